@@ -1,0 +1,18 @@
+# A plugin loads only into the GCC release whose headers it was built with.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=plugin
+                OUTPUT_VARIABLE plugin_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+string(REGEX MATCH "^[0-9]+" gcc_major ${CMAKE_CXX_COMPILER_VERSION})
+if(NOT EXISTS ${plugin_folder}/include/gcc-plugin.h)
+    message(FATAL_ERROR "${CMAKE_CXX_COMPILER} has no plugin headers; install gcc-${gcc_major}-plugin-dev")
+endif()
+
+file(GLOB plugin_sources CONFIGURE_DEPENDS gcc/*.cc)
+add_library(plugin MODULE ${plugin_sources})
+target_include_directories(plugin SYSTEM PRIVATE ${plugin_folder}/include)
+target_include_directories(plugin PRIVATE ../src)
+target_compile_options(plugin PRIVATE -fno-rtti -fno-exceptions)
+target_link_libraries(plugin PRIVATE xxhash)
+set_target_properties(plugin PROPERTIES
+    CXX_STANDARD 17 PREFIX "" OUTPUT_NAME gimlet
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet/gcc-${gcc_major})
+install(TARGETS plugin DESTINATION lib/gimlet/gcc-${gcc_major})

@@ -1,0 +1,51 @@
+#include "base/output.h"
+
+#include "base/diag.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool finish(struct output *output, bool written)
+{
+    if (!written)
+        diag_error("%s: cannot write: %s", output->path, strerror(errno));
+    if (!written && output->temporary)
+        unlink(output->temporary);
+    g_free(output->target);
+    g_free(output->temporary);
+    return written;
+}
+
+bool output_open(struct output *output, const char *path)
+{
+    *output = (struct output){.stream = stdout, .path = "standard output"};
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    output->path = path;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        /* Renaming over a device or a pipe would replace it. */
+        output->stream = fopen(path, "we");
+    } else {
+        g_autofree char *resolved = realpath(path, NULL);
+        output->target = g_strdup(resolved ? resolved : path);
+        output->temporary = g_strconcat(output->target, ".XXXXXX", NULL);
+        int mode = exists ? (int)(status.st_mode & 0777) : 0666;
+        int descriptor = g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, mode);
+        output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    }
+    return output->stream || finish(output, false);
+}
+
+bool output_commit(struct output *output)
+{
+    bool written = fflush(output->stream) == 0 && !ferror(output->stream);
+    if (output->stream != stdout)
+        written &= fclose(output->stream) == 0;
+    return finish(output, written && (!output->temporary || rename(output->temporary, output->target) == 0));
+}

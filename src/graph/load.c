@@ -1,0 +1,111 @@
+/* Finds the units in a .gim file. */
+#include "base/diag.h"
+#include "graph/unit.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+static const char *locate_tables(struct unit *unit)
+{
+    const struct gim_header *header = unit->header;
+    uint64_t at = sizeof *header;
+#define X(name, field, type)                                                                                 \
+    if (at > header->size || header->counts[TABLE_##name] == 0)                                              \
+        return "its tables do not fit its size";                                                             \
+    unit->field = (const void *)((const char *)header + at);                                                 \
+    at += (header->counts[TABLE_##name] * sizeof(type) + 7) & ~(uint64_t)7;
+    GIM_TABLES(X)
+#undef X
+    return at == header->size ? NULL : "its tables do not fit its size";
+}
+
+static const char *find_damage(struct unit *unit, size_t available)
+{
+    const struct gim_header *header = unit->header;
+    if (available < sizeof *header || header->size > available)
+        return "it is cut short";
+    if (header->size < sizeof *header || header->reserved)
+        return "its header is invalid";
+    size_t summed = offsetof(struct gim_header, language);
+    if (XXH3_64bits((const char *)header + summed, header->size - summed) != header->checksum)
+        return "its checksum does not match";
+    const char *damage = locate_tables(unit);
+    return damage ? damage : unit_verify(unit);
+}
+
+static bool read_unit(struct unit *unit, size_t available, bool is_first, const char *name)
+{
+    const struct gim_header *header = unit->header;
+    bool has_magic = available >= sizeof header->magic && memcmp(header, GIM_MAGIC, sizeof header->magic) == 0;
+    if (!has_magic && is_first)
+        return diag_error("%s: not a .gim file, or a damaged one; make it again with `gimlet extract`", name);
+    if (has_magic && available >= sizeof *header && header->version != GIM_VERSION)
+        return diag_error("%s: format version %u is not the version %d that this gimlet reads; upgrade gimlet, or "
+                          "make the file again with `gimlet extract`",
+                          name, header->version, GIM_VERSION);
+    const char *damage = has_magic ? find_damage(unit, available) : "stray bytes follow a unit";
+    return !damage || diag_error("%s: damaged .gim file: %s; make it again with `gimlet extract`", name, damage);
+}
+
+static bool add_units(struct unit_set *set, GBytes *bytes, const char *name, bool is_mapped)
+{
+    gsize size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size == 0)
+        return diag_error("%s: the file is empty; make it again with `gimlet extract`", name);
+    uint32_t known = set->units.count;
+    for (size_t at = 0; at < size;) {
+        struct unit unit = {.header = (const void *)(data + at), .is_mapped = is_mapped};
+        if (!read_unit(&unit, size - at, at == 0, name)) {
+            set->units.count = known;
+            return false;
+        }
+        at += unit.header->size;
+        unit_release_pages(&unit);
+        vec_push(&set->units, unit);
+    }
+    vec_push(&set->files, g_bytes_ref(bytes));
+    return true;
+}
+
+bool unit_set_add(struct unit_set *set, GBytes *bytes, const char *shown_as)
+{
+    return add_units(set, bytes, shown_as, false);
+}
+
+bool unit_set_load(struct unit_set *set, const char *path, const char *shown_as)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return diag_error("%s: cannot read: %s; check the path", shown_as, strerror(errno));
+    struct stat status;
+    bool is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GMappedFile) file = is_regular ? g_mapped_file_new_from_fd(descriptor, FALSE, &error) : NULL;
+    close(descriptor);
+    if (!file)
+        return diag_error("%s: cannot read: %s", shown_as, error ? error->message : "not a regular file");
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+    return add_units(set, bytes, shown_as, true);
+}
+
+void unit_release_pages(const struct unit *unit)
+{
+    if (!unit->is_mapped)
+        return;
+    size_t slack = (uintptr_t)unit->header % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)unit->header - slack, unit->header->size + slack, MADV_DONTNEED);
+}
+
+void unit_set_free(struct unit_set *set)
+{
+    VEC_EACH (file, &set->files)
+        g_bytes_unref(*file);
+    vec_free(&set->files);
+    vec_free(&set->units);
+}

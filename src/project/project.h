@@ -1,0 +1,27 @@
+/* Turns a command's inputs into loaded units. */
+#ifndef GIMLET_PROJECT_PROJECT_H
+#define GIMLET_PROJECT_PROJECT_H
+
+#include "graph/unit.h"
+
+struct project_request {
+    string_vec files;     /* source files and .gim files */
+    string_vec databases; /* folders that hold a compile_commands.json, or such files */
+    string_vec flags;     /* for the compiler, after each unit's own */
+    const char *cache;    /* a folder, or NULL */
+    unsigned jobs;        /* 0: all cores */
+    bool keep_going;
+    unsigned languages; /* bits 1 << enum gim_language; a database's other units are passed over */
+};
+
+struct project {
+    struct unit_set set; /* in the order of the inputs, whatever order they finished in */
+    string_vec failed;   /* under keep_going: the inputs that gave no unit */
+};
+
+/* False, with the errors reported, if an input failed and the request does not keep going,
+ * or if no unit was loaded at all. The project must be freed either way. */
+bool project_load(struct project *project, const struct project_request *request);
+void project_free(struct project *project);
+
+#endif
