@@ -1,0 +1,34 @@
+"""Runs gimlet's benchmarks. Exit 0: every target met; 1: one was missed; 2: could not measure."""
+
+import argparse
+import sys
+
+import throws
+from process import Failure
+from results import Results
+
+# A benchmark is a module with add_options(parser) and measure(options, results).
+BENCHMARKS = {"throws": throws}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} (default: all)")
+    for benchmark in BENCHMARKS.values():
+        benchmark.add_options(parser)
+    options = parser.parse_args()
+    for name in options.names:
+        if name not in BENCHMARKS:
+            parser.error(f"no benchmark is named {name}; choose from {', '.join(BENCHMARKS)}")
+    results = Results()
+    try:
+        for name in options.names or BENCHMARKS:
+            BENCHMARKS[name].measure(options, results)
+    except Failure as failure:
+        print(f"bench: {failure}", file=sys.stderr)
+        return 2
+    return 0 if results.all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

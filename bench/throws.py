@@ -1,0 +1,31 @@
+"""The benchmark of `gimlet throws`: soundness on real test suites, cost, and precision on random programs."""
+
+import argparse
+
+import throws_cost
+import throws_pairs
+import throws_property
+from projects import PROJECTS
+from results import Results
+
+PARTS = ["pairs", "cost", "property"]
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("throws", __doc__)
+    group.add_argument("--part", action="append", choices=PARTS, help="run only this part; repeatable")
+    group.add_argument("--project", action="append", choices=PROJECTS, help="only this project; repeatable")
+    group.add_argument("--seeds", type=int, default=1000, help="programs to generate (default: %(default)s)")
+    group.add_argument("--first-seed", type=int, default=0, help="the first one's seed (default: 0)")
+
+
+def measure(options: argparse.Namespace, results: Results) -> None:
+    # Generated programs belong to no project, so naming one leaves them out.
+    parts = options.part or (["pairs", "cost"] if options.project else PARTS)
+    for project in (PROJECTS[name] for name in options.project or PROJECTS):
+        if "pairs" in parts and project.suite:
+            throws_pairs.measure(project, results)
+        if "cost" in parts:
+            throws_cost.measure(project, results)
+    if "property" in parts and options.seeds > 0:
+        throws_property.measure(range(options.first_seed, options.first_seed + options.seeds), results)
