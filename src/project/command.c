@@ -1,0 +1,154 @@
+#include "project/command.h"
+
+#include "project/flags.h"
+#include "project/words.h"
+
+#include <string.h>
+
+static bool is_launcher(const char *word)
+{
+    static const char *const launchers[] = {"buildcache", "ccache", "distcc", "icecc", "sccache", NULL};
+    g_autofree char *name = g_path_get_basename(word);
+    return g_strv_contains(launchers, name);
+}
+
+uint32_t command_take_compiler(struct unit_command *command, const string_vec *words)
+{
+    uint32_t at = 0;
+    while (at < words->count && is_launcher(words->items[at]))
+        at++;
+    if (at == words->count || words->items[at][0] == '-')
+        return at;
+    const char *program = words->items[at];
+    vec_push(&command->compiler,
+             strchr(program, '/') ? path_from(command->directory, program) : g_strdup(program));
+    return at + 1;
+}
+
+static void replace(char **field, char *text)
+{
+    g_free(*field);
+    *field = text;
+}
+
+static bool names_source(const struct unit_command *command, const char *word)
+{
+    g_autofree char *named = g_canonicalize_filename(word, command->directory);
+    g_autofree char *source = g_canonicalize_filename(command->source, command->directory);
+    return g_str_equal(named, source);
+}
+
+/* The value of `name` if `flag` is that option, whether written -oVALUE, -o VALUE or --output=VALUE. */
+static const char *value_of(const char *name, const char *flag, const char *next)
+{
+    if (!g_str_has_prefix(flag, name))
+        return NULL;
+    const char *joined = flag + strlen(name);
+    if (!*joined)
+        return next;
+    if (name[1] == '-')
+        return *joined == '=' ? joined + 1 : NULL;
+    return joined;
+}
+
+static void add_comma_separated(string_vec *words, const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, ",", -1);
+    for (char **part = parts; *part; part++)
+        words_add(words, *part);
+}
+
+/* The words of -Wp, and -Xpreprocessor. Here, unlike for the driver, -MD and -MMD take a file. */
+static void take_preprocessor_words(struct unit_command *command, const string_vec *words)
+{
+    for (uint32_t at = 0; at < words->count;) {
+        const char *flag = words->items[at];
+        bool has_value = flag_takes_value(flag) || g_str_equal(flag, "-MD") || g_str_equal(flag, "-MMD");
+        uint32_t end = MIN(at + 1 + has_value, words->count);
+        for (; at < end; at++) {
+            if (flag_is_dropped(flag) || g_str_has_prefix(flag, "-o"))
+                continue;
+            words_add(&command->flags, "-Xpreprocessor");
+            words_add(&command->flags, words->items[at]);
+        }
+    }
+}
+
+/* CMake gives Clang a precompiled header's source as `-Xclang -include -Xclang FILE`. */
+static void take_clang_words(struct unit_command *command, const string_vec *words)
+{
+    for (uint32_t at = 0; at + 1 < words->count; at++) {
+        if (g_str_equal(words->items[at], "-include")) {
+            words_add(&command->flags, "-include");
+            words_add(&command->flags, words->items[++at]);
+        }
+    }
+}
+
+void command_take_arguments(struct unit_command *command, const string_vec *words, uint32_t first)
+{
+    string_vec for_preprocessor = {0}, for_clang = {0};
+    bool is_past_source = false;
+    for (uint32_t at = first; at < words->count; at++) {
+        const char *word = words->items[at];
+        const char *next = NULL;
+        if (flag_takes_value(word)) {
+            if (++at == words->count)
+                break;
+            next = words->items[at];
+        }
+        const char *value;
+        if (word[0] != '-' || g_str_equal(word, "--")) {
+            /* Any other input of the same command has a database entry of its own. */
+            if (names_source(command, word)) {
+                replace(&command->source, g_strdup(word));
+                is_past_source = true;
+            }
+        } else if ((value = value_of("-o", word, next)) || (value = value_of("--output", word, next))) {
+            replace(&command->object, g_canonicalize_filename(value, command->directory));
+        } else if ((value = value_of("-x", word, next))) {
+            if (!is_past_source)
+                replace(&command->forced_language, g_str_equal(value, "none") ? NULL : g_strdup(value));
+        } else if ((value = value_of("-J", word, next)) || (value = value_of("-module-dir", word, next))) {
+            replace(&command->module_folder, g_strdup(value));
+        } else if ((value = value_of("-Wp,", word, next))) {
+            add_comma_separated(&for_preprocessor, value);
+        } else if (g_str_equal(word, "-Xpreprocessor")) {
+            words_add(&for_preprocessor, next);
+        } else if (g_str_equal(word, "-Xclang")) {
+            words_add(&for_clang, next);
+        } else if (!flag_is_dropped(word)) {
+            words_add(&command->flags, word);
+            if (next)
+                words_add(&command->flags, next);
+        }
+    }
+    take_preprocessor_words(command, &for_preprocessor);
+    take_clang_words(command, &for_clang);
+    strings_free(&for_preprocessor);
+    strings_free(&for_clang);
+}
+
+char *command_key(const struct unit_command *command)
+{
+    g_autofree char *source = g_canonicalize_filename(command->source, command->directory);
+    const char *fields[] = {command->directory, source, command->object, command->forced_language,
+                            command->module_folder};
+    GString *key = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        g_string_append_printf(key, "%zu:%s", fields[i] ? strlen(fields[i]) : 0, fields[i] ? fields[i] : "");
+    words_append_key(key, &command->compiler);
+    words_append_key(key, &command->flags);
+    return g_string_free(key, FALSE);
+}
+
+void command_free(struct unit_command *command)
+{
+    g_free(command->directory);
+    g_free(command->source);
+    g_free(command->object);
+    g_free(command->forced_language);
+    g_free(command->module_folder);
+    strings_free(&command->compiler);
+    strings_free(&command->flags);
+}

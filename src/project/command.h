@@ -1,0 +1,28 @@
+/* How one unit is compiled, reduced to what decides its meaning. */
+#ifndef GIMLET_PROJECT_COMMAND_H
+#define GIMLET_PROJECT_COMMAND_H
+
+#include "base/vec.h"
+#include "project/language.h"
+
+struct unit_command {
+    char *directory;                 /* absolute; the compiler runs here */
+    char *source;                    /* as the user or the database spelled it */
+    char *object;                    /* absolute: what the user's build makes of it, or NULL */
+    char *forced_language;           /* the value of -x, or NULL */
+    char *module_folder;             /* the value of -J, or NULL */
+    const struct language *language; /* NULL if it is none of ours */
+    string_vec compiler;
+    string_vec flags; /* none of them writes a file */
+};
+
+/* Takes the compiler from the head of a command line, past ccache and its like.
+ * Returns the index of the first argument. */
+uint32_t command_take_compiler(struct unit_command *command, const string_vec *words);
+/* Takes the arguments from `first` on. The directory and the source must be set. */
+void command_take_arguments(struct unit_command *command, const string_vec *words, uint32_t first);
+/* A text that is equal for commands that give the same unit. The caller frees it. */
+char *command_key(const struct unit_command *command);
+void command_free(struct unit_command *command);
+
+#endif

@@ -1,0 +1,237 @@
+/* Tasks end in any order, but are delivered (loaded, or reported) strictly in the order of the inputs.
+ * That makes both the units and the errors the same for any number of jobs. */
+#include "project/export.h"
+
+#include "base/diag.h"
+#include "project/cache.h"
+#include "project/jobs.h"
+#include "project/progress.h"
+#include "project/toolbox.h"
+#include "project/words.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum task_state {
+    TASK_WAITING,
+    TASK_RUNNING,
+    TASK_DEFERRED, /* until the next round */
+    TASK_READY,
+    TASK_FAILED,
+};
+
+struct task {
+    struct input *input;
+    const struct export_tool *tool;
+    enum task_state state;
+    struct export_paths paths;
+    const char *log;
+    char *cache_entry;
+    int start_error; /* an errno */
+    struct export_failure failure;
+};
+
+struct run {
+    struct project *project;
+    const struct project_request *request;
+    const struct exporter *exporter;
+    VEC(struct task) tasks;
+    uint32_t delivered;         /* tasks before this one are loaded or reported */
+    uint32_t exported, sources; /* for the progress line */
+    struct arena arena;
+    struct jobs jobs;
+    struct cache cache;
+    struct progress progress;
+};
+
+static bool must_stop(const struct run *run)
+{
+    return run->project->failed.count && !run->request->keep_going;
+}
+
+static void report_failure(const struct run *run, const struct task *task)
+{
+    const struct input *input = task->input;
+    if (task->start_error) {
+        diag_error("%s: cannot start %s in %s: %s", input->name, task->tool->program.items[0],
+                   input->command.directory, strerror(task->start_error));
+        return;
+    }
+    fputs(task->failure.messages, stderr);
+    run->exporter->explain(task->tool, &input->command, input->name, &task->failure);
+}
+
+static void deliver(struct run *run, const struct task *task)
+{
+    const struct input *input = task->input;
+    progress_clear(&run->progress);
+    if (task->state == TASK_FAILED)
+        report_failure(run, task);
+    const char *path = input->is_gim ? input->name : task->paths.output;
+    if (task->state == TASK_FAILED || !unit_set_load(&run->project->set, path, input->name))
+        words_add(&run->project->failed, input->name);
+    if (!input->is_gim)
+        unlink(path);
+}
+
+static void deliver_ended(struct run *run)
+{
+    for (; run->delivered < run->tasks.count && !must_stop(run); run->delivered++) {
+        const struct task *task = &run->tasks.items[run->delivered];
+        if (task->state != TASK_READY && task->state != TASK_FAILED)
+            break;
+        deliver(run, task);
+    }
+}
+
+static void end_task(struct run *run, struct task *task, enum task_state state)
+{
+    task->state = state;
+    run->exported++;
+}
+
+static void spawn(struct run *run, uint32_t id)
+{
+    struct task *task = &run->tasks.items[id];
+    const struct unit_command *command = &task->input->command;
+    string_vec argv = {0};
+    run->exporter->add_arguments(&argv, task->tool, command, &task->paths);
+    vec_push(&argv, NULL);
+    task->state = TASK_RUNNING;
+    task->start_error = jobs_start(&run->jobs, id, argv.items, command->directory, task->log);
+    if (task->start_error)
+        end_task(run, task, TASK_FAILED);
+    strings_free(&argv);
+}
+
+static void start(struct run *run, uint32_t id)
+{
+    struct task *task = &run->tasks.items[id];
+    if (task->cache_entry && cache_fetch(&run->cache, task->cache_entry, task->paths.output))
+        end_task(run, task, TASK_READY);
+    else
+        spawn(run, id);
+}
+
+static void finish(struct run *run, uint32_t id, int status)
+{
+    struct task *task = &run->tasks.items[id];
+    if (status == 0 && access(task->paths.output, F_OK) == 0) {
+        if (task->cache_entry)
+            cache_store(&run->cache, task->cache_entry, task->input->command.directory, &task->paths);
+        end_task(run, task, TASK_READY);
+        return;
+    }
+    g_autofree char *messages = NULL;
+    g_file_get_contents(task->log, &messages, NULL, NULL);
+    task->failure = (struct export_failure){status, arena_string(&run->arena, messages ? messages : "")};
+    switch (run->exporter->plan_retry(task->tool, &task->input->command, &task->failure)) {
+    case RETRY_NOW: spawn(run, id); break;
+    case RETRY_AFTER_OTHERS: task->state = TASK_DEFERRED; break;
+    case RETRY_NEVER: end_task(run, task, TASK_FAILED); break;
+    }
+}
+
+/* Tries each waiting task once. False if the run must end. */
+static bool run_round(struct run *run)
+{
+    unsigned most = run->request->jobs ? run->request->jobs : g_get_num_processors();
+    for (uint32_t next = run->delivered;;) {
+        deliver_ended(run);
+        if (must_stop(run) || jobs_interrupted(&run->jobs))
+            return false;
+        if (next < run->tasks.count && run->jobs.running.count < most) {
+            if (run->tasks.items[next].state == TASK_WAITING)
+                start(run, next);
+            next++;
+            continue;
+        }
+        if (run->jobs.running.count == 0)
+            return true;
+        uint32_t id = vec_last(&run->jobs.running).id;
+        progress_show(&run->progress, run->exported, run->sources, run->tasks.items[id].input->name);
+        int status;
+        if (jobs_wait(&run->jobs, &id, &status))
+            finish(run, id, status);
+    }
+}
+
+static void run_rounds(struct run *run)
+{
+    for (bool has_progressed = true; has_progressed && run->delivered < run->tasks.count;) {
+        uint32_t before = run->exported;
+        if (!run_round(run))
+            return;
+        has_progressed = run->exported > before;
+        VEC_EACH (task, &run->tasks)
+            if (task->state == TASK_DEFERRED)
+                task->state = has_progressed ? TASK_WAITING : TASK_FAILED;
+    }
+    /* What is left starts with a unit that waited in vain. The cause may be a later failure, so all are
+     * shown. */
+    while (run->delivered < run->tasks.count)
+        deliver(run, &run->tasks.items[run->delivered++]);
+}
+
+static void plan_tasks(struct run *run, struct inputs *inputs, struct toolbox *toolbox)
+{
+    VEC_EACH (input, &inputs->list) {
+        const struct export_tool *tool = input->is_gim ? NULL : toolbox_find(toolbox, input);
+        if (input->is_gim || tool)
+            vec_push(&run->tasks,
+                     (struct task){.input = input, .tool = tool, .state = tool ? TASK_WAITING : TASK_READY});
+        else
+            words_add(&run->project->failed, input->name);
+        run->sources += tool != NULL;
+    }
+}
+
+static void name_files(struct run *run, uint32_t id)
+{
+    struct task *task = &run->tasks.items[id];
+    const char *scratch = run->jobs.scratch;
+    task->paths = (struct export_paths){.output = arena_printf(&run->arena, "%s/%u.gim", scratch, id),
+                                        .scratch = scratch};
+    task->log = arena_printf(&run->arena, "%s/%u.log", scratch, id);
+    if (run->request->cache) {
+        task->paths.dependencies = arena_printf(&run->arena, "%s/%u.d", scratch, id);
+        task->cache_entry = cache_entry_path(&run->cache, task->tool, &task->input->command);
+    }
+}
+
+static bool export_tasks(struct run *run)
+{
+    if (!jobs_open(&run->jobs))
+        return false;
+    if (run->request->cache)
+        cache_open(&run->cache, run->request->cache);
+    for (uint32_t id = 0; id < run->tasks.count; id++)
+        if (run->tasks.items[id].tool)
+            name_files(run, id);
+    run_rounds(run);
+    progress_clear(&run->progress);
+    if (run->request->cache)
+        cache_close(&run->cache);
+    bool is_interrupted = jobs_interrupted(&run->jobs);
+    jobs_close(&run->jobs);
+    return !is_interrupted;
+}
+
+bool export_inputs(struct project *project, struct inputs *inputs, const struct project_request *request,
+                   const struct exporter *exporter)
+{
+    struct run run = {.project = project, .request = request, .exporter = exporter};
+    struct toolbox toolbox;
+    toolbox_open(&toolbox, exporter);
+    plan_tasks(&run, inputs, &toolbox);
+    /* Inputs that are all .gim files end here, with no need of a scratch folder. */
+    deliver_ended(&run);
+    bool ok = must_stop(&run) || run.sources == 0 || export_tasks(&run);
+    VEC_EACH (task, &run.tasks)
+        g_free(task->cache_entry);
+    vec_free(&run.tasks);
+    arena_free(&run.arena);
+    toolbox_close(&toolbox);
+    return ok;
+}

@@ -1,0 +1,155 @@
+/* The exporter that is GCC with our plugin: its command line, and what its failures mean. */
+#include "base/diag.h"
+#include "project/exporter.h"
+#include "project/gcc_tool.h"
+#include "project/words.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+/* Each folder where the user's build keeps Fortran modules has a twin in scratch, so that the same units see
+ * each other's modules, and two programs may both have a module of one name. */
+static void add_module_twin(string_vec *argv, const char *flag, const char *folder,
+                            const struct unit_command *command, const char *scratch)
+{
+    g_autofree char *original = g_canonicalize_filename(folder, command->directory);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, original, -1);
+    g_autofree char *twin = g_build_filename(scratch, name, NULL);
+    g_mkdir_with_parents(twin, 0700); /* if this fails, the compiler says so */
+    vec_push(argv, g_strconcat(flag, twin, NULL));
+}
+
+static void add_module_folders(string_vec *argv, const struct unit_command *command, const char *scratch)
+{
+    if (command->module_folder)
+        vec_push(argv, g_strconcat("-I", command->module_folder, NULL));
+    add_module_twin(argv, "-J", command->module_folder ? command->module_folder : ".", command, scratch);
+    g_autofree char *source_folder = g_path_get_dirname(command->source);
+    add_module_twin(argv, "-I", ".", command, scratch);
+    add_module_twin(argv, "-I", source_folder, command, scratch);
+    for (uint32_t i = 0; i < command->flags.count; i++) {
+        const char *flag = command->flags.items[i];
+        if (g_str_has_prefix(flag, "-I") && (flag[2] || i + 1 < command->flags.count))
+            add_module_twin(argv, "-I", flag[2] ? flag + 2 : command->flags.items[++i], command, scratch);
+    }
+}
+
+/* Only the preprocessor lists dependencies, and gfortran refuses -MD without it. */
+static bool can_list_dependencies(const struct unit_command *command)
+{
+    bool is_preprocessed = language_is_preprocessed(command->source, command->forced_language);
+    for (uint32_t i = 0; i < command->flags.count; i++) {
+        const char *flag = command->flags.items[i];
+        if (g_str_equal(flag, "-cpp"))
+            is_preprocessed = true;
+        else if (g_str_equal(flag, "-nocpp") || g_str_equal(flag, "-fpreprocessed"))
+            is_preprocessed = false;
+    }
+    return is_preprocessed;
+}
+
+static void add_each(string_vec *argv, const char *const *words)
+{
+    for (; *words; words++)
+        words_add(argv, *words);
+}
+
+static void add_arguments(string_vec *argv, const struct export_tool *tool,
+                          const struct unit_command *command, const struct export_paths *paths)
+{
+    words_add_all(argv, &tool->program);
+    words_add_all(argv, &command->flags);
+    bool is_fortran = command->language->id == LANGUAGE_FORTRAN;
+    if (is_fortran)
+        add_module_folders(argv, command, paths->scratch);
+    if (paths->dependencies && can_list_dependencies(command))
+        add_each(argv,
+                 (const char *[]){"-MD", "-MF", paths->dependencies, is_fortran ? NULL : "-fpch-deps", NULL});
+    add_each(argv, (const char *[]){"-S", "-o", "/dev/null", "-w", NULL});
+    vec_push(argv, g_strconcat("-fplugin=", tool->library, NULL));
+    vec_push(argv, g_strconcat("-fplugin-arg-gimlet-output=", paths->output, NULL));
+    if (command->object)
+        vec_push(argv, g_strconcat("-fplugin-arg-gimlet-object=", command->object, NULL));
+    if (command->forced_language)
+        add_each(argv, (const char *[]){"-x", command->forced_language, NULL});
+    /* GCC would take such a name for a flag or a response file. */
+    bool is_misread = command->source[0] == '-' || command->source[0] == '@';
+    vec_push(argv, g_strconcat(is_misread ? "./" : "", command->source, NULL));
+}
+
+/* GCC names each flag that it does not know, which spares us a list of all of Clang's. */
+static bool drop_unknown_flags(string_vec *flags, const char *messages)
+{
+    uint32_t kept = 0;
+    VEC_EACH (flag, flags) {
+        g_autofree char *complaint = g_strdup_printf("unrecognized command-line option '%s'", *flag);
+        if (strstr(messages, complaint))
+            g_free(*flag);
+        else
+            flags->items[kept++] = *flag;
+    }
+    bool has_dropped = kept < flags->count;
+    flags->count = kept;
+    return has_dropped;
+}
+
+static bool lacks_module(const char *messages)
+{
+    return strstr(messages, "Cannot open module file") || strstr(messages, ".smod' has not been generated");
+}
+
+static enum export_retry plan_retry(const struct export_tool *tool, struct unit_command *command,
+                                    const struct export_failure *failure)
+{
+    if (tool->is_stand_in && drop_unknown_flags(&command->flags, failure->messages))
+        return RETRY_NOW;
+    return lacks_module(failure->messages) ? RETRY_AFTER_OTHERS : RETRY_NEVER;
+}
+
+static void explain(const struct export_tool *tool, const struct unit_command *command, const char *name,
+                    const struct export_failure *failure)
+{
+    const char *program = tool->program.items[0];
+    const char *messages = failure->messages;
+    int signal_number = WIFSIGNALED(failure->status) ? WTERMSIG(failure->status) : 0;
+    if (signal_number == SIGKILL || strstr(messages, "Killed signal terminated program"))
+        diag_error("%s: the compiler %s was killed, perhaps for lack of memory; try a lower -j", name,
+                   program);
+    else if (signal_number)
+        diag_error(
+            "%s: the compiler %s died of signal %d (%s); check that it compiles this file without gimlet",
+            name, program, signal_number, strsignal(signal_number));
+    else if (strstr(messages, "gimlet plugin: built for GCC") || strstr(messages, "cannot load plugin"))
+        diag_error(
+            "%s: %s cannot load the plugin %s, which is damaged or was built for another GCC; build gimlet "
+            "again with this compiler",
+            name, program, tool->library);
+    else if (strstr(messages, "internal compiler error"))
+        diag_error(
+            "%s: the compiler %s crashed; if it compiles this file without gimlet, please report the crash "
+            "to gimlet",
+            name, program);
+    else if (strstr(messages, "fatal error: cannot execute '"))
+        diag_error("%s: %s has no %s compiler behind it; install the Debian package %s", name, program,
+                   command->language->name, command->language->compiler);
+    else if (lacks_module(messages))
+        diag_error(
+            "%s: uses a Fortran module that no input provides; add the module's source to the inputs, or "
+            "the folder of its .mod file with `-- -I FOLDER`",
+            name);
+    else if (failure->status == 0)
+        diag_error("%s: %s ended without exporting it; remove any flag that stops it from compiling", name,
+                   program);
+    else
+        diag_error(
+            "%s: does not compile with %s; fix the errors above, or give the flags that it needs after `--`",
+            name, program);
+}
+
+const struct exporter gcc_exporter = {
+    .find_tool = gcc_find_tool,
+    .add_arguments = add_arguments,
+    .plan_retry = plan_retry,
+    .explain = explain,
+};

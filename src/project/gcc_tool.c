@@ -1,0 +1,101 @@
+#include "project/gcc_tool.h"
+
+#include "base/diag.h"
+#include "base/install.h"
+#include "project/words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define GCC_VERSION_LINE "\ngcc version "
+
+/* What `PROGRAM -v` prints, after a newline; NULL if it cannot be run. Each program is asked once. */
+static const char *ask_version(const string_vec *program, GHashTable *probes)
+{
+    GString *words = g_string_new(NULL);
+    words_append_key(words, program);
+    g_autofree char *key = g_string_free(words, FALSE);
+    if (g_hash_table_contains(probes, key))
+        return g_hash_table_lookup(probes, key);
+
+    string_vec argv = {0};
+    words_add_all(&argv, program);
+    words_add(&argv, "-v");
+    vec_push(&argv, NULL);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+    g_autofree char *out = NULL;
+    g_autofree char *errors = NULL;
+    bool ran = g_spawn_sync(NULL, argv.items, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &errors,
+                            NULL, NULL);
+    strings_free(&argv);
+    char *version = ran ? g_strconcat("\n", out, "\n", errors, NULL) : NULL;
+    g_hash_table_insert(probes, g_steal_pointer(&key), version);
+    return version;
+}
+
+/* By name first, since a database may come from a machine that has Clang while this one does not. */
+static bool is_clang(const string_vec *program, GHashTable *probes)
+{
+    g_autofree char *name = g_path_get_basename(vec_last(program));
+    if (strstr(name, "clang") || strstr(name, "flang"))
+        return true;
+    const char *version = ask_version(program, probes);
+    return version && (strstr(version, "clang version ") || strstr(version, "flang version "));
+}
+
+static void note_stand_in(const char *clang, GHashTable *probes)
+{
+    /* No program's key is a plain word, so this one can mark that the note was given. */
+    if (g_hash_table_insert(probes, g_strdup("noted"), NULL))
+        diag_note("%s is Clang, which cannot load gimlet's plugin; using GCC instead, without the flags that "
+                  "only Clang knows",
+                  clang);
+}
+
+/* Debian names the package of a versioned or cross compiler after the driver: g++-13, gcc-aarch64-linux-gnu.
+ */
+static char *debian_package(const char *program, const struct language *language)
+{
+    g_autofree char *name = g_path_get_basename(program);
+    g_auto(GStrv) parts = g_regex_split_simple("^(?:(.+)-)?(gcc|g\\+\\+|gfortran)(-[0-9]+|)$", name, 0, 0);
+    if (g_strv_length(parts) < 4)
+        return g_strdup(language->compiler);
+    g_strdelimit(parts[1], "_", '-');
+    return g_strconcat(parts[2], parts[3], *parts[1] ? "-" : "", parts[1], NULL);
+}
+
+bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command, const char *name,
+                   GHashTable *probes)
+{
+    const struct language *language = command->language;
+    tool->is_stand_in = command->compiler.count && is_clang(&command->compiler, probes);
+    if (tool->is_stand_in)
+        note_stand_in(vec_last(&command->compiler), probes);
+    if (tool->is_stand_in || !command->compiler.count)
+        words_add(&tool->program, language->compiler);
+    else
+        words_add_all(&tool->program, &command->compiler);
+
+    const char *program = tool->program.items[0];
+    const char *version = ask_version(&tool->program, probes);
+    if (!version) {
+        g_autofree char *package = debian_package(program, language);
+        return diag_error(
+            "%s: cannot run the %s compiler %s; install it (Debian package %s), or name another "
+            "in $%s or the database",
+            name, language->name, program, package, language->variable);
+    }
+    const char *line = strstr(version, GCC_VERSION_LINE);
+    if (!line)
+        return diag_error("%s: its compiler %s is not GCC, going by `%s -v`; name %s in $%s or the database",
+                          name, program, program, language->compiler, language->variable);
+    long major = strtol(line + strlen(GCC_VERSION_LINE), NULL, 10);
+    g_autofree char *plugin = g_strdup_printf("lib/gimlet/gcc-%ld/gimlet.so", major);
+    tool->library = install_path(plugin);
+    tool->version = g_strdup(version);
+    return g_file_test(tool->library, G_FILE_TEST_IS_REGULAR) ||
+           diag_error(
+               "%s: %s is GCC %ld, for which gimlet has no plugin (%s); install gcc-%ld-plugin-dev and build "
+               "gimlet with CXX=g++-%ld, or use the GCC that gimlet was built with",
+               name, program, major, tool->library, major, major);
+}

@@ -1,0 +1,28 @@
+/* The list of things to load, checked before any compiler runs. */
+#ifndef GIMLET_PROJECT_INPUTS_H
+#define GIMLET_PROJECT_INPUTS_H
+
+#include "base/names.h"
+#include "project/command.h"
+
+struct input {
+    char *name; /* a path that is valid in our own working directory */
+    bool is_gim;
+    struct unit_command command; /* unless is_gim */
+};
+
+struct inputs {
+    VEC(struct input) list;
+    struct names seen;
+    string_vec *failed; /* receives the name of each input that was refused, after its error */
+};
+
+/* Takes the name and the command. A repeat of an earlier input is left out. */
+void inputs_add(struct inputs *inputs, struct input input);
+/* Reports "name: cause" and records the failure. */
+void inputs_refuse(struct inputs *inputs, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Adds a source file or a .gim file that the user named. */
+void inputs_add_file(struct inputs *inputs, const char *path, const string_vec *flags);
+void inputs_free(struct inputs *inputs);
+
+#endif

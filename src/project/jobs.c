@@ -1,0 +1,152 @@
+#include "project/jobs.h"
+
+#include "base/diag.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+static void hold_signals(struct jobs *jobs)
+{
+    static const int stops[] = {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM};
+    sigemptyset(&jobs->stop_signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
+        /* A blocked signal is queued even if ignored, which would defeat nohup. */
+        struct sigaction action;
+        if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&jobs->stop_signals, stops[i]);
+    }
+    signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, children could not be waited for */
+    sigset_t held = jobs->stop_signals;
+    sigaddset(&held, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &held, &jobs->original_mask);
+}
+
+static char **child_environment(const char *scratch)
+{
+    char **environment = g_get_environ();
+    environment = g_environ_setenv(environment, "TMPDIR", scratch, TRUE);
+    /* Failures are recognised by their English messages. */
+    environment = g_environ_setenv(environment, "LC_ALL", "C", TRUE);
+    /* The `gcc` on the path may be ccache, which would skip the plugin on a hit. */
+    environment = g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
+    /* These make a compiler write files. */
+    environment = g_environ_unsetenv(environment, "DEPENDENCIES_OUTPUT");
+    environment = g_environ_unsetenv(environment, "SUNPRO_DEPENDENCIES");
+    return g_environ_unsetenv(environment, "GCC_COMPARE_DEBUG");
+}
+
+bool jobs_open(struct jobs *jobs)
+{
+    *jobs = (struct jobs){0};
+    hold_signals(jobs);
+    g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+    g_autofree char *scratch = g_build_filename(parent, "gimlet-XXXXXX", NULL);
+    if (!g_mkdtemp(scratch)) {
+        diag_error("%s: cannot make a scratch folder there: %s; set TMPDIR to a writable folder", parent,
+                   strerror(errno));
+        sigprocmask(SIG_SETMASK, &jobs->original_mask, NULL);
+        return false;
+    }
+    jobs->environment = child_environment(scratch);
+    jobs->scratch = g_steal_pointer(&scratch);
+    /* A killed driver's cc1 then becomes our child, so we can wait until it writes no more. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return true;
+}
+
+int jobs_start(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory, const char *log)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, 1, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(&actions, 1, 2);
+    posix_spawn_file_actions_addchdir_np(&actions, directory);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &jobs->original_mask);
+    /* GCC takes the spelling of its working directory from here. */
+    jobs->environment = g_environ_setenv(jobs->environment, "PWD", directory, TRUE);
+
+    pid_t process;
+    int error = posix_spawnp(&process, argv[0], &actions, &attributes, argv, jobs->environment);
+    if (!error)
+        vec_push(&jobs->running, (struct job){process, id});
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+bool jobs_interrupted(struct jobs *jobs)
+{
+    int pending = jobs->stopped_by ? 0 : sigtimedwait(&jobs->stop_signals, NULL, &(struct timespec){0});
+    if (pending > 0)
+        jobs->stopped_by = pending;
+    return jobs->stopped_by != 0;
+}
+
+/* The leader must not be reaped yet: until then, no other process can have the group's number. */
+static int end_group(pid_t leader)
+{
+    kill(-leader, SIGKILL);
+    int status = 0;
+    waitpid(leader, &status, 0);
+    while (waitpid(-leader, NULL, 0) > 0)
+        continue;
+    return status;
+}
+
+static bool has_ended(pid_t process)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == process;
+}
+
+bool jobs_wait(struct jobs *jobs, uint32_t *id, int *status)
+{
+    sigset_t awaited = jobs->stop_signals;
+    sigaddset(&awaited, SIGCHLD);
+    while (!jobs_interrupted(jobs)) {
+        VEC_EACH (job, &jobs->running) {
+            if (has_ended(job->process)) {
+                *id = job->id;
+                *status = end_group(job->process);
+                *job = vec_pop(&jobs->running);
+                return true;
+            }
+        }
+        int received = sigwaitinfo(&awaited, NULL);
+        if (received > 0 && received != SIGCHLD)
+            jobs->stopped_by = received;
+    }
+    return false;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int kind,
+                        G_GNUC_UNUSED struct FTW *position)
+{
+    remove(path);
+    return 0;
+}
+
+void jobs_close(struct jobs *jobs)
+{
+    VEC_EACH (job, &jobs->running)
+        end_group(job->process);
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
+    enum { OPEN_FOLDERS = 8 };
+    nftw(jobs->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    vec_free(&jobs->running);
+    g_strfreev(jobs->environment);
+    g_free(jobs->scratch);
+    if (jobs->stopped_by)
+        raise(jobs->stopped_by);
+    sigprocmask(SIG_SETMASK, &jobs->original_mask, NULL);
+}

@@ -1,0 +1,35 @@
+/* Child processes and their scratch folder, neither of which outlives the pool.
+ * While it is open, the signals that end a process are held back; jobs_close delivers them after cleaning up.
+ */
+#ifndef GIMLET_PROJECT_JOBS_H
+#define GIMLET_PROJECT_JOBS_H
+
+#include "base/vec.h"
+
+#include <signal.h>
+#include <sys/types.h>
+
+struct job {
+    pid_t process; /* also its process group */
+    uint32_t id;
+};
+
+struct jobs {
+    char *scratch; /* absolute */
+    VEC(struct job) running;
+    char **environment;
+    sigset_t stop_signals, original_mask;
+    int stopped_by; /* a signal, or 0 */
+};
+
+/* After a failure, which is reported, there is nothing to close. */
+bool jobs_open(struct jobs *jobs);
+/* Runs the NULL-terminated argv, with all that it prints going to the file `log`. Returns 0 or an errno. */
+int jobs_start(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory, const char *log);
+/* Waits for a running job to end. False if a signal came instead. */
+bool jobs_wait(struct jobs *jobs, uint32_t *id, int *status);
+bool jobs_interrupted(struct jobs *jobs);
+/* Kills what still runs and removes the scratch folder. Does not return if a signal came. */
+void jobs_close(struct jobs *jobs);
+
+#endif

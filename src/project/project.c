@@ -1,0 +1,56 @@
+#include "project/project.h"
+
+#include "base/diag.h"
+#include "project/database.h"
+#include "project/export.h"
+#include "project/flags.h"
+#include "project/words.h"
+
+static bool read_user_flags(string_vec *flags, const struct project_request *request)
+{
+    words_add_all(flags, &request->flags);
+    g_autoptr(GError) error = NULL;
+    if (!words_expand_response_files(flags, ".", &error))
+        return diag_error("cannot read a response file among the compiler flags: %s; check the path",
+                          error->message);
+    for (uint32_t at = 0; at < flags->count; at++) {
+        const char *word = flags->items[at];
+        if (word[0] != '-')
+            return diag_error("%s: not a compiler flag; inputs go before `--`", word);
+        if (flag_takes_value(word) && ++at == flags->count)
+            return diag_error("the compiler flag %s lacks its value", word);
+    }
+    return true;
+}
+
+static bool gather_inputs(struct inputs *inputs, const struct project_request *request)
+{
+    string_vec flags = {0};
+    bool ok = read_user_flags(&flags, request);
+    for (uint32_t i = 0; ok && i < request->files.count; i++)
+        inputs_add_file(inputs, request->files.items[i], &flags);
+    for (uint32_t i = 0; ok && i < request->databases.count; i++)
+        database_add(inputs, request->databases.items[i], &flags, request->languages);
+    strings_free(&flags);
+    return ok;
+}
+
+bool project_load(struct project *project, const struct project_request *request)
+{
+    *project = (struct project){0};
+    struct inputs inputs = {.failed = &project->failed};
+    bool ok = gather_inputs(&inputs, request) && export_inputs(project, &inputs, request, &gcc_exporter);
+    inputs_free(&inputs);
+    if (!ok || (project->failed.count && !request->keep_going))
+        return false;
+    if (project->set.units.count == 0 && project->failed.count == 0)
+        return diag_error(
+            "the inputs hold no unit in a language that this command reads; check the database");
+    return project->set.units.count > 0;
+}
+
+void project_free(struct project *project)
+{
+    unit_set_free(&project->set);
+    strings_free(&project->failed);
+}
