@@ -73,9 +73,7 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
         vec_push(argv, g_strconcat("-fplugin-arg-gimlet-object=", command->object, NULL));
     if (command->forced_language)
         add_each(argv, (const char *[]){"-x", command->forced_language, NULL});
-    /* GCC would take such a name for a flag or a response file. */
-    bool is_misread = command->source[0] == '-' || command->source[0] == '@';
-    vec_push(argv, g_strconcat(is_misread ? "./" : "", command->source, NULL));
+    words_add(argv, command->source);
 }
 
 /* GCC names each flag that it does not know, which spares us a list of all of Clang's. */
