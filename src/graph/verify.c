@@ -475,13 +475,13 @@ static bool chains_end_from(struct search *search, uint32_t start)
 
 static bool chains_end(const struct unit *unit, enum gim_table table, link_reader *link)
 {
-    g_autofree uint16_t *lengths = g_new0(uint16_t, unit_count(unit, table));
-    struct search search = {.unit = unit, .link = link, .lengths = lengths};
+    struct search search = {.unit = unit, .link = link, .lengths = g_new0(uint16_t, unit_count(unit, table))};
     /* Operands point backwards, so a cycle among nodes passes through some declaration's value. */
     bool starts_at_values = table == TABLE_NODES;
     bool ends = true;
     for (uint32_t id = 1; ends && id < unit_count(unit, starts_at_values ? TABLE_DECLS : table); id++)
         ends = chains_end_from(&search, starts_at_values ? named_value(&unit->decls[id]) : id);
+    g_free(search.lengths);
     vec_free(&search.path);
     return ends;
 }

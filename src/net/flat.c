@@ -15,8 +15,9 @@ void net_each_transition(const struct composition *all, uint32_t net, net_visito
     for (uint32_t i = 0; i < owner->instance_count; i++) {
         const struct net_instance *instance = &all->instances.items[owner->first_instance + i];
         for (uint32_t own = 0; own < instance->template->transitions.count; own++) {
-            struct net_side side = {net, instance, &instance->template->transitions.items[own]};
-            visit(context, &(struct net_transition){.sides = {side}, .side_count = 1});
+            struct net_transition single = {.side_count = 1};
+            single.sides[0] = (struct net_side){net, instance, &instance->template->transitions.items[own]};
+            visit(context, &single);
         }
     }
 }

@@ -6,7 +6,7 @@ enum { ABSENT = 1 << 30 }; /* an id past the end of every table */
 
 static struct {
     struct gim_header header;
-#define X(name, field, type) VEC(type) field;
+#define X(name, field, type) VEC(type) field; /* NOLINT(bugprone-macro-parentheses) */
     GIM_TABLES(X)
 #undef X
 } draft;
@@ -82,7 +82,6 @@ static void draft_begin(void)
 #define X(name, field, type) vec_push(&draft.field, (type){0}); /* NOLINT(bugprone-macro-parentheses) */
     GIM_TABLES(X)
 #undef X
-    draft.header = (struct gim_header){0};
     vec_push(&draft.strings, 'x');
     vec_push(&draft.strings, '\0');
     vec_push(&draft.numbers, 1);
@@ -111,9 +110,10 @@ static const char *draft_verdict(void)
     GIM_TABLES(X)
 #undef X
     const char *damage = unit_verify(&unit);
-#define X(name, field, type) vec_free(&draft.field);
+#define X(name, field, type) g_free(draft.field.items);
     GIM_TABLES(X)
 #undef X
+    memset(&draft, 0, sizeof draft);
     return damage ? damage : "sound";
 }
 
