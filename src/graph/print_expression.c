@@ -113,10 +113,20 @@ static void operation_print(const struct unit *unit, const struct gim_node *node
     }
 }
 
+/* GCC counts bits and array elements in a 128-bit type, so most wide integers are small. */
+static void wide_integer_print(const struct unit *unit, const struct gim_node *node, GString *text)
+{
+    if (node_integer(unit, node_operand(unit, node, 1)) == 0)
+        g_string_append_printf(text, "%" PRIu64, (uint64_t)node_integer(unit, node_operand(unit, node, 0)));
+    else
+        operation_print(unit, node, text);
+}
+
 void expression_print(const struct unit *unit, const struct gim_node *node, GString *text)
 {
     switch (node->op) {
     case OP_DECL: decl_print(unit, node->ref, text); break;
+    case OP_WIDE_INTEGER: wide_integer_print(unit, node, text); break;
     case OP_REAL: string_print(unit, node->ref, text); break;
     case OP_STRING: string_constant_print(unit, node, text); break;
     case OP_ELEMENT: element_print(unit, node, text); break;

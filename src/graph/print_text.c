@@ -122,12 +122,22 @@ static void print_types(struct listing *listing)
 
 /* Statements */
 
+/* A temporary is in no list of variables, so its one assignment declares it. */
+static void append_destination(const struct unit *unit, const struct gim_node *destination, GString *line)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    expression_print(unit, destination, text);
+    if (destination->op == OP_DECL && unit->decls[destination->ref].kind == DECL_TEMPORARY)
+        declaration_print(unit, unit->decls[destination->ref].type, text->str, line);
+    else
+        g_string_append(line, text->str);
+    g_string_append(line, " = ");
+}
+
 static void append_call(const struct unit *unit, const struct gim_node *call, GString *line)
 {
-    if (node_operand_id(unit, call, CALL_RESULT)) {
-        expression_print(unit, node_operand(unit, call, CALL_RESULT), line);
-        g_string_append(line, " = ");
-    }
+    if (node_operand_id(unit, call, CALL_RESULT))
+        append_destination(unit, node_operand(unit, call, CALL_RESULT), line);
     const struct gim_node *callee = node_operand(unit, call, CALL_CALLEE);
     expression_print(unit, callee->op == OP_ADDRESS ? node_operand(unit, callee, 0) : callee, line);
     g_string_append_c(line, '(');
@@ -152,7 +162,10 @@ static void append_pattern(const struct unit *unit, const struct gim_node *node,
 static void append_statement(const struct unit *unit, const struct gim_node *statement, GString *line)
 {
     switch (statement->op) {
-    case OP_ASSIGN: append_pattern(unit, statement, "% = %", line); break;
+    case OP_ASSIGN:
+        append_destination(unit, node_operand(unit, statement, 0), line);
+        expression_print(unit, node_operand(unit, statement, 1), line);
+        break;
     case OP_IF: append_pattern(unit, statement, "if (%) goto % else goto %", line); break;
     case OP_SWITCH: append_pattern(unit, statement, "switch (%) default: *", line); break;
     case OP_ALLOW: append_pattern(unit, statement, "allow (*)", line); break;
@@ -271,4 +284,5 @@ void unit_print_text(const struct unit *unit, FILE *stream)
     print_header(&listing);
     print_types(&listing);
     print_decls(&listing);
+    end_line(&listing);
 }
