@@ -180,10 +180,9 @@ static void write_join_edge(struct drawing *drawing, const struct net_transition
     const struct net_side *from = &transition->sides[is_entry ? 0 : 1];
     const struct net_side *to = &transition->sides[is_entry ? 1 : 0];
     const bool *shown = drawing->view->shown;
-    fprintf(drawing->stream, "  %s%s -> %s%s [style=dashed, color=\"" JOIN_COLOUR "\", arrowhead=empty%s];\n",
-            side_node(drawing, from).text, net_is_shown(shown, from->net) ? ":bar" : "",
-            side_node(drawing, to).text, net_is_shown(shown, to->net) ? ":bar" : "",
-            is_entry ? "" : ", constraint=false");
+    fprintf(drawing->stream, "  %s%s -> %s%s [style=dashed, color=\"" JOIN_COLOUR "\", arrowhead=empty];\n",
+            side_node(drawing, from).text, net_is_shown(shown, from->net) ? ":bar:s" : "",
+            side_node(drawing, to).text, net_is_shown(shown, to->net) ? ":bar:n" : "");
 }
 
 static void write_join(void *context, const struct net_transition *transition)
