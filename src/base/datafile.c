@@ -24,7 +24,8 @@ bool datafile_read(const char *path, bool (*read)(void *context, const struct da
     if (memchr(text, '\0', size))
         return diag_error("%s: not UTF-8 text; save it as UTF-8", path);
     const char *mark = "\xef\xbb\xbf";
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", text + (g_str_has_prefix(text, mark) ? 3 : 0), G_REGEX_RAW, 0);
+    g_auto(GStrv) lines =
+        g_regex_split_simple("\r\n?|\n", text + (g_str_has_prefix(text, mark) ? 3 : 0), G_REGEX_RAW, 0);
     for (uint32_t i = 0; lines[i]; i++) {
         const char *content = g_strstrip(lines[i]);
         if (*content == '\0' || *content == '#')

@@ -12,7 +12,8 @@ struct data_line {
 };
 
 /* Calls `read` for each line that has words, until it returns false. The line lasts for that call. */
-bool datafile_read(const char *path, bool (*read)(void *context, const struct data_line *line), void *context);
+bool datafile_read(const char *path, bool (*read)(void *context, const struct data_line *line),
+                   void *context);
 /* Reports "path:line: cause". Always false. */
 bool datafile_error(const struct data_line *line, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Appends the paths of a folder's files that end in `suffix`, sorted. */

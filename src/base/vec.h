@@ -41,7 +41,7 @@ void *vec_grown(void *items, uint32_t *capacity, size_t needed, size_t item_size
 
 /* Visits a pointer to each item. The vector must not grow meanwhile. */
 #define VEC_EACH(item, vec)                                                                                  \
-    for (__typeof__(&*(vec)->items) item = (vec)->items; /* NOLINT(bugprone-macro-parentheses) */              \
+    for (__typeof__(&*(vec)->items) item = (vec)->items; /* NOLINT(bugprone-macro-parentheses) */            \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 bool ids_contain(const id_vec *ids, uint32_t id);

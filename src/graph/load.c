@@ -41,15 +41,18 @@ static const char *find_damage(struct unit *unit, size_t available)
 static bool read_unit(struct unit *unit, size_t available, bool is_first, const char *name)
 {
     const struct gim_header *header = unit->header;
-    bool has_magic = available >= sizeof header->magic && memcmp(header, GIM_MAGIC, sizeof header->magic) == 0;
+    bool has_magic =
+        available >= sizeof header->magic && memcmp(header, GIM_MAGIC, sizeof header->magic) == 0;
     if (!has_magic && is_first)
         return diag_error("%s: not a .gim file, or a damaged one; make it again with `gimlet extract`", name);
     if (has_magic && available >= sizeof *header && header->version != GIM_VERSION)
-        return diag_error("%s: format version %u is not the version %d that this gimlet reads; upgrade gimlet, or "
-                          "make the file again with `gimlet extract`",
-                          name, header->version, GIM_VERSION);
+        return diag_error(
+            "%s: format version %u is not the version %d that this gimlet reads; upgrade gimlet, or "
+            "make the file again with `gimlet extract`",
+            name, header->version, GIM_VERSION);
     const char *damage = has_magic ? find_damage(unit, available) : "stray bytes follow a unit";
-    return !damage || diag_error("%s: damaged .gim file: %s; make it again with `gimlet extract`", name, damage);
+    return !damage ||
+           diag_error("%s: damaged .gim file: %s; make it again with `gimlet extract`", name, damage);
 }
 
 static bool add_units(struct unit_set *set, GBytes *bytes, const char *name, bool is_mapped)

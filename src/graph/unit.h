@@ -6,7 +6,7 @@
 #include "graph/format.h"
 
 struct unit {
-    const struct gim_header *header; /* also the start of the unit's header->size bytes */
+    const struct gim_header *header;            /* also the start of the unit's header->size bytes */
 #define X(name, field, type) const type *field; /* NOLINT(bugprone-macro-parentheses) */
     GIM_TABLES(X)
 #undef X

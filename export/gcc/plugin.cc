@@ -1,0 +1,101 @@
+// Hooks the exporter into GCC.
+// Arguments: output=FILE, and object=FILE for the object that the user's build makes of this unit.
+#include "exporter.h"
+
+// clang-format off
+#include "context.h"
+#include "diagnostic-core.h"
+#include "plugin-version.h"
+#include "toplev.h"
+#include "tree-pass.h"
+// clang-format on
+
+int plugin_is_GPL_compatible;
+
+namespace
+{
+
+exporter *unit;
+const char *output_path;
+
+const pass_data export_pass_data = {GIMPLE_PASS, "*gimlet", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
+
+struct export_pass : gimple_opt_pass {
+    export_pass() : gimple_opt_pass(export_pass_data, g)
+    {
+    }
+
+    unsigned execute(function *fun) override
+    {
+        if (!seen_error())
+            unit->export_function(fun);
+        return 0;
+    }
+};
+
+void note_throw_starts(void *function, void * /*unused*/)
+{
+    unit->note_throw_starts(static_cast<tree>(function));
+}
+
+// Every needed function has been lowered by now, and the rest of the compilation is of no use.
+void finish(void * /*unused*/, void * /*unused*/)
+{
+    if (seen_error())
+        return;
+    unit->export_symbols();
+    unit->out.header.source = unit->out.string(main_input_filename);
+    if (!unit->out.write(output_path))
+        fatal_error(UNKNOWN_LOCATION, "gimlet plugin: cannot write %s: %m", output_path);
+    lang_hooks.finish(); // writes the dependency file
+    fflush(nullptr);
+    _exit(0);
+}
+
+// The configure arguments are left out: relocating an installation rewrites them.
+bool is_our_release(const plugin_gcc_version *host)
+{
+    return strcmp(host->basever, gcc_version.basever) == 0 &&
+           strcmp(host->datestamp, gcc_version.datestamp) == 0 &&
+           strcmp(host->devphase, gcc_version.devphase) == 0 &&
+           strcmp(host->revision, gcc_version.revision) == 0;
+}
+
+gim::gim_language language()
+{
+    if (startswith(lang_hooks.name, "GNU Fortran"))
+        return gim::LANGUAGE_FORTRAN;
+    return startswith(lang_hooks.name, "GNU C++") ? gim::LANGUAGE_CXX : gim::LANGUAGE_C;
+}
+
+} // namespace
+
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *host)
+{
+    if (!is_our_release(host)) {
+        fprintf(stderr, "gimlet plugin: built for GCC %s, not %s\n", gcc_version.basever, host->basever);
+        return 1;
+    }
+    unit = new exporter;
+    tables &out = unit->out;
+    out.header.language = language();
+    out.header.directory = out.string(getpwd());
+    out.header.producer = out.string((std::string("GCC ") + host->basever).c_str());
+    for (int i = 0; i < plugin->argc; i++) {
+        if (strcmp(plugin->argv[i].key, "output") == 0)
+            output_path = plugin->argv[i].value;
+        else if (strcmp(plugin->argv[i].key, "object") == 0)
+            out.header.object = out.string(plugin->argv[i].value);
+    }
+    if (!output_path) {
+        fprintf(stderr, "gimlet plugin: give -fplugin-arg-gimlet-output=FILE\n");
+        return 1;
+    }
+    // Before any lowering, which would drop the handlers of a try whose body cannot throw.
+    register_pass_info position = {new export_pass, "omplower", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+    register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, finish, nullptr);
+    if (language() == gim::LANGUAGE_CXX)
+        register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, note_throw_starts, nullptr);
+    return 0;
+}

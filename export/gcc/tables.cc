@@ -1,0 +1,63 @@
+#include "tables.h"
+
+#include <cstdio>
+#include <cstring>
+#include <xxhash.h>
+
+id tables::string(const char *bytes, size_t length)
+{
+    if (length == 0)
+        return 0;
+    auto [entry, is_new] =
+        string_ids.try_emplace(std::string(bytes, length), static_cast<id>(strings.size()));
+    if (is_new) {
+        strings.insert(strings.end(), bytes, bytes + length);
+        strings.push_back('\0');
+    }
+    return entry->second;
+}
+
+id tables::string(const char *text)
+{
+    return text ? string(text, strlen(text)) : 0;
+}
+
+id tables::integer(id type, int64_t value)
+{
+    id &known = integer_nodes[value][type];
+    if (!known)
+        known = node(gim::OP_INTEGER, type, append(numbers, value));
+    return known;
+}
+
+id tables::node(gim::gim_op op, id type, id ref, const ids &children)
+{
+    id first = children.empty() ? 0 : static_cast<id>(operands.size());
+    operands.insert(operands.end(), children.begin(), children.end());
+    return append(nodes,
+                  {static_cast<uint16_t>(op), 0, type, 0, ref, first, static_cast<id>(children.size())});
+}
+
+bool tables::write(const char *path)
+{
+    std::string bytes(sizeof header, '\0');
+#define X(name, field, type)                                                                                 \
+    header.counts[gim::TABLE_##name] = static_cast<uint32_t>((field).size());                                \
+    bytes.append(reinterpret_cast<const char *>((field).data()), (field).size() * sizeof(field)[0]);         \
+    bytes.append(-bytes.size() % 8, '\0');
+    GIM_TABLES(X)
+#undef X
+    memcpy(header.magic, GIM_MAGIC, sizeof header.magic); // NOLINT(bugprone-not-null-terminated-result)
+    header.version = gim::GIM_VERSION;
+    header.size = bytes.size();
+    memcpy(bytes.data(), &header, sizeof header);
+    size_t summed = offsetof(gim::gim_header, language);
+    header.checksum = XXH3_64bits(bytes.data() + summed, bytes.size() - summed);
+    memcpy(bytes.data(), &header, sizeof header);
+
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        return false;
+    bool written = fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+    return fclose(file) == 0 && written;
+}

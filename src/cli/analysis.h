@@ -1,0 +1,33 @@
+/* What `throws` and `net` both start with: the data files, the linked units and their programs. */
+#ifndef GIMLET_CLI_ANALYSIS_H
+#define GIMLET_CLI_ANALYSIS_H
+
+#include "cli/options.h"
+#include "throws/exception_net.h"
+
+struct analysis {
+    char *templates, *program;
+    char **models;
+    gboolean as_library;
+
+    struct semantics semantics;
+    struct linkage linkage;
+    struct program_set programs;
+};
+
+// clang-format off
+#define ANALYSIS_OPTIONS(analysis) \
+    {"program", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).program, "Only the program whose main is in FILE", "FILE"}, \
+    {"library", 0, 0, G_OPTION_ARG_NONE, &(analysis).as_library, "Leave the programs out, and take the rest as a library", NULL}, \
+    {"templates", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).templates, "Replace net templates with those in DIR", "DIR"}, \
+    {"models", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).models, "Add the library models in FILE", "FILE"}
+// clang-format on
+
+#define ANALYSIS_LANGUAGES (1U << LANGUAGE_C | 1U << LANGUAGE_CXX)
+
+/* Before the slow export, so that a bad data file is reported at once. */
+bool analysis_load(struct analysis *analysis);
+bool analysis_link(struct analysis *analysis, const struct project *project);
+void analysis_free(struct analysis *analysis);
+
+#endif

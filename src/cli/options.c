@@ -1,0 +1,140 @@
+#include "cli/options.h"
+
+#include "base/diag.h"
+
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+static void take_all(string_vec *strings, char **words)
+{
+    for (; words && *words; words++)
+        vec_push(strings, g_strdup(*words));
+}
+
+static bool choose_format(struct options *options, const struct command_syntax *syntax, const char *format)
+{
+    for (const char *const *known = syntax->formats; known && *known && !options->format; known++)
+        if (!format || strcmp(format, *known) == 0)
+            options->format = *known;
+    if (options->format || !format)
+        return true;
+    g_autofree char *known = g_strjoinv(", ", (char **)syntax->formats);
+    return diag_error("unknown format '%s'; `gimlet %s` writes %s", format, syntax->name, known);
+}
+
+static bool check_output_is_no_input(const struct options *options)
+{
+    struct stat output;
+    struct stat input;
+    if (!options->output || stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    VEC_EACH (file, &options->request.files)
+        if (stat(*file, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return diag_error("%s: is both an input and the output; give -o another file", *file);
+    return true;
+}
+
+static bool parse(struct options *options, const struct command_syntax *syntax, int argc, char **argv)
+{
+    int own = 0;
+    while (own < argc && strcmp(argv[own], "--") != 0)
+        own++;
+    if (own < argc)
+        take_all(&options->request.flags, argv + own + 1);
+
+    g_auto(GStrv) databases = NULL;
+    g_autofree char *format = NULL;
+    int jobs = (int)g_get_num_processors();
+    gboolean keep_going = FALSE;
+    g_autofree char *formats = syntax->formats ? g_strjoinv("|", (char **)syntax->formats) : NULL;
+    const GOptionEntry shared[] = {
+        {"database", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &databases, "Read DIR/compile_commands.json",
+         "DIR"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Write the result to FILE", "FILE"},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Run N compilers at once (default: all cores)", "N"},
+        {"cache", 0, 0, G_OPTION_ARG_FILENAME, &options->cache, "Keep exported units in DIR", "DIR"},
+        {"keep-going", 0, 0, G_OPTION_ARG_NONE, &keep_going, "Report on the rest if a unit fails", NULL},
+        {"stats", 0, 0, G_OPTION_ARG_NONE, &options->with_stats, "Print time and memory on standard error",
+         NULL},
+        {formats ? "format" : NULL, 0, 0, G_OPTION_ARG_FILENAME, &format, "The first is the default",
+         formats},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autofree char *usage = g_strdup_printf("gimlet %s", syntax->name);
+    g_set_prgname(usage);
+    g_autoptr(GOptionContext) context = g_option_context_new("INPUT... [-- COMPILER FLAGS]");
+    g_option_context_set_summary(context, syntax->summary);
+    if (syntax->entries)
+        g_option_context_add_main_entries(context, syntax->entries, NULL);
+    g_option_context_add_main_entries(context, shared, NULL);
+
+    /* GLib wants a short option's value as a word of its own, but users write -j4. */
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (int i = 0; i < own; i++) {
+        bool is_joined = argv[i][0] == '-' && argv[i][1] && strchr("jop", argv[i][1]) && argv[i][2];
+        if (is_joined)
+            g_strv_builder_add(builder, (char[]){'-', argv[i][1], '\0'});
+        g_strv_builder_add(builder, argv[i] + (is_joined ? 2 : 0));
+    }
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse_strv(context, &words, &error))
+        return diag_error("%s; compiler flags go after `--`, and `%s --help` lists the options",
+                          error->message, usage);
+    take_all(&options->request.files, words + 1);
+    take_all(&options->request.databases, databases);
+    if (jobs < 1)
+        return diag_error("-j takes a number from 1 up, not %d", jobs);
+    if (!options->request.files.count && !options->request.databases.count)
+        return diag_error("no input; give `%s` source files, .gim files or -p DIR", usage);
+    options->request.jobs = (unsigned)jobs;
+    options->request.cache = options->cache;
+    options->request.keep_going = keep_going;
+    options->request.languages = syntax->languages;
+    return choose_format(options, syntax, format) && check_output_is_no_input(options);
+}
+
+bool options_format_is(const struct options *options, const char *format)
+{
+    return g_strcmp0(options->format, format) == 0;
+}
+
+static double cpu_seconds(const struct rusage *usage)
+{
+    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
+           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
+}
+
+static void print_stats(void)
+{
+    struct rusage own;
+    struct rusage children;
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    fprintf(stderr, "{\"export_cpu_seconds\": %.3f, \"own_cpu_seconds\": %.3f, \"own_peak_bytes\": %ld}\n",
+            cpu_seconds(&children), cpu_seconds(&own), own.ru_maxrss * 1024);
+}
+
+int command_run(const struct command_syntax *syntax, int argc, char **argv,
+                enum exit_status (*run)(const struct options *, const struct project *, void *),
+                void *context)
+{
+    struct options options = {0};
+    struct project project = {0};
+    enum exit_status status = EXIT_TROUBLE;
+    if (parse(&options, syntax, argc, argv) && (!syntax->prepare || syntax->prepare(&options, context)) &&
+        project_load(&project, &options.request))
+        status = run(&options, &project, context);
+    if (project.failed.count)
+        status = EXIT_TROUBLE;
+    if (options.with_stats)
+        print_stats();
+    project_free(&project);
+    strings_free(&options.request.files);
+    strings_free(&options.request.databases);
+    strings_free(&options.request.flags);
+    g_free(options.output);
+    g_free(options.cache);
+    return (int)status;
+}

@@ -1,0 +1,76 @@
+#include "base/diag.h"
+#include "cli/analysis.h"
+#include "cli/commands.h"
+#include "throws/answers.h"
+
+struct throws_command {
+    struct analysis analysis;
+    gboolean with_map, out_of_memory, preconditions;
+    char *unknown;
+};
+
+static bool prepare(struct options *options, void *context)
+{
+    struct throws_command *command = context;
+    (void)options;
+    if (command->unknown && strcmp(command->unknown, "throws") != 0 && strcmp(command->unknown, "quiet") != 0)
+        return diag_error("--unknown takes `quiet` or `throws`, not '%s'", command->unknown);
+    return analysis_load(&command->analysis);
+}
+
+static enum exit_status run(const struct options *options, const struct project *project, void *context)
+{
+    struct throws_command *command = context;
+    struct analysis *analysis = &command->analysis;
+    if (!analysis_link(analysis, project))
+        return EXIT_TROUBLE;
+    struct throws_options wanted = {
+        .reports = {[CAUSE_ORDINARY] = true,
+                    [CAUSE_MEMORY] = command->out_of_memory,
+                    [CAUSE_PRECONDITION] = command->preconditions},
+        .unknown_throws = g_strcmp0(command->unknown, "throws") == 0,
+    };
+    struct throws_answers answers;
+    throws_analyse(&answers, &analysis->programs, &analysis->linkage, &analysis->semantics, wanted);
+
+    enum exit_status status = EXIT_TROUBLE;
+    struct output output;
+    if (output_open(&output, options->output)) {
+        if (options_format_is(options, "json"))
+            throws_print_json(&answers, &analysis->programs, &project->failed, output.stream);
+        else
+            throws_print_text(&answers, command->with_map, &project->failed, output.stream);
+        if (output_commit(&output))
+            status = answers.findings.count ? EXIT_FINDINGS : EXIT_CLEAN;
+    }
+    throws_answers_free(&answers);
+    return status;
+}
+
+int command_throws(int argc, char **argv)
+{
+    struct throws_command command = {0};
+    const GOptionEntry entries[] = {
+        {"map", 0, 0, G_OPTION_ARG_NONE, &command.with_map, "Print the throw and catch tables", NULL},
+        {"out-of-memory", 0, 0, G_OPTION_ARG_NONE, &command.out_of_memory, "Report exhausted memory too",
+         NULL},
+        {"preconditions", 0, 0, G_OPTION_ARG_NONE, &command.preconditions,
+         "Report the library's precondition checks too", NULL},
+        {"unknown", 0, 0, G_OPTION_ARG_FILENAME, &command.unknown,
+         "Whether functions without body or model raise findings", "quiet|throws"},
+        ANALYSIS_OPTIONS(command.analysis),
+        G_OPTION_ENTRY_NULL,
+    };
+    const struct command_syntax syntax = {
+        .name = "throws",
+        .summary = "Finds the exceptions that can abort a C++ program, and where each one is handled.",
+        .formats = (const char *[]){"text", "json", NULL},
+        .entries = entries,
+        .languages = ANALYSIS_LANGUAGES,
+        .prepare = prepare,
+    };
+    int status = command_run(&syntax, argc, argv, run, &command);
+    analysis_free(&command.analysis);
+    g_free(command.unknown);
+    return status;
+}

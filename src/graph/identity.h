@@ -1,0 +1,23 @@
+/* When types of different units are the same type. Each identity is a 64-bit hash. */
+#ifndef GIMLET_GRAPH_IDENTITY_H
+#define GIMLET_GRAPH_IDENTITY_H
+
+#include "graph/link.h"
+
+/* A class by its mangled name; one without linkage equals only itself. */
+uint64_t class_identity(const struct linkage *linkage, uint32_t unit, uint32_t type);
+uint64_t class_identity_of_name(const char *mangled);
+/* A function type, the same in C and C++. A method's leaves out the class. */
+uint64_t signature_identity(const struct unit *unit, uint32_t type);
+/* The class of a method type's `this`; else 0. */
+uint32_t method_class(const struct unit *unit, uint32_t type);
+/* Whether a class is, or derives from, the one with that identity. */
+bool class_derives_from(const struct linkage *linkage, uint32_t unit, uint32_t type, uint64_t base);
+
+static inline uint64_t identity_mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+#endif

@@ -1,0 +1,108 @@
+#include "graph/link.h"
+
+static uint32_t declare(struct linkage *linkage, uint32_t unit, uint32_t decl)
+{
+    const struct gim_decl *entry = &linkage->units[unit].decls[decl];
+    if (entry->flags & DECL_IS_PUBLIC) {
+        uint32_t name =
+            names_intern(&linkage->public_names, unit_string(&linkage->units[unit], entry->link_name));
+        if (name < linkage->public_symbols.count)
+            return linkage->public_symbols.items[name];
+        vec_push(&linkage->public_symbols, linkage->symbols.count);
+    }
+    vec_push(&linkage->symbols, (struct symbol){unit, decl, NO_ID, NO_ID});
+    return linkage->symbols.count - 1;
+}
+
+static void define(struct linkage *linkage, uint32_t symbol, uint32_t unit, uint32_t decl)
+{
+    struct symbol *entry = &linkage->symbols.items[symbol];
+    if (entry->first_definition == NO_ID)
+        entry->first_definition = linkage->definitions.count;
+    else
+        linkage->definitions.items[entry->last_definition].next = linkage->definitions.count;
+    entry->last_definition = linkage->definitions.count;
+    vec_push(&linkage->definitions, (struct definition){unit, decl, NO_ID});
+}
+
+void linkage_init(struct linkage *linkage, const struct unit_set *set)
+{
+    *linkage = (struct linkage){.units = set->units.items, .unit_count = set->units.count};
+    linkage->working_directory = g_get_current_dir();
+    linkage->symbol_ids = g_new(uint32_t *, linkage->unit_count);
+    for (uint32_t u = 0; u < linkage->unit_count; u++) {
+        const struct unit *unit = &linkage->units[u];
+        linkage->symbol_ids[u] = ids_new_unset(unit_count(unit, TABLE_DECLS));
+        for (uint32_t d = 1; d < unit_count(unit, TABLE_DECLS); d++) {
+            if (unit->decls[d].kind != DECL_FUNCTION && unit->decls[d].kind != DECL_GLOBAL)
+                continue;
+            linkage->symbol_ids[u][d] = declare(linkage, u, d);
+            if (unit->decls[d].flags & DECL_IS_DEFINED)
+                define(linkage, linkage->symbol_ids[u][d], u, d);
+        }
+        /* The spelling that the user gave a source wins over any other. */
+        linkage_path(linkage, u, unit->header->source);
+        unit_release_pages(unit);
+    }
+}
+
+void linkage_free(struct linkage *linkage)
+{
+    for (uint32_t u = 0; u < linkage->unit_count; u++)
+        g_free(linkage->symbol_ids[u]);
+    g_free((void *)linkage->symbol_ids);
+    vec_free(&linkage->symbols);
+    vec_free(&linkage->definitions);
+    names_free(&linkage->public_names);
+    vec_free(&linkage->public_symbols);
+    g_free(linkage->working_directory);
+    names_free(&linkage->absolute_paths);
+    strings_free(&linkage->shown_paths);
+    map_free(&linkage->path_ids);
+}
+
+uint32_t linkage_find(const struct linkage *linkage, const char *name)
+{
+    uint32_t id = names_find(&linkage->public_names, name);
+    return id == NO_ID ? NO_ID : linkage->public_symbols.items[id];
+}
+
+const char *linkage_path(struct linkage *linkage, uint32_t unit, uint32_t string)
+{
+    uint32_t id = map_get(&linkage->path_ids, map_pair(unit, string));
+    if (id != NO_ID)
+        return linkage->shown_paths.items[id];
+    const struct unit *source = &linkage->units[unit];
+    const char *path = unit_string(source, string);
+    g_autofree char *folder =
+        g_canonicalize_filename(unit_string(source, source->header->directory), linkage->working_directory);
+    g_autofree char *absolute = *path ? g_canonicalize_filename(path, folder) : g_strdup("");
+    id = names_intern(&linkage->absolute_paths, absolute);
+    if (id == linkage->shown_paths.count) {
+        bool is_usable_here = !g_path_is_absolute(path) && strcmp(folder, linkage->working_directory) == 0;
+        while (g_str_has_prefix(path, "./"))
+            path += 2;
+        vec_push(&linkage->shown_paths, g_strdup(is_usable_here ? path : absolute));
+    }
+    map_set(&linkage->path_ids, map_pair(unit, string), id);
+    return linkage->shown_paths.items[id];
+}
+
+struct place linkage_place(struct linkage *linkage, uint32_t unit, uint32_t place)
+{
+    const struct gim_place *entry = &linkage->units[unit].places[place];
+    return (struct place){linkage_path(linkage, unit, entry->file), entry->line, entry->column};
+}
+
+struct place definition_place(struct linkage *linkage, uint32_t definition)
+{
+    return linkage_place(linkage, linkage->definitions.items[definition].unit,
+                         definition_decl(linkage, definition)->place);
+}
+
+bool decl_is_system(const struct unit *unit, const struct gim_decl *decl)
+{
+    if (decl->place)
+        return unit->places[decl->place].flags & PLACE_SYSTEM;
+    return decl->flags & (DECL_IS_BUILTIN | DECL_IS_ARTIFICIAL);
+}

@@ -1,0 +1,25 @@
+#include "report/finding.h"
+
+#include <stdlib.h>
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct finding *a = left;
+    const struct finding *b = right;
+    int order = place_compare(&a->place, &b->place);
+    if (order == 0)
+        order = strcmp(a->rule, b->rule);
+    return order ? order : strcmp(a->message, b->message);
+}
+
+void findings_sort(finding_vec *findings)
+{
+    vec_sort(findings, compare_findings);
+}
+
+void findings_free(finding_vec *findings)
+{
+    VEC_EACH (finding, findings)
+        vec_free(&finding->path);
+    vec_free(findings);
+}

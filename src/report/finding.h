@@ -1,0 +1,52 @@
+/* What every analysis reports: findings, each with the path that leads to it. */
+#ifndef GIMLET_REPORT_FINDING_H
+#define GIMLET_REPORT_FINDING_H
+
+#include "base/json.h"
+#include "base/place.h"
+#include "base/vec.h"
+
+/* The strings belong to the analysis. */
+struct step {
+    struct place place;
+    const char *message;
+};
+
+typedef VEC(struct step) step_vec;
+
+struct finding {
+    struct place place;
+    const char *rule, *message;
+    step_vec path;
+};
+
+typedef VEC(struct finding) finding_vec;
+
+void findings_sort(finding_vec *findings);
+void findings_free(finding_vec *findings);
+
+/* As a compiler would: the place and message, the source line, then the path. */
+void findings_print(const finding_vec *findings, FILE *stream);
+/* "FILE:LINE:COLUMN" */
+void place_print(const struct place *place, FILE *stream);
+/* Prints a user's text so that a terminal shows it as text. */
+void text_print(const char *bytes, FILE *stream);
+
+/* An object with the fields `file`, `line` and `column`, for the caller to add to. */
+json_t *place_to_json(const struct place *place);
+
+/* Writes one object, an array element at a time, so that a large report is never whole in memory. */
+struct json_report {
+    FILE *stream;
+    uint32_t elements;
+};
+
+/* Starts with `schema`, `incomplete` and `failed` (the inputs that gave no unit), and `findings`. */
+void json_report_begin(struct json_report *report, FILE *stream, const finding_vec *findings,
+                       const string_vec *failed);
+void json_report_array(struct json_report *report, const char *key);
+/* Takes the element. */
+void json_report_add(struct json_report *report, json_t *element);
+void json_report_end(struct json_report *report);
+
+#endif

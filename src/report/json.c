@@ -1,0 +1,53 @@
+/* Findings as JSON. */
+#include "report/finding.h"
+
+json_t *place_to_json(const struct place *place)
+{
+    return json_pack("{s:o, s:I, s:I}", "file", json_text(place->file), "line", (json_int_t)place->line,
+                     "column", (json_int_t)place->column);
+}
+
+static json_t *finding_to_json(const struct finding *finding)
+{
+    json_t *path = json_array();
+    VEC_EACH (step, &finding->path) {
+        json_t *element = place_to_json(&step->place);
+        json_object_set_new(element, "message", json_text(step->message));
+        json_array_append_new(path, element);
+    }
+    json_t *object = place_to_json(&finding->place);
+    json_object_set_new(object, "rule", json_text(finding->rule));
+    json_object_set_new(object, "message", json_text(finding->message));
+    json_object_set_new(object, "path", path);
+    return object;
+}
+
+void json_report_begin(struct json_report *report, FILE *stream, const finding_vec *findings,
+                       const string_vec *failed)
+{
+    *report = (struct json_report){.stream = stream};
+    fprintf(stream, "{\"schema\": 1,\n\"incomplete\": %s,\n\"failed\": [", failed->count ? "true" : "false");
+    VEC_EACH (input, failed)
+        json_report_add(report, json_text(*input));
+    json_report_array(report, "findings");
+    VEC_EACH (finding, findings)
+        json_report_add(report, finding_to_json(finding));
+}
+
+void json_report_array(struct json_report *report, const char *key)
+{
+    fprintf(report->stream, "],\n\"%s\": [", key);
+    report->elements = 0;
+}
+
+void json_report_add(struct json_report *report, json_t *element)
+{
+    fputs(report->elements++ ? ",\n " : "\n ", report->stream);
+    json_dumpf(element, report->stream, JSON_ENCODE_ANY);
+    json_decref(element);
+}
+
+void json_report_end(struct json_report *report)
+{
+    fputs("]}\n", report->stream);
+}

@@ -1,0 +1,81 @@
+/* Findings as text. */
+#include "report/finding.h"
+
+#include <unistd.h>
+
+/* The lines of the file that was quoted last; findings come sorted by file. */
+struct quoter {
+    const char *file;
+    char **lines;
+    uint32_t count;
+};
+
+void text_print(const char *bytes, FILE *stream)
+{
+    g_autofree char *text = g_utf8_make_valid(bytes, -1);
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_iscntrl(character) && character != '\t')
+            fprintf(stream, "\\x%02x", character);
+        else
+            fwrite(at, 1, (size_t)(g_utf8_next_char(at) - at), stream);
+    }
+}
+
+void place_print(const struct place *place, FILE *stream)
+{
+    text_print(place->file, stream);
+    fprintf(stream, ":%u:%u", place->line, place->column);
+}
+
+static const char *source_line(struct quoter *quoter, const struct place *place)
+{
+    if (g_strcmp0(quoter->file, place->file) != 0) {
+        g_autofree char *text = NULL;
+        g_strfreev(quoter->lines);
+        bool is_read = g_file_test(place->file, G_FILE_TEST_IS_REGULAR) &&
+                       g_file_get_contents(place->file, &text, NULL, NULL);
+        const char *start = is_read ? text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0) : "";
+        quoter->lines = g_regex_split_simple("\r\n?|\n", start, G_REGEX_RAW, 0);
+        quoter->count = g_strv_length(quoter->lines);
+        quoter->file = place->file;
+    }
+    return place->line >= 1 && place->line <= quoter->count ? quoter->lines[place->line - 1] : NULL;
+}
+
+static void quote(struct quoter *quoter, const struct place *place, FILE *stream)
+{
+    const char *line = source_line(quoter, place);
+    if (!line)
+        return;
+    fprintf(stream, "%5u | ", place->line);
+    text_print(line, stream);
+    fputs("\n      | ", stream);
+    /* Columns count bytes; the caret goes by characters. */
+    for (uint32_t i = 0; i + 1 < place->column && line[i]; i++)
+        if ((line[i] & 0xc0) != 0x80)
+            fputc(line[i] == '\t' ? '\t' : ' ', stream);
+    fputs("^\n", stream);
+}
+
+void findings_print(const finding_vec *findings, FILE *stream)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    bool is_coloured = isatty(fileno(stream)) && !(refusal && *refusal);
+    struct quoter quoter = {0};
+    VEC_EACH (finding, findings) {
+        place_print(&finding->place, stream);
+        fputs(is_coloured ? ": \033[1;35mwarning:\033[0m " : ": warning: ", stream);
+        text_print(finding->message, stream);
+        fprintf(stream, " [%s]\n", finding->rule);
+        quote(&quoter, &finding->place, stream);
+        VEC_EACH (step, &finding->path) {
+            place_print(&step->place, stream);
+            fputs(is_coloured ? ": \033[1;36mnote:\033[0m " : ": note: ", stream);
+            text_print(step->message, stream);
+            fputc('\n', stream);
+        }
+        fputc('\n', stream);
+    }
+    g_strfreev(quoter.lines);
+}

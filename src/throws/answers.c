@@ -1,0 +1,266 @@
+/* Runs the analysis for each program, and collects what it reaches. */
+#include "throws/answers.h"
+
+#include "graph/identity.h"
+#include "throws/solve.h"
+
+static const char *keep(struct throws_answers *answers, const char *text)
+{
+    uint32_t id = names_intern(&answers->texts, text);
+    return names_text(&answers->texts, id);
+}
+
+const char *answers_text(struct throws_answers *answers, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return keep(answers, text);
+}
+
+const char *answers_symbol(struct throws_answers *answers, uint32_t symbol)
+{
+    if (map_get(&answers->symbol_names, symbol) == NO_ID) {
+        g_autofree char *name = symbol_display_name(answers->linkage, symbol);
+        map_set(&answers->symbol_names, symbol, names_intern(&answers->texts, name));
+    }
+    return names_text(&answers->texts, map_get(&answers->symbol_names, symbol));
+}
+
+const char *answers_function(struct throws_answers *answers, uint32_t definition)
+{
+    return answers_symbol(answers, definition_symbol(answers->linkage, definition));
+}
+
+/* Files and texts are interned, so their addresses identify them. */
+static bool is_new(struct map *ids, struct place place, const char *text, uint32_t extra, uint32_t *id)
+{
+    uint64_t key =
+        identity_mix(identity_mix((uintptr_t)place.file, extra), map_pair(place.line, place.column));
+    key = identity_mix(key, (uintptr_t)text);
+    *id = map_get(ids, key);
+    if (*id != NO_ID)
+        return false;
+    *id = ids->count;
+    map_set(ids, key, *id);
+    return true;
+}
+
+static uint32_t debug_line(const struct throws_answers *answers, const struct event *event)
+{
+    return definition_unit(answers->linkage, event->function)->places[event->place].debug_line;
+}
+
+uint32_t answers_throw_at(struct throws_answers *answers, const struct exception_net *net,
+                          const struct event *event, const char *type, enum exception_cause cause)
+{
+    struct throw_answer answer = {
+        .place = event_place(net, event), .type = keep(answers, type), .cause = cause};
+    uint32_t id;
+    if (is_new(&answers->throw_ids, answer.place, answer.type, cause, &id)) {
+        answer.found_as = id;
+        answer.end_line = debug_line(answers, event);
+        answer.function = answers_function(answers, event->function);
+        if (event->kind != EVENT_THROW && event->kind != EVENT_RETHROW)
+            answer.callee = event->callee == NO_ID ? "" : answers_symbol(answers, event->callee);
+        vec_push(&answers->throws, answer);
+    }
+    return id;
+}
+
+/* The line of the call that starts a handler, which is where a debugger shows it being entered. */
+static uint32_t handler_debug_line(const struct throws_answers *answers, const struct event *event)
+{
+    const struct unit *unit = definition_unit(answers->linkage, event->function);
+    const struct gim_node *statements =
+        function_part(unit, answers->linkage->definitions.items[event->function].decl, FUNCTION_STATEMENTS);
+    bool is_inside = false;
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        if (is_inside && statement->op == OP_CALL)
+            return unit->places[statement->place].debug_line;
+        is_inside |= statement->op == OP_CATCH && statement->place == event->place;
+    }
+    return debug_line(answers, event);
+}
+
+uint32_t answers_catch_at(struct throws_answers *answers, const struct exception_net *net,
+                          const struct event *event)
+{
+    struct catch_answer answer = {.place = event_place(net, event), .is_users = event->is_users};
+    answer.type = keep(answers, net->types.types.items[event->value].name);
+    uint32_t id;
+    if (is_new(&answers->catch_ids, answer.place, answer.type, 0, &id)) {
+        answer.found_as = id;
+        answer.end_line = handler_debug_line(answers, event);
+        answer.function = answers_function(answers, event->function);
+        vec_push(&answers->catches, answer);
+    }
+    return id;
+}
+
+uint32_t answers_export_at(struct throws_answers *answers, const struct exception_net *net,
+                           const struct event *event)
+{
+    struct export_answer answer = {.place = event_place(net, event),
+                                   .function = answers_function(answers, event->function)};
+    uint32_t id;
+    if (is_new(&answers->export_ids, answer.place, answer.function, 0, &id))
+        vec_push(&answers->exports, answer);
+    return id;
+}
+
+struct abort_answer *answers_abort_at(struct throws_answers *answers, uint32_t throw, const char *rule)
+{
+    uint32_t id;
+    if (is_new(&answers->abort_ids, answers->throws.items[throw].place, keep(answers, rule), 0, &id))
+        vec_push(&answers->aborts, (struct abort_answer){.throw = throw, .rule = rule});
+    return &answers->aborts.items[id];
+}
+
+/* One place for each gap: the first in the user's code, if there is any. */
+static void add_gap(struct throws_answers *answers, gap_vec *gaps, const struct exception_net *net,
+                    const struct event *event, const char *what)
+{
+    struct gap gap = {event_place(net, event), what, event->is_users};
+    uint32_t id = map_get(&answers->gap_ids, (uintptr_t)what);
+    if (id == NO_ID) {
+        map_set(&answers->gap_ids, (uintptr_t)what, gaps->count);
+        vec_push(gaps, gap);
+        return;
+    }
+    struct gap *known = &gaps->items[id];
+    if (gap.is_users != known->is_users ? gap.is_users : place_compare(&gap.place, &known->place) < 0)
+        *known = gap;
+}
+
+static void note_fired(struct throws_answers *answers, const struct exception_net *net,
+                       const struct event *event)
+{
+    if (event->kind == EVENT_THROW && event->is_users) {
+        const char *type = net->types.types.items[colour_unpack(event->value).type].name;
+        uint32_t id = answers_throw_at(answers, net, event, type, CAUSE_ORDINARY);
+        answers->throws.items[id].is_reachable = true;
+    } else if (event->kind == EVENT_EXPORT) {
+        answers_export_at(answers, net, event);
+    } else if (event->kind == EVENT_UNKNOWN_CALL && event->callee != NO_ID) {
+        add_gap(answers, &answers->unknown, net, event, answers_symbol(answers, event->callee));
+    } else if (event->kind == EVENT_UNKNOWN_CALL && event->is_users) {
+        add_gap(answers, &answers->unknown, net, event,
+                answers_text(answers, "(indirect call in %s)", answers_function(answers, event->function)));
+    } else if (event->kind == EVENT_OPAQUE && event->is_users) {
+        const char *why = unit_string(definition_unit(answers->linkage, event->function), event->value);
+        add_gap(answers, &answers->opaque, net, event,
+                answers_text(answers, "%s in %s", why, answers_function(answers, event->function)));
+    }
+}
+
+static void note_reached(struct throws_answers *answers, const struct exception_net *net,
+                         const struct solution *solution)
+{
+    const struct composition *all = &net->all;
+    for (uint32_t instance = 0; instance < all->instances.count; instance++)
+        if (solution->has_fired[instance])
+            note_fired(answers, net, instance_event(net, instance));
+    g_autofree bool *is_entered = g_new0(bool, all->nets.count);
+    VEC_EACH (context, &solution->contexts)
+        if (context->net != NO_ID)
+            is_entered[context->net] = true;
+    VEC_EACH (handler, &all->nets) {
+        const struct event *event = &net->events.items[handler->subject];
+        if (handler->kind == NET_CATCH && event->is_users && is_entered[handler->parent]) {
+            uint32_t id = answers_catch_at(answers, net, event);
+            answers->catches.items[id].is_reachable = true;
+        }
+    }
+}
+
+/* The tables list the user's throws and handlers even where no program runs them. */
+static void note_written(struct throws_answers *answers, struct exception_net *net, uint32_t definition)
+{
+    struct definition where = answers->linkage->definitions.items[definition];
+    const struct unit *unit = &answers->linkage->units[where.unit];
+    if (unit->decls[where.decl].kind != DECL_FUNCTION || decl_is_system(unit, &unit->decls[where.decl]))
+        return;
+    const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        struct event event = {EVENT_THROW, definition, statement->place, NO_ID, 0, true};
+        if (statement->op == OP_CATCH) {
+            event.value = exception_type_of(&net->types, unit, where.unit, statement->ref);
+            answers_catch_at(answers, net, &event);
+        } else if (call_is_throw(unit, statement) && throw_type_info(unit, statement) != NO_ID) {
+            uint32_t type =
+                exception_type_of(&net->types, unit, where.unit, throw_type_info(unit, statement));
+            answers_throw_at(answers, net, &event, net->types.types.items[type].name, CAUSE_ORDINARY);
+        }
+    }
+}
+
+static void note_all_written(struct throws_answers *answers, const struct program_set *programs,
+                             struct semantics *semantics)
+{
+    struct linkage *linkage = answers->linkage;
+    struct exception_net net;
+    exception_net_init(&net, linkage, semantics);
+    for (uint32_t unit = 0, definition = 0; unit < linkage->unit_count; unit++) {
+        bool is_linked = false;
+        VEC_EACH (program, &programs->programs)
+            is_linked |= program->members[unit] != MEMBER_OF_NONE;
+        for (; definition < linkage->definitions.count && linkage->definitions.items[definition].unit == unit;
+             definition++)
+            if (is_linked)
+                note_written(answers, &net, definition);
+        unit_release_pages(&linkage->units[unit]);
+    }
+    exception_net_free(&net);
+}
+
+void throws_analyse(struct throws_answers *answers, const struct program_set *programs,
+                    struct linkage *linkage, struct semantics *semantics, struct throws_options options)
+{
+    *answers = (struct throws_answers){.linkage = linkage, .options = options};
+    VEC_EACH (program, &programs->programs) {
+        struct exception_net net;
+        struct solution solution;
+        exception_net_init(&net, linkage, semantics);
+        solve(&solution, &net, exception_net_add(&net, program, NULL));
+        note_reached(answers, &net, &solution);
+        trace_outcomes(answers, &net, &solution);
+        solution_free(&solution);
+        exception_net_free(&net);
+        answers->program_count += program->main != NO_ID;
+    }
+    note_all_written(answers, programs, semantics);
+    answers_finish(answers);
+}
+
+void throws_answers_free(struct throws_answers *answers)
+{
+    findings_free(&answers->findings);
+    VEC_EACH (throw, &answers->throws) {
+        vec_free(&throw->handlers);
+        vec_free(&throw->terminations);
+    }
+    VEC_EACH (handler, &answers->catches)
+        vec_free(&handler->throws);
+    VEC_EACH (export, &answers->exports)
+        vec_free(&export->throws);
+    VEC_EACH (abort, &answers->aborts) {
+        vec_free(&abort->path);
+        vec_free(&abort->types);
+    }
+    vec_free(&answers->throws);
+    vec_free(&answers->catches);
+    vec_free(&answers->exports);
+    vec_free(&answers->aborts);
+    vec_free(&answers->unknown);
+    vec_free(&answers->opaque);
+    names_free(&answers->texts);
+    struct map *maps[] = {&answers->throw_ids,   &answers->catch_ids, &answers->export_ids,
+                          &answers->abort_ids,   &answers->gap_ids,   &answers->pairs,
+                          &answers->symbol_names};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        map_free(maps[i]);
+}

@@ -1,0 +1,109 @@
+/* The answers for all programs together. Code that several programs or template instances share appears
+ * once, by its place. */
+#ifndef GIMLET_THROWS_ANSWERS_H
+#define GIMLET_THROWS_ANSWERS_H
+
+#include "report/finding.h"
+#include "throws/exception_net.h"
+
+struct throws_options {
+    bool reports[CAUSE_COUNT];
+    bool unknown_throws;
+};
+
+struct termination {
+    struct place place;
+    const char *rule;
+};
+
+struct throw_answer {
+    struct place place;
+    uint32_t end_line;
+    uint32_t found_as; /* its index before sorting */
+    const char *function, *type;
+    const char *callee; /* the library function that it comes out of, or NULL */
+    enum exception_cause cause;
+    bool is_reachable;
+    id_vec handlers; /* catch answers */
+    VEC(struct termination) terminations;
+};
+
+struct catch_answer {
+    struct place place;
+    uint32_t end_line;
+    uint32_t found_as; /* its index before sorting */
+    const char *function, *type;
+    bool is_users, is_reachable;
+    bool is_entered; /* by anything, an unknown exception included */
+    id_vec throws;   /* throw answers */
+};
+
+struct export_answer {
+    struct place place;
+    const char *function;
+    bool may_throw_unknown;
+    id_vec throws;
+};
+
+/* A function that has neither body nor model, or a statement that the exporter could not express. */
+struct gap {
+    struct place place;
+    const char *what;
+    bool is_users;
+};
+
+typedef VEC(struct gap) gap_vec;
+
+/* The finding for one place and rule: its shortest path, and every type that takes it. */
+struct abort_answer {
+    uint32_t throw;
+    const char *rule, *ending;
+    step_vec path;
+    id_vec types; /* throw answers at that place */
+};
+
+struct throws_answers {
+    struct linkage *linkage;
+    struct throws_options options;
+    finding_vec findings;
+    VEC(struct throw_answer) throws;
+    VEC(struct catch_answer) catches;
+    VEC(struct export_answer) exports;
+    VEC(struct abort_answer) aborts;
+    gap_vec unknown, opaque;
+    uint32_t program_count;
+
+    struct names texts;
+    struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, pairs, symbol_names;
+};
+
+/* Builds and solves each program's net. */
+void throws_analyse(struct throws_answers *answers, const struct program_set *programs,
+                    struct linkage *linkage, struct semantics *semantics, struct throws_options options);
+void throws_answers_free(struct throws_answers *answers);
+
+void throws_print_text(const struct throws_answers *answers, bool with_map, const string_vec *failed,
+                       FILE *stream);
+void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
+                       const string_vec *failed, FILE *stream);
+
+/* For trace.c. Each of the `_at` functions finds or adds an answer. */
+const char *answers_text(struct throws_answers *answers, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *answers_symbol(struct throws_answers *answers, uint32_t symbol);
+const char *answers_function(struct throws_answers *answers, uint32_t definition);
+uint32_t answers_throw_at(struct throws_answers *answers, const struct exception_net *net,
+                          const struct event *event, const char *type, enum exception_cause cause);
+uint32_t answers_catch_at(struct throws_answers *answers, const struct exception_net *net,
+                          const struct event *event);
+uint32_t answers_export_at(struct throws_answers *answers, const struct exception_net *net,
+                           const struct event *event);
+struct abort_answer *answers_abort_at(struct throws_answers *answers, uint32_t throw, const char *rule);
+
+struct solution;
+/* Follows each outcome back to its throws. */
+void trace_outcomes(struct throws_answers *answers, const struct exception_net *net,
+                    const struct solution *solution);
+/* Makes the findings, and puts everything in the order of its place. */
+void answers_finish(struct throws_answers *answers);
+
+#endif

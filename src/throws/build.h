@@ -1,0 +1,67 @@
+/* What the parts of the net builder share: build_program.c, build_function.c and build_call.c. */
+#ifndef GIMLET_THROWS_BUILD_H
+#define GIMLET_THROWS_BUILD_H
+
+#include "graph/cfg.h"
+#include "graph/reach.h"
+#include "throws/exception_net.h"
+
+/* The functions that a call may reach. */
+struct callees {
+    uint32_t join;   /* of those with bodies; NO_ID if there are none */
+    id_vec bodiless; /* symbols */
+    bool is_open;    /* there may be others, out of view */
+    bool cannot_throw;
+};
+
+struct program_builder {
+    struct exception_net *out;
+    const struct program *program;
+    struct reach reach;
+    uint32_t net; /* the one being built */
+    struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class;
+    VEC(struct callees *) callees;
+    id_vec unbuilt;    /* definitions whose nets are declared */
+    id_vec exit_joins; /* of the handlers registered with atexit */
+};
+
+/* Where a statement's instances go. Its `raise` place is made only if something can arrive there. */
+struct call_site {
+    struct program_builder *builder;
+    const struct cfg *cfg;
+    uint32_t unit;
+    const struct gim_node *call;
+    struct event event;
+    uint32_t in, out;
+    uint32_t (*raise)(void *context);
+    void *context;
+};
+
+uint32_t build_event(struct program_builder *builder, struct event event);
+uint32_t build_place(struct program_builder *builder);
+struct net_instance *build_instance(struct program_builder *builder, enum template_role role,
+                                    const uint32_t *access, uint32_t event);
+#define BUILD(builder, role, event, ...) build_instance(builder, role, (const uint32_t[]){__VA_ARGS__}, event)
+
+const struct callees *callees_of_symbols(struct program_builder *builder, const uint32_t *symbols,
+                                         uint32_t count);
+const struct callees *callees_of_symbol(struct program_builder *builder, uint32_t symbol);
+const struct callees *callees_of_set(struct program_builder *builder, uint32_t set);
+const struct callees *callees_of_class(struct program_builder *builder, uint64_t class);
+
+void build_function(struct program_builder *builder, uint32_t definition);
+
+/* False for a call that is plain code to the net: it cannot throw, call back or be unknown. */
+bool call_matters(struct program_builder *builder, uint32_t unit, const struct gim_node *call);
+/* A throw has no use for the site's `out`. */
+void build_call(const struct call_site *site);
+
+/* Whether GCC made this function to run a unit's static initialisers. */
+bool is_static_initialiser(const struct unit *unit, uint32_t function);
+/* Lists the variables that it initialises, as pairs of a statement's position and a decl. */
+void static_variables_find(const struct unit *unit, uint32_t function, id_vec *uses);
+/* The variable whose initialiser a statement belongs to; 0 if there is none. */
+uint32_t static_variable_at(const struct unit *unit, uint32_t function, const id_vec *uses,
+                            uint32_t position);
+
+#endif

@@ -1,0 +1,219 @@
+/* Instantiates the templates for one call: a throw, a join to bodies, a model, or an unknown function. */
+#include "graph/identity.h"
+#include "throws/build.h"
+
+static const struct model *model_of(struct program_builder *builder, uint32_t symbol)
+{
+    return model_find(&builder->out->semantics->models, builder->out->linkage, symbol);
+}
+
+/* A library's promise not to throw is as good as a model. The user's own missing function is always listed.
+ */
+static bool is_harmless(struct program_builder *builder, uint32_t symbol)
+{
+    const struct linkage *linkage = builder->out->linkage;
+    const struct model *model = model_of(builder, symbol);
+    if (model)
+        return model->clauses.count == 0;
+    const struct gim_decl *decl = symbol_decl(linkage, symbol);
+    return (decl->flags & DECL_IS_NOTHROW) &&
+           ((decl->flags & (DECL_IS_BUILTIN | DECL_IS_ARTIFICIAL)) ||
+            decl_is_system(&linkage->units[linkage->symbols.items[symbol].unit], decl));
+}
+
+bool call_matters(struct program_builder *builder, uint32_t unit, const struct gim_node *call)
+{
+    const struct unit *source = &builder->out->linkage->units[unit];
+    uint32_t callee = call_direct_callee(source, call);
+    if (!callee)
+        return node_operand(source, call, CALL_CALLEE)->op != OP_INTERNAL;
+    uint32_t symbol = linkage_symbol(builder->out->linkage, unit, callee);
+    return callees_of_symbol(builder, symbol)->join != NO_ID || !is_harmless(builder, symbol);
+}
+
+static uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee,
+                           uint32_t value)
+{
+    struct event event = site->event;
+    event.kind = kind;
+    event.callee = callee;
+    event.value = value;
+    return build_event(site->builder, event);
+}
+
+static void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee,
+                      struct colour colour)
+{
+    colour.is_in_library = !site->event.is_users;
+    uint32_t raise = site->raise(site->context);
+    BUILD(site->builder, kind == EVENT_THROW ? USE_THROW : USE_LIBRARY_THROW,
+          site_event(site, kind, callee, colour_pack(colour)), site->in, raise);
+}
+
+/* What an argument that is a function pointer may point to; NULL for a null pointer or another type. */
+static const struct callees *argument_callees(const struct call_site *site, uint32_t index)
+{
+    const struct unit *unit = site->cfg->unit;
+    const struct gim_node *argument = call_argument(unit, site->call, index);
+    uint32_t constant = node_addressed_decl(unit, argument);
+    if (unit->decls[constant].kind == DECL_FUNCTION)
+        return callees_of_symbol(site->builder,
+                                 linkage_symbol(site->builder->out->linkage, site->unit, constant));
+    uint32_t type = reach_function_pointee(unit, call_parameter_type(unit, site->call, index));
+    if (!type || argument->op == OP_INTEGER || argument->op == OP_NONE)
+        return NULL;
+    return callees_of_set(site->builder, targets_of_type(&site->builder->reach.targets, site->unit, type));
+}
+
+/* A callback runs any number of times, so it returns to where the call starts. */
+static void add_callback(const struct call_site *site, uint32_t symbol, const struct callees *callees)
+{
+    if (!callees || callees->join == NO_ID)
+        return;
+    uint32_t raise = site->raise(site->context);
+    BUILD(site->builder, USE_INDIRECT_CALL, site_event(site, EVENT_CALL, symbol, 0), site->in, site->in,
+          raise)
+        ->join = callees->join;
+}
+
+static void add_thread(const struct call_site *site, const struct callees *callees)
+{
+    if (callees && callees->join != NO_ID)
+        BUILD(site->builder, USE_THREAD_ENTRY, site_event(site, EVENT_BOUNDARY, NO_ID, 0), site->in, site->in)
+            ->join = callees->join;
+}
+
+/* A virtual function of the objects that the calling function constructs. */
+static const struct callees *constructed_callees(const struct call_site *site, uint32_t slot)
+{
+    const struct unit *unit = site->cfg->unit;
+    id_vec symbols = {0};
+    for (uint32_t i = 0; i < site->cfg->statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, site->cfg->statements, i);
+        const struct gim_decl *callee =
+            &unit->decls[statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0];
+        uint32_t symbol =
+            callee->flags & DECL_IS_CONSTRUCTOR
+                ? targets_class_slot(&site->builder->reach.targets, site->unit, callee->subject, slot)
+                : NO_ID;
+        if (symbol != NO_ID)
+            ids_add(&symbols, symbol);
+    }
+    const struct callees *callees = callees_of_symbols(site->builder, symbols.items, symbols.count);
+    vec_free(&symbols);
+    return callees;
+}
+
+static void add_clause(const struct call_site *site, uint32_t symbol, const struct model_clause *clause)
+{
+    switch (clause->action) {
+    case ACTION_THROW:
+        add_raise(site, EVENT_LIBRARY_THROW, symbol,
+                  (struct colour){.type = exception_class_named(&site->builder->out->types, clause->type),
+                                  .cause = clause->cause});
+        break;
+    case ACTION_CALL: add_callback(site, symbol, argument_callees(site, clause->number)); break;
+    case ACTION_THREAD: add_thread(site, argument_callees(site, clause->number)); break;
+    case ACTION_THREAD_OBJECT: add_thread(site, constructed_callees(site, clause->number)); break;
+    case ACTION_AT_EXIT: {
+        const struct callees *callees = argument_callees(site, clause->number);
+        if (callees && callees->join != NO_ID)
+            vec_push(&site->builder->exit_joins, callees->join);
+        break;
+    }
+    }
+}
+
+/* An unknown function may throw anything, and call the functions and objects that it is given. */
+static void add_unknown(const struct call_site *site, uint32_t symbol, bool cannot_throw)
+{
+    const struct unit *unit = site->cfg->unit;
+    if (!cannot_throw)
+        add_raise(site, EVENT_UNKNOWN_CALL, symbol, (struct colour){.type = ANY_TYPE});
+    else if (symbol != NO_ID)
+        BUILD(site->builder, USE_ACTION, site_event(site, EVENT_UNKNOWN_CALL, symbol, 0), site->in,
+              site->out);
+    for (uint32_t i = 0; symbol != NO_ID && CALL_FIRST_ARGUMENT + i < site->call->operand_count; i++) {
+        const struct callees *callees = argument_callees(site, i);
+        uint32_t class = type_pointee(unit, call_parameter_type(unit, site->call, i));
+        if (!callees && !cannot_throw && unit->types[class].kind == TYPE_STRUCT)
+            callees = callees_of_class(site->builder,
+                                       class_identity(site->builder->out->linkage, site->unit, class));
+        if (!cannot_throw) {
+            add_callback(site, symbol, callees);
+        } else if (callees && callees->join != NO_ID) {
+            uint32_t event =
+                site_event(site, EVENT_CODE, symbol, colour_pack((struct colour){.type = ANY_TYPE}));
+            BUILD(site->builder, USE_OUTSIDE_CALL, event, site->in)->join = callees->join;
+        }
+    }
+}
+
+static void add_bodiless(const struct call_site *site, uint32_t symbol)
+{
+    const struct model *model = model_of(site->builder, symbol);
+    if (model) {
+        VEC_EACH (clause, &model->clauses)
+            add_clause(site, symbol, clause);
+    } else if (!is_harmless(site->builder, symbol)) {
+        add_unknown(site, symbol, site->call->flags & NODE_IS_NOTHROW);
+    }
+}
+
+bool call_is_throw(const struct unit *unit, const struct gim_node *statement)
+{
+    const char *callee = statement->op == OP_CALL
+                             ? unit_string(unit, unit->decls[call_direct_callee(unit, statement)].link_name)
+                             : "";
+    return strcmp(callee, "__cxa_throw") == 0 || strcmp(callee, "__cxa_rethrow") == 0;
+}
+
+uint32_t throw_type_info(const struct unit *unit, const struct gim_node *call)
+{
+    return call->operand_count > CALL_FIRST_ARGUMENT ? node_addressed_decl(unit, call_argument(unit, call, 1))
+                                                     : NO_ID;
+}
+
+static void build_throw(const struct call_site *site)
+{
+    const struct unit *unit = site->cfg->unit;
+    uint32_t type_info = throw_type_info(unit, site->call);
+    if (type_info != NO_ID) {
+        add_raise(site, EVENT_THROW, NO_ID,
+                  (struct colour){
+                      .type = exception_type_of(&site->builder->out->types, unit, site->unit, type_info)});
+        return;
+    }
+    uint32_t raise = site->raise(site->context);
+    BUILD(site->builder, USE_RETHROW, site_event(site, EVENT_RETHROW, NO_ID, 0), site->in, raise);
+}
+
+void build_call(const struct call_site *site)
+{
+    struct program_builder *builder = site->builder;
+    const struct unit *unit = site->cfg->unit;
+    uint32_t callee = call_direct_callee(unit, site->call);
+    if (call_is_throw(unit, site->call)) {
+        build_throw(site);
+        return;
+    }
+    uint32_t symbol = linkage_symbol(builder->out->linkage, site->unit, callee);
+    const struct callees *callees =
+        callee ? callees_of_symbol(builder, symbol)
+               : callees_of_set(builder, targets_of_call(&builder->reach.targets, site->unit, site->call));
+    uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
+    if (callees->join != NO_ID && callee && callees->cannot_throw) {
+        BUILD(builder, USE_CALL, event, site->in, site->out)->join = callees->join;
+    } else if (callees->join != NO_ID) {
+        uint32_t raise = site->raise(site->context);
+        BUILD(builder, callee ? USE_CALL_WITH_EXCEPTIONS : USE_INDIRECT_CALL, event, site->in, site->out,
+              raise)
+            ->join = callees->join;
+    }
+    VEC_EACH (bodiless, &callees->bodiless)
+        add_bodiless(site, *bodiless);
+    if (callees->is_open)
+        add_unknown(site, NO_ID, site->call->flags & NODE_IS_NOTHROW);
+    if (callees->bodiless.count || callees->is_open)
+        BUILD(builder, USE_ACTION, event, site->in, site->out);
+}

@@ -1,0 +1,115 @@
+/* Turns the collected answers into findings, and sorts the tables. */
+#include "throws/answers.h"
+
+#include <stdlib.h>
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static const char *abort_message(struct throws_answers *answers, const struct abort_answer *abort)
+{
+    const struct throw_answer *throw = &answers->throws.items[abort->throw];
+    if (!abort->ending)
+        return "'throw;' can run when no exception is being handled";
+    VEC(const char *) names = {0};
+    VEC_EACH (id, &abort->types)
+        vec_push(&names, answers->throws.items[*id].type);
+    vec_sort(&names, compare_texts);
+    g_autoptr(GString) types = g_string_new(NULL);
+    for (uint32_t i = 0; i < names.count; i++)
+        if (i == 0 || names.items[i] != names.items[i - 1])
+            g_string_append_printf(types, "%s'%s'", i ? " or " : "", names.items[i]);
+    vec_free(&names);
+    if (!throw->callee)
+        return answers_text(answers, "%s is thrown here and %s", types->str, abort->ending);
+    if (!*throw->callee)
+        return answers_text(answers, "this call may throw %s and %s", types->str, abort->ending);
+    return answers_text(answers, "'%s' may throw %s and %s", throw->callee, types->str, abort->ending);
+}
+
+/* Handlers at one place are a template's instances or a macro's parts: all are dead, or none is reported. */
+static void find_dead_handlers(struct throws_answers *answers)
+{
+    const struct catch_answer *catches = answers->catches.items;
+    for (uint32_t first = 0, end = 0; first < answers->catches.count; first = end) {
+        bool is_reachable = false;
+        bool is_alive = false;
+        for (; end < answers->catches.count && place_compare(&catches[end].place, &catches[first].place) == 0;
+             end++) {
+            is_reachable |= catches[end].is_reachable;
+            is_alive |= catches[end].is_entered || strcmp(catches[end].type, "...") == 0;
+        }
+        if (is_alive || !is_reachable || !catches[first].is_users)
+            continue;
+        struct finding finding = {.place = catches[first].place, .rule = "dead-catch"};
+        finding.message =
+            answers_text(answers, "no exception reaches this handler for '%s'", catches[first].type);
+        vec_push(&finding.path, (struct step){finding.place, answers_text(answers, "the handler is in '%s'",
+                                                                          catches[first].function)});
+        vec_push(&answers->findings, finding);
+    }
+}
+
+static int compare_named(const struct place *a, const char *a_name, const struct place *b, const char *b_name)
+{
+    int order = place_compare(a, b);
+    return order ? order : strcmp(a_name, b_name);
+}
+
+#define DEFINE_ORDER(function, tag, name)                                                                    \
+    static int function(const void *left, const void *right)                                                 \
+    {                                                                                                        \
+        const struct tag *a = left;                                                                          \
+        const struct tag *b = right;                                                                         \
+        return compare_named(&a->place, a->name, &b->place, b->name);                                        \
+    }
+
+DEFINE_ORDER(compare_throws, throw_answer, type)
+DEFINE_ORDER(compare_catches, catch_answer, type)
+DEFINE_ORDER(compare_exports, export_answer, function)
+DEFINE_ORDER(compare_terminations, termination, rule)
+DEFINE_ORDER(compare_gaps, gap, what)
+
+static void renumber(id_vec *ids, const uint32_t *positions)
+{
+    VEC_EACH (id, ids)
+        *id = positions[*id];
+    ids_sort_unique(ids);
+}
+
+static void sort_tables(struct throws_answers *answers)
+{
+    g_autofree uint32_t *throw_positions = ids_new_unset(answers->throws.count);
+    g_autofree uint32_t *catch_positions = ids_new_unset(answers->catches.count);
+    vec_sort(&answers->throws, compare_throws);
+    vec_sort(&answers->catches, compare_catches);
+    for (uint32_t i = 0; i < answers->catches.count; i++)
+        catch_positions[answers->catches.items[i].found_as] = i;
+    for (uint32_t i = 0; i < answers->throws.count; i++) {
+        struct throw_answer *throw = &answers->throws.items[i];
+        throw_positions[throw->found_as] = i;
+        renumber(&throw->handlers, catch_positions);
+        vec_sort(&throw->terminations, compare_terminations);
+        VEC_EACH (handler, &throw->handlers)
+            vec_push(&answers->catches.items[*handler].throws, i);
+    }
+    VEC_EACH (export, &answers->exports)
+        renumber(&export->throws, throw_positions);
+    vec_sort(&answers->exports, compare_exports);
+    vec_sort(&answers->unknown, compare_gaps);
+    vec_sort(&answers->opaque, compare_gaps);
+}
+
+void answers_finish(struct throws_answers *answers)
+{
+    VEC_EACH (abort, &answers->aborts) {
+        vec_push(&answers->findings, (struct finding){answers->throws.items[abort->throw].place, abort->rule,
+                                                      abort_message(answers, abort), abort->path});
+        abort->path = (step_vec){0};
+    }
+    sort_tables(answers);
+    find_dead_handlers(answers);
+    findings_sort(&answers->findings);
+}

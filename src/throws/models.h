@@ -1,0 +1,53 @@
+/* Library models: what functions that have no body, or whose body is not to be trusted, throw and call.
+ * docs/models.md gives the file format. */
+#ifndef GIMLET_THROWS_MODELS_H
+#define GIMLET_THROWS_MODELS_H
+
+#include "graph/link.h"
+
+/* Exceptions that nearly every program could meet are tracked, but are findings only on request. */
+enum exception_cause { CAUSE_ORDINARY, CAUSE_MEMORY, CAUSE_PRECONDITION, CAUSE_COUNT };
+
+enum model_action {
+    ACTION_THROW,
+    ACTION_CALL,          /* calls an argument before it returns */
+    ACTION_THREAD,        /* runs an argument in a new thread */
+    ACTION_THREAD_OBJECT, /* runs a virtual function of an object that its caller has just made */
+    ACTION_AT_EXIT,
+};
+
+struct model_clause {
+    enum model_action action;
+    const char *type; /* thrown */
+    enum exception_cause cause;
+    uint32_t number; /* an argument from 0, or a vtable slot */
+};
+
+struct model {
+    const char *name, *parameters; /* patterns; `parameters` may be NULL */
+    VEC(struct model_clause) clauses;
+};
+
+struct model_class {
+    const char *name;
+    VEC(const char *) bases;
+};
+
+struct model_set {
+    VEC(struct model) models;
+    VEC(struct model_class) classes;
+    struct names names;
+    struct multimap by_name;
+    id_vec patterns; /* models whose name has a wildcard */
+    struct map by_symbol;
+};
+
+/* Later models override earlier ones. */
+bool model_set_load(struct model_set *set, const char *path);
+bool model_set_load_folder(struct model_set *set, const char *folder);
+void model_set_free(struct model_set *set);
+
+/* NULL if the symbol has no model, or if the user's own code defines it. One linkage per set. */
+const struct model *model_find(struct model_set *set, const struct linkage *linkage, uint32_t symbol);
+
+#endif

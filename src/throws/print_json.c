@@ -1,0 +1,105 @@
+#include "throws/answers.h"
+
+static json_t *with_text(json_t *object, const char *key, const char *text)
+{
+    json_object_set_new(object, key, json_text(text));
+    return object;
+}
+
+static json_t *throw_references(const struct throws_answers *answers, const id_vec *ids)
+{
+    json_t *array = json_array();
+    VEC_EACH (id, ids) {
+        const struct throw_answer *throw = &answers->throws.items[*id];
+        json_array_append_new(array, with_text(place_to_json(&throw->place), "type", throw->type));
+    }
+    return array;
+}
+
+static json_t *site_to_json(const struct place *place, uint32_t end_line, const char *function,
+                            const char *type, bool is_reachable)
+{
+    json_t *object = place_to_json(place);
+    json_object_set_new(object, "end_line", json_integer(end_line));
+    with_text(with_text(object, "function", function), "type", type);
+    json_object_set_new(object, "reachable", json_boolean(is_reachable));
+    return object;
+}
+
+static json_t *throw_to_json(const struct throws_answers *answers, const struct throw_answer *throw)
+{
+    static const char *const causes[CAUSE_COUNT] = {"ordinary", "out-of-memory", "precondition"};
+    json_t *object =
+        site_to_json(&throw->place, throw->end_line, throw->function, throw->type, throw->is_reachable);
+    with_text(with_text(object, "callee", throw->callee), "cause", causes[throw->cause]);
+    json_t *handlers = json_array();
+    const struct place *previous = NULL;
+    VEC_EACH (id, &throw->handlers) {
+        const struct place *place = &answers->catches.items[*id].place;
+        if (!previous || place_compare(previous, place) != 0)
+            json_array_append_new(handlers, place_to_json(place));
+        previous = place;
+    }
+    json_object_set_new(object, "handlers", handlers);
+    json_t *terminates = json_array();
+    VEC_EACH (termination, &throw->terminations)
+        json_array_append_new(terminates,
+                              with_text(place_to_json(&termination->place), "rule", termination->rule));
+    json_object_set_new(object, "terminates", terminates);
+    return object;
+}
+
+static void add_programs(struct json_report *report, struct linkage *linkage,
+                         const struct program_set *programs)
+{
+    json_report_array(report, "programs");
+    VEC_EACH (program, &programs->programs) {
+        json_t *units = json_array();
+        for (uint32_t unit = 0; unit < linkage->unit_count; unit++)
+            if (program->members[unit])
+                json_array_append_new(
+                    units, json_text(linkage_path(linkage, unit, linkage->units[unit].header->source)));
+        struct place main =
+            program->main == NO_ID ? (struct place){0} : definition_place(linkage, program->main);
+        json_report_add(report, json_pack("{s:o?, s:o}", "main", main.file ? place_to_json(&main) : NULL,
+                                          "units", units));
+    }
+    json_report_array(report, "clashes");
+    VEC_EACH (clash, &programs->clashes) {
+        struct place place = definition_place(linkage, clash->other);
+        g_autofree char *message = clash_describe(linkage, clash);
+        json_report_add(report, with_text(place_to_json(&place), "message", message));
+    }
+}
+
+void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
+                       const string_vec *failed, FILE *stream)
+{
+    struct json_report report;
+    json_report_begin(&report, stream, &answers->findings, failed);
+    json_report_array(&report, "throws");
+    VEC_EACH (throw, &answers->throws)
+        json_report_add(&report, throw_to_json(answers, throw));
+    json_report_array(&report, "catches");
+    VEC_EACH (handler, &answers->catches) {
+        json_t *object = site_to_json(&handler->place, handler->end_line, handler->function, handler->type,
+                                      handler->is_reachable);
+        json_object_set_new(object, "throws", throw_references(answers, &handler->throws));
+        json_report_add(&report, object);
+    }
+    json_report_array(&report, "exports");
+    VEC_EACH (export, &answers->exports) {
+        json_t *object = with_text(place_to_json(&export->place), "function", export->function);
+        json_object_set_new(object, "throws", throw_references(answers, &export->throws));
+        json_object_set_new(object, "may_throw_unknown", json_boolean(export->may_throw_unknown));
+        json_report_add(&report, object);
+    }
+    json_report_array(&report, "unknown");
+    VEC_EACH (gap, &answers->unknown)
+        json_report_add(&report, with_text(place_to_json(&gap->place), "function", gap->what));
+    json_report_array(&report, "opaque");
+    VEC_EACH (gap, &answers->opaque)
+        json_report_add(&report, with_text(place_to_json(&gap->place), "reason", gap->what));
+    add_programs(&report, answers->linkage, programs);
+    json_report_end(&report);
+}

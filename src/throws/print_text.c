@@ -1,0 +1,138 @@
+#include "throws/answers.h"
+
+G_GNUC_PRINTF(4, 5)
+static void line(FILE *stream, const char *before, const struct place *place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fputs(before, stream);
+    place_print(place, stream);
+    fputs(": ", stream);
+    text_print(text, stream);
+    fputc('\n', stream);
+}
+
+static bool is_shown(const struct throws_answers *answers, const struct throw_answer *throw)
+{
+    return answers->options.reports[throw->cause];
+}
+
+static void print_sources(const struct throws_answers *answers, const id_vec *throws, FILE *stream)
+{
+    uint32_t hidden = 0;
+    VEC_EACH (id, throws) {
+        const struct throw_answer *throw = &answers->throws.items[*id];
+        if (is_shown(answers, throw))
+            line(stream, "      from ", &throw->place, "%s", throw->type);
+        else
+            hidden++;
+    }
+    if (hidden)
+        fprintf(stream, "      and %u more that --out-of-memory or --preconditions shows\n", hidden);
+}
+
+static void print_throw_table(const struct throws_answers *answers, FILE *stream)
+{
+    fputs("Throws\n", stream);
+    VEC_EACH (throw, &answers->throws) {
+        if (!is_shown(answers, throw))
+            continue;
+        line(stream, "  ", &throw->place, "%s in '%s'%s", throw->type, throw->function,
+             throw->is_reachable ? "" : " (never runs)");
+        VEC_EACH (id, &throw->handlers)
+            line(stream, "      caught at ", &answers->catches.items[*id].place, "catch (%s)",
+                 answers->catches.items[*id].type);
+        VEC_EACH (termination, &throw->terminations)
+            line(stream, "      aborts at ", &termination->place, "%s", termination->rule);
+    }
+    fputc('\n', stream);
+}
+
+static void print_catch_table(const struct throws_answers *answers, FILE *stream)
+{
+    fputs("Catches\n", stream);
+    VEC_EACH (handler, &answers->catches) {
+        line(stream, "  ", &handler->place, "catch (%s) in '%s'%s", handler->type, handler->function,
+             handler->is_reachable ? "" : " (never runs)");
+        print_sources(answers, &handler->throws, stream);
+        if (handler->is_reachable && handler->throws.count == 0)
+            fputs(handler->is_entered ? "      only from unknown functions\n" : "      receives nothing\n",
+                  stream);
+    }
+    fputc('\n', stream);
+}
+
+static void print_gaps(const char *title, const gap_vec *gaps, FILE *stream)
+{
+    if (gaps->count == 0)
+        return;
+    fprintf(stream, "%s\n", title);
+    VEC_EACH (gap, gaps)
+        line(stream, "  ", &gap->place, "%s", gap->what);
+    fputc('\n', stream);
+}
+
+static void print_exports(const struct throws_answers *answers, bool with_sources, FILE *stream)
+{
+    bool has_title = false;
+    VEC_EACH (export, &answers->exports) {
+        if (export->throws.count == 0)
+            continue;
+        fputs(has_title ? "" : "What can leave the exported functions\n", stream);
+        has_title = true;
+        g_autoptr(GPtrArray) types = g_ptr_array_new();
+        VEC_EACH (id, &export->throws)
+            if (!g_ptr_array_find(types, answers->throws.items[*id].type, NULL))
+                g_ptr_array_add(types, (char *)answers->throws.items[*id].type);
+        g_ptr_array_add(types, NULL);
+        g_autofree char *list = g_strjoinv(", ", (char **)types->pdata);
+        line(stream, "  ", &export->place, "'%s' may throw %s", export->function, list);
+        if (with_sources)
+            print_sources(answers, &export->throws, stream);
+    }
+    fputs(has_title ? "\n" : "", stream);
+}
+
+static void print_count(FILE *stream, const char *before, uint32_t count, const char *noun)
+{
+    fprintf(stream, "%s%u %s%s", before, count, noun, count == 1 ? "" : "s");
+}
+
+static void print_summary(const struct throws_answers *answers, const string_vec *failed, FILE *stream)
+{
+    uint32_t throws = 0;
+    VEC_EACH (throw, &answers->throws)
+        throws += is_shown(answers, throw);
+    print_count(stream, "", answers->aborts.count, "possible abort");
+    print_count(stream, ", ", answers->findings.count - answers->aborts.count, "dead handler");
+    print_count(stream, "; ", throws, "throw");
+    print_count(stream, " and ", answers->catches.count, "handler");
+    if (answers->program_count)
+        print_count(stream, " in ", answers->program_count, "program");
+    if (answers->exports.count)
+        print_count(stream, answers->program_count ? " and a library of " : " in a library of ",
+                    answers->exports.count, "exported function");
+    if (answers->unknown.count)
+        print_count(stream, "; ", answers->unknown.count, "unknown function");
+    if (answers->opaque.count)
+        print_count(stream, "; ", answers->opaque.count, "opaque statement");
+    if (failed->count)
+        print_count(stream, "; incomplete, without ", failed->count, "failed input");
+    fputc('\n', stream);
+}
+
+void throws_print_text(const struct throws_answers *answers, bool with_map, const string_vec *failed,
+                       FILE *stream)
+{
+    findings_print(&answers->findings, stream);
+    if (with_map) {
+        print_throw_table(answers, stream);
+        print_catch_table(answers, stream);
+        print_gaps("Unknown functions, with neither body nor model", &answers->unknown, stream);
+        print_gaps("Opaque statements, taken not to throw", &answers->opaque, stream);
+    }
+    print_exports(answers, with_map, stream);
+    print_summary(answers, failed, stream);
+}
