@@ -122,9 +122,14 @@ static void record_abort(struct tracer *tracer, uint32_t throw, const struct out
     struct throws_answers *answers = tracer->answers;
     step_vec path = {0};
     add_birth_step(tracer, &path, throw);
-    for (uint32_t node = birth->to; node != outcome->node;) {
+    for (uint32_t node = birth->to, previous = birth->instance; node != outcome->node;) {
         const struct edge *edge = &tracer->solution->edges.items[tracer->onwards[node]];
         const struct event *event = edge->kind == EDGE_STEP ? NULL : event_of(tracer, edge->instance);
+        /* A handler that rethrows is crossed in one edge, from the state that waits for it. */
+        if (edge->kind == EDGE_RETHROW && previous != NO_ID && node % 2 == 0 &&
+            event_of(tracer, previous)->kind == EVENT_HANDLER)
+            add_step(tracer, &path, event_of(tracer, previous), "it is caught here");
+        previous = edge->instance;
         if (edge->kind == EDGE_UP)
             add_call_step(tracer, &path, event, "it leaves");
         else if (edge->kind == EDGE_HANDLE && event->kind == EVENT_HANDLER)
