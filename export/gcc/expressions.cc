@@ -83,7 +83,7 @@ id exporter::operation(tree_code code, tree result_type, const ids &operands)
 id exporter::integer(tree t)
 {
     widest_int value = wi::to_widest(t);
-    if (TYPE_PRECISION(TREE_TYPE(t)) <= 64)
+    if (TYPE_PRECISION(TREE_TYPE(t)) <= 64 || wi::fits_shwi_p(value))
         return out.integer(type(TREE_TYPE(t)), value.to_shwi());
     id half = type(uint64_type_node);
     return out.node(gim::OP_WIDE_INTEGER, type(TREE_TYPE(t)), 0,

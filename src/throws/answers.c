@@ -113,8 +113,10 @@ uint32_t answers_export_at(struct throws_answers *answers, const struct exceptio
 
 struct abort_answer *answers_abort_at(struct throws_answers *answers, uint32_t throw, const char *rule)
 {
+    /* A macro can put several throws and calls at one place. */
+    const struct throw_answer *site = &answers->throws.items[throw];
     uint32_t id;
-    if (is_new(&answers->abort_ids, answers->throws.items[throw].place, keep(answers, rule), 0, &id))
+    if (is_new(&answers->abort_ids, site->place, site->callee, names_intern(&answers->texts, rule), &id))
         vec_push(&answers->aborts, (struct abort_answer){.throw = throw, .rule = rule});
     return &answers->aborts.items[id];
 }
