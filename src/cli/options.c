@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -106,6 +107,19 @@ static double cpu_seconds(const struct rusage *usage)
            (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
 }
 
+/* ru_maxrss survives exec, so it may be the peak of whatever started gimlet; VmHWM starts afresh. */
+static long peak_bytes(const struct rusage *own)
+{
+    static const char label[] = "\nVmHWM:";
+    char *status = NULL;
+    const char *line = NULL;
+    if (g_file_get_contents("/proc/self/status", &status, NULL, NULL))
+        line = strstr(status, label);
+    long kibibytes = line ? strtol(line + strlen(label), NULL, 10) : own->ru_maxrss;
+    g_free(status);
+    return kibibytes * 1024;
+}
+
 static void print_stats(void)
 {
     struct rusage own;
@@ -113,7 +127,7 @@ static void print_stats(void)
     getrusage(RUSAGE_SELF, &own);
     getrusage(RUSAGE_CHILDREN, &children);
     fprintf(stderr, "{\"export_cpu_seconds\": %.3f, \"own_cpu_seconds\": %.3f, \"own_peak_bytes\": %ld}\n",
-            cpu_seconds(&children), cpu_seconds(&own), own.ru_maxrss * 1024);
+            cpu_seconds(&children), cpu_seconds(&own), peak_bytes(&own));
 }
 
 int command_run(const struct command_syntax *syntax, int argc, char **argv,
