@@ -110,7 +110,7 @@ struct gim_type {
     uint16_t alignment; /* bytes */
     uint32_t first_member, member_count;
     uint32_t low, high; /* nodes: an array's bounds */
-    uint32_t shape;     /* Fortran: the declared array of arrays, last dimension outermost */
+    uint32_t shape;     /* Fortran: the declared array of arrays, first dimension outermost */
 };
 
 enum gim_member_kind {

@@ -29,11 +29,63 @@ static bool is_unambiguous_public_base(const struct exception_types *types, uint
     return count_bases(types, derived, base, false) == 1 && count_bases(types, derived, base, true) > 0;
 }
 
-/* [conv.fctptr], and for pointers to members [conv.qual] as well. */
+/* [conv.fctptr]. */
 static bool differs_only_by(const char *plain, const char *marked, const char *mark)
 {
     g_autoptr(GString) stripped = g_string_new(marked);
     return g_string_replace(stripped, mark, "", 1) == 1 && strcmp(stripped->str, plain) == 0;
+}
+
+/* One level of [conv.qual]. */
+static bool may_qualify(unsigned to, unsigned from, bool *is_const_so_far)
+{
+    bool is_allowed = to == from || (*is_const_so_far && !(from & ~to));
+    *is_const_so_far &= (to & TYPE_IS_CONST) != 0;
+    return is_allowed;
+}
+
+static bool cut_suffix(GString *name, const char *suffix)
+{
+    bool has_it = g_str_has_suffix(name->str, suffix);
+    g_string_truncate(name, name->len - (has_it ? strlen(suffix) : 0));
+    return has_it;
+}
+
+static unsigned cut_qualifiers(GString *name)
+{
+    unsigned qualifiers = cut_suffix(name, " volatile") ? TYPE_IS_VOLATILE : 0;
+    return qualifiers | (cut_suffix(name, " const") ? TYPE_IS_CONST : 0);
+}
+
+/* The last `*` or ` Class::*` of a type's name; empty if it ends otherwise. */
+static const char *last_pointer(const GString *name)
+{
+    const char *at = name->str + name->len;
+    if (!g_str_has_suffix(name->str, "::*"))
+        return at - g_str_has_suffix(name->str, "*");
+    for (int depth = 0; at > name->str && (*at != ' ' || depth > 0);) {
+        at--;
+        depth += (*at == '>' || *at == ')') - (*at == '<' || *at == '(');
+    }
+    return at;
+}
+
+/* [conv.qual] for a pointer to member. Its mangled name cannot be cut up, so this reads the demangled one. */
+static bool member_pointer_converts(const char *handler, const char *thrown, bool is_const_so_far)
+{
+    g_autoptr(GString) to = g_string_new(handler);
+    g_autoptr(GString) from = g_string_new(thrown);
+    while (!g_string_equal(to, from)) {
+        g_autofree char *pointer = g_strdup(last_pointer(to));
+        if (!*pointer || strcmp(pointer, last_pointer(from)) != 0)
+            return false;
+        cut_suffix(to, pointer);
+        cut_suffix(from, pointer);
+        if (!may_qualify(cut_qualifiers(to), cut_qualifiers(from), &is_const_so_far))
+            return false;
+    }
+    /* Equal names of unequal types are those of two units' own classes. */
+    return strcmp(handler, thrown) != 0;
 }
 
 /* [conv.ptr] at the first level, [conv.qual] at all. */
@@ -42,10 +94,8 @@ static bool pointer_converts(const struct exception_types *types, const struct e
 {
     bool is_const_so_far = true;
     for (bool is_first = true;; is_first = false) {
-        if ((thrown->pointee_qualifiers & ~handler->pointee_qualifiers) ||
-            (handler->pointee_qualifiers != thrown->pointee_qualifiers && !is_const_so_far))
+        if (!may_qualify(handler->pointee_qualifiers, thrown->pointee_qualifiers, &is_const_so_far))
             return false;
-        is_const_so_far &= (handler->pointee_qualifiers & TYPE_IS_CONST) != 0;
         uint32_t to = handler->pointee;
         uint32_t from = thrown->pointee;
         handler = &types->types.items[to];
@@ -55,7 +105,10 @@ static bool pointer_converts(const struct exception_types *types, const struct e
         if (is_first && handler->kind == EXCEPTION_VOID)
             return thrown->kind != EXCEPTION_FUNCTION;
         if (is_first && handler->kind == EXCEPTION_FUNCTION)
-            return differs_only_by(handler->name, thrown->name, " noexcept");
+            return strstr(names_text(&types->keys, from), ":Do") &&
+                   differs_only_by(names_text(&types->keys, to), names_text(&types->keys, from), "Do");
+        if (handler->kind == EXCEPTION_MEMBER_POINTER)
+            return member_pointer_converts(handler->name, thrown->name, is_const_so_far);
         if (handler->kind != EXCEPTION_POINTER || thrown->kind != EXCEPTION_POINTER)
             return is_first && is_unambiguous_public_base(types, to, from);
     }
@@ -72,7 +125,27 @@ static bool catches(const struct exception_types *types, uint32_t handler_id, ui
     if (handler->kind == EXCEPTION_POINTER)
         return pointer_converts(types, handler, thrown);
     return differs_only_by(handler->name, thrown->name, " noexcept") ||
-           (!strchr(handler->name, '(') && differs_only_by(thrown->name, handler->name, " const"));
+           member_pointer_converts(handler->name, thrown->name, true);
+}
+
+/* libstdc++ can overlook a public path to a virtual base that also has a private or protected one. */
+static bool has_hidden_path(const struct exception_types *types, uint32_t handler, uint32_t thrown)
+{
+    if (types->types.items[handler].kind == EXCEPTION_POINTER &&
+        types->types.items[thrown].kind == EXCEPTION_POINTER) {
+        handler = types->types.items[handler].pointee;
+        thrown = types->types.items[thrown].pointee;
+    }
+    id_vec classes = {0};
+    vec_push(&classes, thrown);
+    bool found = false;
+    for (uint32_t i = 0; i < classes.count; i++)
+        VEC_EACH (parent, &types->types.items[classes.items[i]].bases) {
+            found |= !parent->is_public && count_bases(types, parent->type, handler, false) > 0;
+            ids_add(&classes, parent->type);
+        }
+    vec_free(&classes);
+    return found;
 }
 
 enum match exception_match(struct exception_types *types, uint32_t handler, uint32_t thrown)
@@ -83,7 +156,9 @@ enum match exception_match(struct exception_types *types, uint32_t handler, uint
         return MATCH_MAYBE;
     uint32_t known = map_get(&types->matches, map_pair(handler, thrown));
     if (known == NO_ID) {
-        known = catches(types, handler, thrown) ? MATCH_ALWAYS : MATCH_NEVER;
+        known = MATCH_NEVER;
+        if (catches(types, handler, thrown))
+            known = has_hidden_path(types, handler, thrown) ? MATCH_MAYBE : MATCH_ALWAYS;
         map_set(&types->matches, map_pair(handler, thrown), known);
     }
     return (enum match)known;
