@@ -105,9 +105,15 @@ static uint32_t add_type(struct exception_types *types, const struct unit *unit,
     if (!has_pointee)
         return id;
     unsigned qualifiers = 0;
-    for (mangled++; *mangled == 'K' || *mangled == 'V' || *mangled == 'r'; mangled++)
+    /* An array's qualifiers are mangled as those of its elements. */
+    const char *bounds = ++mangled;
+    while (*mangled == 'A' && strchr(mangled, '_'))
+        mangled = strchr(mangled, '_') + 1;
+    int bounds_length = (int)(mangled - bounds);
+    for (; *mangled == 'K' || *mangled == 'V' || *mangled == 'r'; mangled++)
         qualifiers |= *mangled == 'K' ? TYPE_IS_CONST : *mangled == 'V' ? TYPE_IS_VOLATILE : 0;
-    uint32_t pointee = add_type(types, unit, unit_id, mangled, type_pointee(unit, type), scope);
+    g_autofree char *unqualified = g_strdup_printf("%.*s%s", bounds_length, bounds, mangled);
+    uint32_t pointee = add_type(types, unit, unit_id, unqualified, type_pointee(unit, type), scope);
     types->types.items[id].pointee = pointee;
     types->types.items[id].pointee_qualifiers = qualifiers;
     return id;
