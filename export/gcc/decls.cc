@@ -21,7 +21,9 @@ gim::gim_decl_kind kind_of(tree t)
 
 unsigned function_flags(tree t)
 {
-    return flag_if(TREE_NOTHROW(t), gim::DECL_IS_NOTHROW) |
+    // The front end marks a helper of its own, such as __tls_init, before it knows all that the helper calls.
+    bool is_helper = DECL_ARTIFICIAL(t) && TREE_STATIC(t) && TREE_CODE(TREE_TYPE(t)) == FUNCTION_TYPE;
+    return flag_if(TREE_NOTHROW(t) && !is_helper, gim::DECL_IS_NOTHROW) |
            flag_if(TREE_THIS_VOLATILE(t), gim::DECL_IS_NORETURN) |
            flag_if(fndecl_built_in_p(t), gim::DECL_IS_BUILTIN) |
            flag_if(DECL_CXX_CONSTRUCTOR_P(t), gim::DECL_IS_CONSTRUCTOR) |

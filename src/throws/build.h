@@ -58,6 +58,7 @@ void build_call(const struct call_site *site);
 
 /* Whether GCC made this function to run a unit's static initialisers. */
 bool is_static_initialiser(const struct unit *unit, uint32_t function);
+bool is_thread_initialiser(const struct unit *unit, uint32_t function);
 /* Lists the variables that it initialises, as pairs of a statement's position and a decl. */
 void static_variables_find(const struct unit *unit, uint32_t function, id_vec *uses);
 /* The variable whose initialiser a statement belongs to; 0 if there is none. */

@@ -147,7 +147,13 @@ static uint32_t statement_raise_place(void *context)
     event.callee = linkage_symbol(walk->builder->out->linkage, walk->unit, walk->variable);
     uint32_t place = build_place(walk->builder);
     BUILD(walk->builder, USE_STATIC_INITIALISER, build_event(walk->builder, event), place);
-    return place;
+    if (!is_thread_initialiser(walk->cfg.unit, walk->decl))
+        return place;
+    /* The standard asks for an abort, but GCC lets the exception out to some variables' first use. */
+    uint32_t either = build_place(walk->builder);
+    uint32_t outer = raise_place(walk, walk->scope);
+    BUILD(walk->builder, USE_BRANCH, new_event(walk, EVENT_CODE, event.place, 0), either, place, outer);
+    return either;
 }
 
 static uint32_t caught_type(const struct walk *walk, uint32_t type_info)

@@ -1,9 +1,15 @@
 /* GCC runs all of a unit's static initialisers in one function. This tells whose each statement is. */
 #include "throws/build.h"
 
+bool is_thread_initialiser(const struct unit *unit, uint32_t function)
+{
+    return strcmp(unit_string(unit, unit->decls[function].name), "__tls_init") == 0;
+}
+
 bool is_static_initialiser(const struct unit *unit, uint32_t function)
 {
-    return g_str_has_prefix(unit_string(unit, unit->decls[function].name),
+    return is_thread_initialiser(unit, function) ||
+           g_str_has_prefix(unit_string(unit, unit->decls[function].name),
                             "__static_initialization_and_destruction");
 }
 
