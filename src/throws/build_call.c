@@ -124,6 +124,15 @@ static void add_clause(const struct call_site *site, uint32_t symbol, const stru
     }
 }
 
+/* Runs the callees on a token of their own, and follows no exception out of them. */
+static void add_outside_call(const struct call_site *site, uint32_t symbol, const struct callees *callees)
+{
+    if (!callees || callees->join == NO_ID)
+        return;
+    uint32_t event = site_event(site, EVENT_CODE, symbol, colour_pack((struct colour){.type = ANY_TYPE}));
+    BUILD(site->builder, USE_OUTSIDE_CALL, event, site->in)->join = callees->join;
+}
+
 /* An unknown function may throw anything, and call the functions and objects that it is given. */
 static void add_unknown(const struct call_site *site, uint32_t symbol, bool cannot_throw)
 {
@@ -139,13 +148,10 @@ static void add_unknown(const struct call_site *site, uint32_t symbol, bool cann
         if (!callees && !cannot_throw && unit->types[class].kind == TYPE_STRUCT)
             callees = callees_of_class(site->builder,
                                        class_identity(site->builder->out->linkage, site->unit, class));
-        if (!cannot_throw) {
+        if (cannot_throw)
+            add_outside_call(site, symbol, callees);
+        else
             add_callback(site, symbol, callees);
-        } else if (callees && callees->join != NO_ID) {
-            uint32_t event =
-                site_event(site, EVENT_CODE, symbol, colour_pack((struct colour){.type = ANY_TYPE}));
-            BUILD(site->builder, USE_OUTSIDE_CALL, event, site->in)->join = callees->join;
-        }
     }
 }
 
@@ -179,6 +185,8 @@ static void build_throw(const struct call_site *site)
     const struct unit *unit = site->cfg->unit;
     uint32_t type_info = throw_type_info(unit, site->call);
     if (type_info != NO_ID) {
+        /* The runtime calls the exception's destructor, when the last handler ends. */
+        add_outside_call(site, NO_ID, argument_callees(site, 2));
         add_raise(site, EVENT_THROW, NO_ID,
                   (struct colour){
                       .type = exception_type_of(&site->builder->out->types, unit, site->unit, type_info)});
