@@ -112,6 +112,18 @@ static void expose_argument(const struct scan *scan, const struct gim_node *call
     }
 }
 
+/* A constructor that delegates calls the complete-object one, even when its class is only a base. */
+static bool is_delegation(const struct scan *scan, const struct gim_node *call)
+{
+    const struct unit *unit = scan->unit;
+    const struct gim_decl *function = &unit->decls[scan->decl];
+    const struct gim_node *object = call_argument(unit, call, 0);
+    const struct gim_node *self = node_operand(unit, function_part(unit, scan->decl, FUNCTION_PARAMETERS), 0);
+    return (function->flags & DECL_IS_CONSTRUCTOR) && object->op == OP_DECL && object->ref == self->ref &&
+           type_resolved_id(unit, function->subject) ==
+               type_resolved_id(unit, unit->decls[call_direct_callee(unit, call)].subject);
+}
+
 static void scan_call(const struct scan *scan, const struct gim_node *call)
 {
     const struct unit *unit = scan->unit;
@@ -124,7 +136,8 @@ static void scan_call(const struct scan *scan, const struct gim_node *call)
         reach_symbol(reach, symbol);
         is_out_of_view = scan->linkage->symbols.items[symbol].first_definition == NO_ID ||
                          reach->is_replaced(reach->context, symbol);
-        if (g_str_has_prefix(unit_string(unit, unit->decls[callee].name), "__ct_comp"))
+        if (g_str_has_prefix(unit_string(unit, unit->decls[callee].name), "__ct_comp") &&
+            !is_delegation(scan, call))
             targets_instantiate(&reach->targets, scan->unit_id, unit->decls[callee].subject);
     } else if (pointer->op != OP_INTERNAL) {
         if (pointer->op != OP_VIRTUAL)
