@@ -10,12 +10,17 @@ struct quoter {
     uint32_t count;
 };
 
+static bool is_escaped(gunichar character)
+{
+    return g_unichar_iscntrl(character) && character != '\t';
+}
+
 void text_print(const char *bytes, FILE *stream)
 {
     g_autofree char *text = g_utf8_make_valid(bytes, -1);
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(character) && character != '\t')
+        if (is_escaped(character))
             fprintf(stream, "\\x%02x", character);
         else
             fwrite(at, 1, (size_t)(g_utf8_next_char(at) - at), stream);
@@ -32,9 +37,14 @@ static const char *source_line(struct quoter *quoter, const struct place *place)
 {
     if (g_strcmp0(quoter->file, place->file) != 0) {
         g_autofree char *text = NULL;
+        gsize size = 0;
         g_strfreev(quoter->lines);
         bool is_read = g_file_test(place->file, G_FILE_TEST_IS_REGULAR) &&
-                       g_file_get_contents(place->file, &text, NULL, NULL);
+                       g_file_get_contents(place->file, &text, &size, NULL);
+        /* The compiler, too, takes a NUL for a space. */
+        for (gsize i = 0; i < size; i++)
+            if (!text[i])
+                text[i] = ' ';
         const char *start = is_read ? text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0) : "";
         quoter->lines = g_regex_split_simple("\r\n?|\n", start, G_REGEX_RAW, 0);
         quoter->count = g_strv_length(quoter->lines);
@@ -51,10 +61,18 @@ static void quote(struct quoter *quoter, const struct place *place, FILE *stream
     fprintf(stream, "%5u | ", place->line);
     text_print(line, stream);
     fputs("\n      | ", stream);
-    /* Columns count bytes; the caret goes by characters. */
-    for (uint32_t i = 0; i + 1 < place->column && line[i]; i++)
-        if ((line[i] & 0xc0) != 0x80)
-            fputc(line[i] == '\t' ? '\t' : ' ', stream);
+    /* Columns count bytes; the caret goes by what text_print shows. */
+    g_autofree char *bytes = g_strndup(line, MAX(place->column, 1) - 1);
+    g_autofree char *before = g_utf8_make_valid(bytes, -1);
+    for (const char *at = before; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (character == '\t')
+            fputc('\t', stream);
+        else if (is_escaped(character))
+            fputs("    ", stream);
+        else if (!g_unichar_iszerowidth(character))
+            fputs(g_unichar_iswide(character) ? "  " : " ", stream);
+    }
     fputs("^\n", stream);
 }
 
