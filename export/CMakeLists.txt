@@ -10,9 +10,9 @@ file(GLOB plugin_sources CONFIGURE_DEPENDS gcc/*.cc)
 add_library(plugin MODULE ${plugin_sources})
 target_include_directories(plugin SYSTEM PRIVATE ${plugin_folder}/include)
 target_include_directories(plugin PRIVATE ../src)
-target_compile_options(plugin PRIVATE -fno-rtti -fno-exceptions)
+target_compile_options(plugin PRIVATE -std=gnu++17 -fno-rtti -fno-exceptions)
 target_link_libraries(plugin PRIVATE xxhash)
 set_target_properties(plugin PROPERTIES
-    CXX_STANDARD 17 PREFIX "" OUTPUT_NAME gimlet
+    PREFIX "" OUTPUT_NAME gimlet
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet/gcc-${gcc_major})
 install(TARGETS plugin DESTINATION lib/gimlet/gcc-${gcc_major})

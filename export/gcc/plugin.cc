@@ -70,22 +70,22 @@ gim::gim_language language()
 
 } // namespace
 
-int plugin_init(plugin_name_args *plugin, plugin_gcc_version *host)
+int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
 {
-    if (!is_our_release(host)) {
-        fprintf(stderr, "gimlet plugin: built for GCC %s, not %s\n", gcc_version.basever, host->basever);
+    if (!is_our_release(version)) {
+        fprintf(stderr, "gimlet plugin: built for GCC %s, not %s\n", gcc_version.basever, version->basever);
         return 1;
     }
     unit = new exporter;
     tables &out = unit->out;
     out.header.language = language();
     out.header.directory = out.string(getpwd());
-    out.header.producer = out.string((std::string("GCC ") + host->basever).c_str());
-    for (int i = 0; i < plugin->argc; i++) {
-        if (strcmp(plugin->argv[i].key, "output") == 0)
-            output_path = plugin->argv[i].value;
-        else if (strcmp(plugin->argv[i].key, "object") == 0)
-            out.header.object = out.string(plugin->argv[i].value);
+    out.header.producer = out.string((std::string("GCC ") + version->basever).c_str());
+    for (int i = 0; i < plugin_info->argc; i++) {
+        if (strcmp(plugin_info->argv[i].key, "output") == 0)
+            output_path = plugin_info->argv[i].value;
+        else if (strcmp(plugin_info->argv[i].key, "object") == 0)
+            out.header.object = out.string(plugin_info->argv[i].value);
     }
     if (!output_path) {
         fprintf(stderr, "gimlet plugin: give -fplugin-arg-gimlet-output=FILE\n");
@@ -93,9 +93,9 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *host)
     }
     // Before any lowering, which would drop the handlers of a try whose body cannot throw.
     register_pass_info position = {new export_pass, "omplower", 1, PASS_POS_INSERT_BEFORE};
-    register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
-    register_callback(plugin->base_name, PLUGIN_ALL_IPA_PASSES_START, finish, nullptr);
+    register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+    register_callback(plugin_info->base_name, PLUGIN_ALL_IPA_PASSES_START, finish, nullptr);
     if (language() == gim::LANGUAGE_CXX)
-        register_callback(plugin->base_name, PLUGIN_PRE_GENERICIZE, note_throw_starts, nullptr);
+        register_callback(plugin_info->base_name, PLUGIN_PRE_GENERICIZE, note_throw_starts, nullptr);
     return 0;
 }

@@ -54,7 +54,8 @@ struct template_transition {
     enum net_label label;
 };
 
-struct template {
+struct template
+{
     const char *name; /* its file's name without ".net" */
     const char *path;
     VEC(struct template_place) places;
@@ -70,7 +71,8 @@ struct template_set {
 bool template_set_load(struct template_set *set, const char *folder);
 /* The template, checked to have exactly the access places that the NULL-terminated list names, in any
  * order; they are then its first places, in the list's order. NULL, with the error reported, otherwise. */
-const struct template *template_set_require(struct template_set *set, const char *name, const char *const *access);
+const struct template *template_set_require(struct template_set *set, const char *name,
+                                            const char *const *access);
 void template_set_free(struct template_set *set);
 
 #endif

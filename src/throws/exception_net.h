@@ -108,7 +108,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
 void exception_net_free(struct exception_net *net);
 
 /* Captions for the exports; the context is the exception net. */
-struct net_caption exception_net_describe(void *context, const struct net *net);
+struct net_caption exception_net_describe(void *context, const struct net *described);
 struct net_caption exception_net_describe_instance(void *context, const struct net_instance *instance);
 
 /* Whether a statement is `throw x` or `throw;`. */

@@ -74,7 +74,8 @@ static uint32_t arrive(struct solver *solver, uint32_t context, uint32_t place, 
         vec_push(&out->last_edges, NO_ID);
     }
     if (move.token.in_flight)
-        add_edge(out, move.in_flight_from, 2 * state, move.by == NO_ID ? instance : move.by, move.in_flight_kind);
+        add_edge(out, move.in_flight_from, 2 * state, move.by == NO_ID ? instance : move.by,
+                 move.in_flight_kind);
     if (move.token.handled)
         add_edge(out, move.handled_from, 2 * state + 1, instance, move.handled_kind);
     return state;
