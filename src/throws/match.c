@@ -128,8 +128,9 @@ static bool catches(const struct exception_types *types, uint32_t handler_id, ui
            member_pointer_converts(handler->name, thrown->name, true);
 }
 
-/* libstdc++ can overlook a public path to a virtual base that also has a private or protected one. */
-static bool has_hidden_path(const struct exception_types *types, uint32_t handler, uint32_t thrown)
+/* Where virtual inheritance gives a base both a public path and a hidden one, libstdc++ departs from the
+ * standard in either direction: it overlooks the public path, or an ambiguity. */
+static bool is_unpredictable(const struct exception_types *types, uint32_t handler, uint32_t thrown)
 {
     if (types->types.items[handler].kind == EXCEPTION_POINTER &&
         types->types.items[thrown].kind == EXCEPTION_POINTER) {
@@ -138,14 +139,17 @@ static bool has_hidden_path(const struct exception_types *types, uint32_t handle
     }
     id_vec classes = {0};
     vec_push(&classes, thrown);
-    bool found = false;
+    bool has_hidden_path = false;
+    bool has_virtual_path = false;
     for (uint32_t i = 0; i < classes.count; i++)
         VEC_EACH (parent, &types->types.items[classes.items[i]].bases) {
-            found |= !parent->is_public && count_bases(types, parent->type, handler, false) > 0;
+            bool leads_there = count_bases(types, parent->type, handler, false) > 0;
+            has_hidden_path |= leads_there && !parent->is_public;
+            has_virtual_path |= leads_there && parent->is_virtual;
             ids_add(&classes, parent->type);
         }
     vec_free(&classes);
-    return found;
+    return has_hidden_path && has_virtual_path && count_bases(types, thrown, handler, true) > 0;
 }
 
 enum match exception_match(struct exception_types *types, uint32_t handler, uint32_t thrown)
@@ -156,9 +160,9 @@ enum match exception_match(struct exception_types *types, uint32_t handler, uint
         return MATCH_MAYBE;
     uint32_t known = map_get(&types->matches, map_pair(handler, thrown));
     if (known == NO_ID) {
-        known = MATCH_NEVER;
-        if (catches(types, handler, thrown))
-            known = has_hidden_path(types, handler, thrown) ? MATCH_MAYBE : MATCH_ALWAYS;
+        known = catches(types, handler, thrown) ? MATCH_ALWAYS : MATCH_NEVER;
+        if (is_unpredictable(types, handler, thrown))
+            known = MATCH_MAYBE;
         map_set(&types->matches, map_pair(handler, thrown), known);
     }
     return (enum match)known;
