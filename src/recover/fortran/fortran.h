@@ -1,0 +1,96 @@
+/* What the passes that raise gfortran's GIMPLE back to Fortran share. pipeline.c runs them in order. */
+#ifndef GIMLET_RECOVER_FORTRAN_FORTRAN_H
+#define GIMLET_RECOVER_FORTRAN_FORTRAN_H
+
+#include "recover/recover.h"
+#include "recover/structure.h"
+
+enum { MOST_DIMENSIONS = 15 };
+
+struct dimension {
+    /* As the code has them: constants, or the kept temporaries that the prologue sets. `high` is NULL for `*`. */
+    struct expr *low, *high, *stride;
+    /* In terms of the dummy arguments, for declaring; not raised. */
+    struct expr *declared_low, *declared_high;
+};
+
+/* A variable as Fortran sees it. A dummy argument's variable holds its address. */
+struct fortran_symbol {
+    struct variable *variable;
+    const char *name;          /* upper case; temporaries get theirs from fortran_name_temporaries */
+    struct value_type element; /* the scalar type, or a function's result: VALUE_VOID for a subroutine */
+    struct expr *length;       /* of VALUE_TEXT: a constant, or the hidden length's variable */
+    uint32_t rank;
+    struct dimension *dimensions;
+    bool is_indirect;           /* the variable holds its address */
+    bool is_procedure;          /* external, or a dummy one */
+    struct fortran_symbol *length_of; /* this is the hidden length of that dummy, and reads as LEN() */
+    bool is_used;               /* a raised statement mentions it */
+};
+
+enum program_unit { UNIT_PROGRAM, UNIT_SUBROUTINE, UNIT_FUNCTION, UNIT_BLOCK_DATA };
+
+struct fortran {
+    struct routine routine;
+    const struct recover_options *options;
+    enum program_unit kind;
+    const char *name;
+    struct heading *heading;   /* heading.c's */
+    VEC(const char *) intrinsics; /* the names of those that raised code calls */
+};
+
+/* symbols.c. Made from the variable's type on first use. */
+struct fortran_symbol *fortran_symbol(struct fortran *f, struct variable *variable);
+bool fortran_is_users_name(const char *name);
+/* Names every used temporary, so that it clashes with nothing. */
+void fortran_name_temporaries(struct fortran *f);
+
+/* The passes, in order. Each leaves the routine simplified. */
+void fortran_raise_heading(struct fortran *f);  /* heading.c: kind, name, results, ENTRY, RETURN n */
+void fortran_raise_assigns(struct fortran *f);  /* assigned.c: ASSIGN and the assigned GO TO */
+void fortran_raise_bounds(struct fortran *f);   /* bounds.c: the prologue of adjustable arrays */
+void fortran_raise_strings(struct fortran *f);  /* strings.c: assignment, //, CHARACTER functions */
+void fortran_raise_loops(struct fortran *f);    /* loops.c: DO */
+/* Temporaries are folded here. */
+void fortran_raise_io(struct fortran *f);       /* io.c: I/O statements, STOP and PAUSE */
+void fortran_raise_sections(struct fortran *f); /* sections.c: the loops and descriptors of array sections */
+void fortran_raise_switches(struct fortran *f); /* switches.c: computed GO TO, alternate returns */
+void fortran_raise_code(struct fortran *f);     /* statements.c: every tree that is not raised yet */
+
+/* Each takes a folded tree, and gives one that is raised or refuses. A raised tree comes back as it is. */
+struct expr *fortran_value(struct fortran *f, struct expr *value);
+/* What an address that is passed by reference stands for: a variable, an element, a whole array, a procedure
+ * or a value. `length` is that of a string there, else NULL. */
+struct expr *fortran_referent(struct fortran *f, struct expr *address, struct expr *length);
+/* The subscripts of an array's element at a flat index, as a raised EXPR_ELEMENT. */
+struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, struct expr *index);
+/* A raised node whose operands are raised already. */
+struct expr *fortran_raised(struct expr *expr);
+struct expr *fortran_intrinsic(struct fortran *f, const char *name, struct value_type type, uint32_t count,
+                               struct expr *const *arguments);
+
+/* Printing. A statement is built as one line, and fortran_write lays it out in columns 7 to 72. */
+struct fortran_writer {
+    GString *source;
+    unsigned depth;
+};
+
+/* `label` may be 0. */
+void fortran_write(struct fortran_writer *writer, uint32_t label, const char *statement);
+/* Appends a raised tree that has no labels. */
+void fortran_print_expr(struct fortran *f, const struct expr *expr, GString *text);
+/* "DOUBLE PRECISION", "COMPLEX*16"; "CHARACTER" without a length. Refuses a type that Fortran lacks. */
+const char *fortran_type_name(struct fortran *f, struct value_type type);
+
+/* declarations.c: the first statement, and all that comes before the executable ones. */
+void fortran_print_declarations(struct fortran *f, struct fortran_writer *writer);
+/* print.c: the executable statements and FORMATs. */
+void fortran_print_body(struct fortran *f, const struct tree *body, struct fortran_writer *writer);
+/* heading.c: whether a function is one that gfortran made and that is not recovered by itself: C's main,
+ * and the wrappers of entries. */
+bool fortran_is_wrapper(const struct unit *unit, uint32_t function);
+void fortran_heading_free(struct fortran *f);
+/* block_data.c: a BLOCK DATA for the initial values of the unit's COMMON blocks, if there are any. */
+bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options, GString *source);
+
+#endif

@@ -1,0 +1,17 @@
+/* Source code from semantic units. */
+#ifndef GIMLET_RECOVER_RECOVER_H
+#define GIMLET_RECOVER_RECOVER_H
+
+#include "graph/unit.h"
+
+struct recover_options {
+    bool is_strict;  /* standard Fortran 77: labelled loops and jumps */
+    bool with_lines; /* note each statement's original line */
+    const char *dump; /* the stage after which each routine is printed on standard error, or NULL */
+};
+
+/* Appends the unit as fixed-form Fortran. Each routine that cannot be recovered is reported and left out,
+ * and the result is then false. */
+bool recover_fortran(const struct unit *unit, const struct recover_options *options, GString *source);
+
+#endif
