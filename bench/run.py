@@ -3,23 +3,31 @@
 import argparse
 import sys
 
+import recover
 import throws
 from process import Failure
 from results import Results
 
-# A benchmark is a module with add_options(parser) and measure(options, results).
-BENCHMARKS = {"throws": throws}
+# A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
+BENCHMARKS = {"throws": throws, "recover": recover}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} (default: all)")
+    parts = "; ".join(f"{name}: {', '.join(benchmark.PARTS)}" for name, benchmark in BENCHMARKS.items())
+    parser.add_argument("--part", action="append", help=f"run only this part; repeatable ({parts})")
+    parser.add_argument("--seeds", type=int, default=1000, help="programs to generate (default: %(default)s)")
+    parser.add_argument("--first-seed", type=int, default=0, help="the first one's seed (default: 0)")
     for benchmark in BENCHMARKS.values():
         benchmark.add_options(parser)
     options = parser.parse_args()
     for name in options.names:
         if name not in BENCHMARKS:
             parser.error(f"no benchmark is named {name}; choose from {', '.join(BENCHMARKS)}")
+    for part in options.part or []:
+        if not any(part in BENCHMARKS[name].PARTS for name in options.names or BENCHMARKS):
+            parser.error(f"no chosen benchmark has a part named {part} ({parts})")
     results = Results()
     try:
         for name in options.names or BENCHMARKS:

@@ -13,10 +13,7 @@ PARTS = ["pairs", "cost", "property"]
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("throws", __doc__)
-    group.add_argument("--part", action="append", choices=PARTS, help="run only this part; repeatable")
     group.add_argument("--project", action="append", choices=PROJECTS, help="only this project; repeatable")
-    group.add_argument("--seeds", type=int, default=1000, help="programs to generate (default: %(default)s)")
-    group.add_argument("--first-seed", type=int, default=0, help="the first one's seed (default: 0)")
 
 
 def measure(options: argparse.Namespace, results: Results) -> None:

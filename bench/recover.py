@@ -1,0 +1,34 @@
+"""The benchmark of `gimlet recover`: fidelity and closeness on BLAS, LAPACK and random programs, and cost."""
+
+import argparse
+
+import recover_cost
+import recover_programs
+import recover_suites
+from results import Results
+
+PARTS = ["cases", "blas", "lapack", "property", "cost", "scaling"]
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("recover", __doc__)
+    group.add_argument("--no-suites", action="store_true",
+                       help="recover, compile and measure BLAS and LAPACK, but do not run their tests")
+
+
+def measure(options: argparse.Namespace, results: Results) -> None:
+    # Projects belong to other benchmarks, so naming one leaves this one out.
+    parts = [] if options.project and not options.names else options.part or PARTS
+    if "cases" in parts:
+        recover_programs.measure_cases(results)
+    if "blas" in parts:
+        recover_suites.measure_blas(results, not options.no_suites)
+    if "lapack" in parts:
+        recover_suites.measure_lapack(results, not options.no_suites)
+    if "property" in parts and options.seeds > 0:
+        seeds = range(options.first_seed, options.first_seed + options.seeds)
+        recover_programs.measure_generated(seeds, results)
+    if "cost" in parts:
+        recover_cost.measure_cost(results)
+    if "scaling" in parts:
+        recover_cost.measure_scaling(results)
