@@ -54,6 +54,9 @@ def _judge(before: Sequence[Test], after: Sequence[Test], seconds: float, result
         lacking = [line.strip() for line in old if APPROVAL.search(line) and line not in new]
         if complaints or lacking:
             problems.append(f"{name}: {complaints[0]}" if complaints else f"{name}: lacks '{lacking[0]}'")
+        elif new != old and not any(map(APPROVAL.search, old)):
+            # The tests of balancing give no verdict, only the size of their errors.
+            problems.append(f"{name}: reports other errors")
         elif len(new) < len(old) and not any(map(COMPLAINT.search, old)):
             problems.append(f"{name}: ends early")
     check_all(results, "test runs passed", len(expected), problems)
