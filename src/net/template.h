@@ -9,10 +9,11 @@ enum { TEMPLATE_MAX_PLACES = 32, TEMPLATE_MAX_OUTPUTS = 4, TEMPLATE_NO_PLACE = 2
 /* The running token carries the stack `cs`, the exception in flight `e` and the one being handled `h`. */
 enum net_guard {
     GUARD_NONE,
-    GUARD_MATCHES,  /* "matches": e may be of the instance's type */
-    GUARD_DIFFERS,  /* "differs": e may be of another type */
-    GUARD_HANDLING, /* "handling": there is an h */
-    GUARD_IDLE,     /* "idle": there is no h */
+    GUARD_MATCHES,   /* "matches": e may be of the instance's type */
+    GUARD_DIFFERS,   /* "differs": e may be of another type */
+    GUARD_HANDLING,  /* "handling": there is an h */
+    GUARD_IDLE,      /* "idle": there is no h */
+    GUARD_CATCHABLE, /* "catchable": e is not doomed */
 };
 
 enum net_effect {
@@ -21,6 +22,7 @@ enum net_effect {
     EFFECT_RETHROW, /* "rethrow": e becomes h */
     EFFECT_HANDLE,  /* "handle": h becomes e, and nothing is in flight */
     EFFECT_DETACH,  /* "detach": a new thread, with neither e nor h */
+    EFFECT_DOOM,    /* "doom": e can still abort, but "handle" no longer fires for it */
     EFFECT_ABORT,   /* "abort RULE": the program terminates */
 };
 

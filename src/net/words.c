@@ -1,15 +1,13 @@
 #include "net/words.h"
 
 const char *const net_guard_words[] = {
-    [GUARD_MATCHES] = "matches",
-    [GUARD_DIFFERS] = "differs",
-    [GUARD_HANDLING] = "handling",
-    [GUARD_IDLE] = "idle",
+    [GUARD_MATCHES] = "matches", [GUARD_DIFFERS] = "differs",     [GUARD_HANDLING] = "handling",
+    [GUARD_IDLE] = "idle",       [GUARD_CATCHABLE] = "catchable",
 };
 
 const char *const net_effect_words[] = {
     [EFFECT_RAISE] = "raise",   [EFFECT_RETHROW] = "rethrow", [EFFECT_HANDLE] = "handle",
-    [EFFECT_DETACH] = "detach", [EFFECT_ABORT] = "abort",
+    [EFFECT_DETACH] = "detach", [EFFECT_DOOM] = "doom",       [EFFECT_ABORT] = "abort",
 };
 
 const char *const net_role_words[] = {

@@ -3,30 +3,96 @@
 
 #include <string.h>
 
-/* Counts the subobjects of class `base` in `derived`, up to two, or with `only_public` the ways to one. */
-static unsigned count_bases(const struct exception_types *types, uint32_t derived, uint32_t base,
-                            bool only_public)
+/* Whether some class is a base of `derived` twice over, as two subobjects. */
+static bool has_repeated_base(const struct exception_types *types, uint32_t derived)
 {
-    id_vec pending = {0};
+    id_vec subobjects = {0};
     id_vec shared = {0};
-    unsigned count = 0;
+    bool has_one = false;
+    vec_push(&subobjects, derived);
+    for (uint32_t i = 0; i < subobjects.count && !has_one; i++)
+        VEC_EACH (parent, &types->types.items[subobjects.items[i]].bases)
+            if (!parent->is_virtual || ids_add(&shared, parent->type))
+                has_one |= !ids_add(&subobjects, parent->type);
+    vec_free(&subobjects);
+    vec_free(&shared);
+    return has_one;
+}
+
+enum access { ACCESS_ABSENT, ACCESS_AMBIGUOUS, ACCESS_HIDDEN, ACCESS_PUBLIC };
+
+/* What the search for a base finds in one class. */
+struct sighting {
+    enum access access;
+    uint32_t anchor; /* the innermost virtual base on the way, which tells subobjects apart; or NO_ID */
+};
+
+struct base_search {
+    const struct exception_types *types;
+    uint32_t wanted;
+    bool is_null, skips_hidden;
+    struct map indexes; /* a class to its sighting */
+    VEC(struct sighting) sightings;
+};
+
+/* Combines the sightings in a class's direct bases. */
+static struct sighting look_in(const struct base_search *search, uint32_t class)
+{
+    if (class == search->wanted)
+        return (struct sighting){ACCESS_PUBLIC, NO_ID};
+    const struct exception_type *type = &search->types->types.items[class];
+    struct sighting first = {ACCESS_ABSENT, NO_ID};
+    for (uint32_t i = type->bases.count; i-- > 0;) {
+        const struct exception_base *parent = &type->bases.items[i];
+        struct sighting next = search->sightings.items[map_get(&search->indexes, parent->type)];
+        if (next.access == ACCESS_ABSENT || (!parent->is_public && search->skips_hidden))
+            continue;
+        if (next.anchor == NO_ID && parent->is_virtual)
+            next.anchor = parent->type;
+        if (next.access == ACCESS_PUBLIC && !parent->is_public)
+            next.access = ACCESS_HIDDEN;
+        if (first.access == ACCESS_ABSENT)
+            first = next;
+        /* A null pointer has no addresses to compare, so only the anchors count. */
+        else if (next.anchor == NO_ID || next.anchor != first.anchor ||
+                 (next.access == ACCESS_AMBIGUOUS && !search->is_null))
+            first.access = ACCESS_AMBIGUOUS;
+        if (first.access != ACCESS_PUBLIC)
+            break;
+    }
+    return first;
+}
+
+/* The standard asks for an unambiguous public base. This gives libstdc++'s answer, which decides real runs:
+ * it tries the last base first and stops at a hidden path, so it can overlook a public path or an ambiguity.
+ */
+static bool finds_base(const struct exception_types *types, uint32_t base, uint32_t derived, bool is_null)
+{
+    struct base_search search = {.types = types,
+                                 .wanted = base,
+                                 .is_null = is_null,
+                                 .skips_hidden = !has_repeated_base(types, derived)};
+    struct sighting last = {ACCESS_ABSENT, NO_ID};
+    id_vec pending = {0};
     vec_push(&pending, derived);
-    while (pending.count && count < 2) {
-        uint32_t class = vec_pop(&pending);
-        count += class == base;
+    /* A class is met twice: to queue its bases, and after them. */
+    while (pending.count) {
+        uint32_t class = vec_last(&pending);
+        uint32_t index = map_get(&search.indexes, class);
+        if (index != NO_ID) {
+            last = search.sightings.items[index] = look_in(&search, vec_pop(&pending));
+            continue;
+        }
+        map_set(&search.indexes, class, search.sightings.count);
+        vec_push(&search.sightings, (struct sighting){ACCESS_ABSENT, NO_ID});
         VEC_EACH (parent, &types->types.items[class].bases)
-            if ((parent->is_public || !only_public) &&
-                (!parent->is_virtual || ids_add(&shared, parent->type)))
+            if (map_get(&search.indexes, parent->type) == NO_ID)
                 vec_push(&pending, parent->type);
     }
     vec_free(&pending);
-    vec_free(&shared);
-    return count;
-}
-
-static bool is_unambiguous_public_base(const struct exception_types *types, uint32_t base, uint32_t derived)
-{
-    return count_bases(types, derived, base, false) == 1 && count_bases(types, derived, base, true) > 0;
+    vec_free(&search.sightings);
+    map_free(&search.indexes);
+    return last.access == ACCESS_PUBLIC;
 }
 
 /* [conv.fctptr]. */
@@ -90,7 +156,7 @@ static bool member_pointer_converts(const char *handler, const char *thrown, boo
 
 /* [conv.ptr] at the first level, [conv.qual] at all. */
 static bool pointer_converts(const struct exception_types *types, const struct exception_type *handler,
-                             const struct exception_type *thrown)
+                             const struct exception_type *thrown, bool is_null)
 {
     bool is_const_so_far = true;
     for (bool is_first = true;; is_first = false) {
@@ -110,46 +176,23 @@ static bool pointer_converts(const struct exception_types *types, const struct e
         if (handler->kind == EXCEPTION_MEMBER_POINTER)
             return member_pointer_converts(handler->name, thrown->name, is_const_so_far);
         if (handler->kind != EXCEPTION_POINTER || thrown->kind != EXCEPTION_POINTER)
-            return is_first && is_unambiguous_public_base(types, to, from);
+            return is_first && finds_base(types, to, from, is_null);
     }
 }
 
-static bool catches(const struct exception_types *types, uint32_t handler_id, uint32_t thrown_id)
+static bool catches(const struct exception_types *types, uint32_t handler_id, uint32_t thrown_id,
+                    bool is_null)
 {
     const struct exception_type *handler = &types->types.items[handler_id];
     const struct exception_type *thrown = &types->types.items[thrown_id];
     if (handler->kind != EXCEPTION_POINTER && handler->kind != EXCEPTION_MEMBER_POINTER)
-        return is_unambiguous_public_base(types, handler_id, thrown_id);
+        return finds_base(types, handler_id, thrown_id, false);
     if (thrown->kind != handler->kind)
         return thrown->kind == EXCEPTION_NULLPTR;
     if (handler->kind == EXCEPTION_POINTER)
-        return pointer_converts(types, handler, thrown);
+        return pointer_converts(types, handler, thrown, is_null);
     return differs_only_by(handler->name, thrown->name, " noexcept") ||
            member_pointer_converts(handler->name, thrown->name, true);
-}
-
-/* Where virtual inheritance gives a base both a public path and a hidden one, libstdc++ departs from the
- * standard in either direction: it overlooks the public path, or an ambiguity. */
-static bool is_unpredictable(const struct exception_types *types, uint32_t handler, uint32_t thrown)
-{
-    if (types->types.items[handler].kind == EXCEPTION_POINTER &&
-        types->types.items[thrown].kind == EXCEPTION_POINTER) {
-        handler = types->types.items[handler].pointee;
-        thrown = types->types.items[thrown].pointee;
-    }
-    id_vec classes = {0};
-    vec_push(&classes, thrown);
-    bool has_hidden_path = false;
-    bool has_virtual_path = false;
-    for (uint32_t i = 0; i < classes.count; i++)
-        VEC_EACH (parent, &types->types.items[classes.items[i]].bases) {
-            bool leads_there = count_bases(types, parent->type, handler, false) > 0;
-            has_hidden_path |= leads_there && !parent->is_public;
-            has_virtual_path |= leads_there && parent->is_virtual;
-            ids_add(&classes, parent->type);
-        }
-    vec_free(&classes);
-    return has_hidden_path && has_virtual_path && count_bases(types, thrown, handler, true) > 0;
 }
 
 enum match exception_match(struct exception_types *types, uint32_t handler, uint32_t thrown)
@@ -160,8 +203,11 @@ enum match exception_match(struct exception_types *types, uint32_t handler, uint
         return MATCH_MAYBE;
     uint32_t known = map_get(&types->matches, map_pair(handler, thrown));
     if (known == NO_ID) {
-        known = catches(types, handler, thrown) ? MATCH_ALWAYS : MATCH_NEVER;
-        if (is_unpredictable(types, handler, thrown))
+        bool is_caught = catches(types, handler, thrown, false);
+        known = is_caught ? MATCH_ALWAYS : MATCH_NEVER;
+        /* Whether a thrown pointer is null is not known. */
+        if (types->types.items[thrown].kind == EXCEPTION_POINTER &&
+            catches(types, handler, thrown, true) != is_caught)
             known = MATCH_MAYBE;
         map_set(&types->matches, map_pair(handler, thrown), known);
     }

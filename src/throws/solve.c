@@ -90,7 +90,10 @@ static struct move move_from(const struct solver *solver, uint32_t state)
 static bool guard_holds(struct solver *solver, struct arc arc, struct token token)
 {
     enum net_guard guard = arc.transition->guard;
-    if (guard == GUARD_NONE)
+    if ((token.in_flight & SLOT_DOOMED) &&
+        (guard == GUARD_CATCHABLE || arc.transition->effect == EFFECT_HANDLE))
+        return false;
+    if (guard == GUARD_NONE || guard == GUARD_CATCHABLE)
         return true;
     if (guard == GUARD_HANDLING || guard == GUARD_IDLE)
         return (token.handled != 0) == (guard == GUARD_HANDLING);
@@ -109,6 +112,8 @@ static void add_outcome(struct solver *solver, enum outcome_kind kind, uint32_t 
     bool is_new = true;
     if (move.token.in_flight) {
         uint32_t place = FIRST_OUTCOME + arc.id;
+        /* Doomed or not, it is one outcome, and is traced once. */
+        move.token.in_flight &= ~(uint32_t)SLOT_DOOMED;
         node = 2 * arrive(solver, context, place, move, arc.instance, &is_new);
     }
     if (is_new)
@@ -133,7 +138,7 @@ static bool pass(struct solver *solver, uint32_t context, struct arc arc, struct
     switch (arc.transition->effect) {
     case EFFECT_NONE: break;
     case EFFECT_RAISE:
-        token->in_flight = raises(event) ? event->value << 2 | OWN : 0;
+        token->in_flight = raises(event) ? event->value << SLOT_COLOUR_SHIFT | OWN : 0;
         move->in_flight_from = move->rethrow = NO_ID;
         move->in_flight_kind = EDGE_BIRTH;
         move->by = arc.instance;
@@ -152,11 +157,17 @@ static bool pass(struct solver *solver, uint32_t context, struct arc arc, struct
         move->handled_kind = move->in_flight_kind == EDGE_BIRTH ? EDGE_BIRTH : EDGE_HANDLE;
         break;
     case EFFECT_DETACH: *token = (struct token){0}; break;
+    case EFFECT_DOOM: token->in_flight |= token->in_flight ? SLOT_DOOMED : 0; break;
     case EFFECT_ABORT:
         /* An abort in a template that raises, as where `throw` aborts at once, is that exception's. */
         if (!token->in_flight && raises(event))
-            *move = (struct move){{event->value << 2, 0}, NO_ID, NO_ID, EDGE_BIRTH, EDGE_STEP,
-                                  arc.instance,           NO_ID};
+            *move = (struct move){{event->value << SLOT_COLOUR_SHIFT, 0},
+                                  NO_ID,
+                                  NO_ID,
+                                  EDGE_BIRTH,
+                                  EDGE_STEP,
+                                  arc.instance,
+                                  NO_ID};
         add_outcome(solver, OUTCOME_ABORT, context, arc, *move);
         return false;
     }
@@ -190,6 +201,7 @@ static struct move move_back(const struct solver *solver, uint32_t waiter, uint3
             move.token.in_flight = move.token.handled;
             move.in_flight_from = move.handled_from;
         }
+        move.token.in_flight |= move.token.in_flight ? slot & SLOT_DOOMED : 0;
         if (left->rethrow != NO_ID) {
             move.in_flight_kind = EDGE_RETHROW;
             move.by = move.rethrow = left->rethrow;
@@ -206,7 +218,8 @@ static void surface(const struct solver *solver, uint32_t call, struct move *mov
     if (!colour.is_in_library || !instance_event(solver->net, call)->is_users)
         return;
     colour.is_in_library = false;
-    move->token.in_flight = colour_pack(colour) << 2 | OWN;
+    move->token.in_flight =
+        colour_pack(colour) << SLOT_COLOUR_SHIFT | (move->token.in_flight & SLOT_DOOMED) | OWN;
     move->in_flight_from = NO_ID;
     move->in_flight_kind = EDGE_BIRTH;
 }

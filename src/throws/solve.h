@@ -8,9 +8,11 @@
 
 #include "throws/exception_net.h"
 
-/* A slot holds `colour << 2 | provenance`, or 0. An inherited exception is the one that the net was entered
- * with, so it returns to that caller alone, while a net's own goes to all of its callers. */
+/* A slot holds `colour << 3 | doomed | provenance`, or 0. An inherited exception is the one that the net was
+ * entered with, so it returns to that caller alone, while a net's own goes to all of its callers. */
 enum provenance { OWN, INHERITED_IN_FLIGHT, INHERITED_HANDLED };
+/* A doomed exception has skipped a cleanup, which it does only if no handler awaits it. */
+enum { SLOT_DOOMED = 4, SLOT_COLOUR_SHIFT = 3 };
 
 struct token {
     uint32_t in_flight, handled;
@@ -18,7 +20,7 @@ struct token {
 
 static inline struct colour slot_colour(uint32_t slot)
 {
-    return colour_unpack(slot >> 2);
+    return colour_unpack(slot >> SLOT_COLOUR_SHIFT);
 }
 
 /* A net, or a join to several, entered with one token. */

@@ -176,14 +176,14 @@ static void record_empty_rethrow(struct tracer *tracer, const struct outcome *ou
 
 static uint32_t site_of(struct tracer *tracer, uint32_t instance, uint32_t slot)
 {
-    uint32_t id = map_get(&tracer->sites, map_pair(instance, slot >> 2));
+    uint32_t id = map_get(&tracer->sites, map_pair(instance, slot >> SLOT_COLOUR_SHIFT));
     if (id == NO_ID) {
         struct colour colour = slot_colour(slot);
         const char *type =
             colour.type == ANY_TYPE ? "(unknown)" : tracer->net->types.types.items[colour.type].name;
         id = answers_throw_at(tracer->answers, tracer->net, event_of(tracer, instance), type, colour.cause);
         tracer->answers->throws.items[id].is_reachable = true;
-        map_set(&tracer->sites, map_pair(instance, slot >> 2), id);
+        map_set(&tracer->sites, map_pair(instance, slot >> SLOT_COLOUR_SHIFT), id);
     }
     return id;
 }

@@ -1,6 +1,7 @@
 """Which handler takes an exception. The compiled program is the judge."""
 
 import subprocess
+from random import Random
 
 from marks import check, check_source
 
@@ -93,3 +94,42 @@ def test_classes_of_one_name_in_two_units_differ(gimlet, write):
             local(n);
         }""")
     check(gimlet, "a.cpp", "b.cpp")
+
+
+def random_hierarchy(random, prefix, size):
+    names = [f"{prefix}{i}" for i in range(size)]
+    kinds = ["", "", "virtual ", "virtual ", "private ", "protected virtual "]
+    lines = []
+    for i, name in enumerate(names):
+        count = min(i, random.randint(1, 3))
+        bases = [random.choice(kinds) + base for base in random.sample(names[:i], count)]
+        lines.append(f"struct {name} {':' if bases else ''} {', '.join(bases)} {{}};")
+    return names, lines
+
+
+def test_tangled_bases_match_as_in_the_runtime(gimlet, write, tmp_path):
+    """With hidden, virtual and repeated bases, libstdc++ departs from the standard in both directions."""
+    random = Random(0)
+    lines = ['extern "C" int printf(const char *, ...); int kind;']
+    calls = []
+    for family in range(30):
+        names, classes = random_hierarchy(random, f"C{family}_", 6)
+        lines += [*classes, f"void raise{family}() {{"]
+        for i, name in enumerate(names):
+            lines += [f"if (kind == {3 * i}) throw {name}();",
+                      f"if (kind / 3 == {i}) throw kind % 3 == 1 ? new {name} : 0;"]
+        lines.append(f"}} void test{family}() {{ for (kind = 0; kind < {3 * len(names)}; kind++) {{")
+        first_throw = len(lines) - 2 * len(names)
+        report = f'printf("%d %d\\n", {first_throw} + kind / 3 * 2 + (kind % 3 > 0), __LINE__);'
+        for caught in (name + suffix for name in names for suffix in "&*"):
+            lines += [f"try {{ raise{family}(); }} catch ({caught}) {{ {report} }}",
+                      f"catch (...) {{ {report} }}"]
+        lines.append("} }")
+        calls.append(f"test{family}();")
+    write("a.cpp", "\n".join([*lines, "int main() {", *calls, "}"]))
+    subprocess.run(["g++", "-w", "a.cpp"], cwd=tmp_path, check=True)
+    output = subprocess.check_output([tmp_path / "a.out"], text=True)
+    real = {tuple(map(int, line.split())) for line in output.splitlines()}
+    predicted = {(throw["line"], handler["line"]) for throw in gimlet.json("throws", "a.cpp")["throws"]
+                 if throw["cause"] == "ordinary" for handler in throw["handlers"]}
+    assert predicted == real, f"missed {real - predicted}, extra {predicted - real}"

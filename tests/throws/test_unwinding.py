@@ -108,6 +108,27 @@ def test_destructors_and_noexcept(gimlet, write, flags):
         }""", *flags.split())
 
 
+def test_no_handler_is_reached_past_a_destructor_that_never_returns(gimlet, write):
+    check_source(gimlet, write, """
+        volatile int n;
+        struct Stuck { ~Stuck() { for (;;) n = 0; } };
+        struct Loud { ~Loud() noexcept(false) { throw 1.0; } };
+        void own() { Stuck stuck; throw 1; }
+        void unhandled() { Stuck stuck; throw 'c'; }      // -> terminate-uncaught
+        void again() { Stuck stuck; throw; }
+        int main() {
+            try {
+                if (n) own();
+                if (n) { Loud loud; unhandled(); }
+                try { if (n) throw 2; }                   // -> callee
+                catch (int) { again(); }                  // callee:
+                try { if (n) throw 3; }                   // -> inline
+                catch (int) { Stuck stuck; throw; }       // inline:
+                if (n) throw 4;                           // -> outer
+            } catch (int) {}                              // outer:
+        }""")
+
+
 def test_dynamic_exception_specification(gimlet, write):
     check_source(gimlet, write, """
         volatile int n;
