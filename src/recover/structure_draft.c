@@ -27,6 +27,7 @@ struct step *draft_new_jump(struct draft *draft, struct block *source, struct bl
 {
     struct step *step = new_step(draft, STEP_JUMP, source);
     step->target = draft_destination(draft, target);
+    step->written_at = target == draft->end ? source->id : target->id;
     return step;
 }
 

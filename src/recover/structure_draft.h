@@ -24,6 +24,7 @@ struct step {
     struct block *block;
     struct block *target; /* for an IF, where its arms fall to */
     enum jump_form form;
+    uint32_t written_at; /* of a return: the id of the block that holds it */
     struct sequence *arms[2];
     struct sequence *guard; /* the arm of an IF that ends in a jump, so that the other is not nested */
     struct step *next;
@@ -45,8 +46,9 @@ struct sequence {
 
     /* structure_tidy.c */
     uint32_t weight;
-    bool falls;   /* control can reach its end */
-    bool is_else; /* it will be written after an "else" */
+    uint32_t falls_at; /* the highest `written_at` of the jumps that fall from it */
+    bool falls;        /* control can reach its end */
+    bool is_else;      /* it will be written after an "else" */
     struct tree_list trees;
 };
 

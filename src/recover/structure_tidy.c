@@ -3,9 +3,8 @@
 #include "recover/structure_draft.h"
 
 enum {
-    MOST_IN_GUARD = 4, /* statements before an early return */
-    LEAST_GUARDED = 3, /* less than this reads better inside an IF */
-    GUARDED_PER_GUARD = 4,
+    LEAST_GUARDED = 3,     /* fewer statements read better inside an IF than after a guard */
+    GUARDED_PER_GUARD = 4, /* how much longer the rest must be for a later arm to move up as a guard */
 };
 
 struct tidier {
@@ -25,8 +24,13 @@ static void measure(struct sequence *sequence)
             sequence->weight += step->arms[side]->weight;
     }
     const struct step *last = sequence->last;
-    sequence->falls = last->kind == STEP_IF ? last->arms[0]->falls || last->arms[1]->falls
-                                            : last->kind == STEP_JUMP && last->form == JUMP_FALLS;
+    if (last->kind == STEP_IF) {
+        sequence->falls = last->arms[0]->falls || last->arms[1]->falls;
+        sequence->falls_at = MAX(last->arms[0]->falls_at, last->arms[1]->falls_at);
+    } else if (last->kind == STEP_JUMP && last->form == JUMP_FALLS) {
+        sequence->falls = true;
+        sequence->falls_at = last->written_at;
+    }
 }
 
 static bool is_only_jump(const struct sequence *sequence)
@@ -53,54 +57,56 @@ static uint32_t first_side(const struct step *step)
     return otherwise->first->block->id < then->first->block->id;
 }
 
-/* Whether an arm that falls to the end of the routine reads as an early return. */
-static bool is_early_return(const struct sequence *arm, const struct sequence *rest)
+/* Whether an arm that falls to the end of the routine had a return of its own, before the other arm. */
+static bool returns_early(const struct draft *draft, const struct step *step, const struct sequence *arm,
+                          const struct sequence *rest)
 {
-    bool is_straight = arm->first->next == arm->last && arm->last->kind == STEP_JUMP;
-    if (!is_straight || arm->weight > MOST_IN_GUARD || rest->weight < GUARDED_PER_GUARD * arm->weight)
-        return false;
-    const struct step *test = only_if(rest);
-    return !test || !test->arms[0]->weight;
+    return step->target == draft->end && arm->falls && !is_only_jump(rest) &&
+           arm->falls_at < rest->first->block->id;
 }
 
 /* Writes out the jump that an arm could do without. */
-static struct sequence *with_jump(struct sequence *arm, enum jump_form form)
+static struct sequence *with_jump(struct draft *draft, struct sequence *arm)
 {
-    arm->last->form = form;
+    if (arm->last->kind != STEP_JUMP) {
+        arm->last->next = draft_new_jump(draft, arm->last->block, arm->falls_to);
+        arm->last = arm->last->next;
+    }
+    arm->last->form = arm->falls_to == draft->end ? JUMP_RETURNS : JUMP_CONTINUES;
     arm->falls = false;
     arm->weight++;
     return arm;
 }
 
-static struct sequence *choose_guard(const struct draft *draft, const struct sequence *parent,
+static struct sequence *choose_guard(struct draft *draft, const struct sequence *parent,
                                      const struct step *step)
 {
     struct sequence *then = step->arms[0], *otherwise = step->arms[1];
-    bool ends_routine = step->target == draft->end;
-    bool ends_iteration = step->target == draft->flow.nodes[parent->loop].block;
-    if (is_only_jump(then) && then->falls && otherwise->weight >= LEAST_GUARDED &&
-        (ends_routine || ends_iteration))
-        return with_jump(then, ends_routine ? JUMP_RETURNS : JUMP_CONTINUES);
+    bool needs_no_label = step->target == draft->end || step->target == draft->flow.nodes[parent->loop].block;
+    if (is_only_jump(then) && then->falls && otherwise->weight && needs_no_label &&
+        (otherwise->weight >= LEAST_GUARDED || returns_early(draft, step, then, otherwise)))
+        return with_jump(draft, then);
     if (!then->weight || !otherwise->weight)
         return NULL;
 
     uint32_t side = first_side(step);
     struct sequence *first = step->arms[side], *second = step->arms[!side];
     bool is_in_chain = parent->is_else && only_if(parent) == step;
-    if (is_only_jump(first) || is_only_jump(second))
-        return is_only_jump(first) ? first : is_in_chain && first->falls ? NULL : second;
+    if (is_only_jump(first))
+        return first;
+    if (is_only_jump(second))
+        return is_in_chain && first->falls ? NULL : second;
     if (is_in_chain)
         return NULL;
-    bool is_second_slight = second->weight * GUARDED_PER_GUARD <= first->weight;
     /* An arm with a label was written elsewhere, so there is no order to keep. */
-    if (!second->falls && is_second_slight && second->first->block->label)
+    if (!second->falls && second->first->block->label && second->weight * GUARDED_PER_GUARD <= first->weight)
         return second;
     if (!first->falls)
         return first;
-    return ends_routine && is_early_return(first, second) ? with_jump(first, JUMP_RETURNS) : NULL;
+    return returns_early(draft, step, first, second) ? with_jump(draft, first) : NULL;
 }
 
-static void choose_shapes(const struct draft *draft, const struct sequence *sequence)
+static void choose_shapes(struct draft *draft, const struct sequence *sequence)
 {
     for (struct step *step = sequence->first; step; step = step->next) {
         if (step->kind != STEP_IF)
