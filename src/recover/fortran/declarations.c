@@ -303,6 +303,18 @@ static void move_statements(text_vec *from, text_vec *statements)
     vec_free(from);
 }
 
+static void add_namelists(struct fortran *f, text_vec *statements)
+{
+    for (const struct namelist *group = f->namelists; group; group = group->next) {
+        text_vec names = {0};
+        for (uint32_t i = 0; i < group->count; i++)
+            vec_push(&names, group->members[i]->name);
+        specification_list(f, arena_printf(&f->routine.arena, "NAMELIST /%s/", group->name), &names,
+                           statements);
+        vec_free(&names);
+    }
+}
+
 void specification_print(struct specification *specification, struct fortran_writer *writer)
 {
     struct fortran *f = specification->f;
@@ -317,6 +329,7 @@ void specification_print(struct specification *specification, struct fortran_wri
     move_statements(&specification->commons, &statements);
     specification_list(f, "EQUIVALENCE", &specification->equivalences, &statements);
     add_name_list(f, "SAVE", &specification->saved, &statements);
+    add_namelists(f, &statements);
     move_statements(&specification->data, &statements);
     VEC_EACH (statement, &statements)
         fortran_write(writer, 0, *statement);

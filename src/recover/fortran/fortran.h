@@ -30,11 +30,20 @@ struct fortran_symbol {
 
 enum program_unit { UNIT_PROGRAM, UNIT_SUBROUTINE, UNIT_FUNCTION, UNIT_BLOCK_DATA };
 
+/* A NAMELIST group that some I/O statement names. */
+struct namelist {
+    const char *name;
+    struct fortran_symbol **members;
+    uint32_t count;
+    struct namelist *next;
+};
+
 struct fortran {
     struct routine routine;
     const struct recover_options *options;
     enum program_unit kind;
     const char *name;
+    struct namelist *namelists;
     struct heading *heading;   /* heading.c's */
     VEC(const char *) intrinsics; /* the names of those that raised code calls */
 };
@@ -52,6 +61,7 @@ void fortran_raise_bounds(struct fortran *f);   /* bounds.c: the prologue of adj
 void fortran_raise_strings(struct fortran *f);  /* strings.c: assignment, //, CHARACTER functions */
 void fortran_raise_loops(struct fortran *f);    /* loops.c: DO */
 /* Temporaries are folded here. */
+void fortran_raise_reductions(struct fortran *f); /* sections_reductions.c: MAXLOC, SUM and the like */
 void fortran_raise_io(struct fortran *f);       /* io.c: I/O statements, STOP and PAUSE */
 void fortran_raise_sections(struct fortran *f); /* sections.c: the loops and descriptors of array sections */
 void fortran_raise_switches(struct fortran *f); /* switches.c: computed GO TO, alternate returns */

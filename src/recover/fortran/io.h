@@ -41,7 +41,7 @@ struct io_region {
     uint32_t calls;       /* to functions with side effects, in what was read */
     struct expr *cleared; /* the variable that was set to zero, which must turn out to be IOSTAT's */
     bool is_unit_checked; /* a wide unit number was tested before it was narrowed */
-    expr_vec namelist;    /* the raised members of the group */
+    expr_vec namelist;    /* the variables of the group */
     VEC(struct io_copy) copies;
 };
 

@@ -52,7 +52,22 @@ struct expr *io_format(struct fortran *f, struct expr *address, struct expr *len
 
 struct expr *io_namelist(struct fortran *f, const struct expr *name, const expr_vec *members)
 {
-    (void)name;
-    (void)members;
-    return routine_refuse(&f->routine, "namelist I/O");
+    struct routine *routine = &f->routine;
+    if (name->op != OP_STRING)
+        return routine_refuse(routine, "a namelist group without a name");
+    g_autofree char *upper = g_ascii_strup(name->text, name->integer);
+    struct namelist **group = &f->namelists;
+    while (*group && strcmp((*group)->name, upper) != 0)
+        group = &(*group)->next;
+    if (!*group) {
+        *group = arena_new(&routine->arena, struct namelist, 1);
+        (*group)->name = arena_string(&routine->arena, upper);
+        (*group)->members = arena_new(&routine->arena, struct fortran_symbol *, members->count);
+        VEC_EACH (member, members) {
+            struct fortran_symbol *symbol = fortran_symbol(f, (*member)->variable);
+            symbol->is_used = true;
+            (*group)->members[(*group)->count++] = symbol;
+        }
+    }
+    return fortran_raised(expr_text(routine, EXPR_WORD, (*group)->name, NULL));
 }

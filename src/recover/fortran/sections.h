@@ -21,7 +21,28 @@ bool nest_varies(const struct nest *nest, const struct expr *expr);
  * Its sections are raised, and the rest is not. */
 struct expr *nest_array(struct fortran *f, const struct nest *nest, struct expr *element);
 
-/* sections_arguments.c: sections that are passed to a procedure. */
-void sections_raise_arguments(struct fortran *f);
+/* The array expressions that were copied into temporaries atmp.N, for later in the same source statement. */
+struct array_temporaries {
+    struct map by_descriptor;
+    expr_vec values;
+};
+
+/* NULL if the descriptor is not one of them. */
+static inline struct expr *array_temporary_value(const struct array_temporaries *temporaries,
+                                                 const struct variable *descriptor)
+{
+    uint32_t index = map_get(&temporaries->by_descriptor, descriptor->id);
+    return index == NO_ID ? NULL : temporaries->values.items[index];
+}
+
+/* sections_assignments.c */
+void sections_raise_assignments(struct fortran *f, struct array_temporaries *temporaries);
+
+/* sections_whole.c. Raises the statement if it clears or copies a whole array. */
+void sections_raise_whole_array(struct fortran *f, struct statement *statement);
+
+/* sections_arguments.c. The first leaves the routine swept, and the second needs it counted. */
+void sections_skip_packing(struct fortran *f);
+void sections_raise_arguments(struct fortran *f, struct array_temporaries *temporaries);
 
 #endif

@@ -23,7 +23,9 @@ void bindings_store_before(struct bindings *bindings, const struct block *block,
         start--;
     for (uint32_t i = start; i < end; i++) {
         const struct statement *statement = block->statements.items[i];
-        if (statement->kind != STATEMENT_NONE && !statement->value->has_call)
+        /* An array temporary is known by its descriptor, wherever its memory is. */
+        if (statement->kind != STATEMENT_NONE && !statement->value->has_call &&
+            statement->target->type.kind != VALUE_POINTER)
             bindings_store(bindings, statement);
     }
 }
