@@ -36,7 +36,8 @@ struct variable {
     uint32_t decl;    /* 0 for one that a stage made up */
     struct value_type type;
     enum storage storage;
-    bool is_temporary; /* the compiler's own, so it may be folded or dropped */
+    bool is_temporary;    /* the compiler's own, so it may be folded or dropped */
+    bool is_intermediate; /* a temporary that only carries a value inside one expression, until folding */
     bool is_addressed;
     bool is_kept; /* a temporary that must not be folded; it is still dropped if nothing uses it */
 
@@ -52,7 +53,7 @@ struct variable {
 enum {
     EXPR_AND = GIM_OP_COUNT, /* of logical values */
     EXPR_OR,
-    EXPR_BOXED,      /* the address of a copy of a value: an argument that is passed by reference */
+    EXPR_BOXED,      /* the address of a copy of a value; a string's has its length too */
     EXPR_TEXT,       /* the string at an address: address, length */
     EXPR_CONCAT,     /* two strings */
     EXPR_POWER,      /* base, exponent */
@@ -79,11 +80,12 @@ struct expr {
     int64_t integer;
     const char *text; /* also OP_REAL's hexadecimal, OP_INTERNAL's name and OP_OPAQUE's reason */
     struct block *block;
-    uint32_t order;  /* when the compiler evaluated it, if it was a temporary; else 0 */
-    bool has_call;   /* somewhere in the tree, to a function that may have side effects */
-    bool is_raised;  /* already in the target language's terms */
-    uint32_t visit;  /* scratch for one walk: see routine_new_visit */
+    uint32_t order; /* when the compiler evaluated it, if it was a temporary; else 0 */
+    bool has_call;  /* somewhere in the tree, to a function that may have side effects */
+    bool is_raised; /* already in the target language's terms */
+    uint32_t visit; /* scratch for one walk: see routine_new_visit */
     struct expr *memo;
+    struct expr *raised; /* the target language's form of it, once known */
 };
 
 enum statement_kind {
@@ -111,8 +113,8 @@ enum exit_kind {
     EXIT_RETURN, /* `condition`: the value, or NULL */
     EXIT_STOP,   /* the last statement does not return */
     /* The head of a counted loop, with no statements; successors: body, after. `statement` is the
-     * STATEMENT_COUNT that ends its one predecessor outside the loop. Every other edge into it starts the next
-     * iteration, and the body is entered only from here. */
+     * STATEMENT_COUNT that ends its one predecessor outside the loop. Every other edge into it starts the
+     * next iteration, and the body is entered only from here. */
     EXIT_COUNT,
     /* `statement` runs, and goes on to successor 0 or jumps to one that its EXPR_LABELs name. It is in no
      * block's list. With `always_jumps`, successor 0 is just one more label. */
@@ -154,6 +156,7 @@ struct routine {
     block_vec entries; /* where control can start; the routine's own start is first */
     struct map variables_by_decl, variables_by_field;
     uint32_t visits;
+    bool (*is_users_name)(const char *);
 
     const char *refusal; /* the first construct that cannot be recovered, or NULL */
     uint32_t refusal_line;
@@ -163,7 +166,8 @@ struct routine {
 /* lift.c. `is_users` tells the names that a person wrote from the compiler's. A synonym for a field of a
  * global, such as a COMMON member, becomes a variable of its own. A constant that is passed by reference
  * becomes EXPR_BOXED. Labels whose address is taken become EXPR_LABEL. */
-void routine_lift(struct routine *routine, const struct unit *unit, uint32_t function, bool (*is_users)(const char *));
+void routine_lift(struct routine *routine, const struct unit *unit, uint32_t function,
+                  bool (*is_users)(const char *));
 struct expr *lift_node(struct routine *routine, const struct gim_node *node);
 struct variable *lift_variable(struct routine *routine, uint32_t decl);
 struct value_type lift_type(const struct unit *unit, uint32_t type);
@@ -186,12 +190,20 @@ uint32_t routine_new_visit(struct routine *routine);
 /* Calls `visit` with the address of each tree in the block: targets, values and the condition. */
 void block_each_expr(struct routine *routine, struct block *block,
                      void (*visit)(void *context, struct expr **expr), void *context);
+/* Passes every tree through expr_map. */
+void routine_map(struct routine *routine, struct expr *(*rewrite)(void *context, struct expr *),
+                 void *context);
+void block_free(struct block *block);
+
+/* dump.c */
 void routine_print(const struct routine *routine, FILE *stream);
 
 /* simplify.c */
 /* Drops removed statements and unreachable blocks, skips empty blocks (their label passes on), joins
  * straight runs, sorts and numbers the blocks, and sets the predecessors. */
 void routine_simplify(struct routine *routine);
+
+/* sweep.c */
 /* Sets each variable's `definitions`, `uses` and `definition`. Only assignments to all of it define it. */
 void routine_count(struct routine *routine);
 /* Removes assignments to temporaries that nothing uses, and counts. */
@@ -206,6 +218,8 @@ struct expr *expr_new(struct routine *routine, unsigned op, struct value_type ty
 /* A node like `expr`, with other operands. */
 struct expr *expr_rebuild(struct routine *routine, const struct expr *expr, struct expr *const *operands);
 struct expr *expr_integer(struct routine *routine, struct value_type type, int64_t value);
+struct expr *expr_real(struct routine *routine, struct value_type type, long double value);
+long double expr_real_value(const struct expr *expr);
 struct expr *expr_variable(struct routine *routine, struct variable *variable);
 /* A node without operands, or with one if `operand` is not NULL, that has `text`. */
 struct expr *expr_text(struct routine *routine, unsigned op, const char *text, struct expr *operand);
@@ -213,8 +227,8 @@ struct expr *expr_text(struct routine *routine, unsigned op, const char *text, s
 struct expr *expr_negate(struct routine *routine, struct expr *condition);
 /* Rebuilds a tree from the leaves up, passing each node through `rewrite`. What was shared stays shared.
  * `rewrite` must not start another walk that uses `visit`. */
-struct expr *expr_map(struct routine *routine, struct expr *expr, struct expr *(*rewrite)(void *context, struct expr *),
-                      void *context);
+struct expr *expr_map(struct routine *routine, struct expr *expr,
+                      struct expr *(*rewrite)(void *context, struct expr *), void *context);
 /* Follows temporaries with one definition to their value. Needs routine_count, and is for recognising the
  * parts of one source statement: it does not ask whether the value is still current. */
 struct expr *expr_peek(struct expr *expr);

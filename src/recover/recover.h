@@ -5,10 +5,12 @@
 #include "graph/unit.h"
 
 struct recover_options {
-    bool is_strict;  /* standard Fortran 77: labelled loops and jumps */
-    bool with_lines; /* note each statement's original line */
+    bool is_strict;   /* standard Fortran 77: labelled loops and jumps */
+    bool with_lines;  /* note each statement's original line */
     const char *dump; /* the stage after which each routine is printed on standard error, or NULL */
 };
+
+bool recover_is_stage(const char *name);
 
 /* Appends the unit as fixed-form Fortran. Each routine that cannot be recovered is reported and left out,
  * and the result is then false. */

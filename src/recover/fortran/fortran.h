@@ -8,7 +8,8 @@
 enum { MOST_DIMENSIONS = 15 };
 
 struct dimension {
-    /* As the code has them: constants, or the kept temporaries that the prologue sets. `high` is NULL for `*`. */
+    /* As the code has them: constants, or the kept temporaries that the prologue sets. `high` is NULL for
+     * `*`. */
     struct expr *low, *high, *stride;
     /* In terms of the dummy arguments, for declaring; not raised. */
     struct expr *declared_low, *declared_high;
@@ -22,10 +23,10 @@ struct fortran_symbol {
     struct expr *length;       /* of VALUE_TEXT: a constant, or the hidden length's variable */
     uint32_t rank;
     struct dimension *dimensions;
-    bool is_indirect;           /* the variable holds its address */
-    bool is_procedure;          /* external, or a dummy one */
+    bool is_indirect;                 /* the variable holds its address */
+    bool is_procedure;                /* external, or a dummy one */
     struct fortran_symbol *length_of; /* this is the hidden length of that dummy, and reads as LEN() */
-    bool is_used;               /* a raised statement mentions it */
+    bool is_used;                     /* a raised statement mentions it */
 };
 
 enum program_unit { UNIT_PROGRAM, UNIT_SUBROUTINE, UNIT_FUNCTION, UNIT_BLOCK_DATA };
@@ -44,9 +45,13 @@ struct fortran {
     enum program_unit kind;
     const char *name;
     struct namelist *namelists;
-    struct heading *heading;   /* heading.c's */
+    struct heading *heading;      /* heading.c's */
+    GHashTable *names;            /* symbols.c's */
+    struct expr *target;          /* of the assignment being raised */
     VEC(const char *) intrinsics; /* the names of those that raised code calls */
 };
+
+void fortran_free(struct fortran *f);
 
 /* symbols.c. Made from the variable's type on first use. */
 struct fortran_symbol *fortran_symbol(struct fortran *f, struct variable *variable);
@@ -55,14 +60,14 @@ bool fortran_is_users_name(const char *name);
 void fortran_name_temporaries(struct fortran *f);
 
 /* The passes, in order. Each leaves the routine simplified. */
-void fortran_raise_heading(struct fortran *f);  /* heading.c: kind, name, results, ENTRY, RETURN n */
-void fortran_raise_assigns(struct fortran *f);  /* assigned.c: ASSIGN and the assigned GO TO */
-void fortran_raise_bounds(struct fortran *f);   /* bounds.c: the prologue of adjustable arrays */
-void fortran_raise_strings(struct fortran *f);  /* strings.c: assignment, //, CHARACTER functions */
-void fortran_raise_loops(struct fortran *f);    /* loops.c: DO */
+void fortran_raise_heading(struct fortran *f); /* heading.c: kind, name, results, ENTRY, RETURN n */
+void fortran_raise_assigns(struct fortran *f); /* assigned.c: ASSIGN and the assigned GO TO */
+void fortran_raise_bounds(struct fortran *f);  /* bounds.c: the prologue of adjustable arrays */
+void fortran_raise_strings(struct fortran *f); /* strings.c: assignment, //, CHARACTER functions */
+void fortran_raise_loops(struct fortran *f);   /* loops.c: DO */
 /* Temporaries are folded here. */
 void fortran_raise_reductions(struct fortran *f); /* sections_reductions.c: MAXLOC, SUM and the like */
-void fortran_raise_io(struct fortran *f);       /* io.c: I/O statements, STOP and PAUSE */
+void fortran_raise_io(struct fortran *f);         /* io.c: I/O statements, STOP and PAUSE */
 void fortran_raise_sections(struct fortran *f); /* sections.c: the loops and descriptors of array sections */
 void fortran_raise_switches(struct fortran *f); /* switches.c: computed GO TO, alternate returns */
 void fortran_raise_code(struct fortran *f);     /* statements.c: every tree that is not raised yet */
@@ -78,6 +83,11 @@ struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, st
 struct expr *fortran_raised(struct expr *expr);
 struct expr *fortran_intrinsic(struct fortran *f, const char *name, struct value_type type, uint32_t count,
                                struct expr *const *arguments);
+
+/* Whether a function is one that Fortran 77 can name, not the library's or a module's. */
+bool fortran_is_external_procedure(const struct fortran *f, const struct variable *function);
+/* The kind parameter of a type: its size, or that of a complex number's parts. */
+uint32_t fortran_kind(const struct fortran *f, struct value_type type);
 
 /* Printing. A statement is built as one line, and fortran_write lays it out in columns 7 to 72. */
 struct fortran_writer {
@@ -101,6 +111,7 @@ void fortran_print_body(struct fortran *f, const struct tree *body, struct fortr
 bool fortran_is_wrapper(const struct unit *unit, uint32_t function);
 void fortran_heading_free(struct fortran *f);
 /* block_data.c: a BLOCK DATA for the initial values of the unit's COMMON blocks, if there are any. */
-bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options, GString *source);
+bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options,
+                              GString *source);
 
 #endif

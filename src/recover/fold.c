@@ -1,0 +1,296 @@
+/* Decides from the last statement to the first, so that when a temporary's turn comes, it is known in
+ * which statements its uses have landed and which statements remain in between. */
+#include "recover/fold.h"
+
+/* Past these, a temporary stays a variable. They keep the pass linear. */
+enum { MOST_LANDINGS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32 };
+
+/* A statement, or at the index past the last one, a block's exit. */
+struct slot {
+    uint32_t block;
+    bool is_folded;
+    uint32_t last_call; /* the latest slot whose call runs here now, or 0 */
+    uint32_t next;      /* the next slot of the block that is not folded */
+};
+
+struct candidate {
+    uint32_t seen_uses, addressed_uses;
+    id_vec landings; /* slots */
+    struct expr *value;
+};
+
+struct folder {
+    struct routine *routine;
+    bool (*is_sequenced)(const struct variable *);
+    uint32_t *first_slots; /* of each block; slot 0 is not used */
+    struct slot *slots;
+    struct candidate *candidates;
+    uint32_t budget;
+};
+
+static const struct statement *slot_statement(const struct folder *folder, uint32_t slot)
+{
+    const struct block *block = folder->routine->blocks.items[folder->slots[slot].block];
+    uint32_t index = slot - folder->first_slots[block->id];
+    if (index < block->statements.count)
+        return block->statements.items[index];
+    return block->exit == EXIT_LABELS ? block->statement : NULL;
+}
+
+static bool is_private(const struct variable *variable)
+{
+    return !variable->is_addressed &&
+           (variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER);
+}
+
+/* Whether a value reads `variable`, or with NULL, memory that a call or a store through a pointer can change.
+ */
+static bool reads(const struct expr *expr, const struct variable *variable, bool is_address)
+{
+    if (!expr)
+        return false;
+    if (expr->op == OP_DECL)
+        return !is_address && (variable ? expr->variable == variable : !is_private(expr->variable));
+    if (!variable && !is_address && (expr->op == OP_MEMORY || expr->op == EXPR_TEXT))
+        return true;
+    bool is_part =
+        expr->op < GIM_OP_COUNT && op_table[expr->op].role == ROLE_STORAGE && expr->op != OP_MEMORY;
+    for (uint32_t i = 0; i < expr->count; i++) {
+        const struct expr *operand = expr->operands[i];
+        if (reads(operand, variable, i == 0 && (expr->op == OP_ADDRESS || (is_part && is_address))) ||
+            (!variable && expr->op == OP_CALL && i > 0 && operand->type.kind == VALUE_POINTER))
+            return true;
+    }
+    return false;
+}
+
+static bool slot_changes(const struct folder *folder, uint32_t slot, const struct expr *value)
+{
+    const struct statement *statement = slot_statement(folder, slot);
+    if (folder->slots[slot].last_call && reads(value, NULL, false))
+        return true;
+    if (!statement || !statement->target)
+        return statement && statement->kind == STATEMENT_KEYWORD;
+    const struct expr *storage = statement->target;
+    while (storage->op != OP_DECL && storage->op != OP_MEMORY && storage->op != EXPR_TEXT && storage->count)
+        storage = storage->operands[0];
+    /* No name of the user's overlays a temporary. */
+    if (storage->op == OP_DECL && (is_private(storage->variable) || storage->variable->is_temporary))
+        return reads(value, storage->variable, false);
+    return reads(value, NULL, false);
+}
+
+/* Whether the value survives the slots from `first` up to, not including, `end`. */
+static bool survives(struct folder *folder, const struct expr *value, uint32_t first, uint32_t end)
+{
+    for (uint32_t slot = first; slot < end; slot = MAX(slot + 1, folder->slots[slot].next)) {
+        if (folder->slots[slot].is_folded)
+            continue;
+        if (folder->budget == 0 || value->has_call || slot_changes(folder, slot, value))
+            return false;
+        folder->budget--;
+    }
+    return true;
+}
+
+/* Along every path from the definition to a landing in another block. */
+static bool survives_paths(struct folder *folder, const struct expr *value, uint32_t definition,
+                           uint32_t landing)
+{
+    const uint32_t *firsts = folder->first_slots;
+    uint32_t home = folder->slots[definition].block;
+    uint32_t goal = folder->slots[landing].block;
+    bool is_safe = survives(folder, value, definition + 1, firsts[home + 1]) &&
+                   survives(folder, value, firsts[goal], landing);
+    id_vec between = {0};
+    for (uint32_t i = 0; is_safe && i <= between.count; i++) {
+        const struct block *block = folder->routine->blocks.items[i ? between.items[i - 1] : goal];
+        /* A loop's head changes its variable. */
+        is_safe = block->predecessors.count > 0 && block->predecessors.count + between.count <= MOST_BLOCKS &&
+                  (block->exit != EXIT_COUNT || !reads(value, expr_root(block->statement->target), false)) &&
+                  (i == 0 || survives(folder, value, firsts[block->id], firsts[block->id + 1]));
+        VEC_EACH (predecessor, &block->predecessors)
+            if (is_safe && (*predecessor)->id != home)
+                ids_add(&between, (*predecessor)->id);
+    }
+    vec_free(&between);
+    return is_safe;
+}
+
+enum dependence { ON_NOTHING, ON_MEMORY, ON_A_CALL };
+
+static enum dependence deep_dependence(struct expr *expr, unsigned *budget)
+{
+    if (!expr)
+        return ON_NOTHING;
+    expr = expr_peek(expr);
+    if (expr->has_call || (*budget)-- == 0) {
+        *budget = 0;
+        return ON_A_CALL;
+    }
+    enum dependence most = reads(expr, NULL, false) ? ON_MEMORY : ON_NOTHING;
+    for (uint32_t i = 0; i < expr->count && most != ON_A_CALL; i++) {
+        enum dependence own = deep_dependence(expr->operands[i], budget);
+        most = MAX(most, own);
+    }
+    return most;
+}
+
+/* Several statements may each spell a value that costs no more than an address does. */
+static bool is_repeatable(const struct expr *value)
+{
+    bool is_arithmetic = value->op < GIM_OP_COUNT && (op_table[value->op].role == ROLE_BINARY ||
+                                                      value->op == OP_SELECT || value->op == OP_CALL);
+    return !value->has_call &&
+           (!is_arithmetic || value_is_integral(value->type) || value->type.kind == VALUE_POINTER);
+}
+
+static bool can_fold(struct folder *folder, const struct statement *statement, uint32_t slot)
+{
+    if (statement->kind != STATEMENT_ASSIGN || statement->target->op != OP_DECL)
+        return false;
+    const struct variable *variable = statement->target->variable;
+    const struct candidate *candidate = &folder->candidates[variable->id];
+    if (!variable->is_temporary || variable->is_kept || variable->definitions != 1 || variable->uses == 0 ||
+        variable->type.kind == VALUE_OTHER || candidate->seen_uses < variable->uses ||
+        (candidate->addressed_uses && variable->uses > 1) || candidate->landings.count > MOST_LANDINGS ||
+        (candidate->landings.count > 1 && !is_repeatable(statement->value)))
+        return false;
+    unsigned budget = MOST_CROSSED;
+    enum dependence dependence =
+        folder->is_sequenced(variable) ? deep_dependence(statement->value, &budget) : ON_NOTHING;
+    folder->budget = MOST_CROSSED;
+    VEC_EACH (landing, &candidate->landings) {
+        if (dependence == ON_A_CALL || (dependence == ON_MEMORY && folder->slots[*landing].last_call > slot))
+            return false;
+        if (folder->slots[*landing].block == folder->slots[slot].block
+                ? !survives(folder, statement->value, slot + 1, *landing)
+                : !survives_paths(folder, statement->value, slot, *landing))
+            return false;
+    }
+    return true;
+}
+
+static void land(struct folder *folder, const struct expr *expr, const id_vec *landings, bool is_addressed)
+{
+    if (!expr)
+        return;
+    for (uint32_t i = 0; i < expr->count; i++)
+        land(folder, expr->operands[i], landings, expr->op == OP_ADDRESS);
+    if (expr->op != OP_DECL || !expr->variable->is_temporary)
+        return;
+    struct candidate *candidate = &folder->candidates[expr->variable->id];
+    candidate->seen_uses++;
+    candidate->addressed_uses += is_addressed;
+    VEC_EACH (landing, landings)
+        if (candidate->landings.count <= MOST_LANDINGS)
+            ids_add(&candidate->landings, *landing);
+}
+
+static void decide(struct folder *folder, const struct block *block)
+{
+    uint32_t first = folder->first_slots[block->id];
+    uint32_t next = first + block->statements.count + 1;
+    for (uint32_t slot = next; slot-- > first;) {
+        const struct statement *statement = slot_statement(folder, slot);
+        bool is_exit = slot == first + block->statements.count;
+        const id_vec here = {&slot, 1, 1};
+        const id_vec *landings = &here;
+        folder->slots[slot].next = next;
+        if (!is_exit && can_fold(folder, statement, slot)) {
+            folder->slots[slot].is_folded = true;
+            landings = &folder->candidates[statement->target->variable->id].landings;
+            uint32_t *last_call = &folder->slots[landings->items[0]].last_call;
+            *last_call = statement->value->has_call ? MAX(*last_call, slot) : *last_call;
+        } else {
+            next = slot;
+        }
+        if (is_exit)
+            land(folder, block->condition, landings, false);
+        if (statement && (statement->kind != STATEMENT_ASSIGN || statement->target->op != OP_DECL))
+            land(folder, statement->target, landings, false);
+        if (statement)
+            land(folder, statement->value, landings, false);
+    }
+}
+
+static struct expr *substitute(struct folder *folder, struct expr *expr)
+{
+    if (!expr)
+        return NULL;
+    if (expr->op == OP_DECL)
+        return folder->candidates[expr->variable->id].value ? folder->candidates[expr->variable->id].value
+                                                            : expr;
+    if (expr->count == 0)
+        return expr;
+    g_autofree struct expr **operands = g_new(struct expr *, expr->count);
+    for (uint32_t i = 0; i < expr->count; i++)
+        operands[i] = substitute(folder, expr->operands[i]);
+    struct expr *result = expr_rebuild(folder->routine, expr, operands);
+    if (expr->op == OP_ADDRESS && expr->operands[0]->op == OP_DECL && operands[0] != expr->operands[0])
+        result->op = EXPR_BOXED;
+    return result;
+}
+
+static void apply(struct folder *folder, struct block *block)
+{
+    for (uint32_t i = 0; i <= block->statements.count; i++) {
+        uint32_t slot = folder->first_slots[block->id] + i;
+        struct statement *statement = (struct statement *)slot_statement(folder, slot);
+        if (!statement)
+            continue;
+        statement->value = substitute(folder, statement->value);
+        if (!folder->slots[slot].is_folded) {
+            statement->target = substitute(folder, statement->target);
+            continue;
+        }
+        struct expr *value = statement->value;
+        if (!value->order) {
+            value = expr_rebuild(folder->routine, value, value->operands);
+            value->order = slot;
+        }
+        folder->candidates[statement->target->variable->id].value = value;
+        statement->kind = STATEMENT_NONE;
+    }
+    block->condition = substitute(folder, block->condition);
+}
+
+static void make_slots(struct folder *folder)
+{
+    const block_vec *blocks = &folder->routine->blocks;
+    folder->first_slots = g_new(uint32_t, blocks->count + 1);
+    folder->first_slots[0] = 1;
+    for (uint32_t id = 0; id < blocks->count; id++)
+        folder->first_slots[id + 1] = folder->first_slots[id] + blocks->items[id]->statements.count + 1;
+    folder->slots = g_new0(struct slot, folder->first_slots[blocks->count]);
+    for (uint32_t id = 0; id < blocks->count; id++)
+        for (uint32_t slot = folder->first_slots[id]; slot < folder->first_slots[id + 1]; slot++) {
+            folder->slots[slot].block = id;
+            const struct statement *statement = slot_statement(folder, slot);
+            const struct expr *value = statement ? statement->value : blocks->items[id]->condition;
+            if (value && value->has_call)
+                folder->slots[slot].last_call = slot;
+        }
+}
+
+void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct variable *))
+{
+    routine_sweep(routine);
+    struct folder folder = {.routine = routine, .is_sequenced = is_sequenced};
+    folder.candidates = g_new0(struct candidate, routine->variables.count + 1);
+    make_slots(&folder);
+    for (uint32_t id = routine->blocks.count; id-- > 0;)
+        decide(&folder, routine->blocks.items[id]);
+    VEC_EACH (block, &routine->blocks)
+        apply(&folder, *block);
+
+    for (uint32_t id = 0; id < routine->variables.count; id++) {
+        vec_free(&folder.candidates[id].landings);
+        /* What is left is a variable like any other: its value may be out of date where it is used. */
+        routine->variables.items[id]->is_intermediate = false;
+    }
+    g_free(folder.candidates);
+    g_free(folder.slots);
+    g_free(folder.first_slots);
+    routine_sweep(routine);
+}

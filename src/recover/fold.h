@@ -1,0 +1,21 @@
+/* Turns three-address code back into expressions. Nothing here knows a language. */
+#ifndef GIMLET_RECOVER_FOLD_H
+#define GIMLET_RECOVER_FOLD_H
+
+#include "recover/ir.h"
+
+/* The branches that the compiler made of a conditional expression become OP_SELECT again. */
+void routine_join_selects(struct routine *routine);
+/* A temporary that one block assigns several times becomes several that are assigned once. */
+void routine_split_temporaries(struct routine *routine);
+
+/* Moves each temporary's value to its uses, wherever nothing in between can change it.
+ * Calls that end up in one statement are not "in between" for each other's operands: they were one
+ * statement in the source too. The exception is a temporary for which `is_sequenced` holds, whose value the
+ * source had settled before the statement began. */
+void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct variable *));
+
+/* Gives a variable again to each call, and each large value, that a statement would now spell twice. */
+void routine_name_shared_values(struct routine *routine);
+
+#endif

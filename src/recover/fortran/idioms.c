@@ -1,0 +1,169 @@
+/* The intrinsics that gfortran expands in line. Each match is an identity; what does not match is still
+ * raised exactly, with bit operations or MERGE. */
+#include "recover/fortran/raise.h"
+
+static struct expr *same_width(struct expr *expr)
+{
+    while (expr->op == OP_CONVERT && value_is_integral(expr->operands[0]->type) &&
+           value_is_integral(expr->type) && expr->operands[0]->type.bytes == expr->type.bytes)
+        expr = expr->operands[0];
+    return expr;
+}
+
+/* The operand of a binary operation other than `known`, or NULL. */
+static struct expr *other_operand(const struct expr *expr, unsigned op, struct expr *known)
+{
+    if (expr->op != op)
+        return NULL;
+    return expr_same(expr->operands[0], known)   ? expr->operands[1]
+           : expr_same(expr->operands[1], known) ? expr->operands[0]
+                                                 : NULL;
+}
+
+/* ISIGN(a, b) is (a + s) ^ s, where s = (a ^ b) >> 31. */
+static struct expr *raise_sign(struct fortran *f, struct expr *expr)
+{
+    for (uint32_t side = 0; side < 2; side++) {
+        struct expr *mask = expr->operands[side];
+        if (mask->op != OP_SHIFT_RIGHT || mask->type.kind != VALUE_INTEGER ||
+            !expr_is_integer(mask->operands[1], 8 * (int64_t)mask->type.bytes - 1))
+            continue;
+        struct expr *magnitude = other_operand(same_width(expr->operands[1 - side]), OP_ADD, mask);
+        struct expr *sign = magnitude ? other_operand(mask->operands[0], OP_BIT_XOR, magnitude) : NULL;
+        if (!sign && magnitude && magnitude->op == OP_INTEGER && magnitude->integer >= 0)
+            sign = mask->operands[0];
+        if (sign)
+            return INTRINSIC(f, "SIGN", expr->type, fortran_value(f, magnitude), fortran_value(f, sign));
+    }
+    return NULL;
+}
+
+static struct expr *power(struct fortran *f, struct value_type type, int64_t base, struct expr *exponent)
+{
+    return RAISED(f, EXPR_POWER, type, raised_integer(f, type, base),
+                  without_promotion(f, fortran_value(f, exponent)));
+}
+
+/* (n << 1) & 2 is 1 - (-1)**n. Returns n, or NULL. */
+static struct expr *doubled_parity(struct expr *expr)
+{
+    if (expr->op != OP_BIT_AND || !expr_is_integer(expr->operands[1], 2))
+        return NULL;
+    const struct expr *shift = same_width(expr->operands[0]);
+    return shift->op == OP_SHIFT_LEFT && expr_is_integer(shift->operands[1], 1) ? shift->operands[0] : NULL;
+}
+
+/* MOD(n, 2**k) .EQ. 0 is tested on the low bits. */
+static struct expr *raise_divisibility(struct fortran *f, struct expr *expr)
+{
+    struct expr *masked = same_width(expr->operands[0]);
+    if (!expr_is_integer(expr->operands[1], 0) || masked->op != OP_BIT_AND ||
+        masked->operands[1]->op != OP_INTEGER || !value_is_integral(masked->type) || masked->type.bytes < 4)
+        return NULL;
+    int64_t mask = masked->operands[1]->integer;
+    if (mask <= 0 || mask >= INT32_MAX || (mask & (mask + 1)))
+        return NULL;
+    struct expr *value = fortran_value(f, masked->operands[0]);
+    return RAISED(f, expr->op, DEFAULT_LOGICAL,
+                  INTRINSIC(f, "MOD", value->type, value, raised_integer(f, value->type, mask + 1)),
+                  raised_integer(f, DEFAULT_INTEGER, 0));
+}
+
+static bool is_number(const struct expr *expr, long double value)
+{
+    return expr->op == OP_REAL ? expr_real_value(expr) == value
+                               : expr->op == OP_INTEGER && (long double)expr->integer == value;
+}
+
+/* DIM(a, b) is d <= 0 ? 0 : d, where d = a - b. */
+static struct expr *raise_positive_difference(struct fortran *f, struct expr *select)
+{
+    const struct expr *test = select->operands[0];
+    struct expr *value = select->operands[2];
+    struct expr *difference = value->op == OP_CONVERT ? value->operands[0] : value;
+    if (test->op != OP_LESS_EQUAL || !is_number(test->operands[1], 0) || !is_number(select->operands[1], 0) ||
+        !expr_same(test->operands[0], difference))
+        return NULL;
+    struct expr *raised = fortran_value(f, difference);
+    struct expr *zero = fortran_value(f, test->operands[1]);
+    bool is_split = raised->op == OP_SUBTRACT;
+    struct expr *result = INTRINSIC(
+        f, "DIM", raised->type, raised_conversion(f, is_split ? raised->operands[0] : raised, raised->type),
+        raised_conversion(f, is_split ? raised->operands[1] : zero, raised->type));
+    return raised_conversion(f, result, signed_type(select->type));
+}
+
+/* 2**n is n <= 31 && n >= 0 ? 1 << n : 0, and the compiler moves operations with constants into both arms.
+ * Rewrites such an arm around the power, and gives its value for a power of 0. NULL if it is none. */
+static struct expr *around_power(struct fortran *f, struct expr *arm, struct expr *exponent,
+                                 long double *at_zero)
+{
+    struct routine *routine = &f->routine;
+    if (arm->op == OP_SHIFT_LEFT && arm->operands[0]->op == OP_INTEGER &&
+        expr_same(same_width(arm->operands[1]), exponent)) {
+        *at_zero = 0;
+        struct expr *result = power(f, signed_type(arm->type), 2, exponent);
+        return arm->operands[0]->integer == 1
+                   ? result
+                   : EXPR(routine, OP_MULTIPLY, arm->type, arm->operands[0], result);
+    }
+    bool is_binary = arm->op == OP_ADD || arm->op == OP_SUBTRACT || arm->op == OP_MULTIPLY;
+    if (arm->op != OP_CONVERT && arm->op != OP_NEGATE && !is_binary)
+        return NULL;
+    uint32_t side = is_binary && (arm->operands[0]->op == OP_INTEGER || arm->operands[0]->op == OP_REAL);
+    struct expr *operands[2] = {arm->operands[0], is_binary ? arm->operands[1] : NULL};
+    const struct expr *other = operands[1 - side];
+    if ((is_binary && other->op != OP_INTEGER && other->op != OP_REAL) ||
+        !(operands[side] = around_power(f, operands[side], exponent, at_zero)))
+        return NULL;
+    long double constant = !is_binary             ? 0
+                           : other->op == OP_REAL ? expr_real_value(other)
+                                                  : (long double)other->integer;
+    if (arm->op == OP_NEGATE || (arm->op == OP_SUBTRACT && side))
+        *at_zero = -*at_zero;
+    if (arm->op == OP_MULTIPLY)
+        *at_zero *= constant;
+    else
+        *at_zero += arm->op == OP_SUBTRACT && !side ? -constant : constant;
+    return expr_rebuild(routine, arm, operands);
+}
+
+static struct expr *raise_power_of_two(struct fortran *f, struct expr *outer)
+{
+    const struct expr *fits = outer->operands[0];
+    const struct expr *inner = outer->operands[1];
+    if (fits->op != OP_LESS_EQUAL || inner->op != OP_SELECT || inner->operands[0]->op != OP_GREATER_EQUAL ||
+        !expr_is_integer(inner->operands[0]->operands[1], 0) ||
+        (!expr_is_integer(fits->operands[1], 31) && !expr_is_integer(fits->operands[1], 63)) ||
+        !expr_same(fits->operands[0], inner->operands[0]->operands[0]))
+        return NULL;
+    long double at_zero;
+    struct expr *value = around_power(f, inner->operands[1], fits->operands[0], &at_zero);
+    return value && is_number(inner->operands[2], at_zero) && is_number(outer->operands[2], at_zero)
+               ? fortran_value(f, value)
+               : NULL;
+}
+
+struct expr *raise_idiom(struct fortran *f, struct expr *expr)
+{
+    struct value_type type = signed_type(expr->type);
+    struct expr *found = NULL;
+    switch (expr->op) {
+    case OP_BIT_XOR: return type.kind == VALUE_INTEGER ? raise_sign(f, expr) : NULL;
+    case OP_SUBTRACT:
+        found = expr_is_integer(expr->operands[0], 1) ? doubled_parity(expr->operands[1]) : NULL;
+        return found ? power(f, type, -1, found) : NULL;
+    case OP_BIT_AND:
+        found = doubled_parity(expr);
+        return found ? RAISED(f, OP_PAREN, type,
+                              RAISED(f, OP_SUBTRACT, type, raised_integer(f, type, 1),
+                                     power(f, type, -1, found)))
+                     : NULL;
+    case OP_EQUAL:
+    case OP_NOT_EQUAL: return raise_divisibility(f, expr);
+    case OP_SELECT:
+        found = raise_positive_difference(f, expr);
+        return found ? found : raise_power_of_two(f, expr);
+    default: return NULL;
+    }
+}

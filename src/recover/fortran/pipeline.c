@@ -1,0 +1,162 @@
+/* The passes from GIMPLE to Fortran, in order. */
+#include "base/diag.h"
+#include "recover/fold.h"
+#include "recover/fortran/fortran.h"
+
+#include <string.h>
+
+static void join_temporaries(struct fortran *f)
+{
+    routine_join_selects(&f->routine);
+    routine_split_temporaries(&f->routine);
+}
+
+/* A statement function's arguments are copied to locals that have its dummies' names. */
+static bool is_statement_function_argument(const struct variable *variable)
+{
+    static const char *const own[] = {"iftmp.", "pstr.", "char.", "len.", "pos.", "val."};
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        if (g_str_has_prefix(variable->name, own[i]))
+            return false;
+    return !variable->is_intermediate && g_ascii_islower(*variable->name);
+}
+
+static void fold(struct fortran *f)
+{
+    routine_fold(&f->routine, is_statement_function_argument);
+}
+
+static void name_values(struct fortran *f)
+{
+    routine_name_shared_values(&f->routine);
+    fortran_name_temporaries(f);
+}
+
+static const struct {
+    const char *name;
+    void (*run)(struct fortran *);
+} passes[] = {
+    {"heading", fortran_raise_heading},
+    {"assigns", fortran_raise_assigns},
+    {"temporaries", join_temporaries},
+    {"bounds", fortran_raise_bounds},
+    {"strings", fortran_raise_strings},
+    {"loops", fortran_raise_loops},
+    {"fold", fold},
+    {"reductions", fortran_raise_reductions},
+    {"io", fortran_raise_io},
+    {"sections", fortran_raise_sections},
+    {"switches", fortran_raise_switches},
+    {"code", fortran_raise_code},
+    {"names", name_values},
+};
+
+bool recover_is_stage(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
+        if (strcmp(passes[i].name, name) == 0)
+            return true;
+    return strcmp(name, "lift") == 0;
+}
+
+static void dump(const struct fortran *f, const char *stage)
+{
+    if (g_strcmp0(f->options->dump, stage) == 0)
+        routine_print(&f->routine, stderr);
+}
+
+/* Whether evaluating it when the source would not have can do no harm. */
+static bool is_harmless(const struct expr *expr)
+{
+    if (expr->has_call || (expr->op == OP_DIVIDE && expr->type.kind == VALUE_INTEGER) ||
+        expr->op == EXPR_POWER ||
+        (expr->op == EXPR_INTRINSIC && g_str_has_prefix(expr->text, "MOD") &&
+         expr->operands[1]->op != OP_INTEGER))
+        return false;
+    bool is_subscripted = expr->op == EXPR_ELEMENT || expr->op == EXPR_RANGE;
+    for (uint32_t i = 0; i < expr->count; i++)
+        if (expr->operands[i] &&
+            (is_subscripted && i >= (expr->op == EXPR_ELEMENT) ? true : !is_harmless(expr->operands[i])))
+            return false;
+    return true;
+}
+
+/* Fortran may evaluate both sides of .AND. and .OR. Parts of one source statement already had that freedom.
+ */
+static bool may_combine(const struct block *first, const struct block *second)
+{
+    return is_harmless(second->condition) || (first->line == second->line && first->line);
+}
+
+void fortran_free(struct fortran *f)
+{
+    fortran_heading_free(f);
+    vec_free(&f->intrinsics);
+    if (f->names)
+        g_hash_table_unref(f->names);
+    routine_free(&f->routine);
+}
+
+static void print_routine(struct fortran *f, GString *source)
+{
+    const struct tree *tree = routine_structure(&f->routine, &(struct structure_rules){may_combine});
+    /* The body goes first, since printing it may still rename a variable. */
+    g_autoptr(GString) body = g_string_new(NULL);
+    fortran_print_body(f, tree, &(struct fortran_writer){body, 0});
+    f->routine.line = f->routine.unit->places[f->routine.unit->decls[f->routine.decl].place].line;
+    struct fortran_writer writer = {source, 0};
+    fortran_print_declarations(f, &writer);
+    g_string_append_len(source, body->str, (gssize)body->len);
+    fortran_write(&writer, 0, "END");
+}
+
+static bool recover_routine(const struct unit *unit, uint32_t function, const struct recover_options *options,
+                            GString *source)
+{
+    struct fortran f = {.options = options};
+    routine_lift(&f.routine, unit, function, fortran_is_users_name);
+    dump(&f, "lift");
+    for (size_t i = 0; i < G_N_ELEMENTS(passes) && !f.routine.refusal; i++) {
+        passes[i].run(&f);
+        dump(&f, passes[i].name);
+    }
+    size_t start = source->len;
+    if (!f.routine.refusal) {
+        g_string_append(source, start ? "\n" : "");
+        print_routine(&f, source);
+    }
+    bool is_recovered = !f.routine.refusal;
+    if (!is_recovered) {
+        const struct gim_decl *decl = &unit->decls[function];
+        g_autofree char *name = g_ascii_strup(f.name ? f.name : unit_string(unit, decl->name), -1);
+        g_string_truncate(source, start);
+        diag_error("%s:%u: cannot recover %s as Fortran 77: it has %s",
+                   unit_string(unit, unit->places[decl->place].file), f.routine.refusal_line, name,
+                   f.routine.refusal);
+    }
+    fortran_free(&f);
+    return is_recovered;
+}
+
+static int compare_lines(gconstpointer left, gconstpointer right, gpointer context)
+{
+    const struct unit *unit = context;
+    uint32_t a = unit->places[unit->decls[*(const uint32_t *)left].place].line;
+    uint32_t b = unit->places[unit->decls[*(const uint32_t *)right].place].line;
+    return (a > b) - (a < b);
+}
+
+bool recover_fortran(const struct unit *unit, const struct recover_options *options, GString *source)
+{
+    id_vec functions = {0};
+    for (uint32_t id = 1; id < unit_count(unit, TABLE_DECLS); id++)
+        if (unit->decls[id].kind == DECL_FUNCTION && unit->decls[id].value && !fortran_is_wrapper(unit, id))
+            vec_push(&functions, id);
+    g_qsort_with_data(functions.items, (gint)functions.count, sizeof *functions.items, compare_lines,
+                      (gpointer)unit);
+    bool is_whole = true;
+    VEC_EACH (function, &functions)
+        is_whole &= recover_routine(unit, *function, options, source);
+    vec_free(&functions);
+    return fortran_print_block_data(unit, options, source) && is_whole;
+}
