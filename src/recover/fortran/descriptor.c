@@ -1,8 +1,6 @@
 /* From a first element, strides and extents back to the subscript triplets of an array section. */
 #include "recover/fortran/descriptor.h"
 
-static const struct value_type DEFAULT_INTEGER = {VALUE_INTEGER, 4, 0};
-
 static bool is_constant(const struct linear *sum, int64_t value)
 {
     return !sum->is_too_long && sum->count == 0 && sum->constant == value;
@@ -17,24 +15,6 @@ static void add_sum(struct linear *sum, const struct linear *other, int64_t scal
         term.coefficient = (int64_t)((uint64_t)term.coefficient * (uint64_t)scale);
         linear_add_term(sum, term);
     }
-}
-
-static struct expr *raise_sum(struct fortran *f, const struct linear *sum)
-{
-    if (sum->is_too_long)
-        return routine_refuse(&f->routine, "an array section with a very long bound");
-    bool fits = sum->constant == (int32_t)sum->constant;
-    return fortran_value(
-        f, linear_expr(&f->routine, sum, fits ? DEFAULT_INTEGER : value_type_of(VALUE_INTEGER, 8)));
-}
-
-struct expr *fortran_narrow(struct fortran *f, struct expr *integer)
-{
-    if (!value_is_integral(integer->type) || integer->type.bytes <= DEFAULT_INTEGER.bytes)
-        return fortran_value(f, integer);
-    struct linear sum = {0};
-    linear_add(&sum, integer, 1, LINEAR_SAME_WIDTH);
-    return sum.is_too_long ? fortran_value(f, integer) : raise_sum(f, &sum);
 }
 
 /* Divides a distance in elements by a dimension's stride, if that leaves nothing over. */

@@ -3,8 +3,7 @@
 #ifndef GIMLET_RECOVER_FORTRAN_DESCRIPTOR_H
 #define GIMLET_RECOVER_FORTRAN_DESCRIPTOR_H
 
-#include "recover/fortran/fortran.h"
-#include "recover/linear.h"
+#include "recover/fortran/raise.h"
 
 struct binding {
     struct variable *variable;
@@ -52,8 +51,6 @@ struct span {
     struct linear stride, extent;
 };
 
-/* A raised integer without the widening that gfortran gives subscripts and counts. */
-struct expr *fortran_narrow(struct fortran *f, struct expr *integer);
 /* The raised section that starts at the raised element `first`: an EXPR_ELEMENT with ranges, or the whole
  * array. NULL if the spans do not follow the array's dimensions. */
 struct expr *fortran_section(struct fortran *f, struct expr *first, const struct span *spans, uint32_t rank);

@@ -82,8 +82,6 @@ static void replace_region(struct io_region *region, struct block *first, uint32
     statement->text =
         arena_printf(&routine->arena, "%s (%%)%s", region->verb->keyword, items->count ? " %" : "");
     vec_free(&specifiers);
-    if (io_count_calls(statement->value) > region->calls)
-        routine_refuse(routine, "an I/O statement that uses a function's result twice");
 
     if (first != last) {
         remove_statements(first, start, first->statements.count);
@@ -130,6 +128,5 @@ void fortran_raise_io(struct fortran *f)
                 io_raise_stop(f, statement);
         }
     }
-    routine_simplify(routine);
     routine_sweep(routine);
 }

@@ -38,7 +38,6 @@ struct io_region {
     struct block *block; /* with `index`: the next statement to read */
     uint32_t index;
     uint32_t steps_left;  /* jumps that may be followed, so that reading ends in any graph */
-    uint32_t calls;       /* to functions with side effects, in what was read */
     struct expr *cleared; /* the variable that was set to zero, which must turn out to be IOSTAT's */
     bool is_unit_checked; /* a wide unit number was tested before it was narrowed */
     expr_vec namelist;    /* the variables of the group */
@@ -48,8 +47,6 @@ struct io_region {
 /* io_region.c. Reads the region that starts at `block` and `index`, and appends its raised list to `items`.
  * Returns false if it refused. */
 bool io_read_region(struct io_region *region, expr_vec *items);
-/* The calls with side effects that evaluating the tree makes. */
-uint32_t io_count_calls(const struct expr *raised);
 
 /* io_items.c. The raised item that a call of one of the library's transfer functions stands for. */
 struct expr *io_item(struct io_region *region, struct expr *call);

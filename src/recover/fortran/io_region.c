@@ -23,34 +23,6 @@ static bool refuse(struct io_region *region, const char *construct)
     return false;
 }
 
-/* A node that `visit` has marked is not counted again; 0 marks nothing. */
-static uint32_t count_calls(struct expr *expr, uint32_t visit)
-{
-    if (!expr || !expr->has_call || (visit && expr->visit == visit))
-        return 0;
-    if (visit)
-        expr->visit = visit;
-    uint32_t calls = expr->op == OP_CALL;
-    for (uint32_t i = 0; i < expr->count; i++)
-        calls += count_calls(expr->operands[i], visit);
-    return calls;
-}
-
-uint32_t io_count_calls(const struct expr *raised)
-{
-    uint32_t calls = 0;
-    for (uint32_t i = 0; i < raised->count; i++)
-        calls += count_calls(raised->operands[i], 0);
-    return calls;
-}
-
-/* Counts the calls among the operands, or in the whole tree if it is not itself one of the library's. */
-static void note_calls(struct io_region *region, const struct statement *statement)
-{
-    uint32_t calls = count_calls(statement->value, routine_new_visit(&region->f->routine));
-    region->calls += calls && statement->kind == STATEMENT_CALL ? calls - 1 : calls;
-}
-
 static void go_to(struct io_region *region, struct block *block)
 {
     region->block = block;
@@ -114,7 +86,6 @@ static struct statement *next_statement(struct io_region *region)
         struct block *block = region->block;
         if (region->index < block->statements.count) {
             struct statement *statement = block->statements.items[region->index++];
-            note_calls(region, statement);
             if (!bindings_accept(statement))
                 return statement;
             bindings_store(&region->bindings, statement);
@@ -198,10 +169,9 @@ static struct expr *read_loop(struct io_region *region, const struct statement *
     read_items(region, head, &items);
     go_to(region, head->successors.items[1]);
     struct expr *step = range->operands[2];
-    struct expr *loop =
-        io_implied_do(f, &items, fortran_value(f, variable), fortran_narrow(f, range->operands[0]),
-                      fortran_narrow(f, range->operands[1]),
-                      !step || expr_is_integer(step, 1) ? NULL : fortran_narrow(f, step));
+    struct expr *loop = io_implied_do(f, &items, fortran_value(f, variable),
+                                      raise_index(f, range->operands[0]), raise_index(f, range->operands[1]),
+                                      !step || expr_is_integer(step, 1) ? NULL : raise_index(f, step));
     vec_free(&items);
     return loop;
 }

@@ -145,7 +145,7 @@ static struct expr *result_variable(struct io_region *region, struct expr *addre
 static struct expr *field_value(struct io_region *region, const struct field *field, struct expr *value)
 {
     if (field->kind == FIELD_NUMBER)
-        return fortran_narrow(region->f, value);
+        return raise_index(region->f, value);
     if (field->kind == FIELD_RESULT)
         return result_variable(region, value);
     return fortran_referent(region->f, bindings_apply(&region->bindings, value),

@@ -19,7 +19,7 @@ static const struct stop {
 static struct expr *stop_code(struct fortran *f, const struct stop *stop, struct expr *const *arguments)
 {
     if (stop->code_arguments == 1)
-        return fortran_narrow(f, arguments[0]);
+        return raise_index(f, arguments[0]);
     return expr_is_integer(arguments[0], 0) ? NULL : fortran_referent(f, arguments[0], arguments[1]);
 }
 

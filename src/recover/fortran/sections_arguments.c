@@ -53,7 +53,6 @@ void sections_skip_packing(struct fortran *f)
         if (is_known)
             block_goto(*block, (*block)->successors.items[holds ? 0 : 1]);
     }
-    routine_simplify(&f->routine);
     routine_sweep(&f->routine);
 }
 
@@ -88,13 +87,19 @@ static struct expr *raise_calls(struct arguments *arguments, struct expr *expr)
     return is_changed ? expr_rebuild(&arguments->f->routine, expr, operands) : expr;
 }
 
-static bool is_bookkeeping(const struct arguments *arguments, const struct statement *statement)
+/* Whether the statement only gets or returns the memory of a copy. Any use of a descriptor that is left after
+ * this pass is refused. */
+static bool is_bookkeeping(const struct fortran *f, const struct statement *statement)
 {
-    if (statement->kind == STATEMENT_ASSIGN)
-        return statement->target->op == OP_DECL && statement->target->variable->is_temporary &&
-               packed_descriptor(statement->value);
-    return statement->kind == STATEMENT_CALL && strcmp(expr_callee(statement->value), "free") == 0 &&
-           data_descriptor(arguments->f, statement->value->operands[1]);
+    if (statement->kind == STATEMENT_CALL)
+        return strcmp(expr_callee(statement->value), "free") == 0 &&
+               (data_descriptor(f, statement->value->operands[1]) ||
+                packed_descriptor(statement->value->operands[1]));
+    if (!bindings_accept(statement))
+        return false;
+    return packed_descriptor(statement->value) ||
+           (fortran_is_temporary(fortran_record_of(statement->target), "atmp") &&
+            strcmp(expr_callee(fortran_bare_address(statement->value)), "malloc") == 0);
 }
 
 void sections_raise_arguments(struct fortran *f, struct array_temporaries *temporaries)
@@ -105,7 +110,7 @@ void sections_raise_arguments(struct fortran *f, struct array_temporaries *tempo
         VEC_EACH (at, &(*block)->statements) {
             struct statement *statement = *at;
             f->routine.line = statement->line;
-            if (is_bookkeeping(&arguments, statement))
+            if (is_bookkeeping(f, statement))
                 vec_push(&spent, statement);
             else if (bindings_accept(statement) && !statement->value->has_call &&
                      (statement->target->op != OP_DECL || statement->target->variable->definitions == 1))

@@ -244,9 +244,7 @@ void fortran_raise_reductions(struct fortran *f)
                 raise_expansion(f, *block, i);
         }
     }
-    if (tried.count > 0) {
-        routine_simplify(routine);
+    if (tried.count > 0)
         routine_sweep(routine);
-    }
     map_free(&tried);
 }
