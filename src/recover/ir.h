@@ -39,6 +39,7 @@ struct variable {
     bool is_temporary;    /* the compiler's own, so it may be folded or dropped */
     bool is_intermediate; /* a temporary that only carries a value inside one expression, until folding */
     bool is_addressed;
+    bool is_needed; /* a temporary that a declaration still depends on, so it is not swept */
     bool is_kept; /* a temporary that must not be folded; it is still dropped if nothing uses it */
 
     /* Set by routine_count. */

@@ -70,7 +70,8 @@ static const struct variable *written_temporary(const struct statement *statemen
     const struct expr *storage = statement->target;
     while (storage->op == OP_FIELD || storage->op == OP_INDEX)
         storage = storage->operands[0];
-    return storage->op == OP_DECL && storage->variable->is_temporary ? storage->variable : NULL;
+    struct variable *variable = storage->variable;
+    return variable && variable->is_temporary && !variable->is_needed ? variable : NULL;
 }
 
 static bool remove_dead(struct routine *routine)

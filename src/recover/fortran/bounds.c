@@ -102,17 +102,22 @@ static void complete(struct fortran *f, struct fortran_symbol *symbol, const str
     }
 }
 
+void fortran_keep_bounds(struct fortran *f)
+{
+    static const char *const stems[] = {"lbound.", "ubound.", "stride.", "offset.", "size."};
+    VEC_EACH (variable, &f->routine.variables)
+        for (size_t i = 0; i < G_N_ELEMENTS(stems); i++)
+            if (has_stem(*variable, stems[i]) && !(*variable)->is_intermediate)
+                (*variable)->is_kept = (*variable)->is_needed = true;
+}
+
 void fortran_raise_bounds(struct fortran *f)
 {
     struct routine *routine = &f->routine;
     routine_count(routine);
     replace_copies(f);
     VEC_EACH (variable, &routine->variables)
-        (*variable)->is_kept |= has_stem(*variable, "lbound.") || has_stem(*variable, "ubound.") ||
-                                has_stem(*variable, "stride.") || has_stem(*variable, "offset.") ||
-                                has_stem(*variable, "size.");
-    VEC_EACH (variable, &routine->variables)
-        (*variable)->is_kept &= !(*variable)->is_intermediate;
+        (*variable)->is_needed = false;
     struct map next_strides = {0};
     VEC_EACH (variable, &routine->variables)
         if ((*variable)->is_kept && has_stem(*variable, "stride.") && (*variable)->definitions)

@@ -60,6 +60,7 @@ bool fortran_is_users_name(const char *name);
 void fortran_name_temporaries(struct fortran *f);
 
 /* The passes, in order. Each leaves the routine simplified. */
+void fortran_keep_bounds(struct fortran *f);   /* bounds.c: marks the prologue's variables */
 void fortran_raise_heading(struct fortran *f); /* heading.c: kind, name, results, ENTRY, RETURN n */
 void fortran_raise_assigns(struct fortran *f); /* assigned.c: ASSIGN and the assigned GO TO */
 void fortran_raise_bounds(struct fortran *f);  /* bounds.c: the prologue of adjustable arrays */

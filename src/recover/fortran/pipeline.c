@@ -36,6 +36,7 @@ static const struct {
     const char *name;
     void (*run)(struct fortran *);
 } passes[] = {
+    {"prologue", fortran_keep_bounds},
     {"heading", fortran_raise_heading},
     {"assigns", fortran_raise_assigns},
     {"temporaries", join_temporaries},
