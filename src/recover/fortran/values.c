@@ -152,7 +152,8 @@ static struct expr *raise_conversion(struct fortran *f, struct expr *expr)
 {
     struct expr *operand = expr->operands[0];
     struct value_type type = signed_type(expr->type);
-    if (type.kind == VALUE_INTEGER && type.bytes <= 4 && operand->type.bytes == 8 && operand->op != OP_DECL)
+    if (type.kind == VALUE_INTEGER && type.bytes <= 4 && operand->type.bytes == 8 && operand->op != OP_DECL &&
+ operand->op != OP_CALL && !operand->is_raised)
         operand = narrowed(f, operand);
     struct expr *value = fortran_value(f, operand);
     if (value->type.kind == VALUE_TEXT)
