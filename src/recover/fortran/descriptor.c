@@ -6,17 +6,6 @@ static bool is_constant(const struct linear *sum, int64_t value)
     return !sum->is_too_long && sum->count == 0 && sum->constant == value;
 }
 
-static void add_sum(struct linear *sum, const struct linear *other, int64_t scale)
-{
-    sum->constant = (int64_t)((uint64_t)sum->constant + (uint64_t)other->constant * (uint64_t)scale);
-    sum->is_too_long |= other->is_too_long;
-    for (uint32_t i = 0; i < other->count; i++) {
-        struct term term = other->terms[i];
-        term.coefficient = (int64_t)((uint64_t)term.coefficient * (uint64_t)scale);
-        linear_add_term(sum, term);
-    }
-}
-
 /* Divides a distance in elements by a dimension's stride, if that leaves nothing over. */
 static bool divide(const struct linear *distance, const struct expr *stride, struct linear *step)
 {
@@ -71,17 +60,14 @@ static struct expr *triplet(struct fortran *f, struct expr *first, const struct 
 {
     struct routine *routine = &f->routine;
     struct linear last = {0}, steps = *extent;
-    linear_add(&last, first, 1, LINEAR_THROUGH_CONVERSIONS);
     steps.constant--;
+    /* Raised, like `first`, so that their terms cancel. */
     struct expr *distance = divided_distance(extent, step);
-    if (distance)
-        linear_add(&last, distance, 1, LINEAR_THROUGH_CONVERSIONS);
-    else if (step->count == 0)
-        add_sum(&last, &steps, step->constant);
-    else
-        linear_add(&last,
-                   EXPR(routine, OP_MULTIPLY, DEFAULT_INTEGER, raise_sum(f, &steps), raise_sum(f, step)), 1,
-                   LINEAR_THROUGH_CONVERSIONS);
+    distance = distance
+                   ? raise_index(f, distance)
+                   : EXPR(routine, OP_MULTIPLY, DEFAULT_INTEGER, raise_sum(f, &steps), raise_sum(f, step));
+    linear_add(&last, first, 1, LINEAR_THROUGH_CONVERSIONS);
+    linear_add(&last, distance, 1, LINEAR_THROUGH_CONVERSIONS);
     return fortran_raised(EXPR(routine, EXPR_RANGE, DEFAULT_INTEGER, first, raise_sum(f, &last),
                                is_constant(step, 1) ? NULL : raise_sum(f, step)));
 }

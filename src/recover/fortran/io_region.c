@@ -120,6 +120,15 @@ static void read_namelist_member(struct io_region *region, struct expr *call)
         vec_push(&region->namelist, expr_variable(&region->f->routine, member));
 }
 
+/* The description of a namelist member's type, which its declaration gives again. */
+static bool describes_type(const struct io_region *region, const struct statement *statement)
+{
+    const struct unit *unit = region->f->routine.unit;
+    const struct variable *record = statement->kind == STATEMENT_ASSIGN ? expr_root(statement->target) : NULL;
+    return record && record->is_temporary &&
+           strcmp(unit_string(unit, unit->types[record->type.id].name), "dtype_type") == 0;
+}
+
 static bool read_until_start(struct io_region *region)
 {
     for (struct statement *statement; (statement = next_statement(region));) {
@@ -130,6 +139,8 @@ static bool read_until_start(struct io_region *region)
                 return true;
             }
         }
+        if (describes_type(region, statement))
+            continue;
         if (strcmp(callee, "_gfortran_st_set_nml_var") == 0 && statement->value->count > 2)
             read_namelist_member(region, statement->value);
         else if (statement->kind == STATEMENT_ASSIGN && expr_is_integer(statement->value, 0) &&

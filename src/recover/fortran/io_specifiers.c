@@ -178,7 +178,7 @@ static struct expr *unit_specifier(struct io_region *region, bool is_formatted)
         return word(region->f, "*");
     if (number->op == OP_CONVERT && region->is_unit_checked)
         number = number->operands[0];
-    return fortran_value(region->f, number);
+    return without_promotion(region->f, fortran_value(region->f, number));
 }
 
 /* NULL for unformatted I/O. Clears the flags that it accounts for. */

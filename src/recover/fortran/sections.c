@@ -12,7 +12,7 @@ void fortran_raise_sections(struct fortran *f)
             has_descriptors =
                 has_descriptors || ((*statement)->target && fortran_record_of((*statement)->target));
             has_loops = has_loops || ((*statement)->kind == STATEMENT_COUNT &&
-                                      fortran_is_temporary(expr_root((*statement)->target), "S"));
+                                      is_nest_counter(expr_root((*statement)->target)));
         }
     }
     if (!has_loops && !has_descriptors)
@@ -20,7 +20,6 @@ void fortran_raise_sections(struct fortran *f)
 
     struct array_temporaries temporaries = {0};
     routine_count(routine);
-    sections_skip_packing(f);
     sections_raise_assignments(f, &temporaries);
     routine_simplify(routine);
     routine_count(routine);

@@ -1,9 +1,14 @@
 /* What the parts of fortran_raise_sections share. gfortran's scalarizer turns each array expression into a
- * nest of loops, whose counters are temporaries named S.N. */
+ * nest of loops, whose counters are temporaries named S.N or Q.N. */
 #ifndef GIMLET_RECOVER_FORTRAN_SECTIONS_H
 #define GIMLET_RECOVER_FORTRAN_SECTIONS_H
 
 #include "recover/fortran/descriptor.h"
+
+static inline bool is_nest_counter(const struct variable *variable)
+{
+    return fortran_is_temporary(variable, "S") || fortran_is_temporary(variable, "Q");
+}
 
 struct nest {
     uint32_t depth;
@@ -41,8 +46,7 @@ void sections_raise_assignments(struct fortran *f, struct array_temporaries *tem
 /* sections_whole.c. Raises the statement if it clears or copies a whole array. */
 void sections_raise_whole_array(struct fortran *f, struct statement *statement);
 
-/* sections_arguments.c. The first leaves the routine swept, and the second needs it counted. */
-void sections_skip_packing(struct fortran *f);
+/* sections_arguments.c. The routine must be counted. */
 void sections_raise_arguments(struct fortran *f, struct array_temporaries *temporaries);
 
 #endif

@@ -26,16 +26,19 @@ static struct variable *data_descriptor(const struct fortran *f, struct expr *va
     return record && strcmp(fortran_field_name(f, value), "data") == 0 ? record : NULL;
 }
 
-/* Whether a condition holds when no section needs packing; false, with `is_known` unset, if it is not about
- * that. */
+/* Whether a condition, before folding, holds when no section needs packing. Sets `is_known` only if it is
+ * about that. */
 static bool holds_if_contiguous(struct expr *condition, bool *is_known)
 {
     struct expr **operands = condition->operands;
     if (condition->op == OP_DECL) {
-        *is_known = fortran_is_temporary(condition->variable, "contiguous");
-        return *is_known;
+        const struct variable *variable = condition->variable;
+        *is_known = fortran_is_temporary(variable, "contiguous");
+        if (*is_known || !variable->is_intermediate || variable->definitions != 1)
+            return *is_known;
+        return holds_if_contiguous(variable->definition->value, is_known);
     }
-    if (condition->op == OP_CONVERT || condition->op == OP_NOT)
+    if (condition->op == OP_CONVERT || condition->op == OP_NOT || condition->op == OP_BIT_NOT)
         return holds_if_contiguous(operands[0], is_known) == (condition->op == OP_CONVERT);
     if (condition->op != OP_EQUAL && condition->op != OP_NOT_EQUAL)
         return false;
@@ -45,15 +48,19 @@ static bool holds_if_contiguous(struct expr *condition, bool *is_known)
     return condition->op == OP_EQUAL;
 }
 
-void sections_skip_packing(struct fortran *f)
+void fortran_skip_packing(struct fortran *f)
 {
+    bool is_changed = false;
+    routine_count(&f->routine);
     VEC_EACH (block, &f->routine.blocks) {
         bool is_known = false;
         bool holds = (*block)->exit == EXIT_IF && holds_if_contiguous((*block)->condition, &is_known);
         if (is_known)
             block_goto(*block, (*block)->successors.items[holds ? 0 : 1]);
+        is_changed |= is_known;
     }
-    routine_sweep(&f->routine);
+    if (is_changed)
+        routine_sweep(&f->routine);
 }
 
 static struct expr *raise_argument(struct arguments *arguments, struct expr *argument)

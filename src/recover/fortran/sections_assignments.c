@@ -14,7 +14,7 @@ static bool starts_nest(const struct block *block)
         return false;
     const struct statement *count = vec_last(&block->statements);
     return count->kind == STATEMENT_COUNT && count->target->op == OP_DECL &&
-           fortran_is_temporary(count->target->variable, "S");
+           is_nest_counter(count->target->variable);
 }
 
 /* The scalarizer runs a loop backwards only where that avoids a copy, which an array assignment does too. */

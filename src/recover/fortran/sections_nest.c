@@ -38,6 +38,31 @@ bool nest_varies(const struct nest *nest, const struct expr *expr)
     return false;
 }
 
+static bool is_counter(const struct expr *expr, const struct nest_loop *loop)
+{
+    return expr->op == OP_DECL && expr->variable == loop->counter;
+}
+
+/* Adds what a term of an index grows by in each iteration of a loop. False if that is not always the same. */
+static bool add_growth(const struct nest *nest, const struct nest_loop *loop, struct term term,
+                       struct linear *stride)
+{
+    struct expr *atom = term.atom;
+    if (!atom || !expr_mentions(atom, loop->counter))
+        return true;
+    if (is_counter(atom, loop))
+        term.atom = NULL;
+    else if (atom->op == OP_MULTIPLY &&
+             (is_counter(atom->operands[0], loop) || is_counter(atom->operands[1], loop)))
+        term.atom = atom->operands[is_counter(atom->operands[0], loop)];
+    else
+        return false;
+    while (term.atom && term.atom->op == OP_CONVERT && value_is_integral(term.atom->operands[0]->type))
+        term.atom = term.atom->operands[0];
+    linear_add_term(stride, term);
+    return !term.atom || !nest_varies(nest, term.atom);
+}
+
 /* Takes a flat index apart into its value in the first iteration and one span for each loop, innermost first.
  */
 static bool split_index(struct fortran *f, const struct nest *nest, struct expr *index, struct expr **first,
@@ -45,34 +70,21 @@ static bool split_index(struct fortran *f, const struct nest *nest, struct expr 
 {
     struct linear sum = {0};
     linear_add(&sum, index, 1, LINEAR_THROUGH_CONVERSIONS);
-    if (sum.is_too_long)
-        return false;
-    for (uint32_t t = 0; t < sum.count; t++) {
-        const struct expr *atom = sum.terms[t].atom;
-        if (atom && atom->op != OP_DECL && nest_varies(nest, atom))
-            return false;
-    }
     struct bindings start = {.f = f};
-    bool moves = true;
+    bool is_split = !sum.is_too_long;
     for (uint32_t i = 0; i < nest->depth; i++) {
         const struct nest_loop *loop = &nest->loops[nest->depth - 1 - i];
         spans[i] = (struct span){.extent.constant = 1};
         linear_add(&spans[i].extent, loop->last, 1, LINEAR_THROUGH_CONVERSIONS);
         linear_add(&spans[i].extent, loop->first, -1, LINEAR_THROUGH_CONVERSIONS);
-        for (const struct term *term = sum.terms; term < sum.terms + sum.count; term++) {
-            if (!term->atom || term->atom->op != OP_DECL || term->atom->variable != loop->counter)
-                continue;
-            if (term->factor)
-                linear_add_term(&spans[i].stride, (struct term){term->coefficient, term->factor, NULL});
-            else
-                spans[i].stride.constant += term->coefficient;
-        }
-        moves = moves && (spans[i].stride.count > 0 || spans[i].stride.constant != 0);
+        for (uint32_t t = 0; t < sum.count; t++)
+            is_split = is_split && add_growth(nest, loop, sum.terms[t], &spans[i].stride);
+        is_split = is_split && (spans[i].stride.count > 0 || spans[i].stride.constant != 0);
         bindings_set(&start, loop->counter, loop->first);
     }
     *first = bindings_apply(&start, index);
     bindings_free(&start);
-    return moves;
+    return is_split;
 }
 
 static struct expr *element_section(struct fortran *f, const struct nest *nest, struct expr *element)

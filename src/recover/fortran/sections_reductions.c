@@ -86,7 +86,7 @@ static void read_statement(struct reduction *reduction, const struct statement *
     if (!reduction->position && fortran_is_temporary(variable, "pos"))
         reduction->position = variable;
     reduction->definitions += variable == reduction->accumulator || variable == reduction->position;
-    if (fortran_is_temporary(variable, "S"))
+    if (is_nest_counter(variable))
         read_counter(reduction, statement);
     else if (variable->definitions == 1 && bindings_accept(statement))
         bindings_store(&reduction->bindings, statement);
