@@ -69,6 +69,51 @@ static struct expr *raise_divisibility(struct fortran *f, struct expr *expr)
                   raised_integer(f, DEFAULT_INTEGER, 0));
 }
 
+/* The compiler merges tests for zero, or for a sign, into one test of the values' bits. */
+static struct expr *raise_merged_tests(struct fortran *f, struct expr *expr)
+{
+    const struct expr *bits = expr->operands[0];
+    bool tests_sign = expr->op == OP_LESS || expr->op == OP_GREATER_EQUAL;
+    if (!expr_is_integer(expr->operands[1], 0) || bits->type.kind != VALUE_INTEGER ||
+        (bits->op != OP_BIT_OR && !(tests_sign && (bits->op == OP_BIT_AND || bits->op == OP_BIT_XOR))))
+        return NULL;
+    bool is_opposite = expr->op == OP_EQUAL || expr->op == OP_GREATER_EQUAL;
+    struct expr *tests[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        tests[i] = EXPR(&f->routine, tests_sign ? OP_LESS : OP_NOT_EQUAL, expr->type, bits->operands[i],
+                        expr->operands[1]);
+        tests[i]->order = bits->operands[i]->order;
+    }
+    struct expr *either = fortran_value(f, expr_new(&f->routine, bits->op, expr->type, 2, tests));
+    return is_opposite ? expr_negate(&f->routine, either) : either;
+}
+
+static bool is_never_negative(const struct expr *expr)
+{
+    while (expr->op == OP_CONVERT && value_is_integral(expr->operands[0]->type) &&
+           expr->operands[0]->type.bytes <= expr->type.bytes)
+        expr = expr->operands[0];
+    return expr->op == OP_ABS;
+}
+
+/* Of a value that is not negative, the low bits are a remainder and the high ones a quotient. */
+static struct expr *raise_division(struct fortran *f, struct expr *expr, struct value_type type)
+{
+    int64_t bits = expr->operands[1]->integer;
+    if (type.kind != VALUE_INTEGER || expr->operands[1]->op != OP_INTEGER || bits <= 0 ||
+        !is_never_negative(expr->operands[0]))
+        return NULL;
+    bool is_mask = expr->op == OP_BIT_AND;
+    if (is_mask ? bits >= INT32_MAX || (bits & (bits + 1)) : bits > 30)
+        return NULL;
+    struct expr *value = without_promotion(f, fortran_value(f, expr->operands[0]));
+    struct expr *divisor = raised_integer(f, value->type, is_mask ? bits + 1 : (int64_t)1 << bits);
+    return raised_conversion(f,
+                             is_mask ? INTRINSIC(f, "MOD", value->type, value, divisor)
+                                     : RAISED(f, OP_DIVIDE, value->type, value, divisor),
+                             type);
+}
+
 static bool is_number(const struct expr *expr, long double value)
 {
     return expr->op == OP_REAL ? expr_real_value(expr) == value
@@ -155,12 +200,16 @@ struct expr *raise_idiom(struct fortran *f, struct expr *expr)
         return found ? power(f, type, -1, found) : NULL;
     case OP_BIT_AND:
         found = doubled_parity(expr);
-        return found ? RAISED(f, OP_PAREN, type,
-                              RAISED(f, OP_SUBTRACT, type, raised_integer(f, type, 1),
-                                     power(f, type, -1, found)))
-                     : NULL;
+        if (!found)
+            return raise_division(f, expr, type);
+        return RAISED(f, OP_SUBTRACT, type, raised_integer(f, type, 1), power(f, type, -1, found));
+    case OP_SHIFT_RIGHT: return raise_division(f, expr, type);
     case OP_EQUAL:
-    case OP_NOT_EQUAL: return raise_divisibility(f, expr);
+    case OP_NOT_EQUAL:
+        found = raise_divisibility(f, expr);
+        return found ? found : raise_merged_tests(f, expr);
+    case OP_LESS:
+    case OP_GREATER_EQUAL: return raise_merged_tests(f, expr);
     case OP_SELECT:
         found = raise_positive_difference(f, expr);
         return found ? found : raise_power_of_two(f, expr);

@@ -26,7 +26,7 @@ static struct expr *narrow(struct fortran *f, struct expr *expr, unsigned *budge
                    ? narrow(f, expr->operands[0], budget)
                    : EXPR(routine, OP_CONVERT, DEFAULT_INTEGER, expr->operands[0]);
     if (expr->op != OP_ADD && expr->op != OP_SUBTRACT && expr->op != OP_MULTIPLY && expr->op != OP_NEGATE &&
-        expr->op != OP_BIT_NOT && expr->op != OP_MIN && expr->op != OP_MAX)
+        expr->op != OP_BIT_NOT && expr->op != OP_BIT_AND && expr->op != OP_MIN && expr->op != OP_MAX)
         return NULL;
     struct expr *operands[2];
     for (uint32_t i = 0; i < expr->count; i++)
@@ -109,16 +109,12 @@ static uint32_t dimension_with_stride(const struct fortran_symbol *array, const 
 }
 
 /* Without an offset variable, the index is counted from the lower bounds. */
-static bool add_lower_bounds(const struct fortran_symbol *array, uint32_t constant_strides,
+static void add_lower_bounds(const struct fortran_symbol *array, uint32_t constant_strides,
                              struct linear *subscripts)
 {
-    for (uint32_t k = 0; k < array->rank; k++) {
-        if (array->dimensions[k].low->op != OP_INTEGER)
-            return false;
-        if (k >= constant_strides)
-            subscripts[k].constant += array->dimensions[k].low->integer;
-    }
-    return true;
+    for (uint32_t k = 0; k < array->rank; k++)
+        if (k >= constant_strides || array->dimensions[k].low->op != OP_INTEGER)
+            linear_add(&subscripts[k], array->dimensions[k].low, 1, LINEAR_SAME_WIDTH);
 }
 
 struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, struct expr *index)
@@ -146,9 +142,11 @@ struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, st
     uint32_t constant_strides = 0;
     while (constant_strides < array->rank && array->dimensions[constant_strides].stride->op == OP_INTEGER)
         constant_strides++;
-    if (flat->is_too_long || (!has_offset && !add_lower_bounds(array, constant_strides, subscripts)))
+    if (flat->is_too_long)
         return routine_refuse(&f->routine, "an index into %s that does not split into subscripts",
                               array->name);
+    if (!has_offset)
+        add_lower_bounds(array, constant_strides, subscripts);
     split_constant_strides(array, constant_strides, rest, has_offset, subscripts);
 
     struct expr *operands[MOST_DIMENSIONS + 1] = {raise_variable(f, array->variable)};
