@@ -48,9 +48,10 @@ static struct block *skip_empty(struct tidying *tidying, struct block *first)
     return last;
 }
 
+/* A switch stays even then, since its cases may stand for entries or for labels that a call is given. */
 static bool has_one_destination(const struct block *block)
 {
-    if ((block->exit != EXIT_IF && block->exit != EXIT_SWITCH) || block->condition->has_call)
+    if (block->exit != EXIT_IF || block->condition->has_call)
         return false;
     VEC_EACH (successor, &block->successors)
         if (*successor != block->successors.items[0])

@@ -13,8 +13,7 @@ struct assigned {
 struct assigns {
     struct fortran *f;
     VEC(struct assigned) variables;
-    struct map by_shadow;                  /* variable id -> index in `variables` */
-    VEC(struct statement *) label_assigns; /* as raised */
+    struct map by_shadow; /* variable id -> index in `variables` */
 };
 
 static bool is_declared(const struct routine *routine, const struct variable *variable)
@@ -46,8 +45,7 @@ static void find_shadows(struct assigns *assigns)
     struct routine *routine = &assigns->f->routine;
     GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
     VEC_EACH (variable, &routine->variables)
-        if ((*variable)->name[0] && is_declared(routine, *variable) &&
-            routine->unit->decls[(*variable)->decl].owner == routine->decl)
+        if ((*variable)->name[0] && is_declared(routine, *variable))
             g_hash_table_insert(by_name, (char *)(*variable)->name, *variable);
     VEC_EACH (variable, &routine->variables)
         add_if_address_shadow(assigns, *variable, by_name);
@@ -90,7 +88,6 @@ static void raise_assign(struct assigns *assigns, struct assigned *assigned, str
         label->block = source->block;
         label->block->is_pinned = true;
         vec_push(&assigned->targets, label->block);
-        vec_push(&assigns->label_assigns, statement);
     } else if (source->op == OP_STRING) {
         label = expr_text(routine, EXPR_FORMAT, source->text, NULL);
         label->integer = source->integer;
@@ -171,17 +168,6 @@ static void raise_jump(struct assigns *assigns, struct block *block)
     vec_free(&labels);
 }
 
-/* A label that control never reaches is not printed, so nothing may name it. */
-static void remove_futile_assigns(struct assigns *assigns)
-{
-    const block_vec *blocks = &assigns->f->routine.blocks;
-    VEC_EACH (statement, &assigns->label_assigns) {
-        const struct block *target = (*statement)->value->operands[0]->block;
-        if (target->id >= blocks->count || blocks->items[target->id] != target)
-            (*statement)->kind = STATEMENT_NONE;
-    }
-}
-
 static void raise_all(struct assigns *assigns)
 {
     struct routine *routine = &assigns->f->routine;
@@ -199,7 +185,6 @@ static void raise_all(struct assigns *assigns)
             raise_jump(assigns, *block);
     set_shadows_temporary(assigns, true);
     routine_simplify(routine);
-    remove_futile_assigns(assigns);
     routine_sweep(routine);
     routine_simplify(routine);
 }
@@ -213,6 +198,5 @@ void fortran_raise_assigns(struct fortran *f)
     VEC_EACH (assigned, &assigns.variables)
         vec_free(&assigned->targets);
     vec_free(&assigns.variables);
-    vec_free(&assigns.label_assigns);
     map_free(&assigns.by_shadow);
 }

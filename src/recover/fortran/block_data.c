@@ -22,9 +22,10 @@ static bool is_unnamed(const struct unit *unit, uint32_t decl)
 static bool is_block_data(const struct unit *unit, uint32_t id)
 {
     const struct gim_decl *decl = &unit->decls[id];
+    const char *link = unit_string(unit, decl->link_name);
     return decl->kind == DECL_GLOBAL && (decl->flags & DECL_IS_PUBLIC) && (decl->flags & DECL_IS_DEFINED) &&
-           type_resolved(unit, decl->type)->kind == TYPE_INTEGER &&
-           (is_unnamed(unit, id) || fortran_links_plainly(unit, id));
+           type_resolved(unit, decl->type)->kind == TYPE_INTEGER && g_str_has_suffix(link, "_") &&
+           !strstr(link, "_MOD_");
 }
 
 /* Each unit has its own layout of a block, and this is that of the one that initialises it. */
@@ -35,17 +36,20 @@ static const struct gim_type *initialised_layout(const struct unit *unit, uint32
 
 static bool has_room_for(const struct unit *unit, const struct block_data *home, uint32_t common)
 {
+    const char *link = unit_string(unit, unit->decls[home->decl].link_name);
     const struct gim_type *layout = initialised_layout(unit, common);
     for (uint32_t i = 0; i < layout->member_count; i++) {
         uint32_t name = unit->members[layout->first_member + i].name;
-        if (name && (name == unit->decls[home->decl].name || map_get(&home->names, name) != NO_ID))
+        const char *spelling = unit_string(unit, name);
+        bool names_unit = g_str_has_prefix(link, spelling) && strcmp(link + strlen(spelling), "_") == 0;
+        if (name && (names_unit || map_get(&home->names, name) != NO_ID))
             return false;
     }
     return true;
 }
 
 /* The named unit that starts last before the block's declaration; else the unnamed one; else NULL.
- * The program means the same whichever it is. */
+ * The program means the same whichever it is, as long as no names clash. */
 static struct block_data *likely_home(const struct unit *unit, const block_data_vec *units, uint32_t common)
 {
     uint32_t line = unit->places[unit->decls[common].place].line, latest = 0;
@@ -61,13 +65,15 @@ static struct block_data *likely_home(const struct unit *unit, const block_data_
             latest = start;
         }
     }
-    return named ? named : unnamed;
+    if (named && has_room_for(unit, named, common))
+        return named;
+    return unnamed && has_room_for(unit, unnamed, common) ? unnamed : NULL;
 }
 
 static void add_common(const struct unit *unit, block_data_vec *units, uint32_t common)
 {
     struct block_data *home = likely_home(unit, units, common);
-    if (!home || !has_room_for(unit, home, common)) {
+    if (!home) {
         vec_push(units, (struct block_data){0});
         home = &vec_last(units);
     }
@@ -100,8 +106,10 @@ static const char *unit_name(struct fortran *f, const struct block_data *data)
     const struct unit *unit = f->routine.unit;
     if (data->decl && is_unnamed(unit, data->decl))
         return NULL;
-    const char *name = unit_string(unit, unit->decls[data->decl ? data->decl : data->commons.items[0]].name);
-    name = fortran_upper_case(f, name);
+    const char *link =
+        unit_string(unit, unit->decls[data->decl ? data->decl : data->commons.items[0]].link_name);
+    const char *name =
+        fortran_upper_case(f, arena_printf(&f->routine.arena, "%.*s", (int)strlen(link) - 1, link));
     return data->decl ? name : fortran_unused_name(f, arena_printf(&f->routine.arena, "BD%s", name));
 }
 
@@ -125,12 +133,12 @@ static bool print_unit(const struct unit *unit, const struct recover_options *op
     bool is_recovered = !f.routine.refusal;
     if (!is_recovered) {
         const struct gim_place *place = &unit->places[unit->decls[data->commons.items[0]].place];
-        diag_error("%s:%u: cannot recover BLOCK DATA%s%s: %s", unit_string(unit, place->file), place->line,
-                   f.name ? " " : "", f.name ? f.name : "", f.routine.refusal);
+        diag_error("%s:%u: cannot recover BLOCK DATA%s%s as Fortran 77: it has %s",
+                   unit_string(unit, place->file), place->line, f.name ? " " : "", f.name ? f.name : "",
+                   f.routine.refusal);
         g_string_truncate(source, start);
     }
-    vec_free(&f.intrinsics);
-    routine_free(&f.routine);
+    fortran_free(&f);
     return is_recovered;
 }
 

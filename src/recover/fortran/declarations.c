@@ -223,8 +223,10 @@ static void declare_local(struct declarations *all, const struct fortran_symbol 
 static void declare_all(struct declarations *all)
 {
     struct fortran *f = all->f;
-    if (f->heading)
+    if (f->heading) {
         declare_heading(all);
+        synonyms_add_areas(all->specification);
+    }
     VEC_EACH (area, &all->specification->areas)
         declare_area(all, area);
     for (uint32_t i = 0; i < f->routine.variables.count; i++) {
@@ -352,7 +354,7 @@ static void print_first_statement(struct fortran *f, struct fortran_writer *writ
         g_string_append_printf(text, "%s FUNCTION ", type_with_length(f, entry->type, entry->length));
     else
         g_string_append(text, f->kind == UNIT_PROGRAM ? "PROGRAM " : "SUBROUTINE ");
-    g_string_append(text, entry_signature(f, entry));
+    g_string_append(text, entry_signature(f, entry, NULL));
     /* A main program need not have a name. */
     if (f->kind != UNIT_PROGRAM || strcmp(entry->name, "MAIN__") != 0)
         fortran_write(writer, 0, text->str);
@@ -364,7 +366,6 @@ void fortran_print_declarations(struct fortran *f, struct fortran_writer *writer
     struct specification specification = {.f = f};
     print_first_statement(f, writer);
     routine_count(&f->routine);
-    for (uint32_t i = 0; i < f->routine.variables.count; i++)
-        storage_add_synonym(&specification, f->routine.variables.items[i]);
+    entries_check_prologue(f);
     specification_print(&specification, writer);
 }

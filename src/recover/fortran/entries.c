@@ -71,6 +71,43 @@ static void assume_arguments_present(struct routine *routine, const struct block
     }
 }
 
+static struct expr *to_constant(void *context, struct expr *expr)
+{
+    const struct variable *variable = expr->op == OP_DECL ? expr->variable : NULL;
+    return variable && map_get(context, variable->id) != NO_ID ? variable->definition->value : expr;
+}
+
+/* Only the first entry keeps the prologue, so the code must not depend on what that sets. Constants, such as
+ * the length of the result, are put in now; later passes have to get rid of the rest. */
+static void detach_prologue(struct fortran *f, const struct block *dispatch)
+{
+    struct routine *routine = &f->routine;
+    struct map constants = {0};
+    for (uint32_t i = 0; i <= dispatch->id; i++)
+        VEC_EACH (at, &routine->blocks.items[i]->statements) {
+            struct statement *statement = *at;
+            if (statement->kind != STATEMENT_ASSIGN || statement->target->op != OP_DECL)
+                continue;
+            struct variable *variable = statement->target->variable;
+            if (!variable->is_temporary)
+                continue;
+            vec_push(&f->heading->prologue, variable);
+            if (!variable->is_kept && variable->definitions == 1 && statement->value->op == OP_INTEGER) {
+                map_add(&constants, variable->id);
+                statement->kind = STATEMENT_NONE;
+            }
+        }
+    routine_map(routine, to_constant, &constants);
+    map_free(&constants);
+}
+
+void entries_check_prologue(struct fortran *f)
+{
+    VEC_EACH (variable, &f->heading->prologue)
+        if ((*variable)->uses)
+            routine_refuse(&f->routine, "an ENTRY whose code needs a value that is computed on entry");
+}
+
 static bool only_returns(const struct block *block)
 {
     return block->exit == EXIT_RETURN && !block->statements.count;
@@ -114,10 +151,26 @@ static struct block *entry_block(struct routine *routine, const struct block *di
     return next;
 }
 
-void entries_place(struct fortran *f)
+/* The dummies are operands, since one may yet have to give up its name to an intrinsic. */
+static struct statement *entry_statement(struct fortran *f, const struct entry *entry)
 {
     struct routine *routine = &f->routine;
     const struct unit *unit = routine->unit;
+    expr_vec dummies = {0};
+    for (uint32_t i = 0; i < entry->dummy_count; i++)
+        vec_push(&dummies, fortran_raised(expr_variable(routine, entry->dummies[i]->variable)));
+    struct expr *list =
+        expr_new(routine, OP_LIST, value_type_of(VALUE_VOID, 0), dummies.count, dummies.items);
+    vec_free(&dummies);
+    struct statement *statement = statement_new(routine, STATEMENT_KEYWORD, NULL, fortran_raised(list),
+                                                unit->places[unit->decls[entry->function].place].line);
+    statement->text = arena_printf(&routine->arena, "ENTRY %s", entry_signature(f, entry, "%"));
+    return statement;
+}
+
+void entries_place(struct fortran *f)
+{
+    struct routine *routine = &f->routine;
     routine_sweep(routine);
     routine_simplify(routine);
     struct block *dispatch = find_dispatch(routine);
@@ -125,18 +178,12 @@ void entries_place(struct fortran *f)
         routine_refuse(routine, "an ENTRY that cannot be located");
         return;
     }
+    detach_prologue(f, dispatch);
     struct block *start = selected_block(dispatch, 0);
     for (uint32_t i = 1; i < f->heading->entries.count; i++) {
         const struct entry *entry = &f->heading->entries.items[i];
         struct block *block = entry_block(routine, dispatch, entry->selector);
-        struct expr *signature =
-            fortran_raised(expr_text(routine, EXPR_WORD, entry_signature(f, entry), NULL));
-        struct expr *operands =
-            fortran_raised(EXPR(routine, OP_LIST, value_type_of(VALUE_VOID, 0), signature));
-        struct statement *statement = statement_new(routine, STATEMENT_KEYWORD, NULL, operands,
-                                                    unit->places[unit->decls[entry->function].place].line);
-        statement->text = "ENTRY %";
-        vec_push(&block->statements, statement);
+        vec_push(&block->statements, entry_statement(f, entry));
         vec_push(&routine->entries, block);
     }
     assume_arguments_present(routine, dispatch);

@@ -53,9 +53,12 @@ const char *fortran_unused_name(struct fortran *f, const char *stem)
     return name;
 }
 
-bool fortran_is_wrapper(const struct unit *unit, uint32_t function)
+uint32_t fortran_code_of(const struct unit *unit, uint32_t function)
 {
-    return strcmp(link_name(unit, function), "main") == 0 || entries_master_call(unit, function);
+    const struct gim_node *call = entries_master_call(unit, function);
+    if (call)
+        return node_integer(unit, call_argument(unit, call, 0)) == 0 ? call_direct_callee(unit, call) : 0;
+    return strcmp(link_name(unit, function), "main") == 0 || entries_is_master(unit, function) ? 0 : function;
 }
 
 static bool names_entry(const struct unit *unit, const struct variable *procedure, const struct entry *entry)
@@ -80,15 +83,19 @@ static bool is_called_from_inside(const struct fortran *f, const struct entry *e
     return false;
 }
 
-const char *entry_signature(struct fortran *f, const struct entry *entry)
+const char *entry_signature(struct fortran *f, const struct entry *entry, const char *placeholder)
 {
     GString *text = g_string_new(entry->name);
     uint32_t count = entry->dummy_count + entry->star_count;
     if (count || f->kind == UNIT_FUNCTION) {
         g_string_append_c(text, '(');
-        for (uint32_t i = 0; i < count; i++)
-            g_string_append_printf(text, "%s%s", i ? ", " : "",
-                                   i < entry->dummy_count ? entry->dummies[i]->name : "*");
+        for (uint32_t i = 0; i < count; i++) {
+            g_string_append(text, i ? ", " : "");
+            if (i < entry->dummy_count)
+                g_string_append(text, placeholder ? placeholder : entry->dummies[i]->name);
+            else
+                g_string_append_c(text, '*');
+        }
         g_string_append_c(text, ')');
     }
     if (entry->result_name && entry->result_name != entry->name)
@@ -185,24 +192,49 @@ static struct variable *find_returned_variable(const struct routine *routine)
     return NULL;
 }
 
-/* A subroutine with alternate returns is an integer function whose result is cleared at the very place
- * where it is declared, which no statement of a real function can be. */
-static bool has_alternate_returns(const struct routine *routine, const struct variable *result)
+/* The first statement that assigns to a variable; node 0 if there is none. */
+static const struct gim_node *first_assignment(const struct routine *routine, const struct variable *variable)
 {
     const struct unit *unit = routine->unit;
     const struct gim_node *statements = function_part(unit, routine->decl, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
         const struct gim_node *target = node_operand(unit, statement, 0);
-        if (statement->op != OP_ASSIGN || target->op != OP_DECL || target->ref != result->decl)
-            continue;
-        const struct gim_node *value = node_operand(unit, statement, 1);
-        const struct gim_place *set = &unit->places[statement->place];
-        const struct gim_place *declared = &unit->places[unit->decls[result->decl].place];
-        return value->op == OP_INTEGER && node_integer(unit, value) == 0 && set->file == declared->file &&
-               set->line == declared->line && set->column == declared->column;
+        if (statement->op == OP_ASSIGN && target->op == OP_DECL && target->ref == variable->decl)
+            return statement;
     }
-    return false;
+    return &unit->nodes[0];
+}
+
+/* Whether a place lies between a variable's declaration and the line of the routine's END. */
+static bool is_in_body(const struct routine *routine, const struct gim_place *place,
+                       const struct variable *variable, uint32_t last_line)
+{
+    const struct gim_place *start = &routine->unit->places[routine->unit->decls[variable->decl].place];
+    return place->file == start->file && place->line <= last_line &&
+           (place->line > start->line || (place->line == start->line && place->column > start->column));
+}
+
+/* A subroutine with alternate returns is an integer function. Its result is cleared by a statement that is
+ * not from its body; after that it is only set by a RETURN. */
+static bool has_alternate_returns(const struct routine *routine, const struct variable *result)
+{
+    const struct unit *unit = routine->unit;
+    const struct gim_node *clearing = first_assignment(routine, result),
+                          *zero = node_operand(unit, clearing, 1);
+    if (result->type.kind != VALUE_INTEGER || zero->op != OP_INTEGER || node_integer(unit, zero) != 0)
+        return false;
+    uint32_t chosen = 0, last_line = 0;
+    VEC_EACH (block, &routine->blocks) {
+        const struct statement *choice = last_assignment(*block, result);
+        chosen += choice && (*block)->exit == EXIT_RETURN && choice->line == (*block)->line;
+        last_line = MAX(last_line, (*block)->line);
+        VEC_EACH (statement, &(*block)->statements)
+            if (!assigns(*statement, result))
+                last_line = MAX(last_line, (*statement)->line);
+    }
+    return chosen + 1 >= result->definitions &&
+           !is_in_body(routine, &unit->places[clearing->place], result, last_line);
 }
 
 /* RETURN n sets the result and returns at once; otherwise it stays zero. Returns the greatest constant n. */
@@ -257,7 +289,6 @@ static void raise_text_result(struct fortran *f, struct variable *buffer)
         routine_refuse(routine, "a function whose result is passed by reference");
         return;
     }
-    fortran_symbol(f, length)->length_of = symbol;
     VEC_EACH (entry, &f->heading->entries) {
         const struct gim_node *parameters = function_part(unit, entry->function, FUNCTION_PARAMETERS);
         const struct gim_type *text =
@@ -266,6 +297,10 @@ static void raise_text_result(struct fortran *f, struct variable *buffer)
         entry->type = symbol->element;
         entry->length = last->op == OP_INTEGER ? node_integer(unit, last) : ASSUMED_LENGTH;
     }
+    /* A master function's own type has only a copy of the length. */
+    int64_t declared = f->heading->entries.items[0].length;
+    symbol->length = declared == ASSUMED_LENGTH ? expr_variable(routine, length)
+                                                : expr_integer(routine, length->type, declared);
 }
 
 /* The member of the master's result that a wrapper returns. */
@@ -407,6 +442,7 @@ void fortran_heading_free(struct fortran *f)
         return;
     vec_free(&f->heading->entries);
     vec_free(&f->heading->results);
+    vec_free(&f->heading->prologue);
     g_free(f->heading);
     f->heading = NULL;
 }

@@ -24,12 +24,13 @@ struct entry {
 struct heading {
     VEC(struct entry) entries; /* in the order of the source */
     VEC(struct variable *) results;
+    VEC(struct variable *) prologue; /* the temporaries that a master function sets before it dispatches */
     bool is_recursive;
 };
 
 /* heading.c */
-/* "NAME(A, B, *)", and a RESULT clause if there is one. */
-const char *entry_signature(struct fortran *f, const struct entry *entry);
+/* "NAME(A, B, *)", and a RESULT clause if there is one. A `placeholder`, if given, stands for each name. */
+const char *entry_signature(struct fortran *f, const struct entry *entry, const char *placeholder);
 /* Whether a procedure is this unit itself, or one of its entries. */
 bool heading_defines(const struct fortran *f, const struct variable *procedure);
 /* Whether a global links as one of that name in plain Fortran 77 would. */
@@ -47,6 +48,8 @@ const struct gim_node *entries_master_call(const struct unit *unit, uint32_t fun
 void entries_find(struct fortran *f);
 /* Replaces the switch on the selector with ENTRY statements. */
 void entries_place(struct fortran *f);
+/* Refuses the finished, counted routine if an entry could find one of those temporaries unset. */
+void entries_check_prologue(struct fortran *f);
 
 /* switches.c. Tells calls with alternate returns from function calls, before folding makes them look alike.
  */

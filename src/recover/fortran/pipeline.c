@@ -43,7 +43,7 @@ static const struct {
     {"bounds", fortran_raise_bounds},
     {"strings", fortran_raise_strings},
     {"loops", fortran_raise_loops},
-    {"fold", fold},
+    {"packing", fortran_skip_packing}, {"fold", fold},
     {"reductions", fortran_raise_reductions},
     {"io", fortran_raise_io},
     {"sections", fortran_raise_sections},
@@ -151,13 +151,13 @@ bool recover_fortran(const struct unit *unit, const struct recover_options *opti
 {
     id_vec functions = {0};
     for (uint32_t id = 1; id < unit_count(unit, TABLE_DECLS); id++)
-        if (unit->decls[id].kind == DECL_FUNCTION && unit->decls[id].value && !fortran_is_wrapper(unit, id))
+        if (unit->decls[id].kind == DECL_FUNCTION && unit->decls[id].value && fortran_code_of(unit, id))
             vec_push(&functions, id);
     g_qsort_with_data(functions.items, (gint)functions.count, sizeof *functions.items, compare_lines,
                       (gpointer)unit);
     bool is_whole = true;
     VEC_EACH (function, &functions)
-        is_whole &= recover_routine(unit, *function, options, source);
+        is_whole &= recover_routine(unit, fortran_code_of(unit, *function), options, source);
     vec_free(&functions);
     return fortran_print_block_data(unit, options, source) && is_whole;
 }

@@ -38,11 +38,12 @@ void specification_print(struct specification *specification, struct fortran_wri
 /* Adds statements that start with `head` and list the items. */
 void specification_list(struct fortran *f, const char *head, const text_vec *items, text_vec *statements);
 
+/* synonyms.c. Must come after all that marks symbols as used, the bounds of dummy arrays included. */
+void synonyms_add_areas(struct specification *specification);
+
 /* storage.c */
 void storage_add_member(struct specification *specification, uint32_t area, struct variable *variable,
                         uint32_t field);
-/* Adds a variable of the routine to its area, if it is in one. */
-void storage_add_synonym(struct specification *specification, struct variable *variable);
 bool storage_is_common(const struct unit *unit, uint32_t decl);
 /* Works out the COMMON and EQUIVALENCE statements that give each member its offset. */
 void storage_lay_out(struct specification *specification, struct area *area);

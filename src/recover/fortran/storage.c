@@ -38,19 +38,6 @@ void storage_add_member(struct specification *specification, uint32_t area, stru
     vec_push(&specification->areas.items[map_get(&specification->area_by_decl, area)].members, member);
 }
 
-void storage_add_synonym(struct specification *specification, struct variable *variable)
-{
-    const struct routine *routine = &specification->f->routine;
-    const struct unit *unit = routine->unit;
-    const struct gim_decl *decl = &unit->decls[variable->decl];
-    const struct gim_node *field = &unit->nodes[decl->value];
-    /* gfortran lists the members of a BLOCK DATA among the locals of the next function. */
-    if (decl->kind != DECL_SYNONYM || decl->owner != routine->decl || (decl->flags & DECL_IS_ARTIFICIAL) ||
-        field->op != OP_FIELD || node_operand(unit, field, 0)->op != OP_DECL)
-        return;
-    storage_add_member(specification, node_operand(unit, field, 0)->ref, variable, field->ref);
-}
-
 int64_t storage_element_size(const struct fortran_symbol *symbol)
 {
     int64_t size = symbol->element.kind == VALUE_TEXT ? symbol->length->integer : symbol->element.bytes;

@@ -261,7 +261,8 @@ static void build_chain(struct routine *routine, struct block *block, choice_vec
             test = logical(routine, EXPR_OR, test, choices->items[i].test);
         if (target == otherwise)
             continue;
-        struct block *next = routine_new_block(routine, block->position);
+        /* The next test comes after this branch, as an ELSE IF does. */
+        struct block *next = routine_new_block(routine, MAX(block->position, target->position));
         block_goto(block, target);
         vec_push(&block->successors, next);
         block->exit = EXIT_IF;

@@ -1,4 +1,5 @@
 /* Variables as Fortran declares them, and their names. */
+#include "recover/fortran/heading.h"
 #include "recover/fortran/raise.h"
 
 #include <string.h>
@@ -77,6 +78,9 @@ void symbol_read_type(struct fortran *f, struct fortran_symbol *symbol, uint32_t
     if (unit->types[type].kind == TYPE_FUNCTION) {
         symbol->is_procedure = true;
         symbol->element = lift_type(unit, unit->types[type].target);
+        /* Until a call tells, this may as well be a subroutine, to which gfortran often gives that type. */
+        if (symbol->element.kind == VALUE_INTEGER)
+            symbol->element = value_type_of(VALUE_VOID, 0);
         return;
     }
     type = read_dimensions(f, symbol, type);
@@ -160,6 +164,12 @@ static GHashTable *names_in_use(struct fortran *f)
         if (is_named_by_user(f->routine.variables.items[id])) {
             struct fortran_symbol *symbol = fortran_symbol(f, f->routine.variables.items[id]);
             g_hash_table_insert(f->names, (char *)symbol->name, symbol);
+        }
+    if (f->heading)
+        VEC_EACH (entry, &f->heading->entries) {
+            g_hash_table_insert(f->names, (char *)entry->name, NULL);
+            if (entry->result_name)
+                g_hash_table_insert(f->names, (char *)entry->result_name, NULL);
         }
     return f->names;
 }
