@@ -39,10 +39,15 @@ def test_lists(roundtrip, level):
         PRINT *, NEXT(N), N, (NEXT(N), K = 1, 2)
         PRINT *
         CALL SHOW(C, 3, 2, W, S)
+        CALL FROM(C, -1, 1)
         END
         FUNCTION NEXT(N)
         N = N + 1
         NEXT = N
+        END
+        SUBROUTINE FROM(A, L, M)
+        REAL A(L:M,L:M)
+        PRINT *, A, (A(I,M), I = 0, M)
         END
         SUBROUTINE SHOW(A, M, N, W, S)
         REAL A(M,0:N)
@@ -54,8 +59,28 @@ def test_lists(roundtrip, level):
         """, flags=[level]))
     assert "WRITE(*,*)C,D,W,E,L,Z,SHORT,1," in text
     assert "WRITE(*,*)A,W,S," in text
-    assert text.count("WRITE") == 13
+    assert text.count("WRITE") == 14
     assert not re.search(r"\bDO", text)
+
+
+@both_levels
+def test_conditions_and_function_bounds_in_lists(roundtrip, level):
+    text = squeezed(roundtrip("""
+        INTEGER K(4)
+        DATA K /4, 3, 2, 1/
+        DO N = 1, 4
+        PRINT *, N .GT. 3 .OR. N .GT. 1 .AND. K(N) .GT. 2
+        PRINT *, (N .EQ. 1 .OR. .NOT. N .LT. 4) .AND. SAME(N) .GT. 1
+        PRINT *, (K(I), I = 1, INT(SAME(N)))
+        END DO
+        END
+        FUNCTION SAME(N)
+        SAME = N
+        END
+        """, flags=[level]))
+    assert "IF(" not in text
+    assert text.count("SAME(N)") == 3
+    assert ":" not in text
 
 
 @both_levels
@@ -191,8 +216,9 @@ def test_files(roundtrip, level):
            20 PRINT *, A, B, C, D, E, L, N
               END
         """, flags=[level]))
-    for statement in ["INQUIRE(IOLENGTH=LENGTH)X", "READ(8,REC=2)Y", "WRITE(WIDE,*)", "OPENED=OPENED,NUMBER=NUMBER",
-                      "CLOSE(8,STATUS='DELETE',IOSTAT=N)", "BACKSPACE(NEW,IOSTAT=N)"]:
+    for statement in ["INQUIRE(IOLENGTH=LENGTH)X", "READ(8,REC=2)Y", "WRITE(WIDE,*)",
+                      "OPENED=OPENED,NUMBER=NUMBER", "CLOSE(8,STATUS='DELETE',IOSTAT=N)",
+                      "BACKSPACE(NEW,IOSTAT=N)"]:
         assert statement in text
 
 

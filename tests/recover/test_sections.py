@@ -51,17 +51,18 @@ def assert_kept(work, *statements):
     recovered = work(*statements)
     assert not any(line.startswith("DO") for line in recovered), recovered
     for statement in statements:
-        assert statement.startswith("PRINT") or statement.replace(" ", "") in recovered, " ".join(recovered[6:])
+        assert statement.startswith("PRINT") or statement.replace(" ", "") in recovered, " ".join(recovered)
 
 
 def test_sections_are_assigned(work):
-    assert_kept(work, "B(K:N) = 0.5", "IW(1:3) = 0", "A(1:N,K) = A(1:N,K) + A(1:N,N)", "A(1:N,K:N) = -A(1:N,K:N)",
-                "H = A(K:K+1,N:N+2)", "B(1:N:2) = 1.5", "A(K,1:3) = H(2,1:3)", "B(N:K) = 9.5",
-                "B(5:8) = ABS(A(N,1:4))")
+    assert_kept(work, "B(K:N) = 0.5", "IW(1:3) = 0", "A(1:N,K) = A(1:N,K) + A(1:N,N)",
+                "A(1:N,K:N) = -A(1:N,K:N)", "H = A(K:K+1,N:N+2)", "B(1:N:2) = 1.5", "A(K,1:3) = H(2,1:3)",
+                "B(N:K) = 9.5", "B(5:8) = ABS(A(N,1:4))", "B(12:9:-K) = 3.5", "A(5,1:N:K) = 4.5")
 
 
 def test_whole_arrays_are_assigned(work):
-    assert_kept(work, "H = 0", "G = H", "V = B(1:6)", "IW = 0", "L = .FALSE.", "H = G + 1.5", "PRINT *, H, V, L")
+    assert_kept(work, "H = 0", "G = H", "V = B(1:6)", "IW = 0", "L = .FALSE.", "H = G + 1.5",
+                "PRINT *, H, V, L")
 
 
 def test_overlapping_sections(work):
@@ -92,6 +93,6 @@ def test_reduction_is_evaluated_once(work):
 
 def test_other_array_statements_become_loops(work):
     recovered = work("WHERE (A(1:N,K) .GT. 22) A(1:N,N) = 0", "IW(1) = SUM(IW, IW .GT. 0)",
-                     "IW(2) = MAXLOC(IW, 1, BACK=.TRUE.)", "H = TRANSPOSE(A(1:3,K:K+1))", "B(1:N:K) = 3",
+                     "IW(2) = MAXLOC(IW, 1, BACK=.TRUE.)", "H = TRANSPOSE(A(1:3,K:K+1))",
                      "IF (ANY(A(K,1:N) .GT. 30)) IW(3) = COUNT(IW .GT. 3)", "PRINT *, H")
     assert any(line.startswith("DO") for line in recovered)

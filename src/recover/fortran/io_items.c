@@ -13,13 +13,19 @@ struct expr *io_implied_do(struct fortran *f, const expr_vec *items, struct expr
         expr_new(&f->routine, EXPR_IMPLIED_DO, value_type_of(VALUE_VOID, 0), step ? 5 : 4, operands));
 }
 
-/* An implied DO evaluates subscripts again for each element, where a section does so once. */
+/* A section evaluates its subscripts once. Implied DOs do so only for the bounds of the outermost. */
 static bool subscripts_are_steady(const struct io_region *region, const struct expr *section)
 {
-    for (uint32_t i = 1; i < section->count && region->verb->is_input; i++)
-        if (expr_mentions(section->operands[i], section->operands[0]->variable))
+    bool is_in_loop = false;
+    for (uint32_t i = section->count; i-- > 1;) {
+        const struct expr *subscript = section->operands[i];
+        bool is_once = subscript->op == EXPR_RANGE && !is_in_loop;
+        is_in_loop |= is_once;
+        if (!is_once && (subscript->has_call || (region->verb->is_input &&
+                                                 expr_mentions(subscript, section->operands[0]->variable))))
             return false;
-    return !section->has_call;
+    }
+    return true;
 }
 
 /* Fortran 77 has no sections, and the optimiser makes them out of implied DOs. Those leave their variable

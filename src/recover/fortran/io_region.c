@@ -38,7 +38,7 @@ static bool reports_bad_unit(const struct block *block)
 /* The assignment to a scalar temporary that is all that a branch does; else NULL. */
 static const struct statement *only_binding(const struct block *block)
 {
-    if (block->statements.count != 1 || block->exit != EXIT_GOTO || block->predecessors.count != 1)
+    if (block->statements.count != 1 || block->exit != EXIT_GOTO)
         return NULL;
     const struct statement *statement = block->statements.items[0];
     return bindings_accept(statement) && statement->target->op == OP_DECL && !statement->value->has_call
@@ -46,33 +46,72 @@ static const struct statement *only_binding(const struct block *block)
                : NULL;
 }
 
+struct test {
+    const struct block *start;
+    struct expr *condition;
+    struct block *to[2];
+};
+
+/* Makes `second` part of `first`, if that leads to it and they share their other target. */
+static bool join_tests(struct routine *routine, struct test *first, const struct test *second)
+{
+    uint32_t side = first->to[1] == second->start, shared = second->to[1] == first->to[!side];
+    if (first->to[side] != second->start || second->to[shared] != first->to[!side])
+        return false;
+    struct expr *right = shared == side ? expr_negate(routine, second->condition) : second->condition;
+    first->condition =
+        EXPR(routine, side ? EXPR_OR : EXPR_AND, first->condition->type, first->condition, right);
+    first->to[side] = second->to[!shared];
+    return true;
+}
+
+/* When optimising, gfortran spells .AND. and .OR. as a run of tests. Returns them as one; it has no condition
+ * if they do not join. */
+static struct test read_tests(struct routine *routine, const struct block *start)
+{
+    VEC(struct test) tests = {0};
+    for (uint32_t id = start->id; id < routine->blocks.count; id++) {
+        const struct block *block = routine->blocks.items[id];
+        if (block != start && (block->exit != EXIT_IF || block->statements.count > 0))
+            break;
+        vec_push(
+            &tests,
+            (struct test){block, block->condition, {block->successors.items[0], block->successors.items[1]}});
+        while (tests.count > 1 && join_tests(routine, &tests.items[tests.count - 2], &vec_last(&tests)))
+            tests.count--;
+    }
+    struct test whole = tests.count == 1 ? tests.items[0] : (struct test){0};
+    vec_free(&tests);
+    return whole;
+}
+
 /* A branch either checks the unit number, which the recovered statement does again, or chooses a value. */
 static bool read_branch(struct io_region *region)
 {
-    struct block *block = region->block, *joins[2];
-    struct expr *values[2];
+    struct routine *routine = &region->f->routine;
+    if (!region->verb && reports_bad_unit(region->block->successors.items[0])) {
+        region->is_unit_checked = true;
+        go_to(region, region->block->successors.items[1]);
+        return true;
+    }
+    struct test test = read_tests(routine, region->block);
+    struct block *joins[2] = {0};
+    struct expr *values[2] = {0};
     struct variable *chosen = NULL;
-    for (uint32_t side = 0; side < 2; side++) {
-        struct block *arm = block->successors.items[side];
-        if (!region->verb && reports_bad_unit(arm)) {
-            region->is_unit_checked = true;
-            go_to(region, block->successors.items[1 - side]);
-            return true;
-        }
-        const struct statement *statement = only_binding(arm);
+    for (uint32_t side = 0; side < 2 && test.condition; side++) {
+        const struct statement *statement = only_binding(test.to[side]);
         if (statement && chosen && statement->target->variable != chosen)
             statement = NULL;
         if (statement)
             chosen = statement->target->variable;
         values[side] = statement ? statement->value : NULL;
-        joins[side] = statement ? arm->successors.items[0] : arm;
+        joins[side] = statement ? test.to[side]->successors.items[0] : test.to[side];
     }
-    if (!chosen || joins[0] != joins[1] || block->condition->has_call)
+    if (!chosen || joins[0] != joins[1])
         return refuse(region, "an expression that branches");
-    struct routine *routine = &region->f->routine;
     struct expr *old = expr_variable(routine, chosen);
-    struct expr *choice = EXPR(routine, OP_SELECT, chosen->type, block->condition,
-                               values[0] ? values[0] : old, values[1] ? values[1] : old);
+    struct expr *choice = EXPR(routine, OP_SELECT, chosen->type, test.condition, values[0] ? values[0] : old,
+                               values[1] ? values[1] : old);
     bindings_set(&region->bindings, chosen, bindings_apply(&region->bindings, choice));
     go_to(region, joins[0]);
     return true;
@@ -169,7 +208,7 @@ static struct expr *read_loop(struct io_region *region, const struct statement *
         bindings_set(&region->bindings, wide->variable, EXPR(routine, OP_CONVERT, wide->type, variable));
         /* A scalar operand is evaluated once, before the loop. */
         VEC_EACH (binding, &region->bindings.all)
-            if (binding->value->has_call && !binding->is_read)
+            if (binding->value->has_call && !binding->is_read && !*binding->field)
                 return routine_refuse(routine, "a function reference in an array expression of an I/O list");
     } else {
         region->bindings.epoch++;
@@ -241,7 +280,7 @@ bool io_read_region(struct io_region *region, expr_vec *items)
     if (region->bindings.used_stale)
         return refuse(region, "a value that is computed before an earlier item");
     VEC_EACH (binding, &region->bindings.all)
-        if (binding->value->has_call && !binding->is_read && binding->variable != region->parameters)
+        if (binding->value->has_call && !binding->is_read && !*binding->field)
             return refuse(region, "a function reference whose result is not used");
     return !region->f->routine.refusal;
 }

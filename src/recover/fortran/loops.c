@@ -84,7 +84,8 @@ static struct expr *last_value(struct routine *routine, struct expr *test, struc
     return expr_integer(routine, limit->type, limit->integer - step);
 }
 
-/* The test at a loop's head: a DO keeps it in a local of its own, and an array loop's counter is S.N. */
+/* The test at a loop's head: a DO keeps it in a local of its own, and an array loop's counter is S.N or Q.N.
+ */
 static struct expr *head_test(const struct block *head, const struct expr *counter)
 {
     struct expr *test = head->condition;
@@ -92,7 +93,8 @@ static struct expr *head_test(const struct block *head, const struct expr *count
     if (flag && flag->is_temporary && !flag->is_intermediate && !*flag->name &&
         flag->type.kind == VALUE_LOGICAL)
         return expr_peek(test->operands[0]);
-    return counter->op == OP_DECL && g_str_has_prefix(counter->variable->name, "S.") ? test : NULL;
+    const char *name = counter->op == OP_DECL ? counter->variable->name : "";
+    return g_str_has_prefix(name, "S.") || g_str_has_prefix(name, "Q.") ? test : NULL;
 }
 
 static void raise_unit_step(struct finder *finder, struct block *head)
@@ -137,7 +139,7 @@ struct counted {
     struct variable *count;
     struct block *before, *after;
     struct statement *start;
-    struct expr *step;
+    struct expr *step, *last;
     const struct block *setter; /* sets the count before the loop */
     struct expr *trips;
 };
@@ -246,9 +248,13 @@ static bool find_start(struct finder *finder, struct counted *loop, const struct
             index = last_assignment(loop->before, loop->before->statements.count, counter);
         }
         if (index != NO_ID) {
+            /* With constant ends, only one of the two directions may still show them. */
             loop->start = loop->before->statements.items[index];
-            return true;
+            loop->last =
+                value_is_integral(counter->type) ? integer_limit(routine, loop) : real_limit(routine, loop);
         }
+        if (loop->last)
+            return true;
     }
     return false;
 }
@@ -268,13 +274,10 @@ static void raise_trip_count(struct finder *finder, struct block *latch)
     if (!loop.step || !find_start(finder, &loop, latch, increment->target) ||
         !is_entered_only_at(finder, body, latch))
         return;
-    struct expr *last = value_is_integral(increment->target->type) ? integer_limit(routine, &loop)
-                                                                   : real_limit(routine, &loop);
-    if (!last)
-        return;
+
     while (vec_last(&loop.before->statements) != loop.start)
         loop.before->statements.count--;
-    start_count(routine, loop.start, last, loop.step);
+    start_count(routine, loop.start, loop.last, loop.step);
 
     struct block *head = routine_new_block(routine, body->position - 1);
     block_goto(head, body);

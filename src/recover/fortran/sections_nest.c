@@ -43,6 +43,12 @@ static bool is_counter(const struct expr *expr, const struct nest_loop *loop)
     return expr->op == OP_DECL && expr->variable == loop->counter;
 }
 
+/* Wraps, as all arithmetic on sums does. */
+static int64_t scaled(struct term term, int64_t scale)
+{
+    return (int64_t)((uint64_t)term.coefficient * (uint64_t)scale);
+}
+
 /* Adds what a term of an index grows by in each iteration of a loop. False if that is not always the same. */
 static bool add_growth(const struct nest *nest, const struct nest_loop *loop, struct term term,
                        struct linear *stride)
@@ -57,10 +63,16 @@ static bool add_growth(const struct nest *nest, const struct nest_loop *loop, st
         term.atom = atom->operands[is_counter(atom->operands[0], loop)];
     else
         return false;
-    while (term.atom && term.atom->op == OP_CONVERT && value_is_integral(term.atom->operands[0]->type))
-        term.atom = term.atom->operands[0];
-    linear_add_term(stride, term);
-    return !term.atom || !nest_varies(nest, term.atom);
+    struct linear step = {.constant = !term.atom};
+    if (term.atom)
+        linear_add(&step, term.atom, 1, LINEAR_THROUGH_CONVERSIONS);
+    linear_add_term(stride, (struct term){scaled(term, step.constant), term.factor, NULL});
+    for (const struct term *part = step.terms; part < step.terms + step.count; part++) {
+        if (part->factor || nest_varies(nest, part->atom))
+            return false;
+        linear_add_term(stride, (struct term){scaled(term, part->coefficient), term.factor, part->atom});
+    }
+    return !step.is_too_long;
 }
 
 /* Takes a flat index apart into its value in the first iteration and one span for each loop, innermost first.
