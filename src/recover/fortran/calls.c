@@ -106,6 +106,22 @@ static bool is_character_function(struct fortran *f, struct expr *argument)
            !(type_qualifiers(unit, unit->members[type->first_member].type) & TYPE_IS_RESTRICT);
 }
 
+/* The length of an external CHARACTER function is in the type of its first parameter. The heading has that of
+ * a dummy one. */
+static void type_passed_function(struct fortran *f, struct variable *function)
+{
+    const struct unit *unit = f->routine.unit;
+    struct fortran_symbol *symbol = fortran_symbol(f, function);
+    if (function->storage != STORAGE_FUNCTION || symbol->length)
+        return;
+    uint32_t buffer = unit->members[unit->types[function->type.id].first_member].type;
+    const struct gim_node *last = &unit->nodes[unit->types[type_pointee(unit, buffer)].high];
+    if (last->op == OP_INTEGER) {
+        symbol->element = TEXT_TYPE;
+        symbol->length = lift_node(&f->routine, last);
+    }
+}
+
 static struct expr *raise_hollerith(struct fortran *f, struct expr *address)
 {
     const struct expr *text = fortran_referent(f, address, NULL);
@@ -123,20 +139,24 @@ static void raise_arguments(struct fortran *f, const struct expr *call, expr_vec
     while (end < call->count &&
            (call->operands[end]->type.kind == VALUE_POINTER || call->operands[end]->is_raised))
         end++;
-    uint32_t next_length = end;
+    /* GCC 12 passes no length for a CHARACTER function, though later versions do. */
+    uint32_t wanted = 0, given = 0, next_length = end;
+    for (uint32_t i = 1; i < call->count; i++) {
+        struct expr *operand = call->operands[i];
+        if (!operand->is_raised && i < end)
+            wanted += is_text_address(f, operand) || is_character_function(f, operand);
+        given += !operand->is_raised && i >= end;
+    }
     for (uint32_t i = 1; i < end; i++) {
         struct expr *address = call->operands[i];
         bool is_text = !address->is_raised && is_text_address(f, address);
-        bool has_length = (is_text || (!address->is_raised && is_character_function(f, address))) &&
-                          next_length < call->count;
+        bool is_function = !address->is_raised && !is_text && is_character_function(f, address);
+        bool has_length = (is_text || (is_function && given == wanted)) && next_length < call->count;
         struct expr *length = has_length ? call->operands[next_length++] : NULL;
         vec_push(raised, is_text && !length ? raise_hollerith(f, address)
                                             : fortran_referent(f, address, is_text ? length : NULL));
-        if (length && !is_text && vec_last(raised)->op == OP_DECL) {
-            struct fortran_symbol *function = fortran_symbol(f, vec_last(raised)->variable);
-            function->element = TEXT_TYPE;
-            function->length = length;
-        }
+        if (is_function && vec_last(raised)->op == OP_DECL)
+            type_passed_function(f, vec_last(raised)->variable);
     }
     for (; next_length < call->count; next_length++) {
         if (!call->operands[next_length]->is_raised)

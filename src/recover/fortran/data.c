@@ -30,8 +30,38 @@ static bool is_constant(const struct expr *value)
     }
 }
 
-static const char *constant_text(struct fortran *f, const struct fortran_symbol *symbol, struct expr *value)
+/* Control characters and the least integer take an expression, which DATA does not allow. */
+static bool needs_expression(const struct expr *value)
 {
+    if (value->op == OP_INTEGER && value->type.kind == VALUE_INTEGER && value->type.bytes <= sizeof(int64_t))
+        return (uint64_t)value->integer == UINT64_MAX << (8 * value->type.bytes - 1);
+    for (int64_t i = 0; value->op == OP_STRING && i < value->integer; i++)
+        if (g_ascii_iscntrl(value->text[i]))
+            return true;
+    return false;
+}
+
+/* Returns the name of a new PARAMETER, of the variable's type. */
+static const char *name_constant(struct specification *specification, const struct fortran_symbol *like,
+                                 const char *expression)
+{
+    struct fortran *f = specification->f;
+    struct arena *arena = &f->routine.arena;
+    const char *name =
+        fortran_unused_name(f, arena_printf(arena, "INIT%u", specification->parameters.count + 1));
+    struct fortran_symbol *constant = fortran_symbol(
+        f, routine_new_temporary(&f->routine, value_type_of(like->element.kind, like->element.bytes)));
+    constant->name = name;
+    constant->length = like->length;
+    constant->is_used = true;
+    vec_push(&specification->parameters, arena_printf(arena, "PARAMETER (%s = %s)", name, expression));
+    return name;
+}
+
+static const char *constant_text(struct specification *specification, const struct fortran_symbol *symbol,
+                                 struct expr *value)
+{
+    struct fortran *f = specification->f;
     value = fortran_value(f, value);
     if (!is_constant(value))
         routine_refuse(&f->routine, "an initial value of %s that no constant spells", symbol->name);
@@ -39,7 +69,7 @@ static const char *constant_text(struct fortran *f, const struct fortran_symbol 
     fortran_print_expr(f, value, text);
     const char *constant = arena_string(&f->routine.arena, text->str);
     g_string_free(text, true);
-    return constant;
+    return needs_expression(value) ? name_constant(specification, symbol, constant) : constant;
 }
 
 static void add_run(run_vec *runs, struct run run)
@@ -158,12 +188,13 @@ void data_add_variable(struct specification *specification, const struct fortran
     run_vec runs = {0};
     if (value->op != OP_AGGREGATE)
         add_run(&runs, (struct run){0, element_count(symbol),
-                                    constant_text(f, symbol, lift_node(&f->routine, value))});
+                                    constant_text(specification, symbol, lift_node(&f->routine, value))});
     int64_t next = 0;
     for (uint32_t i = 0; value->op == OP_AGGREGATE && i < value->operand_count; i++) {
         const struct gim_node *element = node_operand(unit, value, i);
         struct run run = element_span(unit, element, next);
-        run.constant = constant_text(f, symbol, lift_node(&f->routine, node_operand(unit, element, 0)));
+        run.constant =
+            constant_text(specification, symbol, lift_node(&f->routine, node_operand(unit, element, 0)));
         add_run(&runs, run);
         next = run.first + run.count;
     }
@@ -272,7 +303,7 @@ static void spell_member(struct specification *specification, struct image *imag
         if (!value)
             continue;
         memset(image->is_spelled + start, true, (size_t)size);
-        add_run(&runs, (struct run){index, 1, constant_text(f, member->symbol, value)});
+        add_run(&runs, (struct run){index, 1, constant_text(specification, member->symbol, value)});
     }
     add_runs(specification, member->symbol, &runs);
 }

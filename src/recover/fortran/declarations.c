@@ -205,8 +205,6 @@ static void declare_local(struct declarations *all, const struct fortran_symbol 
         routine_refuse(&f->routine, "the THREADPRIVATE variable %s", symbol->name);
     else if (variable->storage == STORAGE_PARAMETER || decl->kind == DECL_SYNONYM)
         routine_refuse(&f->routine, "a use of the compiler's own '%s'", variable->name);
-    else if (symbol->is_indirect)
-        routine_refuse(&f->routine, "the pointer or automatic array %s", symbol->name);
     add_entity(all, SECTION_LOCALS, symbol, 0);
     if (f->routine.refusal || (decl->kind != DECL_GLOBAL && decl->kind != DECL_CONSTANT))
         return;
@@ -328,6 +326,7 @@ void specification_print(struct specification *specification, struct fortran_wri
     add_type_statements(&all, &statements);
     add_name_list(f, "EXTERNAL", &all.externals, &statements);
     add_name_list(f, "INTRINSIC", &all.intrinsics, &statements);
+    move_statements(&specification->parameters, &statements);
     move_statements(&specification->commons, &statements);
     specification_list(f, "EQUIVALENCE", &specification->equivalences, &statements);
     add_name_list(f, "SAVE", &specification->saved, &statements);

@@ -133,6 +133,34 @@ static void check_passing(struct fortran *f, const struct variable *dummy)
         routine_refuse(routine, "an OPTIONAL argument");
 }
 
+/* The length of the string that a pointer type leads to; may be ASSUMED_LENGTH. */
+static int64_t buffer_length(const struct unit *unit, uint32_t pointer)
+{
+    const struct gim_node *last = &unit->nodes[unit->types[type_pointee(unit, pointer)].high];
+    return last->op == OP_INTEGER ? node_integer(unit, last) : ASSUMED_LENGTH;
+}
+
+static struct expr *length_expr(struct routine *routine, int64_t length, struct variable *hidden)
+{
+    return length == ASSUMED_LENGTH ? expr_variable(routine, hidden)
+                                    : expr_integer(routine, hidden->type, length);
+}
+
+/* A CHARACTER function comes with a hidden length, so it must be declared even if it is never called. */
+static void type_character_function(struct fortran *f, struct fortran_symbol *dummy)
+{
+    struct routine *routine = &f->routine;
+    const struct unit *unit = routine->unit;
+    struct variable *hidden =
+        parameter_named(routine, arena_printf(&routine->arena, "_%s", dummy->variable->name));
+    const struct gim_type *function = &unit->types[type_pointee(unit, dummy->variable->type.id)];
+    if (!hidden || !function->member_count)
+        return;
+    int64_t length = buffer_length(unit, unit->members[function->first_member].type);
+    dummy->element = value_type_of(VALUE_TEXT, 0);
+    dummy->length = length_expr(routine, length, hidden);
+}
+
 /* The names of hidden arguments start with a character that no Fortran name does. */
 static void find_dummies(struct fortran *f, struct entry *entry)
 {
@@ -146,7 +174,10 @@ static void find_dummies(struct fortran *f, struct entry *entry)
         if (!dummy || !g_ascii_isalpha(name[0]))
             continue;
         check_passing(f, dummy);
-        entry->dummies[entry->dummy_count++] = fortran_symbol(f, dummy);
+        struct fortran_symbol *symbol = fortran_symbol(f, dummy);
+        if (symbol->is_procedure)
+            type_character_function(f, symbol);
+        entry->dummies[entry->dummy_count++] = symbol;
     }
 }
 
@@ -291,16 +322,11 @@ static void raise_text_result(struct fortran *f, struct variable *buffer)
     }
     VEC_EACH (entry, &f->heading->entries) {
         const struct gim_node *parameters = function_part(unit, entry->function, FUNCTION_PARAMETERS);
-        const struct gim_type *text =
-            &unit->types[type_pointee(unit, node_operand(unit, parameters, 0)->type)];
-        const struct gim_node *last = &unit->nodes[text->high];
         entry->type = symbol->element;
-        entry->length = last->op == OP_INTEGER ? node_integer(unit, last) : ASSUMED_LENGTH;
+        entry->length = buffer_length(unit, node_operand(unit, parameters, 0)->type);
     }
     /* A master function's own type has only a copy of the length. */
-    int64_t declared = f->heading->entries.items[0].length;
-    symbol->length = declared == ASSUMED_LENGTH ? expr_variable(routine, length)
-                                                : expr_integer(routine, length->type, declared);
+    symbol->length = length_expr(routine, f->heading->entries.items[0].length, length);
 }
 
 /* The member of the master's result that a wrapper returns. */

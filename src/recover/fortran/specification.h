@@ -27,9 +27,9 @@ struct specification {
     struct fortran *f;
     VEC(struct area) areas;
     struct map area_by_decl;
-    text_vec commons, data;       /* whole statements */
-    text_vec equivalences, saved; /* the items of one list each */
-    const char *data_index;       /* the variable of the implied DO loops in `data`, or NULL */
+    text_vec parameters, commons, data; /* whole statements */
+    text_vec equivalences, saved;       /* the items of one list each */
+    const char *data_index;             /* the variable of the implied DO loops in `data`, or NULL */
 };
 
 /* declarations.c */
