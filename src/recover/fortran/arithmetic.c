@@ -65,10 +65,11 @@ static bool reads_better_swapped(const struct fortran *f, const struct expr *exp
         return is_chain(right);
     if (is_constant(left) != is_constant(right))
         return is_constant(expr->op == OP_ADD ? left : right);
-    if (f->target && expr->op == OP_ADD && expr_same(left, f->target) != expr_same(right, f->target))
+    if (f->target && (expr->op == OP_ADD || left->op == OP_CONVERT || right->op == OP_CONVERT) &&
+        expr_same(left, f->target) != expr_same(right, f->target))
         return expr_same(right, f->target);
     if (is_variable(left) != is_variable(right) &&
-        (expr->op == OP_MULTIPLY || is_product(left) || is_product(right)))
+        (expr->op == OP_MULTIPLY || is_product(left) || is_product(right) || left->op == OP_PAREN))
         return is_variable(right);
     if (is_variable(left) && is_variable(right) && !expr->operands[0]->order != !expr->operands[1]->order)
         return expr->operands[0]->order != 0;
@@ -136,9 +137,9 @@ static struct expr *raise_extremum(struct fortran *f, struct expr *expr, struct 
     while (first->op == expr->op && (first == expr || !first->raised)) {
         struct expr *const *sides = first->operands;
         bool is_chained[] = {sides[0]->op == expr->op, sides[1]->op == expr->op};
-        bool is_swapped = is_chained[0] != is_chained[1] && !first->has_call
-                              ? is_chained[1]
-                              : sides[0]->order && was_evaluated_later(sides[0], sides[1]);
+        bool is_swapped = is_chained[0] != is_chained[1] && !first->has_call ? is_chained[1]
+                          : sides[0]->order ? was_evaluated_later(sides[0], sides[1])
+                                            : !sides[1]->order && sides[0]->op != OP_SUBTRACT;
         vec_push(&later, sides[!is_swapped]);
         first = sides[is_swapped];
     }

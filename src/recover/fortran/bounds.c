@@ -3,6 +3,8 @@
  * apart by their strides, and are swept away afterwards. */
 #include "recover/fortran/raise.h"
 
+#include <string.h>
+
 static bool has_stem(const struct variable *variable, const char *stem)
 {
     return variable->is_temporary && g_str_has_prefix(variable->name, stem);
@@ -42,6 +44,34 @@ static void replace_copies(struct fortran *f)
     VEC_EACH (variable, &f->routine.variables)
         if ((*variable)->symbol && ((struct fortran_symbol *)(*variable)->symbol)->variable != *variable)
             (*variable)->symbol = NULL;
+}
+
+/* An automatic array is a pointer to a block from malloc, which every way out of the routine frees. */
+static void claim_automatic(struct fortran *f, struct variable *variable)
+{
+    const struct unit *unit = f->routine.unit;
+    uint32_t array = type_pointee(unit, variable->type.id);
+    if (variable->is_temporary || variable->storage != STORAGE_LOCAL || variable->definitions != 1 ||
+        !unit->types[array].shape ||
+        strcmp(expr_callee(expr_peek_bare(variable->definition->value)), "malloc") != 0)
+        return;
+    for (const struct variable *holder = variable; holder; holder = expr_root(holder->definition->value))
+        holder->definition->kind = STATEMENT_NONE;
+    struct fortran_symbol *symbol = fortran_symbol(f, variable);
+    symbol_read_type(f, symbol, array);
+    symbol->is_indirect = true;
+}
+
+static void drop_automatic_frees(struct fortran *f, const struct block *block)
+{
+    VEC_EACH (statement, &block->statements) {
+        const struct expr *call = (*statement)->kind == STATEMENT_CALL ? (*statement)->value : NULL;
+        bool is_free = strcmp(expr_callee(call), "free") == 0 && call->count == 2;
+        struct variable *freed = is_free ? expr_root(expr_peek_bare(call->operands[1])) : NULL;
+        if (freed && freed->storage == STORAGE_LOCAL && !freed->is_temporary &&
+            fortran_symbol(f, freed)->is_indirect)
+            (*statement)->kind = STATEMENT_NONE;
+    }
 }
 
 static struct expr *expanded(struct fortran *f, struct expr *expr, unsigned *budget)
@@ -124,6 +154,15 @@ void fortran_raise_bounds(struct fortran *f)
             note_sources(&next_strides, (*variable)->definition->value, *variable);
     VEC_EACH (parameter, &routine->parameters)
         complete(f, fortran_symbol(f, *parameter), &next_strides);
+    for (uint32_t id = 0; id < routine->variables.count; id++) {
+        struct variable *variable = routine->variables.items[id];
+        claim_automatic(f, variable);
+        if (variable->storage == STORAGE_LOCAL && variable->symbol &&
+            fortran_symbol(f, variable)->is_indirect)
+            complete(f, variable->symbol, &next_strides);
+    }
+    VEC_EACH (block, &routine->blocks)
+        drop_automatic_frees(f, *block);
     map_free(&next_strides);
     routine_simplify(routine);
 }

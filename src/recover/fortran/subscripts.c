@@ -121,7 +121,8 @@ struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, st
 {
     for (uint32_t k = 0; k < array->rank; k++)
         if (!array->dimensions[k].stride)
-            return routine_refuse(&f->routine, "the automatic array %s", array->name);
+            return routine_refuse(&f->routine, "the array %s, whose shape is not known on entry",
+                                  array->name);
     g_autofree struct linear *subscripts = g_new0(struct linear, array->rank + 2);
     struct linear *flat = &subscripts[array->rank];
     struct linear *rest = &subscripts[array->rank + 1];

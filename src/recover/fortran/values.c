@@ -113,6 +113,20 @@ void mix_modes(struct fortran *f, struct expr **left, struct expr **right)
         *left = without_promotion(f, *left);
 }
 
+/* The low byte of these operations' results depends on the low bytes of their operands alone. */
+static bool is_bytewise(const struct expr *expr)
+{
+    return expr->op == OP_ADD || expr->op == OP_SUBTRACT || expr->op == OP_MULTIPLY ||
+           expr->op == OP_NEGATE || expr->op == OP_BIT_AND || expr->op == OP_BIT_OR ||
+           expr->op == OP_BIT_XOR || expr->op == OP_BIT_NOT;
+}
+
+static bool is_arithmetic(const struct expr *expr)
+{
+    return is_bytewise(expr) || expr->op == OP_DIVIDE || expr->op == OP_REMAINDER ||
+           expr->op == OP_SHIFT_RIGHT || expr->op == OP_MIN || expr->op == OP_MAX;
+}
+
 /* The integer whose low byte a character-typed tree computes. */
 static struct expr *raise_code(struct fortran *f, struct expr *expr)
 {
@@ -123,10 +137,13 @@ static struct expr *raise_code(struct fortran *f, struct expr *expr)
         return without_promotion(f, fortran_value(f, expr->operands[0]));
     if (expr->op == OP_CONVERT)
         return raise_code(f, expr->operands[0]);
-    if (expr->op == OP_ADD || expr->op == OP_SUBTRACT || expr->op == OP_MULTIPLY || expr->op == OP_NEGATE) {
+    if (is_arithmetic(expr)) {
         struct expr *operands[2];
         for (uint32_t i = 0; i < expr->count; i++)
-            operands[i] = raise_code(f, expr->operands[i]);
+            operands[i] =
+                is_bytewise(expr) || expr->operands[i]->op == OP_INTEGER
+                    ? raise_code(f, expr->operands[i])
+                    : fortran_value(f, EXPR(&f->routine, OP_CONVERT, DEFAULT_INTEGER, expr->operands[i]));
         /* Subtracting 32 shows as adding 224. */
         if (expr->op == OP_ADD && operands[1]->op == OP_INTEGER)
             operands[1] = raised_integer(f, DEFAULT_INTEGER, linear_wrap(operands[1]->integer, 1));
@@ -142,8 +159,7 @@ static struct expr *raise_character(struct fortran *f, struct expr *expr)
         return raised_string(f, &(char){(char)expr->integer}, 1);
     if (expr->op == OP_CONVERT && is_character(f, expr->operands[0]))
         return fortran_value(f, expr->operands[0]);
-    if (expr->op == OP_INTEGER || expr->op == OP_CONVERT || expr->op == OP_ADD || expr->op == OP_SUBTRACT ||
-        expr->op == OP_MULTIPLY || expr->op == OP_NEGATE)
+    if (expr->op == OP_INTEGER || expr->op == OP_CONVERT || is_arithmetic(expr))
         return INTRINSIC(f, "CHAR", TEXT_TYPE, raise_code(f, expr));
     return NULL;
 }
@@ -153,7 +169,7 @@ static struct expr *raise_conversion(struct fortran *f, struct expr *expr)
     struct expr *operand = expr->operands[0];
     struct value_type type = signed_type(expr->type);
     if (type.kind == VALUE_INTEGER && type.bytes <= 4 && operand->type.bytes == 8 && operand->op != OP_DECL &&
- operand->op != OP_CALL && !operand->is_raised)
+        operand->op != OP_CALL && !operand->is_raised)
         operand = narrowed(f, operand);
     struct expr *value = fortran_value(f, operand);
     if (value->type.kind == VALUE_TEXT)
