@@ -104,6 +104,7 @@ struct statement {
     struct expr *target, *value;
     const char *text;
     uint32_t line;
+    bool only_reads; /* a STATEMENT_KEYWORD that sets no number but the variables of its implied loops */
 };
 
 enum exit_kind {

@@ -145,8 +145,8 @@ static struct statement *lift_statement(struct routine *routine, const struct gi
     /* A hint for branch prediction has the value of its first argument. */
     const struct gim_node *callee = node_operand(unit, node, CALL_CALLEE);
     if (target && callee->op == OP_INTERNAL && strcmp(unit_string(unit, callee->ref), "BUILTIN_EXPECT") == 0)
-        return statement_new(routine, STATEMENT_ASSIGN, target, lift_node(routine, call_argument(unit, node, 0)),
-                             routine->line);
+        return statement_new(routine, STATEMENT_ASSIGN, target,
+                             lift_node(routine, call_argument(unit, node, 0)), routine->line);
     struct value_type type = target ? target->type : lift_type(unit, type_resolved(unit, node->type)->target);
     return statement_new(routine, target ? STATEMENT_ASSIGN : STATEMENT_CALL, target,
                          lift_operation(routine, node, OP_CALL, type, CALL_CALLEE), routine->line);

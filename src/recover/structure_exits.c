@@ -60,14 +60,51 @@ static bool was_written_inside(const struct placer *p, uint32_t header, uint32_t
     return block->id > head->id && block->id < p->loops[header].last_id;
 }
 
-/* No jump may enter the loop, so all that leads to a sunk node must be inside too. */
+/* No jump may enter the loop, so all that leads to a sunk node must be inside too. A source that
+ * is outside the next loop out may yet be moved after that one. */
 static bool can_sink(const struct flow *flow, uint32_t header, uint32_t node, bool are_earlier_sunk)
 {
     ADJACENCY_EACH(source, &flow->predecessors, node)
     if (!flow_in_loop(flow, header, *source) && !flow_dominates(flow, node, *source) &&
-        !(are_earlier_sunk && *source < node))
+        !(are_earlier_sunk && *source < node && flow_in_loop(flow, flow->nodes[header].outer, *source)))
         return false;
     return true;
+}
+
+static bool has_loop_over(const struct expr *expr, const struct variable *variable)
+{
+    if (expr->op == EXPR_IMPLIED_DO && expr_root(expr->operands[1]) == variable)
+        return true;
+    for (uint32_t i = 0; i < expr->count && (expr->op == OP_LIST || expr->op == EXPR_IMPLIED_DO); i++)
+        if (expr->operands[i] && has_loop_over(expr->operands[i], variable))
+            return true;
+    return false;
+}
+
+static bool may_set(const struct statement *statement, const struct variable *variable)
+{
+    if (statement->kind == STATEMENT_KEYWORD)
+        return statement->value && (statement->only_reads ? has_loop_over(statement->value, variable)
+                                                          : expr_mentions(statement->value, variable));
+    return statement->target && expr_root(statement->target) == variable;
+}
+
+/* Languages forbid the text of a counted loop to set its variable, even on the way out. */
+static bool sets_counter(const struct flow *flow, const struct block *head, uint32_t node)
+{
+    const struct variable *counter = expr_root(head->statement->target);
+    for (uint32_t at = node, left = flow->nodes[node].dominated.count; left > 0 && at < flow->count; at++) {
+        if (!flow_dominates(flow, node, at))
+            continue;
+        left--;
+        const struct block *block = flow->nodes[at].block;
+        VEC_EACH (statement, &block->statements)
+            if (may_set(*statement, counter))
+                return true;
+        if (block->exit == EXIT_LABELS && may_set(block->statement, counter))
+            return true;
+    }
+    return false;
 }
 
 /* Sets `sunk_in` for the nodes that the loop owns. */
@@ -81,6 +118,7 @@ static void sink_exits(struct placer *p, uint32_t header, const struct block *fo
         bool is_worth_it = is_body || was_written_inside(p, header, *node) ||
                            (p->exits[*node].wanted_by == header && at->weight <= MOST_SUNK);
         bool sinks = at->block != follow && is_worth_it && can_sink(p->flow, header, *node, are_earlier_sunk);
+        sinks = sinks && (is_body || head->exit != EXIT_COUNT || !sets_counter(p->flow, head, *node));
         p->exits[*node].sunk_in = sinks ? header : FLOW_ROOT;
         are_earlier_sunk &= sinks;
     }

@@ -258,3 +258,19 @@ def test_unknown_specifier_is_refused(gimlet, write, statement, construct):
     done = gimlet("recover", "bad.f", "--", "-fdec")
     assert done.returncode == 2
     assert construct in done.stderr
+
+
+@pytest.mark.parametrize("report", ["PRINT *, (K(I), I = 1, 3)", "READ *, I", "I = 7"])
+def test_exit_that_sets_the_loop_variable_stays_outside(roundtrip, report):
+    text = roundtrip(f"""
+              INTEGER K(3)
+              DATA K /1, -2, 3/
+              DO 10 I = 1, 3
+                 IF (K(I) .LT. 0) GO TO 20
+           10 CONTINUE
+              STOP
+           20 {report}
+              PRINT *, I
+              END
+        """, stdin="5\n")
+    assert re.search(r"END DO\n.*STOP", text)

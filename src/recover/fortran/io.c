@@ -81,6 +81,9 @@ static void replace_region(struct io_region *region, struct block *first, uint32
                                                 io_list(f, items->count ? 2 : 1, parts), routine->line);
     statement->text =
         arena_printf(&routine->arena, "%s (%%)%s", region->verb->keyword, items->count ? " %" : "");
+    statement->only_reads = region->verb->block == IO_TRANSFER && !region->verb->is_input &&
+                            !bindings_get(&region->bindings, region->parameters, "iostat", 0) &&
+                            !bindings_get(&region->bindings, region->parameters, "iolength", 0);
     vec_free(&specifiers);
 
     if (first != last) {

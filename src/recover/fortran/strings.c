@@ -67,8 +67,10 @@ static void fill(struct buffers *buffers, struct statement *statement, struct va
     }
     map_add(&buffers->filled, buffer->id);
     map_add(&buffers->filled, pointer->id);
-    *statement =
-        (struct statement){STATEMENT_ASSIGN, expr_variable(routine, pointer), address, NULL, statement->line};
+    *statement = (struct statement){.kind = STATEMENT_ASSIGN,
+                                    .target = expr_variable(routine, pointer),
+                                    .value = address,
+                                    .line = statement->line};
     pointer->is_addressed = false;
     pointer->definitions = 1;
     pointer->definition = statement;
@@ -193,12 +195,16 @@ static void raise_copies(struct fortran *f, const struct block *block)
         struct statement *previous = copy;
         copy = NULL;
         if (is_text_call(f, statement, "memmove") || is_text_call(f, statement, "memcpy")) {
-            *statement = (struct statement){STATEMENT_ASSIGN, text_at(f, arguments[0], arguments[2]),
-                                            text_at(f, arguments[1], arguments[2]), NULL, statement->line};
+            *statement = (struct statement){.kind = STATEMENT_ASSIGN,
+                                            .target = text_at(f, arguments[0], arguments[2]),
+                                            .value = text_at(f, arguments[1], arguments[2]),
+                                            .line = statement->line};
             copy = statement;
         } else if (is_text_call(f, statement, "memset") && expr_is_integer(arguments[1], BLANK)) {
-            *statement = (struct statement){STATEMENT_ASSIGN, text_at(f, arguments[0], arguments[2]),
-                                            raised_string(f, " ", 1), NULL, statement->line};
+            *statement = (struct statement){.kind = STATEMENT_ASSIGN,
+                                            .target = text_at(f, arguments[0], arguments[2]),
+                                            .value = raised_string(f, " ", 1),
+                                            .line = statement->line};
             if (!previous || !is_padding(previous, arguments[0]))
                 continue;
             struct expr *copied = previous->target->operands[1];
