@@ -112,7 +112,7 @@ struct expr *fortran_section(struct fortran *f, struct expr *first, const struct
     if (is_whole)
         return first->operands[0];
 
-    struct expr *operands[MOST_DIMENSIONS + 1];
+    struct expr *operands[MOST_DIMENSIONS + 1] = {0};
     for (uint32_t i = 0; i < first->count; i++)
         operands[i] = first->operands[i];
     for (uint32_t i = 0; i < rank; i++)
