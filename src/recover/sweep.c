@@ -109,11 +109,22 @@ static bool remove_dead(struct routine *routine)
     return has_removed;
 }
 
+static uint32_t count_branches(const struct routine *routine)
+{
+    uint32_t count = 0;
+    VEC_EACH (block, &routine->blocks)
+        count += (*block)->successors.count > 1;
+    return count;
+}
+
 void routine_sweep(struct routine *routine)
 {
     /* A branch that empties takes its condition's temporaries with it. */
-    do
-        routine_simplify(routine);
-    while (remove_dead(routine));
+    routine_simplify(routine);
+    for (uint32_t branches = NO_ID; count_branches(routine) < branches;) {
+        branches = count_branches(routine);
+        if (remove_dead(routine))
+            routine_simplify(routine);
+    }
     routine_count(routine);
 }

@@ -54,7 +54,10 @@ void routine_join_selects(struct routine *routine)
 {
     struct substitution substitution = {routine, g_new0(struct expr *, routine->variables.count + 1),
                                         routine->variables.count};
-    for (bool has_joined = true; has_joined;) {
+    bool has_joined = false;
+    VEC_EACH (variable, &routine->variables)
+        has_joined |= g_str_has_prefix((*variable)->name, "iftmp");
+    while (has_joined) {
         has_joined = false;
         routine_count(routine);
         VEC_EACH (entry, &routine->blocks) {
@@ -114,5 +117,4 @@ void routine_split_temporaries(struct routine *routine)
     VEC_EACH (block, &routine->blocks)
         split_in_block(&substitution, *block, remaining);
     g_free((void *)substitution.values);
-    routine_count(routine);
 }

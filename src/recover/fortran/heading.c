@@ -458,8 +458,6 @@ void fortran_raise_heading(struct fortran *f)
     else
         raise_procedure(f);
     routine_simplify(routine);
-    routine_sweep(routine);
-    routine_simplify(routine);
 }
 
 void fortran_heading_free(struct fortran *f)

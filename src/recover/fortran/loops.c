@@ -15,18 +15,19 @@ struct finder {
 };
 
 /* After an error, an implied DO stops early; the I/O statement does that again when it is compiled. */
-static void drop_error_exit(const struct routine *routine, struct block *block)
+static bool drop_error_exit(const struct routine *routine, struct block *block)
 {
     if (block->exit != EXIT_IF || block->condition->op != OP_NOT_EQUAL)
-        return;
+        return false;
     struct expr *test = expr_peek(block->condition->operands[0]);
     test = test->op == OP_CONVERT ? expr_peek(test->operands[0]) : test;
     if (test->op != OP_BIT_AND || !expr_is_integer(test->operands[1], 3))
-        return;
+        return false;
     const struct expr *flags = expr_peek(test->operands[0]);
     if (flags->op == OP_FIELD && expr_root(flags) && g_str_has_prefix(expr_root(flags)->name, "dt_parm.") &&
         strcmp(unit_string(routine->unit, routine->unit->members[flags->integer].name), "flags") == 0)
         block_goto(block, block->successors.items[1]);
+    return block->exit == EXIT_GOTO;
 }
 
 /* Whether every way to the latch leads through `first`. */
@@ -294,9 +295,11 @@ void fortran_raise_loops(struct fortran *f)
 {
     struct routine *routine = &f->routine;
     routine_count(routine);
+    bool has_dropped = false;
     VEC_EACH (block, &routine->blocks)
-        drop_error_exit(routine, *block);
-    routine_sweep(routine);
+        has_dropped |= drop_error_exit(routine, *block);
+    if (has_dropped)
+        routine_sweep(routine);
 
     uint32_t count = routine->blocks.count;
     struct finder finder = {.f = f, .seen = ids_new_unset(count)};
@@ -312,5 +315,5 @@ void fortran_raise_loops(struct fortran *f)
         raise_trip_count(&finder, routine->blocks.items[id]);
     multimap_free(&finder.counters);
     g_free(finder.seen);
-    routine_sweep(routine);
+    routine_simplify(routine);
 }
