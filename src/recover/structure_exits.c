@@ -65,9 +65,11 @@ static bool was_written_inside(const struct placer *p, uint32_t header, uint32_t
 static bool can_sink(const struct flow *flow, uint32_t header, uint32_t node, bool are_earlier_sunk)
 {
     ADJACENCY_EACH(source, &flow->predecessors, node)
-    if (!flow_in_loop(flow, header, *source) && !flow_dominates(flow, node, *source) &&
-        !(are_earlier_sunk && *source < node && flow_in_loop(flow, flow->nodes[header].outer, *source)))
-        return false;
+    {
+        if (!flow_in_loop(flow, header, *source) && !flow_dominates(flow, node, *source) &&
+            !(are_earlier_sunk && *source < node && flow_in_loop(flow, flow->nodes[header].outer, *source)))
+            return false;
+    }
     return true;
 }
 
@@ -107,6 +109,17 @@ static bool sets_counter(const struct flow *flow, const struct block *head, uint
     return false;
 }
 
+/* What is sunk into a loop is in the text of the loops around it too. */
+static bool sets_any_counter(const struct flow *flow, uint32_t header, uint32_t node)
+{
+    for (; !flow_in_loop(flow, header, node); header = flow->nodes[header].outer) {
+        const struct block *head = flow->nodes[header].block;
+        if (head->exit == EXIT_COUNT && sets_counter(flow, head, node))
+            return true;
+    }
+    return false;
+}
+
 /* Sets `sunk_in` for the nodes that the loop owns. */
 static void sink_exits(struct placer *p, uint32_t header, const struct block *follow)
 {
@@ -118,7 +131,7 @@ static void sink_exits(struct placer *p, uint32_t header, const struct block *fo
         bool is_worth_it = is_body || was_written_inside(p, header, *node) ||
                            (p->exits[*node].wanted_by == header && at->weight <= MOST_SUNK);
         bool sinks = at->block != follow && is_worth_it && can_sink(p->flow, header, *node, are_earlier_sunk);
-        sinks = sinks && (is_body || head->exit != EXIT_COUNT || !sets_counter(p->flow, head, *node));
+        sinks = sinks && (is_body || !sets_any_counter(p->flow, header, *node));
         p->exits[*node].sunk_in = sinks ? header : FLOW_ROOT;
         are_earlier_sunk &= sinks;
     }
@@ -215,7 +228,7 @@ static void place_loop(struct placer *p, uint32_t header)
         p->exits[*target].wanted_by = header;
 
     struct block *follow = choose_follow(p, header);
-    p->draft->placements[header].follow = follow ? draft_destination(p->draft, follow) : NULL;
+    p->draft->placements[header].follow = follow;
     sink_exits(p, header, follow);
     VEC_EACH (node, &loop->owned) {
         if (p->exits[*node].sunk_in == header)

@@ -251,7 +251,9 @@ static void find_loops(struct flow *flow)
             struct flow_node *member = &flow->nodes[node];
             *(member->is_header ? &member->outer : &member->loop) = header;
             ADJACENCY_EACH(source, &flow->predecessors, node)
-            vec_push(&pending, *source);
+            {
+                vec_push(&pending, *source);
+            }
         }
     }
     vec_free(&pending);
@@ -263,8 +265,10 @@ static void measure_subtrees(struct flow *flow)
         struct flow_node *at = &flow->nodes[node], *dominator = &flow->nodes[at->dominator];
         at->weight += at->block->statements.count + (at->block->successors.count > 1);
         ADJACENCY_EACH(target, &flow->successors, node)
-        if (!flow_dominates(flow, node, *target))
-            few_add(&at->frontier, *target);
+        {
+            if (!flow_dominates(flow, node, *target))
+                few_add(&at->frontier, *target);
+        }
         dominator->weight += at->weight;
         for (uint32_t i = 0; i < at->frontier.count; i++)
             if (!flow_dominates(flow, at->dominator, at->frontier.items[i]))

@@ -7,7 +7,8 @@ static enum jump_form written_form(const struct draft *draft, const struct seque
                                    const struct block *source, const struct block *target)
 {
     const struct block *head = draft->flow.nodes[sequence->loop].block;
-    bool is_follow = target == draft->placements[sequence->loop].follow;
+    struct block *follow = draft->placements[sequence->loop].follow;
+    bool is_follow = follow && target == draft_destination(draft, follow);
     if (block_only_returns(target) || (target == source && source->exit == EXIT_RETURN))
         return is_follow && source == head && head->exit == EXIT_IF && !head->statements.count ? JUMP_BREAKS
                                                                                                : JUMP_RETURNS;

@@ -2,10 +2,8 @@
  * arms keep the order of the source, and a loop that starts by testing for its end becomes a "while". */
 #include "recover/structure_draft.h"
 
-enum {
-    LEAST_GUARDED = 3,     /* fewer statements read better inside an IF than after a guard */
-    GUARDED_PER_GUARD = 4, /* how much longer the rest must be for a later arm to move up as a guard */
-};
+/* Fewer statements read better inside an IF than after a guard. */
+enum { LEAST_GUARDED = 3 };
 
 struct tidier {
     struct draft *draft;
@@ -99,7 +97,7 @@ static struct sequence *choose_guard(struct draft *draft, const struct sequence 
     if (is_in_chain)
         return NULL;
     /* An arm with a label was written elsewhere, so there is no order to keep. */
-    if (!second->falls && second->first->block->label && second->weight * GUARDED_PER_GUARD <= first->weight)
+    if (!second->falls && second->first->block->label && (first->falls || second->weight <= first->weight))
         return second;
     if (!first->falls)
         return first;

@@ -18,12 +18,12 @@ enum {
     BREAK_AT_AND = 4,
     BREAK_AT_COMMA = 4,
     BREAK_AT_SUM = 10,
-    BREAK_AT_COMPARISON = 12,
     BREAK_AT_BLANK = 16,
     BREAK_AT_PRODUCT = 20,
+    BREAK_AT_COMPARISON = 26,
     BREAK_AFTER_PARENTHESIS = 30,
     BREAK_BEFORE_PARENTHESIS = 60,
-    BREAK_PER_DEPTH = 14,
+    BREAK_PER_DEPTH = 18,
 };
 
 /* Neither is a break. A line that must end in a literal is filled to column 72. */
