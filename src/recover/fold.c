@@ -224,8 +224,13 @@ static struct expr *substitute(struct folder *folder, struct expr *expr)
     if (expr->count == 0)
         return expr;
     g_autofree struct expr **operands = g_new(struct expr *, expr->count);
-    for (uint32_t i = 0; i < expr->count; i++)
+    bool is_changed = false;
+    for (uint32_t i = 0; i < expr->count; i++) {
         operands[i] = substitute(folder, expr->operands[i]);
+        is_changed |= operands[i] != expr->operands[i];
+    }
+    if (!is_changed)
+        return expr;
     struct expr *result = expr_rebuild(folder->routine, expr, operands);
     if (expr->op == OP_ADDRESS && expr->operands[0]->op == OP_DECL && operands[0] != expr->operands[0])
         result->op = EXPR_BOXED;
@@ -246,7 +251,7 @@ static void apply(struct folder *folder, struct block *block)
         }
         struct expr *value = statement->value;
         if (!value->order) {
-            value = expr_rebuild(folder->routine, value, value->operands);
+            value = value->count ? value : expr_rebuild(folder->routine, value, NULL);
             value->order = slot;
         }
         folder->candidates[statement->target->variable->id].value = value;

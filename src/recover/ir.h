@@ -46,6 +46,7 @@ struct variable {
     uint32_t definitions, uses;
     struct statement *definition; /* the last of them */
 
+    struct expr *leaf; /* lift.c's */
     void *symbol; /* the target language's */
 };
 

@@ -108,8 +108,13 @@ struct expr *lift_node(struct routine *routine, const struct gim_node *node)
         return lift_node(routine, pooled_constant(unit, node));
     if (node->op == OP_NONE)
         return NULL;
-    if (node->op == OP_DECL)
-        return expr_variable(routine, lift_variable(routine, node->ref));
+    if (node->op == OP_DECL) {
+        /* Most nodes are variables, so all mentions of one share a leaf. */
+        struct variable *variable = lift_variable(routine, node->ref);
+        if (!variable->leaf)
+            variable->leaf = expr_variable(routine, variable);
+        return variable->leaf;
+    }
     if (node->op == OP_INTEGER)
         return expr_integer(routine, type, node_integer(unit, node));
     if (node->op == OP_ADDRESS)

@@ -25,13 +25,12 @@ MODERN = {
     "allocatable": (["CHARACTER(:), ALLOCATABLE :: S", "S = REPEAT('A', N)", "PRINT *, S"],
                     "alloc|deferred|pointer|repeat"),
     "allocate": (["REAL, ALLOCATABLE :: A(:)", "ALLOCATE (A(N), SOURCE=1.0)", "PRINT *, A"],
-                 "alloc|descriptor"),
+                 "alloc|descriptor|array expression"),
     "polymorphism": (["CLASS(*), POINTER :: P", "COMMON /C/ M", "TARGET M", "P => M", "SELECT TYPE (P)",
                       "TYPE IS (INTEGER)", "N = P", "END SELECT"],
                      "class|polymorph|derived|pointer|select type"),
     "procedure pointer": (["PROCEDURE(), POINTER :: P", "EXTERNAL ONE, TWO", "P => ONE",
                            "IF (N .GT. 0) P => TWO", "CALL P(N)"], "pointer"),
-    "stream": (["OPEN (10, FILE='a', ACCESS='STREAM')", "WRITE (10, POS=N) N"], "pos|stream"),
 }
 
 

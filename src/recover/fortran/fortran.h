@@ -60,12 +60,13 @@ bool fortran_is_users_name(const char *name);
 void fortran_name_temporaries(struct fortran *f);
 
 /* The passes, in order. Each leaves the routine simplified. */
-void fortran_keep_bounds(struct fortran *f);   /* bounds.c: marks the prologue's variables */
-void fortran_raise_heading(struct fortran *f); /* heading.c: kind, name, results, ENTRY, RETURN n */
-void fortran_raise_assigns(struct fortran *f); /* assigned.c: ASSIGN and the assigned GO TO */
-void fortran_raise_bounds(struct fortran *f);  /* bounds.c: the prologue of adjustable arrays */
-void fortran_raise_strings(struct fortran *f); /* strings.c: assignment, //, CHARACTER functions */
-void fortran_raise_loops(struct fortran *f);   /* loops.c: DO */
+void fortran_keep_bounds(struct fortran *f);      /* bounds.c: marks the prologue's variables */
+void fortran_raise_heading(struct fortran *f);    /* heading.c: kind, name, results, ENTRY, RETURN n */
+void fortran_raise_assigns(struct fortran *f);    /* assigned.c: ASSIGN and the assigned GO TO */
+void fortran_expose_exponents(struct fortran *f); /* idioms.c */
+void fortran_raise_bounds(struct fortran *f);     /* bounds.c: the prologue of adjustable arrays */
+void fortran_raise_strings(struct fortran *f);    /* strings.c: assignment, //, CHARACTER functions */
+void fortran_raise_loops(struct fortran *f);      /* loops.c: DO */
 void fortran_skip_packing(struct fortran *f); /* sections_arguments.c: the copies of sections for a call */
 /* Temporaries are folded here. */
 void fortran_raise_reductions(struct fortran *f); /* sections_reductions.c: MAXLOC, SUM and the like */
@@ -108,8 +109,8 @@ const char *fortran_type_name(struct fortran *f, struct value_type type);
 void fortran_print_declarations(struct fortran *f, struct fortran_writer *writer);
 /* print.c: the executable statements and FORMATs. */
 void fortran_print_body(struct fortran *f, const struct tree *body, struct fortran_writer *writer);
-/* heading.c: the function that has the code of the program unit that `function` begins. That is another one if
- * the unit has ENTRY statements, and 0 for those entries and for the functions that gfortran makes up. */
+/* heading.c: the function that has the code of the program unit that `function` begins. That is another one
+ * if the unit has ENTRY statements, and 0 for those entries and for the functions that gfortran makes up. */
 uint32_t fortran_code_of(const struct unit *unit, uint32_t function);
 void fortran_heading_free(struct fortran *f);
 /* block_data.c: a BLOCK DATA for the initial values of the unit's COMMON blocks, if there are any. */

@@ -2,6 +2,8 @@
  * raised exactly, with bit operations or MERGE. */
 #include "recover/fortran/raise.h"
 
+#include <string.h>
+
 static struct expr *same_width(struct expr *expr)
 {
     while (expr->op == OP_CONVERT && value_is_integral(expr->operands[0]->type) &&
@@ -176,17 +178,69 @@ static struct expr *around_power(struct fortran *f, struct expr *arm, struct exp
 static struct expr *raise_power_of_two(struct fortran *f, struct expr *outer)
 {
     const struct expr *fits = outer->operands[0];
-    const struct expr *inner = outer->operands[1];
-    if (fits->op != OP_LESS_EQUAL || inner->op != OP_SELECT || inner->operands[0]->op != OP_GREATER_EQUAL ||
-        !expr_is_integer(inner->operands[0]->operands[1], 0) ||
-        (!expr_is_integer(fits->operands[1], 31) && !expr_is_integer(fits->operands[1], 63)) ||
-        !expr_same(fits->operands[0], inner->operands[0]->operands[0]))
+    if (fits->op != OP_LESS_EQUAL ||
+        (!expr_is_integer(fits->operands[1], 31) && !expr_is_integer(fits->operands[1], 63)))
+        return NULL;
+    /* The inner test is gone where the exponent is known not to be negative. */
+    const struct expr *inner = is_never_negative(fits->operands[0]) ? outer : outer->operands[1];
+    if (inner != outer && (inner->op != OP_SELECT || inner->operands[0]->op != OP_GREATER_EQUAL ||
+                           !expr_is_integer(inner->operands[0]->operands[1], 0) ||
+                           !expr_same(fits->operands[0], inner->operands[0]->operands[0])))
         return NULL;
     long double at_zero;
     struct expr *value = around_power(f, inner->operands[1], fits->operands[0], &at_zero);
     return value && is_number(inner->operands[2], at_zero) && is_number(outer->operands[2], at_zero)
                ? fortran_value(f, value)
                : NULL;
+}
+
+/* CEILING(x) is x <= INT(x) ? INT(x) : INT(x) + 1, and FLOOR its mirror image. */
+static struct expr *raise_rounding(struct fortran *f, struct expr *select)
+{
+    const struct expr *test = select->operands[0];
+    struct expr *whole = select->operands[1];
+    int64_t step;
+    if ((test->op != OP_LESS_EQUAL && test->op != OP_GREATER_EQUAL) || whole->op != OP_CONVERT ||
+        whole->type.kind != VALUE_INTEGER || whole->type.bytes != 4 || test->operands[1]->op != OP_CONVERT ||
+        !expr_same(test->operands[1]->operands[0], whole) ||
+        !expr_same(test->operands[0], whole->operands[0]) ||
+        !linear_difference(select->operands[2], whole, &step) || step != (test->op == OP_LESS_EQUAL ? 1 : -1))
+        return NULL;
+    return INTRINSIC(f, step > 0 ? "CEILING" : "FLOOR", whole->type, fortran_value(f, whole->operands[0]));
+}
+
+/* EXPONENT(x) is isfinite(x) ? (frexp(x, &e), e) : HUGE(0). The call becomes a value here, so that the
+ * branches can be joined. */
+void fortran_expose_exponents(struct fortran *f)
+{
+    VEC_EACH (block, &f->routine.blocks)
+        VEC_EACH (entry, &(*block)->statements) {
+            struct statement *statement = *entry;
+            const struct expr *call = statement->kind == STATEMENT_CALL ? statement->value : NULL;
+            struct variable *exponent = g_str_has_prefix(expr_callee(call), "frexp") &&
+                                                !strchr(expr_callee(call), '_') && call->count == 3
+                                            ? expr_root(call->operands[2])
+                                            : NULL;
+            if (!exponent || !exponent->is_temporary)
+                continue;
+            exponent->is_addressed = false;
+            statement->kind = STATEMENT_ASSIGN;
+            statement->target = expr_variable(&f->routine, exponent);
+            statement->value = expr_text(&f->routine, EXPR_INTRINSIC, "EXPONENT", call->operands[1]);
+            statement->value->type = exponent->type;
+        }
+}
+
+static struct expr *raise_select(struct fortran *f, struct expr *select)
+{
+    struct expr *then = select->operands[1];
+    if (then->op == EXPR_INTRINSIC && strcmp(then->text, "EXPONENT") == 0 &&
+        expr_is_integer(select->operands[2], INT32_MAX))
+        return fortran_value(f, then);
+    struct expr *found = raise_positive_difference(f, select);
+    if (!found)
+        found = raise_rounding(f, select);
+    return found ? found : raise_power_of_two(f, select);
 }
 
 struct expr *raise_idiom(struct fortran *f, struct expr *expr)
@@ -210,9 +264,7 @@ struct expr *raise_idiom(struct fortran *f, struct expr *expr)
         return found ? found : raise_merged_tests(f, expr);
     case OP_LESS:
     case OP_GREATER_EQUAL: return raise_merged_tests(f, expr);
-    case OP_SELECT:
-        found = raise_positive_difference(f, expr);
-        return found ? found : raise_power_of_two(f, expr);
+    case OP_SELECT: return raise_select(f, expr);
     default: return NULL;
     }
 }

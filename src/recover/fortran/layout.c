@@ -68,7 +68,7 @@ static bool is_exponent_sign(const char *text, size_t at)
 static int break_cost(const char *text, size_t at)
 {
     char c = text[at], before = text[at - 1];
-    char token_before = before == ' ' && at > 1 ? text[at - 2] : before;
+    char token_before = text[before == ' ' && at > 1 ? at - 2 : at - 1];
     if (c == ' ' || c == ',')
         return IN_TOKEN;
     if (token_before == ',')

@@ -185,7 +185,11 @@ static struct expr *guarded_limit(const struct counted *loop, const struct block
 {
     if (block->exit != EXIT_IF || block->condition->count != 2 || depth > 2)
         return NULL;
-    struct expr *const *sides = block->condition->operands;
+    /* With a step of unknown sign, the test is a choice between two comparisons. */
+    const struct expr *choice = expr_peek(block->condition->operands[0]);
+    const struct expr *test =
+        choice->op == OP_SELECT && choice->operands[1]->count == 2 ? choice->operands[1] : block->condition;
+    struct expr *const *sides = test->operands;
     if (block->successors.items[0] == loop->after || block->successors.items[1] == loop->after) {
         for (uint32_t side = 0; side < 2; side++)
             if (sides[side]->variable == loop->start->value->variable &&
@@ -201,6 +205,10 @@ static struct expr *real_limit(struct routine *routine, const struct counted *lo
     struct value_type type = loop->start->target->type;
     struct expr *trips = expr_peek(loop->trips);
     struct expr *quotient = trips->op == OP_CONVERT ? expr_peek(trips->operands[0]) : trips;
+    const struct expr *span = quotient->op == OP_DIVIDE ? expr_peek(quotient->operands[0]) : quotient;
+    if (span->op == OP_SUBTRACT && span->operands[1]->variable &&
+        span->operands[1]->variable == loop->start->value->variable)
+        return span->operands[0];
     bool has_constant_span = quotient->op == OP_DIVIDE && quotient->operands[0]->op == OP_REAL;
     if (loop->start->value->op != OP_REAL || (trips->op != OP_INTEGER && !has_constant_span))
         return guarded_limit(loop, loop->before, 0);

@@ -7,6 +7,7 @@
 
 static void join_temporaries(struct fortran *f)
 {
+    fortran_expose_exponents(f);
     routine_join_selects(&f->routine);
     routine_split_temporaries(&f->routine);
 }
