@@ -94,7 +94,10 @@
     X(CLEANUP,       "cleanup",       REGION,    NOTHING, 0, 0)  /* runs when an exception leaves the body */ \
     X(FINALLY,       "finally",       REGION,    NOTHING, 0, 0)  /* runs however the body is left */ \
     X(ALLOW,         "allow",         REGION,    NOTHING, 0, GIM_MANY) /* type_infos that may pass; none for noexcept */ \
-    X(END,           "end",           REGION,    NOTHING, 0, 0)
+    X(END,           "end",           REGION,    NOTHING, 0, 0) \
+    /* Only the libclang exporter keeps these symbolic. The operand is the value in bytes. */ \
+    X(SIZEOF,        "sizeof",        VALUE,     TYPE,    1, 2)  /* value, the STRING if it measures a literal? */ \
+    X(OFFSETOF,      "offsetof",      VALUE,     TYPE,    1, 1)
 // clang-format on
 
 #define GIM_MANY 0xffffffffU
