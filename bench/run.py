@@ -3,13 +3,14 @@
 import argparse
 import sys
 
+import allocs
 import recover
 import throws
 from process import Failure
 from results import Results
 
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
-BENCHMARKS = {"throws": throws, "recover": recover}
+BENCHMARKS = {"throws": throws, "recover": recover, "allocs": allocs}
 
 
 def main() -> int:

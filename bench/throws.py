@@ -5,6 +5,7 @@ import argparse
 import throws_cost
 import throws_pairs
 import throws_property
+from allocs_projects import C_PROJECTS
 from projects import PROJECTS
 from results import Results
 
@@ -13,13 +14,14 @@ PARTS = ["pairs", "cost", "property"]
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("throws", __doc__)
-    group.add_argument("--project", action="append", choices=PROJECTS, help="only this project; repeatable")
+    group.add_argument("--project", action="append", choices=[*PROJECTS, *C_PROJECTS],
+                       help="only this project; repeatable")
 
 
 def measure(options: argparse.Namespace, results: Results) -> None:
     # Generated programs belong to no project, so naming one leaves them out.
     parts = options.part or (["pairs", "cost"] if options.project else PARTS)
-    for project in (PROJECTS[name] for name in options.project or PROJECTS):
+    for project in (PROJECTS[name] for name in options.project or PROJECTS if name in PROJECTS):
         if "pairs" in parts and project.suite:
             throws_pairs.measure(project, results)
         if "cost" in parts:
