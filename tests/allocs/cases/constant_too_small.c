@@ -1,0 +1,6 @@
+#include <stdlib.h>
+int main(void)
+{
+    long *p = malloc(4); /* alloc: mismatch */
+    *p = 1;
+}

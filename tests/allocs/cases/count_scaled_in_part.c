@@ -1,0 +1,6 @@
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int *v = malloc(argc * sizeof *v + 1); /* alloc: mismatch */
+    v[argc] = 0;
+}

@@ -1,0 +1,7 @@
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    int n = argc + 7;
+    int *v = malloc(n); /* alloc: mismatch */
+    for (int i = 0; i < n; i++) v[i] = i;
+}

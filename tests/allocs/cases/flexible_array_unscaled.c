@@ -1,0 +1,7 @@
+#include <stdlib.h>
+struct list { long count; long item[]; };
+int main(int argc, char **argv)
+{
+    struct list *l = malloc(sizeof *l + argc); /* alloc: mismatch */
+    for (int i = 0; i < argc; i++) l->item[i] = i;
+}

@@ -1,0 +1,6 @@
+#include <stdlib.h>
+int main(void)
+{
+    int *v = malloc(sizeof *v); /* alloc: mismatch */
+    for (int i = 0; i < 10; i++) v[i] = i;
+}

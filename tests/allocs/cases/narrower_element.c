@@ -1,0 +1,6 @@
+#include <stdlib.h>
+int main(int argc, char **argv)
+{
+    double *v = malloc(argc * sizeof(float)); /* alloc: mismatch */
+    v[argc - 1] = 1;
+}

@@ -1,0 +1,7 @@
+#include <stdlib.h>
+struct point { double x, y; };
+int main(int argc, char **argv)
+{
+    struct point *v = calloc(argc, sizeof(struct point *)); /* alloc: mismatch */
+    v[argc - 1].y = 1;
+}
