@@ -41,10 +41,11 @@ add_part(net base)
 add_part(report base)
 add_part(throws graph net report)
 add_part(recover graph)
+add_part(allocs graph report)
 
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gimlet ${commands})
-target_link_libraries(gimlet PRIVATE project throws recover)
+target_link_libraries(gimlet PRIVATE project throws recover allocs)
 install(TARGETS gimlet DESTINATION bin)
 
 # The build folder mirrors an installation, so that data is found the same way in both.

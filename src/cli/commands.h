@@ -5,6 +5,7 @@
 int command_throws(int argc, char **argv);
 int command_net(int argc, char **argv);
 int command_recover(int argc, char **argv);
+int command_allocs(int argc, char **argv);
 int command_extract(int argc, char **argv);
 int command_show(int argc, char **argv);
 

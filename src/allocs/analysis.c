@@ -1,0 +1,109 @@
+/* Finds the wrappers, then judges each site. */
+#include "allocs/analysis.h"
+
+#include "graph/identity.h"
+
+#include <stdlib.h>
+
+/* A block that is only ever held as the allocator's own return type has that type. */
+static void assume_returned_type(struct allocs_analysis *analysis, struct evidence *evidence,
+                                 const struct site *site)
+{
+    const struct unit *unit = evidence->call->caller->unit;
+    uint32_t result = type_resolved(unit, evidence->call->node->type)->target;
+    if (evidence->flow.uses.count || !type_pointee(unit, result) ||
+        unit->types[type_pointee(unit, result)].kind == TYPE_VOID)
+        return;
+    uint32_t type = type_resolved(unit, result)->target;
+    vec_push(&evidence->flow.uses,
+             (struct use){c_type_of(&analysis->code.types, unit, type),
+                          c_type_spelling(&analysis->code.types, unit, type), site->place, NO_ID, true});
+}
+
+static void judge_call(struct allocs_analysis *analysis, const struct call *call, struct site site,
+                       const struct allocator *allocator)
+{
+    struct frame frame = frame_of(call->caller);
+    struct evidence evidence = {.call = call, .allocator = allocator};
+    bool is_inside_allocator = is_allocator(analysis, call->caller);
+    flow_follow(&evidence.flow, &analysis->code, &frame, call, allocator, !is_inside_allocator);
+    if (!is_inside_allocator || (!evidence.flow.is_returned && evidence.flow.out == NO_ID)) {
+        assume_returned_type(analysis, &evidence, &site);
+        evaluate_begin(&analysis->evaluator);
+        evidence.size = evaluate_request(&analysis->evaluator, &frame, call, allocator);
+        judge_shape(analysis, &evidence, &site);
+        judge_size(analysis, &evidence, &site);
+        vec_push(&analysis->sites, site);
+    }
+    flow_release(&evidence.flow);
+}
+
+/* A function in a header is in many units, and is judged once. */
+static void judge_function(struct allocs_analysis *analysis, const struct function *function,
+                           struct map *seen)
+{
+    const struct gim_decl *decl = &function->unit->decls[function->decl];
+    for (uint32_t i = 0, ordinal = 0; i < function->call_count && !decl_is_system(function->unit, decl);
+         i++) {
+        const struct call *call = &analysis->code.calls.items[function->first_call + i];
+        struct site site = {.function = unit_string(function->unit, decl->name)};
+        const struct allocator *allocator = call_allocator(analysis, call, &site.allocator);
+        if (!allocator)
+            continue;
+        site.place = linkage_place(analysis->code.linkage, function->unit_id, call->node->place);
+        site.ordinal = ordinal++;
+        uint64_t key = identity_mix(identity_mix((uintptr_t)site.place.file, site.ordinal),
+                                    map_pair(site.place.line, site.place.column));
+        if (map_add(seen, identity_mix(key, class_identity_of_name(site.function))))
+            judge_call(analysis, call, site, allocator);
+    }
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const struct site *a = left;
+    const struct site *b = right;
+    int order = place_compare(&a->place, &b->place);
+    order = order ? order : strcmp(a->function, b->function);
+    return order ? order : (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
+}
+
+static int compare_wrappers(const void *left, const void *right)
+{
+    const struct wrapper *a = left;
+    const struct wrapper *b = right;
+    int order = place_compare(&a->place, &b->place);
+    return order ? order : strcmp(a->function, b->function);
+}
+
+void allocs_analyse(struct allocs_analysis *analysis, struct linkage *linkage,
+                    const struct program_set *programs, const struct allocator_set *allocators)
+{
+    *analysis = (struct allocs_analysis){.allocators = allocators, .evaluator.code = &analysis->code};
+    code_init(&analysis->code, linkage, programs);
+    find_wrappers(analysis);
+    struct map seen = {0};
+    VEC_EACH (function, &analysis->code.functions)
+        judge_function(analysis, *function, &seen);
+    map_free(&seen);
+
+    findings_sort(&analysis->findings);
+    vec_sort(&analysis->sites, compare_sites);
+    vec_sort(&analysis->wrappers, compare_wrappers);
+    uint32_t kept = 0;
+    VEC_EACH (wrapper, &analysis->wrappers)
+        if (kept == 0 || compare_wrappers(wrapper, &analysis->wrappers.items[kept - 1]) != 0)
+            analysis->wrappers.items[kept++] = *wrapper;
+    analysis->wrappers.count = kept;
+}
+
+void allocs_analysis_free(struct allocs_analysis *analysis)
+{
+    findings_free(&analysis->findings);
+    vec_free(&analysis->sites);
+    vec_free(&analysis->wrappers);
+    vec_free(&analysis->bases);
+    map_free(&analysis->declared);
+    evaluator_free(&analysis->evaluator);
+    code_free(&analysis->code);
+}

@@ -1,0 +1,83 @@
+/* `gimlet allocs`: every allocation site with its type, and the sizes that disagree with their use. */
+#ifndef GIMLET_ALLOCS_ANALYSIS_H
+#define GIMLET_ALLOCS_ANALYSIS_H
+
+#include "allocs/flow.h"
+#include "report/finding.h"
+
+enum shape { SHAPE_UNKNOWN, SHAPE_OBJECT, SHAPE_ARRAY, SHAPE_TRAILING, SHAPE_COMPOSITE };
+
+struct site {
+    struct place place;
+    uint32_t ordinal; /* among its function's, since a macro can put several at one place */
+    const char *function, *allocator;
+    enum size_tag tag;
+    enum shape shape;
+    const char *type, *spelling; /* NULL for SHAPE_UNKNOWN */
+    const char *evidence;
+    const char *parts[MOST_TERMS]; /* of a composite */
+    uint32_t part_count;
+};
+
+struct wrapper {
+    struct place place;
+    const char *function, *size, *wraps;
+};
+
+struct allocs_analysis {
+    struct code code;
+    struct evaluator evaluator;
+    const struct allocator_set *allocators;
+    struct map declared;                 /* symbols to `bases` */
+    VEC(const struct allocator *) bases; /* NULL for a function that is none */
+
+    finding_vec findings;
+    VEC(struct site) sites;
+    VEC(struct wrapper) wrappers;
+};
+
+void allocs_analyse(struct allocs_analysis *analysis, struct linkage *linkage,
+                    const struct program_set *programs, const struct allocator_set *allocators);
+void allocs_analysis_free(struct allocs_analysis *analysis);
+
+void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites, const string_vec *failed,
+                       FILE *stream);
+void allocs_print_json(const struct allocs_analysis *analysis, const string_vec *failed, FILE *stream);
+
+/* wrappers.c */
+void find_wrappers(struct allocs_analysis *analysis);
+/* What a call allocates with, or NULL; `name` gets that function's name. */
+const struct allocator *call_allocator(struct allocs_analysis *analysis, const struct call *call,
+                                       const char **name);
+/* Whether a function is an allocator itself, so that the blocks which it hands back are not sites. */
+bool is_allocator(struct allocs_analysis *analysis, const struct function *function);
+
+/* A size's terms, by unit. */
+struct part {
+    uint32_t type;
+    const char *spelling;
+    int64_t count; /* of its constant terms */
+    bool varies, is_offset;
+};
+
+/* What is known of one site. */
+struct evidence {
+    const struct call *call;
+    const struct allocator *allocator;
+    struct size size;
+    struct flow flow;
+    struct part parts[MOST_TERMS];
+    uint32_t part_count;
+    struct part bytes;       /* the terms without a unit */
+    const struct use *use;   /* the one that counts, or NULL */
+    const struct part *head; /* the part that the block starts with, or NULL */
+};
+
+/* shape.c: fills in the parts, use and head, and then the site. */
+void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct site *site);
+/* Whether a block that was sized for one type may be used as another. */
+bool types_agree(struct c_types *types, uint32_t sized, uint32_t used);
+/* mismatch.c */
+void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence, const struct site *site);
+
+#endif

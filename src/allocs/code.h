@@ -1,0 +1,102 @@
+/* The program as `allocs` looks at it: functions, their calls, and who stores what where.
+ * A position is an index into a function's statements. */
+#ifndef GIMLET_ALLOCS_CODE_H
+#define GIMLET_ALLOCS_CODE_H
+
+#include "allocs/allocators.h"
+#include "allocs/size.h"
+#include "base/adjacency.h"
+#include "graph/cfg.h"
+#include "graph/program.h"
+
+struct function {
+    uint32_t id, definition, unit_id, decl;
+    const struct unit *unit;
+    struct cfg cfg;
+    struct adjacency predecessors;
+    uint32_t *blocks;  /* for each position; NO_ID for code that cannot run */
+    uint64_t *targets; /* for each position: the fingerprint of what it assigns, or 0 */
+    uint32_t *visits, visit;
+    id_vec callers; /* calls */
+    uint32_t first_call, call_count;
+    const struct allocator *wrapper; /* what it was found to be, or NULL */
+};
+
+struct callee {
+    uint32_t symbol;
+    struct function *function; /* NULL without a body */
+};
+
+struct call {
+    struct function *caller;
+    uint32_t position;
+    const struct gim_node *node;
+    uint32_t first_callee, callee_count;
+};
+
+/* A value that is stored in a field or a global: by a statement, or with no function by an initialiser. */
+struct store {
+    struct function *function;
+    uint32_t unit_id, position;
+    const struct gim_node *value;
+};
+
+/* A pointer type that what a `void *` field or global holds is converted to. */
+struct reading {
+    uint32_t unit_id, type, place;
+};
+
+struct code {
+    struct linkage *linkage;
+    struct c_types types;
+    struct arena arena;
+    VEC(struct function *) functions;
+    VEC(struct call) calls;
+    VEC(struct callee) callees;
+    VEC(struct store) stores;
+    VEC(struct reading) readings;
+    struct map calls_by_node;
+    struct multimap stores_by_key, readings_by_key;
+    struct map subscripted; /* the keys of pointers that are subscripted somewhere */
+};
+
+void code_init(struct code *code, struct linkage *linkage, const struct program_set *programs);
+void code_free(struct code *code);
+/* stores.c */
+void code_index_stores(struct code *code);
+/* Names a field, whatever object it is in, or a global, across units; 0 for other storage. With `of_object`,
+ * names the field of one global object. */
+uint64_t storage_key(const struct code *code, uint32_t unit_id, const struct gim_node *storage,
+                     bool of_object);
+
+static inline const struct gim_node *function_statement(const struct function *function, uint32_t position)
+{
+    return node_operand(function->unit, function->cfg.statements, position);
+}
+
+static inline const struct call *code_call(const struct code *code, const struct gim_node *node)
+{
+    uint32_t id = map_get(&code->calls_by_node, (uintptr_t)node);
+    return id == NO_ID ? NULL : &code->calls.items[id];
+}
+
+/* The only function that a call can reach, if it has a body; else NULL. */
+struct function *call_body(const struct code *code, const struct call *call);
+/* The name of a direct callee, without "__builtin_"; else "". */
+const char *call_name(const struct unit *unit, const struct gim_node *call);
+/* A parameter's index, or NO_ID. */
+uint32_t parameter_index(const struct function *function, const struct gim_node *node);
+
+/* definitions.c */
+const struct gim_node *without_conversions(const struct unit *unit, const struct gim_node *node);
+/* Equal for equal expressions of one unit, casts aside. Never 0. */
+uint64_t node_fingerprint(const struct unit *unit, const struct gim_node *node);
+bool node_mentions(const struct unit *unit, const struct gim_node *node, uint32_t decl);
+/* The name of a variable, or of the last field in a path; "" if there is none. */
+const char *storage_name(const struct unit *unit, const struct gim_node *storage);
+/* Appends the positions whose assignment to `storage` can reach `position`. They include calls that are given
+ * its address, and assignments to a pointer on the way to it. NO_ID stands for the function's entry. */
+void find_definitions(struct function *function, const struct gim_node *storage, uint32_t position,
+                      id_vec *found);
+
+#endif

@@ -1,0 +1,82 @@
+#include "allocs/analysis.h"
+#include "base/diag.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+
+struct allocs_command {
+    gboolean with_sites;
+    char **files;
+    struct allocator_set allocators;
+};
+
+static bool prepare(struct options *options, void *context)
+{
+    struct allocs_command *command = context;
+    options->request.keeps_sizeof = true;
+    return allocator_set_load(&command->allocators, command->files);
+}
+
+static bool check_units(const struct unit_set *set)
+{
+    VEC_EACH (unit, &set->units) {
+        const char *source = unit_string(unit, unit->header->source);
+        if (unit->header->language != LANGUAGE_C)
+            return diag_error("%s: is not C, and `gimlet allocs` reads only C", source);
+        if (!g_str_has_prefix(unit_string(unit, unit->header->producer), "Clang"))
+            return diag_error("%s: was exported by GCC, which folds sizeof away; make it again with `gimlet "
+                              "extract --clang`",
+                              source);
+    }
+    return true;
+}
+
+static enum exit_status run(const struct options *options, const struct project *project, void *context)
+{
+    const struct allocs_command *command = context;
+    if (!check_units(&project->set))
+        return EXIT_TROUBLE;
+    struct linkage linkage;
+    struct program_set programs = {0};
+    struct allocs_analysis analysis;
+    linkage_init(&linkage, &project->set);
+    program_set_find(&programs, &linkage, false);
+    allocs_analyse(&analysis, &linkage, &programs, &command->allocators);
+
+    enum exit_status status = EXIT_TROUBLE;
+    struct output output;
+    if (output_open(&output, options->output)) {
+        if (options_format_is(options, "json"))
+            allocs_print_json(&analysis, &project->failed, output.stream);
+        else
+            allocs_print_text(&analysis, command->with_sites, &project->failed, output.stream);
+        if (output_commit(&output))
+            status = analysis.findings.count ? EXIT_FINDINGS : EXIT_CLEAN;
+    }
+    allocs_analysis_free(&analysis);
+    program_set_free(&programs);
+    linkage_free(&linkage);
+    return status;
+}
+
+int command_allocs(int argc, char **argv)
+{
+    struct allocs_command command = {0};
+    const GOptionEntry entries[] = {
+        {"sites", 0, 0, G_OPTION_ARG_NONE, &command.with_sites, "List each site with its evidence", NULL},
+        {"allocators", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.files, "Add the base allocators in FILE",
+         "FILE"},
+        G_OPTION_ENTRY_NULL,
+    };
+    const struct command_syntax syntax = {
+        .name = "allocs",
+        .summary = "Finds the type of every heap allocation in a C program, and the sizes that are wrong.",
+        .formats = (const char *[]){"text", "json", NULL},
+        .entries = entries,
+        .languages = 1U << LANGUAGE_C,
+        .prepare = prepare,
+    };
+    int status = command_run(&syntax, argc, argv, run, &command);
+    allocator_set_free(&command.allocators);
+    g_strfreev(command.files);
+    return status;
+}
