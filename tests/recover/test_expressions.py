@@ -49,7 +49,8 @@ def test_a_call_runs_once_and_in_its_place(roundtrip):
     "X = 0.1", "X = 1.0E-20", "X = 3.4028235E38", "X = 1234.5", "D = 0.1D0", "D = 0.10000000149011612D0",
     "D = 1.0D300", "I = -2147483647 - 1", "X = Y + (X + 1.0)", "X = -X*Y", "X = (X + Y)**2", "X = X**Y",
     "I = 2**J", "I = 2**ABS(J)",
-    "I = EXPONENT(X)", "I = CEILING(X)", "I = 2**J - 1", "I = (-1)**J", "I = J**3", "I = SIGN(I, J)", "X = DIM(X, Y)", "I = MOD(I, J)",
+    "I = EXPONENT(X)", "I = CEILING(X)", "I = 2**J - 1", "I = (-1)**J", "I = J**3",
+    "I = SIGN(I, J)", "X = DIM(X, Y)", "I = MOD(I, J)",
     "X = MAX(X, Y, 1.0)", "X = REAL(I)/J", "D = DBLE(X)*Y", "I = NINT(X)", "Z = Z*X", "X = AIMAG(Z)",
     "L = MOD(I, 2) .EQ. 0", "L = .NOT.(X .LT. Y)", "L = I .GT. J .NEQV. L", "S = T(I:J)", "S(2:I) = 'it''s'",
     "S = T // 'AB' // T(1:1)", "L = S .LT. T", "I = INDEX(S, T(2:3))", "S(I:I) = CHAR(ICHAR(T(J:J)) - 32)",
@@ -72,7 +73,8 @@ def test_a_statement_reads_as_written(roundtrip, statement):
     assert statement in lines(text)
 
 
-@pytest.mark.parametrize("control", ["1, N", "N, 2, -1", "M, N, 2", "N, M, -3", "M, N, K", "1, 0, K", "9, 1, -4"])
+@pytest.mark.parametrize("control",
+                         ["1, N", "N, 2, -1", "M, N, 2", "N, M, -3", "M, N, K", "1, 0, K", "9, 1, -4"])
 def test_a_do_loop_keeps_its_control(roundtrip, control):
     text = roundtrip(f"""
         PROGRAM P

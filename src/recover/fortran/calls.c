@@ -31,7 +31,19 @@ static const char *const passed_through[][2] = {{"_gfortran_cpu_time_4", "CPU_TI
                                                 {"_gfortran_abort", "ABORT"},
                                                 {"_gfortran_flush_i4", "FLUSH"},
                                                 {"_gfortran_getarg_i4", "GETARG"},
-                                                {"_gfortran_iargc", "IARGC"}};
+                                                {"_gfortran_iargc", "IARGC"},
+                                                {"_gfortran_getenv", "GETENV"},
+                                                {"_gfortran_system_sub", "SYSTEM"},
+                                                {"_gfortran_system_clock_4", "SYSTEM_CLOCK"},
+                                                {"_gfortran_system_clock_8", "SYSTEM_CLOCK"},
+                                                {"_gfortran_second", "SECOND"},
+                                                {"_gfortran_second_sub", "SECOND"},
+                                                {"_gfortran_etime", "ETIME"},
+                                                {"_gfortran_dtime", "DTIME"},
+                                                {"_gfortran_time_func", "TIME"},
+                                                {"_gfortran_rand", "RAND"},
+                                                {"_gfortran_irand", "IRAND"},
+                                                {"_gfortran_srand", "SRAND"}};
 
 static const char *look_up(const char *const table[][2], size_t count, const char *name, size_t length)
 {
@@ -165,10 +177,27 @@ static void raise_arguments(struct fortran *f, const struct expr *call, expr_vec
     }
 }
 
+/* Optional arguments that were left out at the end are null pointers, before any lengths. */
+static struct expr *without_absent_arguments(struct fortran *f, const struct expr *call)
+{
+    expr_vec operands = {0};
+    for (uint32_t i = 0; i <= call->count; i++) {
+        if (i == call->count || call->operands[i]->type.kind != VALUE_POINTER)
+            while (operands.count > 1 && vec_last(&operands)->type.kind == VALUE_POINTER &&
+                   expr_is_integer(vec_last(&operands), 0))
+                operands.count--;
+        if (i < call->count)
+            vec_push(&operands, call->operands[i]);
+    }
+    struct expr *result = expr_new(&f->routine, OP_CALL, call->type, operands.count, operands.items);
+    vec_free(&operands);
+    return result;
+}
+
 static struct expr *raise_passed_through(struct fortran *f, const struct expr *call, const char *name)
 {
     expr_vec arguments = {0};
-    raise_arguments(f, call, &arguments);
+    raise_arguments(f, without_absent_arguments(f, call), &arguments);
     struct expr *result = fortran_intrinsic(f, name, call->type, arguments.count, arguments.items);
     vec_free(&arguments);
     result->has_call = true;
@@ -186,6 +215,10 @@ static struct expr *raise_library_call(struct fortran *f, const struct expr *cal
         return raise_search(f, call, name);
     if ((name = look_up(passed_through, G_N_ELEMENTS(passed_through), callee, strlen(callee))))
         return raise_passed_through(f, call, name);
+    if (g_str_has_prefix(callee, "_gfortran_ishftc") && call->count == 4)
+        return INTRINSIC(f, "ISHFTC", call->type,
+                         raised_conversion(f, fortran_value(f, call->operands[1]), call->type),
+                         fortran_value(f, call->operands[2]), fortran_value(f, call->operands[3]));
     if (strcmp(callee, "__builtin_expect") == 0 && call->count >= 2)
         return fortran_value(f, call->operands[1]);
     if (strcmp(callee, "malloc") == 0 || strcmp(callee, "free") == 0 || strcmp(callee, "realloc") == 0)

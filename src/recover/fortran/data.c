@@ -1,5 +1,6 @@
 /* DATA statements, from initial values. */
 #include "recover/fortran/heading.h"
+#include "recover/fortran/raise.h"
 #include "recover/fortran/specification.h"
 
 #include <inttypes.h>
@@ -62,7 +63,7 @@ static const char *constant_text(struct specification *specification, const stru
                                  struct expr *value)
 {
     struct fortran *f = specification->f;
-    value = fortran_value(f, value);
+    value = without_conversion(f, fortran_value(f, value));
     if (!is_constant(value))
         routine_refuse(&f->routine, "an initial value of %s that no constant spells", symbol->name);
     GString *text = g_string_new("");

@@ -140,8 +140,11 @@ static struct expr *substitute(struct bindings *bindings, struct expr *expr, uin
         return expr->memo;
     struct routine *routine = &bindings->f->routine;
     struct expr *result = stored_value(bindings, expr->op == OP_ADDRESS ? expr->operands[0] : expr);
+    /* A string is bound to its storage, and anything else to its value. */
     if (result && expr->op == OP_ADDRESS)
-        result = EXPR(routine, EXPR_BOXED, expr->type, result);
+        result = result->op == OP_MEMORY && result->type.kind == VALUE_OTHER
+                     ? result->operands[0]
+                     : EXPR(routine, EXPR_BOXED, expr->type, result);
     if (!result) {
         struct expr **operands = arena_new(&routine->arena, struct expr *, expr->count);
         bool is_changed = false;

@@ -261,6 +261,19 @@ struct expr *raise_storage(struct fortran *f, struct expr *storage)
     }
 }
 
+/* Whether a default INTEGER constant makes a raised operation on short integers wider than its type says. */
+static bool is_widened(const struct expr *value)
+{
+    if (value->op != OP_ADD && value->op != OP_SUBTRACT && value->op != OP_MULTIPLY &&
+        value->op != OP_DIVIDE && value->op != OP_NEGATE && value->op != OP_PAREN &&
+        value->op != EXPR_POWER && value->op != EXPR_INTRINSIC)
+        return false;
+    for (uint32_t i = 0; i < value->count; i++)
+        if (value->operands[i]->type.bytes > value->type.bytes || is_widened(value->operands[i]))
+            return true;
+    return false;
+}
+
 static struct expr *raise_boxed(struct fortran *f, struct expr *box)
 {
     struct value_type wanted = signed_type(box->operands[0]->type);
@@ -268,6 +281,8 @@ static struct expr *raise_boxed(struct fortran *f, struct expr *box)
     /* An argument's kind is part of the call, so nothing is left to an implicit conversion. */
     if (value->type.kind == VALUE_LOGICAL && value->type.bytes != wanted.bytes)
         value = INTRINSIC(f, "LOGICAL", wanted, value, raised_integer(f, DEFAULT_INTEGER, wanted.bytes));
+    else if (value->type.kind == VALUE_INTEGER && wanted.bytes < 4 && is_widened(value))
+        value = RAISED(f, OP_CONVERT, wanted, value);
     else if (value->type.kind == VALUE_INTEGER)
         value = raised_conversion(f, value, wanted);
     return is_designator(value) ? RAISED(f, OP_PAREN, value->type, value) : value;

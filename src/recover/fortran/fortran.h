@@ -44,6 +44,7 @@ struct fortran {
     const struct recover_options *options;
     enum program_unit kind;
     const char *name;
+    bool is_in_cycle; /* of calls among the unit's procedures */
     struct namelist *namelists;
     struct heading *heading;      /* heading.c's */
     GHashTable *names;            /* symbols.c's */
@@ -71,6 +72,7 @@ void fortran_skip_packing(struct fortran *f); /* sections_arguments.c: the copie
 /* Temporaries are folded here. */
 void fortran_raise_reductions(struct fortran *f); /* sections_reductions.c: MAXLOC, SUM and the like */
 void fortran_raise_io(struct fortran *f);         /* io.c: I/O statements, STOP and PAUSE */
+void fortran_name_buffers(struct fortran *f);     /* strings.c: variables for the strings that did not fold */
 void fortran_raise_sections(struct fortran *f); /* sections.c: the loops and descriptors of array sections */
 void fortran_raise_switches(struct fortran *f); /* switches.c: computed GO TO, alternate returns */
 void fortran_raise_code(struct fortran *f);     /* statements.c: every tree that is not raised yet */
@@ -113,6 +115,8 @@ void fortran_print_body(struct fortran *f, const struct tree *body, struct fortr
  * if the unit has ENTRY statements, and 0 for those entries and for the functions that gfortran makes up. */
 uint32_t fortran_code_of(const struct unit *unit, uint32_t function);
 void fortran_heading_free(struct fortran *f);
+/* recursion.c: by decl, whether a function can call itself through those of the unit. Free it with g_free. */
+bool *fortran_find_recursion(const struct unit *unit);
 /* block_data.c: a BLOCK DATA for the initial values of the unit's COMMON blocks, if there are any. */
 bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options,
                               GString *source);

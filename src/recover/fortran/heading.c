@@ -408,7 +408,8 @@ static bool is_recursive(const struct fortran *f)
                                               bits != GIM_UNKNOWN_SIZE && bits / 8 > MOST_STACK_BYTES))
             return true;
     }
-    return false;
+    /* A CHARACTER*(*) function cannot be RECURSIVE, so a cycle through it is never run. */
+    return f->is_in_cycle && f->heading->entries.items[0].length != ASSUMED_LENGTH;
 }
 
 static void check_linkage(struct routine *routine, uint32_t function)

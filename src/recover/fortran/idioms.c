@@ -140,19 +140,41 @@ static struct expr *raise_positive_difference(struct fortran *f, struct expr *se
     return raised_conversion(f, result, signed_type(select->type));
 }
 
+/* The k for which a shift by `count` multiplies by (2**k)**exponent; else 0. */
+static int64_t bits_per_step(struct expr *count, struct expr *exponent, struct value_type type)
+{
+    if (expr_same(same_width(count), exponent))
+        return 1;
+    for (int64_t bits = 1; bits < 8 * (int64_t)MIN(type.bytes, 8) - 1; bits++) {
+        struct linear rest = {0};
+        linear_add(&rest, count, 1, LINEAR_THROUGH_CONVERSIONS);
+        linear_add(&rest, exponent, -bits, LINEAR_THROUGH_CONVERSIONS);
+        if (!rest.is_too_long && rest.count == 0 && rest.constant == 0)
+            return bits;
+    }
+    return 0;
+}
+
 /* 2**n is n <= 31 && n >= 0 ? 1 << n : 0, and the compiler moves operations with constants into both arms.
  * Rewrites such an arm around the power, and gives its value for a power of 0. NULL if it is none. */
 static struct expr *around_power(struct fortran *f, struct expr *arm, struct expr *exponent,
                                  long double *at_zero)
 {
     struct routine *routine = &f->routine;
-    if (arm->op == OP_SHIFT_LEFT && arm->operands[0]->op == OP_INTEGER &&
-        expr_same(same_width(arm->operands[1]), exponent)) {
+    bool is_shift = arm->op == OP_SHIFT_LEFT && arm->operands[0]->op == OP_INTEGER;
+    int64_t bits = is_shift ? bits_per_step(arm->operands[1], exponent, arm->type) : 0;
+    if (bits) {
         *at_zero = 0;
-        struct expr *result = power(f, signed_type(arm->type), 2, exponent);
+        struct expr *result = power(f, signed_type(arm->type), (int64_t)1 << bits, exponent);
         return arm->operands[0]->integer == 1
                    ? result
                    : EXPR(routine, OP_MULTIPLY, arm->type, arm->operands[0], result);
+    }
+    /* Zero divided by a constant stays zero. */
+    if (arm->op == OP_DIVIDE && (arm->operands[1]->op == OP_INTEGER || arm->operands[1]->op == OP_REAL)) {
+        struct expr *dividend = around_power(f, arm->operands[0], exponent, at_zero);
+        return dividend && *at_zero == 0 ? EXPR(routine, OP_DIVIDE, arm->type, dividend, arm->operands[1])
+                                         : NULL;
     }
     bool is_binary = arm->op == OP_ADD || arm->op == OP_SUBTRACT || arm->op == OP_MULTIPLY;
     if (arm->op != OP_CONVERT && arm->op != OP_NEGATE && !is_binary)
@@ -175,23 +197,80 @@ static struct expr *around_power(struct fortran *f, struct expr *arm, struct exp
     return expr_rebuild(routine, arm, operands);
 }
 
+/* For a test of an integer against a constant, the sum that is not negative exactly when it holds. */
+static bool margin_of(const struct expr *test, struct linear *margin)
+{
+    if (test->op < OP_LESS || test->op > OP_GREATER_EQUAL || test->operands[0]->type.kind != VALUE_INTEGER ||
+        test->operands[1]->op != OP_INTEGER)
+        return false;
+    int64_t sign = test->op == OP_GREATER || test->op == OP_GREATER_EQUAL ? 1 : -1;
+    *margin = (struct linear){.constant = test->op == OP_GREATER || test->op == OP_LESS ? -1 : 0};
+    linear_add(margin, test->operands[0], sign, LINEAR_SAME_WIDTH);
+    linear_add(margin, test->operands[1], -sign, LINEAR_SAME_WIDTH);
+    return !margin->is_too_long;
+}
+
+/* The n of two tests that say n <= 31 (or 63) and n >= 0; else NULL. The compiler moves the constants of an
+ * exponent such as N - 1 to the other side. */
+static struct expr *guarded_exponent(struct fortran *f, const struct expr *upper, const struct expr *lower)
+{
+    struct linear room, exponent;
+    if (!margin_of(upper, &room) || !margin_of(lower, &exponent) ||
+        !expr_same(upper->operands[0], lower->operands[0]) ||
+        (upper->op == OP_LESS || upper->op == OP_LESS_EQUAL) ==
+            (lower->op == OP_LESS || lower->op == OP_LESS_EQUAL))
+        return NULL;
+    uint64_t most = (uint64_t)room.constant + (uint64_t)exponent.constant;
+    if (most != 31 && most != 63)
+        return NULL;
+    return lower->op == OP_GREATER_EQUAL && expr_is_integer(lower->operands[1], 0)
+               ? lower->operands[0]
+               : linear_expr(&f->routine, &exponent, lower->operands[0]->type);
+}
+
 static struct expr *raise_power_of_two(struct fortran *f, struct expr *outer)
 {
-    const struct expr *fits = outer->operands[0];
-    if (fits->op != OP_LESS_EQUAL ||
-        (!expr_is_integer(fits->operands[1], 31) && !expr_is_integer(fits->operands[1], 63)))
-        return NULL;
+    const struct expr *fits = outer->operands[0], *inner = outer->operands[1];
+    struct expr *exponent = inner->op == OP_SELECT ? guarded_exponent(f, fits, inner->operands[0]) : NULL;
     /* The inner test is gone where the exponent is known not to be negative. */
-    const struct expr *inner = is_never_negative(fits->operands[0]) ? outer : outer->operands[1];
-    if (inner != outer && (inner->op != OP_SELECT || inner->operands[0]->op != OP_GREATER_EQUAL ||
-                           !expr_is_integer(inner->operands[0]->operands[1], 0) ||
-                           !expr_same(fits->operands[0], inner->operands[0]->operands[0])))
-        return NULL;
+    if (fits->op == OP_LESS_EQUAL && is_never_negative(fits->operands[0]) &&
+        (expr_is_integer(fits->operands[1], 31) || expr_is_integer(fits->operands[1], 63))) {
+        inner = outer;
+        exponent = fits->operands[0];
+    }
     long double at_zero;
-    struct expr *value = around_power(f, inner->operands[1], fits->operands[0], &at_zero);
+    struct expr *value = exponent ? around_power(f, inner->operands[1], exponent, &at_zero) : NULL;
     return value && is_number(inner->operands[2], at_zero) && is_number(outer->operands[2], at_zero)
                ? fortran_value(f, value)
                : NULL;
+}
+
+/* The value that `shift` moves by `count` bits in the direction `op`, filling with zeros; else NULL. */
+static struct expr *shifted_value(struct expr *shift, unsigned op, struct expr *count)
+{
+    shift = same_width(shift);
+    bool fills_with_zeros = op == OP_SHIFT_LEFT || shift->type.kind == VALUE_UNSIGNED;
+    return shift->op == op && fills_with_zeros && expr_same(same_width(shift->operands[1]), count)
+               ? same_width(shift->operands[0])
+               : NULL;
+}
+
+/* ISHFT(i, n) is |n| <= 31 ? (n >= 0 ? i << |n| : i >> |n|) : 0. */
+static struct expr *raise_two_way_shift(struct fortran *f, struct expr *outer)
+{
+    const struct expr *fits = outer->operands[0], *inner = outer->operands[1];
+    if (fits->op != OP_LESS_EQUAL || fits->operands[0]->op != OP_ABS || inner->op != OP_SELECT ||
+        !expr_is_integer(fits->operands[1], 8 * (int64_t)outer->type.bytes - 1) ||
+        !expr_is_integer(outer->operands[2], 0))
+        return NULL;
+    struct expr *distance = fits->operands[0], *count = distance->operands[0];
+    const struct expr *direction = inner->operands[0];
+    struct expr *left = shifted_value(inner->operands[1], OP_SHIFT_LEFT, distance);
+    struct expr *right = shifted_value(inner->operands[2], OP_SHIFT_RIGHT, distance);
+    if (!left || !right || !expr_same(left, right) || direction->op != OP_GREATER_EQUAL ||
+        !expr_same(direction->operands[0], count) || !expr_is_integer(direction->operands[1], 0))
+        return NULL;
+    return INTRINSIC(f, "ISHFT", signed_type(outer->type), fortran_value(f, left), fortran_value(f, count));
 }
 
 /* CEILING(x) is x <= INT(x) ? INT(x) : INT(x) + 1, and FLOOR its mirror image. */
@@ -240,6 +319,8 @@ static struct expr *raise_select(struct fortran *f, struct expr *select)
     struct expr *found = raise_positive_difference(f, select);
     if (!found)
         found = raise_rounding(f, select);
+    if (!found)
+        found = raise_two_way_shift(f, select);
     return found ? found : raise_power_of_two(f, select);
 }
 

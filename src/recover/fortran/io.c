@@ -99,6 +99,16 @@ static void replace_region(struct io_region *region, struct block *first, uint32
     }
 }
 
+static void insert_preparations(const struct io_region *region, struct block *block, uint32_t index)
+{
+    VEC_EACH (statement, &region->preparations) {
+        vec_push(&block->statements, *statement);
+        for (uint32_t i = block->statements.count - 1; i > index; i--)
+            block->statements.items[i] = block->statements.items[i - 1];
+        block->statements.items[index++] = *statement;
+    }
+}
+
 static void raise_region(struct fortran *f, struct variable *parameters, struct block *block, uint32_t index)
 {
     struct io_region region = {.f = f,
@@ -108,11 +118,14 @@ static void raise_region(struct fortran *f, struct variable *parameters, struct 
                                .index = index,
                                .steps_left = 2 * f->routine.blocks.count};
     expr_vec items = {0};
-    if (io_read_region(&region, &items))
+    if (io_read_region(&region, &items)) {
         replace_region(&region, block, index, &items);
+        insert_preparations(&region, block, index);
+    }
     vec_free(&items);
     vec_free(&region.namelist);
     vec_free(&region.copies);
+    vec_free(&region.preparations);
     bindings_free(&region.bindings);
 }
 

@@ -37,11 +37,13 @@ struct io_region {
     struct bindings bindings;
     struct block *block; /* with `index`: the next statement to read */
     uint32_t index;
+    uint32_t loop_depth;  /* of the implied DOs around that statement */
     uint32_t steps_left;  /* jumps that may be followed, so that reading ends in any graph */
     struct expr *cleared; /* the variable that was set to zero, which must turn out to be IOSTAT's */
     bool is_unit_checked; /* a wide unit number was tested before it was narrowed */
     expr_vec namelist;    /* the variables of the group */
     VEC(struct io_copy) copies;
+    VEC(struct statement *) preparations; /* assignments to temporaries that move in front of the statement */
 };
 
 /* io_region.c. Reads the region that starts at `block` and `index`, and appends its raised list to `items`.

@@ -117,6 +117,42 @@ static bool read_branch(struct io_region *region)
     return true;
 }
 
+/* Whether a value that is needed here would be the same before the statement starts. */
+static bool is_unchanged_so_far(const struct io_region *region)
+{
+    VEC_EACH (binding, &region->bindings.all)
+        if (binding->value->has_call)
+            return false;
+    return region->loop_depth == 0 && region->bindings.epoch == 0;
+}
+
+/* A statement function copies each CHARACTER argument into a temporary. A string that is long enough stands
+ * for its copy; one that may need padding is copied before the statement. */
+static bool read_text_copy(struct io_region *region, const struct statement *copy)
+{
+    struct routine *routine = &region->f->routine;
+    if (copy->kind != STATEMENT_ASSIGN || copy->target->op != EXPR_TEXT || copy->value->op != EXPR_TEXT ||
+        copy->value->has_call)
+        return false;
+    struct variable *temporary = fortran_addressed_temporary(copy->target->operands[0]);
+    if (!temporary)
+        return false;
+    struct expr *text = bindings_apply(&region->bindings, copy->value), *address = text->operands[0];
+    int64_t excess;
+    if (linear_difference(text->operands[1], copy->target->operands[1], &excess) &&
+        (fortran_bare_address(address)->op == OP_ADDRESS || address->op == OP_DECL) && excess >= 0) {
+        bindings_set(
+            &region->bindings, temporary,
+            EXPR(routine, OP_MEMORY, temporary->type, address, expr_integer(routine, DEFAULT_INTEGER, 0)));
+        return true;
+    }
+    if (!is_unchanged_so_far(region))
+        return false;
+    struct expr *target = bindings_apply(&region->bindings, copy->target);
+    vec_push(&region->preparations, statement_new(routine, STATEMENT_ASSIGN, target, text, copy->line));
+    return true;
+}
+
 /* Moves to the next statement that is not a temporary's assignment, and past it. Returns NULL on arriving at
  * the head of a counted loop, or after refusing. */
 static struct statement *next_statement(struct io_region *region)
@@ -125,9 +161,10 @@ static struct statement *next_statement(struct io_region *region)
         struct block *block = region->block;
         if (region->index < block->statements.count) {
             struct statement *statement = block->statements.items[region->index++];
-            if (!bindings_accept(statement))
+            if (bindings_accept(statement))
+                bindings_store(&region->bindings, statement);
+            else if (!read_text_copy(region, statement))
                 return statement;
-            bindings_store(&region->bindings, statement);
         } else if (block->exit == EXIT_COUNT) {
             break;
         } else if (region->steps_left-- == 0 || (block->exit != EXIT_GOTO && block->exit != EXIT_IF)) {
@@ -216,7 +253,9 @@ static struct expr *read_loop(struct io_region *region, const struct statement *
 
     expr_vec items = {0};
     go_to(region, head->successors.items[0]);
+    region->loop_depth++;
     read_items(region, head, &items);
+    region->loop_depth--;
     go_to(region, head->successors.items[1]);
     struct expr *step = range->operands[2];
     struct expr *loop = io_implied_do(f, &items, fortran_value(f, variable),

@@ -30,8 +30,19 @@ static bool drop_error_exit(const struct routine *routine, struct block *block)
     return block->exit == EXIT_GOTO;
 }
 
-/* Whether every way to the latch leads through `first`. */
-static bool is_entered_only_at(struct finder *finder, const struct block *first, struct block *latch)
+static bool sets(const struct block *block, struct expr *counter)
+{
+    VEC_EACH (statement, &block->statements)
+        if ((*statement)->target && (*statement)->target->variable == counter->variable &&
+            expr_same((*statement)->target, counter))
+            return true;
+    return false;
+}
+
+/* Whether every way to the latch leads through `first`, and can be written inside the DO. An extended range,
+ * which jumps back in from elsewhere, cannot if it takes in the code after the loop or sets the counter. */
+static bool is_closed_loop(struct finder *finder, const struct block *first, struct block *latch,
+                           const struct block *after, struct expr *counter)
 {
     block_vec pending = {0};
     vec_push(&pending, latch);
@@ -41,6 +52,8 @@ static bool is_entered_only_at(struct finder *finder, const struct block *first,
         if (block == first || finder->seen[block->id] == latch->id)
             continue;
         finder->seen[block->id] = latch->id;
+        bool is_extension = block->id < first->id || block->id > latch->id;
+        is_closed = block != after && !(is_extension && sets(block, counter));
         VEC_EACH (entry, &finder->f->routine.entries)
             is_closed &= *entry != block;
         VEC_EACH (predecessor, &block->predecessors)
@@ -118,7 +131,7 @@ static void raise_unit_step(struct finder *finder, struct block *head)
             !expr_root((*statement)->target)->is_temporary || (*statement)->value->has_call)
             return;
     struct expr *last = last_value(routine, head_test(head, start->target), start->target, step);
-    if (!last || !is_entered_only_at(finder, head, latch))
+    if (!last || !is_closed_loop(finder, head, latch, head->successors.items[0], start->target))
         return;
     before->statements.count--;
     VEC_EACH (statement, &head->statements)
@@ -281,7 +294,7 @@ static void raise_trip_count(struct finder *finder, struct block *latch)
     struct counted loop = {.count = decrement->target->variable, .after = latch->successors.items[0]};
     loop.step = step_of(routine, increment);
     if (!loop.step || !find_start(finder, &loop, latch, increment->target) ||
-        !is_entered_only_at(finder, body, latch))
+        !is_closed_loop(finder, body, latch, loop.after, increment->target))
         return;
 
     while (vec_last(&loop.before->statements) != loop.start)

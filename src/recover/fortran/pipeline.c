@@ -44,9 +44,11 @@ static const struct {
     {"bounds", fortran_raise_bounds},
     {"strings", fortran_raise_strings},
     {"loops", fortran_raise_loops},
-    {"packing", fortran_skip_packing}, {"fold", fold},
+    {"packing", fortran_skip_packing},
+    {"fold", fold},
     {"reductions", fortran_raise_reductions},
     {"io", fortran_raise_io},
+    {"buffers", fortran_name_buffers},
     {"sections", fortran_raise_sections},
     {"switches", fortran_raise_switches},
     {"code", fortran_raise_code},
@@ -112,10 +114,10 @@ static void print_routine(struct fortran *f, GString *source)
     fortran_write(&writer, 0, "END");
 }
 
-static bool recover_routine(const struct unit *unit, uint32_t function, const struct recover_options *options,
-                            GString *source)
+static bool recover_routine(const struct unit *unit, uint32_t function, bool is_in_cycle,
+                            const struct recover_options *options, GString *source)
 {
-    struct fortran f = {.options = options};
+    struct fortran f = {.options = options, .is_in_cycle = is_in_cycle};
     routine_lift(&f.routine, unit, function, fortran_is_users_name);
     dump(&f, "lift");
     for (size_t i = 0; i < G_N_ELEMENTS(passes) && !f.routine.refusal; i++) {
@@ -157,8 +159,15 @@ bool recover_fortran(const struct unit *unit, const struct recover_options *opti
     g_qsort_with_data(functions.items, (gint)functions.count, sizeof *functions.items, compare_lines,
                       (gpointer)unit);
     bool is_whole = true;
-    VEC_EACH (function, &functions)
-        is_whole &= recover_routine(unit, fortran_code_of(unit, *function), options, source);
+    size_t start = source->len;
+    g_autofree bool *is_in_cycle = fortran_find_recursion(unit);
+    VEC_EACH (function, &functions) {
+        uint32_t code = fortran_code_of(unit, *function);
+        is_whole &= recover_routine(unit, code, is_in_cycle[code], options, source);
+    }
     vec_free(&functions);
-    return fortran_print_block_data(unit, options, source) && is_whole;
+    is_whole &= fortran_print_block_data(unit, options, source);
+    if (is_whole && source->len == start)
+        diag_warning("%s: the compiler found no program unit in it", unit_string(unit, unit->header->source));
+    return is_whole;
 }

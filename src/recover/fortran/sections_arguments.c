@@ -63,12 +63,14 @@ void fortran_skip_packing(struct fortran *f)
         routine_sweep(&f->routine);
 }
 
-static struct expr *raise_argument(struct arguments *arguments, struct expr *argument)
+static struct expr *raise_argument(struct arguments *arguments, struct expr *argument, bool is_timer)
 {
     struct fortran *f = arguments->f;
     struct variable *descriptor = packed_descriptor(argument);
     if (!descriptor)
         descriptor = data_descriptor(f, argument);
+    if (!descriptor && fortran_is_temporary(fortran_addressed_temporary(argument), "parm") && is_timer)
+        descriptor = fortran_addressed_temporary(argument);
     if (!descriptor)
         return argument;
     struct expr *value = array_temporary_value(arguments->temporaries, descriptor);
@@ -82,12 +84,15 @@ static struct expr *raise_calls(struct arguments *arguments, struct expr *expr)
 {
     if (!expr || !expr->has_call || expr->is_raised)
         return expr;
-    /* The library's functions take the descriptors themselves. */
-    bool takes_sections = expr->op == OP_CALL && !g_str_has_prefix(expr_callee(expr), "_gfortran_");
+    /* The library's functions take the descriptors themselves. Of those, only the timers are raised. */
+    const char *callee = expr_callee(expr);
+    bool is_timer = strcmp(callee, "_gfortran_etime") == 0 || strcmp(callee, "_gfortran_dtime") == 0;
+    bool takes_sections = expr->op == OP_CALL && (is_timer || !g_str_has_prefix(callee, "_gfortran_"));
     struct expr **operands = arena_new(&arguments->f->routine.arena, struct expr *, expr->count);
     bool is_changed = false;
     for (uint32_t i = 0; i < expr->count; i++) {
-        operands[i] = takes_sections ? raise_argument(arguments, expr->operands[i]) : expr->operands[i];
+        operands[i] =
+            takes_sections ? raise_argument(arguments, expr->operands[i], is_timer) : expr->operands[i];
         operands[i] = raise_calls(arguments, operands[i]);
         is_changed |= operands[i] != expr->operands[i];
     }

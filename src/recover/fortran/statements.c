@@ -1,4 +1,5 @@
 /* Raises whatever the earlier passes left: assignments, calls, loop bounds and conditions. */
+#include "recover/fortran/heading.h"
 #include "recover/fortran/raise.h"
 
 #include <string.h>
@@ -53,9 +54,24 @@ static void raise_assignment(struct fortran *f, struct statement *statement)
         routine_refuse(&f->routine, "an assignment between characters and numbers");
 }
 
+/* The compiler drops a result that cannot matter, as in 0*F(X), but a function cannot be CALLed. */
+static void keep_function_result(struct fortran *f, struct statement *statement)
+{
+    struct expr *call = statement->value;
+    if (call->op != OP_CALL || call->type.kind == VALUE_VOID || call->type.kind > VALUE_COMPLEX)
+        return;
+    const struct variable *callee = expr_root(call->operands[0]);
+    if (!callee || switches_labels_passed(f->routine.unit, callee->decl))
+        return;
+    statement->kind = STATEMENT_ASSIGN;
+    statement->target = expr_variable(&f->routine, routine_new_temporary(&f->routine, call->type));
+}
+
 static void raise_statement(struct fortran *f, struct statement *statement)
 {
     f->routine.line = statement->line;
+    if (statement->kind == STATEMENT_CALL && !statement->value->is_raised)
+        keep_function_result(f, statement);
     if (statement->kind == STATEMENT_ASSIGN) {
         raise_assignment(f, statement);
     } else if (statement->kind == STATEMENT_COUNT && !statement->value->is_raised) {

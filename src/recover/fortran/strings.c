@@ -297,3 +297,42 @@ void fortran_raise_strings(struct fortran *f)
         routine_simplify(routine);
     }
 }
+
+static struct expr *through_variable(void *context, struct expr *expr)
+{
+    const struct buffers *buffers = context;
+    struct routine *routine = &buffers->f->routine;
+    uint32_t text = expr->op == OP_DECL ? map_get(&buffers->pointers, expr->variable->id) : NO_ID;
+    return text == NO_ID ? expr
+                         : EXPR(routine, OP_ADDRESS, expr->type,
+                                expr_variable(routine, routine->variables.items[text]));
+}
+
+static void name_buffer(struct buffers *buffers, struct statement *statement)
+{
+    struct fortran *f = buffers->f;
+    const struct variable *pointer = statement->kind == STATEMENT_ASSIGN ? statement->target->variable : NULL;
+    struct expr *box = statement->value;
+    if (!pointer || !pointer->is_temporary || pointer->definitions != 1 || box->op != EXPR_BOXED ||
+        box->count != 2 || box->operands[1]->op != OP_INTEGER)
+        return;
+    struct variable *text = routine_new_temporary(&f->routine, TEXT_TYPE);
+    struct fortran_symbol *symbol = fortran_symbol(f, text);
+    symbol->element = TEXT_TYPE;
+    symbol->length = box->operands[1];
+    map_set(&buffers->pointers, pointer->id, text->id);
+    statement->target = text_at(f, statement->target, symbol->length);
+    statement->value = text_at(f, box, symbol->length);
+}
+
+void fortran_name_buffers(struct fortran *f)
+{
+    struct buffers buffers = {.f = f};
+    routine_count(&f->routine);
+    VEC_EACH (block, &f->routine.blocks)
+        VEC_EACH (statement, &(*block)->statements)
+            name_buffer(&buffers, *statement);
+    if (buffers.pointers.count)
+        routine_map(&f->routine, through_variable, &buffers);
+    map_free(&buffers.pointers);
+}

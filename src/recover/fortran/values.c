@@ -86,6 +86,8 @@ static struct expr *as_default_integer(struct fortran *f, struct expr *value)
 
 struct expr *without_conversion(struct fortran *f, struct expr *value)
 {
+    if (value->op == OP_INTEGER && value->type.kind == VALUE_LOGICAL)
+        return raised_integer(f, DEFAULT_LOGICAL, value->integer);
     return value->op == OP_CONVERT ? value->operands[0] : as_default_integer(f, value);
 }
 
