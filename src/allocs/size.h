@@ -42,7 +42,7 @@ struct size size_unary(enum gim_op op, const struct size *a);
 struct size size_binary(struct c_types *types, enum gim_op op, const struct size *a, const struct size *b);
 struct size size_floating(const struct size *a);
 /* Either of two. `atom` names what differs between them. */
-struct size size_join(const struct size *a, const struct size *b, uint64_t atom);
+struct size size_join(const struct size *left, const struct size *right, uint64_t atom);
 
 int64_t term_bytes(const struct c_types *types, const struct size_term *term);
 bool size_is_constant(const struct size *size);

@@ -129,7 +129,7 @@ enum gim_member_flag {
     MEMBER_IS_PUBLIC = 1 << 0,
     MEMBER_IS_VIRTUAL = 1 << 1,
     MEMBER_IS_ARTIFICIAL = 1 << 2, /* a field that holds a base or a vtable pointer */
-    MEMBER_IS_SIZE = 1 << 3, /* a parameter that the function's alloc_size attribute names */
+    MEMBER_IS_SIZE = 1 << 3,       /* a parameter that the function's alloc_size attribute names */
 };
 
 struct gim_member {

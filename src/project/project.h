@@ -11,7 +11,7 @@ struct project_request {
     const char *cache;    /* a folder, or NULL */
     unsigned jobs;        /* 0: all cores */
     bool keep_going;
-    bool keeps_sizeof; /* C units go through libclang instead of GCC */
+    bool keeps_sizeof;  /* C units go through libclang instead of GCC */
     unsigned languages; /* bits 1 << enum gim_language; a database's other units are passed over */
 };
 

@@ -40,14 +40,14 @@ struct variable {
     bool is_intermediate; /* a temporary that only carries a value inside one expression, until folding */
     bool is_addressed;
     bool is_needed; /* a temporary that a declaration still depends on, so it is not swept */
-    bool is_kept; /* a temporary that must not be folded; it is still dropped if nothing uses it */
+    bool is_kept;   /* a temporary that must not be folded; it is still dropped if nothing uses it */
 
     /* Set by routine_count. */
     uint32_t definitions, uses;
     struct statement *definition; /* the last of them */
 
     struct expr *leaf; /* lift.c's */
-    void *symbol; /* the target language's */
+    void *symbol;      /* the target language's */
 };
 
 /* Operations beyond GIMPLE's. Of those, OP_DECL has `variable`, OP_FIELD has the member in `integer`,

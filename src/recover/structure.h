@@ -29,7 +29,8 @@ struct tree {
 
 struct structure_rules {
     /* Whether `second`, a block with nothing but a condition that only `first` leads to, may become the right
-     * side of an EXPR_AND or EXPR_OR. A language that may evaluate both sides must refuse where that is unsafe. */
+     * side of an EXPR_AND or EXPR_OR. A language that may evaluate both sides must refuse where that is
+     * unsafe. */
     bool (*may_combine)(const struct block *first, const struct block *second);
 };
 
