@@ -21,12 +21,27 @@ static enum exit_status extract(const struct options *options, const struct proj
     return output_commit(&output) ? EXIT_CLEAN : EXIT_TROUBLE;
 }
 
+static bool choose_exporter(struct options *options, void *context)
+{
+    const gboolean *uses_clang = context;
+    options->request.keeps_sizeof = *uses_clang;
+    return true;
+}
+
 int command_extract(int argc, char **argv)
 {
+    gboolean uses_clang = FALSE;
+    const GOptionEntry entries[] = {
+        {"clang", 0, 0, G_OPTION_ARG_NONE, &uses_clang, "Read C with libclang, which keeps sizeof symbolic",
+         NULL},
+        G_OPTION_ENTRY_NULL,
+    };
     const struct command_syntax syntax = {
         .name = "extract",
         .summary = "Exports the inputs' functions, types and globals into one .gim file.",
+        .entries = entries,
         .languages = ~0U,
+        .prepare = choose_exporter,
     };
-    return command_run(&syntax, argc, argv, extract, NULL);
+    return command_run(&syntax, argc, argv, extract, &uses_clang);
 }

@@ -63,7 +63,7 @@ static void set_ref(json_t *object, const struct unit *unit, const struct gim_no
     case REF_NOTHING: break;
     case REF_STRING:
     case REF_NUMBER: json_object_set_new(object, "value", constant_json(unit, node)); break;
-    case REF_TYPE: set_nonzero(object, "class", node->ref); break;
+    case REF_TYPE: set_nonzero(object, node->op == OP_VIRTUAL ? "class" : "measured", node->ref); break;
     case REF_MEMBER:
         set_nonzero(object, "member", node->ref);
         set_string(object, "name", unit, unit->members[node->ref].name);

@@ -36,7 +36,7 @@ const char *const type_flag_names[] = {"const",    "volatile",  "restrict", "ato
                                        "unsigned", "character", "variadic", "incomplete",
                                        "local",    "packed",    NULL};
 
-const char *const member_flag_names[] = {"public", "virtual", "artificial", NULL};
+const char *const member_flag_names[] = {"public", "virtual", "artificial", "size", NULL};
 
 const char *const decl_flag_names[] = {
     "public",      "defined",      "shared",        "weak",         "hidden",   "artificial", "readonly",

@@ -146,7 +146,7 @@ static bool ref_exists(const struct unit *unit, const struct gim_node *node)
     case REF_NOTHING: return ref == 0;
     case REF_STRING: return exists(unit, TABLE_STRINGS, ref);
     case REF_NUMBER: return exists(unit, TABLE_NUMBERS, ref);
-    case REF_TYPE: return exists(unit, TABLE_TYPES, ref);
+    case REF_TYPE: return ref ? exists(unit, TABLE_TYPES, ref) : node->op == OP_VIRTUAL;
     case REF_DECL: return ref ? exists(unit, TABLE_DECLS, ref) : node->op == OP_CATCH;
     case REF_MEMBER:
         return ref ? exists(unit, TABLE_MEMBERS, ref) && unit->members[ref].kind == MEMBER_FIELD
@@ -169,6 +169,7 @@ static bool operand_suits(const struct gim_node *node, uint32_t index, const str
     case OP_AGGREGATE: return operand->op == OP_ELEMENT;
     case OP_STRING:
     case OP_WIDE_INTEGER: return operand->op == OP_INTEGER;
+    case OP_SIZEOF: return index == 0 ? is_expression(operand) : operand->op == OP_STRING;
     case OP_IF:
     case OP_SWITCH: return index == 0 ? is_expression(operand) : operand->op == OP_TARGET;
     case OP_OPAQUE_STATEMENT: return operand->op == OP_TARGET;

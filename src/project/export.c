@@ -23,6 +23,7 @@ enum task_state {
 
 struct task {
     struct input *input;
+    const struct exporter *exporter;
     const struct export_tool *tool;
     enum task_state state;
     struct export_paths paths;
@@ -35,7 +36,6 @@ struct task {
 struct run {
     struct project *project;
     const struct project_request *request;
-    const struct exporter *exporter;
     VEC(struct task) tasks;
     uint32_t delivered;         /* tasks before this one are loaded or reported */
     uint32_t exported, sources; /* for the progress line */
@@ -50,7 +50,7 @@ static bool must_stop(const struct run *run)
     return run->project->failed.count && !run->request->keep_going;
 }
 
-static void report_failure(const struct run *run, const struct task *task)
+static void report_failure(const struct task *task)
 {
     const struct input *input = task->input;
     if (task->start_error) {
@@ -59,7 +59,7 @@ static void report_failure(const struct run *run, const struct task *task)
         return;
     }
     fputs(task->failure.messages, stderr);
-    run->exporter->explain(task->tool, &input->command, input->name, &task->failure);
+    task->exporter->explain(task->tool, &input->command, input->name, &task->failure);
 }
 
 static void deliver(struct run *run, const struct task *task)
@@ -67,7 +67,7 @@ static void deliver(struct run *run, const struct task *task)
     const struct input *input = task->input;
     progress_clear(&run->progress);
     if (task->state == TASK_FAILED)
-        report_failure(run, task);
+        report_failure(task);
     const char *path = input->is_gim ? input->name : task->paths.output;
     if (task->state == TASK_FAILED || !unit_set_load(&run->project->set, path, input->name))
         words_add(&run->project->failed, input->name);
@@ -96,7 +96,7 @@ static void spawn(struct run *run, uint32_t id)
     struct task *task = &run->tasks.items[id];
     const struct unit_command *command = &task->input->command;
     string_vec argv = {0};
-    run->exporter->add_arguments(&argv, task->tool, command, &task->paths);
+    task->exporter->add_arguments(&argv, task->tool, command, &task->paths);
     vec_push(&argv, NULL);
     task->state = TASK_RUNNING;
     task->start_error = jobs_start(&run->jobs, id, argv.items, command->directory, task->log);
@@ -126,7 +126,7 @@ static void finish(struct run *run, uint32_t id, int status)
     g_autofree char *messages = NULL;
     g_file_get_contents(task->log, &messages, NULL, NULL);
     task->failure = (struct export_failure){status, arena_string(&run->arena, messages ? messages : "")};
-    switch (run->exporter->plan_retry(task->tool, &task->input->command, &task->failure)) {
+    switch (task->exporter->plan_retry(task->tool, &task->input->command, &task->failure)) {
     case RETRY_NOW: spawn(run, id); break;
     case RETRY_AFTER_OTHERS: task->state = TASK_DEFERRED; break;
     case RETRY_NEVER: end_task(run, task, TASK_FAILED); break;
@@ -174,13 +174,22 @@ static void run_rounds(struct run *run)
         deliver(run, &run->tasks.items[run->delivered++]);
 }
 
+static const struct exporter *exporter_for(const struct run *run, const struct input *input)
+{
+    bool is_c = !input->is_gim && input->command.language->id == LANGUAGE_C;
+    return is_c && run->request->keeps_sizeof ? &clang_exporter : &gcc_exporter;
+}
+
 static void plan_tasks(struct run *run, struct inputs *inputs, struct toolbox *toolbox)
 {
     VEC_EACH (input, &inputs->list) {
-        const struct export_tool *tool = input->is_gim ? NULL : toolbox_find(toolbox, input);
+        const struct exporter *exporter = exporter_for(run, input);
+        const struct export_tool *tool = input->is_gim ? NULL : toolbox_find(toolbox, exporter, input);
         if (input->is_gim || tool)
-            vec_push(&run->tasks,
-                     (struct task){.input = input, .tool = tool, .state = tool ? TASK_WAITING : TASK_READY});
+            vec_push(&run->tasks, (struct task){.input = input,
+                                                .exporter = exporter,
+                                                .tool = tool,
+                                                .state = tool ? TASK_WAITING : TASK_READY});
         else
             words_add(&run->project->failed, input->name);
         run->sources += tool != NULL;
@@ -218,12 +227,11 @@ static bool export_tasks(struct run *run)
     return !is_interrupted;
 }
 
-bool export_inputs(struct project *project, struct inputs *inputs, const struct project_request *request,
-                   const struct exporter *exporter)
+bool export_inputs(struct project *project, struct inputs *inputs, const struct project_request *request)
 {
-    struct run run = {.project = project, .request = request, .exporter = exporter};
+    struct run run = {.project = project, .request = request};
     struct toolbox toolbox;
-    toolbox_open(&toolbox, exporter);
+    toolbox_open(&toolbox);
     plan_tasks(&run, inputs, &toolbox);
     /* Inputs that are all .gim files end here, with no need of a scratch folder. */
     deliver_ended(&run);

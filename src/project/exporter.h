@@ -43,6 +43,6 @@ struct exporter {
                     const struct export_failure *failure);
 };
 
-extern const struct exporter gcc_exporter;
+extern const struct exporter gcc_exporter, clang_exporter;
 
 #endif

@@ -1,6 +1,7 @@
 #include "project/project.h"
 
 #include "base/diag.h"
+#include "project/clang_protocol.h"
 #include "project/database.h"
 #include "project/export.h"
 #include "project/flags.h"
@@ -35,14 +36,26 @@ static bool gather_inputs(struct inputs *inputs, const struct project_request *r
     return ok;
 }
 
+static void note_hidden_types(const struct project *project)
+{
+    VEC_EACH (unit, &project->set.units)
+        if (g_str_has_suffix(unit_string(unit, unit->header->producer), CLANG_WITHOUT_SIZEOF_TYPES))
+            diag_note("%s: parsed without the macro that shows the type in sizeof(type), so some such sizes "
+                      "are plain numbers; the usual cause is `sizeof (T){...}`, which parentheses around the "
+                      "literal mend",
+                      unit_string(unit, unit->header->source));
+}
+
 bool project_load(struct project *project, const struct project_request *request)
 {
     *project = (struct project){0};
     struct inputs inputs = {.failed = &project->failed};
-    bool ok = gather_inputs(&inputs, request) && export_inputs(project, &inputs, request, &gcc_exporter);
+    bool ok = gather_inputs(&inputs, request) && export_inputs(project, &inputs, request);
     inputs_free(&inputs);
     if (!ok || (project->failed.count && !request->keep_going))
         return false;
+    if (request->keeps_sizeof)
+        note_hidden_types(project);
     if (project->set.units.count == 0 && project->failed.count == 0)
         return diag_error(
             "the inputs hold no unit in a language that this command reads; check the database");

@@ -13,20 +13,20 @@ static void tool_free(void *pointer)
     g_free(tool);
 }
 
-void toolbox_open(struct toolbox *toolbox, const struct exporter *exporter)
+void toolbox_open(struct toolbox *toolbox)
 {
-    toolbox->exporter = exporter;
     toolbox->tools = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, tool_free);
     toolbox->probes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-const struct export_tool *toolbox_find(struct toolbox *toolbox, const struct input *input)
+const struct export_tool *toolbox_find(struct toolbox *toolbox, const struct exporter *exporter,
+                                       const struct input *input)
 {
     g_autoptr(GString) key = g_string_new(input->command.language->name);
     words_append_key(key, &input->command.compiler);
     if (!g_hash_table_contains(toolbox->tools, key->str)) {
         struct export_tool *tool = g_new0(struct export_tool, 1);
-        if (!toolbox->exporter->find_tool(tool, &input->command, input->name, toolbox->probes))
+        if (!exporter->find_tool(tool, &input->command, input->name, toolbox->probes))
             g_clear_pointer(&tool, tool_free);
         g_hash_table_insert(toolbox->tools, g_strdup(key->str), tool);
     }

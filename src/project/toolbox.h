@@ -6,14 +6,14 @@
 #include "project/inputs.h"
 
 struct toolbox {
-    const struct exporter *exporter;
     GHashTable *tools; /* by language and compiler; NULL for one that is unusable */
     GHashTable *probes;
 };
 
-void toolbox_open(struct toolbox *toolbox, const struct exporter *exporter);
+void toolbox_open(struct toolbox *toolbox);
 /* NULL if there is none. Only the first input that lacks a tool gets an error. */
-const struct export_tool *toolbox_find(struct toolbox *toolbox, const struct input *input);
+const struct export_tool *toolbox_find(struct toolbox *toolbox, const struct exporter *exporter,
+                                       const struct input *input);
 void toolbox_close(struct toolbox *toolbox);
 
 #endif

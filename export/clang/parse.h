@@ -1,0 +1,20 @@
+/* From a command line to Clang's syntax tree. */
+#ifndef GIMLET_EXPORT_CLANG_PARSE_H
+#define GIMLET_EXPORT_CLANG_PARSE_H
+
+#include "project/clang_protocol.h"
+
+#include <clang-c/Index.h>
+#include <stdbool.h>
+
+struct parsed {
+    CXTranslationUnit unit;
+    bool shows_sizeof_types;
+};
+
+/* On failure, prints Clang's first error. `flags` ends with NULL. */
+enum clang_exit parse_source(struct parsed *parsed, const char *source, char *const *flags);
+/* Lists the files read, as a Make rule. False with errno set if it cannot. */
+bool parse_write_dependencies(const struct parsed *parsed, const char *path);
+
+#endif

@@ -1,0 +1,21 @@
+/* What gimlet and lib/gimlet/export-clang agree on.
+ *
+ *     export-clang OUTPUT DEPENDENCIES OBJECT SOURCE [FLAG...]     DEPENDENCIES and OBJECT may be empty
+ *     export-clang --version                                       fails if libclang is not usable
+ */
+#ifndef GIMLET_PROJECT_CLANG_PROTOCOL_H
+#define GIMLET_PROJECT_CLANG_PROTOCOL_H
+
+/* 1 is left to the sanitizers. */
+enum clang_exit {
+    CLANG_EXIT_DONE = 0,
+    CLANG_EXIT_TROUBLE = 2,
+    CLANG_EXIT_BAD_SOURCE,
+    CLANG_EXIT_BAD_FLAGS,
+    CLANG_EXIT_TOO_DEEP,
+};
+
+/* Ends the producer of a unit that parsed only without the macro that reveals the type in sizeof(type). */
+#define CLANG_WITHOUT_SIZEOF_TYPES ", without the sizeof macro"
+
+#endif
