@@ -17,6 +17,8 @@ static bool same_but_for_qualifiers(CXType a, CXType b)
 /* A canonical type, with the typedef that the user wrote put back under its pointers and arrays. */
 static uint32_t respelled(struct exporter *ex, CXType canonical, CXType written)
 {
+    if (written.kind == CXType_Invalid) /* as for typeof(expression) */
+        return type_export(ex, canonical);
     if (same_but_for_qualifiers(canonical, written))
         return type_export(ex, written);
     if (canonical.kind == CXType_Pointer)

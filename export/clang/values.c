@@ -69,10 +69,11 @@ uint32_t value_cast(struct exporter *ex, uint32_t value, uint32_t type)
     if (value_type(ex, value) == type)
         return value;
     enum gim_type_kind kind = type_behind(ex, type).kind;
+    uint32_t offset = kind == TYPE_INTEGER ? offset_behind(ex, value) : 0;
+    if (offset)
+        return value_cast(ex, offset, type);
     if (kind == TYPE_BOOLEAN && value_kind(ex, value) != TYPE_BOOLEAN)
         value = value_tested(ex, value);
-    else if (kind == TYPE_INTEGER && offset_behind(ex, value))
-        value = offset_behind(ex, value);
     bool keeps_bits = kind == TYPE_STRUCT || kind == TYPE_UNION ||
                       (value_kind(ex, value) == TYPE_VECTOR &&
                        type_behind(ex, type).bits == type_behind(ex, value_type(ex, value)).bits);
