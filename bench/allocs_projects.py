@@ -27,7 +27,8 @@ def _compile(source: Path, *flags: str) -> list[str]:
 def _lua(tree: Path) -> Commands:
     (tree / "src" / "lua5.4-deb-multiarch.h").touch()
     # The interpreter and its library; luac is a second program.
-    return [_compile(path.relative_to(tree), "-std=gnu99", "-DLUA_COMPAT_5_3", "-DLUA_USE_LINUX")
+    return [_compile(path.relative_to(tree), "-std=gnu99", "-DLUA_COMPAT_5_3", "-DLUA_USE_LINUX",
+                     '-DDEB_HOST_MULTIARCH=""')
             for path in sorted(tree.glob("src/*.c")) if path.name != "luac.c"]
 
 

@@ -19,6 +19,7 @@ struct allocator {
     int64_t slack;  /* bytes that it adds; -1 if that is not known */
     uint32_t out;   /* the argument through which the block comes back; NO_ID if it is returned */
     uint32_t old;   /* the block that it replaces, or NO_ID */
+    bool regrows;   /* it resizes a block that it keeps in a field */
     bool is_string; /* it copies a string, and takes no size */
 };
 

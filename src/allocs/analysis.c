@@ -31,9 +31,13 @@ static void judge_call(struct allocs_analysis *analysis, const struct call *call
         assume_returned_type(analysis, &evidence, &site);
         evaluate_begin(&analysis->evaluator);
         evidence.size = evaluate_request(&analysis->evaluator, &frame, call, allocator);
-        judge_shape(analysis, &evidence, &site);
-        judge_size(analysis, &evidence, &site);
-        vec_push(&analysis->sites, site);
+        /* Resizing a block to nothing frees it. */
+        if (!((allocator->old != NO_ID || allocator->regrows) && size_is_constant(&evidence.size) &&
+              evidence.size.value == 0)) {
+            judge_shape(analysis, &evidence, &site);
+            judge_size(analysis, &evidence, &site);
+            vec_push(&analysis->sites, site);
+        }
     }
     flow_release(&evidence.flow);
 }

@@ -9,6 +9,7 @@ struct view {
     bool is_block;
     bool is_inside; /* it points past the start */
     bool is_typed;  /* a use has been recorded on the way */
+    bool is_recast; /* cast on to another struct, which a test of the block's kind usually guards */
     bool is_remote; /* in a callee, which may serve other kinds of block as well */
     uint32_t hop;
 };
@@ -71,6 +72,7 @@ static void add_use(struct follower *follower, const struct unit *unit, uint32_t
 static struct view use_as(struct follower *follower, struct view view, uint32_t type)
 {
     const struct gim_type *entry = type_resolved(follower->unit, type);
+    view.is_recast |= view.is_typed && entry->kind == TYPE_STRUCT;
     if (view.is_typed || view.is_inside || entry->kind == TYPE_VOID || entry->kind == TYPE_FUNCTION)
         return view;
     add_use(follower, follower->unit, type,
@@ -108,7 +110,7 @@ static struct view visit_storage(struct follower *follower, const struct gim_nod
             return view;
         visit(follower, node_operand(unit, base, 1));
         follower->flow->is_subscripted |= view.is_block && !view.is_inside;
-        if (view.is_block && !view.is_inside && is_accessed)
+        if (view.is_block && !view.is_inside && !view.is_recast && is_accessed)
             add_access(follower, (struct access){.length = bytes_of(unit, storage->type),
                                                  .offset = node_operand(unit, base, 1),
                                                  .scale = 1});
@@ -121,7 +123,7 @@ static struct view visit_storage(struct follower *follower, const struct gim_nod
         is_accessed) {
         struct view view = visit_storage(follower, node_operand(unit, base, 0), true);
         int64_t element = bytes_of(unit, storage->type);
-        if (view.is_block && !view.is_inside)
+        if (view.is_block && !view.is_inside && !view.is_recast)
             add_access(follower, (struct access){.start = unit->members[base->ref].offset / 8,
                                                  .length = element,
                                                  .offset = node_operand(unit, storage, 1),

@@ -403,6 +403,8 @@ static void join_unit(struct size *result, const struct size *a, const struct si
                       uint64_t atom)
 {
     struct size parts[2] = {{0}};
+    uint32_t parameters[2] = {0};
+    bool varies[2] = {false};
     struct size_term merged = {.atom = identity_mix(atom, unit) | 1, .unit = unit, .offset = -1};
     for (uint32_t i = 0; i < a->count + b->count; i++) {
         const struct size_term *term = i < a->count ? &a->terms[i] : &b->terms[i - a->count];
@@ -410,11 +412,15 @@ static void join_unit(struct size *result, const struct size *a, const struct si
             continue;
         add_term(&parts[i >= a->count], *term);
         merged.coefficient = common_divisor(merged.coefficient, term->coefficient);
-        merged.parameters |= term->parameters;
+        parameters[i >= a->count] |= term->parameters;
+        varies[i >= a->count] |= term->atom != 0;
         merged.has_other_factor |= term->has_other_factor;
         merged.is_bytes |= term->is_bytes;
         merged.spelling = term->spelling;
     }
+    /* A parameter sets the size only if every alternative but a constant one depends on it. */
+    merged.parameters =
+        varies[0] && varies[1] ? parameters[0] & parameters[1] : parameters[0] | parameters[1];
     bool is_one_sided = unit && (parts[0].count == 0 || parts[1].count == 0);
     bool is_same_header = parts[0].count == 1 && parts[0].terms[0].offset >= 0;
     if (is_one_sided || is_same_header || fingerprint(&parts[0]) == fingerprint(&parts[1]))
@@ -456,6 +462,7 @@ struct size size_join(const struct size *left, const struct size *right, uint64_
     result.is_ambiguous |= (a_has_more && b_has_more) || !first_unit(&a) != !first_unit(&b);
     if (a_has_more && b_has_more) {
         make_opaque(&result, &a, &b, atom, NULL);
+        result.terms[0].parameters = 0;
         result.terms[0].is_bytes = true;
     }
     return result;

@@ -165,8 +165,15 @@ static bool try_call(struct allocs_analysis *analysis, struct function *function
     struct frame frame = frame_of(function);
     struct flow flow;
     flow_follow(&flow, &analysis->code, &frame, call, inner, false);
-    bool is_wrapper = flow.is_returned || flow.out != NO_ID;
-    struct allocator summary = {.out = flow.is_returned ? NO_ID : flow.out, .old = NO_ID};
+    const struct gim_node *old =
+        inner->old == NO_ID
+            ? function->unit->nodes
+            : without_conversions(function->unit, call_argument(function->unit, call->node, inner->old));
+    struct allocator summary = {.out = flow.is_returned ? NO_ID : flow.out,
+                                .old = parameter_index(function, old),
+                                .regrows = inner->regrows || old->op == OP_FIELD};
+    /* A place inside a buffer that has been made longer is no block of the caller's. */
+    bool is_wrapper = (flow.is_returned || flow.out != NO_ID) && !(summary.regrows && flow.has_hidden_header);
     if (is_wrapper) {
         evaluate_begin(evaluator);
         evaluator->symbolic = &frame;
@@ -179,10 +186,7 @@ static bool try_call(struct allocs_analysis *analysis, struct function *function
     if (!is_wrapper)
         return false;
     summary.slack = inner->slack < 0 || summary.slack < 0 ? -1 : summary.slack + inner->slack;
-    if (inner->old != NO_ID)
-        summary.old = parameter_index(
-            function,
-            without_conversions(function->unit, call_argument(function->unit, call->node, inner->old)));
+
     function->wrapper = arena_copy(&analysis->code.arena, &summary, sizeof summary);
     vec_push(&analysis->wrappers,
              (struct wrapper){definition_place(analysis->code.linkage, function->definition),
