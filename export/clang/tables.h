@@ -15,7 +15,7 @@ struct node_facts {
 
 struct tables {
     struct gim_header header;
-#define X(name, field, type) VEC(type) field;
+#define X(name, field, type) VEC(type) field; /* NOLINT(bugprone-macro-parentheses) */
     GIM_TABLES(X)
 #undef X
     VEC(struct node_facts) facts; /* for each node */
