@@ -174,7 +174,8 @@ static bool check_scale(const struct check *check)
     const struct size *size = &evidence->size;
     bool is_scaled =
         evidence->head && !c_type_is_byte(check->types, c_type_innermost(check->types, evidence->head->type));
-    bool is_array = !c_type_tail(check->types, check->used) && evidence->flow.is_subscripted;
+    bool is_array = !c_type_tail(check->types, check->used) &&
+                    (evidence->flow.is_subscripted || c_type_kind(check->types, check->used) == TYPE_POINTER);
     if (is_scaled) {
         bool has_bytes = evidence->bytes.varies || evidence->bytes.count > 0;
         bool is_slip = check->overrun ? has_bytes && !c_type_tail(check->types, check->used)

@@ -202,8 +202,10 @@ static void multiply(struct c_types *types, struct size *result, const struct si
     for (int swap = 0; swap < 2 && first_unit(&x) && first_unit(&y); swap++) {
         struct size *side = swap ? &y : &x;
         for (uint32_t i = 0; i < side->count; i++)
-            if (c_type_is_byte(types, side->terms[i].unit))
+            if (c_type_is_byte(types, c_type_innermost(types, side->terms[i].unit))) {
+                side->terms[i].coefficient = term_bytes(types, &side->terms[i]);
                 side->terms[i].unit = 0;
+            }
     }
     if (first_unit(&x) && first_unit(&y)) {
         make_opaque(result, &x, &y, OP_MULTIPLY, NULL);

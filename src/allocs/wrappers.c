@@ -155,6 +155,15 @@ static bool is_generic(struct allocs_analysis *analysis, struct function *functi
     return c_type_is_byte(&code->types, type) && is_cast_by_a_caller(code, function, summary);
 }
 
+static void add_wrapper(struct allocs_analysis *analysis, struct function *function,
+                        const struct allocator *summary, const char *wraps)
+{
+    function->wrapper = arena_copy(&analysis->code.arena, summary, sizeof *summary);
+    vec_push(&analysis->wrappers,
+             (struct wrapper){definition_place(analysis->code.linkage, function->definition),
+                              name_of(function), describe_size(&analysis->code, function, summary), wraps});
+}
+
 static bool try_call(struct allocs_analysis *analysis, struct function *function, const struct call *call)
 {
     struct evaluator *evaluator = &analysis->evaluator;
@@ -187,17 +196,68 @@ static bool try_call(struct allocs_analysis *analysis, struct function *function
         return false;
     summary.slack = inner->slack < 0 || summary.slack < 0 ? -1 : summary.slack + inner->slack;
 
-    function->wrapper = arena_copy(&analysis->code.arena, &summary, sizeof summary);
-    vec_push(&analysis->wrappers,
-             (struct wrapper){definition_place(analysis->code.linkage, function->definition),
-                              name_of(function), describe_size(&analysis->code, function, &summary),
-                              inner_name});
+    add_wrapper(analysis, function, &summary, inner_name);
     return true;
+}
+
+static bool has_part(const struct unit *unit, const struct gim_node *node, uint64_t fingerprint)
+{
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        if (has_part(unit, node_operand(unit, node, i), fingerprint))
+            return true;
+    return node->op == OP_FIELD && node_fingerprint(unit, node) == fingerprint;
+}
+
+/* Whether the function returns a local that was set from a field before `position`. */
+static bool returns_earlier_value(struct function *function, uint64_t field, uint32_t position)
+{
+    const struct unit *unit = function->unit;
+    bool found = false;
+    VEC_EACH (block, &function->cfg.blocks) {
+        const struct gim_node *value =
+            without_conversions(unit, node_operand(unit, &unit->nodes[block->terminator], 0));
+        id_vec definitions = {0};
+        if (block->end == END_RETURN && value->op == OP_DECL)
+            find_definitions(function, value, block->first + block->count, &definitions);
+        VEC_EACH (definition, &definitions)
+            found |= *definition < position && function_statement(function, *definition)->op == OP_ASSIGN &&
+                     has_part(unit, node_operand(unit, function_statement(function, *definition), 1), field);
+        vec_free(&definitions);
+    }
+    return found;
+}
+
+/* A pool hands out the place that a cursor marks, and moves the cursor on by its argument. */
+static void try_pool(struct allocs_analysis *analysis, struct function *function)
+{
+    const struct unit *unit = function->unit;
+    uint32_t result = type_pointee(unit, type_resolved(unit, unit->decls[function->decl].type)->target);
+    for (uint32_t at = 0; unit->types[result].kind == TYPE_VOID && !function->wrapper &&
+                          at < function->cfg.statements->operand_count;
+         at++) {
+        const struct gim_node *statement = function_statement(function, at);
+        const struct gim_node *sum = without_conversions(unit, node_operand(unit, statement, 1));
+        if (statement->op != OP_ASSIGN || function->blocks[at] == NO_ID ||
+            (sum->op != OP_ADD && sum->op != OP_POINTER_ADD) ||
+            node_fingerprint(unit, node_operand(unit, sum, 0)) != function->targets[at] ||
+            !returns_earlier_value(function, function->targets[at], at))
+            continue;
+        struct frame frame = frame_of(function);
+        evaluate_begin(&analysis->evaluator);
+        analysis->evaluator.symbolic = &frame;
+        struct size advance = evaluate(&analysis->evaluator, &frame, node_operand(unit, sum, 1), at);
+        analysis->evaluator.symbolic = NULL;
+        struct allocator summary = {.out = NO_ID, .old = NO_ID};
+        if (summarise(&analysis->code.types, &advance, false, &summary))
+            add_wrapper(analysis, function, &summary, "a pool");
+    }
 }
 
 void find_wrappers(struct allocs_analysis *analysis)
 {
     struct code *code = &analysis->code;
+    VEC_EACH (function, &code->functions)
+        try_pool(analysis, *function);
     id_vec pending = {0};
     for (uint32_t id = 0; id < code->calls.count; id++)
         vec_push(&pending, id);
