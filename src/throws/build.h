@@ -4,6 +4,7 @@
 
 #include "graph/cfg.h"
 #include "graph/reach.h"
+#include "throws/constants.h"
 #include "throws/exception_net.h"
 
 /* The functions that a call may reach. */
@@ -14,6 +15,12 @@ struct callees {
     bool cannot_throw;
 };
 
+/* A net that is declared, and the constant arguments that it is for. */
+struct unbuilt_net {
+    uint32_t definition, net;
+    struct arguments arguments;
+};
+
 struct program_builder {
     struct exception_net *out;
     const struct program *program;
@@ -21,8 +28,10 @@ struct program_builder {
     uint32_t net; /* the one being built */
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class;
     VEC(struct callees *) callees;
-    id_vec unbuilt;    /* definitions whose nets are declared */
-    id_vec exit_joins; /* of the handlers registered with atexit */
+    VEC(struct unbuilt_net) unbuilt;
+    struct map has_net;                            /* definitions, for any arguments */
+    struct map deciding, variants, variant_counts; /* build_variant.c's */
+    id_vec exit_joins;                             /* of the handlers registered with atexit */
 };
 
 /* Where a statement's instances go. Its `raise` place is made only if something can arrive there. */
@@ -35,6 +44,7 @@ struct call_site {
     uint32_t in, out;
     uint32_t (*raise)(void *context);
     void *context;
+    const struct constants *constants; /* NULL in a library */
 };
 
 uint32_t build_event(struct program_builder *builder, struct event event);
@@ -49,7 +59,13 @@ const struct callees *callees_of_symbol(struct program_builder *builder, uint32_
 const struct callees *callees_of_set(struct program_builder *builder, uint32_t set);
 const struct callees *callees_of_class(struct program_builder *builder, uint64_t class);
 
-void build_function(struct program_builder *builder, uint32_t definition);
+/* The net for a direct call's constant arguments, if they switch something off; else NULL. */
+const struct callees *callees_for_arguments(const struct call_site *site);
+uint32_t declare_function_net(struct program_builder *builder, uint32_t definition,
+                              const struct arguments *arguments);
+bool cannot_throw(const struct linkage *linkage, uint32_t definition);
+
+void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt);
 
 /* False for a call that is plain code to the net: it cannot throw, call back or be unknown. */
 bool call_matters(struct program_builder *builder, uint32_t unit, const struct gim_node *call);

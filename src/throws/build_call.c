@@ -28,7 +28,9 @@ bool call_matters(struct program_builder *builder, uint32_t unit, const struct g
     if (!callee)
         return node_operand(source, call, CALL_CALLEE)->op != OP_INTERNAL;
     uint32_t symbol = linkage_symbol(builder->out->linkage, unit, callee);
-    return callees_of_symbol(builder, symbol)->join != NO_ID || !is_harmless(builder, symbol);
+    bool has_body =
+        !model_of(builder, symbol) && builder->out->linkage->symbols.items[symbol].first_definition != NO_ID;
+    return has_body || !is_harmless(builder, symbol);
 }
 
 static uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee,
@@ -134,10 +136,10 @@ static void add_outside_call(const struct call_site *site, uint32_t symbol, cons
 }
 
 /* An unknown function may throw anything, and call the functions and objects that it is given. */
-static void add_unknown(const struct call_site *site, uint32_t symbol, bool cannot_throw)
+static void add_unknown(const struct call_site *site, uint32_t symbol, bool is_nothrow)
 {
     const struct unit *unit = site->cfg->unit;
-    if (!cannot_throw)
+    if (!is_nothrow)
         add_raise(site, EVENT_UNKNOWN_CALL, symbol, (struct colour){.type = ANY_TYPE});
     else if (symbol != NO_ID)
         BUILD(site->builder, USE_ACTION, site_event(site, EVENT_UNKNOWN_CALL, symbol, 0), site->in,
@@ -145,10 +147,10 @@ static void add_unknown(const struct call_site *site, uint32_t symbol, bool cann
     for (uint32_t i = 0; symbol != NO_ID && CALL_FIRST_ARGUMENT + i < site->call->operand_count; i++) {
         const struct callees *callees = argument_callees(site, i);
         uint32_t class = type_pointee(unit, call_parameter_type(unit, site->call, i));
-        if (!callees && !cannot_throw && unit->types[class].kind == TYPE_STRUCT)
+        if (!callees && !is_nothrow && unit->types[class].kind == TYPE_STRUCT)
             callees = callees_of_class(site->builder,
                                        class_identity(site->builder->out->linkage, site->unit, class));
-        if (cannot_throw)
+        if (is_nothrow)
             add_outside_call(site, symbol, callees);
         else
             add_callback(site, symbol, callees);
@@ -206,9 +208,11 @@ void build_call(const struct call_site *site)
         return;
     }
     uint32_t symbol = linkage_symbol(builder->out->linkage, site->unit, callee);
-    const struct callees *callees =
-        callee ? callees_of_symbol(builder, symbol)
-               : callees_of_set(builder, targets_of_call(&builder->reach.targets, site->unit, site->call));
+    const struct callees *callees = callee ? callees_for_arguments(site) : NULL;
+    if (!callees)
+        callees = callee ? callees_of_symbol(builder, symbol)
+                         : callees_of_set(builder,
+                                          targets_of_call(&builder->reach.targets, site->unit, site->call));
     uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
     if (callees->join != NO_ID && callee && callees->cannot_throw) {
         BUILD(builder, USE_CALL, event, site->in, site->out)->join = callees->join;

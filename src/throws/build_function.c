@@ -24,7 +24,9 @@ struct handler_net {
 struct walk {
     struct program_builder *builder;
     uint32_t definition, unit, decl;
+    uint32_t net; /* the function's own */
     struct cfg cfg;
+    struct constants constants; /* zeroed in a library */
     struct block_places *blocks;
     struct scope_places *scopes;
     struct handler_net *handlers;
@@ -171,8 +173,7 @@ static void build_try(struct walk *walk, const struct cfg_scope *scope, uint32_t
         struct handler_net *handler = &walk->handlers[id];
         const struct gim_node *clause = &walk->cfg.unit->nodes[walk->cfg.handlers.items[id].node];
         handler->event = new_event(walk, EVENT_HANDLER, clause->place, caught_type(walk, clause->ref));
-        handler->net = composition_declare(all, NET_CATCH, handler->event,
-                                           map_get(&builder->function_nets, walk->definition));
+        handler->net = composition_declare(all, NET_CATCH, handler->event, walk->net);
         vec_push(&walk->pending_handlers, id);
         uint32_t join = composition_join(all, &handler->net, 1, true);
         uint32_t waiting = build_place(builder);
@@ -286,7 +287,8 @@ static void build_statement(struct walk *walk, const struct cfg_block *block, ui
     uint32_t place = walk->variable && !call_is_throw(unit, statement) ? unit->decls[walk->variable].place
                                                                        : statement->place;
     build_call(&(struct call_site){walk->builder, &walk->cfg, walk->unit, statement,
-                                   event_at(walk, EVENT_CALL, place), in, out, statement_raise_place, walk});
+                                   event_at(walk, EVENT_CALL, place), in, out, statement_raise_place, walk,
+                                   walk->constants.unit ? &walk->constants : NULL});
 }
 
 static void build_block(struct walk *walk, uint32_t id)
@@ -336,14 +338,12 @@ static void build_pending(struct walk *walk, const struct multimap *tries)
 static void begin_function_net(struct walk *walk)
 {
     struct program_builder *builder = walk->builder;
-    const struct unit *unit = walk->cfg.unit;
     net_begin(&builder->out->all, builder->net);
     walk->handler = NO_ID;
     walk->end = build_place(builder);
     uint32_t raised = build_place(builder);
-    bool cannot_throw =
-        unit->header->language == LANGUAGE_CXX && (unit->decls[walk->decl].flags & DECL_IS_NOTHROW);
-    walk->raised = cannot_throw ? NO_ID : raised;
+
+    walk->raised = cannot_throw(builder->out->linkage, walk->definition) ? NO_ID : raised;
     uint32_t start = block_place(walk, 0);
     BUILD(builder, USE_BODY, builder->out->all.nets.items[builder->net].subject, start, walk->end, raised);
 }
@@ -390,12 +390,22 @@ static void survey(struct walk *walk)
         }
 }
 
-void build_function(struct program_builder *builder, uint32_t definition)
+static bool is_reached(const struct walk *walk, uint32_t try)
 {
+    uint32_t entry = walk->cfg.handlers.items[walk->cfg.scopes.items[try].first_handler].entry;
+    return !walk->constants.is_reached || walk->constants.is_reached[entry];
+}
+
+void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt)
+{
+    uint32_t definition = unbuilt->definition;
     struct definition where = builder->out->linkage->definitions.items[definition];
     const struct unit *unit = &builder->out->linkage->units[where.unit];
     struct walk walk = {.builder = builder, .definition = definition, .unit = where.unit, .decl = where.decl};
+    walk.net = unbuilt->net;
     cfg_build(&walk.cfg, unit, where.decl);
+    if (!decl_is_system(unit, &unit->decls[where.decl]))
+        constants_propagate(&walk.constants, &walk.cfg, where.decl, &unbuilt->arguments);
     walk.blocks = g_new0(struct block_places, walk.cfg.blocks.count);
     walk.scopes = g_new0(struct scope_places, walk.cfg.scopes.count + 1);
     walk.handlers = g_new0(struct handler_net, walk.cfg.handlers.count + 1);
@@ -405,7 +415,7 @@ void build_function(struct program_builder *builder, uint32_t definition)
     survey(&walk);
     struct multimap tries = {0};
     for (uint32_t id = 0; id < walk.cfg.scopes.count; id++)
-        if (walk.cfg.scopes.items[id].kind == SCOPE_TRY)
+        if (walk.cfg.scopes.items[id].kind == SCOPE_TRY && is_reached(&walk, id))
             multimap_add(&tries, walk.cfg.scopes.items[id].handler, id);
 
     begin_function_net(&walk);
@@ -426,5 +436,6 @@ void build_function(struct program_builder *builder, uint32_t definition)
     vec_free(&walk.pending_handlers);
     vec_free(&walk.static_uses);
     vec_free(&walk.exit_places);
+    constants_free(&walk.constants);
     cfg_free(&walk.cfg);
 }

@@ -28,14 +28,29 @@ static struct event function_event(const struct program_builder *builder, enum e
     return (struct event){kind, definition, decl->place, NO_ID, 0, is_users};
 }
 
+uint32_t declare_function_net(struct program_builder *builder, uint32_t definition,
+                              const struct arguments *arguments)
+{
+    uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
+    uint32_t net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
+    vec_push(&builder->unbuilt, (struct unbuilt_net){definition, net, *arguments});
+    map_add(&builder->has_net, definition);
+    return net;
+}
+
+/* A C compiler's word is worth nothing here: it knows of no exceptions. */
+bool cannot_throw(const struct linkage *linkage, uint32_t definition)
+{
+    return definition_unit(linkage, definition)->header->language == LANGUAGE_CXX &&
+           (definition_decl(linkage, definition)->flags & DECL_IS_NOTHROW);
+}
+
 static uint32_t function_net(struct program_builder *builder, uint32_t definition)
 {
     uint32_t net = map_get(&builder->function_nets, definition);
     if (net == NO_ID) {
-        uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
-        net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
+        net = declare_function_net(builder, definition, &(struct arguments){0});
         map_set(&builder->function_nets, definition, net);
-        vec_push(&builder->unbuilt, definition);
     }
     return net;
 }
@@ -72,11 +87,9 @@ static struct callees *new_callees(struct program_builder *builder, const uint32
         }
     }
     ids_sort_unique(&definitions);
-    /* A C compiler's word is worth nothing here: it knows of no exceptions. */
     callees->cannot_throw = true;
     VEC_EACH (definition, &definitions)
-        callees->cannot_throw &= definition_unit(linkage, *definition)->header->language == LANGUAGE_CXX &&
-                                 (definition_decl(linkage, *definition)->flags & DECL_IS_NOTHROW);
+        callees->cannot_throw &= cannot_throw(linkage, *definition);
     callees->join = join_definitions(builder, definitions.items, definitions.count);
     vec_free(&definitions);
     vec_push(&builder->callees, callees);
@@ -126,8 +139,9 @@ const struct callees *callees_of_class(struct program_builder *builder, uint64_t
 static void build_declared(struct program_builder *builder)
 {
     for (uint32_t i = 0; i < builder->unbuilt.count; i++) {
-        builder->net = map_get(&builder->function_nets, builder->unbuilt.items[i]);
-        build_function(builder, builder->unbuilt.items[i]);
+        struct unbuilt_net unbuilt = builder->unbuilt.items[i];
+        builder->net = unbuilt.net;
+        build_function(builder, &unbuilt);
     }
     builder->unbuilt.count = 0;
 }
@@ -213,7 +227,7 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
     id_vec definitions = {0};
     program_functions(builder->program, &definitions);
     VEC_EACH (definition, &definitions)
-        if (!is_built[*definition])
+        if (!is_built[*definition] && map_get(&builder->has_net, *definition) == NO_ID)
             function_net(builder, *definition);
     build_declared(builder);
     VEC_EACH (definition, &definitions)
@@ -238,6 +252,10 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     }
     vec_free(&builder.callees);
     map_free(&builder.function_nets);
+    map_free(&builder.has_net);
+    map_free(&builder.deciding);
+    map_free(&builder.variants);
+    map_free(&builder.variant_counts);
     map_free(&builder.callees_by_symbol);
     map_free(&builder.callees_by_set);
     map_free(&builder.callees_by_class);
@@ -268,6 +286,7 @@ void exception_net_free(struct exception_net *net)
 {
     composition_free(&net->all);
     vec_free(&net->events);
+    multimap_free(&net->throws_off);
     exception_types_free(&net->types);
     arena_free(&net->captions);
 }

@@ -99,6 +99,7 @@ struct exception_net {
     VEC(struct event) events;
     struct exception_types types;
     struct arena captions;
+    struct multimap throws_off; /* a join to the throw events that its constant arguments switch off */
 };
 
 void exception_net_init(struct exception_net *net, struct linkage *linkage, struct semantics *semantics);
