@@ -11,7 +11,7 @@ def test_library_throw_is_placed_at_the_users_call(gimlet, write, flags):
         #include <typeinfo>
         struct A { virtual ~A() {} }; struct B : A {};
         int main(int n, char **) {
-            std::array<int, 2> values{}; A a; A *pointer = &a;
+            std::array<int, 2> values{}; A a; A *pointer = n ? &a : nullptr;
             try { values.at(n); } catch (std::exception &) {}  // any: // -> any
             values.at(n);                                      // -> terminate-uncaught
             try { dynamic_cast<B &>(*pointer); }               // -> cast
