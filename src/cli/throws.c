@@ -6,7 +6,9 @@
 struct throws_command {
     struct analysis analysis;
     gboolean with_map, out_of_memory, preconditions;
-    char *unknown;
+    gboolean abort_in_handler;
+    char *unknown, *explain;
+    struct explained_line explained;
 };
 
 static bool prepare(struct options *options, void *context)
@@ -15,7 +17,8 @@ static bool prepare(struct options *options, void *context)
     (void)options;
     if (command->unknown && strcmp(command->unknown, "throws") != 0 && strcmp(command->unknown, "quiet") != 0)
         return diag_error("--unknown takes `quiet` or `throws`, not '%s'", command->unknown);
-    return analysis_load(&command->analysis);
+    return (!command->explain || explained_line_parse(&command->explained, command->explain)) &&
+           analysis_load(&command->analysis);
 }
 
 static enum exit_status run(const struct options *options, const struct project *project, void *context)
@@ -28,6 +31,8 @@ static enum exit_status run(const struct options *options, const struct project 
         .reports = {[CAUSE_ORDINARY] = true,
                     [CAUSE_MEMORY] = command->out_of_memory,
                     [CAUSE_PRECONDITION] = command->preconditions},
+        .reports_aborting_handlers = command->abort_in_handler,
+        .explained = command->explained,
         .unknown_throws = g_strcmp0(command->unknown, "throws") == 0,
     };
     struct throws_answers answers;
@@ -35,7 +40,10 @@ static enum exit_status run(const struct options *options, const struct project 
 
     enum exit_status status = EXIT_TROUBLE;
     struct output output;
-    if (output_open(&output, options->output)) {
+    if (command->explain && answers.explanations.count == 0) {
+        diag_error("%s:%u: no throw, handler or function of the inputs is on this line",
+                   command->explained.file, command->explained.line);
+    } else if (output_open(&output, options->output)) {
         if (options_format_is(options, "json"))
             throws_print_json(&answers, &analysis->programs, &project->failed, output.stream);
         else
@@ -58,6 +66,10 @@ int command_throws(int argc, char **argv)
          "Report the library's precondition checks too", NULL},
         {"unknown", 0, 0, G_OPTION_ARG_FILENAME, &command.unknown,
          "Whether functions without body or model raise findings", "quiet|throws"},
+        {"abort-in-handler", 0, 0, G_OPTION_ARG_NONE, &command.abort_in_handler,
+         "Report exceptions whose handler always aborts", NULL},
+        {"explain", 0, 0, G_OPTION_ARG_FILENAME, &command.explain,
+         "Show the paths of the throw, handler or function on a line", "FILE:LINE"},
         ANALYSIS_OPTIONS(command.analysis),
         G_OPTION_ENTRY_NULL,
     };
@@ -72,5 +84,6 @@ int command_throws(int argc, char **argv)
     int status = command_run(&syntax, argc, argv, run, &command);
     analysis_free(&command.analysis);
     g_free(command.unknown);
+    g_free(command.explain);
     return status;
 }

@@ -35,6 +35,8 @@ void text_print(const char *bytes, FILE *stream);
 /* An object with the fields `file`, `line` and `column`, for the caller to add to. */
 json_t *place_to_json(const struct place *place);
 
+json_t *path_to_json(const step_vec *steps);
+
 /* Writes one object, an array element at a time, so that a large report is never whole in memory. */
 struct json_report {
     FILE *stream;

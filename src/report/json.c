@@ -7,18 +7,23 @@ json_t *place_to_json(const struct place *place)
                      "column", (json_int_t)place->column);
 }
 
-static json_t *finding_to_json(const struct finding *finding)
+json_t *path_to_json(const step_vec *steps)
 {
     json_t *path = json_array();
-    VEC_EACH (step, &finding->path) {
+    VEC_EACH (step, steps) {
         json_t *element = place_to_json(&step->place);
         json_object_set_new(element, "message", json_text(step->message));
         json_array_append_new(path, element);
     }
+    return path;
+}
+
+static json_t *finding_to_json(const struct finding *finding)
+{
     json_t *object = place_to_json(&finding->place);
     json_object_set_new(object, "rule", json_text(finding->rule));
     json_object_set_new(object, "message", json_text(finding->message));
-    json_object_set_new(object, "path", path);
+    json_object_set_new(object, "path", path_to_json(&finding->path));
     return object;
 }
 

@@ -236,11 +236,14 @@ void throws_analyse(struct throws_answers *answers, const struct program_set *pr
     }
     note_all_written(answers, programs, semantics);
     answers_finish(answers);
+    if (options.explained.file)
+        explain_the_rest(answers);
 }
 
 void throws_answers_free(struct throws_answers *answers)
 {
     findings_free(&answers->findings);
+    explanations_free(&answers->explanations);
     VEC_EACH (throw, &answers->throws) {
         vec_free(&throw->handlers);
         vec_free(&throw->terminations);

@@ -4,11 +4,13 @@
 #define GIMLET_THROWS_ANSWERS_H
 
 #include "report/finding.h"
-#include "throws/exception_net.h"
+#include "throws/explain.h"
 
 struct throws_options {
     bool reports[CAUSE_COUNT];
     bool unknown_throws;
+    bool reports_aborting_handlers;
+    struct explained_line explained;
 };
 
 struct termination {
@@ -72,6 +74,7 @@ struct throws_answers {
     VEC(struct abort_answer) aborts;
     gap_vec unknown, opaque;
     uint32_t program_count;
+    explanation_vec explanations;
 
     struct names texts;
     struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, pairs, symbol_names;
@@ -103,6 +106,8 @@ struct solution;
 /* Follows each outcome back to its throws. */
 void trace_outcomes(struct throws_answers *answers, const struct exception_net *net,
                     const struct solution *solution);
+/* Notes what is on the line that is to be explained but that no exception meets. */
+void explain_the_rest(struct throws_answers *answers);
 /* Makes the findings, and puts everything in the order of its place. */
 void answers_finish(struct throws_answers *answers);
 

@@ -72,6 +72,10 @@ bool call_matters(struct program_builder *builder, uint32_t unit, const struct g
 /* A throw has no use for the site's `out`. */
 void build_call(const struct call_site *site);
 
+/* The function that a handler always aborts by, or NO_ID. */
+uint32_t handler_aborter(const struct program *program, uint32_t unit, const struct cfg *cfg,
+                         uint32_t handler);
+
 /* Whether GCC made this function to run a unit's static initialisers. */
 bool is_static_initialiser(const struct unit *unit, uint32_t function);
 bool is_thread_initialiser(const struct unit *unit, uint32_t function);

@@ -35,9 +35,9 @@ enum event_kind {
     EVENT_LIBRARY_THROW,
     EVENT_UNKNOWN_CALL, /* `callee` has neither body nor model; NO_ID for an indirect call */
     EVENT_OPAQUE,       /* `value`: the string that says why */
-    EVENT_HANDLER,
-    EVENT_BOUNDARY, /* where an exception aborts; `callee`: the variable being initialised, if any */
-    EVENT_EXPORT,   /* `function` is called by a library's user */
+    EVENT_HANDLER,      /* `callee`: the function that it always aborts by, if any */
+    EVENT_BOUNDARY,     /* where an exception aborts; `callee`: the variable being initialised, if any */
+    EVENT_EXPORT,       /* `function` is called by a library's user */
 };
 
 /* The subject of a template instance. */

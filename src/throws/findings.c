@@ -113,3 +113,44 @@ void answers_finish(struct throws_answers *answers)
     find_dead_handlers(answers);
     findings_sort(&answers->findings);
 }
+
+void explain_the_rest(struct throws_answers *answers)
+{
+    const struct explained_line *line = &answers->options.explained;
+    explanation_vec *explanations = &answers->explanations;
+    explanations_finish(explanations);
+    if (explanations->count && explanations->items[0].kind != EXPLAINS_FUNCTION)
+        return;
+    VEC_EACH (throw, &answers->throws)
+        if (is_explained(line, &throw->place) && answers->options.reports[throw->cause])
+            explanations_add(explanations,
+                             (struct explanation){EXPLAINS_THROW,
+                                                  throw->place,
+                                                  answers_text(answers,
+                                                               throw->is_reachable
+                                                                   ? "'%s' meets no handler that is in view"
+                                                                   : "this throw of '%s' never runs",
+                                                               throw->type),
+                                                  {0}});
+    VEC_EACH (handler, &answers->catches)
+        if (is_explained(line, &handler->place))
+            explanations_add(explanations,
+                             (struct explanation){
+                                 EXPLAINS_CATCH,
+                                 handler->place,
+                                 !handler->is_reachable ? "this handler's try block never runs"
+                                 : handler->is_entered ? "this handler receives only what unknown functions, "
+                                                         "exhausted memory or precondition checks throw"
+                                                       : "no exception reaches this handler",
+                                 {0}});
+    for (uint32_t id = 0; id < answers->linkage->definitions.count && explanations->count == 0; id++)
+        if (definition_decl(answers->linkage, id)->kind == DECL_FUNCTION &&
+            is_explained_function(line, answers->linkage, id))
+            explanations_add(explanations,
+                             (struct explanation){EXPLAINS_FUNCTION,
+                                                  definition_place(answers->linkage, id),
+                                                  answers_text(answers, "no reported exception leaves '%s'",
+                                                               answers_function(answers, id)),
+                                                  {0}});
+    explanations_finish(explanations);
+}

@@ -100,6 +100,8 @@ void throws_print_json(const struct throws_answers *answers, const struct progra
     json_report_array(&report, "opaque");
     VEC_EACH (gap, &answers->opaque)
         json_report_add(&report, with_text(place_to_json(&gap->place), "reason", gap->what));
+    if (answers->options.explained.file)
+        explanations_add_json(&answers->explanations, &report);
     add_programs(&report, answers->linkage, programs);
     json_report_end(&report);
 }

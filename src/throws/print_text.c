@@ -126,6 +126,11 @@ static void print_summary(const struct throws_answers *answers, const string_vec
 void throws_print_text(const struct throws_answers *answers, bool with_map, const string_vec *failed,
                        FILE *stream)
 {
+    if (answers->options.explained.file) {
+        explanations_print(&answers->explanations, stream);
+        print_summary(answers, failed, stream);
+        return;
+    }
     findings_print(&answers->findings, stream);
     if (with_map) {
         print_throw_table(answers, stream);

@@ -3,7 +3,6 @@
 #include "base/adjacency.h"
 
 enum { LABEL_COUNT = LABEL_PASS + 1 };
-#define FIRST_OUTCOME 0x80000000U
 
 struct arc {
     uint32_t id, instance;

@@ -84,7 +84,14 @@ static inline uint32_t join_vertex(const struct composition *all, uint32_t join)
     return all->place_count + all->nets.count + join;
 }
 
-/* For each of those, whether what happens from there on can depend on the handled exception. */
+#define FIRST_OUTCOME 0x80000000U
+
+static inline bool state_is_exit(const struct composition *all, const struct state *state)
+{
+    return state->place >= join_vertex(all, all->joins.count) && state->place < FIRST_OUTCOME;
+}
+
+/* For each place, entry and join, whether what happens from there on can depend on the handled exception. */
 bool *find_handled_uses(const struct composition *all);
 
 static inline uint32_t node_slot(const struct solution *solution, uint32_t node)

@@ -7,7 +7,8 @@ struct tracer {
     struct throws_answers *answers;
     const struct exception_net *net;
     const struct solution *solution;
-    uint32_t *visits;  /* for each node: the outcome that last reached it */
+    uint32_t searches;
+    uint32_t *visits;  /* for each node: the search that last reached it */
     uint32_t *onwards; /* for each node: its edge towards that outcome */
     id_vec now, later; /* edges still to follow: at no cost, and at one more step */
     struct map sites;  /* (instance, colour) to a throw answer */
@@ -72,6 +73,9 @@ static const char *abort_ending(const struct tracer *tracer, const struct outcom
         return answers_text(answers, "it reaches '%s', which may not throw", function);
     if (strcmp(outcome->rule, "terminate-unwinding") == 0)
         return answers_text(answers, "it leaves a destructor while another exception unwinds '%s'", function);
+    if (strcmp(outcome->rule, "abort-in-handler") == 0)
+        return answers_text(answers, "its handler in '%s' always aborts, by calling '%s'", function,
+                            answers_symbol(answers, event->callee));
     if (strcmp(outcome->rule, "terminate-thread") == 0)
         return "it leaves a thread's entry function";
     if (strcmp(outcome->rule, "terminate-static") != 0)
@@ -116,8 +120,9 @@ static void add_birth_step(const struct tracer *tracer, step_vec *path, uint32_t
     vec_push(path, (struct step){throw->place, message});
 }
 
-static void record_abort(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
-                         const struct edge *birth)
+/* The steps from a throw up to the outcome that the search started from. */
+static step_vec path_from(const struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
+                          const struct edge *birth)
 {
     struct throws_answers *answers = tracer->answers;
     step_vec path = {0};
@@ -140,13 +145,68 @@ static void record_abort(struct tracer *tracer, uint32_t throw, const struct out
                 answers_text(answers, "it is rethrown in '%s'", answers_function(answers, event->function)));
         node = edge->to;
     }
+    return path;
+}
+
+static void explain(struct tracer *tracer, uint32_t id, const struct outcome *outcome,
+                    const struct edge *birth, struct step last, const char *fate)
+{
+    struct throws_answers *answers = tracer->answers;
+    const struct throw_answer *throw = &answers->throws.items[id];
+    const struct explained_line *line = &answers->options.explained;
+    struct explanation explanation = {.kind = EXPLAINS_FUNCTION, .place = throw->place};
+    if (outcome->instance != NO_ID)
+        explanation.kind = is_explained(line, &throw->place) ? EXPLAINS_THROW : EXPLAINS_CATCH;
+    if (!answers->options.reports[throw->cause] ||
+        (explanation.kind == EXPLAINS_CATCH &&
+         (outcome->kind != OUTCOME_HANDLED || !is_explained(line, &last.place))))
+        return;
+    explanation.message =
+        answers_text(answers, "'%s' %s at %s:%u", throw->type, fate, last.place.file, last.place.line);
+    explanation.path = path_from(tracer, id, outcome, birth);
+    vec_push(&explanation.path, last);
+    explanations_add(&answers->explanations, explanation);
+}
+
+/* An outcome without an instance is an exit of the function that is being explained. */
+static void explain_arrival(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
+                            const struct edge *birth)
+{
+    const struct exception_net *net = tracer->net;
+    const struct event *event =
+        outcome->instance != NO_ID
+            ? event_of(tracer, outcome->instance)
+            : &net->events.items[net->all.nets.items[tracer->solution->contexts.items[outcome->context].net]
+                                     .subject];
+    const char *fate = outcome->kind == OUTCOME_HANDLED
+                           ? "is caught"
+                           : answers_text(tracer->answers, "leaves '%s'",
+                                          answers_function(tracer->answers, event->function));
+    explain(tracer, throw, outcome, birth,
+            (struct step){event_place(net, event),
+                          answers_text(tracer->answers,
+                                       outcome->kind == OUTCOME_HANDLED ? "it %s here" : "it %s", fate)},
+            fate);
+}
+
+static void record_abort(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
+                         const struct edge *birth)
+{
+    struct throws_answers *answers = tracer->answers;
+    step_vec path = path_from(tracer, throw, outcome, birth);
     /* The loader's place is main's, which has no part in what runs before or after it. */
     const struct event *event = abort_event(tracer, outcome);
     bool is_outside_main = outcome->context == 0 && strcmp(outcome->rule, "terminate-uncaught") != 0;
     struct place place =
         event->is_users && !is_outside_main ? event_place(tracer->net, event) : vec_last(&path).place;
     const char *ending = abort_ending(tracer, outcome);
-    vec_push(&path, (struct step){place, answers_text(answers, "%s, so std::terminate is called", ending)});
+    bool is_handled = event_of(tracer, outcome->instance)->kind == EVENT_HANDLER;
+    vec_push(&path, (struct step){place, is_handled ? ending
+                                                    : answers_text(answers, "%s, so std::terminate is called",
+                                                                   ending)});
+    if (answers->options.explained.file)
+        explain(tracer, throw, outcome, birth, vec_last(&path),
+                answers_text(answers, "aborts (%s)", outcome->rule));
     add_termination(&answers->throws.items[throw], (struct termination){place, outcome->rule});
     offer_path(tracer, throw, outcome, ending, path);
 }
@@ -196,9 +256,12 @@ static void record_birth(struct tracer *tracer, const struct outcome *outcome, c
     if (kind == EVENT_CODE || kind == EVENT_EXPORT)
         return;
     uint32_t throw = site_of(tracer, birth->instance, node_slot(tracer->solution, birth->to));
+    if (outcome->kind != OUTCOME_ABORT && answers->options.explained.file)
+        explain_arrival(tracer, throw, outcome, birth);
     if (outcome->kind == OUTCOME_ABORT) {
         record_abort(tracer, throw, outcome, birth);
-    } else if (map_add(&answers->pairs,
+    } else if (outcome->instance != NO_ID &&
+               map_add(&answers->pairs,
                        map_pair(throw, 2 * tracer->subject + (outcome->kind == OUTCOME_ESCAPE)))) {
         if (outcome->kind == OUTCOME_ESCAPE)
             vec_push(&answers->exports.items[tracer->subject].throws, throw);
@@ -208,10 +271,10 @@ static void record_birth(struct tracer *tracer, const struct outcome *outcome, c
 }
 
 /* Only steps that a path shows count towards its length. */
-static void search(struct tracer *tracer, uint32_t id)
+static void search(struct tracer *tracer, const struct outcome *outcome)
 {
     const struct solution *solution = tracer->solution;
-    const struct outcome *outcome = &solution->outcomes.items[id];
+    uint32_t id = tracer->searches++;
     tracer->visits[outcome->node] = id;
     for (uint32_t node = outcome->node, taken = 0; node != NO_ID;) {
         for (uint32_t at = solution->last_edges.items[node]; at != NO_ID;
@@ -261,6 +324,36 @@ static bool prepare(struct tracer *tracer, const struct outcome *outcome)
     return is_reported(tracer, colour);
 }
 
+static void trace_aborting_handler(struct tracer *tracer, struct outcome outcome)
+{
+    const struct event *event = event_of(tracer, outcome.instance);
+    outcome.kind = OUTCOME_ABORT;
+    outcome.rule = "abort-in-handler";
+    if (event->kind == EVENT_HANDLER && event->callee != NO_ID && prepare(tracer, &outcome))
+        search(tracer, &outcome);
+}
+
+static void trace_explained_exits(struct tracer *tracer)
+{
+    const struct composition *all = &tracer->net->all;
+    const struct solution *solution = tracer->solution;
+    g_autofree bool *is_wanted = g_new0(bool, all->nets.count);
+    for (uint32_t id = 0; id < all->nets.count; id++)
+        is_wanted[id] =
+            all->nets.items[id].kind == NET_FUNCTION &&
+            is_explained_function(&tracer->answers->options.explained, tracer->net->linkage,
+                                  tracer->net->events.items[all->nets.items[id].subject].function);
+    for (uint32_t id = 0; id < solution->states.count; id++) {
+        const struct state *state = &solution->states.items[id];
+        uint32_t net = solution->contexts.items[state->context].net;
+        if (net != NO_ID && is_wanted[net] && state->token.in_flight && state_is_exit(all, state) &&
+            is_reported(tracer, slot_colour(state->token.in_flight)))
+            search(tracer,
+                   &(struct outcome){
+                       .kind = OUTCOME_ESCAPE, .node = 2 * id, .instance = NO_ID, .context = state->context});
+    }
+}
+
 void trace_outcomes(struct throws_answers *answers, const struct exception_net *net,
                     const struct solution *solution)
 {
@@ -272,8 +365,12 @@ void trace_outcomes(struct throws_answers *answers, const struct exception_net *
         if (outcome->node == NO_ID)
             record_empty_rethrow(&tracer, outcome);
         else if (prepare(&tracer, outcome))
-            search(&tracer, id);
+            search(&tracer, outcome);
+        if (outcome->kind == OUTCOME_HANDLED && answers->options.reports_aborting_handlers)
+            trace_aborting_handler(&tracer, *outcome);
     }
+    if (answers->options.explained.file)
+        trace_explained_exits(&tracer);
     /* A library's exception is listed even if it then meets nothing that is in view. */
     VEC_EACH (edge, &solution->edges) {
         struct colour colour = slot_colour(node_slot(solution, edge->to));
