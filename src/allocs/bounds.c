@@ -94,6 +94,14 @@ static bool highest_value(struct evaluator *evaluator, const struct access *acce
     return !(is_conditional && highest->has_value);
 }
 
+bool is_in_counting_loop(struct evaluator *evaluator, const struct access *access)
+{
+    const struct gim_node *counter =
+        access->offset ? first_local(access->frame->function->unit, access->offset) : NULL;
+    struct size highest;
+    return counter && highest_value(evaluator, access, counter, &highest);
+}
+
 struct size access_extent(struct evaluator *evaluator, const struct access *access)
 {
     struct c_types *types = &evaluator->code->types;

@@ -28,6 +28,8 @@ static uint64_t atom_in(const struct frame *frame, uint64_t what)
 static bool suggests_bytes(const char *name)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
+    if (g_str_has_prefix(lower, "wcs"))
+        return false;
     return strstr(lower, "size") || strstr(lower, "len") || strstr(lower, "byte") || strstr(lower, "sz") ||
            strstr(lower, "tell");
 }

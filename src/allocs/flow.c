@@ -175,6 +175,9 @@ static struct view visit(struct follower *follower, const struct gim_node *node)
                    ? use_as(follower, view, type_resolved(unit, node->type)->target)
                    : view;
     follower->flow->is_subscripted |= node->op == OP_POINTER_ADD && !view.is_inside;
+    /* Even a pointer that is only compared may go no further than the block's end. */
+    if (node->op == OP_POINTER_ADD && !view.is_inside && !view.is_recast)
+        add_access(follower, (struct access){.offset = node_operand(unit, node, 1), .scale = 1});
     view.is_block = node->op == OP_POINTER_ADD || node->op == OP_ADD || node->op == OP_BIT_AND;
     view.is_inside = true;
     return view;
@@ -242,8 +245,9 @@ static bool pass_to_library(struct follower *follower, const struct gim_node *ca
         return false;
     if (!view.is_inside && has_length)
         add_access(follower, (struct access){.offset = call_argument(follower->unit, call, 2), .scale = 1});
-    else if (!view.is_inside && strcmp(name, "strcpy") == 0)
-        add_access(follower, (struct access){.string = call_argument(follower->unit, call, 1)});
+    else if (!view.is_inside && strcmp(name, "strncat") != 0)
+        add_access(follower, (struct access){.string = call_argument(follower->unit, call, 1),
+                                             .is_appended = strcmp(name, "strcat") == 0});
     hold_after(follower, follower->now.frame, follower->now.position,
                node_operand(follower->unit, call, CALL_RESULT), view);
     return true;

@@ -28,6 +28,7 @@ struct access {
     const struct gim_node *offset; /* may be NULL */
     int64_t scale;                 /* of `offset` */
     const struct gim_node *string;
+    bool is_appended; /* the string goes after what is there */
 };
 
 struct flow {
@@ -50,5 +51,6 @@ void flow_release(struct flow *flow);
 
 /* bounds.c: the bytes that an access needs the block to have, at its furthest. */
 struct size access_extent(struct evaluator *evaluator, const struct access *access);
+bool is_in_counting_loop(struct evaluator *evaluator, const struct access *access);
 
 #endif

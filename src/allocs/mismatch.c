@@ -86,6 +86,23 @@ static void report(const struct check *check, const char *rule, const char *mess
     vec_push(&check->analysis->findings, finding);
 }
 
+static bool follows_at_once(const struct access *first, const struct access *second)
+{
+    return first && first->string && first->frame == second->frame &&
+           first->frame->function->blocks[first->position] ==
+               first->frame->function->blocks[second->position];
+}
+
+/* A block for one object, with no count at all, that a loop goes through element by element. */
+static bool counts_past_one(const struct check *check, const struct access *access)
+{
+    const struct evidence *evidence = check->evidence;
+    return check->used && evidence->head && evidence->size.has_value && !evidence->size.is_inexact &&
+           evidence->size.value == bytes_of(check, check->used) && access->frame->depth == 0 &&
+           access->length == evidence->size.value && !check->needed.has_value && !check->needed.is_unset &&
+           is_in_counting_loop(&check->analysis->evaluator, access);
+}
+
 static void find_overrun(struct check *check)
 {
     const struct evidence *evidence = check->evidence;
@@ -93,10 +110,18 @@ static void find_overrun(struct check *check)
         return;
     struct size slack = size_constant(evidence->allocator->slack);
     struct size room = size_binary(check->types, OP_ADD, &evidence->size, &slack);
+    const struct access *previous = NULL;
     VEC_EACH (access, &evidence->flow.accesses) {
         evaluate_begin(&check->analysis->evaluator);
-        check->needed = access_extent(&check->analysis->evaluator, access);
-        if (size_exceeds(check->types, &check->needed, &room)) {
+        struct size extent = access_extent(&check->analysis->evaluator, access);
+        if (access->is_appended && follows_at_once(previous, access)) {
+            struct size terminator = size_constant(1);
+            extent = size_binary(check->types, OP_SUBTRACT, &extent, &terminator);
+            extent = size_binary(check->types, OP_ADD, &check->needed, &extent);
+        }
+        check->needed = extent;
+        previous = access;
+        if (size_exceeds(check->types, &check->needed, &room) || counts_past_one(check, access)) {
             check->overrun = access;
             return;
         }
@@ -156,16 +181,77 @@ static bool check_one_fits(const struct check *check)
     return true;
 }
 
-static bool has_bare_count(const struct check *check)
+static bool is_divided(const struct unit *unit, const struct gim_node *node, uint64_t fingerprint)
+{
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        if (is_divided(unit, node_operand(unit, node, i), fingerprint))
+            return true;
+    return (node->op == OP_DIVIDE || node->op == OP_REMAINDER) &&
+           without_conversions(unit, node_operand(unit, node, 1))->op == OP_SIZEOF &&
+           node_fingerprint(unit, node_operand(unit, node, 0)) == fingerprint;
+}
+
+static bool is_byte_count_of(const struct unit *unit, const struct gim_node *call, uint64_t fingerprint)
+{
+    const char *name = call->op == OP_CALL ? call_name(unit, call) : "";
+    if (g_strv_contains(
+            (const char *[]){"memset", "memcpy", "memmove", "read", "pread", "write", "recv", NULL}, name))
+        return node_fingerprint(unit, call_argument(unit, call, 2)) == fingerprint;
+    for (uint32_t i = 1; i <= 2 && (strcmp(name, "fread") == 0 || strcmp(name, "fwrite") == 0); i++)
+        if (node_fingerprint(unit, call_argument(unit, call, i)) == fingerprint &&
+            node_integer(unit, without_conversions(unit, call_argument(unit, call, 3 - i))) == 1)
+            return true;
+    return false;
+}
+
+/* Whether the function treats one of the allocator's arguments as a number of bytes elsewhere. */
+static bool is_bytes_elsewhere(const struct evidence *evidence)
+{
+    const struct function *function = evidence->call->caller;
+    for (uint32_t i = 0; i < MOST_PARAMETERS; i++) {
+        const struct gim_node *argument =
+            without_conversions(function->unit, call_argument(function->unit, evidence->call->node, i));
+        if (!(evidence->allocator->parts[0].arguments >> i & 1) || argument->op == OP_INTEGER)
+            continue;
+        uint64_t fingerprint = node_fingerprint(function->unit, argument);
+        for (uint32_t at = 0; at < function->cfg.statements->operand_count; at++)
+            if (is_divided(function->unit, function_statement(function, at), fingerprint) ||
+                is_byte_count_of(function->unit, function_statement(function, at), fingerprint))
+                return true;
+    }
+    return false;
+}
+
+/* Whether a value that is no number of bytes stands where elements of `type` should be counted. */
+static bool has_bare_count(const struct check *check, uint32_t type)
 {
     const struct size *size = &check->evidence->size;
+    if (is_bytes_elsewhere(check->evidence))
+        return false;
     for (uint32_t i = 0; i < size->count; i++) {
         const struct size_term *term = &size->terms[i];
         if (term->atom && (!term->unit || c_type_is_byte(check->types, term->unit)) &&
-            (!term->is_bytes || term->unit) && term->coefficient % bytes_of(check, check->used))
+            (!term->is_bytes || term->unit) && term->coefficient % bytes_of(check, type))
             return true;
     }
     return false;
+}
+
+/* An offsetof says exactly where the flexible array starts, so what is added to it counts that array. */
+static bool check_tail(const struct check *check)
+{
+    const struct evidence *evidence = check->evidence;
+    uint32_t element = c_type_tail(check->types, check->used);
+    if (!evidence->head || !evidence->head->is_offset || evidence->part_count > 1 ||
+        bytes_of(check, element) <= 1 || !has_bare_count(check, element))
+        return false;
+    const char *name = c_type(check->types, element)->name;
+    report(check, "alloc-unscaled",
+           TEXT(check,
+                "the count is never scaled: the block has %s but ends in an array of '%s' (%" G_GINT64_FORMAT
+                " bytes each); write count * sizeof(%s)",
+                amount(check, &evidence->size), name, bytes_of(check, element), name));
+    return true;
 }
 
 static bool check_scale(const struct check *check)
@@ -175,11 +261,12 @@ static bool check_scale(const struct check *check)
     bool is_scaled =
         evidence->head && !c_type_is_byte(check->types, c_type_innermost(check->types, evidence->head->type));
     bool is_array = !c_type_tail(check->types, check->used) &&
-                    (evidence->flow.is_subscripted || c_type_kind(check->types, check->used) == TYPE_POINTER);
+                    (evidence->flow.is_subscripted || !c_type_is_record(check->types, check->used));
     if (is_scaled) {
         bool has_bytes = evidence->bytes.varies || evidence->bytes.count > 0;
-        bool is_slip = check->overrun ? has_bytes && !c_type_tail(check->types, check->used)
-                                      : is_array && size->has_bare_factor && has_bare_count(check);
+        bool is_slip = check->overrun
+                           ? has_bytes && !c_type_tail(check->types, check->used)
+                           : is_array && size->has_bare_factor && has_bare_count(check, check->used);
         if (is_slip)
             report(check, "alloc-partly-scaled",
                    TEXT(check,
@@ -188,8 +275,8 @@ static bool check_scale(const struct check *check)
         return is_slip;
     }
     bool is_odd = size->has_value && !is_multiple(check);
-    if (!(is_array &&
-          (check->overrun ? !is_multiple(check) || size->has_value : is_odd || has_bare_count(check))))
+    if (!(is_array && (check->overrun ? !is_multiple(check) || size->has_value
+                                      : is_odd || has_bare_count(check, check->used))))
         return false;
     report(check, "alloc-unscaled",
            TEXT(check, "the count is never scaled: the block has %s but %s; write count * %s",
@@ -207,7 +294,8 @@ void judge_size(struct allocs_analysis *analysis, const struct evidence *evidenc
     if (use && use->is_certain && bytes_of(&check, use->type) > 1)
         check.used = use->type;
     find_overrun(&check);
-    if (check.used && (check_named_type(&check) || check_one_fits(&check) || check_scale(&check)))
+    if (check.used &&
+        (check_named_type(&check) || check_one_fits(&check) || check_tail(&check) || check_scale(&check)))
         return;
     if (check.overrun)
         report(&check, "alloc-too-small",
