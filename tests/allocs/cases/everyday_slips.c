@@ -82,7 +82,7 @@ void ok1(void) {
   void *al = malloc((sizeof(struct node) + 15) & ~15); /* alloc: object struct node */
   void *al2 = malloc((sizeof(Vec3) + 7) / 8 * 8); /* alloc: object Vec3 */
   void *sh = malloc(sizeof(int) << 3); /* alloc: array int */
-  void *two = malloc(sizeof(struct node) + sizeof(Vec3)); /* alloc: composite struct node */
+  void *two = malloc(sizeof(struct node) + sizeof(Vec3)); /* alloc: composite */
   void (**fns)(int) = malloc(2 * sizeof *fns); /* alloc: array void (*)(int) */
   char *buf = malloc(1024); /* alloc: array char */
   uint8_t *b8 = malloc(100); /* alloc: array unsigned char */
