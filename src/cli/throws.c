@@ -5,7 +5,7 @@
 
 struct throws_command {
     struct analysis analysis;
-    gboolean with_map, out_of_memory, preconditions;
+    gboolean with_map, is_verbose, out_of_memory, preconditions;
     gboolean abort_in_handler;
     char *unknown, *explain;
     struct explained_line explained;
@@ -47,7 +47,9 @@ static enum exit_status run(const struct options *options, const struct project 
         if (options_format_is(options, "json"))
             throws_print_json(&answers, &analysis->programs, &project->failed, output.stream);
         else
-            throws_print_text(&answers, command->with_map, &project->failed, output.stream);
+            throws_print_text(&answers,
+                              (command->with_map ? WITH_MAP : 0) | (command->is_verbose ? WITH_GUARDS : 0),
+                              &project->failed, output.stream);
         if (output_commit(&output))
             status = answers.findings.count ? EXIT_FINDINGS : EXIT_CLEAN;
     }
@@ -60,6 +62,8 @@ int command_throws(int argc, char **argv)
     struct throws_command command = {0};
     const GOptionEntry entries[] = {
         {"map", 0, 0, G_OPTION_ARG_NONE, &command.with_map, "Print the throw and catch tables", NULL},
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose, "Say which guard clears which exception",
+         NULL},
         {"out-of-memory", 0, 0, G_OPTION_ARG_NONE, &command.out_of_memory, "Report exhausted memory too",
          NULL},
         {"preconditions", 0, 0, G_OPTION_ARG_NONE, &command.preconditions,

@@ -14,6 +14,7 @@ enum net_guard {
     GUARD_HANDLING,  /* "handling": there is an h */
     GUARD_IDLE,      /* "idle": there is no h */
     GUARD_CATCHABLE, /* "catchable": e is not doomed */
+    GUARD_UNGUARDED, /* "unguarded": e is not the library's own exception of the instance's type */
 };
 
 enum net_effect {

@@ -2,7 +2,7 @@
 #include "throws/answers.h"
 
 #include "graph/identity.h"
-#include "throws/solve.h"
+#include "throws/leaks.h"
 
 static const char *keep(struct throws_answers *answers, const char *text)
 {
@@ -158,6 +158,19 @@ static void note_fired(struct throws_answers *answers, const struct exception_ne
     }
 }
 
+static void note_clearance(struct throws_answers *answers, const struct exception_net *net,
+                           const struct clearance *clearance)
+{
+    const struct event *event = &net->events.items[clearance->event];
+    struct guard_answer answer = {
+        event_place(net, event),
+        event_place(net, &(struct event){.function = clearance->function, .place = clearance->place}),
+        keep(answers, net->types.types.items[colour_unpack(event->value).type].name), clearance->check};
+    uint32_t id;
+    if (is_new(&answers->guard_ids, answer.place, answer.check_place.file, answer.check_place.line, &id))
+        vec_push(&answers->guards, answer);
+}
+
 static void note_reached(struct throws_answers *answers, const struct exception_net *net,
                          const struct solution *solution)
 {
@@ -169,6 +182,9 @@ static void note_reached(struct throws_answers *answers, const struct exception_
     VEC_EACH (context, &solution->contexts)
         if (context->net != NO_ID)
             is_entered[context->net] = true;
+    VEC_EACH (clearance, &net->clearances)
+        if (is_entered[clearance->net])
+            note_clearance(answers, net, clearance);
     VEC_EACH (handler, &all->nets) {
         const struct event *event = &net->events.items[handler->subject];
         if (handler->kind == NET_CATCH && event->is_users && is_entered[handler->parent]) {
@@ -230,6 +246,7 @@ void throws_analyse(struct throws_answers *answers, const struct program_set *pr
         solve(&solution, &net, exception_net_add(&net, program, NULL));
         note_reached(answers, &net, &solution);
         trace_outcomes(answers, &net, &solution);
+        leaks_find(answers, program, &net, &solution);
         solution_free(&solution);
         exception_net_free(&net);
         answers->program_count += program->main != NO_ID;
@@ -260,12 +277,13 @@ void throws_answers_free(struct throws_answers *answers)
     vec_free(&answers->catches);
     vec_free(&answers->exports);
     vec_free(&answers->aborts);
+    vec_free(&answers->guards);
     vec_free(&answers->unknown);
     vec_free(&answers->opaque);
     names_free(&answers->texts);
-    struct map *maps[] = {&answers->throw_ids,   &answers->catch_ids, &answers->export_ids,
-                          &answers->abort_ids,   &answers->gap_ids,   &answers->pairs,
-                          &answers->symbol_names};
+    struct map *maps[] = {&answers->throw_ids,    &answers->catch_ids, &answers->export_ids,
+                          &answers->abort_ids,    &answers->gap_ids,   &answers->pairs,
+                          &answers->symbol_names, &answers->guard_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
 }

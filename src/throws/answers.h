@@ -64,6 +64,11 @@ struct abort_answer {
     id_vec types; /* throw answers at that place */
 };
 
+struct guard_answer {
+    struct place place, check_place;
+    const char *type, *check;
+};
+
 struct throws_answers {
     struct linkage *linkage;
     struct throws_options options;
@@ -72,12 +77,13 @@ struct throws_answers {
     VEC(struct catch_answer) catches;
     VEC(struct export_answer) exports;
     VEC(struct abort_answer) aborts;
+    VEC(struct guard_answer) guards;
     gap_vec unknown, opaque;
     uint32_t program_count;
     explanation_vec explanations;
 
     struct names texts;
-    struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, pairs, symbol_names;
+    struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, guard_ids, pairs, symbol_names;
 };
 
 /* Builds and solves each program's net. */
@@ -85,7 +91,9 @@ void throws_analyse(struct throws_answers *answers, const struct program_set *pr
                     struct linkage *linkage, struct semantics *semantics, struct throws_options options);
 void throws_answers_free(struct throws_answers *answers);
 
-void throws_print_text(const struct throws_answers *answers, bool with_map, const string_vec *failed,
+enum throws_detail { WITH_MAP = 1, WITH_GUARDS = 2 };
+
+void throws_print_text(const struct throws_answers *answers, unsigned details, const string_vec *failed,
                        FILE *stream);
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
                        const string_vec *failed, FILE *stream);

@@ -6,6 +6,7 @@
 #include "graph/reach.h"
 #include "throws/constants.h"
 #include "throws/exception_net.h"
+#include "throws/guards.h"
 
 /* The functions that a call may reach. */
 struct callees {
@@ -13,6 +14,7 @@ struct callees {
     id_vec bodiless; /* symbols */
     bool is_open;    /* there may be others, out of view */
     bool cannot_throw;
+    id_vec throws_off; /* the events that the call's constant arguments switch off */
 };
 
 /* A net that is declared, and the constant arguments that it is for. */
@@ -25,6 +27,7 @@ struct program_builder {
     struct exception_net *out;
     const struct program *program;
     struct reach reach;
+    struct guard_prover *prover;
     uint32_t net; /* the one being built */
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class;
     VEC(struct callees *) callees;
@@ -45,6 +48,7 @@ struct call_site {
     uint32_t (*raise)(void *context);
     void *context;
     const struct constants *constants; /* NULL in a library */
+    struct guard guard;
 };
 
 uint32_t build_event(struct program_builder *builder, struct event event);

@@ -43,9 +43,23 @@ static uint32_t site_event(const struct call_site *site, enum event_kind kind, u
     return build_event(site->builder, event);
 }
 
+static uint32_t guarded_type(const struct call_site *site)
+{
+    return site->guard.exception ? exception_class_named(&site->builder->out->types, site->guard.exception)
+                                 : NO_ID;
+}
+
+static void note_cleared(const struct call_site *site, uint32_t event, uint32_t place, const char *check)
+{
+    vec_push(&site->builder->out->clearances,
+             (struct clearance){site->builder->net, event, site->event.function, place, check});
+}
+
 static void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee,
                       struct colour colour)
 {
+    if (colour.type == guarded_type(site))
+        return;
     colour.is_in_library = !site->event.is_users;
     uint32_t raise = site->raise(site->context);
     BUILD(site->builder, kind == EVENT_THROW ? USE_THROW : USE_LIBRARY_THROW,
@@ -106,14 +120,32 @@ static const struct callees *constructed_callees(const struct call_site *site, u
     return callees;
 }
 
+static bool is_zero(const struct call_site *site, uint32_t index)
+{
+    const struct gim_node *argument = call_argument(site->cfg->unit, site->call, index);
+    struct constant value = constant_of(
+        site->constants ? site->constants : &(struct constants){.unit = site->cfg->unit}, argument);
+    return value.kind == CONSTANT_INTEGER && value.value == 0;
+}
+
+static void add_library_throw(const struct call_site *site, uint32_t symbol, const char *class,
+                              enum exception_cause cause)
+{
+    add_raise(
+        site, EVENT_LIBRARY_THROW, symbol,
+        (struct colour){.type = exception_class_named(&site->builder->out->types, class), .cause = cause});
+}
+
 static void add_clause(const struct call_site *site, uint32_t symbol, const struct model_clause *clause)
 {
     switch (clause->action) {
-    case ACTION_THROW:
-        add_raise(site, EVENT_LIBRARY_THROW, symbol,
-                  (struct colour){.type = exception_class_named(&site->builder->out->types, clause->type),
-                                  .cause = clause->cause});
+    case ACTION_THROW: add_library_throw(site, symbol, clause->type, clause->cause); break;
+    case ACTION_THROW_IF_PAST_END:
+        if (!is_zero(site, clause->number))
+            add_library_throw(site, symbol, "std::out_of_range", clause->cause);
         break;
+    case ACTION_THROW_IF_MASKED:
+    case ACTION_SET_MASK: break;
     case ACTION_CALL: add_callback(site, symbol, argument_callees(site, clause->number)); break;
     case ACTION_THREAD: add_thread(site, argument_callees(site, clause->number)); break;
     case ACTION_THREAD_OBJECT: add_thread(site, constructed_callees(site, clause->number)); break;
@@ -214,8 +246,18 @@ void build_call(const struct call_site *site)
                          : callees_of_set(builder,
                                           targets_of_call(&builder->reach.targets, site->unit, site->call));
     uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
+    VEC_EACH (throw, &callees->throws_off)
+        note_cleared(site, *throw, site->event.place, "a constant argument");
+    if (site->guard.exception) {
+        event =
+            site_event(site, EVENT_CALL, symbol, colour_pack((struct colour){.type = guarded_type(site)}));
+        note_cleared(site, event, site->guard.place, site->guard.check);
+    }
     if (callees->join != NO_ID && callee && callees->cannot_throw) {
         BUILD(builder, USE_CALL, event, site->in, site->out)->join = callees->join;
+    } else if (callees->join != NO_ID && site->guard.exception) {
+        uint32_t raise = site->raise(site->context);
+        BUILD(builder, USE_GUARDED_CALL, event, site->in, site->out, raise)->join = callees->join;
     } else if (callees->join != NO_ID) {
         uint32_t raise = site->raise(site->context);
         BUILD(builder, callee ? USE_CALL_WITH_EXCEPTIONS : USE_INDIRECT_CALL, event, site->in, site->out,

@@ -273,6 +273,13 @@ static uint32_t continuation(struct walk *walk, const struct cfg_block *block)
     return block->end == END_RESUME ? walk->scopes[walk->cfg.scopes.items[block->scope].parent].end : NO_ID;
 }
 
+static struct guard guard_at(const struct walk *walk, const struct cfg_block *block, uint32_t index)
+{
+    if (!walk->constants.unit)
+        return (struct guard){0};
+    return guard_of_call(walk->builder->prover, (uint32_t)(block - walk->cfg.blocks.items), index);
+}
+
 static void build_statement(struct walk *walk, const struct cfg_block *block, uint32_t index, uint32_t in,
                             uint32_t out)
 {
@@ -291,7 +298,8 @@ static void build_statement(struct walk *walk, const struct cfg_block *block, ui
                                                                        : statement->place;
     build_call(&(struct call_site){walk->builder, &walk->cfg, walk->unit, statement,
                                    event_at(walk, EVENT_CALL, place), in, out, statement_raise_place, walk,
-                                   walk->constants.unit ? &walk->constants : NULL});
+                                   walk->constants.unit ? &walk->constants : NULL,
+                                   guard_at(walk, block, index)});
 }
 
 static void build_block(struct walk *walk, uint32_t id)
@@ -407,8 +415,10 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     struct walk walk = {.builder = builder, .definition = definition, .unit = where.unit, .decl = where.decl};
     walk.net = unbuilt->net;
     cfg_build(&walk.cfg, unit, where.decl);
-    if (!decl_is_system(unit, &unit->decls[where.decl]))
+    if (!decl_is_system(unit, &unit->decls[where.decl])) {
         constants_propagate(&walk.constants, &walk.cfg, where.decl, &unbuilt->arguments);
+        guard_prover_enter(builder->prover, definition, &walk.cfg);
+    }
     walk.blocks = g_new0(struct block_places, walk.cfg.blocks.count);
     walk.scopes = g_new0(struct scope_places, walk.cfg.scopes.count + 1);
     walk.handlers = g_new0(struct handler_net, walk.cfg.handlers.count + 1);

@@ -237,7 +237,7 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
 
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
 {
-    struct program_builder builder = {.out = net, .program = program};
+    struct program_builder builder = {.out = net, .program = program, .prover = guard_prover_new(program)};
     reach_compute(&builder.reach, program, is_modelled, net);
     uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
     uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);
@@ -245,9 +245,11 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     if (is_built)
         build_the_rest(&builder, is_built);
 
+    guard_prover_free(builder.prover);
     reach_free(&builder.reach);
     VEC_EACH (callees, &builder.callees) {
         vec_free(&(*callees)->bodiless);
+        vec_free(&(*callees)->throws_off);
         g_free(*callees);
     }
     vec_free(&builder.callees);
@@ -286,7 +288,7 @@ void exception_net_free(struct exception_net *net)
 {
     composition_free(&net->all);
     vec_free(&net->events);
-    multimap_free(&net->throws_off);
+    vec_free(&net->clearances);
     exception_types_free(&net->types);
     arena_free(&net->captions);
 }

@@ -98,7 +98,7 @@ static uint64_t constant_arguments(struct program_builder *builder, uint32_t uni
  * too, that the nets would be the same. */
 struct behaviour {
     uint64_t calls, paths;
-    id_vec throws_off; /* places */
+    id_vec throws_off; /* nodes */
 };
 
 static struct behaviour behaviour_of(struct program_builder *builder, uint32_t definition,
@@ -119,8 +119,9 @@ static struct behaviour behaviour_of(struct program_builder *builder, uint32_t d
         for (uint32_t i = 0; i < block->count; i++) {
             const struct gim_node *call = cfg_statement(&cfg, block, i);
             struct arguments passed;
-            if (!constants.is_reached[id] && call_is_throw(unit, call))
-                vec_push(&behaviour.throws_off, call->place);
+            if (!constants.is_reached[id] && call_is_throw(unit, call) &&
+                throw_type_info(unit, call) != NO_ID)
+                vec_push(&behaviour.throws_off, (uint32_t)(call - unit->nodes));
             else if (constants.is_reached[id] && call->op == OP_CALL &&
                      (!(call->flags & NODE_IS_NOTHROW) || users_callee(builder, where.unit, call) != NO_ID))
                 behaviour.calls =
@@ -144,13 +145,16 @@ static uint32_t new_variant(struct program_builder *builder, uint32_t definition
     struct callees *callees = g_new0(struct callees, 1);
     callees->join = composition_join(&builder->out->all, &net, 1, false);
     callees->cannot_throw = cannot_throw(builder->out->linkage, definition);
-    VEC_EACH (place, &behaviour->throws_off)
-        multimap_add(&builder->out->throws_off, callees->join,
-                     build_event(builder, (struct event){.kind = EVENT_THROW,
-                                                         .function = definition,
-                                                         .place = *place,
-                                                         .callee = NO_ID,
-                                                         .is_users = true}));
+    uint32_t unit_id = builder->out->linkage->definitions.items[definition].unit;
+    const struct unit *unit = &builder->out->linkage->units[unit_id];
+    VEC_EACH (node, &behaviour->throws_off) {
+        const struct gim_node *throw = &unit->nodes[*node];
+        struct colour colour = {
+            .type = exception_type_of(&builder->out->types, unit, unit_id, throw_type_info(unit, throw))};
+        vec_push(&callees->throws_off,
+                 build_event(builder, (struct event){EVENT_THROW, definition, throw->place, NO_ID,
+                                                     colour_pack(colour), true}));
+    }
     vec_push(&builder->callees, callees);
     return builder->callees.count - 1;
 }

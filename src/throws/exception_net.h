@@ -50,11 +50,19 @@ struct event {
     bool is_users;     /* not in a system header */
 };
 
+/* An exception that is proved not to be thrown at `event`. */
+struct clearance {
+    uint32_t net, event;
+    uint32_t function, place; /* of the proof: a check, or a call with constant arguments */
+    const char *check;
+};
+
 enum template_role {
     USE_LOADER,
     USE_BODY,
     USE_CALL,
     USE_CALL_WITH_EXCEPTIONS,
+    USE_GUARDED_CALL,
     USE_INDIRECT_CALL,
     USE_OUTSIDE_CALL,
     USE_THREAD_ENTRY,
@@ -99,7 +107,7 @@ struct exception_net {
     VEC(struct event) events;
     struct exception_types types;
     struct arena captions;
-    struct multimap throws_off; /* a join to the throw events that its constant arguments switch off */
+    VEC(struct clearance) clearances;
 };
 
 void exception_net_init(struct exception_net *net, struct linkage *linkage, struct semantics *semantics);

@@ -72,6 +72,14 @@ DEFINE_ORDER(compare_exports, export_answer, function)
 DEFINE_ORDER(compare_terminations, termination, rule)
 DEFINE_ORDER(compare_gaps, gap, what)
 
+static int compare_guards(const void *left, const void *right)
+{
+    const struct guard_answer *a = left;
+    const struct guard_answer *b = right;
+    int order = place_compare(&a->place, &b->place);
+    return order ? order : place_compare(&a->check_place, &b->check_place);
+}
+
 static void renumber(id_vec *ids, const uint32_t *positions)
 {
     VEC_EACH (id, ids)
@@ -98,6 +106,7 @@ static void sort_tables(struct throws_answers *answers)
     VEC_EACH (export, &answers->exports)
         renumber(&export->throws, throw_positions);
     vec_sort(&answers->exports, compare_exports);
+    vec_sort(&answers->guards, compare_guards);
     vec_sort(&answers->unknown, compare_gaps);
     vec_sort(&answers->opaque, compare_gaps);
 }

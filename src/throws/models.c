@@ -10,10 +10,16 @@ static const struct {
     enum model_action action;
     enum exception_cause cause;
 } verbs[] = {
-    {"throws", ACTION_THROW, CAUSE_ORDINARY},           {"out-of-memory", ACTION_THROW, CAUSE_MEMORY},
-    {"precondition", ACTION_THROW, CAUSE_PRECONDITION}, {"calls", ACTION_CALL, CAUSE_ORDINARY},
-    {"thread", ACTION_THREAD, CAUSE_ORDINARY},          {"thread-slot", ACTION_THREAD_OBJECT, CAUSE_ORDINARY},
+    {"throws", ACTION_THROW, CAUSE_ORDINARY},
+    {"out-of-memory", ACTION_THROW, CAUSE_MEMORY},
+    {"precondition", ACTION_THROW, CAUSE_PRECONDITION},
+    {"calls", ACTION_CALL, CAUSE_ORDINARY},
+    {"thread", ACTION_THREAD, CAUSE_ORDINARY},
+    {"thread-slot", ACTION_THREAD_OBJECT, CAUSE_ORDINARY},
     {"at-exit", ACTION_AT_EXIT, CAUSE_ORDINARY},
+    {"masked", ACTION_THROW_IF_MASKED, CAUSE_ORDINARY},
+    {"position", ACTION_THROW_IF_PAST_END, CAUSE_ORDINARY},
+    {"sets-mask", ACTION_SET_MASK, CAUSE_ORDINARY},
 };
 
 static struct model *add_model(struct model_set *set, const char *pattern)
@@ -46,7 +52,7 @@ static bool read_clause(struct model_set *set, struct model *model, const struct
         return datafile_error(line, "'%s' needs a value after it", line->words[at]);
     struct model_clause clause = {.action = verbs[verb].action, .cause = verbs[verb].cause};
     guint64 number = 1;
-    if (clause.action == ACTION_THROW)
+    if (clause.action == ACTION_THROW || clause.action == ACTION_THROW_IF_MASKED)
         clause.type = arena_string(&set->names.arena, value);
     else if (!g_ascii_string_to_unsigned(value, 10, 1, 255, &number, NULL))
         return datafile_error(line, "'%s' takes a position from 1 to 255, not '%s'", line->words[at], value);

@@ -10,6 +10,9 @@ enum exception_cause { CAUSE_ORDINARY, CAUSE_MEMORY, CAUSE_PRECONDITION, CAUSE_C
 
 enum model_action {
     ACTION_THROW,
+    ACTION_THROW_IF_MASKED,   /* if a stream argument may have an exception mask */
+    ACTION_THROW_IF_PAST_END, /* unless an argument is the constant 0 */
+    ACTION_SET_MASK,
     ACTION_CALL,          /* calls an argument before it returns */
     ACTION_THREAD,        /* runs an argument in a new thread */
     ACTION_THREAD_OBJECT, /* runs a virtual function of an object that its caller has just made */

@@ -94,6 +94,13 @@ void throws_print_json(const struct throws_answers *answers, const struct progra
         json_object_set_new(object, "may_throw_unknown", json_boolean(export->may_throw_unknown));
         json_report_add(&report, object);
     }
+    json_report_array(&report, "guards");
+    VEC_EACH (guard, &answers->guards) {
+        json_t *object = with_text(place_to_json(&guard->place), "type", guard->type);
+        json_object_set_new(object, "guard",
+                            with_text(place_to_json(&guard->check_place), "check", guard->check));
+        json_report_add(&report, object);
+    }
     json_report_array(&report, "unknown");
     VEC_EACH (gap, &answers->unknown)
         json_report_add(&report, with_text(place_to_json(&gap->place), "function", gap->what));

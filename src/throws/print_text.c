@@ -74,6 +74,26 @@ static void print_gaps(const char *title, const gap_vec *gaps, FILE *stream)
     fputc('\n', stream);
 }
 
+static void print_guards(const struct throws_answers *answers, FILE *stream)
+{
+    if (answers->guards.count == 0)
+        return;
+    fputs("Cleared by guards\n", stream);
+    VEC_EACH (guard, &answers->guards) {
+        line(stream, "  ", &guard->place, "%s cannot be thrown", guard->type);
+        line(stream, "      because of ", &guard->check_place, "%s", guard->check);
+    }
+    fputc('\n', stream);
+}
+
+static uint32_t count_findings(const struct throws_answers *answers, const char *rule)
+{
+    uint32_t count = 0;
+    VEC_EACH (finding, &answers->findings)
+        count += strcmp(finding->rule, rule) == 0;
+    return count;
+}
+
 static void print_exports(const struct throws_answers *answers, bool with_sources, FILE *stream)
 {
     bool has_title = false;
@@ -106,7 +126,9 @@ static void print_summary(const struct throws_answers *answers, const string_vec
     VEC_EACH (throw, &answers->throws)
         throws += is_shown(answers, throw);
     print_count(stream, "", answers->aborts.count, "possible abort");
-    print_count(stream, ", ", answers->findings.count - answers->aborts.count, "dead handler");
+    print_count(stream, ", ", count_findings(answers, "dead-catch"), "dead handler");
+    if (count_findings(answers, "leak-on-throw"))
+        print_count(stream, ", ", count_findings(answers, "leak-on-throw"), "leak");
     print_count(stream, "; ", throws, "throw");
     print_count(stream, " and ", answers->catches.count, "handler");
     if (answers->program_count)
@@ -123,7 +145,7 @@ static void print_summary(const struct throws_answers *answers, const string_vec
     fputc('\n', stream);
 }
 
-void throws_print_text(const struct throws_answers *answers, bool with_map, const string_vec *failed,
+void throws_print_text(const struct throws_answers *answers, unsigned details, const string_vec *failed,
                        FILE *stream)
 {
     if (answers->options.explained.file) {
@@ -132,12 +154,14 @@ void throws_print_text(const struct throws_answers *answers, bool with_map, cons
         return;
     }
     findings_print(&answers->findings, stream);
-    if (with_map) {
+    if (details & WITH_GUARDS)
+        print_guards(answers, stream);
+    if (details & WITH_MAP) {
         print_throw_table(answers, stream);
         print_catch_table(answers, stream);
         print_gaps("Unknown functions, with neither body nor model", &answers->unknown, stream);
         print_gaps("Opaque statements, taken not to throw", &answers->opaque, stream);
     }
-    print_exports(answers, with_map, stream);
+    print_exports(answers, details & WITH_MAP, stream);
     print_summary(answers, failed, stream);
 }

@@ -15,6 +15,7 @@ static const struct {
     [USE_BODY] = {"body", {"start", "end", "raised"}},
     [USE_CALL] = {"call", {"in", "out"}},
     [USE_CALL_WITH_EXCEPTIONS] = {"call-with-exceptions", {"in", "out", "raise"}},
+    [USE_GUARDED_CALL] = {"guarded-call", {"in", "out", "raise"}},
     [USE_INDIRECT_CALL] = {"indirect-call", {"in", "out", "raise"}},
     [USE_OUTSIDE_CALL] = {"outside-call", {"in"}},
     [USE_THREAD_ENTRY] = {"thread-entry", {"in", "out"}},

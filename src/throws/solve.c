@@ -92,7 +92,7 @@ static bool guard_holds(struct solver *solver, struct arc arc, struct token toke
     if ((token.in_flight & SLOT_DOOMED) &&
         (guard == GUARD_CATCHABLE || arc.transition->effect == EFFECT_HANDLE))
         return false;
-    if (guard == GUARD_NONE || guard == GUARD_CATCHABLE)
+    if (guard == GUARD_NONE || guard == GUARD_CATCHABLE || guard == GUARD_UNGUARDED)
         return true;
     if (guard == GUARD_HANDLING || guard == GUARD_IDLE)
         return (token.handled != 0) == (guard == GUARD_HANDLING);
@@ -223,6 +223,14 @@ static void surface(const struct solver *solver, uint32_t call, struct move *mov
     move->in_flight_kind = EDGE_BIRTH;
 }
 
+/* Asked before the exception surfaces, while it can still be told from one that the user's code threw. */
+static bool is_guarded(const struct solver *solver, struct arc arc, uint32_t slot)
+{
+    const struct event *event = instance_event(solver->net, arc.instance);
+    return arc.transition->guard == GUARD_UNGUARDED && slot && raises(event) &&
+           slot_colour(slot).is_in_library && slot_colour(slot).type == colour_unpack(event->value).type;
+}
+
 static void resume(struct solver *solver, uint32_t waiter, uint32_t exit)
 {
     struct state waiting = solver->out->states.items[waiter];
@@ -244,6 +252,8 @@ static void resume(struct solver *solver, uint32_t waiter, uint32_t exit)
             way != solver->first_exit + LABEL_COUNT * port + arc.transition->label)
             continue;
         struct move move = move_back(solver, waiter, exit);
+        if (is_guarded(solver, arc, move.token.in_flight))
+            continue;
         if (move.in_flight_kind == EDGE_UP)
             surface(solver, arc.instance, &move);
         if (!pass(solver, waiting.context, arc, &move))
