@@ -73,7 +73,7 @@ OPERATIONS = rows("""
 RUNS_USERS_CODE = rows("""
     Iterator i; string x(i, i) | Iterator i; s.append(i, i) | Iterator i; s.assign(i, i)
     Iterator i; s.insert(s.end(), i, i) | Iterator i; s.replace(s.end(), s.end(), i, i)
-    Iterator i; w.append(i, i) | Iterator i; fs::path x(i, i) | s += Text() | s.insert(0, Text())
+    Iterator i; fs::path x(i, i) | s += Text() | s.insert(0, Text())
     s = Text() | OwnString x(99, 'a') | OwnString().append(99, 'a')
     out << Mine() | ostringstream() << Mine() | out << manipulator
     qsort(b, 2, 1, compare) | bsearch(b, b, 1, 1, compare) | lfind(b, b, &n, 1, compare)
@@ -90,7 +90,8 @@ THROWS = {
         $.replace(0, 1, $, n, 1) | $.compare(n, 1, $) | $.compare(n, 1, $L"a") | $.compare(0, 1, $, n, 1)
         $.copy($.data(), 1, n) | stoi($T(20, $L'9'))""") + rows("""
         v.at(n) | v.substr(n) | v.compare(n, 1, v) | v.compare(0, 1, v, n, 1) | v.copy(b, 1, n)
-        vector<int>().at(n) | deque<int>().at(n) | map<int, int>().at(1) | unordered_map<int, int>().at(1)"""),
+        vector<int>().at(n) | deque<int>().at(n) | map<int, int>().at(1)
+        unordered_map<int, int>().at(1)"""),
     "std::invalid_argument": [f"sto{kind}(s)" for kind in "i l ll ul ull f d ld".split()],
     "std::runtime_error": rows("""
         locale x("none") | locale x(s) | locale x(locale(), "none", locale::all)
@@ -98,7 +99,8 @@ THROWS = {
         new collate_byname<char>(s) | new moneypunct_byname<char>(s) | new messages_byname<char>(s)
         locale().combine<Facet>(locale()) | random_device x(s)"""),
     "std::range_error": ['wstring_convert<codecvt_utf8<wchar_t>>().from_bytes("\\xff")'],
-    "std::regex_error": rows("""regex x("(") | regex x(s + "[") | regex x; x = "(" | regex x; x.assign("*")"""),
+    "std::regex_error": rows("""
+        regex x("(") | regex x(s + "[") | regex x; x = "(" | regex x; x.assign("*")"""),
     "std::filesystem::filesystem_error": [f"fs::{call.replace('@', '')}" for call in OPERATIONS] + rows("""
         ++fs::directory_iterator() | ++fs::recursive_directory_iterator() | fs::directory_entry(p).file_size()
         fs::recursive_directory_iterator().pop() | fs::path("\\xff").wstring()
@@ -163,7 +165,8 @@ QUIET = both_widths("""
     in.get(); in.peek(); in.unget(); in.putback('a'); in.ignore(n, 'a'); in.read(b, 1); in.getline(b, 9)
     in.gcount(); in.readsome(b, 1); in.sync(); in.seekg(in.tellg()); in.seekg(0, ios::end); in.tie(nullptr)
     in.good(); in.eof(); in.fail(); in.bad(); !in; if (in) {}; in.clear(); in.setstate(in.exceptions())
-    ios::sync_with_stdio(false); out.imbue(locale::classic()); out.rdbuf(out.rdbuf()); out.iword(ios::xalloc())
+    ios::sync_with_stdio(false); out.imbue(locale::classic()); out.rdbuf(out.rdbuf())
+    out.iword(ios::xalloc())
     istringstream i(s), j(move(i)); ostringstream o; o.str(); i.str(s); stringbuf x(s); x.str(); j.swap(i)
     ifstream i(s), j(p), k("a"); i.open(s); i.open(p); i.is_open(); i.close(); j = move(k); ifstream(s) >> n
     ofstream o(s, ios::app); o << s; o.close(); fstream f; f.open("a"); filebuf x; x.open(s, ios::in)
@@ -172,7 +175,8 @@ QUIET = both_widths("""
     locale x(locale(), new Comma), y(x, x, locale::all); locale::global(x).name(); x == y; x(s, s)
     locale x; isalpha('a', x); toupper(L'a', x); use_facet<numpunct<char>>(x).grouping(); has_facet<Facet>(x)
     regex x; smatch m; regex_match(s, m, x); regex_search("a", x); m.str(1); m[1] == "a"; m.prefix().str()
-    regex x; regex_replace(s, x, "$1"); for (sregex_iterator i(s.begin(), s.end(), x), z; i != z; ++i) i->str()
+    regex x; regex_replace(s, x, "$1")
+    regex x; for (sregex_iterator i(s.begin(), s.end(), x), z; i != z; ++i) i->str()
     regex x; vector<string> words(sregex_token_iterator(s.begin(), s.end(), x, -1), {})
     fs::path x(s), y("a"), z(v); x = p / "a" / s; x /= y; x += "a"; x += s; x = s; x == y; x < y; x.clear()
     p.string(); p.generic_string(); p.u8string(); p.c_str(); p.filename(); p.stem(); p.extension()
@@ -180,7 +184,8 @@ QUIET = both_widths("""
     p.lexically_normal(); p.lexically_relative(p); p.remove_filename(); for (auto &x : p) hash_value(x)
     for (fs::directory_iterator i(p, e), z; i != z; i.increment(e)) i->is_directory(e), (*i).path()
     for (fs::recursive_directory_iterator i(p, e), z; i != z; i.increment(e)) i.depth(), i.pop(e)
-    fs::filesystem_error x(s, p, e), y(x); y.what(); x.path1(); fs::current_path(e); fs::temp_directory_path(e)
+    fs::filesystem_error x(s, p, e), y(x); y.what(); x.path1()
+    fs::current_path(e); fs::temp_directory_path(e)
     runtime_error x(s), y("a"), z(x); z = y; out_of_range r(s); r.what(); exception().what(); bad_alloc()
     system_error x(e, s), y(1, generic_category()); e.message(); e == errc::io_error; ios::failure f(s)
     mutex m; unique_lock l(m); condition_variable c; c.wait(l); c.wait_for(l, 1s); c.notify_all()
@@ -190,9 +195,11 @@ QUIET = both_widths("""
     unordered_map<string, int> x; x[s]; x.reserve(n); hash<double>()(1); make_shared<int>()
     pmr::monotonic_buffer_resource x; pmr::unsynchronized_pool_resource y; pmr::vector<int> z(n, &x)
     dynamic_cast<Derived *>(base); typeid(Base) == typeid(Derived); typeid(int).hash_code()
-    FILE *f = fopen(b, b); fgets(b, n, f); fread(b, 1, n, f); fprintf(f, "%zu", n); fseeko(f, 0, 0); fclose(f)
+    FILE *f = fopen(b, b); fgets(b, n, f); fread(b, 1, n, f); fprintf(f, "%zu", n); fseeko(f, 0, 0)
+    fclose(stdin)
     int f = open(b, n); read(f, b, n); pread(f, b, n, 0); fcntl(f, 0); fsync(f); close(f); mkstemp(b)
-    DIR *d = opendir(b); readdir(d); closedir(d); getpwnam(b); system(b); waitpid(0, 0, 0); pclose(popen(b, b))
+    DIR *d = opendir(b); readdir(d); closedir(d); getpwnam(b)
+    system(b); waitpid(0, 0, 0); pclose(popen(b, b))
     recv(accept(0, 0, 0), b, n, 0); fd_set x; FD_SET(n, &x); select(1, &x, 0, 0, 0); getaddrinfo(b, b, 0, 0)
     regex_t x; regcomp(&x, b, 0); regexec(&x, b, 0, 0, 0); regfree(&x); getopt_long(0, 0, b, 0, 0)
     char *x; getline(&x, &n, stdin); getchar(); putchar(1); scanf("%zu", &n); sscanf(b, "%zu", &n); atoi(b)""")

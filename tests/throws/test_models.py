@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import ROOT, Gimlet
+from marks import line_of
 from model_tables import MAY_THROW, OUT_OF_MEMORY, PRECONDITIONS, PRELUDE, QUIET, THROWS
 
 FLAGS = ["-std=c++17 -O0", "-std=c++17 -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64",
@@ -48,7 +49,8 @@ def results(tmp_path_factory):
 
 def row_at(place):
     index = place["line"] - FIRST_LINE
-    return ROWS[index] if 0 <= index < len(ROWS) else f"line {place['line']}"
+    is_row = place["file"] == "a.cpp" and 0 <= index < len(ROWS)
+    return ROWS[index] if is_row else line_of(place)
 
 
 def raised(report, cause):
