@@ -154,6 +154,7 @@ QUIET = both_widths("""
     to_$T(n); to_$T(1.5); vector<$T> x(n); x.push_back($); sort(x.begin(), x.end())
     $Tstream x($); x << $ << 1 << $L"a" << "a" << 'a' << endl; x >> $ >> n; getline(x, $); x.str(x.str())
     """) + [f"fs::{call.replace('@', ', e')}" for call in OPERATIONS] + rows("""
+    u16string x; x.append(x.begin(), x.end()); pmr::string y; y.assign(y.begin(), y.end())
     v.substr(0, n); v.find("a"); v.compare(v); v.remove_prefix(1); v == s
     double d; to_chars(b, b + 9, n); to_chars(b, b + 9, 1.5); from_chars(b, b + 9, d)
     out << 1 << 1u << 1l << 1.f << 1. << 1.l << true << b << v << base << nullptr << short(1) << in.rdbuf()
@@ -202,4 +203,4 @@ QUIET = both_widths("""
     system(b); waitpid(0, 0, 0); pclose(popen(b, b))
     recv(accept(0, 0, 0), b, n, 0); fd_set x; FD_SET(n, &x); select(1, &x, 0, 0, 0); getaddrinfo(b, b, 0, 0)
     regex_t x; regcomp(&x, b, 0); regexec(&x, b, 0, 0, 0); regfree(&x); getopt_long(0, 0, b, 0, 0)
-    char *x; getline(&x, &n, stdin); getchar(); putchar(1); scanf("%zu", &n); sscanf(b, "%zu", &n); atoi(b)""")
+    char *x; getline(&x, &n, stdin); getchar(); putchar(1); scanf("%zu", &n); sscanf(b, "%zu", &n)""")

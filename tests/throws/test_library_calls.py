@@ -54,6 +54,13 @@ def test_callbacks_and_threads(gimlet, write):
         }""")
 
 
+def test_destructor_of_a_key_has_no_handler_above_it(gimlet, write):
+    check_source(gimlet, write, """
+        #include <pthread.h>
+        void release(void *) { throw 1; } // -> terminate-thread
+        int main() { pthread_key_t key; try { pthread_key_create(&key, release); } catch (...) {} }""")
+
+
 UNKNOWN = """
     void missing(); void promised() noexcept;
     int main() {
