@@ -1,0 +1,209 @@
+"""leak-on-throw. A line that ends in `// leak` is reported, and no other."""
+
+PRELUDE = """
+    #include <algorithm>
+    #include <cstdio>
+    #include <cstdlib>
+    #include <cstring>
+    #include <functional>
+    #include <map>
+    #include <memory>
+    #include <string>
+    #include <vector>
+    int choose() noexcept;
+    inline void risk() { if (choose()) throw 1; }
+    """
+
+
+def leaks_of(report):
+    return [finding for finding in report["findings"] if finding["rule"] == "leak-on-throw"]
+
+
+def check(gimlet, write, source, *options):
+    """Without a `main`, the source is a library, so every exception may be handled."""
+    lines = write("a.cpp", PRELUDE + source).read_text().splitlines()
+    leaks = leaks_of(gimlet.json("throws", *options, "a.cpp", "--", "-std=c++17", "-w"))
+    marked = {number for number, text in enumerate(lines, 1) if text.endswith("// leak")}
+    found = {leak["line"] for leak in leaks}
+    assert not [lines[number - 1] for number in sorted(found - marked)], "extra"
+    assert not [lines[number - 1] for number in sorted(marked - found)], "missed"
+    assert len(leaks) == len(marked)
+    return leaks
+
+
+def test_kinds_of_resource(gimlet, write):
+    check(gimlet, write, """
+    struct Base { virtual ~Base() {} virtual void run() { risk(); } };
+    struct Other { virtual ~Other() {} };
+    struct Derived : Other, Base { std::string name; std::map<int, int> table; };
+    void a() { int *p = new int; risk(); delete p; } // leak
+    void b(int n) { auto *p = new std::string[n]; risk(); delete[] p; } // leak
+    void c() { void *p = malloc(4); if (!p) return; risk(); free(p); } // leak
+    void d() { char *p = strdup("x"); std::string s(p); risk(); free(p); } // leak
+    void e() { FILE *f = fopen("x", "r"); if (!f) throw 2; fgetc(f); risk(); fclose(f); } // leak
+    void f() { FILE *f = popen("x", "r"); if (fgetc(f) < 0) throw 2; pclose(f); } // leak
+    void g() { Base *p = new Derived; p->run(); delete p; } // leak
+    void h() { int *p = new (std::nothrow) int; risk(); delete p; } // leak
+    void i() { void *p; if (posix_memalign(&p, 16, 16)) throw 2; risk(); free(p); } // leak
+    void j(void *p) { p = realloc(p, 8); risk(); free(p); } // leak
+    void k() { FILE *f = fopen("x", "r"); if (!f) throw 2; fclose(f); risk(); }
+    void l() { int *p = new int; risk(); *p = 1; }
+    void m(void *room) { Derived *p = new (room) Derived; risk(); p->~Derived(); }
+    void n(int n) { int *p = new int[n]; // leak
+                    std::fill(p, p + n, 1); std::sort(p, p + n); risk(); delete[] p; }
+    void o(std::vector<int> &v) { int *p = new int; *p = v.at(3); delete p; } // leak
+    void p(std::vector<int> &v) { int *p = new int; v.push_back(*p); delete p; }
+    """)
+
+
+def test_handlers(gimlet, write):
+    check(gimlet, write, """
+    void a() { int *p = new int; try { risk(); } catch (...) { delete p; throw; } delete p; }
+    void b() { int *p = new int; try { risk(); delete p; } catch (int) {} } // leak
+    void c() { int *p = new int; try { risk(); } catch (int) {} delete p; }
+    void d() { int *p = new int; try { risk(); } catch (char) { delete p; throw; } delete p; } // leak
+    int e() { int *p = new int; try { risk(); } catch (int) { return 1; } delete p; return 0; } // leak
+    void f() { int *p = nullptr; try { p = new int; risk(); } catch (...) { delete p; throw; } delete p; }
+    void g() { for (;;) try { int *p = new int; risk(); delete p; } catch (int) {} } // leak
+    void h() { int *p = new int; try { risk(); } catch (int) { exit(1); } delete p; }
+    void i() noexcept { int *p = new int; risk(); delete p; }
+    void j() { int *p = new int; try { risk(); } catch (int) {} if (choose()) return; delete p; }
+    void k() { int *p = new int; bool ok = true; try { risk(); } catch (int) { ok = false; delete p; }
+               if (ok) delete p; }
+    void l(int n) { char small[8], *p = n > 8 ? new char[n] : small;
+                    try { risk(); } catch (...) { if (p != small) delete[] p; throw; }
+                    if (p != small) delete[] p; }
+    void m(bool own, int *p) { if (own) p = new int;
+                               try { risk(); } catch (...) { if (own) delete p; throw; } if (own) delete p; }
+    void n() { int *p = new int, *q = p; try { risk(); } catch (...) { delete q; throw; } delete p; }
+    void o(int n) { int *rows[9]; int i = 0;
+                    try { for (; i < n; i++) { rows[i] = new int; risk(); } }
+                    catch (...) { while (i >= 0) delete rows[i--]; throw; } while (i--) delete rows[i]; }
+    """)
+
+
+def test_owners_and_guards(gimlet, write):
+    check(gimlet, write, """
+    template <class F> struct Guard { F run; bool armed = true; Guard(F f) : run(std::move(f)) {}
+                                      ~Guard() { if (armed) run(); } };
+    template <class F> Guard<F> guard(F f) { return Guard<F>(f); }
+    struct Defer { std::function<void()> run; ~Defer() { run(); } };
+    struct Closer { FILE *file; ~Closer() { if (file) fclose(file); } };
+    struct Counted { int count = 1; void drop() { if (!--count) delete this; } };
+    struct Reference { Counted *to; ~Reference() { to->drop(); } };
+    int *global;
+    void a() { std::unique_ptr<int> p(new int); risk(); }
+    void b() { std::shared_ptr<int> p(new int); risk(); }
+    void c() { int *p = new int; risk(); std::unique_ptr<int> owner(p); } // leak
+    void d() { int *p = new int; auto g = guard([&] { delete p; }); risk(); }
+    void e() { int *p = nullptr; auto g = guard([&] { delete p; }); p = new int; risk(); }
+    int *f() { int *p = new int; auto g = guard([p] { delete p; }); risk(); g.armed = false; return p; }
+    int *g() { int *p = new int; // leak
+               auto g = guard([p] { delete p; }); g.armed = false; risk(); return p; }
+    void h() { int *p = new int; Defer d{[&] { delete p; }}; risk(); }
+    void i() { Closer c{fopen("x", "r")}; risk(); }
+    void j() { std::unique_ptr<FILE, int (*)(FILE *)> f(fopen("x", "r"), fclose);
+               risk(); fclose(f.release()); }
+    void k(std::vector<int *> &v) { int *p = new int; v.push_back(p); risk(); }
+    void l(std::vector<int *> &v) { int *p = new int; risk(); v.push_back(p); } // leak
+    void m(std::map<int, int *> &m) { int *p = new int; risk(); m[1] = p; } // leak
+    void n() { global = new int; risk(); delete global; }
+    void o(int **out) { *out = new int; risk(); }
+    void p() { Reference r{new Counted}; risk(); }
+    void q() { std::unique_ptr<int> u(new int); int *p = u.release(); risk(); delete p; } // leak
+    int *r() { std::unique_ptr<int> u; u.reset(new int); risk(); return u.release(); }
+    void s(std::vector<std::unique_ptr<int>> &v) { v.emplace_back(new int); risk(); }
+    void t() { int *p = new int; auto use = [&] { *p = 1; risk(); }; use(); delete p; } // leak
+    void u() { int *p = new int; bool done = false; auto g = guard([&] { if (!done) delete p; });
+               risk(); done = true; global = p; }
+    std::unique_ptr<int> v() { return std::unique_ptr<int>(new int); }
+    void w() { auto p = v(); risk(); auto q = std::move(p); risk(); }
+    """)
+
+
+def test_constructors(gimlet, write):
+    check(gimlet, write, """
+    struct A { int *p; A(); ~A() { delete p; } };
+    A::A() : p(new int) { risk(); } // leak
+    struct B { int *p; B() : p(new int) {} B(int); ~B() { delete p; } };
+    B::B(int) : B() { risk(); }
+    struct C { std::unique_ptr<int> p; C(); };
+    C::C() : p(new int) { risk(); }
+    struct D { int *p; std::string name; D(); ~D() { delete p; } };
+    D::D() : p(new int) { try { risk(); } catch (...) { delete p; throw; } }
+    struct E { int *p; E(); ~E() { delete p; }
+               void fill() { p = new int; } }; // leak
+    E::E() { fill(); risk(); }
+    struct Owner { int *p = nullptr; ~Owner() { delete p; } };
+    struct F : Owner { F(); void set(); };
+    F::F() { p = new int; risk(); }
+    void F::set() { p = new int; risk(); }
+    struct Risky { Risky() { risk(); } };
+    struct G { int *p; Risky risky; G(); ~G() { delete p; } };
+    G::G() : p(new int) {} // leak
+    void a() { delete new Risky; delete[] new Risky[3]; }
+    void b() { B b; risk(); F f; f.set(); risk(); }
+    void c() {
+        Risky *first = new Risky; // leak
+        Risky *second = new Risky;
+        delete first; delete second;
+    }
+    """)
+
+
+def test_callees(gimlet, write):
+    check(gimlet, write, """
+    int *kept;
+    void unseen(int *) noexcept;
+    static int *make() { return new int; } // leak
+    static int *make_safe() { return new int; }
+    static void make_into(int *&out) { out = new int; } // leak
+    struct Buffer { char *bytes; int size; };
+    static Buffer make_buffer() { return {(char *)malloc(4), 4}; } // leak
+    static void use(int *p) { *p = 1; risk(); }
+    static void drop(int *p) { delete p; }
+    static void drop_first(int *p) { delete p; risk(); }
+    static void drop_last(int *p) { risk(); delete p; }
+    static void keep_first(int *p) { kept = p; risk(); }
+    static void swallow(int *p) { try { risk(); delete p; } catch (int) {} }
+    static void recurse(int *p, int n) { if (n) recurse(p, n - 1); else risk(); }
+    void a() { int *p = make(); risk(); drop(p); }
+    void b() { std::unique_ptr<int> p(make_safe()); risk(); }
+    void c() { int *p; make_into(p); risk(); delete p; }
+    void d() { Buffer b = make_buffer(); risk(); free(b.bytes); }
+    void e() { int *p = new int; use(p); drop(p); } // leak
+    void f() { drop_first(new int); }
+    void g() { drop_last(new int); } // leak
+    void h() { keep_first(new int); risk(); }
+    void i() { swallow(new int); } // leak
+    void j() { int *p = new int; try { use(p); } catch (...) { drop(p); throw; } drop(p); }
+    void k() { int *p = new int; unseen(p); risk(); }
+    void l() { int *p = new int; unseen(p); risk(); delete p; } // leak
+    void m() { int *p = new int; risk(); unseen(p); } // leak
+    void n() { int *p = new int; recurse(p, choose()); delete p; } // leak
+    """)
+
+
+def test_an_exception_that_always_aborts_loses_nothing(gimlet, write):
+    check(gimlet, write, """
+    void handled() { int *p = new int; risk(); delete p; } // leak
+    void fatal() { int *p = new int; risk(); delete p; }
+    void unused() { int *p = new int; risk(); delete p; }
+    int main() { try { handled(); } catch (int) {} fatal(); }
+    """)
+
+
+def test_the_path_names_allocation_call_throw_and_loss(gimlet, write):
+    write("a.cpp", """
+        static int *make() { return new int; }
+        void fail(int n) { if (n) throw n; }
+        int main(int n, char **) {
+            int *p = make();
+            try { fail(n); delete p; }
+            catch (int) {}
+        }
+        """)
+    write("b.cpp", "int main() {}")
+    [leak] = leaks_of(gimlet.json("throws", "a.cpp", "b.cpp"))
+    assert leak["message"] == "the block from 'new' leaks when 'int' is thrown"
+    assert [step["line"] - leak["line"] for step in leak["path"]] == [0, 3, 4, 5]
