@@ -1,0 +1,248 @@
+"""Guards: each case is a function body with one checked call, which must be cleared or must stay."""
+
+import subprocess
+
+import pytest
+
+PRELUDE = """\
+#include <array>
+#include <cstdio>
+#include <deque>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+using std::string, std::size_t;
+using Vector = std::vector<int>;
+struct Inner { std::optional<int> o = 1; };
+struct Cache { mutable std::optional<int> o = 1; void drop() const { o.reset(); } };
+Vector global;
+void drain() { global.clear(); }
+void wipe(Vector &v) { v.clear(); }
+void bump(size_t &i) { i += 9; }
+void fail() { throw 1; }
+void nothing() {}
+const Vector &same(const Vector &v) { return v; }
+struct Base { virtual void run() {} };
+struct Drainer : Base { void run() override { drain(); } };
+struct DrainsAtEnd { ~DrainsAtEnd() { drain(); } };
+struct State {
+    std::optional<int> o = 1, none;
+    std::variant<int, string> x = 1;
+    std::map<string, int> m{{"a", 1}};
+    std::unordered_map<int, int> u{{1, 1}};
+    Vector v{1, 2}, w{1};
+    std::vector<Vector> grid{{1, 2}, {}};
+    std::deque<int> d{1};
+    string s = "k=v";
+    std::function<void()> f = nothing;
+    Inner inner, other{std::nullopt}, *link = &inner;
+    std::unique_ptr<Inner> owned = std::make_unique<Inner>();
+    size_t at = 1;
+    int calls = 0;
+    void count() { calls++; }
+    void reset() { o.reset(); }
+    void skip() { at += 9; }
+    template <int> void test(size_t i, int n, const string &k, Vector &r, Base &base);
+};
+"""
+
+CLEARED = """
+if (o.has_value()) o.value();
+if (!o) return; std::cout << k << n << std::endl; printf("x"); o.value();
+if (o != std::nullopt) o.value();
+if (o == std::nullopt || n < 0) throw 1; o.value();
+bool ok = o && n > 0; if (ok) o.value();
+bool ok = false; if (n) ok = o.has_value(); if (ok) o.value();
+calls = o ? o.value() : 0;
+if (!o) o = 3; o.value();
+none.emplace(2); none.value();
+std::optional<int> l = 3; base.run(); l.value();
+std::optional<string> l = k; l.value();
+auto l = std::make_optional(n); l.value();
+if (o) { count(); none.reset(); o.value(); }
+if (inner.o) inner.o.value();
+if (link->o) link->o.value();
+if (owned->o) owned->o.value();
+if (o) try { fail(); } catch (int) { o.value(); }
+if (std::holds_alternative<int>(x)) std::get<int>(x);
+if (std::holds_alternative<string>(x)) std::get<1>(x);
+if (x.index() == 1) std::get<string>(x);
+switch (x.index()) { case 0: break; case 1: std::get<1>(x); }
+if (std::get_if<int>(&x)) std::get<0>(x);
+x = k; std::get<string>(x);
+x.emplace<0>(2); std::get<int>(x);
+std::variant<int, long> l = 1L; std::get<long>(l);
+if (m.count(k)) m.at(k);
+if (m.count("a") > 0) m.at("a");
+if (m.find(k) != m.end()) m.at(k);
+auto it = m.find(k); if (it == m.end()) return; m.at(k);
+if (u.find(n) != u.end()) u.at(n);
+if (u.count(3) == 1) u.at(3);
+if (u.count(n)) { u[7] = 1; u.at(n); }
+m[k] = 1; m.at(k);
+m["b"] = 1; m.at("b");
+if (!u.count(n)) u.emplace(n, 1); u.at(n);
+u.insert({n, 1}); u.at(n);
+if (i < v.size()) v.at(i);
+if (v.size() <= i) return; v.at(i);
+if (i < d.size()) d.at(i);
+if (n >= 0 && n < (int)v.size()) v.at(n);
+if (static_cast<size_t>(n) < v.size()) v.at(n);
+for (size_t j = 0; j < r.size(); j++) { std::cout << r[j]; r.at(j) = 1; }
+for (int j = 0; j < (int)v.size(); j++) v.at(j);
+for (size_t j = 0, end = v.size(); j != end; ++j) v.at(j);
+for (size_t j = 0; j + 1 < v.size(); j++) v.at(j);
+for (size_t j = 1; j < v.size(); j++) v.at(j - 1);
+for (int j = v.size() - 1; j >= 0; j--) v.at(j);
+for (size_t j = v.size(); j > 0; j--) v.at(j - 1);
+size_t end = v.size(); for (size_t j = 0; j < end; j++) w.push_back(v.at(j));
+for (size_t j = 0; j < 9; j++) { if (j >= v.size()) continue; v.at(j); }
+while (at < s.size()) s.at(at++);
+if (i < grid.size() && at < grid[i].size()) grid[i].at(at);
+if (i < global.size()) { count(); global.at(i); }
+if (i < v.size()) { v.push_back(1); v.at(i); }
+Vector l = v; if (i < l.size()) { base.run(); same(l); l.at(i); }
+if (!v.empty()) v.at(0);
+if (!v.empty()) v.at(v.size() - 1);
+if (v.size() == 2) v.at(1);
+if (v.size() >= 2) v.at(1);
+if (!v.empty()) v.at(i % v.size());
+std::array<int, 3> a{}; a.at(2);
+std::array<int, 3> a{}; for (int j = 0; j < 3; j++) a.at(j);
+std::string_view view = k; if (i < view.length()) view.at(i);
+if (i <= s.size()) s.substr(i);
+if (s.size() > 2) s.erase(2, 1);
+s.substr(0, i);
+auto p = s.find('='); if (p != string::npos) s.substr(p + 1);
+auto p = k.find("::"); if (p == string::npos) return; k.substr(p + 2);
+size_t from = 0, p; while ((p = k.find(',', from)) != string::npos) from = p + 1; k.substr(from);
+if (f) f();
+if (f != nullptr) f();
+f = [] {}; f();
+std::function<void()> l = nothing; base.run(); l();
+"""
+
+# Each of these throws when it is run.
+KEPT = """
+if (o) none.value();
+if (!none) none.value();
+if (none || n) none.value();
+if (o) { o.reset(); o.value(); }
+if (o) { o = std::nullopt; o.value(); }
+if (o) { o = {}; o.value(); }
+if (o) { o = none; o.value(); }
+if (o) { reset(); o.value(); }
+if (o) { o.swap(none); o.value(); }
+bool ok = o.has_value(); o.reset(); if (ok) o.value();
+bool ok = none.has_value(); if (n) ok = true; if (ok) none.value();
+bool ok = none.has_value(); ok = !ok; if (ok) none.value();
+if (inner.o) { inner = other; inner.o.value(); }
+if (inner.o) { link->o.reset(); inner.o.value(); }
+if (link->o) { link = &other; link->o.value(); }
+if (owned->o) { owned.reset(new Inner{std::nullopt}); owned->o.value(); }
+Cache c; if (c.o) { c.drop(); c.o.value(); }
+std::optional<int> l = 1; auto drop = [&] { l.reset(); }; if (l) { drop(); l.value(); }
+std::optional<long> l = none; l.value();
+if (o) try { o.reset(); fail(); o = 1; } catch (int) { o.value(); }
+if (o) for (int j = 0; j < 2; j++) { o.value(); o.reset(); }
+if (std::holds_alternative<int>(x)) std::get<string>(x);
+if (x.index() == 0) { x = k; std::get<0>(x); }
+switch (x.index()) { case 0: case 1: std::get<1>(x); }
+auto *p = std::get_if<int>(&x); x = k; if (p) std::get<int>(x);
+if (m.count("a")) m.at("b");
+if (m.count(k)) { m.erase(k); m.at(k); }
+string l = k; if (m.count(l)) { l += "x"; m.at(l); }
+string l = "b"; m[std::move(l)] = 1; m.at(l);
+string l(40, 'b'); m.emplace(std::move(l), 1); m.at(l);
+if (m.find("b") == m.end()) m.at("b");
+auto it = m.find(k); m.clear(); if (it != m.end()) m.at(k);
+if (u.count(n)) { n++; u.at(n); }
+u[n + 1] = 1; u.clear(); u.at(n + 1);
+if (i <= w.size()) w.at(i);
+if (i < v.size()) w.at(i);
+if (i < v.size()) v.at(++i);
+if (i < v.size()) { bump(i); v.at(i); }
+if (at < v.size()) { skip(); v.at(at); }
+if (i < v.size()) { v.pop_back(); v.at(i); }
+if (i < v.size()) { wipe(v); v.at(i); }
+if (i < v.size()) { r.clear(); v.at(i); }
+if (i < r.size()) { v.clear(); r.at(i); }
+if (i < v.size()) { Vector l = std::move(v); v.at(i); }
+if (i < v.size()) { std::swap(v, w); v.at(i); }
+if (i < global.size()) { drain(); global.at(i); }
+if (i < global.size()) { base.run(); global.at(i); }
+if (i < global.size()) { { DrainsAtEnd end; } global.at(i); }
+f = drain; if (i < global.size()) { auto l = f; nothing(); std::invoke(l); global.at(i); }
+Vector l = v; const Vector &c = same(l); if (i < c.size()) { l.clear(); c.at(i); }
+Vector l = v, *p = n ? &l : &w; if (i < l.size()) { p->clear(); l.at(i); }
+auto l = grid; for (auto &row : l) if (i < row.size()) { l[0].clear(); row.at(i); }
+auto l = grid; Vector &row = l.front(); if (i < row.size()) { l.erase(l.begin()); row.at(i); }
+size_t end = v.size(); for (size_t j = 0; j < end; j++) { v.at(j); v.pop_back(); }
+n = -n; if (n < (int)v.size()) v.at(n);
+i -= 2; if (i + 1 < v.size()) v.at(i);
+v.clear(); for (size_t j = 0; j < v.size() - 1; j++) v.at(j);
+for (size_t j = 0; j < v.size(); j++) v.at(j - 1);
+for (size_t j = 0; j <= v.size(); j++) v.at(j);
+for (size_t j = 0; j != w.size(); j += 2) w.at(j);
+for (size_t j = v.size() - 1; j < 99 || n; j--) v.at(j);
+if (!w.empty()) w.at(1);
+v.clear(); v.at(v.size() - 1);
+std::array<int, 3> a{}; a.at(n + 2);
+auto p = s.find('#'); s.substr(p);
+auto p = s.find('v'); if (p != string::npos) s.substr(p + 2);
+auto p = s.rfind(string()); if (p != string::npos) s.substr(p + 1);
+auto p = s.find('='); s.clear(); if (p != string::npos) s.substr(p);
+if (i <= s.size()) s.insert(i, k, 9, 1);
+if (f) { f = nullptr; f(); }
+if (f) { auto l = std::move(f); f(); }
+void (*p)() = nullptr; f = p; f();
+"""
+
+CLEARED_CASES = CLEARED.strip().splitlines()
+KEPT_CASES = KEPT.strip().splitlines()
+
+
+def program(cases):
+    """One line for each case. The program prints the number of each case that throws nothing."""
+    lines = [f"template <> void State::test<{number}>(size_t i, int n, const string &k, Vector &r, "
+             f"Base &base) {{ {case} }}" for number, case in enumerate(cases)]
+    runs = [f"run(&State::test<{number}>, {number});" for number in range(len(cases))]
+    return PRELUDE + "\n".join(lines) + """
+template <class Test> void run(Test test, int number) {
+    State state;
+    Drainer drainer;
+    global = {1, 2};
+    try { (state.*test)(1, 1, "a", state.v, drainer); printf("%d\\n", number); } catch (std::exception &) {}
+}
+int main() { """ + " ".join(runs) + " }\n"
+
+
+def cleared(gimlet, write, cases, *flags):
+    write("a.cpp", program(cases))
+    first = len(PRELUDE.splitlines()) + 1
+    guards = gimlet.json("throws", "a.cpp", "--", "-w", *flags)["guards"]
+    return {cases[guard["line"] - first] for guard in guards if 0 <= guard["line"] - first < len(cases)}
+
+
+@pytest.mark.parametrize("flags, more", [
+    (["-std=c++17", "-O0"], []),
+    (["-std=c++20", "-O2"], ["if (m.contains(k)) m.at(k);"]),
+])
+def test_only_proved_calls_are_cleared(gimlet, write, flags, more):
+    found = cleared(gimlet, write, CLEARED_CASES + more + KEPT_CASES, *flags)
+    wrong = [f"cleared: {case}" for case in KEPT_CASES if case in found]
+    wrong += [f"kept: {case}" for case in CLEARED_CASES + more if case not in found]
+    assert not wrong, "\n".join(wrong)
+
+
+def test_the_kept_calls_do_throw(write, tmp_path):
+    write("a.cpp", program(KEPT_CASES))
+    subprocess.run(["g++", "-std=c++17", "-w", "a.cpp"], cwd=tmp_path, check=True)
+    done = subprocess.run([tmp_path / "a.out"], capture_output=True, text=True, check=True)
+    assert [KEPT_CASES[int(number)] for number in done.stdout.split()] == []
