@@ -45,7 +45,8 @@ static bool diverge(const struct terms *terms, uint32_t a, uint32_t b)
 {
     for (struct term x = term_at(terms, a); is_part(x); x = term_at(terms, x.a))
         for (struct term y = term_at(terms, b); is_part(y); y = term_at(terms, y.a))
-            if (x.kind == TERM_FIELD && y.kind == TERM_FIELD && x.a == y.a && x.number != y.number)
+            if (x.kind == TERM_FIELD && y.kind == TERM_FIELD && x.a == y.a && x.type == y.type &&
+                x.number != y.number)
                 return true;
     return false;
 }
@@ -65,7 +66,7 @@ static const id_vec *regions_read(struct guarded_function *function, uint32_t id
     id_vec *regions = &function->regions.items[id];
     if (!regions->count)
         effects_add_regions(function->effects, function->unit, slot_of(&function->terms, term.a, term.type),
-                            ACCESS_READ, regions);
+                            term.kind == TERM_LOAD ? ACCESS_READ_TEXT : ACCESS_READ, regions);
     return regions;
 }
 
@@ -107,8 +108,10 @@ static bool touches(struct test *test, uint32_t id)
     if (read.kind == TERM_VARIABLE && written.kind == TERM_VARIABLE)
         return read.number == written.number;
     uint32_t local = local_of(function, read);
-    if ((local && variable_of(function, local).exposure != EXPOSURE_WRITERS) ||
-        is_constant_object(function, term))
+    struct variable variable = variable_of(function, local);
+    bool is_reachable =
+        variable.exposure == EXPOSURE_WRITERS || (term.kind == TERM_LOAD && variable.lends_contents);
+    if ((local && !is_reachable) || is_constant_object(function, term))
         return false;
     if (test->change.call)
         return effects_call_writes(function->effects, function->unit, test->change.call,

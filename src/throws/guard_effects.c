@@ -1,5 +1,7 @@
 #include "throws/guard_effects.h"
 
+#include <string.h>
+
 enum { DEEPEST_OBJECT = 32 };
 
 static uint32_t unit_id(const struct effects *effects, const struct unit *unit)
@@ -41,7 +43,7 @@ static void add_leaf(struct effects *effects, const struct unit *unit, struct sl
                    regions);
     if (access == ACCESS_WRITE || !is_named)
         add_region(effects, unit, slot.type, "any", "", regions);
-    if (is_named == (access == ACCESS_READ))
+    if (is_named == (access != ACCESS_WRITE))
         add_region(effects, unit, slot.type, "pointed", "", regions);
 }
 
@@ -55,11 +57,22 @@ static void add_parts(struct effects *effects, const struct unit *unit, struct s
         add_parts(effects, unit, (struct slot){.type = type->target}, access, depth, regions);
         return;
     }
+    bool is_read = access == ACCESS_READ || access == ACCESS_READ_TEXT;
+    if (access == ACCESS_READ_TEXT && family == FAMILY_STRING) {
+        static const char *const characters[] = {"any 8", "any 16", "any 32"};
+        for (size_t i = 0;
+             i < (strstr(unit_string(unit, type->link_name), "IcSt") ? 1 : G_N_ELEMENTS(characters)); i++)
+            ids_add(regions, names_intern(&effects->regions, characters[i]));
+    }
+    /* A shared_ptr is read through one base class and changed through another. */
+    if (access != ACCESS_WRITE_PAYLOAD && family == FAMILY_POINTER &&
+        strstr(unit_string(unit, type->name), "shared_ptr"))
+        ids_add(regions, names_intern(&effects->regions, "shared_ptr"));
     if (access != ACCESS_WRITE_PAYLOAD && (!is_record || family_is_opaque(family)))
         add_leaf(effects, unit, slot, access, regions);
     bool has_payload = family == FAMILY_OPTIONAL || family == FAMILY_VARIANT;
     bool is_open = !family_is_opaque(family) || family == FAMILY_OTHER || has_payload;
-    if (!is_record || !is_open || depth > DEEPEST_OBJECT || (has_payload && access == ACCESS_READ))
+    if (!is_record || !is_open || depth > DEEPEST_OBJECT || (has_payload && is_read))
         return;
     for (uint32_t id = type->first_member; id < type->first_member + type->member_count; id++) {
         struct slot part = {unit->members[id].type, type->kind == TYPE_UNION ? 0 : id, 0};
@@ -103,19 +116,19 @@ bool effects_writes_argument(struct effects *effects, const struct unit *unit, c
                library_family(&effects->library, unit, call_argument_pointee(unit, call, index)));
 }
 
-enum reach { REACH_NOTHING, REACH_BODY, REACH_ANYTHING };
+enum extent { EXTENT_NOTHING, EXTENT_BODY, EXTENT_ANYTHING };
 
-static enum reach reach_of(struct effects *effects, const struct unit *unit, const struct gim_node *call)
+static enum extent extent_of(struct effects *effects, const struct unit *unit, const struct gim_node *call)
 {
     struct callee callee = library_callee(&effects->library, unit, call);
     if (callee.is_leaf || unit->decls[call_direct_callee(unit, call)].flags & DECL_IS_PURE)
-        return REACH_NOTHING;
+        return EXTENT_NOTHING;
     if (has_body(effects, callee_symbol(effects, unit, call)))
-        return REACH_BODY;
+        return EXTENT_BODY;
     for (uint32_t i = 0; i < call_argument_count(call); i++)
         if (unit->types[call_argument_pointee(unit, call, i)].kind == TYPE_FUNCTION)
-            return REACH_ANYTHING;
-    return callee.is_standard ? REACH_NOTHING : REACH_ANYTHING;
+            return EXTENT_ANYTHING;
+    return callee.is_standard ? EXTENT_NOTHING : EXTENT_ANYTHING;
 }
 
 struct scan {
@@ -192,9 +205,9 @@ static void scan_call(struct scan *scan, const struct gim_node *call)
                                 (struct slot){.type = call_argument_pointee(unit, call, i)}, ACCESS_WRITE,
                                 &scan->summary.regions);
     }
-    enum reach reach = reach_of(scan->effects, unit, call);
-    scan->summary.writes_anything |= reach == REACH_ANYTHING;
-    if (reach == REACH_BODY)
+    enum extent extent = extent_of(scan->effects, unit, call);
+    scan->summary.writes_anything |= extent == EXTENT_ANYTHING;
+    if (extent == EXTENT_BODY)
         vec_push(&scan->summary.callees, callee_symbol(scan->effects, unit, call));
 }
 
@@ -273,11 +286,11 @@ static bool function_writes(struct effects *effects, uint32_t symbol, uint32_t r
 bool effects_call_writes(struct effects *effects, const struct unit *unit, const struct gim_node *call,
                          const id_vec *regions)
 {
-    enum reach reach = reach_of(effects, unit, call);
-    for (uint32_t i = 0; reach == REACH_BODY && i < regions->count; i++)
+    enum extent extent = extent_of(effects, unit, call);
+    for (uint32_t i = 0; extent == EXTENT_BODY && i < regions->count; i++)
         if (function_writes(effects, callee_symbol(effects, unit, call), regions->items[i]))
             return true;
-    return reach == REACH_ANYTHING;
+    return extent == EXTENT_ANYTHING;
 }
 
 void effects_free(struct effects *effects)

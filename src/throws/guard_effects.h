@@ -15,6 +15,7 @@ struct slot {
 
 enum access {
     ACCESS_READ,
+    ACCESS_READ_TEXT, /* with the characters of its strings */
     ACCESS_WRITE,
     ACCESS_WRITE_PAYLOAD, /* only the values inside its optionals and variants */
 };

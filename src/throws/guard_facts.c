@@ -161,13 +161,13 @@ static void keep_under_flags(struct terms *terms, const fact_vec *own, const fac
 {
     if (fact.kind != FACT_ORDER || fact.premise)
         return;
-    VEC_EACH (known, own) {
+    VEC_EACH (known, other) {
         bool truth = known->a == terms->zero;
         fact.flag = truth ? known->b : known->a;
-        fact.premise = truth ? IF_TRUE : IF_FALSE;
+        fact.premise = truth ? IF_FALSE : IF_TRUE;
         struct term flag = term_at(terms, fact.flag);
         if (flag.kind == TERM_LOAD && is_boolean(terms, flag) && fact.flag != fact.a && fact.flag != fact.b &&
-            has_flag(terms, own, fact.flag, truth) && has_flag(terms, other, fact.flag, !truth))
+            has_flag(terms, other, fact.flag, truth) && !has_flag(terms, own, fact.flag, truth))
             facts_add(common, fact);
     }
 }

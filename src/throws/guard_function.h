@@ -16,6 +16,7 @@ struct variable {
     uint32_t assignments;
     uint32_t last_mention; /* a position in the function's statements */
     enum exposure exposure;
+    bool lends_contents; /* its characters may be written through a reference or an iterator */
 };
 
 struct guarded_function {
@@ -42,6 +43,8 @@ uint32_t value_of_call(struct guarded_function *function, const fact_vec *facts,
 /* The value of an argument, or of the object that it refers to. */
 uint32_t value_of_argument(struct guarded_function *function, const fact_vec *facts,
                            const struct gim_node *call, uint32_t index);
+/* The key or index that a method is given first; unknown unless equal terms are sure to be equal keys. */
+uint32_t key_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
 /* A term that reads the object that an argument points to. */
 uint32_t state_of_argument(struct guarded_function *function, const fact_vec *facts,
                            const struct gim_node *call, uint32_t index, enum term_kind kind, uint32_t key);

@@ -156,14 +156,6 @@ static uint32_t alternative_of(const char *symbol, bool is_member)
     return found;
 }
 
-uint32_t call_parameter_type(const struct unit *unit, const struct gim_node *call, uint32_t index)
-{
-    uint32_t callee = call_direct_callee(unit, call);
-    const struct gim_type *signature = type_resolved(unit, callee ? unit->decls[callee].type : call->type);
-    return index < signature->member_count ? unit->members[signature->first_member + index].type
-                                           : call_argument(unit, call, index)->type;
-}
-
 bool call_may_write_through(const struct unit *unit, const struct gim_node *call, uint32_t index)
 {
     uint32_t type = call_parameter_type(unit, call, index);

@@ -3,6 +3,7 @@
 #define GIMLET_THROWS_GUARD_LIBRARY_H
 
 #include "graph/link.h"
+#include "graph/reach.h"
 
 enum family {
     FAMILY_NONE, /* not the library's, or a plain aggregate such as a pair */
@@ -75,8 +76,6 @@ enum family library_family(struct library *library, const struct unit *unit, uin
 /* The class that a call throws if its check fails; NULL if it makes no check that a guard can prove. */
 const char *library_exception(struct library *library, const struct unit *unit, const struct gim_node *call);
 
-/* The declared type of a call's argument, or its own type where none is declared. */
-uint32_t call_parameter_type(const struct unit *unit, const struct gim_node *call, uint32_t index);
 /* Whether the argument is a pointer or reference to something that is not const. */
 bool call_may_write_through(const struct unit *unit, const struct gim_node *call, uint32_t index);
 /* The type of what an argument points to; 0 if it is no pointer. */

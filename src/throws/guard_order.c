@@ -22,6 +22,11 @@ static bool is_number(int64_t value)
     return value > -LARGEST_NUMBER && value < LARGEST_NUMBER;
 }
 
+static bool is_small_constant(struct term term)
+{
+    return term.kind == TERM_CONSTANT && !term.type && is_number(term.number);
+}
+
 static struct range type_range(const struct terms *terms, uint32_t id)
 {
     const struct gim_type *type = &terms->unit->types[id];
@@ -38,7 +43,8 @@ static struct range range_of(const struct terms *terms, struct term term)
 {
     switch (term.kind) {
     case TERM_CONSTANT:
-        return is_number(term.number) ? (struct range){term.number, term.number} : type_range(terms, 0);
+        return is_small_constant(term) ? (struct range){term.number, term.number}
+                                       : type_range(terms, term.type);
     case TERM_SIZE: return (struct range){0, ORDER_LARGE / 2};
     case TERM_ENGAGED:
     case TERM_COUNT: return (struct range){0, ORDER_LARGE};
@@ -151,7 +157,7 @@ static uint32_t base_of(struct terms *terms, const fact_vec *facts, uint32_t id,
 {
     for (;; id = term_at(terms, id).a) {
         struct term term = term_at(terms, id);
-        if (term.kind == TERM_CONSTANT && is_number(term.number)) {
+        if (is_small_constant(term)) {
             *offset += term.number;
             return terms->zero;
         }

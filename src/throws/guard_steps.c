@@ -182,7 +182,11 @@ static bool is_filling(struct guarded_function *function, const fact_vec *facts,
     if (family == FAMILY_OPTIONAL)
         return strcmp(unit_string(unit, record->link_name), "St9nullopt_t") != 0;
     struct term value = term_at(&function->terms, value_of_argument(function, facts, call, 1));
-    return record->kind == TYPE_STRUCT ||
+    /* A pointer to a member function is a struct too, and may be null. */
+    bool is_member_pointer =
+        record->member_count &&
+        strcmp(unit_string(unit, unit->members[record->first_member].name), "__pfn") == 0;
+    return (record->kind == TYPE_STRUCT && !is_member_pointer) ||
            (value.kind == TERM_VARIABLE && unit->decls[value.number].kind == DECL_FUNCTION);
 }
 
@@ -233,10 +237,9 @@ static uint32_t added_key(struct guarded_function *function, const fact_vec *fac
                           const struct gim_node *call)
 {
     const struct unit *unit = function->unit;
-    uint32_t key = value_of_argument(function, facts, call, 1);
-    struct term given = term_at(&function->terms, key);
+    struct term given = term_at(&function->terms, value_of_argument(function, facts, call, 1));
     if (strcmp(unit_string(unit, unit->decls[call_direct_callee(unit, call)].name), "insert") != 0)
-        return key;
+        return key_of_call(function, facts, call);
     return given.kind == TERM_PAIR ? given.a : 0;
 }
 
@@ -253,7 +256,8 @@ static void add_object_results(struct guarded_function *function, const fact_vec
             state_of_argument(function, facts, call, 0, TERM_COUNT, added_key(function, facts, call)),
             (struct source){call->place, true}, results);
     } else if (action == ACTION_MAKE_PAIR && call_argument_count(call) == 3) {
-        struct term pair = {TERM_PAIR, .a = value_of_argument(function, facts, call, 1)};
+        struct term pair = {TERM_PAIR, .a = value_of_argument(function, facts, call, 1),
+                            .b = value_of_argument(function, facts, call, 2)};
         facts_add(results, (struct fact){FACT_VALUE, reading(function, TERM_LOAD, object),
                                          .b = term_make(&function->terms, pair)});
     }

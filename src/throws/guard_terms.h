@@ -7,15 +7,15 @@
 
 enum term_kind {
     TERM_UNKNOWN,
-    TERM_CONSTANT, /* number */
+    TERM_CONSTANT, /* number; with a type, an unsigned one too large for it, such as npos */
     TERM_LITERAL,  /* number: a string of the unit; also a std::string with that text */
     TERM_VARIABLE, /* the address of decl `number` */
-    TERM_FIELD,    /* the address of member `number` of the object at a */
+    TERM_FIELD,    /* the address of member `number` of the `type` at a */
     TERM_ITEM,     /* the address of item b of the array at a */
     TERM_ADD,      /* a + number, in `type` */
     TERM_CONVERT,  /* a as `type` */
     TERM_OPERATOR, /* number: the operation on a and b */
-    TERM_PAIR,     /* a pair whose first is a */
+    TERM_PAIR,     /* a pair of a and b, where b may be unknown */
     /* These read the object of `type` at a. */
     TERM_LOAD,
     TERM_SIZE,

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { DEEPEST_KEY = 4 };
+
 static uint32_t loaded(struct guarded_function *function, const fact_vec *facts, uint32_t address,
                        uint32_t type)
 {
@@ -31,8 +33,8 @@ uint32_t address_of(struct guarded_function *function, const fact_vec *facts, co
     case OP_FIELD:
         if (type_resolved(unit, first->type)->kind == TYPE_UNION)
             return 0;
-        return term_make(&function->terms,
-                         (struct term){TERM_FIELD, 0, address_of(function, facts, first), 0, node->ref});
+        return term_make(&function->terms, (struct term){TERM_FIELD, first->type,
+                                                         address_of(function, facts, first), 0, node->ref});
     case OP_INDEX:
         return term_make(&function->terms, (struct term){TERM_ITEM, 0, address_of(function, facts, first),
                                                          value_of(function, facts, second), 0});
@@ -95,8 +97,12 @@ uint32_t value_of(struct guarded_function *function, const fact_vec *facts, cons
     enum gim_role role = op_table[node->op].role;
     if (node->flags & NODE_IS_VOLATILE)
         return 0;
-    if (node->op == OP_INTEGER)
-        return term_constant(&function->terms, node_integer(unit, node));
+    if (node->op == OP_INTEGER) {
+        int64_t number = node_integer(unit, node);
+        bool is_huge = number < 0 && type_resolved(unit, node->type)->flags & TYPE_IS_UNSIGNED;
+        return term_make(&function->terms,
+                         (struct term){TERM_CONSTANT, is_huge ? node->type : 0, .number = number});
+    }
     if (node->op == OP_ADDRESS)
         return address_of(function, facts, node_operand(unit, node, 0));
     if (node->op == OP_DECL && unit->decls[node->ref].flags & DECL_IS_BY_REFERENCE)
@@ -105,6 +111,30 @@ uint32_t value_of(struct guarded_function *function, const fact_vec *facts, cons
         return loaded(function, facts, address_of(function, facts, node), node->type);
     bool is_operation = role == ROLE_UNARY || role == ROLE_BINARY || role == ROLE_COMPARE;
     return is_operation ? value_of_operation(function, facts, node) : 0;
+}
+
+/* What a container holds can change unseen, so among the library's classes only a string will do. */
+static bool is_plain_key_type(struct guarded_function *function, uint32_t id, unsigned depth)
+{
+    const struct unit *unit = function->unit;
+    const struct gim_type *type = type_resolved(unit, id);
+    enum family family = library_family(function->library, unit, id);
+    if (family != FAMILY_NONE || type->kind == TYPE_UNION || type->kind == TYPE_ARRAY || depth > DEEPEST_KEY)
+        return family == FAMILY_STRING;
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->member_count; i++) {
+        const struct gim_member *member = &unit->members[type->first_member + i];
+        if (member->kind == MEMBER_FIELD && !is_plain_key_type(function, member->type, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+static bool is_whole_key(struct guarded_function *function, struct term key)
+{
+    if (key.kind == TERM_PAIR)
+        return key.b && is_whole_key(function, term_at(&function->terms, key.a)) &&
+               is_whole_key(function, term_at(&function->terms, key.b));
+    return key.kind != TERM_LOAD || is_plain_key_type(function, key.type, 0);
 }
 
 uint32_t value_of_argument(struct guarded_function *function, const fact_vec *facts,
@@ -117,6 +147,13 @@ uint32_t value_of_argument(struct guarded_function *function, const fact_vec *fa
         type_resolved(unit, type->target)->kind == TYPE_FUNCTION)
         return value;
     return loaded(function, facts, value, type->target);
+}
+
+uint32_t key_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
+{
+    uint32_t id = value_of_argument(function, facts, call, 1);
+    struct term key = term_at(&function->terms, id);
+    return is_whole_key(function, key) ? id : 0;
 }
 
 uint32_t state_of_argument(struct guarded_function *function, const fact_vec *facts,
@@ -179,7 +216,7 @@ uint32_t value_of_call(struct guarded_function *function, const fact_vec *facts,
     struct callee callee = library_callee(function->library, function->unit, call);
     if (callee.action == ACTION_UNKNOWN)
         return 0;
-    uint32_t key = value_of_argument(function, facts, call, 1);
+    uint32_t key = key_of_call(function, facts, call);
     uint32_t alternative = callee.alternative == NO_ID ? 0 : term_constant(terms, callee.alternative);
     switch (callee.action) {
     case ACTION_IDENTITY: return value_of(function, facts, call_argument(function->unit, call, 0));
@@ -206,6 +243,9 @@ uint32_t value_of_call(struct guarded_function *function, const fact_vec *facts,
     case ACTION_FIND: return state_of_argument(function, facts, call, 0, TERM_FIND, key);
     case ACTION_END:
         return call_argument_count(call) == 1 ? state_of_argument(function, facts, call, 0, TERM_END, 0) : 0;
+    case ACTION_MAKE_PAIR:
+        return term_make(terms,
+                         (struct term){TERM_PAIR, 0, value_of_argument(function, facts, call, 0), key, 0});
     case ACTION_EQUAL: return value_of_comparison(function, facts, call, OP_EQUAL);
     case ACTION_NOT_EQUAL: return value_of_comparison(function, facts, call, OP_NOT_EQUAL);
     default: return 0;

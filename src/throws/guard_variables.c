@@ -71,6 +71,16 @@ static void expose_inner_addresses(struct guarded_function *function, const stru
         entry_of(function, node->ref)->exposure = EXPOSURE_WRITERS;
 }
 
+static void note_lent_contents(struct guarded_function *function, const struct gim_node *call)
+{
+    const struct unit *unit = function->unit;
+    const struct gim_node *object = call_argument(unit, call, 0);
+    if (library_callee(function->library, unit, call).family == FAMILY_STRING &&
+        node_operand_id(unit, call, CALL_RESULT) && call_may_write_through(unit, call, 0))
+        entry_of(function, object->op == OP_DECL ? object->ref : node_addressed_decl(unit, object))
+            ->lends_contents = true;
+}
+
 bool variables_survey(struct guarded_function *function, const struct gim_node *statements)
 {
     const struct unit *unit = function->unit;
@@ -81,6 +91,8 @@ bool variables_survey(struct guarded_function *function, const struct gim_node *
             (is_call &&
              strstr(unit_string(unit, unit->decls[call_direct_callee(unit, statement)].name), "setjmp")))
             return false;
+        if (is_call)
+            note_lent_contents(function, statement);
         const struct gim_node *target = node_operand(unit, statement, 0);
         if ((is_call || statement->op == OP_ASSIGN) && target->op == OP_DECL)
             entry_of(function, target->ref)->assignments++;

@@ -101,7 +101,7 @@ static const char *proof_of(struct guarded_function *function, const fact_vec *f
 {
     struct terms *terms = &function->terms;
     struct callee callee = library_callee(function->library, function->unit, call);
-    uint32_t argument = value_of_argument(function, facts, call, 1);
+    uint32_t argument = key_of_call(function, facts, call);
     if (callee.family == FAMILY_VARIANT) {
         uint32_t held = state_of_argument(function, facts, call, 0, TERM_ALTERNATIVE, 0);
         int64_t wanted = callee.alternative;
@@ -179,18 +179,29 @@ static void run_block(struct flow *flow, uint32_t id, struct guard_prover *prove
     vec_free(&facts);
 }
 
+/* Blocks run in the order of the source, so most have heard from all their predecessors by then. */
 static void settle(struct flow *flow)
 {
+    const struct cfg *cfg = flow->cfg;
+    struct multimap by_position = {0};
+    for (uint32_t id = 0; id < cfg->blocks.count; id++)
+        multimap_add(&by_position, cfg->blocks.items[id].first, id);
+    id_vec order = {0};
+    for (uint32_t position = 0; order.count < cfg->blocks.count; position++)
+        MULTIMAP_EACH(at, &by_position, position)
+    vec_push(&order, multimap_value(&by_position, at));
+    multimap_free(&by_position);
     flow_into(flow, 0, &(fact_vec){0});
     for (bool has_run = true; has_run;) {
         has_run = false;
-        for (uint32_t id = 0; id < flow->cfg->blocks.count; id++)
-            if (flow->blocks[id].is_pending) {
-                flow->blocks[id].is_pending = false;
+        VEC_EACH (id, &order)
+            if (flow->blocks[*id].is_pending) {
+                flow->blocks[*id].is_pending = false;
                 has_run = true;
-                run_block(flow, id, NULL);
+                run_block(flow, *id, NULL);
             }
     }
+    vec_free(&order);
 }
 
 static void solve(struct guard_prover *prover)

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 PRELUDE = """\
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <deque>
@@ -28,6 +29,9 @@ void bump(size_t &i) { i += 9; }
 void fail() { throw 1; }
 void nothing() {}
 const Vector &same(const Vector &v) { return v; }
+struct Stack : Vector { Stack() : Vector{1, 2} {} void drop() { pop_back(); } };
+struct Top { Vector v{1, 2}; };
+struct Bottom : Top {};
 struct Base { virtual void run() {} };
 struct Drainer : Base { void run() override { drain(); } };
 struct DrainsAtEnd { ~DrainsAtEnd() { drain(); } };
@@ -43,6 +47,9 @@ struct State {
     std::function<void()> f = nothing;
     Inner inner, other{std::nullopt}, *link = &inner;
     std::unique_ptr<Inner> owned = std::make_unique<Inner>();
+    std::shared_ptr<Inner> shared = std::make_shared<Inner>();
+    std::map<std::pair<int, int>, int> cells{{{1, 1}, 1}};
+    Stack stack;
     size_t at = 1;
     int calls = 0;
     void count() { calls++; }
@@ -122,6 +129,17 @@ s.substr(0, i);
 auto p = s.find('='); if (p != string::npos) s.substr(p + 1);
 auto p = k.find("::"); if (p == string::npos) return; k.substr(p + 2);
 size_t from = 0, p; while ((p = k.find(',', from)) != string::npos) from = p + 1; k.substr(from);
+if (shared->o) shared->o.value();
+if (cells.count({n, 1})) cells.at({n, 1});
+auto key = std::make_pair(n, 2); if (cells.count(key)) cells.at(key);
+u.insert(std::make_pair(n, 1)); u.at(n);
+for (int j = 0; j < v.size(); j++) v.at(j);
+if (n < 0 || n >= static_cast<int>(v.size())) return; v.at(n);
+if (i >= v.size() || !o) { std::cerr << "bad " + k << std::to_string(n); return; } v.at(i);
+for (const auto &row : grid) if (row.size() > 1) row.at(1);
+string out; for (size_t j = 0; j < k.size(); j++) { out += ' '; out += k.at(j); }
+std::vector<string> out; if (m.count(k)) { out.push_back(k + "!"); calls++; if (m.count(k)) m.at(k); }
+size_t j = 0; while (j < s.size() && s[j] == ' ') j++; s.substr(j);
 if (f) f();
 if (f != nullptr) f();
 f = [] {}; f();
@@ -199,6 +217,29 @@ auto p = s.find('v'); if (p != string::npos) s.substr(p + 2);
 auto p = s.rfind(string()); if (p != string::npos) s.substr(p + 1);
 auto p = s.find('='); s.clear(); if (p != string::npos) s.substr(p);
 if (i <= s.size()) s.insert(i, k, 9, 1);
+v.at(-1);
+s.substr(string::npos);
+i = 7; if (i < string::npos) v.at(i + n);
+i += 7; if (i < string::npos) v.at(i);
+if (cells.count({n, 1})) cells.at({n, 2});
+if (cells.count({1, n})) cells.at({1, n * n + 1});
+string l = k; if (m.count(l)) { l[0] = 'b'; m.at(l); }
+string l = k; if (m.count(l)) { std::transform(l.begin(), l.end(), l.begin(), toupper); m.at(l); }
+s = k; for (char &c : s) if (m.count(s)) { c++; m.at(s); }
+if (shared->o) { shared.reset(new Inner{std::nullopt}); shared->o.value(); }
+if (shared->o) { shared = std::make_shared<Inner>(other); shared->o.value(); }
+if (i < stack.size()) { stack.drop(); stack.at(i); }
+Bottom b; Top *t = n ? &b : nullptr; if (i < t->v.size()) { ((Bottom *)t)->v.clear(); t->v.at(i); }
+std::vector<Inner> l{inner, other}; auto &e = l.front(); if (e.o) { l.erase(l.begin()); e.o.value(); }
+std::vector<Inner> l{inner, other}; if (l[0].o) { std::reverse(l.begin(), l.end()); l[0].o.value(); }
+if (i < grid[0].size()) { std::sort(grid.begin(), grid.end()); grid[0].at(i); }
+if (i < v.size()) { std::for_each(w.begin(), w.end(), [&](int) { v.clear(); }); v.at(i); }
+if (i < v.size()) { sscanf("9", "%zu", &i); v.at(i); }
+std::optional<Vector> l = v; auto &e = *l; if (i < e.size()) { l = w; e.at(i); }
+std::optional<size_t> l = 1, far = 9; auto &e = *l; if (e < v.size()) { l = far; v.at(e); }
+std::array<size_t, 2> a{}; if (a[0] < v.size()) { a.fill(9); v.at(a[0]); }
+size_t a[2] = {}; if (a[1] < v.size()) { a[n] = 9; v.at(a[1]); }
+unsigned char c = 255 * n; w.resize(256); if (c < w.size()) w.at(c + 1);
 if (f) { f = nullptr; f(); }
 if (f) { auto l = std::move(f); f(); }
 void (*p)() = nullptr; f = p; f();
