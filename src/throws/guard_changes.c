@@ -204,8 +204,8 @@ struct change change_of_store(struct guarded_function *function, const fact_vec 
             break;
         node = node->op == OP_MEMORY ? node_operand(unit, outer, 0) : outer;
         if (family_is_opaque(library_family(function->library, unit, node->type)) ||
-            !address_of(function, facts, whole))
+            !term_of_address(function, facts, whole))
             whole = node;
     }
-    return (struct change){.address = address_of(function, facts, whole), .type = whole->type};
+    return (struct change){.address = term_of_address(function, facts, whole), .type = whole->type};
 }

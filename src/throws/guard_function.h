@@ -37,20 +37,20 @@ struct variable variable_of(const struct guarded_function *function, uint32_t de
 
 /* guard_values.c */
 
-uint32_t value_of(struct guarded_function *function, const fact_vec *facts, const struct gim_node *node);
-uint32_t address_of(struct guarded_function *function, const fact_vec *facts, const struct gim_node *node);
-uint32_t value_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
+uint32_t term_of_value(struct guarded_function *function, const fact_vec *facts, const struct gim_node *node);
+uint32_t term_of_address(struct guarded_function *function, const fact_vec *facts,
+                         const struct gim_node *node);
+uint32_t term_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
 /* The value of an argument, or of the object that it refers to. */
-uint32_t value_of_argument(struct guarded_function *function, const fact_vec *facts,
-                           const struct gim_node *call, uint32_t index);
+uint32_t term_of_argument(struct guarded_function *function, const fact_vec *facts,
+                          const struct gim_node *call, uint32_t index);
 /* The key or index that a method is given first; unknown unless equal terms are sure to be equal keys. */
-uint32_t key_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
+uint32_t term_of_key(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
 /* A term that reads the object that an argument points to. */
-uint32_t state_of_argument(struct guarded_function *function, const fact_vec *facts,
-                           const struct gim_node *call, uint32_t index, enum term_kind kind, uint32_t key);
+uint32_t term_of_state(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call,
+                       uint32_t index, enum term_kind kind, uint32_t key);
 /* The size of the container that a method is called on. */
-uint32_t size_of_object(struct guarded_function *function, const fact_vec *facts,
-                        const struct gim_node *call);
+uint32_t term_of_size(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
 
 /* guard_changes.c */
 

@@ -61,6 +61,8 @@ static const struct {
     {OF(STRING), ACTION_READ_FROM, " substr compare "},
     {OF(STRING), ACTION_EDIT_FROM, " erase insert replace "},
     {OF(NONE), ACTION_IDENTITY, " move forward as_const addressof __addressof "},
+    {OF(NONE), ACTION_SIZE, " size ssize "},
+    {OF(NONE), ACTION_EMPTY, " empty "},
     {OF(NONE), ACTION_HOLDS, " holds_alternative "},
     {OF(NONE), ACTION_GET, " get "},
     {OF(NONE), ACTION_GET_IF, " get_if "},
@@ -194,9 +196,11 @@ static void refine_free_function(struct callee *callee, enum family first, const
 {
     bool is_for_variant =
         callee->action == ACTION_HOLDS || callee->action == ACTION_GET || callee->action == ACTION_GET_IF;
-    if (is_for_variant && first == FAMILY_VARIANT)
-        callee->family = FAMILY_VARIANT;
-    else if (is_for_variant || (callee->action == ACTION_IDENTITY && call_argument_count(call) != 1))
+    bool is_for_sequence = callee->action == ACTION_SIZE || callee->action == ACTION_EMPTY;
+    if ((is_for_variant && first == FAMILY_VARIANT) || (is_for_sequence && INDEXED >> first & 1))
+        callee->family = first;
+    else if (is_for_variant || is_for_sequence ||
+             (callee->action == ACTION_IDENTITY && call_argument_count(call) != 1))
         callee->action = ACTION_UNKNOWN;
 }
 

@@ -89,7 +89,7 @@ static void add_value(struct guarded_function *function, const fact_vec *facts, 
                       uint32_t value, uint32_t place, fact_vec *results)
 {
     struct terms *terms = &function->terms;
-    struct change object = {.address = address_of(function, facts, target), .type = target->type};
+    struct change object = {.address = term_of_address(function, facts, target), .type = target->type};
     uint32_t load = reading(function, TERM_LOAD, object);
     enum gim_type_kind kind = type_resolved(function->unit, target->type)->kind;
     struct source source = {place, false};
@@ -140,7 +140,7 @@ void step_assignment(struct guarded_function *function, fact_vec *facts, const s
     enum family family = library_family(function->library, unit, change.type);
     struct source source = {assignment->place, true};
     fact_vec results = {0};
-    add_value(function, facts, target, value_of(function, facts, value), assignment->place, &results);
+    add_value(function, facts, target, term_of_value(function, facts, value), assignment->place, &results);
     if (family == FAMILY_OPTIONAL || family == FAMILY_VARIANT) {
         /* The compiler evaluates constexpr constructors, and leaves their stores. */
         const struct gim_node *owner = target;
@@ -148,14 +148,14 @@ void step_assignment(struct guarded_function *function, fact_vec *facts, const s
                (owner == target || library_family(function->library, unit, owner->type) == FAMILY_OTHER))
             owner = node_operand(unit, owner, 0);
         bool is_own = target->op == OP_FIELD && value->op == OP_INTEGER &&
-                      address_of(function, facts, owner) == change.address;
+                      term_of_address(function, facts, owner) == change.address;
         const char *field = unit_string(unit, is_own ? unit->members[target->ref].name : 0);
         if (strcmp(field, "_M_engaged") == 0 && node_integer(unit, value))
             add_positive(function, reading(function, TERM_ENGAGED, change), source, &results);
         else if (strcmp(field, "_M_index") == 0)
             add_alternative(function, change, node_integer(unit, value), source, &results);
         else if (type_resolved_id(unit, target->type) == type_resolved_id(unit, change.type))
-            add_copied_state(function, facts, change, address_of(function, facts, value), &results);
+            add_copied_state(function, facts, change, term_of_address(function, facts, value), &results);
     }
     apply_store(function, change, facts, &results);
     VEC_EACH (fact, &results)
@@ -181,7 +181,7 @@ static bool is_filling(struct guarded_function *function, const fact_vec *facts,
             return false;
     if (family == FAMILY_OPTIONAL)
         return strcmp(unit_string(unit, record->link_name), "St9nullopt_t") != 0;
-    struct term value = term_at(&function->terms, value_of_argument(function, facts, call, 1));
+    struct term value = term_at(&function->terms, term_of_argument(function, facts, call, 1));
     /* A pointer to a member function is a struct too, and may be null. */
     bool is_member_pointer =
         record->member_count &&
@@ -198,8 +198,11 @@ static void add_stored_state(struct guarded_function *function, const fact_vec *
     struct source source = {call->place, true};
     if (callee.family == FAMILY_STRING) {
         /* Only the constructor from a whole C string, which takes that and an allocator. */
-        uint32_t text = value_of(function, facts, call_argument(unit, call, 1));
-        if (term_at(&function->terms, text).kind == TERM_LITERAL &&
+        uint32_t text = term_of_value(function, facts, call_argument(unit, call, 1));
+        if (term_at(&function->terms, text).kind != TERM_LITERAL)
+            text = term_of_state(function, facts, call, 1, TERM_TEXT, 0);
+        if (type_resolved(unit, call_parameter_type(unit, call, 1))->kind == TYPE_POINTER &&
+            unit->types[call_argument_pointee(unit, call, 1)].kind == TYPE_INTEGER &&
             (call_argument_count(call) == 2 ||
              (call_argument_count(call) == 3 &&
               library_family(function->library, unit, call_argument_pointee(unit, call, 2)) == FAMILY_OTHER)))
@@ -208,8 +211,8 @@ static void add_stored_state(struct guarded_function *function, const fact_vec *
                callee.family != FAMILY_FUNCTION) {
         return;
     } else if (callee.action != ACTION_EMPLACE && call_argument_pointee(unit, call, 1) == object.type) {
-        add_copied_state(function, facts, object, value_of(function, facts, call_argument(unit, call, 1)),
-                         results);
+        add_copied_state(function, facts, object,
+                         term_of_value(function, facts, call_argument(unit, call, 1)), results);
     } else if (callee.family == FAMILY_VARIANT) {
         if (callee.alternative != NO_ID)
             add_alternative(function, object, callee.alternative, source, results);
@@ -223,12 +226,13 @@ static void add_match(struct guarded_function *function, const fact_vec *facts, 
                       uint32_t position, fact_vec *results)
 {
     const struct unit *unit = function->unit;
-    struct term needle = term_at(&function->terms, value_of(function, facts, call_argument(unit, call, 1)));
+    struct term needle =
+        term_at(&function->terms, term_of_value(function, facts, call_argument(unit, call, 1)));
     int64_t length = library_callee(function->library, unit, call).action == ACTION_SEARCH_SET ||
                      type_resolved(unit, call_parameter_type(unit, call, 1))->kind == TYPE_INTEGER;
     if (!length && needle.kind == TERM_LITERAL && call_argument_count(call) == 3)
         length = (int64_t)strlen(unit_string(unit, (uint32_t)needle.number));
-    uint32_t size = state_of_argument(function, facts, call, 0, TERM_SIZE, 0);
+    uint32_t size = term_of_state(function, facts, call, 0, TERM_SIZE, 0);
     facts_add(results,
               (struct fact){FACT_ORDER, position, size, length, IF_NOT_NPOS, position, {call->place, false}});
 }
@@ -237,9 +241,9 @@ static uint32_t added_key(struct guarded_function *function, const fact_vec *fac
                           const struct gim_node *call)
 {
     const struct unit *unit = function->unit;
-    struct term given = term_at(&function->terms, value_of_argument(function, facts, call, 1));
+    struct term given = term_at(&function->terms, term_of_argument(function, facts, call, 1));
     if (strcmp(unit_string(unit, unit->decls[call_direct_callee(unit, call)].name), "insert") != 0)
-        return key_of_call(function, facts, call);
+        return term_of_key(function, facts, call);
     return given.kind == TERM_PAIR ? given.a : 0;
 }
 
@@ -251,13 +255,12 @@ static void add_object_results(struct guarded_function *function, const fact_vec
     if (action == ACTION_CONSTRUCT || action == ACTION_ASSIGN || action == ACTION_EMPLACE) {
         add_stored_state(function, facts, call, object, results);
     } else if (action == ACTION_ADD_KEY) {
-        add_positive(
-            function,
-            state_of_argument(function, facts, call, 0, TERM_COUNT, added_key(function, facts, call)),
-            (struct source){call->place, true}, results);
+        add_positive(function,
+                     term_of_state(function, facts, call, 0, TERM_COUNT, added_key(function, facts, call)),
+                     (struct source){call->place, true}, results);
     } else if (action == ACTION_MAKE_PAIR && call_argument_count(call) == 3) {
-        struct term pair = {TERM_PAIR, .a = value_of_argument(function, facts, call, 1),
-                            .b = value_of_argument(function, facts, call, 2)};
+        struct term pair = {TERM_PAIR, .a = term_of_argument(function, facts, call, 1),
+                            .b = term_of_argument(function, facts, call, 2)};
         facts_add(results, (struct fact){FACT_VALUE, reading(function, TERM_LOAD, object),
                                          .b = term_make(&function->terms, pair)});
     }
@@ -274,7 +277,7 @@ static void add_returned(struct guarded_function *function, const fact_vec *fact
         add_positive(function, reading(function, TERM_ENGAGED, result), (struct source){call->place, true},
                      results);
     else
-        add_value(function, facts, target, value_of_call(function, facts, call), call->place, results);
+        add_value(function, facts, target, term_of_call(function, facts, call), call->place, results);
 }
 
 static struct change change_of_argument(struct guarded_function *function, const fact_vec *facts,
@@ -284,7 +287,7 @@ static struct change change_of_argument(struct guarded_function *function, const
     const struct gim_node *argument = call_argument(unit, call, index);
     if (argument->op == OP_ADDRESS)
         return change_of_store(function, facts, node_operand(unit, argument, 0));
-    return (struct change){.address = value_of(function, facts, argument),
+    return (struct change){.address = term_of_value(function, facts, argument),
                            .type = call_argument_pointee(unit, call, index)};
 }
 

@@ -18,6 +18,7 @@ enum term_kind {
     TERM_PAIR,     /* a pair of a and b, where b may be unknown */
     /* These read the object of `type` at a. */
     TERM_LOAD,
+    TERM_TEXT, /* a std::string made from the C string there */
     TERM_SIZE,
     TERM_ENGAGED,
     TERM_ALTERNATIVE,

@@ -18,7 +18,8 @@ static uint32_t variable_address(struct guarded_function *function, uint32_t dec
     return term_make(&function->terms, (struct term){TERM_VARIABLE, .number = decl});
 }
 
-uint32_t address_of(struct guarded_function *function, const fact_vec *facts, const struct gim_node *node)
+uint32_t term_of_address(struct guarded_function *function, const fact_vec *facts,
+                         const struct gim_node *node)
 {
     const struct unit *unit = function->unit;
     const struct gim_node *first = node_operand(unit, node, 0);
@@ -33,13 +34,16 @@ uint32_t address_of(struct guarded_function *function, const fact_vec *facts, co
     case OP_FIELD:
         if (type_resolved(unit, first->type)->kind == TYPE_UNION)
             return 0;
-        return term_make(&function->terms, (struct term){TERM_FIELD, first->type,
-                                                         address_of(function, facts, first), 0, node->ref});
+        return term_make(
+            &function->terms,
+            (struct term){TERM_FIELD, first->type, term_of_address(function, facts, first), 0, node->ref});
     case OP_INDEX:
-        return term_make(&function->terms, (struct term){TERM_ITEM, 0, address_of(function, facts, first),
-                                                         value_of(function, facts, second), 0});
+        return term_make(&function->terms,
+                         (struct term){TERM_ITEM, 0, term_of_address(function, facts, first),
+                                       term_of_value(function, facts, second), 0});
     case OP_MEMORY:
-        return node->operand_count == 2 && !node_integer(unit, second) ? value_of(function, facts, first) : 0;
+        return node->operand_count == 2 && !node_integer(unit, second) ? term_of_value(function, facts, first)
+                                                                       : 0;
     default: return 0;
     }
 }
@@ -50,16 +54,16 @@ static bool is_integral(const struct gim_type *type)
            type->precision && type->precision <= 64;
 }
 
-static uint32_t value_of_operation(struct guarded_function *function, const fact_vec *facts,
-                                   const struct gim_node *node)
+static uint32_t term_of_operation(struct guarded_function *function, const fact_vec *facts,
+                                  const struct gim_node *node)
 {
     const struct unit *unit = function->unit;
     struct terms *terms = &function->terms;
     const struct gim_type *type = type_resolved(unit, node->type);
     const struct gim_node *first = node_operand(unit, node, 0);
     const struct gim_type *from = type_resolved(unit, first->type);
-    uint32_t a = value_of(function, facts, first);
-    uint32_t b = value_of(function, facts, node_operand(unit, node, 1));
+    uint32_t a = term_of_value(function, facts, first);
+    uint32_t b = term_of_value(function, facts, node_operand(unit, node, 1));
     bool is_equality = node->op == OP_EQUAL || node->op == OP_NOT_EQUAL;
     if (type_pointee(unit, first->type) && node->op == OP_CONVERT)
         return type_pointee(unit, node->type) ? a : 0;
@@ -91,7 +95,7 @@ static uint32_t value_of_operation(struct guarded_function *function, const fact
     return term_make(terms, (struct term){TERM_OPERATOR, node->type, a, b, node->op});
 }
 
-uint32_t value_of(struct guarded_function *function, const fact_vec *facts, const struct gim_node *node)
+uint32_t term_of_value(struct guarded_function *function, const fact_vec *facts, const struct gim_node *node)
 {
     const struct unit *unit = function->unit;
     enum gim_role role = op_table[node->op].role;
@@ -104,13 +108,13 @@ uint32_t value_of(struct guarded_function *function, const fact_vec *facts, cons
                          (struct term){TERM_CONSTANT, is_huge ? node->type : 0, .number = number});
     }
     if (node->op == OP_ADDRESS)
-        return address_of(function, facts, node_operand(unit, node, 0));
+        return term_of_address(function, facts, node_operand(unit, node, 0));
     if (node->op == OP_DECL && unit->decls[node->ref].flags & DECL_IS_BY_REFERENCE)
         return variable_address(function, node->ref);
     if (node->op == OP_DECL || role == ROLE_STORAGE)
-        return loaded(function, facts, address_of(function, facts, node), node->type);
+        return loaded(function, facts, term_of_address(function, facts, node), node->type);
     bool is_operation = role == ROLE_UNARY || role == ROLE_BINARY || role == ROLE_COMPARE;
-    return is_operation ? value_of_operation(function, facts, node) : 0;
+    return is_operation ? term_of_operation(function, facts, node) : 0;
 }
 
 /* What a container holds can change unseen, so among the library's classes only a string will do. */
@@ -137,11 +141,11 @@ static bool is_whole_key(struct guarded_function *function, struct term key)
     return key.kind != TERM_LOAD || is_plain_key_type(function, key.type, 0);
 }
 
-uint32_t value_of_argument(struct guarded_function *function, const fact_vec *facts,
-                           const struct gim_node *call, uint32_t index)
+uint32_t term_of_argument(struct guarded_function *function, const fact_vec *facts,
+                          const struct gim_node *call, uint32_t index)
 {
     const struct unit *unit = function->unit;
-    uint32_t value = value_of(function, facts, call_argument(unit, call, index));
+    uint32_t value = term_of_value(function, facts, call_argument(unit, call, index));
     const struct gim_type *type = type_resolved(unit, call_parameter_type(unit, call, index));
     if (type->kind != TYPE_REFERENCE || term_at(&function->terms, value).kind == TERM_LITERAL ||
         type_resolved(unit, type->target)->kind == TYPE_FUNCTION)
@@ -149,26 +153,26 @@ uint32_t value_of_argument(struct guarded_function *function, const fact_vec *fa
     return loaded(function, facts, value, type->target);
 }
 
-uint32_t key_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
+uint32_t term_of_key(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
 {
-    uint32_t id = value_of_argument(function, facts, call, 1);
+    uint32_t id = term_of_argument(function, facts, call, 1);
     struct term key = term_at(&function->terms, id);
     return is_whole_key(function, key) ? id : 0;
 }
 
-uint32_t state_of_argument(struct guarded_function *function, const fact_vec *facts,
-                           const struct gim_node *call, uint32_t index, enum term_kind kind, uint32_t key)
+uint32_t term_of_state(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call,
+                       uint32_t index, enum term_kind kind, uint32_t key)
 {
-    uint32_t object = value_of(function, facts, call_argument(function->unit, call, index));
+    uint32_t object = term_of_value(function, facts, call_argument(function->unit, call, index));
     uint32_t type = call_argument_pointee(function->unit, call, index);
     return term_make(&function->terms, (struct term){kind, type, object, key, 0});
 }
 
-uint32_t size_of_object(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
+uint32_t term_of_size(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
 {
     const struct unit *unit = function->unit;
     if (library_callee(function->library, unit, call).family != FAMILY_ARRAY)
-        return state_of_argument(function, facts, call, 0, TERM_SIZE, 0);
+        return term_of_state(function, facts, call, 0, TERM_SIZE, 0);
     const struct gim_type *array = &unit->types[call_argument_pointee(unit, call, 0)];
     const struct gim_type *items =
         type_resolved(unit, array->member_count ? unit->members[array->first_member].type : 0);
@@ -188,13 +192,13 @@ static uint32_t iterator_of(struct guarded_function *function, const fact_vec *f
     node = node_operand(unit, node, 0);
     while (node->op == OP_FIELD && unit->members[node->ref].flags & MEMBER_IS_ARTIFICIAL)
         node = node_operand(unit, node, 0);
-    uint32_t value = value_of(function, facts, node);
+    uint32_t value = term_of_value(function, facts, node);
     enum term_kind kind = term_at(&function->terms, value).kind;
     return kind == TERM_FIND || kind == TERM_END ? value : 0;
 }
 
-static uint32_t value_of_comparison(struct guarded_function *function, const fact_vec *facts,
-                                    const struct gim_node *call, enum gim_op op)
+static uint32_t term_of_comparison(struct guarded_function *function, const fact_vec *facts,
+                                   const struct gim_node *call, enum gim_op op)
 {
     const struct unit *unit = function->unit;
     struct terms *terms = &function->terms;
@@ -203,51 +207,56 @@ static uint32_t value_of_comparison(struct guarded_function *function, const fac
         const struct gim_type *other = type_resolved(unit, call_parameter_type(unit, call, 1 - i));
         if ((family == FAMILY_FUNCTION && other->kind == TYPE_NULLPTR) ||
             (family == FAMILY_OPTIONAL && strcmp(unit_string(unit, other->link_name), "St9nullopt_t") == 0))
-            return term_operator(terms, op, state_of_argument(function, facts, call, i, TERM_ENGAGED, 0),
+            return term_operator(terms, op, term_of_state(function, facts, call, i, TERM_ENGAGED, 0),
                                  terms->zero);
     }
     return term_operator(terms, op, iterator_of(function, facts, call, 0),
                          iterator_of(function, facts, call, 1));
 }
 
-uint32_t value_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
+uint32_t term_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
 {
     struct terms *terms = &function->terms;
     struct callee callee = library_callee(function->library, function->unit, call);
     if (callee.action == ACTION_UNKNOWN)
         return 0;
-    uint32_t key = key_of_call(function, facts, call);
+    uint32_t key = term_of_key(function, facts, call);
     uint32_t alternative = callee.alternative == NO_ID ? 0 : term_constant(terms, callee.alternative);
     switch (callee.action) {
-    case ACTION_IDENTITY: return value_of(function, facts, call_argument(function->unit, call, 0));
-    case ACTION_IS_ENGAGED: return state_of_argument(function, facts, call, 0, TERM_ENGAGED, 0);
+    case ACTION_IDENTITY: return term_of_value(function, facts, call_argument(function->unit, call, 0));
+    case ACTION_IS_ENGAGED: return term_of_state(function, facts, call, 0, TERM_ENGAGED, 0);
     case ACTION_VALUE:
-    case ACTION_DEREFERENCE: return state_of_argument(function, facts, call, 0, TERM_ELEMENT, terms->zero);
-    case ACTION_INDEX: return state_of_argument(function, facts, call, 0, TERM_ALTERNATIVE, 0);
+    case ACTION_DEREFERENCE: return term_of_state(function, facts, call, 0, TERM_ELEMENT, terms->zero);
+    case ACTION_INDEX: return term_of_state(function, facts, call, 0, TERM_ALTERNATIVE, 0);
     case ACTION_HOLDS:
-        return term_operator(terms, OP_EQUAL,
-                             state_of_argument(function, facts, call, 0, TERM_ALTERNATIVE, 0), alternative);
-    case ACTION_GET: return state_of_argument(function, facts, call, 0, TERM_ELEMENT, alternative);
+        return term_operator(terms, OP_EQUAL, term_of_state(function, facts, call, 0, TERM_ALTERNATIVE, 0),
+                             alternative);
+    case ACTION_GET: return term_of_state(function, facts, call, 0, TERM_ELEMENT, alternative);
     case ACTION_GET_IF: {
-        struct term held = term_at(terms, state_of_argument(function, facts, call, 0, TERM_ALTERNATIVE, 0));
+        struct term held = term_at(terms, term_of_state(function, facts, call, 0, TERM_ALTERNATIVE, 0));
         return alternative
                    ? term_make(terms, (struct term){TERM_GET_IF, held.type, held.a, 0, callee.alternative})
                    : 0;
     }
-    case ACTION_SIZE: return size_of_object(function, facts, call);
+    case ACTION_SIZE: {
+        uint32_t size = term_of_size(function, facts, call);
+        uint32_t type = node_operand(function->unit, call, CALL_RESULT)->type;
+        bool is_unsigned = type_resolved(function->unit, type)->flags & TYPE_IS_UNSIGNED;
+        return is_unsigned ? size : term_make(terms, (struct term){TERM_CONVERT, type, size, 0, 0});
+    }
     case ACTION_EMPTY:
-        return term_operator(terms, OP_EQUAL, size_of_object(function, facts, call), terms->zero);
+        return term_operator(terms, OP_EQUAL, term_of_size(function, facts, call), terms->zero);
     case ACTION_AT:
-    case ACTION_SUBSCRIPT: return state_of_argument(function, facts, call, 0, TERM_ELEMENT, key);
-    case ACTION_COUNT: return state_of_argument(function, facts, call, 0, TERM_COUNT, key);
-    case ACTION_FIND: return state_of_argument(function, facts, call, 0, TERM_FIND, key);
+    case ACTION_SUBSCRIPT: return term_of_state(function, facts, call, 0, TERM_ELEMENT, key);
+    case ACTION_COUNT: return term_of_state(function, facts, call, 0, TERM_COUNT, key);
+    case ACTION_FIND: return term_of_state(function, facts, call, 0, TERM_FIND, key);
     case ACTION_END:
-        return call_argument_count(call) == 1 ? state_of_argument(function, facts, call, 0, TERM_END, 0) : 0;
+        return call_argument_count(call) == 1 ? term_of_state(function, facts, call, 0, TERM_END, 0) : 0;
     case ACTION_MAKE_PAIR:
         return term_make(terms,
-                         (struct term){TERM_PAIR, 0, value_of_argument(function, facts, call, 0), key, 0});
-    case ACTION_EQUAL: return value_of_comparison(function, facts, call, OP_EQUAL);
-    case ACTION_NOT_EQUAL: return value_of_comparison(function, facts, call, OP_NOT_EQUAL);
+                         (struct term){TERM_PAIR, 0, term_of_argument(function, facts, call, 0), key, 0});
+    case ACTION_EQUAL: return term_of_comparison(function, facts, call, OP_EQUAL);
+    case ACTION_NOT_EQUAL: return term_of_comparison(function, facts, call, OP_NOT_EQUAL);
     default: return 0;
     }
 }

@@ -62,14 +62,14 @@ static uint32_t edge_condition(struct flow *flow, const struct cfg_block *block,
     const struct gim_node *choice = &unit->nodes[block->terminator];
     if (block->end != END_IF && block->end != END_SWITCH)
         return 0;
-    uint32_t tested = value_of(&flow->function, facts, node_operand(unit, choice, 0));
+    uint32_t tested = term_of_value(&flow->function, facts, node_operand(unit, choice, 0));
     if (block->end == END_IF)
         return successor == 0 ? tested : term_operator(terms, OP_EQUAL, tested, terms->zero);
     const struct gim_node *target = node_operand(unit, choice, successor + 1);
     if (successor == 0 || node_operand_id(unit, target, 1))
         return 0;
     return term_operator(terms, OP_EQUAL, tested,
-                         value_of(&flow->function, facts, node_operand(unit, target, 0)));
+                         term_of_value(&flow->function, facts, node_operand(unit, target, 0)));
 }
 
 /* The compiler's own variables serve one statement of the source, so nothing later asks about them. */
@@ -101,9 +101,9 @@ static const char *proof_of(struct guarded_function *function, const fact_vec *f
 {
     struct terms *terms = &function->terms;
     struct callee callee = library_callee(function->library, function->unit, call);
-    uint32_t argument = key_of_call(function, facts, call);
+    uint32_t argument = term_of_key(function, facts, call);
     if (callee.family == FAMILY_VARIANT) {
-        uint32_t held = state_of_argument(function, facts, call, 0, TERM_ALTERNATIVE, 0);
+        uint32_t held = term_of_state(function, facts, call, 0, TERM_ALTERNATIVE, 0);
         int64_t wanted = callee.alternative;
         if (callee.alternative == NO_ID || !order_holds(terms, facts, terms->zero, wanted, held, source) ||
             !order_holds(terms, facts, held, -wanted, terms->zero, source))
@@ -111,20 +111,20 @@ static const char *proof_of(struct guarded_function *function, const fact_vec *f
         return source->is_store ? "a store of that alternative" : "a check of the alternative";
     }
     if (callee.family == FAMILY_MAP) {
-        uint32_t count = state_of_argument(function, facts, call, 0, TERM_COUNT, argument);
+        uint32_t count = term_of_state(function, facts, call, 0, TERM_COUNT, argument);
         if (!order_holds(terms, facts, terms->zero, 1, count, source))
             return NULL;
         return source->is_store ? "an insertion of the key" : "a check for the key";
     }
     if (callee.family == FAMILY_OPTIONAL || callee.family == FAMILY_FUNCTION) {
-        uint32_t engaged = state_of_argument(function, facts, call, 0, TERM_ENGAGED, 0);
+        uint32_t engaged = term_of_state(function, facts, call, 0, TERM_ENGAGED, 0);
         if (!order_holds(terms, facts, terms->zero, 1, engaged, source))
             return NULL;
         return source->is_store ? "a store of a value" : "a check that it is not empty";
     }
     if (callee.action != ACTION_AT && argument == terms->zero)
         return "position 0";
-    uint32_t size = size_of_object(function, facts, call);
+    uint32_t size = term_of_size(function, facts, call);
     return order_holds(terms, facts, argument, callee.action == ACTION_AT, size, source)
                ? "a bound by the size"
                : NULL;

@@ -14,7 +14,10 @@ PRELUDE = """\
 #include <map>
 #include <memory>
 #include <optional>
+#include <sstream>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <unordered_map>
 #include <variant>
 #include <vector>
@@ -140,6 +143,15 @@ for (const auto &row : grid) if (row.size() > 1) row.at(1);
 string out; for (size_t j = 0; j < k.size(); j++) { out += ' '; out += k.at(j); }
 std::vector<string> out; if (m.count(k)) { out.push_back(k + "!"); calls++; if (m.count(k)) m.at(k); }
 size_t j = 0; while (j < s.size() && s[j] == ' ') j++; s.substr(j);
+const char *name = k.c_str(); if (m.count(name)) m.at(name);
+if (i < std::size(v)) v.at(i);
+[&](Vector l, size_t j) { if (j < l.size()) { base.run(); l.at(j); } }(v, i);
+[](std::optional<int> l) { if (l) l.value(); }(o);
+[&] { if (o && i < v.size()) v.at(i); }();
+for (auto &[key, value] : m) if (u.count(value)) u.at(value);
+for (size_t j = 0; j < grid.size(); j++) for (size_t l = 0; l < grid[j].size(); l++) grid[j].at(l) += 1;
+if (auto l = o; l && *l > 0) l.value();
+do { if (!o) break; o.value(); } while (--n);
 if (f) f();
 if (f != nullptr) f();
 f = [] {}; f();
@@ -240,6 +252,21 @@ std::optional<size_t> l = 1, far = 9; auto &e = *l; if (e < v.size()) { l = far;
 std::array<size_t, 2> a{}; if (a[0] < v.size()) { a.fill(9); v.at(a[0]); }
 size_t a[2] = {}; if (a[1] < v.size()) { a[n] = 9; v.at(a[1]); }
 unsigned char c = 255 * n; w.resize(256); if (c < w.size()) w.at(c + 1);
+char name[] = "a"; if (m.count(name)) { name[0]++; m.at(name); }
+char name[] = "a"; if (m.count(name)) { sprintf(name, "%d", n); m.at(name); }
+const char *name = "a"; if (m.count(name)) { name = "b"; m.at(name); }
+if (m.count(string("ab", 1))) m.at("ab");
+[&](Vector l) { auto drop = [&] { l.clear(); }; if (i < l.size()) { drop(); l.at(i); } }(v);
+[&](Top l) { Vector *p = n ? &l.v : &w; if (i < l.v.size()) { p->clear(); l.v.at(i); } }(Top());
+[&](Vector l) { if (i < l.size()) { wipe(l); l.at(i); } }(v);
+static Vector l{1, 2}; struct Own { static void drop() { l.clear(); } }; if (l.size()) Own::drop(), l.at(0);
+std::string_view view = s; if (i < view.size()) { view.remove_prefix(2); view.at(i); }
+if (i < s.size()) { std::istringstream in("\\n"); std::getline(in, s); s.at(i); }
+if (i < v.size()) { std::istringstream in("9"); in >> i; v.at(i); }
+if (o) { auto l = std::exchange(o, std::nullopt); o.value(); }
+if (o) { std::tie(o, n) = std::make_pair(none, 1); o.value(); }
+bool ok = true; for (int j = 0; j < 2; j++) { if (j && ok) none.value(); ok = !none; }
+bool ok = false; if (!none) ok = n > 0; if (ok) none.value();
 if (f) { f = nullptr; f(); }
 if (f) { auto l = std::move(f); f(); }
 void (*p)() = nullptr; f = p; f();
@@ -273,7 +300,8 @@ def cleared(gimlet, write, cases, *flags):
 
 @pytest.mark.parametrize("flags, more", [
     (["-std=c++17", "-O0"], []),
-    (["-std=c++20", "-O2"], ["if (m.contains(k)) m.at(k);"]),
+    (["-std=c++20", "-O2"], ["if (m.contains(k)) m.at(k);",
+                             "for (int j = 0; j < std::ssize(v); j++) v.at(j);"]),
 ])
 def test_only_proved_calls_are_cleared(gimlet, write, flags, more):
     found = cleared(gimlet, write, CLEARED_CASES + more + KEPT_CASES, *flags)
