@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Bounds the work for each statement; the oldest facts give way. */
-enum { MOST_FACTS = 160 };
+/* Bounds the work for each statement. */
+enum { MOST_FACTS = 96 };
 
 bool facts_contain(const fact_vec *facts, const struct fact *fact)
 {
@@ -16,12 +16,23 @@ bool facts_contain(const fact_vec *facts, const struct fact *fact)
     return false;
 }
 
+/* The oldest fact under a flag is the least likely to be asked for; failing that, the oldest of all. */
+static void make_room(fact_vec *facts)
+{
+    uint32_t at = 0;
+    while (at < facts->count && !facts->items[at].premise)
+        at++;
+    at %= MOST_FACTS;
+    facts->count--;
+    memmove(facts->items + at, facts->items + at + 1, (facts->count - at) * sizeof *facts->items);
+}
+
 void facts_add(fact_vec *facts, struct fact fact)
 {
     if (!fact.a || !fact.b || fact.a == fact.b || (fact.premise && !fact.flag) || facts_contain(facts, &fact))
         return;
     if (facts->count == MOST_FACTS)
-        memmove(facts->items, facts->items + 1, --facts->count * sizeof fact);
+        make_room(facts);
     vec_push(facts, fact);
 }
 

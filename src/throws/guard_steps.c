@@ -107,7 +107,9 @@ static void add_value(struct guarded_function *function, const fact_vec *facts, 
     }
 }
 
-/* Removes the results that rest on another name for the stored object, such as a reference to it. */
+/* Results speak of the object's new state, so a store ends them only by changing an address or key in them.
+ * To test just that, each read of the object is replaced by a term with the same operands that reads nothing.
+ */
 static void apply_store(struct guarded_function *function, struct change change, fact_vec *facts,
                         fact_vec *results)
 {
@@ -131,6 +133,29 @@ static void apply_store(struct guarded_function *function, struct change change,
     change_apply(function, change, facts, NULL);
 }
 
+/* The compiler evaluates constexpr constructors of optionals and variants, and leaves their stores. */
+static void add_assigned_state(struct guarded_function *function, const fact_vec *facts,
+                               const struct gim_node *assignment, struct change change, fact_vec *results)
+{
+    const struct unit *unit = function->unit;
+    const struct gim_node *target = node_operand(unit, assignment, 0);
+    const struct gim_node *value = node_operand(unit, assignment, 1);
+    struct source source = {assignment->place, true};
+    const struct gim_node *owner = target;
+    while (owner->op == OP_FIELD &&
+           (owner == target || library_family(function->library, unit, owner->type) == FAMILY_OTHER))
+        owner = node_operand(unit, owner, 0);
+    bool is_own = target->op == OP_FIELD && value->op == OP_INTEGER &&
+                  term_of_address(function, facts, owner) == change.address;
+    const char *field = unit_string(unit, is_own ? unit->members[target->ref].name : 0);
+    if (strcmp(field, "_M_engaged") == 0 && node_integer(unit, value))
+        add_positive(function, reading(function, TERM_ENGAGED, change), source, results);
+    else if (strcmp(field, "_M_index") == 0)
+        add_alternative(function, change, node_integer(unit, value), source, results);
+    else if (type_resolved_id(unit, target->type) == type_resolved_id(unit, change.type))
+        add_copied_state(function, facts, change, term_of_address(function, facts, value), results);
+}
+
 void step_assignment(struct guarded_function *function, fact_vec *facts, const struct gim_node *assignment)
 {
     const struct unit *unit = function->unit;
@@ -138,25 +163,10 @@ void step_assignment(struct guarded_function *function, fact_vec *facts, const s
     const struct gim_node *value = node_operand(unit, assignment, 1);
     struct change change = change_of_store(function, facts, target);
     enum family family = library_family(function->library, unit, change.type);
-    struct source source = {assignment->place, true};
     fact_vec results = {0};
     add_value(function, facts, target, term_of_value(function, facts, value), assignment->place, &results);
-    if (family == FAMILY_OPTIONAL || family == FAMILY_VARIANT) {
-        /* The compiler evaluates constexpr constructors, and leaves their stores. */
-        const struct gim_node *owner = target;
-        while (owner->op == OP_FIELD &&
-               (owner == target || library_family(function->library, unit, owner->type) == FAMILY_OTHER))
-            owner = node_operand(unit, owner, 0);
-        bool is_own = target->op == OP_FIELD && value->op == OP_INTEGER &&
-                      term_of_address(function, facts, owner) == change.address;
-        const char *field = unit_string(unit, is_own ? unit->members[target->ref].name : 0);
-        if (strcmp(field, "_M_engaged") == 0 && node_integer(unit, value))
-            add_positive(function, reading(function, TERM_ENGAGED, change), source, &results);
-        else if (strcmp(field, "_M_index") == 0)
-            add_alternative(function, change, node_integer(unit, value), source, &results);
-        else if (type_resolved_id(unit, target->type) == type_resolved_id(unit, change.type))
-            add_copied_state(function, facts, change, term_of_address(function, facts, value), &results);
-    }
+    if (family == FAMILY_OPTIONAL || family == FAMILY_VARIANT)
+        add_assigned_state(function, facts, assignment, change, &results);
     apply_store(function, change, facts, &results);
     VEC_EACH (fact, &results)
         facts_add(facts, *fact);
