@@ -111,11 +111,33 @@ static bool is_foreign(const struct call_targets *targets, uint32_t unit, uint32
     return false;
 }
 
+uint32_t targets_view_slot(const struct call_targets *targets, struct vtable_view view, uint32_t slot)
+{
+    bool ends;
+    return slot_symbol(targets, view, slot, &ends);
+}
+
 uint32_t targets_class_slot(const struct call_targets *targets, uint32_t unit, uint32_t class_type,
                             uint32_t slot)
 {
-    bool ends;
-    return slot_symbol(targets, own_view(targets, unit, class_type), slot, &ends);
+    return targets_view_slot(targets, own_view(targets, unit, class_type), slot);
+}
+
+bool targets_contain(const struct call_targets *targets, uint32_t set, uint32_t symbol)
+{
+    return map_get(&targets->members, map_pair(set, symbol)) != NO_ID;
+}
+
+uint32_t targets_call_operator(const struct call_targets *targets, uint32_t unit, uint32_t class_type)
+{
+    const struct unit *source = &linkage_of(targets)->units[unit];
+    for (uint32_t id = 1; class_type && id < unit_count(source, TABLE_DECLS); id++) {
+        const struct gim_decl *decl = &source->decls[id];
+        if (decl->kind == DECL_FUNCTION && type_resolved_id(source, decl->subject) == class_type &&
+            strcmp(unit_string(source, decl->name), "operator()") == 0)
+            return linkage_symbol(linkage_of(targets), unit, id);
+    }
+    return NO_ID;
 }
 
 uint32_t targets_of_slot(struct call_targets *targets, uint32_t unit, uint32_t class_type, uint32_t slot)

@@ -45,6 +45,11 @@ void targets_convert(struct call_targets *targets, uint32_t unit, uint32_t from_
 void targets_instantiate(struct call_targets *targets, uint32_t unit, uint32_t class_type);
 void targets_mark_called(struct call_targets *targets, uint32_t set);
 
+bool targets_contain(const struct call_targets *targets, uint32_t set, uint32_t symbol);
+/* The function in a slot of a vtable, or NO_ID. */
+uint32_t targets_view_slot(const struct call_targets *targets, struct vtable_view view, uint32_t slot);
+/* A class's first operator(), or NO_ID. */
+uint32_t targets_call_operator(const struct call_targets *targets, uint32_t unit, uint32_t class_type);
 /* Appends the virtual functions, destructors aside, that instantiated classes have for this base. */
 void targets_of_class(const struct call_targets *targets, uint64_t base, id_vec *symbols);
 /* The function that objects of exactly this class have in a slot of their own vtable, or NO_ID. */

@@ -12,7 +12,7 @@ struct net_instance {
     uint32_t first_place; /* in `place_refs`: one entry for each of the template's places */
     uint32_t subject;     /* the builder's own id for what this stands for, or NO_ID */
     uint32_t join;        /* what its "join" transitions fire with, or NO_ID: then they never fire */
-    uint32_t port;        /* tells a handler's normal exits apart; 0 elsewhere */
+    uint32_t port;        /* tells a handler's normal exits apart, or names a pool of stored exceptions */
 };
 
 /* The nets that an instance is joined to. Instances with the same targets share one. */

@@ -24,6 +24,8 @@ enum net_effect {
     EFFECT_HANDLE,  /* "handle": h becomes e, and nothing is in flight */
     EFFECT_DETACH,  /* "detach": a new thread, with neither e nor h */
     EFFECT_DOOM,    /* "doom": e can still abort, but "handle" no longer fires for it */
+    EFFECT_STORE,   /* "store": h is added to the pool that the instance's port names */
+    EFFECT_LOAD,    /* "load": e becomes any exception of that pool */
     EFFECT_ABORT,   /* "abort RULE": the program terminates */
 };
 

@@ -8,6 +8,7 @@ const char *const net_guard_words[] = {
 const char *const net_effect_words[] = {
     [EFFECT_RAISE] = "raise",   [EFFECT_RETHROW] = "rethrow", [EFFECT_HANDLE] = "handle",
     [EFFECT_DETACH] = "detach", [EFFECT_DOOM] = "doom",       [EFFECT_ABORT] = "abort",
+    [EFFECT_STORE] = "store",   [EFFECT_LOAD] = "load",
 };
 
 const char *const net_role_words[] = {

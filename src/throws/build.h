@@ -6,6 +6,7 @@
 #include "graph/reach.h"
 #include "throws/constants.h"
 #include "throws/exception_net.h"
+#include "throws/flow/flow.h"
 #include "throws/guards.h"
 
 /* The functions that a call may reach. */
@@ -17,9 +18,9 @@ struct callees {
     id_vec throws_off; /* the events that the call's constant arguments switch off */
 };
 
-/* A net that is declared, and the constant arguments that it is for. */
+/* A net that is declared, and the flow frame and constant arguments that it is for. */
 struct unbuilt_net {
-    uint32_t definition, net;
+    uint32_t definition, net, frame;
     struct arguments arguments;
 };
 
@@ -28,8 +29,10 @@ struct program_builder {
     const struct program *program;
     struct reach reach;
     struct guard_prover *prover;
+    struct flow *flow;
+    const struct callees *coroutines;
     uint32_t net; /* the one being built */
-    struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class;
+    struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
     VEC(struct callees *) callees;
     VEC(struct unbuilt_net) unbuilt;
     struct map has_net;                            /* definitions, for any arguments */
@@ -49,6 +52,7 @@ struct call_site {
     void *context;
     const struct constants *constants; /* NULL in a library */
     struct guard guard;
+    struct flow_point point;
 };
 
 uint32_t build_event(struct program_builder *builder, struct event event);
@@ -63,9 +67,12 @@ const struct callees *callees_of_symbol(struct program_builder *builder, uint32_
 const struct callees *callees_of_set(struct program_builder *builder, uint32_t set);
 const struct callees *callees_of_class(struct program_builder *builder, uint64_t class);
 
+const struct callees *callees_of_targets(struct program_builder *builder, const flow_target_vec *targets);
+
 /* The net for a direct call's constant arguments, if they switch something off; else NULL. */
-const struct callees *callees_for_arguments(const struct call_site *site);
-uint32_t declare_function_net(struct program_builder *builder, uint32_t definition,
+const struct callees *callees_for_arguments(const struct call_site *site, uint32_t frame);
+/* The frame may be NO_ID. */
+uint32_t declare_function_net(struct program_builder *builder, uint32_t definition, uint32_t frame,
                               const struct arguments *arguments);
 bool cannot_throw(const struct linkage *linkage, uint32_t definition);
 
@@ -75,6 +82,13 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
 bool call_matters(struct program_builder *builder, uint32_t unit, const struct gim_node *call);
 /* A throw has no use for the site's `out`. */
 void build_call(const struct call_site *site);
+
+/* For build_call.c and build_model.c. */
+uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee, uint32_t value);
+void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee, struct colour colour);
+const struct callees *argument_callees(const struct call_site *site, uint32_t index);
+void add_callback(const struct call_site *site, uint32_t symbol, const struct callees *callees);
+void build_clause(const struct call_site *site, uint32_t symbol, const struct model_clause *clause);
 
 /* The function that a handler always aborts by, or NO_ID. */
 uint32_t handler_aborter(const struct program *program, uint32_t unit, const struct cfg *cfg,

@@ -33,8 +33,7 @@ bool call_matters(struct program_builder *builder, uint32_t unit, const struct g
     return has_body || !is_harmless(builder, symbol);
 }
 
-static uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee,
-                           uint32_t value)
+uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee, uint32_t value)
 {
     struct event event = site->event;
     event.kind = kind;
@@ -55,8 +54,7 @@ static void note_cleared(const struct call_site *site, uint32_t event, uint32_t 
              (struct clearance){site->builder->net, event, site->event.function, place, check});
 }
 
-static void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee,
-                      struct colour colour)
+void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee, struct colour colour)
 {
     if (colour.type == guarded_type(site))
         return;
@@ -64,98 +62,6 @@ static void add_raise(const struct call_site *site, enum event_kind kind, uint32
     uint32_t raise = site->raise(site->context);
     BUILD(site->builder, kind == EVENT_THROW ? USE_THROW : USE_LIBRARY_THROW,
           site_event(site, kind, callee, colour_pack(colour)), site->in, raise);
-}
-
-/* What an argument that is a function pointer may point to; NULL for a null pointer or another type. */
-static const struct callees *argument_callees(const struct call_site *site, uint32_t index)
-{
-    const struct unit *unit = site->cfg->unit;
-    const struct gim_node *argument = call_argument(unit, site->call, index);
-    uint32_t constant = node_addressed_decl(unit, argument);
-    if (unit->decls[constant].kind == DECL_FUNCTION)
-        return callees_of_symbol(site->builder,
-                                 linkage_symbol(site->builder->out->linkage, site->unit, constant));
-    uint32_t type = reach_function_pointee(unit, call_parameter_type(unit, site->call, index));
-    if (!type || argument->op == OP_INTEGER || argument->op == OP_NONE)
-        return NULL;
-    return callees_of_set(site->builder, targets_of_type(&site->builder->reach.targets, site->unit, type));
-}
-
-/* A callback runs any number of times, so it returns to where the call starts. */
-static void add_callback(const struct call_site *site, uint32_t symbol, const struct callees *callees)
-{
-    if (!callees || callees->join == NO_ID)
-        return;
-    uint32_t raise = site->raise(site->context);
-    BUILD(site->builder, USE_INDIRECT_CALL, site_event(site, EVENT_CALL, symbol, 0), site->in, site->in,
-          raise)
-        ->join = callees->join;
-}
-
-static void add_thread(const struct call_site *site, const struct callees *callees)
-{
-    if (callees && callees->join != NO_ID)
-        BUILD(site->builder, USE_THREAD_ENTRY, site_event(site, EVENT_BOUNDARY, NO_ID, 0), site->in, site->in)
-            ->join = callees->join;
-}
-
-/* A virtual function of the objects that the calling function constructs. */
-static const struct callees *constructed_callees(const struct call_site *site, uint32_t slot)
-{
-    const struct unit *unit = site->cfg->unit;
-    id_vec symbols = {0};
-    for (uint32_t i = 0; i < site->cfg->statements->operand_count; i++) {
-        const struct gim_node *statement = node_operand(unit, site->cfg->statements, i);
-        const struct gim_decl *callee =
-            &unit->decls[statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0];
-        uint32_t symbol =
-            callee->flags & DECL_IS_CONSTRUCTOR
-                ? targets_class_slot(&site->builder->reach.targets, site->unit, callee->subject, slot)
-                : NO_ID;
-        if (symbol != NO_ID)
-            ids_add(&symbols, symbol);
-    }
-    const struct callees *callees = callees_of_symbols(site->builder, symbols.items, symbols.count);
-    vec_free(&symbols);
-    return callees;
-}
-
-static bool is_zero(const struct call_site *site, uint32_t index)
-{
-    const struct gim_node *argument = call_argument(site->cfg->unit, site->call, index);
-    struct constant value = constant_of(
-        site->constants ? site->constants : &(struct constants){.unit = site->cfg->unit}, argument);
-    return value.kind == CONSTANT_INTEGER && value.value == 0;
-}
-
-static void add_library_throw(const struct call_site *site, uint32_t symbol, const char *class,
-                              enum exception_cause cause)
-{
-    add_raise(
-        site, EVENT_LIBRARY_THROW, symbol,
-        (struct colour){.type = exception_class_named(&site->builder->out->types, class), .cause = cause});
-}
-
-static void add_clause(const struct call_site *site, uint32_t symbol, const struct model_clause *clause)
-{
-    switch (clause->action) {
-    case ACTION_THROW: add_library_throw(site, symbol, clause->type, clause->cause); break;
-    case ACTION_THROW_IF_PAST_END:
-        if (!is_zero(site, clause->number))
-            add_library_throw(site, symbol, "std::out_of_range", clause->cause);
-        break;
-    case ACTION_THROW_IF_MASKED:
-    case ACTION_SET_MASK: break;
-    case ACTION_CALL: add_callback(site, symbol, argument_callees(site, clause->number)); break;
-    case ACTION_THREAD: add_thread(site, argument_callees(site, clause->number)); break;
-    case ACTION_THREAD_OBJECT: add_thread(site, constructed_callees(site, clause->number)); break;
-    case ACTION_AT_EXIT: {
-        const struct callees *callees = argument_callees(site, clause->number);
-        if (callees && callees->join != NO_ID)
-            vec_push(&site->builder->exit_joins, callees->join);
-        break;
-    }
-    }
 }
 
 /* Runs the callees on a token of their own, and follows no exception out of them. */
@@ -194,7 +100,7 @@ static void add_bodiless(const struct call_site *site, uint32_t symbol)
     const struct model *model = model_of(site->builder, symbol);
     if (model) {
         VEC_EACH (clause, &model->clauses)
-            add_clause(site, symbol, clause);
+            build_clause(site, symbol, clause);
     } else if (!is_harmless(site->builder, symbol)) {
         add_unknown(site, symbol, site->call->flags & NODE_IS_NOTHROW);
     }
@@ -230,6 +136,41 @@ static void build_throw(const struct call_site *site)
     BUILD(site->builder, USE_RETHROW, site_event(site, EVENT_RETHROW, NO_ID, 0), site->in, raise);
 }
 
+/* Whether a coroutine's body first runs at a resume(), and not when it is called. */
+static bool starts_suspended(const struct call_site *site, uint32_t symbol)
+{
+    const struct linkage *linkage = site->builder->out->linkage;
+    const struct unit *unit = site->cfg->unit;
+    if (!g_str_has_suffix(symbol_name(linkage, symbol), ".actor"))
+        return false;
+    const struct gim_type *frame = &unit->types[type_pointee(unit, call_argument(unit, site->call, 0)->type)];
+    for (uint32_t m = frame->first_member; m < frame->first_member + frame->member_count; m++)
+        if (g_str_has_prefix(unit_string(unit, unit->members[m].name), "Is_"))
+            return g_str_has_suffix(unit_string(unit, type_resolved(unit, unit->members[m].type)->link_name),
+                                    "14suspend_alwaysE");
+    return false;
+}
+
+/* `symbol` is NO_ID for an indirect call. */
+static const struct callees *site_callees(const struct call_site *site, uint32_t symbol)
+{
+    struct program_builder *builder = site->builder;
+    if (symbol != NO_ID && model_of(builder, symbol))
+        return callees_of_symbol(builder, symbol);
+    if (symbol != NO_ID && starts_suspended(site, symbol))
+        return callees_of_targets(builder, &(flow_target_vec){0});
+    const flow_target_vec *targets = flow_targets(builder->flow, site->point);
+    const struct callees *callees =
+        symbol == NO_ID
+            ? NULL
+            : callees_for_arguments(site, targets && targets->count ? targets->items[0].frame : NO_ID);
+    if (callees || targets)
+        return callees ? callees : callees_of_targets(builder, targets);
+    return symbol != NO_ID
+               ? callees_of_symbol(builder, symbol)
+               : callees_of_set(builder, targets_of_call(&builder->reach.targets, site->unit, site->call));
+}
+
 void build_call(const struct call_site *site)
 {
     struct program_builder *builder = site->builder;
@@ -240,11 +181,7 @@ void build_call(const struct call_site *site)
         return;
     }
     uint32_t symbol = linkage_symbol(builder->out->linkage, site->unit, callee);
-    const struct callees *callees = callee ? callees_for_arguments(site) : NULL;
-    if (!callees)
-        callees = callee ? callees_of_symbol(builder, symbol)
-                         : callees_of_set(builder,
-                                          targets_of_call(&builder->reach.targets, site->unit, site->call));
+    const struct callees *callees = site_callees(site, symbol);
     uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
     VEC_EACH (throw, &callees->throws_off)
         note_cleared(site, *throw, site->event.place, "a constant argument");
@@ -268,6 +205,6 @@ void build_call(const struct call_site *site)
         add_bodiless(site, *bodiless);
     if (callees->is_open)
         add_unknown(site, NO_ID, site->call->flags & NODE_IS_NOTHROW);
-    if (callees->bodiless.count || callees->is_open)
+    if (callees->bodiless.count || callees->is_open || callees->join == NO_ID)
         BUILD(builder, USE_ACTION, event, site->in, site->out);
 }

@@ -1,6 +1,7 @@
 /* Walks a function's control-flow graph, and builds its net and one for each of its handlers.
  * A block or scope gets its place when something first leads there, and its instances from a worklist. */
 #include "throws/build.h"
+#include "throws/joinable.h"
 
 #include <assert.h>
 
@@ -24,7 +25,8 @@ struct handler_net {
 struct walk {
     struct program_builder *builder;
     uint32_t definition, unit, decl;
-    uint32_t net; /* the function's own */
+    uint32_t net, frame; /* the function's own */
+    struct joinable joinable;
     struct cfg cfg;
     struct constants constants; /* zeroed in a library */
     struct block_places *blocks;
@@ -39,6 +41,7 @@ struct walk {
     id_vec exit_places;
     /* Of the statement being built. */
     uint32_t scope, variable;
+    struct thread_state threads;
 };
 
 static struct event event_at(const struct walk *walk, enum event_kind kind, uint32_t place)
@@ -140,11 +143,29 @@ static uint32_t raise_place(struct walk *walk, uint32_t scope)
     return walk->raised;
 }
 
+/* Where an exception goes that is raised in a scope while these threads run. */
+static uint32_t raise_place_with_threads(struct walk *walk, uint32_t scope, struct thread_state threads)
+{
+    uint32_t onwards = raise_place(walk, scope);
+    uint32_t destroyed = threads.maybe ? threads.maybe & joinable_destroyed(&walk->joinable, scope) : 0;
+    if (!destroyed)
+        return onwards;
+    uint32_t declared =
+        walk->cfg.unit->decls[walk->joinable.variables.items[g_bit_nth_lsf(destroyed, -1)]].place;
+    uint32_t place = build_place(walk->builder);
+    BUILD(walk->builder, USE_JOINABLE, new_event(walk, EVENT_BOUNDARY, declared, 0), place, onwards);
+    if (destroyed & threads.surely)
+        return place;
+    uint32_t either = build_place(walk->builder);
+    BUILD(walk->builder, USE_BRANCH, new_event(walk, EVENT_CODE, declared, 0), either, place, onwards);
+    return either;
+}
+
 static uint32_t statement_raise_place(void *context)
 {
     struct walk *walk = context;
     if (!walk->variable)
-        return raise_place(walk, walk->scope);
+        return raise_place_with_threads(walk, walk->scope, walk->threads);
     struct event event = event_at(walk, EVENT_BOUNDARY, walk->cfg.unit->decls[walk->variable].place);
     event.callee = linkage_symbol(walk->builder->out->linkage, walk->unit, walk->variable);
     uint32_t place = build_place(walk->builder);
@@ -168,6 +189,10 @@ static void build_try(struct walk *walk, const struct cfg_scope *scope, uint32_t
     struct program_builder *builder = walk->builder;
     struct composition *all = &builder->out->all;
     uint32_t outer = raise_place(walk, scope->parent);
+    uint32_t declined = walk->joinable.raised
+                            ? raise_place_with_threads(walk, scope->parent,
+                                                       walk->joinable.raised[scope - walk->cfg.scopes.items])
+                            : outer;
     for (uint32_t i = 0; i < scope->handler_count; i++) {
         uint32_t id = scope->first_handler + i;
         struct handler_net *handler = &walk->handlers[id];
@@ -180,7 +205,7 @@ static void build_try(struct walk *walk, const struct cfg_scope *scope, uint32_t
         vec_push(&walk->pending_handlers, id);
         uint32_t join = composition_join(all, &handler->net, 1, true);
         uint32_t waiting = build_place(builder);
-        uint32_t next = i + 1 < scope->handler_count ? build_place(builder) : outer;
+        uint32_t next = i + 1 < scope->handler_count ? build_place(builder) : declined;
         BUILD(builder, USE_TRY, handler->event, raised, waiting, next, outer)->join = join;
         for (uint32_t port = 0; port < handler->exits.count; port++) {
             uint32_t out = block_place(walk, handler->exits.items[port]);
@@ -291,15 +316,25 @@ static void build_statement(struct walk *walk, const struct cfg_block *block, ui
         return;
     }
     walk->scope = block->scope;
+    if (walk->joinable.entries)
+        walk->threads = joinable_at(&walk->joinable, (uint32_t)(block - walk->cfg.blocks.items), index);
     walk->variable = walk->is_static_initialiser
                          ? static_variable_at(unit, walk->decl, &walk->static_uses, block->first + index)
                          : 0;
     uint32_t place = walk->variable && !call_is_throw(unit, statement) ? unit->decls[walk->variable].place
                                                                        : statement->place;
-    build_call(&(struct call_site){walk->builder, &walk->cfg, walk->unit, statement,
-                                   event_at(walk, EVENT_CALL, place), in, out, statement_raise_place, walk,
+    build_call(&(struct call_site){walk->builder,
+                                   &walk->cfg,
+                                   walk->unit,
+                                   statement,
+                                   event_at(walk, EVENT_CALL, place),
+                                   in,
+                                   out,
+                                   statement_raise_place,
+                                   walk,
                                    walk->constants.unit ? &walk->constants : NULL,
-                                   guard_at(walk, block, index)});
+                                   guard_at(walk, block, index),
+                                   {walk->frame, walk->definition, block->first + index}});
 }
 
 static void build_block(struct walk *walk, uint32_t id)
@@ -414,10 +449,12 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     const struct unit *unit = &builder->out->linkage->units[where.unit];
     struct walk walk = {.builder = builder, .definition = definition, .unit = where.unit, .decl = where.decl};
     walk.net = unbuilt->net;
+    walk.frame = unbuilt->frame;
     cfg_build(&walk.cfg, unit, where.decl);
     if (!decl_is_system(unit, &unit->decls[where.decl])) {
         constants_propagate(&walk.constants, &walk.cfg, where.decl, &unbuilt->arguments);
         guard_prover_enter(builder->prover, definition, &walk.cfg);
+        joinable_find(&walk.joinable, &walk.cfg, where.decl);
     }
     walk.blocks = g_new0(struct block_places, walk.cfg.blocks.count);
     walk.scopes = g_new0(struct scope_places, walk.cfg.scopes.count + 1);
@@ -450,5 +487,6 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     vec_free(&walk.static_uses);
     vec_free(&walk.exit_places);
     constants_free(&walk.constants);
+    joinable_free(&walk.joinable);
     cfg_free(&walk.cfg);
 }

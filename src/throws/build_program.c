@@ -1,4 +1,5 @@
 /* Builds a program's loader, and decides which functions get a net. */
+#include "graph/identity.h"
 #include "throws/build.h"
 
 uint32_t build_event(struct program_builder *builder, struct event event)
@@ -28,12 +29,14 @@ static struct event function_event(const struct program_builder *builder, enum e
     return (struct event){kind, definition, decl->place, NO_ID, 0, is_users};
 }
 
-uint32_t declare_function_net(struct program_builder *builder, uint32_t definition,
+uint32_t declare_function_net(struct program_builder *builder, uint32_t definition, uint32_t frame,
                               const struct arguments *arguments)
 {
+    if (!flow_frame_signature(builder->flow, frame))
+        frame = flow_general_frame(builder->flow, definition);
     uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
     uint32_t net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
-    vec_push(&builder->unbuilt, (struct unbuilt_net){definition, net, *arguments});
+    vec_push(&builder->unbuilt, (struct unbuilt_net){definition, net, frame, *arguments});
     map_add(&builder->has_net, definition);
     return net;
 }
@@ -45,12 +48,14 @@ bool cannot_throw(const struct linkage *linkage, uint32_t definition)
            (definition_decl(linkage, definition)->flags & DECL_IS_NOTHROW);
 }
 
-static uint32_t function_net(struct program_builder *builder, uint32_t definition)
+static uint32_t function_net(struct program_builder *builder, uint32_t definition, uint32_t frame)
 {
-    uint32_t net = map_get(&builder->function_nets, definition);
+    uint64_t signature = flow_frame_signature(builder->flow, frame);
+    uint64_t key = signature ? signature : definition;
+    uint32_t net = map_get(&builder->function_nets, key);
     if (net == NO_ID) {
-        net = declare_function_net(builder, definition, &(struct arguments){0});
-        map_set(&builder->function_nets, definition, net);
+        net = declare_function_net(builder, definition, frame, &(struct arguments){0});
+        map_set(&builder->function_nets, key, net);
     }
     return net;
 }
@@ -59,7 +64,7 @@ static uint32_t join_definitions(struct program_builder *builder, const uint32_t
 {
     id_vec nets = {0};
     for (uint32_t i = 0; i < count; i++)
-        vec_push(&nets, function_net(builder, definitions[i]));
+        vec_push(&nets, function_net(builder, definitions[i], NO_ID));
     uint32_t join = count ? composition_join(&builder->out->all, nets.items, count, false) : NO_ID;
     vec_free(&nets);
     return join;
@@ -69,6 +74,13 @@ static bool is_modelled(void *context, uint32_t symbol)
 {
     struct exception_net *net = context;
     return model_find(&net->semantics->models, net->linkage, symbol) != NULL;
+}
+
+static bool is_replaced(void *context, uint32_t symbol)
+{
+    struct exception_net *net = context;
+    return is_modelled(net, symbol) &&
+           !model_uses_body(model_find(&net->semantics->models, net->linkage, symbol));
 }
 
 static struct callees *new_callees(struct program_builder *builder, const uint32_t *symbols, uint32_t count)
@@ -133,6 +145,34 @@ const struct callees *callees_of_class(struct program_builder *builder, uint64_t
     const struct callees *callees =
         remembered(builder, &builder->callees_by_class, class, symbols.items, symbols.count);
     vec_free(&symbols);
+    return callees;
+}
+
+const struct callees *callees_of_targets(struct program_builder *builder, const flow_target_vec *targets)
+{
+    uint64_t key = 0;
+    VEC_EACH (target, targets)
+        key +=
+            identity_mix(identity_mix(1, target->symbol), flow_frame_signature(builder->flow, target->frame));
+    if (map_get(&builder->callees_by_targets, key) != NO_ID)
+        return builder->callees.items[map_get(&builder->callees_by_targets, key)];
+    struct callees *callees = g_new0(struct callees, 1);
+    callees->cannot_throw = true;
+    id_vec nets = {0};
+    VEC_EACH (target, targets) {
+        if (target->frame == NO_ID) {
+            vec_push(&callees->bodiless, target->symbol);
+            continue;
+        }
+        uint32_t definition = flow_frame_definition(builder->flow, target->frame);
+        callees->cannot_throw &= cannot_throw(builder->out->linkage, definition);
+        vec_push(&nets, function_net(builder, definition, target->frame));
+    }
+    ids_sort_unique(&nets);
+    callees->join = nets.count ? composition_join(&builder->out->all, nets.items, nets.count, false) : NO_ID;
+    vec_free(&nets);
+    map_set(&builder->callees_by_targets, key, builder->callees.count);
+    vec_push(&builder->callees, callees);
     return callees;
 }
 
@@ -228,7 +268,7 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
     program_functions(builder->program, &definitions);
     VEC_EACH (definition, &definitions)
         if (!is_built[*definition] && map_get(&builder->has_net, *definition) == NO_ID)
-            function_net(builder, *definition);
+            function_net(builder, *definition, NO_ID);
     build_declared(builder);
     VEC_EACH (definition, &definitions)
         is_built[*definition] = true;
@@ -238,7 +278,8 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
 {
     struct program_builder builder = {.out = net, .program = program, .prover = guard_prover_new(program)};
-    reach_compute(&builder.reach, program, is_modelled, net);
+    reach_compute(&builder.reach, program, is_replaced, net);
+    builder.flow = flow_compute(&builder.reach, &net->semantics->models, &net->semantics->carriers);
     uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
     uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);
     build_program(&builder, loader);
@@ -246,6 +287,8 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
         build_the_rest(&builder, is_built);
 
     guard_prover_free(builder.prover);
+    flow_discard(builder.flow);
+    map_free(&builder.callees_by_targets);
     reach_free(&builder.reach);
     VEC_EACH (callees, &builder.callees) {
         vec_free(&(*callees)->bodiless);

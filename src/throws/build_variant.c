@@ -134,14 +134,14 @@ static struct behaviour behaviour_of(struct program_builder *builder, uint32_t d
     return behaviour;
 }
 
-static uint32_t new_variant(struct program_builder *builder, uint32_t definition,
+static uint32_t new_variant(struct program_builder *builder, uint32_t definition, uint32_t frame,
                             const struct arguments *arguments, const struct behaviour *behaviour)
 {
     uint32_t known = map_get(&builder->variant_counts, definition);
     if (known != NO_ID && known >= MOST_VARIANTS)
         return NO_ID;
     map_set(&builder->variant_counts, definition, known == NO_ID ? 1 : known + 1);
-    uint32_t net = declare_function_net(builder, definition, arguments);
+    uint32_t net = declare_function_net(builder, definition, frame, arguments);
     struct callees *callees = g_new0(struct callees, 1);
     callees->join = composition_join(&builder->out->all, &net, 1, false);
     callees->cannot_throw = cannot_throw(builder->out->linkage, definition);
@@ -159,7 +159,7 @@ static uint32_t new_variant(struct program_builder *builder, uint32_t definition
     return builder->callees.count - 1;
 }
 
-const struct callees *callees_for_arguments(const struct call_site *site)
+const struct callees *callees_for_arguments(const struct call_site *site, uint32_t frame)
 {
     struct program_builder *builder = site->builder;
     struct arguments arguments;
@@ -169,13 +169,15 @@ const struct callees *callees_for_arguments(const struct call_site *site)
     if (!key)
         return NULL;
     uint32_t definition = users_callee(builder, site->unit, site->call);
-    key = identity_mix(key, definition);
+    uint64_t signature = flow_frame_signature(builder->flow, frame);
+    key = identity_mix(identity_mix(key, definition), signature);
     if (map_get(&builder->variants, key) == NO_ID) {
         struct behaviour general = behaviour_of(builder, definition, &(struct arguments){0});
         struct behaviour special = behaviour_of(builder, definition, &arguments);
-        uint64_t shape = identity_mix(special.calls, special.paths);
+        uint64_t shape = identity_mix(identity_mix(special.calls, special.paths), signature);
         uint32_t variant = special.calls == general.calls ? GENERAL : map_get(&builder->variants, shape);
-        if (variant == NO_ID && (variant = new_variant(builder, definition, &arguments, &special)) != NO_ID)
+        if (variant == NO_ID &&
+            (variant = new_variant(builder, definition, frame, &arguments, &special)) != NO_ID)
             map_set(&builder->variants, shape, variant);
         map_set(&builder->variants, key, variant == NO_ID ? GENERAL : variant);
         vec_free(&general.throws_off);

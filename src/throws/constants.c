@@ -86,6 +86,10 @@ struct constant constant_of(const struct constants *constants, const struct gim_
         uint32_t id = map_get(&constants->ids, node->ref);
         return id == NO_ID ? unknown : constants->values.items[id];
     }
+    /* Only an exception from a coroutine's initial suspension goes past unhandled_exception(). */
+    if (node->op == OP_FIELD &&
+        strcmp(unit_string(unit, unit->members[node->ref].name), "_Coro_initial_await_resume_called") == 0)
+        return (struct constant){CONSTANT_INTEGER, 1};
     if (node->op == OP_ADDRESS) {
         /* A weak symbol's address may be null. */
         const struct gim_decl *decl = &unit->decls[node_addressed_decl(unit, node)];

@@ -4,6 +4,7 @@
 
 #include "graph/program.h"
 #include "net/export.h"
+#include "throws/flow/carriers.h"
 #include "throws/models.h"
 #include "throws/types.h"
 
@@ -32,6 +33,7 @@ enum event_kind {
     EVENT_CALL,
     EVENT_THROW,
     EVENT_RETHROW,
+    EVENT_STORE,
     EVENT_LIBRARY_THROW,
     EVENT_UNKNOWN_CALL, /* `callee` has neither body nor model; NO_ID for an indirect call */
     EVENT_OPAQUE,       /* `value`: the string that says why */
@@ -77,6 +79,10 @@ enum template_role {
     USE_THROW,
     USE_LIBRARY_THROW,
     USE_RETHROW,
+    USE_STORE,
+    USE_STORE_NEW,
+    USE_LOAD,
+    USE_JOINABLE,
     USE_TRY,
     USE_TRY_EXIT,
     USE_CATCH,
@@ -93,6 +99,7 @@ struct semantics {
     struct template_set template_set;
     const struct template *templates[TEMPLATE_ROLE_COUNT];
     struct model_set models;
+    struct carriers carriers;
 };
 
 /* The installed files, then the user's: a folder of templates or NULL, and model files or NULL. */

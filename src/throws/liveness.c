@@ -25,7 +25,7 @@ static void add_transition(struct liveness *liveness, uint32_t net, const struct
                          ? entry_vertex(all, net)
                          : instance_place(all, instance, transition->input);
     if (transition->guard == GUARD_HANDLING || transition->guard == GUARD_IDLE ||
-        transition->effect == EFFECT_RETHROW)
+        transition->effect == EFFECT_RETHROW || transition->effect == EFFECT_STORE)
         mark(liveness, input);
     bool overwrites = transition->effect == EFFECT_HANDLE || transition->effect == EFFECT_DETACH;
     bool enters =

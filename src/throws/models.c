@@ -19,7 +19,23 @@ static const struct {
     {"at-exit", ACTION_AT_EXIT, CAUSE_ORDINARY},
     {"masked", ACTION_THROW_IF_MASKED, CAUSE_ORDINARY},
     {"position", ACTION_THROW_IF_PAST_END, CAUSE_ORDINARY},
+    {"locale-name", ACTION_THROW_IF_NAMED, CAUSE_ORDINARY},
     {"sets-mask", ACTION_SET_MASK, CAUSE_ORDINARY},
+    {"without-target", ACTION_THROW_IF_EMPTY, CAUSE_ORDINARY},
+    {"calls-object", ACTION_CALL_OBJECT, CAUSE_ORDINARY},
+    {"resumes", ACTION_RESUME, CAUSE_ORDINARY},
+    {"rethrows", ACTION_RETHROW, CAUSE_ORDINARY},
+};
+
+/* Clauses whose value is a fixed word. */
+static const struct {
+    const char *verb, *value;
+    enum model_action action;
+} phrases[] = {
+    {"stores", "current", ACTION_CAPTURE},
+    {"stores", "nested", ACTION_CAPTURE_NESTED},
+    {"stores", "new", ACTION_MAKE},
+    {"rethrows", "nested", ACTION_RETHROW_NESTED},
 };
 
 static struct model *add_model(struct model_set *set, const char *pattern)
@@ -41,6 +57,14 @@ static struct model *add_model(struct model_set *set, const char *pattern)
 
 static bool read_clause(struct model_set *set, struct model *model, const struct data_line *line, uint32_t at)
 {
+    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
+        if (strcmp(phrases[i].verb, line->words[at]) == 0 &&
+            g_strcmp0(phrases[i].value, line->words[at + 1]) == 0) {
+            vec_push(&model->clauses, (struct model_clause){.action = phrases[i].action});
+            return true;
+        }
+    if (strcmp(line->words[at], "stores") == 0)
+        return datafile_error(line, "'stores' takes `current`, `nested` or `new`");
     size_t verb = 0;
     while (verb < G_N_ELEMENTS(verbs) && strcmp(verbs[verb].word, line->words[at]) != 0)
         verb++;
@@ -52,7 +76,8 @@ static bool read_clause(struct model_set *set, struct model *model, const struct
         return datafile_error(line, "'%s' needs a value after it", line->words[at]);
     struct model_clause clause = {.action = verbs[verb].action, .cause = verbs[verb].cause};
     guint64 number = 1;
-    if (clause.action == ACTION_THROW || clause.action == ACTION_THROW_IF_MASKED)
+    if (clause.action == ACTION_THROW || clause.action == ACTION_THROW_IF_MASKED ||
+        clause.action == ACTION_THROW_IF_EMPTY)
         clause.type = arena_string(&set->names.arena, value);
     else if (!g_ascii_string_to_unsigned(value, 10, 1, 255, &number, NULL))
         return datafile_error(line, "'%s' takes a position from 1 to 255, not '%s'", line->words[at], value);
@@ -137,6 +162,14 @@ static uint32_t search(const struct model_set *set, const char *symbol)
             found = *id;
     }
     return found;
+}
+
+bool model_uses_body(const struct model *model)
+{
+    VEC_EACH (clause, &model->clauses)
+        if (clause->action == ACTION_CALL_OBJECT || clause->action == ACTION_MAKE)
+            return true;
+    return false;
 }
 
 const struct model *model_find(struct model_set *set, const struct linkage *linkage, uint32_t symbol)

@@ -12,11 +12,20 @@ enum model_action {
     ACTION_THROW,
     ACTION_THROW_IF_MASKED,   /* if a stream argument may have an exception mask */
     ACTION_THROW_IF_PAST_END, /* unless an argument is the constant 0 */
+    ACTION_THROW_IF_NAMED,    /* unless an argument is the name of the classic locale */
     ACTION_SET_MASK,
     ACTION_CALL,          /* calls an argument before it returns */
     ACTION_THREAD,        /* runs an argument in a new thread */
     ACTION_THREAD_OBJECT, /* runs a virtual function of an object that its caller has just made */
     ACTION_AT_EXIT,
+    ACTION_THROW_IF_EMPTY, /* if the calling std::function may have no target */
+    ACTION_CALL_OBJECT,    /* calls an argument's operator() */
+    ACTION_RESUME,         /* runs the coroutine whose frame is an argument */
+    ACTION_CAPTURE,        /* returns the exception that is being handled */
+    ACTION_CAPTURE_NESTED,
+    ACTION_MAKE,
+    ACTION_RETHROW,
+    ACTION_RETHROW_NESTED,
 };
 
 struct model_clause {
@@ -50,6 +59,8 @@ bool model_set_load(struct model_set *set, const char *path);
 bool model_set_load_folder(struct model_set *set, const char *folder);
 void model_set_free(struct model_set *set);
 
+/* Whether what the replaced body refers to is still part of the program. */
+bool model_uses_body(const struct model *model);
 /* NULL if the symbol has no model, or if the user's own code defines it. One linkage per set. */
 const struct model *model_find(struct model_set *set, const struct linkage *linkage, uint32_t symbol);
 

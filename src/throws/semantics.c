@@ -30,6 +30,10 @@ static const struct {
     [USE_THROW] = {"throw", {"in", "raise"}},
     [USE_LIBRARY_THROW] = {"library-throw", {"in", "raise"}},
     [USE_RETHROW] = {"rethrow", {"in", "raise"}},
+    [USE_STORE] = {"store", {"in", "out"}},
+    [USE_STORE_NEW] = {"store-new", {"in"}},
+    [USE_LOAD] = {"load", {"in", "raise"}},
+    [USE_JOINABLE] = {"joinable", {"raised", "raise"}},
     [USE_TRY] = {"try", {"raised", "waiting", "next", "raise"}},
     [USE_TRY_EXIT] = {"try-exit", {"waiting", "out"}},
     [USE_CATCH] = {"catch", {"start", "raised"}},
@@ -63,5 +67,6 @@ bool semantics_load(struct semantics *semantics, const char *templates, char **m
 void semantics_free(struct semantics *semantics)
 {
     template_set_free(&semantics->template_set);
+    carriers_free(&semantics->carriers);
     model_set_free(&semantics->models);
 }

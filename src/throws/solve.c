@@ -18,6 +18,11 @@ struct move {
     uint32_t rethrow; /* as in a state */
 };
 
+/* A state that throws whatever a pool holds. */
+struct load {
+    uint32_t state, arc;
+};
+
 /* Besides the net's vertices, states are at exits, `first_exit + LABEL_COUNT * port + label`,
  * and at outcomes, `FIRST_OUTCOME + arc`. */
 struct solver {
@@ -30,6 +35,8 @@ struct solver {
     uint32_t first_exit;
     struct map token_ids, frame_ids, state_ids, context_ids;
     struct multimap waiters, exits; /* states, by the context that they wait for or leave */
+    VEC(struct load) loads;
+    struct multimap stored, loads_by_pool; /* nodes and loads, by pool */
 };
 
 static uint32_t intern(struct map *map, uint64_t key)
@@ -126,6 +133,8 @@ static bool raises(const struct event *event)
            event->value;
 }
 
+static void store(struct solver *solver, struct arc arc, struct move move);
+
 /* Tests the guard and applies the effect. False if the token does not go on. */
 static bool pass(struct solver *solver, uint32_t context, struct arc arc, struct move *move)
 {
@@ -135,7 +144,9 @@ static bool pass(struct solver *solver, uint32_t context, struct arc arc, struct
     const struct event *event = instance_event(solver->net, arc.instance);
     struct token *token = &move->token;
     switch (arc.transition->effect) {
-    case EFFECT_NONE: break;
+    case EFFECT_NONE:
+    case EFFECT_LOAD: break;
+    case EFFECT_STORE: store(solver, arc, *move); break;
     case EFFECT_RAISE:
         token->in_flight = raises(event) ? event->value << SLOT_COLOUR_SHIFT | OWN : 0;
         move->in_flight_from = move->rethrow = NO_ID;
@@ -221,6 +232,38 @@ static void surface(const struct solver *solver, uint32_t call, struct move *mov
         colour_pack(colour) << SLOT_COLOUR_SHIFT | (move->token.in_flight & SLOT_DOOMED) | OWN;
     move->in_flight_from = NO_ID;
     move->in_flight_kind = EDGE_BIRTH;
+}
+
+static void throw_stored(struct solver *solver, struct load load, uint32_t node)
+{
+    struct arc arc = solver->arcs.items[load.arc];
+    struct move move = move_from(solver, load.state);
+    move.token.in_flight = node_slot(solver->out, node) >> SLOT_COLOUR_SHIFT << SLOT_COLOUR_SHIFT | OWN;
+    move.in_flight_from = node;
+    move.in_flight_kind = EDGE_LOAD;
+    move.rethrow = NO_ID;
+    surface(solver, arc.instance, &move);
+    put_outputs(solver, solver->out->states.items[load.state].context, arc, move);
+}
+
+/* Pools have no order in time: what is stored reaches every load, also one that was explored earlier. */
+static void store(struct solver *solver, struct arc arc, struct move move)
+{
+    uint32_t pool = solver->all->instances.items[arc.instance].port;
+    if (!move.token.handled)
+        return;
+    multimap_add(&solver->stored, pool, move.handled_from);
+    MULTIMAP_EACH(at, &solver->loads_by_pool, pool)
+    throw_stored(solver, solver->loads.items[multimap_value(&solver->loads_by_pool, at)], move.handled_from);
+}
+
+static void load(struct solver *solver, uint32_t state, struct arc arc)
+{
+    uint32_t pool = solver->all->instances.items[arc.instance].port;
+    multimap_add(&solver->loads_by_pool, pool, solver->loads.count);
+    vec_push(&solver->loads, (struct load){state, arc.id});
+    MULTIMAP_EACH(at, &solver->stored, pool)
+    throw_stored(solver, vec_last(&solver->loads), multimap_value(&solver->stored, at));
 }
 
 /* Asked before the exception surfaces, while it can still be told from one that the user's code threw. */
@@ -315,7 +358,9 @@ static void fire(struct solver *solver, uint32_t state, struct arc arc)
         return;
     if (!pass(solver, context, arc, &move))
         return;
-    if (transition->role == SYNC_JOIN) {
+    if (transition->effect == EFFECT_LOAD) {
+        load(solver, state, arc);
+    } else if (transition->role == SYNC_JOIN) {
         call(solver, context, arc, move);
     } else if (transition->role == SYNC_ACCEPT && transition->label != LABEL_ENTER) {
         uint32_t port = transition->label == LABEL_LEAVE ? instance->port : 0;
@@ -393,6 +438,9 @@ void solve(struct solution *solution, struct exception_net *net, uint32_t loader
     map_free(&solver.context_ids);
     multimap_free(&solver.waiters);
     multimap_free(&solver.exits);
+    multimap_free(&solver.stored);
+    multimap_free(&solver.loads_by_pool);
+    vec_free(&solver.loads);
 }
 
 void solution_free(struct solution *solution)

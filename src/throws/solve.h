@@ -43,6 +43,7 @@ enum edge_kind {
     EDGE_UP,      /* out of a callee, at the call `instance` */
     EDGE_RETHROW, /* `instance` rethrew it */
     EDGE_HANDLE,  /* the handler `instance` took it */
+    EDGE_LOAD,    /* from where it was stored: `instance` threw it again */
 };
 
 struct edge {

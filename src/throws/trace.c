@@ -76,6 +76,8 @@ static const char *abort_ending(const struct tracer *tracer, const struct outcom
     if (strcmp(outcome->rule, "abort-in-handler") == 0)
         return answers_text(answers, "its handler in '%s' always aborts, by calling '%s'", function,
                             answers_symbol(answers, event->callee));
+    if (strcmp(outcome->rule, "terminate-joinable") == 0)
+        return answers_text(answers, "it unwinds past a thread of '%s' that is not joined", function);
     if (strcmp(outcome->rule, "terminate-thread") == 0)
         return "it leaves a thread's entry function";
     if (strcmp(outcome->rule, "terminate-static") != 0)
@@ -139,6 +141,10 @@ static step_vec path_from(const struct tracer *tracer, uint32_t throw, const str
             add_call_step(tracer, &path, event, "it leaves");
         else if (edge->kind == EDGE_HANDLE && event->kind == EVENT_HANDLER)
             add_step(tracer, &path, event, "it is caught here");
+        else if (edge->kind == EDGE_LOAD && event->is_users)
+            add_step(tracer, &path, event,
+                     answers_text(answers, "it was stored, and is thrown again in '%s'",
+                                  answers_function(answers, event->function)));
         else if (edge->kind == EDGE_RETHROW && event->is_users)
             add_step(
                 tracer, &path, event,

@@ -2,7 +2,6 @@
 
 import subprocess
 
-import pytest
 from model_tables import rows
 
 PRELUDE = """#include <fstream>
@@ -35,7 +34,6 @@ ROWS = [("fstream", code, "throws") for code in THROWS] + \
     [("wfstream", code, "throws") for code in WIDE_THROWS] + [("fstream", code, "quiet") for code in QUIET]
 
 
-@pytest.mark.xfail(reason="`masked` raises nothing yet")
 def test_masked_operations_agree_with_the_library(gimlet, write, tmp_path):
     lines = [f"    run<{stream}>([]({stream} &f) {{ {code}; }});\n" for stream, code, _ in ROWS]
     write("a.cpp", PRELUDE + "".join(lines) + "}\n")

@@ -1,0 +1,181 @@
+"""Call targets and streams are followed as values, and fall back to their type where they get out of sight."""
+
+import pytest
+from marks import check_source
+
+FLAGS = [("-std=c++17", "-O0"), ("-std=c++20", "-O2")]
+TWO_FUNCTIONS = """
+    struct A {}; struct B {};
+    int n;
+    void fail_a() { if (n) throw A(); }  // -> a
+    void fail_b() { if (n) throw B(); }  // -> b
+    void idle() {}
+    """
+# Each defines use_a(), which can reach only fail_a, and use_b().
+KEPT_APART = {
+    "tables": """
+        struct Entry { const char *name; void (*run)(); };
+        const Entry first[] = {{"i", idle}, {"a", fail_a}}, second[] = {{"b", fail_b}, {"i", idle}};
+        void run(const Entry *table, int count) { for (const Entry *e = table; e < table + count; e++) e->run(); }
+        void use_a() { run(first, n); }
+        void use_b() { second[n].run(); }
+        """,
+    "fields": """
+        struct Hooks { void (*open)(); void (*close)(); } hooks;
+        void set() { hooks = {fail_a, fail_b}; }
+        void use_a() { set(); Hooks copy = hooks; copy.open(); }
+        void use_b() { hooks.close(); }
+        """,
+    "arguments": """
+        void inner(void (*f)()) { f(); }
+        void outer(void (*f)()) { inner(f); }
+        void use_a() { outer(fail_a); }
+        void use_b() { outer(fail_b); }
+        """,
+    "objects": """
+        #include <functional>
+        class Button {
+            std::function<void()> action;
+        public:
+            explicit Button(std::function<void()> f) : action(std::move(f)) {}
+            void press() { action(); }
+        };
+        void use_a() { Button(fail_a).press(); }
+        void use_b() { std::function<void()> f = fail_b; Button([&] { f(); }).press(); }
+        """,
+    "containers": """
+        #include <functional>
+        #include <list>
+        #include <map>
+        #include <string>
+        #include <unordered_map>
+        #include <vector>
+        std::map<std::string, std::function<void()>> first, second = {{"b", fail_b}};
+        void use_a() {
+            first["a"] = fail_a;
+            std::vector<std::function<void()>> all;
+            for (auto &[name, f] : first) all.push_back(f);
+            for (auto &f : all) f();
+        }
+        void use_b() {
+            std::list<std::function<void()>> list{second.begin()->second};
+            std::unordered_map<int, std::function<void()>> table;
+            table.emplace(1, list.front());
+            table.find(1)->second();
+        }
+        """,
+    "classes": """
+        #include <memory>
+        struct Base { virtual void run() { fail_a(); } virtual ~Base() {} };
+        struct Other { virtual void other() {} long pad; };
+        struct Derived : Other, Base { void run() override { fail_b(); } };
+        void run(Base &base) { base.run(); }
+        void use_a() { Base base; run(base); std::make_shared<Base>()->run(); }
+        void use_b() { std::unique_ptr<Base> p = std::make_unique<Derived>(); run(*p); }
+        """,
+    "members": """
+        #include <functional>
+        struct Machine { void a() { fail_a(); } virtual void v() {} void b() { fail_b(); } };
+        void step(Machine &m, void (Machine::*f)()) { (m.*f)(); }
+        void use_a() { Machine m; step(m, &Machine::a); }
+        void use_b() { Machine m; std::function<void()> f = std::bind(&Machine::b, &m); f(); }
+        """,
+}
+# Each puts fail_a in `hook` by a way that is easy to lose.
+FOLLOWED = [
+    "void (**alias)() = &hook; *alias = fail_a;",
+    "void (*from)() = fail_a; memcpy(&hook, &from, sizeof hook);",
+    "void *opaque = &hook; *static_cast<void (**)()>(opaque) = fail_a;",
+    "uintptr_t address = (uintptr_t)&hook; *(void (**)())(address + n) = fail_a;",
+    "struct S { char pad[8]; void (*f)(); } s{{}, fail_a}; hook = *(void (**)())((char *)&s + 8);",
+    "void (*table[])() = {idle, idle, fail_a}; auto *end = table + 3; hook = end[-1];",
+    "void (*from)() = fail_a; std::swap(from, hook);",
+    "void (*table[])() = {idle, fail_a}; std::reverse(table, table + 2); hook = table[0];",
+    "std::vector<void *> all{&hook}; *(void (**)())all[0] = fail_a;",
+    "try { throw &hook; } catch (void (**p)()) { *p = fail_a; }  // p: // -> p",
+    "std::thread([] { hook = fail_a; }).join();",
+    "struct Node {}; struct Full : Node { void (*f)(); } full{{}, idle}; std::vector<Node *> all{&full};"
+    " static_cast<Full *>(all[0])->f = fail_a; hook = full.f;",
+    "std::any any = &fail_a; if (auto *p = std::any_cast<void (*)()>(&any)) hook = *p;",
+    "std::optional<void (*)()> one = fail_a, two = one; hook = *two;",
+    "std::atomic<void (*)()> atom{idle}; atom = fail_a; hook = atom;",
+]
+
+
+@pytest.mark.parametrize("flags", FLAGS)
+@pytest.mark.parametrize("kind", KEPT_APART)
+def test_two_values_of_one_type_are_not_confused(gimlet, write, kind, flags):
+    check_source(gimlet, write, TWO_FUNCTIONS + KEPT_APART[kind] + """
+        int main() {
+            try { use_a(); } catch (A &) {}  // a:
+            try { use_b(); } catch (B &) {}  // b:
+        }
+        """, *flags)
+
+
+def test_no_way_into_a_pointer_is_lost(gimlet, write):
+    headers = "algorithm any atomic cstdint cstring optional thread vector".split()
+    parts = [f"""
+        namespace case{i} {{
+        void fail_a() {{ if (n) throw {i}; }}  // -> terminate-uncaught
+        void (*hook)() = idle;
+        void use() {{
+            {code}
+            hook();
+        }}
+        }}""" for i, code in enumerate(FOLLOWED)]
+    calls = "".join(f"case{i}::use(); " for i in range(len(FOLLOWED)))
+    check_source(gimlet, write, "".join(f"#include <{header}>\n" for header in headers) +
+                 "int n; void idle() {}" + "".join(parts) + f"\nint main() {{ {calls} }}\n", "-std=c++17")
+
+
+@pytest.mark.parametrize("flags", FLAGS)
+def test_a_std_function_is_empty_only_if_it_was_left_or_made_so(gimlet, write, flags):
+    check_source(gimlet, write, """
+        #include <functional>
+        using Action = std::function<void()>;
+        void idle() {}
+        struct Holder { Action action; };
+        void run(const Action &action) { action(); }
+        int main(int n, char **) {
+            Action full = idle, copy = full, reset = idle, source = idle;
+            void (*null)() = nullptr;
+            Action from_null = null;
+            Holder holder;
+            if (n == 1) reset = nullptr;
+            Action taken = std::move(source);
+            run(full); run(copy); run(taken);
+            if (n == 2) holder.action();  // -> terminate-uncaught
+            if (n == 3) reset();  // -> terminate-uncaught
+            if (n == 4) source();  // -> terminate-uncaught
+            if (n == 5) from_null();  // -> terminate-uncaught
+        }
+        """, *flags)
+
+
+@pytest.mark.parametrize("flags", FLAGS)
+def test_only_the_stream_with_a_mask_throws(gimlet, write, flags):
+    check_source(gimlet, write, """
+        #include <fstream>
+        #include <iostream>
+        #include <sstream>
+        void harden(std::istream &in) {
+            in.exceptions(std::ios::failbit | std::ios::badbit);  // -> failed
+        }
+        int read(std::istream &in) {
+            int x;
+            in >> x;  // -> failed
+            return x;
+        }
+        int main(int, char **argv) {
+            std::ifstream strict, lax(argv[1]);
+            std::istringstream cleared(argv[1]);
+            cleared.exceptions(std::ios::goodbit);
+            std::cout << read(lax) << read(cleared) << std::endl;
+            try {
+                harden(strict);
+                strict.open(argv[1]);  // -> failed
+                return read(strict);
+            } catch (std::ios::failure &) {}  // failed:
+        }
+        """, *flags)
