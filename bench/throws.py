@@ -3,13 +3,14 @@
 import argparse
 
 import throws_cost
+import throws_leaks
 import throws_pairs
 import throws_property
 from allocs_projects import C_PROJECTS
 from projects import PROJECTS
 from results import Results
 
-PARTS = ["pairs", "cost", "property"]
+PARTS = ["pairs", "cost", "property", "leaks"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -28,3 +29,5 @@ def measure(options: argparse.Namespace, results: Results) -> None:
             throws_cost.measure(project, results)
     if "property" in parts and options.seeds > 0:
         throws_property.measure(range(options.first_seed, options.first_seed + options.seeds), results)
+    if "leaks" in parts and options.seeds > 0:
+        throws_leaks.measure(range(options.first_seed, options.first_seed + options.seeds), results)

@@ -88,15 +88,20 @@ static void find_landings(const struct cfg *cfg, uint32_t id, id_vec *landings)
     }
 }
 
-/* Returns true if more is live at the block's start. */
-static bool update_block(struct body *body, uint32_t id, const uint64_t *overwritten, id_vec *next)
+/* The successors, then where its exceptions land. */
+static void find_next_blocks(const struct cfg *cfg, const struct cfg_block *block, id_vec *next)
 {
-    const struct cfg *cfg = &body->cfg;
-    const struct cfg_block *block = &cfg->blocks.items[id];
     next->count = 0;
     for (uint32_t i = 0; i < block->successor_count; i++)
         vec_push(next, cfg_successor(cfg, block, i));
     find_landings(cfg, block->end == END_RESUME ? scope_after_cleanup(cfg, block) : block->scope, next);
+}
+
+/* Returns true if more is live at the block's start. */
+static bool update_block(struct body *body, uint32_t id, const uint64_t *overwritten, id_vec *next)
+{
+    const struct cfg_block *block = &body->cfg.blocks.items[id];
+    find_next_blocks(&body->cfg, block, next);
     uint64_t *in = set_of(body, body->live_in, id);
     uint64_t *out = set_of(body, body->live_out, id);
     uint64_t added = 0;
@@ -133,6 +138,17 @@ static void find_live_variables(struct body *body)
     vec_free(&scratch);
 }
 
+static void find_predecessors(struct body *body)
+{
+    id_vec next = {0};
+    for (uint32_t id = 0; id < body->cfg.blocks.count; id++) {
+        find_next_blocks(&body->cfg, &body->cfg.blocks.items[id], &next);
+        VEC_EACH (later, &next)
+            multimap_add(&body->predecessors, *later, id);
+    }
+    vec_free(&next);
+}
+
 struct body *body_new(const struct linkage *linkage, uint32_t definition)
 {
     struct definition where = linkage->definitions.items[definition];
@@ -144,6 +160,7 @@ struct body *body_new(const struct linkage *linkage, uint32_t definition)
     cfg_build(&body->cfg, body->unit, where.decl);
     number_variables(body);
     find_live_variables(body);
+    find_predecessors(body);
     return body;
 }
 
@@ -152,6 +169,7 @@ void body_free(struct body *body)
     cfg_free(&body->cfg);
     vec_free(&body->variables);
     map_free(&body->variable_ids);
+    multimap_free(&body->predecessors);
     g_free(body->live_in);
     g_free(body->live_out);
     g_free(body);
@@ -165,6 +183,27 @@ bool body_is_live(const struct body *body, uint32_t decl, uint32_t block, uint32
     if (index && body->variables.items[id].last_mention >= body->cfg.blocks.items[block].first + index)
         return true;
     return set_of(body, index ? body->live_out : body->live_in, block)[id / WORD_BITS] >> id % WORD_BITS & 1;
+}
+
+bool *body_blocks_before(const struct body *body, const struct gim_node *statement)
+{
+    const struct cfg *cfg = &body->cfg;
+    bool *is_before = g_new0(bool, cfg->blocks.count);
+    id_vec pending = {0};
+    for (uint32_t id = 0; id < cfg->blocks.count; id++)
+        for (uint32_t i = 0; i < cfg->blocks.items[id].count; i++)
+            if (cfg_statement(cfg, &cfg->blocks.items[id], i) == statement)
+                vec_push(&pending, id);
+    while (pending.count) {
+        uint32_t id = vec_pop(&pending);
+        if (is_before[id])
+            continue;
+        is_before[id] = true;
+        MULTIMAP_EACH(at, &body->predecessors, id)
+        vec_push(&pending, multimap_value(&body->predecessors, at));
+    }
+    vec_free(&pending);
+    return is_before;
 }
 
 uint32_t body_test_count(const struct body *body, uint32_t decl)

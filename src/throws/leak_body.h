@@ -19,6 +19,7 @@ struct body {
     struct map variable_ids; /* by decl */
     uint32_t words;          /* in each block's set of variables */
     uint64_t *live_in, *live_out;
+    struct multimap predecessors; /* of each block, exceptions included */
 };
 
 struct body *body_new(const struct linkage *linkage, uint32_t definition);
@@ -27,6 +28,8 @@ void body_free(struct body *body);
 /* Whether a variable may be read from statement `index` of a block on, exceptions included. */
 bool body_is_live(const struct body *body, uint32_t decl, uint32_t block, uint32_t index);
 uint32_t body_test_count(const struct body *body, uint32_t decl);
+/* A new array that says for each block whether a path leads from it to the statement. */
+bool *body_blocks_before(const struct body *body, const struct gim_node *statement);
 
 /* The scope that an exception meets next when a cleanup's block ends in END_RESUME. */
 static inline uint32_t scope_after_cleanup(const struct cfg *cfg, const struct cfg_block *block)

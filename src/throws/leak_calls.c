@@ -38,6 +38,8 @@ static void index_exceptions(struct call_index *index, const struct exception_ne
             continue;
         struct raised raised = {colour.type, event->callee,
                                 event->kind == EVENT_THROW || event->kind == EVENT_RETHROW};
+        if (event->kind == EVENT_THROW && event->is_users)
+            map_add(&index->users_types, colour.type);
         uint64_t site = map_pair(event->function, event->place);
         if (map_add(&seen, identity_mix(identity_mix(0, site) + raised.is_throw,
                                         map_pair(raised.type, raised.callee)))) {
@@ -102,6 +104,7 @@ void call_index_free(struct call_index *index)
     multimap_free(&index->raised_by_site);
     multimap_free(&index->targets_by_site);
     multimap_free(&index->callers);
+    map_free(&index->users_types);
     vec_free(&index->entered);
 }
 

@@ -18,6 +18,7 @@ struct call_index {
     struct multimap raised_by_site;
     struct multimap targets_by_site; /* definitions, for indirect calls */
     struct multimap callers;         /* the events of the user's calls, by the definition that they enter */
+    struct map users_types;          /* a set: what the user's own code throws */
     id_vec entered;                  /* the user's definitions that run, ascending */
 };
 

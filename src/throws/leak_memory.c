@@ -76,7 +76,8 @@ void memory_escape(struct memory *memory, struct value value)
         return;
     if (value.kind == VALUE_RESOURCE)
         memory->phase = PHASE_SETTLED;
-    memory->is_lent |= value.kind == VALUE_PART;
+    if (value.kind == VALUE_PART)
+        memory_doubt(memory, DOUBT_LENT);
     /* Others know an outside object anyway. */
     if (value.kind != VALUE_ADDRESS || (value.object & OBJECT_IS_OUTSIDE) || is_exposed(memory, value.object))
         return;
@@ -182,7 +183,8 @@ void memory_forget_integers(struct memory *memory, const struct object_set *set)
 
 uint64_t memory_hash(const struct memory *memory)
 {
-    uint64_t hash = identity_mix(0, 2 * memory->phase + memory->is_lent);
+    uint64_t hash =
+        identity_mix(0, (uint64_t)memory->constructor << 32 | (DOUBT_COUNT * memory->phase + memory->doubt));
     for (uint32_t i = 0; i < memory->count; i++) {
         const struct fact *fact = &memory->facts[i];
         hash = identity_mix(hash, (uint64_t)fact->object << 32 | (uint32_t)fact->offset);

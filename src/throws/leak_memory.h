@@ -50,12 +50,26 @@ enum phase {
     PHASE_ABANDONED, /* too much to know */
 };
 
+/* How far it is in doubt that the path still owns the resource. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_LENT,    /* to code out of view */
+    DOUBT_OFFERED, /* to a callee that keeps or releases it on some paths */
+    DOUBT_COUNT
+};
+
 struct memory {
     enum phase phase;
-    bool is_lent; /* to code that may have kept or released it */
+    enum doubt doubt;
+    uint32_t constructor; /* the symbol that made the resource an object of its class, plus 1; else 0 */
     uint32_t count;
     struct fact facts[MOST_FACTS]; /* by object, then offset */
 };
+
+static inline void memory_doubt(struct memory *memory, enum doubt doubt)
+{
+    memory->doubt = MAX(memory->doubt, doubt);
+}
 
 struct object_set {
     uint32_t count;

@@ -1,5 +1,6 @@
 /* Takes a path over one call: by the library's table, by a walk of the callee, or as code out of view. */
 #include "graph/identity.h"
+#include "graph/reach.h"
 #include "throws/leak_walk.h"
 
 enum { MOST_DEPTH = 20, MOST_TARGETS = 6 };
@@ -14,6 +15,7 @@ struct call {
     id_vec exceptions;
     struct object_set objects; /* what the arguments lead to */
     bool passes_resource;      /* as an argument itself */
+    bool passes_only_const;    /* to no parameter that could change it */
     bool passes_only_this;     /* no other argument is the resource */
 };
 
@@ -29,14 +31,23 @@ static bool is_method_call(const struct call *call)
     return type_resolved(call->unit, call->node->type)->kind == TYPE_METHOD;
 }
 
+static bool is_const_parameter(const struct call *call, uint32_t index)
+{
+    const struct gim_type *pointer =
+        type_resolved(call->unit, call_parameter_type(call->unit, call->node, index));
+    return type_qualifiers(call->unit, pointer->target) & TYPE_IS_CONST;
+}
+
 static void survey_arguments(struct call *call, struct memory *memory)
 {
     call->passes_only_this = is_method_call(call);
+    call->passes_only_const = true;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         struct value value = argument(call, memory, i);
         if (value.kind == VALUE_ADDRESS)
             objects_add(&call->objects, value.object);
         call->passes_resource |= is_resource(value);
+        call->passes_only_const &= !is_resource(value) || is_const_parameter(call, i);
         call->passes_only_this &= i == 0 || !is_resource(value);
     }
     memory_close(memory, &call->objects);
@@ -68,7 +79,7 @@ static void pass_to_unseen(const struct call *call, struct path *path)
     bool is_cleaning_up = path->mishap.statement && (path->in_flight != NO_ID || path->handled != NO_ID);
     if (is_cleaning_up)
         path->memory.phase = PHASE_SETTLED;
-    path->memory.is_lent = true;
+    memory_doubt(&path->memory, DOUBT_LENT);
     pass_over(call, path, false);
 }
 
@@ -164,18 +175,18 @@ static void walk_callee(const struct call *call, const struct path *path, uint32
     struct memory rest = {0};
     struct memory entry = callee_entry(call, path->memory, &callee, &rest);
     const struct walk_result *summary = summary_of(walk->search, definition, source, &entry);
-    bool may_settle = source == NO_ID && (summary->settles[false] || summary->settles[true]);
-    if (may_settle && !path->mishap.statement) {
-        walk->result.settles[false] |= summary->settles[false];
-        walk->result.settles[true] |= summary->settles[true];
-    }
+    bool may_settle = source == NO_ID && summary->settled_despite;
+    if (may_settle && !path->mishap.statement)
+        walk->result.settled_despite |= summary->settled_despite;
     /* A cleanup that releases on a condition that is not known, such as a reference count, is trusted. */
     if (may_settle && path->mishap.statement)
         return;
     VEC_EACH (exit, &summary->exits) {
         struct path back = *exit;
-        bool tells_caller = memory_get(&exit->memory, frame_result(&callee).object, 0).kind == VALUE_INTEGER;
-        back.memory.is_lent |= may_settle && !exit->mishap.statement && !tells_caller;
+        bool tells_caller = call->result->op != OP_NONE &&
+                            memory_get(&exit->memory, frame_result(&callee).object, 0).kind == VALUE_INTEGER;
+        if (may_settle && !exit->mishap.statement && !tells_caller)
+            memory_doubt(&back.memory, DOUBT_OFFERED);
         come_back(call, &callee, *path, &back, &rest);
     }
 }
@@ -258,6 +269,43 @@ static void find_targets(const struct call *call, id_vec *targets)
     }
 }
 
+static bool is_member_of_base(const struct linkage *linkage, uint32_t member, uint32_t derived_member)
+{
+    uint32_t base = symbol_decl(linkage, member)->subject;
+    uint32_t derived = symbol_decl(linkage, derived_member)->subject;
+    return base && derived &&
+           class_derives_from(linkage, linkage->symbols.items[derived_member].unit, derived,
+                              class_identity(linkage, linkage->symbols.items[member].unit, base));
+}
+
+/* The resource's class is known, so a virtual call on it has one target. */
+static void keep_final_overrider(const struct call *call, struct memory *memory, id_vec *targets)
+{
+    const struct linkage *linkage = call->walk->frame.linkage;
+    if (!memory->constructor || node_operand(call->unit, call->node, CALL_CALLEE)->op != OP_VIRTUAL ||
+        !is_resource(argument(call, memory, 0)))
+        return;
+    uint32_t best = NO_ID;
+    VEC_EACH (target, targets) {
+        uint32_t method = definition_symbol(linkage, *target);
+        if (is_member_of_base(linkage, method, memory->constructor - 1) &&
+            (best == NO_ID || is_member_of_base(linkage, definition_symbol(linkage, best), method)))
+            best = *target;
+    }
+    if (best != NO_ID) {
+        targets->items[0] = best;
+        targets->count = 1;
+    }
+}
+
+static void note_constructor(const struct call *call, struct memory *memory)
+{
+    if (!memory->constructor && call->symbol != NO_ID &&
+        (symbol_decl(call->walk->frame.linkage, call->symbol)->flags & DECL_IS_CONSTRUCTOR) &&
+        argument(call, memory, 0).kind == VALUE_RESOURCE)
+        memory->constructor = call->symbol + 1;
+}
+
 /* `delete p` with a virtual destructor. If no target is in view, the call's shape has to tell. */
 static bool is_virtual_delete(const struct call *call, const id_vec *targets)
 {
@@ -290,7 +338,7 @@ static bool call_targets(const struct call *call, struct path *path, const id_ve
     VEC_EACH (target, targets)
         is_in_view &= can_walk(search, *target);
     if (!is_in_view) {
-        if (call->passes_resource || passes_holder)
+        if (!call->passes_only_const || passes_holder)
             pass_to_unseen(call, path);
         else
             pass_over(call, path, true);
@@ -327,8 +375,10 @@ static bool take_call(struct call *call, struct path *path)
         pass_over(call, path, true);
         return true;
     }
+    note_constructor(call, &path->memory);
     id_vec targets = {0};
     find_targets(call, &targets);
+    keep_final_overrider(call, &path->memory, &targets);
     bool goes_on = call_targets(call, path, &targets);
     vec_free(&targets);
     return goes_on;

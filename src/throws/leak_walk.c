@@ -64,8 +64,7 @@ static void forget_dead(const struct leak_walk *walk, struct path *path, uint32_
 static bool has_ended(struct leak_walk *walk, const struct path *path)
 {
     if (path->memory.phase == PHASE_SETTLED && !path->mishap.statement)
-        walk->result.settles[path->memory.is_lent] = true;
-    walk->result.is_partial |= path->memory.phase == PHASE_ABANDONED;
+        walk->result.settled_despite |= 1U << path->memory.doubt;
     return path->memory.phase > PHASE_HELD;
 }
 
@@ -81,13 +80,13 @@ static bool is_new_arrival(struct leak_walk *walk, uint64_t point, const struct 
     uint32_t earlier = map_get(&walk->arrivals, counter);
     uint32_t count = earlier == NO_ID ? 1 : earlier + 1;
     map_set(&walk->arrivals, counter, count);
-    walk->result.is_partial |= count > MOST_ARRIVALS;
     return count <= MOST_ARRIVALS;
 }
 
 void walk_continue(struct leak_walk *walk, uint32_t block, uint32_t index, struct path path)
 {
-    if (block == NO_ID || has_ended(walk, &path))
+    if (block == NO_ID || has_ended(walk, &path) ||
+        (path.memory.phase == PHASE_BEFORE && walk->leads_to_source && !walk->leads_to_source[block]))
         return;
     forget_dead(walk, &path, block, index);
     if (!is_new_arrival(walk, map_pair(block, index), &path))
@@ -240,11 +239,14 @@ struct walk_result walk_function(struct leak_search *search, uint32_t definition
         .search = search,
         .frame = {search->net->linkage, search_body(search, definition), search->stack.count},
         .source = source};
+    if (source != NO_ID)
+        walk.leads_to_source = body_blocks_before(walk.frame.body, search->sources.items[source].statement);
     vec_push(&search->stack, definition);
     walk_continue(&walk, 0, 0, (struct path){.memory = *entry, .in_flight = NO_ID, .handled = NO_ID});
     while (walk.normal.count || walk.exceptional.count)
         run_block(&walk, walk.normal.count ? vec_pop(&walk.normal) : vec_pop(&walk.exceptional));
     search->stack.count--;
+    g_free(walk.leads_to_source);
     vec_free(&walk.normal);
     vec_free(&walk.exceptional);
     map_free(&walk.seen);

@@ -30,9 +30,8 @@ struct path {
 typedef VEC(struct path) path_vec;
 
 struct walk_result {
-    path_vec exits;  /* with only the facts that outlive the call */
-    bool settles[2]; /* whether a normal path releases it or hands it over, by `is_lent` */
-    bool is_partial; /* a limit cut some paths off */
+    path_vec exits;           /* with only the facts that outlive the call */
+    unsigned settled_despite; /* a bit for each doubt with which a normal path releases it or hands it over */
 };
 
 /* For one program. */
@@ -56,7 +55,8 @@ struct pending_path {
 struct leak_walk {
     struct leak_search *search;
     struct frame frame;
-    uint32_t source; /* or NO_ID */
+    uint32_t source;       /* or NO_ID */
+    bool *leads_to_source; /* for each block */
     struct walk_result result;
     VEC(struct pending_path) normal, exceptional;
     struct map seen, arrivals;

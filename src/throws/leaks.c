@@ -126,20 +126,27 @@ static bool caller_gets_it(const struct body *body, const struct path *exit)
     return false;
 }
 
-/* Code out of view may own what it was lent, unless the normal path goes on to release that. */
-static const struct path *find_loss(const struct body *body, const struct walk_result *result)
+/* A doubt is cleared by a normal path that has it too, and still releases the resource or hands it over. */
+static const struct path *find_loss(const struct leak_search *search, const struct body *body,
+                                    const struct walk_result *result)
 {
-    bool settles[] = {result->settles[false] || result->settles[true], result->settles[true]};
-    VEC_EACH (exit, &result->exits)
-        if (!exit->mishap.statement) {
-            bool is_passed_on = caller_gets_it(body, exit);
-            settles[false] |= is_passed_on || exit->memory.is_lent;
-            settles[true] |= is_passed_on && exit->memory.is_lent;
-        }
-    VEC_EACH (exit, &result->exits)
-        if (exit->mishap.statement && settles[exit->memory.is_lent] && !caller_gets_it(body, exit))
+    unsigned settled_despite = result->settled_despite;
+    VEC_EACH (exit, &result->exits) {
+        if (!exit->mishap.statement && caller_gets_it(body, exit))
+            settled_despite |= 1U << exit->memory.doubt;
+        else if (!exit->mishap.statement && exit->memory.doubt)
+            settled_despite |= 1U << DOUBT_NONE;
+    }
+    const struct path *loss = NULL;
+    VEC_EACH (exit, &result->exits) {
+        if (!exit->mishap.statement || !(settled_despite >> exit->memory.doubt) || caller_gets_it(body, exit))
+            continue;
+        /* The user's own exception is a better witness than a library's check. */
+        if (map_get(&search->calls.users_types, exit->mishap.type) != NO_ID)
             return exit;
-    return NULL;
+        loss = loss ? loss : exit;
+    }
+    return loss;
 }
 
 static uint32_t count_calls_out(const struct leak_search *search, uint32_t source)
@@ -182,7 +189,7 @@ static void check_allocation(struct throws_answers *answers, struct leak_search 
         const struct body *body = search_body(search, search->sources.items[source].definition);
         struct memory entry = outermost_entry(body);
         struct walk_result result = walk_function(search, body->definition, source, &entry);
-        loss = find_loss(body, &result);
+        loss = find_loss(search, body, &result);
         bool reaches_callers = false;
         VEC_EACH (exit, &result.exits)
             reaches_callers |= caller_gets_it(body, exit);

@@ -207,3 +207,75 @@ def test_the_path_names_allocation_call_throw_and_loss(gimlet, write):
     [leak] = leaks_of(gimlet.json("throws", "a.cpp", "b.cpp"))
     assert leak["message"] == "the block from 'new' leaks when 'int' is thrown"
     assert [step["line"] - leak["line"] for step in leak["path"]] == [0, 3, 4, 5]
+
+
+def test_a_virtual_call_goes_to_the_class_that_was_made(gimlet, write):
+    check(gimlet, write, """
+    struct Base { virtual ~Base() {} virtual void run() { risk(); } void start() { run(); } };
+    struct Quiet : Base { void run() override {} };
+    struct Heir : Base {};
+    int main() {
+        try { Base *p = new Quiet; p->run(); p->start(); delete p; } catch (int) {}
+        try { Base *p = new Heir; p->start(); delete p; } catch (int) {} // leak
+    }
+    """)
+
+
+def test_everyday_shapes(gimlet, write):
+    check(gimlet, write, """
+    struct Node { Node *next = nullptr; std::string name; std::vector<int> items; void load() { risk(); } };
+    struct List { Node *head = nullptr; void add(); void add_early(); bool adopt(Node *); };
+    void List::add() { Node *n = new Node; n->name = "x"; n->load(); n->next = head; head = n; } // leak
+    void List::add_early() { Node *n = new Node; n->next = head; head = n; n->load(); }
+    bool List::adopt(Node *n) { if (choose()) return false; head = n; return true; }
+    void a(List &l) { Node *n = new Node; if (!l.adopt(n)) delete n; risk(); }
+    void b(List &l) { Node *n = new Node; if (!l.adopt(n)) { risk(); delete n; } } // leak
+    void c(std::map<int, Node *> &m) { Node *n = new Node; m.insert({1, n}); risk(); }
+    struct Array { int *data; int size; void grow(); void assign(const Array &); ~Array(); };
+    void Array::grow() { int *bigger = new int[2 * size]; // leak
+                         for (int i = 0; i < size; i++) { risk(); bigger[i] = data[i]; }
+                         delete[] data; data = bigger; }
+    void Array::assign(const Array &other) { int *copy = new int[other.size]; std::swap(copy, data);
+                                             delete[] copy; risk(); }
+    struct Pair { int *first, *second; Pair(); ~Pair() { delete first; delete second; } };
+    Pair::Pair() : first(nullptr), second(nullptr) {
+        try { first = new int; risk(); second = new int; risk(); }
+        catch (...) { delete first; delete second; throw; } }
+    struct Log { FILE *file; char *line; Log(const char *); ~Log() { fclose(file); free(line); } };
+    Log::Log(const char *name) {
+        line = (char *)malloc(80); // leak
+        file = fopen(name, "w");
+        if (file == nullptr) throw 2;
+    }
+    int d(const char *text) { char *copy = strdup(text); // leak
+                              int n = std::stoi(copy); free(copy); return n; }
+    std::string e(FILE *in) { char *line = new char[80]; fgets(line, 80, in); std::string s = line;
+                              delete[] line; risk(); return s; }
+    void f(const char *name) { FILE *in = name ? fopen(name, "r") : stdin;
+                               try { risk(); } catch (...) { if (in != stdin) fclose(in); throw; }
+                               if (in != stdin) fclose(in); }
+    struct Sink { std::unique_ptr<Node> node; Sink(Node *n) : node(n) { risk(); } };
+    void g() { Sink sink(new Node); }
+    void take(std::unique_ptr<Node> n) { n->load(); }
+    void h() { take(std::unique_ptr<Node>(new Node)); risk(); }
+    void i() { std::shared_ptr<FILE> f(fopen("x", "r"), fclose); risk(); }
+    struct Carrier { int *data; };
+    void j() { int *p = new int; if (choose()) throw Carrier{p}; delete p; }
+    template <class T> struct Scoped { T *p; explicit Scoped(T *q = nullptr) : p(q) {} ~Scoped() { delete p; }
+                                       T *release() { T *q = p; p = nullptr; return q; } };
+    Node *k() { Scoped<Node> s(new Node); s.p->load(); return s.release(); }
+    void l() { Scoped<Node> s; s.p = new Node; risk(); }
+    void m() { int *p = new int; std::exception_ptr error;
+               try { risk(); } catch (...) { error = std::current_exception(); }
+               delete p; if (error) std::rethrow_exception(error); }
+    void n() { void *p = malloc(4); if (!p || choose()) { free(p); throw 2; } free(p); }
+    void o() { FILE *f = fopen("x", "r"); // leak
+               try { risk(); } catch (int) { printf("failed"); throw 'c'; } fclose(f); }
+    void note(const Node *) noexcept;
+    void p() { Node *n = new Node; try { risk(); } catch (int) { note(n); throw; } delete n; } // leak
+    std::pair<int *, int> q() { int *p = new int; risk(); return std::make_pair(p, 1); } // leak
+    void r(std::vector<Node *> &v) { for (int i = 0; i < 3; i++) { v.push_back(new Node); risk(); } }
+    struct Grid { int **rows; Grid(int); };
+    Grid::Grid(int n) { rows = new int *[n]; // leak
+                        for (int i = 0; i < n; i++) { risk(); rows[i] = nullptr; } }
+    """)
