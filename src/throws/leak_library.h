@@ -9,6 +9,7 @@ enum library_effect {
     RETURNS_FIRST = 1 << 3,
     KEEPS_ARGUMENTS = 1 << 4,
     ENDS_HANDLER = 1 << 5,
+    COPIES_BYTES = 1 << 6,
 };
 
 struct library_function {

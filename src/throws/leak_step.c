@@ -3,7 +3,7 @@
 #include "graph/reach.h"
 #include "throws/leak_walk.h"
 
-enum { MOST_DEPTH = 20, MOST_TARGETS = 6 };
+enum { MOST_DEPTH = 20, MOST_TARGETS = 6, MOST_BLOCKS_PER_CALL = 1000 };
 
 struct call {
     struct leak_walk *walk;
@@ -59,6 +59,14 @@ static void raise_all(const struct call *call, const struct path *path)
         walk_raise(call->walk, call->block, call->node, *type, *path);
 }
 
+/* The address of such a member says nothing about the members beside it. */
+static bool points_to_number(const struct call *call, uint32_t index)
+{
+    unsigned kind =
+        call->unit->types[type_pointee(call->unit, call_parameter_type(call->unit, call->node, index))].kind;
+    return kind == TYPE_INTEGER || kind == TYPE_REAL;
+}
+
 /* For a callee that is not walked. A method is taken not to give its own object away. */
 static void pass_over(const struct call *call, struct path *path, bool may_keep_addresses)
 {
@@ -66,7 +74,7 @@ static void pass_over(const struct call *call, struct path *path, bool may_keep_
     memory_forget_integers(memory, &call->objects);
     for (uint32_t i = is_method_call(call); may_keep_addresses && i < call->argument_count; i++) {
         struct value value = argument(call, memory, i);
-        if (value.kind == VALUE_ADDRESS)
+        if (value.kind == VALUE_ADDRESS && !points_to_number(call, i))
             memory_escape(memory, value);
     }
     raise_all(call, path);
@@ -210,20 +218,39 @@ static void acquire(const struct call *call, struct path path)
     walk_continue(call->walk, call->block, call->index + 1, path);
 }
 
+/* A `realloc` that fails releases nothing. Code that does not check at once is taken not to care. */
+static void fail_to_reallocate(const struct call *call, struct path path)
+{
+    const struct body *body = call->walk->frame.body;
+    const struct cfg_block *block = &body->cfg.blocks.items[call->block];
+    if (call->result->op != OP_DECL || !body_test_count(body, call->result->ref) || block->end != END_IF ||
+        call->index + 1 != block->count)
+        return;
+    assign_value(&call->walk->frame, &path.memory, call->result, (struct value){VALUE_INTEGER, 0, 0});
+    walk_continue(call->walk, call->block, call->index + 1, path);
+}
+
 static void apply_effects(const struct call *call, struct path *path, unsigned effects)
 {
     struct memory *memory = &path->memory;
     struct value first = argument(call, memory, 0);
-    if ((effects & RELEASES_FIRST) && is_resource(first))
+    if ((effects & RELEASES_FIRST) && is_resource(first)) {
+        if (effects & ACQUIRES_RESULT)
+            fail_to_reallocate(call, *path);
         memory->phase = PHASE_SETTLED;
+    }
     for (uint32_t i = 0; (effects & KEEPS_ARGUMENTS) && i < call->argument_count; i++)
         memory_escape(memory, argument(call, memory, i));
     if (effects & ENDS_HANDLER)
         path->handled = NO_ID;
     if (effects & ACQUIRES_THROUGH_FIRST)
         memory_store(memory, first, (struct value){0});
-    /* memcpy can copy the pointer itself. */
-    pass_over(call, path, (effects & RETURNS_FIRST) && memory_holds(memory, &call->objects));
+    pass_over(call, path, false);
+    if (effects & COPIES_BYTES) {
+        /* Of an unknown length, only the start counts: text must not drag the members after it along. */
+        struct value size = argument(call, memory, 2);
+        memory_copy(memory, first, argument(call, memory, 1), size.kind == VALUE_INTEGER ? size.number : 1);
+    }
     if (effects & RETURNS_FIRST)
         assign_value(&call->walk->frame, memory, call->result, first);
 }
@@ -334,7 +361,11 @@ static bool call_targets(const struct call *call, struct path *path, const id_ve
         pass_over(call, path, false);
         return true;
     }
-    bool is_in_view = targets->count && targets->count <= MOST_TARGETS;
+    /* An object that holds the resource may be passed all over the program. */
+    if (call->walk->source != NO_ID)
+        search->blocks_in_call = 0;
+    bool is_in_view =
+        targets->count && targets->count <= MOST_TARGETS && search->blocks_in_call < MOST_BLOCKS_PER_CALL;
     VEC_EACH (target, targets)
         is_in_view &= can_walk(search, *target);
     if (!is_in_view) {

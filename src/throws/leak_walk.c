@@ -217,6 +217,7 @@ static void run_block(struct leak_walk *walk, struct pending_path at)
 {
     const struct body *body = walk->frame.body;
     const struct cfg_block *block = &body->cfg.blocks.items[at.block];
+    walk->search->blocks_in_call++;
     for (uint32_t index = at.index; index < block->count; index++) {
         const struct gim_node *statement = cfg_statement(&body->cfg, block, index);
         if (at.path.memory.count > CROWDED)

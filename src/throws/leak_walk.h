@@ -44,7 +44,8 @@ struct leak_search {
     VEC(struct walk_result *) summaries;
     VEC(const struct library_function *) library;
     struct map body_ids, summary_ids, library_ids;
-    id_vec stack; /* the definitions being walked */
+    uint32_t blocks_in_call; /* run since a function with a source last made a call */
+    id_vec stack;            /* the definitions being walked */
 };
 
 struct pending_path {

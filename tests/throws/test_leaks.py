@@ -279,3 +279,57 @@ def test_everyday_shapes(gimlet, write):
     Grid::Grid(int n) { rows = new int *[n]; // leak
                         for (int i = 0; i < n; i++) { risk(); rows[i] = nullptr; } }
     """)
+
+
+def test_less_common_shapes(gimlet, write):
+    check(gimlet, write, """
+    void a() { void *p = malloc(4); // leak
+               void *q = realloc(p, 8); if (!q) throw 2; free(q); }
+    void b() { void *p = malloc(4), *q = realloc(p, 8); if (!q) { free(p); throw 2; } free(q); }
+    struct Text { char *bytes; std::string name; };
+    static Text named() { Text text; text.bytes = strdup("x"); return text; } // leak
+    void c() { Text text = named(); risk(); free(text.bytes); }
+    struct Blob { char *bytes = nullptr; Blob() = default; ~Blob() { free(bytes); }
+                  Blob(Blob &&from) : bytes(from.bytes) { from.bytes = nullptr; } };
+    static Blob filled() { Blob blob; blob.bytes = strdup("x"); risk(); return blob; }
+    void d(std::vector<Blob> &v) { Blob blob = filled(); risk(); v.push_back(std::move(blob)); risk(); }
+    void each(const std::function<void()> &visit) { visit(); }
+    void e() { int *p = new int; each([p] { *p = 1; risk(); }); delete p; } // leak
+    void f() { int *p = new int; // leak
+               switch (choose()) { case 1: risk(); break; case 2: goto out; } *p = 1; out: delete p; }
+    struct Root { virtual ~Root() {} };
+    struct Leaf : virtual Root { char *a = new char[4];
+                                 Leaf(); ~Leaf() { delete[] a; } };
+    Leaf::Leaf() { risk(); } // leak
+    struct Copy { int *p; Copy &operator=(const Copy &); };
+    Copy &Copy::operator=(const Copy &) { int *q = new int; // leak
+                                          risk(); delete p; p = q; return *this; }
+    struct Child { void *parent; };
+    struct Parent { std::vector<Child> children; Parent() { children.push_back({this}); } };
+    void g() { Parent *p = new Parent; risk(); delete p; } // leak
+    void h() { char *p = new char[9]; // leak
+               for (char *at = p; at != p + 9; at++) { risk(); *at = 0; } delete[] p; }
+    void i() { std::unique_ptr<char, void (*)(void *)> p((char *)malloc(4), free); risk(); }
+    void j() { std::unique_ptr<int[]> p(new int[3]); risk(); static int *once = new int; risk(); }
+    void k() { int *p = new int; std::shared_ptr<void> end(nullptr, [p](void *) { delete p; }); risk(); }
+    void l() { int *p = nullptr;
+               try { for (int n = 0; n < 3; n++) { p = new int; risk(); delete p; p = nullptr; } }
+               catch (int) { delete p; } }
+    void m() { while (choose()) { int *p = new int; // leak
+                                  try { risk(); } catch (int) { continue; } delete p; } }
+    struct Session { FILE *file; bool is_open = false; ~Session() { if (is_open) fclose(file); }
+                     void open() { file = fopen("x", "r"); is_open = file != nullptr; } };
+    void n() { Session s; s.open(); risk(); }
+    struct Sized { int *p; int size; Sized(int n) : p(n ? new int[n] : nullptr), size(n) {}
+                   ~Sized() { if (size) delete[] p; } };
+    void o(int n) { Sized s(n); risk(); }
+    struct Options { int verbose; char *buffer; };
+    void parse(int *) noexcept;
+    void p() { Options o; parse(&o.verbose);
+               o.buffer = new char[4]; risk(); delete[] o.buffer; } // leak
+    void q(std::vector<std::shared_ptr<int>> &v) { int *p = new int; // leak
+                                                   risk(); v.push_back(std::shared_ptr<int>(p)); }
+    void r(std::map<std::string, std::unique_ptr<int>> &m) { int *p = new int; m["a"].reset(p); risk(); }
+    void s() { char *p; size_t n = 0; p = (char *)malloc(4); // leak
+               getline(&p, &n, stdin); risk(); free(p); }
+    """)
