@@ -167,7 +167,7 @@ QUIET = both_widths("""
     in.gcount(); in.readsome(b, 1); in.sync(); in.seekg(in.tellg()); in.seekg(0, ios::end); in.tie(nullptr)
     in.good(); in.eof(); in.fail(); in.bad(); !in; if (in) {}; in.clear(); in.setstate(in.exceptions())
     ios::sync_with_stdio(false); out.imbue(locale::classic()); out.rdbuf(out.rdbuf())
-    out.iword(ios::xalloc())
+    out.iword(ios::xalloc()); locale x("C"), y(x, "POSIX", locale::all)
     istringstream i(s), j(move(i)); ostringstream o; o.str(); i.str(s); stringbuf x(s); x.str(); j.swap(i)
     ifstream i(s), j(p), k("a"); i.open(s); i.open(p); i.is_open(); i.close(); j = move(k); ifstream(s) >> n
     ofstream o(s, ios::app); o << s; o.close(); fstream f; f.open("a"); filebuf x; x.open(s, ios::in)

@@ -43,7 +43,7 @@ struct Shared {
 
 Shared *shared;
 Site marked;
-Exceptions flying, caught;
+Exceptions flying, caught, kept;
 int known_steps;
 
 void push(Exceptions &stack, Site site)
@@ -173,6 +173,20 @@ void handling(const char *file, int line) noexcept
     push(caught, top(flying));
     flying.count--;
     report(top(caught), {file, line});
+}
+
+// An exception_ptr keeps the identity of its throw. A run that stores too many is a loop, and gives up.
+int keeping() noexcept
+{
+    if (kept.count == max_frames)
+        _exit(EXIT_SUCCESS);
+    push(kept, top(caught));
+    return kept.count - 1;
+}
+
+void raising(int index) noexcept
+{
+    push(flying, kept.sites[index]);
 }
 
 [[noreturn]] void real_throw(void *object, void *type, void (*destroy)(void *)) asm("__real___cxa_throw");

@@ -17,6 +17,16 @@ PRELUDE = [
     'extern "C" void handling(const char *file, int line) noexcept;',
 ]
 
+LIBRARY = [
+    "#include <exception>",
+    "#include <functional>",
+    "#include <thread>",
+    'extern "C" int keeping() noexcept;',
+    'extern "C" void raising(int kept) noexcept;',
+    "inline void perform(const std::function<void()> &action) { action(); }",
+    "struct Job { std::function<void()> action; };",
+]
+
 
 @dataclass
 class File:
@@ -32,7 +42,9 @@ class Generator:
     def __init__(self, seed: int) -> None:
         self.random = Random(seed)
         self.code = Statements(self.random)
-        self.header = File([*PRELUDE])
+        # Only some programs use the library, since its headers take most of the time to compile.
+        self.code.uses_library = seed % 3 == 0
+        self.header = File(PRELUDE + LIBRARY if self.code.uses_library else [*PRELUDE])
         self.units = [File([f'#include "{HEADER}"']) for _ in range(self.random.randint(1, 3))]
         self.exceptions: list[str] = []
         self.guards: list[str] = []

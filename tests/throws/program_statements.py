@@ -53,6 +53,7 @@ class Statements:
     def __init__(self, random: Random) -> None:
         self.random = random
         self._serial = itertools.count()
+        self.uses_library = False
 
     def name(self, stem: str) -> str:
         return f"{stem}{next(self._serial)}"
@@ -93,6 +94,8 @@ class Statements:
             weights[self._rethrow] = 2
         if scope.depth > 0:
             weights |= {self._try: 5, self._branch: 1, self._loop: 1.2, self._switch: 0.8, self._lambda: 0.6}
+        if scope.depth > 0 and self.uses_library:
+            weights |= {self._std_function: 1.5, self._exception_ptr: 1.5, self._thread: 0.7}
         kind, = self.random.choices(list(weights), list(weights.values()))
         return kind(scope)
 
@@ -131,6 +134,29 @@ class Statements:
     def _switch(self, scope: Scope) -> Lines:
         return switch([self._nested(scope, "break;") + (["break;"] if self.chance(0.5) else [])
                        for _ in range(self.random.randint(2, 3))])
+
+    def _std_function(self, scope: Scope) -> Lines:
+        """All have one type, so only following the value tells which lambda runs."""
+        name = self.name("action")
+        inner = replace(scope, jumps=["return;"])
+        lines = braces(f"std::function<void()> {name} = [&]", self._nested(inner), ";")
+        if self.chance(0.4):
+            lines += braces(f"if (choose(2)) {name} = [&]", self._nested(inner), ";")
+        call = self.random.choice(["{}();", "perform({});", "Job{{{}}}.action();"])
+        return braces("", lines + [call.format(name)])
+
+    def _exception_ptr(self, scope: Scope) -> Lines:
+        name = self.name("kept")
+        keep = f"catch (...) {{ handling(HERE); {name} = std::current_exception(); {name}_site = keeping(); }}"
+        again = [f"if ({name}) {{ raising({name}_site); std::rethrow_exception({name}); }}"]
+        if self.chance(0.5):
+            again = braces("try", again) + self.handlers(scope)
+        return braces("", [f"std::exception_ptr {name}; int {name}_site = 0;",
+                           *braces("try", self._nested(scope)), keep, *again])
+
+    def _thread(self, scope: Scope) -> Lines:
+        inner = replace(scope, jumps=["return;"], may_rethrow=False)
+        return braces("std::thread([&]", self._nested(inner), ").join();")
 
     def _lambda(self, scope: Scope) -> Lines:
         head = "[&]() noexcept" if self.chance(0.2) else "[&]"
