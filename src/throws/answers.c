@@ -2,7 +2,7 @@
 #include "throws/answers.h"
 
 #include "graph/identity.h"
-#include "throws/leaks.h"
+#include "throws/leaks/leaks.h"
 
 static const char *keep(struct throws_answers *answers, const char *text)
 {

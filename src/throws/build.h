@@ -7,7 +7,7 @@
 #include "throws/constants.h"
 #include "throws/exception_net.h"
 #include "throws/flow/flow.h"
-#include "throws/guards.h"
+#include "throws/guards/guards.h"
 
 /* The functions that a call may reach. */
 struct callees {
