@@ -4,6 +4,8 @@
 
 #include "graph/link.h"
 
+#include <xxhash.h>
+
 /* A class by its mangled name; one without linkage equals only itself. */
 uint64_t class_identity(const struct linkage *linkage, uint32_t unit, uint32_t type);
 uint64_t class_identity_of_name(const char *mangled);
@@ -14,10 +16,10 @@ uint32_t method_class(const struct unit *unit, uint32_t type);
 /* Whether a class is, or derives from, the one with that identity. */
 bool class_derives_from(const struct linkage *linkage, uint32_t unit, uint32_t type, uint64_t base);
 
+/* Small ids are mixed with small seeds, and the results are summed, so this must be a real hash. */
 static inline uint64_t identity_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 32;
+    return XXH3_64bits_withSeed(&value, sizeof value, hash * 0x9e3779b97f4a7c15U + 1);
 }
 
 #endif

@@ -152,8 +152,8 @@ const struct callees *callees_of_targets(struct program_builder *builder, const 
 {
     uint64_t key = 0;
     VEC_EACH (target, targets)
-        key += identity_mix(identity_mix(0, map_pair(1, target->symbol)),
-                            flow_frame_signature(builder->flow, target->frame));
+        key +=
+            identity_mix(identity_mix(0, target->symbol), flow_frame_signature(builder->flow, target->frame));
     if (map_get(&builder->callees_by_targets, key) != NO_ID)
         return builder->callees.items[map_get(&builder->callees_by_targets, key)];
     struct callees *callees = g_new0(struct callees, 1);

@@ -108,9 +108,28 @@ def test_each_call_copies_the_callees_entry_and_exits(gimlet, guarded):
     assert counts == {"places": flat["places"], "transitions": flat["transitions"]}
 
 
+TRAVELLING = """
+    #include <exception>
+    #include <optional>
+    #include <thread>
+    static void work() {}
+    int main(int count, char **) {
+        std::exception_ptr kept = std::make_exception_ptr(1);
+        try { throw 2; } catch (int) { kept = std::current_exception(); }
+        std::thread worker(work);
+        std::optional<int> maybe;
+        if (count > 1) maybe = count;
+        if (maybe.has_value() && maybe.value() > 2) std::rethrow_exception(kept);
+        worker.join();
+    }
+"""
+
+
 def test_every_template_is_used(gimlet, write, guarded):
     write("library.cpp", EVERY_CONSTRUCT)
-    reports = [gimlet.json("net", "library.cpp", "--", "-std=c++14"), gimlet.json("net", guarded)]
+    write("travel.cpp", TRAVELLING)
+    reports = [gimlet.json("net", "library.cpp", "--", "-std=c++14"), gimlet.json("net", guarded),
+               gimlet.json("net", "travel.cpp")]
     used = {name for report in reports for net in report["nets"] for name in net["templates"]}
     assert used == {path.stem for path in TEMPLATES.glob("*.net")}
 

@@ -148,7 +148,8 @@ int choose(int ways) noexcept
     int depth = backtrace(frames, max_frames);
     if (depth == max_frames)
         _exit(EXIT_SUCCESS);
-    uint64_t state = mix(mix(hash(frames, depth, 1)) + hash(flying)) + hash(caught);
+    uint64_t state = mix(mix(mix(hash(frames, depth, 1)) + hash(flying)) + hash(caught));
+    state += kept.count ? hash(top(kept)) : 0;
     if (shared->states < max_states && is_new(state)) {
         shared->states++;
         known_steps = 0;

@@ -103,7 +103,7 @@ static uint64_t own_answers(const struct flow *flow, const struct site *site)
         flow_pools(flow, point, &pools);
         hash = pools.count != 1 || pools.items[0] != POOL_ESCAPED;
         VEC_EACH (pool, &pools)
-            hash += *pool == POOL_ESCAPED ? 2 * hash : identity_mix(0, map_pair(1, *pool));
+            hash += *pool == POOL_ESCAPED ? 2 * hash : identity_mix(0, *pool);
         vec_free(&pools);
     } else if (site->is_resumption) {
         hash = !site->is_unknown;
@@ -151,8 +151,7 @@ static uint64_t site_signature(const struct flow *flow, const struct site *site)
     uint64_t hash = identity_mix(site->is_unknown + 1U, own_answers(flow, site));
     for (uint32_t i = 0; i < site->targets.count && !site->is_unknown; i++) {
         struct flow_target target = site->targets.items[i];
-        hash += identity_mix(identity_mix(0, map_pair(1, target.symbol)),
-                             flow_frame_signature(flow, target.frame));
+        hash += identity_mix(identity_mix(0, target.symbol), flow_frame_signature(flow, target.frame));
     }
     return hash;
 }
