@@ -31,6 +31,7 @@ struct program_builder {
     struct guard_prover *prover;
     struct flow *flow;
     const struct callees *coroutines;
+    bool may_be_valueless;
     uint32_t net; /* the one being built */
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
     VEC(struct callees *) callees;

@@ -50,8 +50,9 @@ static uint32_t guarded_type(const struct call_site *site)
 
 static void note_cleared(const struct call_site *site, uint32_t event, uint32_t place, const char *check)
 {
-    vec_push(&site->builder->out->clearances,
-             (struct clearance){site->builder->net, event, site->event.function, place, check});
+    if (check)
+        vec_push(&site->builder->out->clearances,
+                 (struct clearance){site->builder->net, event, site->event.function, place, check});
 }
 
 void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee, struct colour colour)

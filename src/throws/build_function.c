@@ -2,6 +2,7 @@
  * A block or scope gets its place when something first leads there, and its instances from a worklist. */
 #include "throws/build.h"
 #include "throws/joinable.h"
+#include "throws/valueless.h"
 
 #include <assert.h>
 
@@ -300,8 +301,12 @@ static uint32_t continuation(struct walk *walk, const struct cfg_block *block)
 
 static struct guard guard_at(const struct walk *walk, const struct cfg_block *block, uint32_t index)
 {
+    const struct unit *unit = walk->cfg.unit;
     if (!walk->constants.unit)
-        return (struct guard){0};
+        return (struct guard){
+            .exception = gets_own_alternative(unit, walk->decl, cfg_statement(&walk->cfg, block, index))
+                             ? "std::bad_variant_access"
+                             : NULL};
     return guard_of_call(walk->builder->prover, (uint32_t)(block - walk->cfg.blocks.items), index);
 }
 

@@ -191,6 +191,10 @@ void build_clause(const struct call_site *site, uint32_t symbol, const struct mo
         if (flow_may_be_empty(site->builder->flow, site->point))
             add_library_throw(site, symbol, clause->type, clause->cause);
         break;
+    case ACTION_THROW_IF_VALUELESS:
+        add_library_throw(site, symbol, clause->type,
+                          site->builder->may_be_valueless ? CAUSE_ORDINARY : CAUSE_PRECONDITION);
+        break;
     case ACTION_SET_MASK: break;
     case ACTION_CAPTURE:
     case ACTION_CAPTURE_NESTED:

@@ -1,6 +1,7 @@
 /* Builds a program's loader, and decides which functions get a net. */
 #include "graph/identity.h"
 #include "throws/build.h"
+#include "throws/valueless.h"
 
 uint32_t build_event(struct program_builder *builder, struct event event)
 {
@@ -279,6 +280,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
 {
     struct program_builder builder = {.out = net, .program = program, .prover = guard_prover_new(program)};
     reach_compute(&builder.reach, program, is_replaced, net);
+    builder.may_be_valueless = program_may_leave_valueless(program, &builder.reach);
     builder.flow = flow_compute(&builder.reach, &net->semantics->models, &net->semantics->carriers);
     uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
     uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);

@@ -22,6 +22,7 @@ static const struct {
     {"locale-name", ACTION_THROW_IF_NAMED, CAUSE_ORDINARY},
     {"sets-mask", ACTION_SET_MASK, CAUSE_ORDINARY},
     {"without-target", ACTION_THROW_IF_EMPTY, CAUSE_ORDINARY},
+    {"valueless", ACTION_THROW_IF_VALUELESS, CAUSE_ORDINARY},
     {"calls-object", ACTION_CALL_OBJECT, CAUSE_ORDINARY},
     {"resumes", ACTION_RESUME, CAUSE_ORDINARY},
     {"rethrows", ACTION_RETHROW, CAUSE_ORDINARY},
@@ -77,7 +78,7 @@ static bool read_clause(struct model_set *set, struct model *model, const struct
     struct model_clause clause = {.action = verbs[verb].action, .cause = verbs[verb].cause};
     guint64 number = 1;
     if (clause.action == ACTION_THROW || clause.action == ACTION_THROW_IF_MASKED ||
-        clause.action == ACTION_THROW_IF_EMPTY)
+        clause.action == ACTION_THROW_IF_EMPTY || clause.action == ACTION_THROW_IF_VALUELESS)
         clause.type = arena_string(&set->names.arena, value);
     else if (!g_ascii_string_to_unsigned(value, 10, 1, 255, &number, NULL))
         return datafile_error(line, "'%s' takes a position from 1 to 255, not '%s'", line->words[at], value);

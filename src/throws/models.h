@@ -18,10 +18,11 @@ enum model_action {
     ACTION_THREAD,        /* runs an argument in a new thread */
     ACTION_THREAD_OBJECT, /* runs a virtual function of an object that its caller has just made */
     ACTION_AT_EXIT,
-    ACTION_THROW_IF_EMPTY, /* if the calling std::function may have no target */
-    ACTION_CALL_OBJECT,    /* calls an argument's operator() */
-    ACTION_RESUME,         /* runs the coroutine whose frame is an argument */
-    ACTION_CAPTURE,        /* returns the exception that is being handled */
+    ACTION_THROW_IF_EMPTY,     /* if the calling std::function may have no target */
+    ACTION_THROW_IF_VALUELESS, /* a precondition, unless the program may leave a variant without a value */
+    ACTION_CALL_OBJECT,        /* calls an argument's operator() */
+    ACTION_RESUME,             /* runs the coroutine whose frame is an argument */
+    ACTION_CAPTURE,            /* returns the exception that is being handled */
     ACTION_CAPTURE_NESTED,
     ACTION_MAKE,
     ACTION_RETHROW,

@@ -111,3 +111,26 @@ def test_bad_model(gimlet, write, line, message):
     done = gimlet("throws", "a.cpp", "--models", "bad.model")
     assert (done.returncode, done.stdout) == (2, "")
     assert "bad.model:2: " in done.stderr and message in done.stderr
+
+
+@pytest.mark.parametrize("flags", ["-std=c++17", "-std=c++20 -O2"])
+@pytest.mark.parametrize("body, mark", [("", ""),
+                                        ("if (n > 1) throw 1;  // -> any", "// -> terminate-uncaught")])
+def test_visit_throws_only_if_a_variant_can_lose_its_value(gimlet, write, flags, body, mark):
+    check_source(gimlet, write, f"""
+        #include <string>
+        #include <variant>
+        struct Named {{
+            explicit Named(int n) {{ {body}
+            }}
+            Named(const Named &) {{}}
+        }};
+        int main(int n, char **) {{
+            std::variant<int, Named, std::string> value;
+            value = "text";
+            try {{ value.emplace<Named>(n); }} catch (...) {{}}  // any:
+            std::variant<int, std::string> a = n, b = "b";
+            if (a == b || a < b) return 0;
+            std::visit([](auto &) {{}}, value);  {mark}
+            return std::get<int>(value);  // -> terminate-uncaught
+        }}""", *flags.split())

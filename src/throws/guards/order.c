@@ -110,6 +110,20 @@ static bool follows_from_form(struct search *search, struct term term, int64_t g
            (follows(search, term.a, gap, b, depth) || follows(search, term.b, gap, b, depth));
 }
 
+/* `find(...) + 1` is within the size even if nothing is found, since npos + 1 wraps to 0. */
+static bool is_just_past_match(struct search *search, struct term term, uint32_t size)
+{
+    if (term.kind != TERM_ADD || term.number != 1)
+        return false;
+    VEC_EACH (fact, search->facts)
+        if (fact->premise == IF_NOT_NPOS && fact->kind == FACT_ORDER && fact->flag == term.a &&
+            fact->a == term.a && fact->b == size && fact->gap >= 1) {
+            search->source = fact->source;
+            return true;
+        }
+    return false;
+}
+
 static bool follows(struct search *search, uint32_t a, int64_t gap, uint32_t b, unsigned depth)
 {
     struct terms *terms = search->terms;
@@ -120,6 +134,8 @@ static bool follows(struct search *search, uint32_t a, int64_t gap, uint32_t b, 
     if (a == b)
         return gap <= 0;
     if (low.high < UNBOUNDED && high.low > -UNBOUNDED && low.high + gap <= high.low)
+        return true;
+    if (gap <= 0 && is_just_past_match(search, left, b))
         return true;
     if (low.low == low.high && a != terms->zero)
         return follows(search, terms->zero, gap + low.low, b, depth);
