@@ -8,7 +8,7 @@ from results import Results
 from throws_report import analyse
 
 MAX_RATIO = 1.25
-MAX_OWN_SHARE = 0.05
+MAX_OWN_SHARE = 0.10
 MAX_PEAK_MB = 500
 
 

@@ -333,3 +333,21 @@ def test_less_common_shapes(gimlet, write):
     void s() { char *p; size_t n = 0; p = (char *)malloc(4); // leak
                getline(&p, &n, stdin); risk(); free(p); }
     """)
+
+
+def test_a_smart_pointer_is_followed_to_its_release(gimlet, write):
+    check(gimlet, write, """
+    static std::unique_ptr<int> make() { return std::unique_ptr<int>(new int); } // leak
+    static std::unique_ptr<int> pass_on() { auto p = make(); risk(); return p; }
+    void a() { int *p = pass_on().release(); risk(); delete p; }
+    struct Box { std::string name; std::unique_ptr<int> item;
+                 void fill() { item.reset(new int); } // leak
+                 void refill() { fill(); name = "x"; risk(); } };
+    void b() { Box box; box.refill(); int *p = box.item.release(); risk(); delete p; }
+    struct Mixed { std::unique_ptr<int> owned; int *raw; std::map<int, int> table;
+                   void fill() { raw = new int; } // leak
+                   void fill_owned() { owned.reset(new int); } };
+    void c() { Mixed m; m.fill_owned(); m.fill(); m.table.at(1); delete m.raw; }
+    struct Armed { std::vector<int> items; int *p; bool armed = true; ~Armed() { if (armed) delete p; } };
+    void d() { Armed g; g.p = new int; g.items.push_back(1); risk(); }
+    """)

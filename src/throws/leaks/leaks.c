@@ -1,6 +1,7 @@
 /* Walks the function of each allocation, then the callers that get the resource from it. */
 #include "throws/leaks/leaks.h"
 
+#include "throws/leaks/owners.h"
 #include "throws/leaks/walk.h"
 
 enum { MOST_SOURCES = 200, MOST_CALLS_OUT = 4 };
@@ -155,7 +156,7 @@ static uint32_t count_calls_out(const struct leak_search *search, uint32_t sourc
     return inner == NO_ID ? 0 : 1 + count_calls_out(search, inner);
 }
 
-static void add_callers(struct leak_search *search, uint32_t source)
+static void add_callers(struct leak_search *search, uint32_t source, bool is_owned)
 {
     const struct linkage *linkage = search->net->linkage;
     uint32_t callee = search->sources.items[source].definition;
@@ -173,9 +174,19 @@ static void add_callers(struct leak_search *search, uint32_t source)
             const struct gim_node *statement = node_operand(unit, statements, i);
             if (statement->op == OP_CALL && statement->place == event->place &&
                 callee_symbol(linkage, event->function, statement) == event->callee)
-                vec_push(&search->sources, (struct source){event->function, statement, source});
+                vec_push(&search->sources, (struct source){event->function, statement, source, is_owned});
         }
     }
+}
+
+static bool is_always_owned(const struct body *body, const struct walk_result *result)
+{
+    VEC_EACH (exit, &result->exits)
+        for (uint32_t i = 0; i < exit->memory.count; i++)
+            if (is_resource(exit->memory.facts[i].value) &&
+                !is_in_smart_pointer(body, &exit->memory.facts[i]))
+                return false;
+    return true;
 }
 
 static void check_allocation(struct throws_answers *answers, struct leak_search *search,
@@ -183,10 +194,21 @@ static void check_allocation(struct throws_answers *answers, struct leak_search 
 {
     uint32_t first = search->sources.count;
     vec_push(&search->sources, allocation);
+    id_vec passers = {0}; /* the functions that only pass its smart pointer on */
     const struct path *loss = NULL;
     for (uint32_t source = first; !loss && source < MIN(search->sources.count, first + MOST_SOURCES);
          source++) {
-        const struct body *body = search_body(search, search->sources.items[source].definition);
+        uint32_t definition = search->sources.items[source].definition;
+        if (search->sources.items[source].is_owned) {
+            if (ids_contain(&passers, definition))
+                continue;
+            if (!calls_release(search->net->linkage, definition)) {
+                vec_push(&passers, definition);
+                add_callers(search, source, true);
+                continue;
+            }
+        }
+        const struct body *body = search_body(search, definition);
         struct memory entry = outermost_entry(body);
         struct walk_result result = walk_function(search, body->definition, source, &entry);
         loss = find_loss(search, body, &result);
@@ -196,9 +218,10 @@ static void check_allocation(struct throws_answers *answers, struct leak_search 
         if (loss)
             report(answers, search, source, loss);
         else if (reaches_callers)
-            add_callers(search, source);
+            add_callers(search, source, is_always_owned(body, &result));
         vec_free(&result.exits);
     }
+    vec_free(&passers);
 }
 
 static bool is_reported(const struct throws_answers *answers, struct place place)
@@ -223,7 +246,7 @@ void leaks_find(struct throws_answers *answers, const struct program *program, s
             uint32_t callee = callee_symbol(net->linkage, *definition, statement);
             if (callee != NO_ID && search_library(&search, callee)->resource &&
                 !is_reported(answers, place_in(&search, *definition, statement->place)))
-                check_allocation(answers, &search, (struct source){*definition, statement, NO_ID});
+                check_allocation(answers, &search, (struct source){*definition, statement, NO_ID, false});
         }
     }
     search_free(&search);

@@ -158,6 +158,17 @@ bool memory_holds(const struct memory *memory, const struct object_set *set)
     return false;
 }
 
+bool memory_has_pointers(const struct memory *memory, struct value address, int32_t size)
+{
+    for (uint32_t i = 0; address.kind == VALUE_ADDRESS && i < memory->count; i++) {
+        const struct fact *fact = &memory->facts[i];
+        if (fact->object == address.object && fact->value.kind != VALUE_INTEGER &&
+            (!is_exact(address) || (fact->offset >= address.number && fact->offset - address.number < size)))
+            return true;
+    }
+    return false;
+}
+
 void memory_restrict(struct memory *memory, const struct object_set *set, struct memory *rest)
 {
     uint32_t kept = 0;

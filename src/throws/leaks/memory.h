@@ -94,6 +94,8 @@ void memory_escape(struct memory *memory, struct value value);
 void memory_close(const struct memory *memory, struct object_set *set);
 /* Whether one of the objects points to the resource; any object at all if `set` is NULL. */
 bool memory_holds(const struct memory *memory, const struct object_set *set);
+/* Whether anything but integers is known in the bytes from an address on. */
+bool memory_has_pointers(const struct memory *memory, struct value address, int32_t size);
 /* Drops the facts about all other objects, into `rest` unless that is NULL. */
 void memory_restrict(struct memory *memory, const struct object_set *set, struct memory *rest);
 void memory_forget_integers(struct memory *memory, const struct object_set *set);

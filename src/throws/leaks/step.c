@@ -275,13 +275,51 @@ static bool passes_flag_variable(const struct call *call)
     return false;
 }
 
-/* An owner such as unique_ptr reaches its own pointer through accessors. */
+/* An owner such as unique_ptr reaches its own pointer through accessors, and std::function its storage
+ * through those and placement `new`. */
 static bool may_return_slot(const struct call *call, const struct memory *memory)
 {
     const struct gim_type *result =
         type_resolved(call->unit, type_resolved(call->unit, call->node->type)->target);
-    return memory->phase == PHASE_HELD && call->walk->frame.depth && call->argument_count == 1 &&
-           call->objects.count && result->kind == TYPE_REFERENCE;
+    bool is_accessor = call->argument_count == 1 && result->kind == TYPE_REFERENCE;
+    bool gives_storage =
+        result->kind == TYPE_POINTER && type_resolved(call->unit, result->target)->kind == TYPE_VOID;
+    return memory->phase == PHASE_HELD && call->walk->frame.depth && call->objects.count &&
+           (is_accessor || gives_storage);
+}
+
+/* How far the library can reach from an argument: to the end of the type that it points to. */
+static int32_t argument_extent(const struct call *call, uint32_t index)
+{
+    uint32_t type = call_argument(call->unit, call->node, index)->type;
+    if (!type_is_aggregate(call->unit, type))
+        type = type_pointee(call->unit, call_parameter_type(call->unit, call->node, index));
+    const struct gim_type *target = type_resolved(call->unit, type);
+    return target->kind == TYPE_STRUCT && target->bits ? (int32_t)MIN(target->bits / 8, WHOLE_OBJECT)
+                                                       : WHOLE_OBJECT;
+}
+
+/* The user's call to a library method on the holder's other members, such as a string or a map beside it. */
+static bool touches_only_neighbours(const struct call *call, struct memory *memory)
+{
+    const struct body *body = call->walk->frame.body;
+    if (call->passes_resource || !is_method_call(call) ||
+        !is_system_symbol(call->walk->frame.linkage, call->symbol) ||
+        decl_is_system(body->unit, &body->unit->decls[body->decl]))
+        return false;
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        if (memory_has_pointers(memory, argument(call, memory, i), argument_extent(call, i)))
+            return false;
+    return true;
+}
+
+static void pass_over_neighbours(const struct call *call, struct path *path)
+{
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        if (!is_const_parameter(call, i))
+            memory_clear(&path->memory, argument(call, &path->memory, i), argument_extent(call, i));
+    raise_all(call, path);
+    assign_value(&call->walk->frame, &path->memory, call->result, (struct value){0});
 }
 
 static void find_targets(const struct call *call, id_vec *targets)
@@ -404,6 +442,10 @@ static bool take_call(struct call *call, struct path *path)
     if (!call->passes_resource && !memory_holds(&path->memory, &call->objects) &&
         !passes_flag_variable(call) && !may_return_slot(call, &path->memory)) {
         pass_over(call, path, true);
+        return true;
+    }
+    if (!passes_flag_variable(call) && touches_only_neighbours(call, &path->memory)) {
+        pass_over_neighbours(call, path);
         return true;
     }
     note_constructor(call, &path->memory);

@@ -12,6 +12,7 @@ struct source {
     uint32_t definition;
     const struct gim_node *statement;
     uint32_t inner; /* the callee's source, or NO_ID */
+    bool is_owned;  /* the resource arrives in a smart pointer */
 };
 
 /* The first exception that a path meets while it holds the resource. */
