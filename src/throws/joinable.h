@@ -20,7 +20,7 @@ struct joinable {
 void joinable_find(struct joinable *joinable, const struct cfg *cfg, uint32_t function);
 void joinable_free(struct joinable *joinable);
 /* The state in which the statement at `index` of a block throws. */
-struct thread_state joinable_at(const struct joinable *joinable, uint32_t block, uint32_t index);
+struct thread_state joinable_at(const struct joinable *joinable, uint32_t block_id, uint32_t index);
 /* The variables that are destroyed from `scope` outwards, before any handler is met. */
 uint32_t joinable_destroyed(const struct joinable *joinable, uint32_t scope);
 

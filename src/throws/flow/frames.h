@@ -11,7 +11,7 @@ struct frame {
     uint32_t result; /* a set: the pointer that is returned, or where an aggregate is returned to */
     uint32_t first_site, site_count;
     uint8_t users_depth;
-    int8_t operation; /* what std::function asks of its manager; else negative */
+    int operation; /* what std::function asks of its manager; else negative */
     bool is_users;
     bool is_open;        /* may be called with anything */
     bool is_base_part;   /* constructs a base class of the object */
@@ -104,24 +104,24 @@ void copy_object(struct reader *reader, uint32_t type, uint32_t from, uint32_t t
 
 /* calls.c */
 void read_call(struct reader *reader, uint32_t position, const struct gim_node *call);
-void call_symbol(struct flow *flow, uint32_t site, uint32_t symbol, uint32_t object);
+void call_symbol(struct flow *flow, uint32_t site_id, uint32_t symbol, uint32_t object);
 void call_virtual(struct flow *flow, uint32_t site, uint32_t object, uint32_t slot);
 void open_function(struct flow *flow, uint32_t definition);
-void open_symbol(void *flow, uint32_t symbol);
-void notice(void *flow, struct flow_rule rule, uint32_t location);
+void open_symbol(void *flow_context, uint32_t symbol);
+void notice(void *flow_context, struct flow_rule rule, uint32_t location);
 /* The arguments escape, and the result is unknown. */
-void lose_call(struct flow *flow, uint32_t site);
-void lose_result(struct flow *flow, uint32_t site);
+void lose_call(struct flow *flow, uint32_t site_id);
+void lose_result(struct flow *flow, uint32_t site_id);
 
 /* library.c */
-void read_bodiless_call(struct reader *reader, uint32_t site, uint32_t callee);
-void read_std_function_call(struct reader *reader, uint32_t site, uint32_t callee);
+void read_bodiless_call(struct reader *reader, uint32_t site_id, uint32_t callee);
+void read_std_function_call(struct reader *reader, uint32_t site_id, uint32_t callee);
 void empty_std_function(struct flow *flow, uint32_t site);
-void move_std_function(struct flow *flow, uint32_t site, uint32_t location);
+void move_std_function(struct flow *flow, uint32_t site_id, uint32_t location);
 /* The constant _Manager_operation that a call passes; else negative. */
-int8_t manager_operation(const struct flow *flow, const struct site *site);
+int manager_operation(const struct flow *flow, const struct site *site);
 /* A call to library code whose types carry nothing. */
-void read_plain_call(struct reader *reader, uint32_t site);
+void read_plain_call(struct reader *reader, uint32_t site_id);
 
 /* answers.c */
 void sign_frames(struct flow *flow);

@@ -304,14 +304,14 @@ void move_std_function(struct flow *flow, uint32_t id, uint32_t location)
         note_empty_class(flow, site);
 }
 
-int8_t manager_operation(const struct flow *flow, const struct site *site)
+int manager_operation(const struct flow *flow, const struct site *site)
 {
     const struct unit *unit = &flow->linkage->units[frame_unit(flow, site->frame)];
     const struct gim_node *operation = call_argument(unit, site->call, 2);
     if (strcmp(unit_string(unit, type_resolved(unit, operation->type)->link_name),
                "St18_Manager_operation") != 0)
         return -1;
-    return operation->op == OP_INTEGER ? (int8_t)node_integer(unit, operation)
+    return operation->op == OP_INTEGER ? (int)node_integer(unit, operation)
                                        : flow->frames.items[site->frame].operation;
 }
 

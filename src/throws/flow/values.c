@@ -438,7 +438,7 @@ static void lose_variables(struct reader *reader, const struct gim_node *variabl
 
 /* Whether a label starts a case that the operation does not select. */
 static bool is_other_case(const struct unit *unit, const struct gim_node *choice, uint32_t label,
-                          int8_t operation)
+                          int operation)
 {
     uint32_t selected = node_operand(unit, choice, 1)->ref;
     bool is_case = label == selected;
@@ -469,7 +469,7 @@ void read_frame(struct flow *flow, uint32_t frame)
     uint32_t function = flow->linkage->definitions.items[flow->frames.items[frame].definition].decl;
     const struct gim_node *statements = function_part(unit, function, FUNCTION_STATEMENTS);
     uint32_t first_site = flow->sites.count;
-    int8_t operation = flow->frames.items[frame].operation;
+    int operation = flow->frames.items[frame].operation;
     const struct gim_node *choice = NULL;
     bool is_opaque = false;
     bool is_skipped = false;
