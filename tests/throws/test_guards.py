@@ -144,6 +144,7 @@ if (i >= v.size() || !o) { std::cerr << "bad " + k << std::to_string(n); return;
 for (const auto &row : grid) if (row.size() > 1) row.at(1);
 string out; for (size_t j = 0; j < k.size(); j++) { out += ' '; out += k.at(j); }
 std::vector<string> out; if (m.count(k)) { out.push_back(k + "!"); calls++; if (m.count(k)) m.at(k); }
+std::vector<string> t; if (i <= k.size()) { t.push_back(k.substr(0, i)); k.substr(i); }
 size_t j = 0; while (j < s.size() && s[j] == ' ') j++; s.substr(j);
 const char *name = k.c_str(); if (m.count(name)) m.at(name);
 if (i < std::size(v)) v.at(i);
@@ -233,6 +234,8 @@ auto p = s.find('='); s.clear(); if (p != string::npos) s.substr(p);
 if (i <= s.size()) s.insert(i, k, 9, 1);
 v.at(-1);
 s.substr(string::npos);
+std::vector<string> t; if (i <= s.size()) { t.push_back(std::move(s)); s.substr(i); }
+std::vector<string> t{s}; if (i <= t.back().size()) { t.push_back(""); t.back().substr(i); }
 s.substr(s.rfind('v') + 2);
 auto p = s.rfind('v'); s.clear(); s.substr(p + 1);
 i = 7; if (i < string::npos) v.at(i + n);

@@ -233,8 +233,15 @@ static struct callee classify(struct library *library, const struct unit *unit, 
     bool takes_text = first == FAMILY_STREAM || first == FAMILY_STRING;
     bool is_text_function =
         is_listed(" operator<< operator>> operator+ getline endl flush stoi stol stoul stod ", own_name);
+    /* The strings that it relocates keep their text, and the standard allocator runs no user's code. */
+    bool appends_string =
+        callee.family == FAMILY_SEQUENCE && strcmp(own_name, "push_back") == 0 &&
+        library_family(library, unit, call_argument_pointee(unit, call, 1)) == FAMILY_STRING &&
+        g_str_has_suffix(unit_string(unit, unit->types[call_argument_pointee(unit, call, 0)].link_name),
+                         "IcSt11char_traitsIcESaIcEEESaIS5_EE");
     callee.is_leaf =
-        (takes_text && (is_member || is_text_function)) || strcmp(name, "std::to_string") == 0 ||
+        appends_string || (takes_text && (is_member || is_text_function)) ||
+        strcmp(name, "std::to_string") == 0 ||
         (callee_only_looks(callee) && callee.action != ACTION_EQUAL && callee.action != ACTION_NOT_EQUAL);
     return callee;
 }
