@@ -1,19 +1,20 @@
 /* What the exports for model checkers need to know of exceptions, which the net itself only names.
  *
- * An exception is a kind, a site and a doomed flag. Only its kind decides its path. The rules are the solver's:
+ * An exception is a kind, a site and a doomed flag. Only its kind decides its path. The rules are the
+ * solver's:
  *  - "raise" makes the instance's `raised`, and "load" any one of its `loaded`. An "abort" with nothing in
  *    flight is charged to `raised`, or without one to the instance's `site`.
  *  - An exception of SITE_IN_LIBRARY takes the instance's `site` when it comes back through a join.
  *  - "unguarded" fails for one of SITE_IN_LIBRARY whose kind has the type of the instance's `raised`.
  *  - A doomed exception fails "catchable" and "handle".
- *  - A call starts with nothing in flight; the caller's exception returns unless the callee unwinds. A symmetric
- *    join takes it across. Either way h crosses, and is restored on return. */
+ *  - A call starts with nothing in flight; the caller's exception returns unless the callee unwinds. A
+ * symmetric join takes it across. Either way h crosses, and is restored on return. */
 #ifndef GIMLET_NET_COLOURS_H
 #define GIMLET_NET_COLOURS_H
 
 #include "net/net.h"
 
-struct exception_kind {
+struct colour_kind {
     const char *name;
     uint32_t type;
     bool is_reported; /* else its aborts are no outcomes, as with exhausted memory by default */
@@ -41,25 +42,26 @@ struct instance_colours {
 enum { MAY_MATCH = 1, MAY_DIFFER = 2 };
 
 struct net_colours {
-    VEC(struct exception_kind) kinds;
+    VEC(struct colour_kind) kinds;
     struct names sites;                 /* "FILE:LINE" */
     struct instance_colours *instances; /* for each instance */
     VEC(struct exception) loaded;
     void *context;
     /* Which of "matches" and "differs" can hold for a kind other than 0. */
-    unsigned (*match)(void *context, uint32_t instance, uint32_t kind);
+    unsigned (*match)(const struct net_colours *colours, uint32_t instance, uint32_t kind);
 };
 
 static inline bool colours_report_abort(const struct net_colours *colours, struct exception exception)
 {
-    return exception.site >= FIRST_SITE && (!exception.kind || colours->kinds.items[exception.kind].is_reported);
+    return exception.site >= FIRST_SITE &&
+           (!exception.kind || colours->kinds.items[exception.kind].is_reported);
 }
 
 static inline bool colours_report_catch(const struct net_colours *colours, uint32_t instance,
                                         struct exception exception)
 {
     const struct instance_colours *own = &colours->instances[instance];
-    const struct exception_kind *kind = &colours->kinds.items[exception.kind];
+    const struct colour_kind *kind = &colours->kinds.items[exception.kind];
     return own->handler != NO_ID && exception.site >= FIRST_SITE &&
            (kind->is_reported || (kind->is_listed && own->site != SITE_IN_LIBRARY));
 }

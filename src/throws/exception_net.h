@@ -52,6 +52,13 @@ struct event {
     bool is_users;     /* not in a system header */
 };
 
+/* Whether `value` is a colour. */
+static inline bool event_raises(const struct event *event)
+{
+    return event->kind != EVENT_HANDLER && event->kind != EVENT_BOUNDARY && event->kind != EVENT_OPAQUE &&
+           event->value;
+}
+
 /* An exception that is proved not to be thrown at `event`. */
 struct clearance {
     uint32_t net, event;

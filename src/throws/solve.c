@@ -1,14 +1,5 @@
 #include "throws/solve.h"
 
-#include "base/adjacency.h"
-
-enum { LABEL_COUNT = LABEL_PASS + 1 };
-
-struct arc {
-    uint32_t id, instance;
-    const struct template_transition *transition;
-};
-
 /* A token on its way, with the nodes that its two exceptions come from. */
 struct move {
     struct token token;
@@ -23,14 +14,13 @@ struct load {
     uint32_t state, arc;
 };
 
-/* Besides the net's vertices, states are at exits, `first_exit + LABEL_COUNT * port + label`,
+/* Besides the net's vertices, states are at exits, `first_exit + way`,
  * and at outcomes, `FIRST_OUTCOME + arc`. */
 struct solver {
     struct solution *out;
     struct exception_net *net;
     const struct composition *all;
-    VEC(struct arc) arcs;
-    struct adjacency arcs_from;
+    struct arc_index arcs;
     bool *uses_handled;
     uint32_t first_exit;
     struct map token_ids, frame_ids, state_ids, context_ids;
@@ -127,12 +117,6 @@ static void add_outcome(struct solver *solver, enum outcome_kind kind, uint32_t 
                  (struct outcome){kind, node, arc.instance, context, arc.transition->rule});
 }
 
-static bool raises(const struct event *event)
-{
-    return event->kind != EVENT_HANDLER && event->kind != EVENT_BOUNDARY && event->kind != EVENT_OPAQUE &&
-           event->value;
-}
-
 static void store(struct solver *solver, struct arc arc, struct move move);
 
 /* Tests the guard and applies the effect. False if the token does not go on. */
@@ -148,7 +132,7 @@ static bool pass(struct solver *solver, uint32_t context, struct arc arc, struct
     case EFFECT_LOAD: break;
     case EFFECT_STORE: store(solver, arc, *move); break;
     case EFFECT_RAISE:
-        token->in_flight = raises(event) ? event->value << SLOT_COLOUR_SHIFT | OWN : 0;
+        token->in_flight = event_raises(event) ? event->value << SLOT_COLOUR_SHIFT | OWN : 0;
         move->in_flight_from = move->rethrow = NO_ID;
         move->in_flight_kind = EDGE_BIRTH;
         move->by = arc.instance;
@@ -170,7 +154,7 @@ static bool pass(struct solver *solver, uint32_t context, struct arc arc, struct
     case EFFECT_DOOM: token->in_flight |= token->in_flight ? SLOT_DOOMED : 0; break;
     case EFFECT_ABORT:
         /* An abort in a template that raises, as where `throw` aborts at once, is that exception's. */
-        if (!token->in_flight && raises(event))
+        if (!token->in_flight && event_raises(event))
             *move = (struct move){{event->value << SLOT_COLOUR_SHIFT, 0},
                                   NO_ID,
                                   NO_ID,
@@ -236,7 +220,7 @@ static void surface(const struct solver *solver, uint32_t call, struct move *mov
 
 static void throw_stored(struct solver *solver, struct load load, uint32_t node)
 {
-    struct arc arc = solver->arcs.items[load.arc];
+    struct arc arc = solver->arcs.all.items[load.arc];
     struct move move = move_from(solver, load.state);
     move.token.in_flight = node_slot(solver->out, node) >> SLOT_COLOUR_SHIFT << SLOT_COLOUR_SHIFT | OWN;
     move.in_flight_from = node;
@@ -270,7 +254,7 @@ static void load(struct solver *solver, uint32_t state, struct arc arc)
 static bool is_guarded(const struct solver *solver, struct arc arc, uint32_t slot)
 {
     const struct event *event = instance_event(solver->net, arc.instance);
-    return arc.transition->guard == GUARD_UNGUARDED && slot && raises(event) &&
+    return arc.transition->guard == GUARD_UNGUARDED && slot && event_raises(event) &&
            slot_colour(slot).is_in_library && slot_colour(slot).type == colour_unpack(event->value).type;
 }
 
@@ -286,13 +270,10 @@ static void resume(struct solver *solver, uint32_t waiter, uint32_t exit)
         arrive(solver, waiting.context, way, move, NO_ID, NULL);
         return;
     }
-    ADJACENCY_EACH(id, &solver->arcs_from, waiting.place)
+    ADJACENCY_EACH(id, &solver->arcs.from, waiting.place)
     {
-        struct arc arc = solver->arcs.items[*id];
-        const struct net_instance *instance = &solver->all->instances.items[arc.instance];
-        uint32_t port = arc.transition->label == LABEL_LEAVE ? instance->port : 0;
-        if (arc.transition->role != SYNC_JOIN ||
-            way != solver->first_exit + LABEL_COUNT * port + arc.transition->label)
+        struct arc arc = solver->arcs.all.items[*id];
+        if (arc.transition->role != SYNC_JOIN || way != solver->first_exit + arc_way(solver->all, arc))
             continue;
         struct move move = move_back(solver, waiter, exit);
         if (is_guarded(solver, arc, move.token.in_flight))
@@ -337,8 +318,7 @@ static void call(struct solver *solver, uint32_t context, struct arc arc, struct
     const struct composition *all = solver->all;
     const struct net_instance *instance = &all->instances.items[arc.instance];
     const struct net_join *join = &all->joins.items[instance->join];
-    uint32_t vertex = join->target_count == 1 ? entry_vertex(all, all->join_targets.items[join->first_target])
-                                              : join_vertex(all, instance->join);
+    uint32_t vertex = callee_vertex(all, instance->join);
     for (uint8_t i = 0; i < arc.transition->output_count; i++) {
         bool is_new;
         uint32_t waiter = arrive(solver, context, instance_place(all, instance, arc.transition->outputs[i]),
@@ -363,9 +343,7 @@ static void fire(struct solver *solver, uint32_t state, struct arc arc)
     } else if (transition->role == SYNC_JOIN) {
         call(solver, context, arc, move);
     } else if (transition->role == SYNC_ACCEPT && transition->label != LABEL_ENTER) {
-        uint32_t port = transition->label == LABEL_LEAVE ? instance->port : 0;
-        arrive(solver, context, solver->first_exit + LABEL_COUNT * port + transition->label, move,
-               arc.instance, NULL);
+        arrive(solver, context, solver->first_exit + arc_way(solver->all, arc), move, arc.instance, NULL);
     } else {
         put_outputs(solver, context, arc, move);
     }
@@ -376,8 +354,8 @@ static void explore(struct solver *solver, uint32_t id)
     const struct composition *all = solver->all;
     struct state state = solver->out->states.items[id];
     if (state.place < join_vertex(all, 0)) {
-        ADJACENCY_EACH(arc, &solver->arcs_from, state.place)
-        fire(solver, id, solver->arcs.items[*arc]);
+        ADJACENCY_EACH(arc, &solver->arcs.from, state.place)
+        fire(solver, id, solver->arcs.all.items[*arc]);
     } else if (state.place < solver->first_exit) {
         const struct net_join *join = &all->joins.items[state.place - join_vertex(all, 0)];
         for (uint32_t i = 0; i < join->target_count; i++)
@@ -390,28 +368,6 @@ static void explore(struct solver *solver, uint32_t id)
     }
 }
 
-static void index_arcs(struct solver *solver, uint32_t loader, id_vec *marked)
-{
-    const struct composition *all = solver->all;
-    for (uint32_t net = 0; net < all->nets.count; net++)
-        for (uint32_t i = 0; i < all->nets.items[net].instance_count; i++) {
-            uint32_t id = all->nets.items[net].first_instance + i;
-            const struct net_instance *instance = &all->instances.items[id];
-            VEC_EACH (transition, &instance->template->transitions) {
-                bool is_entry = transition->input == TEMPLATE_NO_PLACE;
-                adjacency_add(&solver->arcs_from,
-                              is_entry ? entry_vertex(all, net)
-                                       : instance_place(all, instance, transition->input),
-                              solver->arcs.count);
-                vec_push(&solver->arcs, (struct arc){solver->arcs.count, id, transition});
-            }
-            for (uint8_t place = 0; net == loader && place < instance->template->places.count; place++)
-                if (instance->template->places.items[place].is_marked)
-                    vec_push(marked, instance_place(all, instance, place));
-        }
-    adjacency_index(&solver->arcs_from, join_vertex(all, 0));
-}
-
 void solve(struct solution *solution, struct exception_net *net, uint32_t loader)
 {
     const struct composition *all = &net->all;
@@ -419,8 +375,9 @@ void solve(struct solution *solution, struct exception_net *net, uint32_t loader
     struct solver solver = {
         .out = solution, .net = net, .all = all, .first_exit = join_vertex(all, all->joins.count)};
     solver.uses_handled = find_handled_uses(all);
+    arc_index_init(&solver.arcs, all);
     id_vec marked = {0};
-    index_arcs(&solver, loader, &marked);
+    net_marked_places(all, loader, &marked);
 
     vec_push(&solution->contexts, (struct context){loader, false, NO_ID, NO_ID});
     VEC_EACH (place, &marked)
@@ -429,8 +386,7 @@ void solve(struct solution *solution, struct exception_net *net, uint32_t loader
         explore(&solver, state);
 
     vec_free(&marked);
-    vec_free(&solver.arcs);
-    adjacency_free(&solver.arcs_from);
+    arc_index_free(&solver.arcs);
     g_free(solver.uses_handled);
     map_free(&solver.token_ids);
     map_free(&solver.frame_ids);

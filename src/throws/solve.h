@@ -6,6 +6,7 @@
 #ifndef GIMLET_THROWS_SOLVE_H
 #define GIMLET_THROWS_SOLVE_H
 
+#include "net/arcs.h"
 #include "throws/exception_net.h"
 
 /* A slot holds `colour << 3 | doomed | provenance`, or 0. An inherited exception is the one that the net was
@@ -74,26 +75,12 @@ struct solution {
 void solve(struct solution *solution, struct exception_net *net, uint32_t loader);
 void solution_free(struct solution *solution);
 
-/* The solver numbers the places, then the nets' entries, then the joins. */
-static inline uint32_t entry_vertex(const struct composition *all, uint32_t net)
-{
-    return all->place_count + net;
-}
-
-static inline uint32_t join_vertex(const struct composition *all, uint32_t join)
-{
-    return all->place_count + all->nets.count + join;
-}
-
 #define FIRST_OUTCOME 0x80000000U
 
 static inline bool state_is_exit(const struct composition *all, const struct state *state)
 {
     return state->place >= join_vertex(all, all->joins.count) && state->place < FIRST_OUTCOME;
 }
-
-/* For each place, entry and join, whether what happens from there on can depend on the handled exception. */
-bool *find_handled_uses(const struct composition *all);
 
 static inline uint32_t node_slot(const struct solution *solution, uint32_t node)
 {

@@ -1,6 +1,5 @@
 /* Few functions can reach a `throw;`. All others are solved once, whatever their callers are handling. */
-#include "base/adjacency.h"
-#include "throws/solve.h"
+#include "net/arcs.h"
 
 struct liveness {
     const struct composition *all;
