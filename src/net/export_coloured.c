@@ -90,7 +90,7 @@ static bool kind_passes(const struct writer *writer, const struct net_side *side
         uint32_t raised = side_colours(writer, side)->raised.kind;
         return !raised || colours->kinds.items[raised].type != colours->kinds.items[kind].type;
     }
-    return colours->match(colours->context, side_instance(writer, side), kind) &
+    return colours->match(colours, side_instance(writer, side), kind) &
            (guard == GUARD_MATCHES ? MAY_MATCH : MAY_DIFFER);
 }
 
