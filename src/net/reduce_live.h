@@ -9,7 +9,7 @@ struct live_parts {
     bool *is_reached;            /* for each place, then each net's entry, then each join */
     VEC(struct net_side) firing; /* the transitions that can fire, each once */
     struct adjacency joins_to;   /* from a net to the joins that have it as a target */
-    struct map net_exits;
+    struct map net_exits;        /* the exits that each net can take */
 };
 
 void live_parts_find(struct live_parts *live, const struct composition *all);
