@@ -5,12 +5,13 @@ import sys
 
 import allocs
 import recover
+import report
 import throws
 from process import Failure
 from results import Results
 
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
-BENCHMARKS = {"throws": throws, "recover": recover, "allocs": allocs}
+BENCHMARKS = {"throws": throws, "recover": recover, "allocs": allocs, "report": report}
 
 
 def main() -> int:

@@ -6,6 +6,9 @@
 #include "report/finding.h"
 
 enum shape { SHAPE_UNKNOWN, SHAPE_OBJECT, SHAPE_ARRAY, SHAPE_TRAILING, SHAPE_COMPOSITE };
+enum { SHAPE_COUNT = SHAPE_COMPOSITE + 1 };
+
+extern const char *const shape_names[SHAPE_COUNT];
 
 struct site {
     struct place place;
@@ -43,6 +46,8 @@ void allocs_analysis_free(struct allocs_analysis *analysis);
 void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites, const string_vec *failed,
                        FILE *stream);
 void allocs_print_json(const struct allocs_analysis *analysis, const string_vec *failed, FILE *stream);
+/* A new string, or NULL with the error reported. */
+char *allocs_html(const struct allocs_analysis *analysis, const string_vec *failed);
 
 /* wrappers.c */
 void find_wrappers(struct allocs_analysis *analysis);

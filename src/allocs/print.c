@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 static const char *const tag_names[] = {"none", "T", "T[]", "invalid"};
-static const char *const shape_names[] = {"unknown", "object", "array", "trailing", "composite"};
-
-enum { SHAPE_COUNT = G_N_ELEMENTS(shape_names) };
+const char *const shape_names[SHAPE_COUNT] = {"unknown", "object", "array", "trailing", "composite"};
 
 static json_t *site_to_json(const struct site *site)
 {

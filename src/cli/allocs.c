@@ -44,8 +44,12 @@ static enum exit_status run(const struct options *options, const struct project 
 
     enum exit_status status = EXIT_TROUBLE;
     struct output output;
-    if (output_open(&output, options->output)) {
-        if (options_format_is(options, "json"))
+    bool is_html = options_format_is(options, "html");
+    g_autofree char *page = is_html ? allocs_html(&analysis, &project->failed) : NULL;
+    if ((page || !is_html) && output_open(&output, options->output)) {
+        if (page)
+            fputs(page, output.stream);
+        else if (options_format_is(options, "json"))
             allocs_print_json(&analysis, &project->failed, output.stream);
         else
             allocs_print_text(&analysis, command->with_sites, &project->failed, output.stream);
@@ -70,7 +74,7 @@ int command_allocs(int argc, char **argv)
     const struct command_syntax syntax = {
         .name = "allocs",
         .summary = "Finds the type of every heap allocation in a C program, and the sizes that are wrong.",
-        .formats = (const char *[]){"text", "json", NULL},
+        .formats = (const char *[]){"text", "json", "html", NULL},
         .entries = entries,
         .languages = 1U << LANGUAGE_C,
         .prepare = prepare,

@@ -14,7 +14,9 @@ struct throws_command {
 static bool prepare(struct options *options, void *context)
 {
     struct throws_command *command = context;
-    (void)options;
+    if (command->explain && options_format_is(options, "html"))
+        return diag_error(
+            "--explain needs --format text or json; the HTML report links every throw and handler");
     if (command->unknown && strcmp(command->unknown, "throws") != 0 && strcmp(command->unknown, "quiet") != 0)
         return diag_error("--unknown takes `quiet` or `throws`, not '%s'", command->unknown);
     return (!command->explain || explained_line_parse(&command->explained, command->explain)) &&
@@ -32,6 +34,7 @@ static enum exit_status run(const struct options *options, const struct project 
                     [CAUSE_MEMORY] = command->out_of_memory,
                     [CAUSE_PRECONDITION] = command->preconditions},
         .reports_aborting_handlers = command->abort_in_handler,
+        .draws_paths = options_format_is(options, "html"),
         .explained = command->explained,
         .unknown_throws = g_strcmp0(command->unknown, "throws") == 0,
     };
@@ -40,11 +43,14 @@ static enum exit_status run(const struct options *options, const struct project 
 
     enum exit_status status = EXIT_TROUBLE;
     struct output output;
+    g_autofree char *page = wanted.draws_paths ? throws_html(&answers, &project->failed) : NULL;
     if (command->explain && answers.explanations.count == 0) {
         diag_error("%s:%u: no throw, handler or function of the inputs is on this line",
                    command->explained.file, command->explained.line);
-    } else if (output_open(&output, options->output)) {
-        if (options_format_is(options, "json"))
+    } else if ((page || !wanted.draws_paths) && output_open(&output, options->output)) {
+        if (page)
+            fputs(page, output.stream);
+        else if (options_format_is(options, "json"))
             throws_print_json(&answers, &analysis->programs, &project->failed, output.stream);
         else
             throws_print_text(&answers,
@@ -80,7 +86,7 @@ int command_throws(int argc, char **argv)
     const struct command_syntax syntax = {
         .name = "throws",
         .summary = "Finds the exceptions that can abort a C++ program, and where each one is handled.",
-        .formats = (const char *[]){"text", "json", NULL},
+        .formats = (const char *[]){"text", "json", "html", NULL},
         .entries = entries,
         .languages = ANALYSIS_LANGUAGES,
         .prepare = prepare,

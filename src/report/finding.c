@@ -17,6 +17,13 @@ void findings_sort(finding_vec *findings)
     vec_sort(findings, compare_findings);
 }
 
+void picture_free(struct picture *picture)
+{
+    g_clear_pointer(&picture->dot, free);
+    vec_free(&picture->trail);
+    vec_free(&picture->stops);
+}
+
 void findings_free(finding_vec *findings)
 {
     VEC_EACH (finding, findings)

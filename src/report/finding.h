@@ -14,10 +14,20 @@ struct step {
 
 typedef VEC(struct step) step_vec;
 
+/* A graph for Graphviz, and the way of a token through it. */
+struct picture {
+    char *dot;    /* NULL if there is none */
+    id_vec trail; /* the nodes that the token passes, which have the ids n0, n1, ... */
+    id_vec stops; /* for each step of the path: the token's position in `trail` */
+};
+
+void picture_free(struct picture *picture);
+
 struct finding {
     struct place place;
     const char *rule, *message;
     step_vec path;
+    const struct picture *picture; /* the analysis's, or NULL */
 };
 
 typedef VEC(struct finding) finding_vec;

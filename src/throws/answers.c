@@ -272,6 +272,7 @@ void throws_answers_free(struct throws_answers *answers)
     VEC_EACH (abort, &answers->aborts) {
         vec_free(&abort->path);
         vec_free(&abort->types);
+        picture_free(&abort->picture);
     }
     vec_free(&answers->throws);
     vec_free(&answers->catches);

@@ -9,6 +9,7 @@
 struct throws_options {
     bool reports[CAUSE_COUNT];
     bool unknown_throws;
+    bool draws_paths;
     bool reports_aborting_handlers;
     struct explained_line explained;
 };
@@ -61,6 +62,7 @@ struct abort_answer {
     uint32_t throw;
     const char *rule, *ending;
     step_vec path;
+    struct picture picture;
     id_vec types; /* throw answers at that place */
 };
 
@@ -97,6 +99,8 @@ void throws_print_text(const struct throws_answers *answers, unsigned details, c
                        FILE *stream);
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
                        const string_vec *failed, FILE *stream);
+/* A new string, or NULL with the error reported. */
+char *throws_html(const struct throws_answers *answers, const string_vec *failed);
 
 /* For trace.c. Each of the `_at` functions finds or adds an answer. */
 const char *answers_text(struct throws_answers *answers, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -112,7 +116,7 @@ struct abort_answer *answers_abort_at(struct throws_answers *answers, uint32_t t
 
 struct solution;
 /* Follows each outcome back to its throws. */
-void trace_outcomes(struct throws_answers *answers, const struct exception_net *net,
+void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
                     const struct solution *solution);
 /* Notes what is on the line that is to be explained but that no exception meets. */
 void explain_the_rest(struct throws_answers *answers);

@@ -115,7 +115,8 @@ void answers_finish(struct throws_answers *answers)
 {
     VEC_EACH (abort, &answers->aborts) {
         vec_push(&answers->findings, (struct finding){answers->throws.items[abort->throw].place, abort->rule,
-                                                      abort_message(answers, abort), abort->path});
+                                                      abort_message(answers, abort), abort->path,
+                                                      abort->picture.dot ? &abort->picture : NULL});
         abort->path = (step_vec){0};
     }
     sort_tables(answers);

@@ -1,18 +1,19 @@
 /* Finds the throws behind each outcome, by a breadth-first search back along the solver's edges,
  * and words the shortest path of each abort. */
 #include "throws/answers.h"
-#include "throws/solve.h"
+#include "throws/route.h"
 
 struct tracer {
     struct throws_answers *answers;
-    const struct exception_net *net;
+    struct exception_net *net;
     const struct solution *solution;
     uint32_t searches;
-    uint32_t *visits;  /* for each node: the search that last reached it */
-    uint32_t *onwards; /* for each node: its edge towards that outcome */
-    id_vec now, later; /* edges still to follow: at no cost, and at one more step */
-    struct map sites;  /* (instance, colour) to a throw answer */
-    uint32_t subject;  /* the catch or export answer of the outcome being traced */
+    uint32_t *visits;   /* for each node: the search that last reached it */
+    uint32_t *onwards;  /* for each node: its edge towards that outcome */
+    id_vec now, later;  /* edges still to follow: at no cost, and at one more step */
+    struct map sites;   /* (instance, colour) to a throw answer */
+    uint32_t subject;   /* the catch or export answer of the outcome being traced */
+    struct route route; /* of the latest path, if paths are drawn */
 };
 
 static const struct event *event_of(const struct tracer *tracer, uint32_t instance)
@@ -110,6 +111,8 @@ static void offer_path(struct tracer *tracer, uint32_t throw, const struct outco
     abort->path = path;
     abort->throw = throw;
     abort->ending = ending;
+    route_stop(&tracer->route, &path);
+    route_draw(&tracer->route, tracer->net, &abort->picture);
 }
 
 static void add_birth_step(const struct tracer *tracer, step_vec *path, uint32_t id)
@@ -122,12 +125,20 @@ static void add_birth_step(const struct tracer *tracer, step_vec *path, uint32_t
     vec_push(path, (struct step){throw->place, message});
 }
 
+static void follow(struct tracer *tracer, const struct edge *edge)
+{
+    if (tracer->answers->options.draws_paths)
+        route_follow(&tracer->route, tracer->net, tracer->solution, edge);
+}
+
 /* The steps from a throw up to the outcome that the search started from. */
-static step_vec path_from(const struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
+static step_vec path_from(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
                           const struct edge *birth)
 {
     struct throws_answers *answers = tracer->answers;
     step_vec path = {0};
+    route_free(&tracer->route);
+    follow(tracer, birth);
     add_birth_step(tracer, &path, throw);
     for (uint32_t node = birth->to, previous = birth->instance; node != outcome->node;) {
         const struct edge *edge = &tracer->solution->edges.items[tracer->onwards[node]];
@@ -137,6 +148,8 @@ static step_vec path_from(const struct tracer *tracer, uint32_t throw, const str
             event_of(tracer, previous)->kind == EVENT_HANDLER)
             add_step(tracer, &path, event_of(tracer, previous), "it is caught here");
         previous = edge->instance;
+        route_stop(&tracer->route, &path);
+        follow(tracer, edge);
         if (edge->kind == EDGE_UP)
             add_call_step(tracer, &path, event, "it leaves");
         else if (edge->kind == EDGE_HANDLE && event->kind == EVENT_HANDLER)
@@ -149,6 +162,7 @@ static step_vec path_from(const struct tracer *tracer, uint32_t throw, const str
             add_step(
                 tracer, &path, event,
                 answers_text(answers, "it is rethrown in '%s'", answers_function(answers, event->function)));
+        route_stop(&tracer->route, &path);
         node = edge->to;
     }
     return path;
@@ -232,10 +246,15 @@ static void record_empty_rethrow(struct tracer *tracer, const struct outcome *ou
     step_vec path = {0};
     add_step(tracer, &path, event,
              answers_text(answers, "'throw;' in '%s' calls std::terminate", throw->function));
+    route_free(&tracer->route);
+    if (answers->options.draws_paths)
+        route_descend(&tracer->route, tracer->net, tracer->solution, outcome);
+    route_stop(&tracer->route, &path);
     for (uint32_t at = outcome->context; at != NO_ID; at = tracer->solution->contexts.items[at].caller) {
         uint32_t call = tracer->solution->contexts.items[at].call;
         if (call != NO_ID && event_of(tracer, call) != event)
             add_call_step(tracer, &path, event_of(tracer, call), "it is reached through");
+        route_stop_at(&tracer->route, &path, call);
     }
     offer_path(tracer, id, outcome, NULL, path);
 }
@@ -360,7 +379,7 @@ static void trace_explained_exits(struct tracer *tracer)
     }
 }
 
-void trace_outcomes(struct throws_answers *answers, const struct exception_net *net,
+void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
                     const struct solution *solution)
 {
     struct tracer tracer = {.answers = answers, .net = net, .solution = solution};
@@ -389,4 +408,5 @@ void trace_outcomes(struct throws_answers *answers, const struct exception_net *
     vec_free(&tracer.now);
     vec_free(&tracer.later);
     map_free(&tracer.sites);
+    route_free(&tracer.route);
 }

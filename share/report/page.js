@@ -1,0 +1,30 @@
+// What every report has: its data, a way to build elements, notices and the theme.
+/* exported data, byId, element, counted, setTitle, addNotice */
+"use strict";
+
+const byId = id => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+
+// A string among the children becomes a text node, so users' text is never read as markup.
+function element(tag, properties, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    for (const child of children.flat(Infinity))
+        if (child)
+            made.append(child);
+    return made;
+}
+
+function counted(count, noun) {
+    return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function setTitle(title) {
+    document.title = byId("title").textContent = title;
+}
+
+function addNotice(...children) {
+    byId("notices").append(element("p", {className: "notice"}, children));
+}
+
+document.documentElement.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
+byId("theme").onclick = () => document.documentElement.classList.toggle("dark");

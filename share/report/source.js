@@ -1,0 +1,73 @@
+// The embedded source files, with notes under their lines.
+/* global data, element */
+/* exported fileName, placeName, addNote, SourcePane */
+
+// The folder that most files are in. Paths are shown from there.
+const rootFolder = (() => {
+    const counts = new Map();
+    for (const {path} of data.files)
+        for (let end = path.indexOf("/", 1); end > 0; end = path.indexOf("/", end + 1))
+            counts.set(path.slice(0, end + 1), (counts.get(path.slice(0, end + 1)) || 0) + 1);
+    const common = [...counts.keys()].filter(folder => counts.get(folder) > 0.75 * data.files.length);
+    return common.reduce((a, b) => (b.length > a.length ? b : a), "");
+})();
+
+function fileName(file) {
+    const {path} = data.files[file];
+    return path.startsWith(rootFolder) ? path.slice(rootFolder.length) : path;
+}
+
+function placeName(place) {
+    return `${fileName(place.file)}:${place.line}`;
+}
+
+const notesByFile = data.files.map(() => []);
+
+// `build` returns the note's children, and runs only when the file is shown.
+function addNote(place, tone, build) {
+    notesByFile[place.file].push({line: place.line, tone, build});
+}
+
+class SourcePane {
+    constructor() {
+        this.heading = element("h3", {className: "pane-title"});
+        this.body = element("div", {className: "code", tabIndex: 0, role: "region", ariaLabel: "Source"});
+        this.root = element("section", {id: "source"}, this.heading, this.body);
+    }
+
+    load(file) {
+        const {path, text} = data.files[file];
+        const lines = text === null ? [] : text.replace(/^\ufeff|(\r\n?|\n)$/g, "").split(/\r\n?|\n/);
+        const notes = notesByFile[file];
+        this.file = file;
+        this.rows = lines.map((line, index) =>
+            element("div", {className: "line"}, element("span", {className: "number"}, String(index + 1)),
+                element("code", {}, line)));
+        const strays = [];
+        for (const {line, tone, build} of notes) {
+            const row = this.rows[line - 1];
+            const note = element("div", {className: `note ${tone}`}, !row && `line ${line}: `, build());
+            if (row)
+                row.append(note);
+            else
+                strays.push(note);
+        }
+        const trouble = text === null ? "This file could not be read when the report was written." :
+            notes.some(note => note.line > lines.length) &&
+            "This file has changed since it was analysed: it is shorter now, so lines may not match.";
+        this.heading.replaceChildren(element("span", {}, path),
+            element("span", {className: "trouble"}, trouble));
+        this.body.replaceChildren(element("div", {}, strays, this.rows));
+    }
+
+    show(place) {
+        if (place.file !== this.file)
+            this.load(place.file);
+        if (this.current)
+            this.current.classList.remove("current");
+        this.current = this.rows[place.line - 1];
+        if (this.current)
+            this.current.classList.add("current");
+        this.body.scrollTop = this.current ? this.current.offsetTop - this.body.clientHeight / 3 : 0;
+    }
+}

@@ -1,0 +1,101 @@
+#include "report/html_findings.h"
+
+#include "base/diag.h"
+#include "base/graphviz.h"
+#include "report/html.h"
+
+json_t *ids_to_json(const id_vec *ids)
+{
+    json_t *array = json_array();
+    VEC_EACH (id, ids)
+        json_array_append_new(array, json_integer(*id));
+    return array;
+}
+
+json_t *html_report_table(struct html_report *report, const char *key)
+{
+    json_t *table = json_array();
+    json_object_set_new(report->data, key, table);
+    return table;
+}
+
+json_t *html_report_row(struct html_report *report, json_t *table, const struct place *place,
+                        const char *const *texts)
+{
+    json_t *row = json_pack("{s:I, s:I}", "file", (json_int_t)names_intern(&report->files, place->file),
+                            "line", (json_int_t)place->line);
+    for (; *texts; texts += 2)
+        json_object_set_new(row, texts[0], json_text(texts[1]));
+    json_array_append_new(table, row);
+    return row;
+}
+
+/* One run of Graphviz lays out every graph, and prints one document after another. */
+static void add_pictures(struct html_report *report, const struct names *graphs)
+{
+    json_t *pictures = html_report_table(report, "pictures");
+    if (graphs->texts.count == 0)
+        return;
+    g_autoptr(GString) all = g_string_new(NULL);
+    VEC_EACH (graph, &graphs->texts)
+        g_string_append(all, *graph);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *documents = graphviz_svg(all->str, &error);
+    if (!documents) {
+        diag_warning("the report has no pictures: %s", error->message);
+        json_object_set_new(report->data, "whyNoPictures", json_text(error->message));
+        return;
+    }
+    g_auto(GStrv) pieces = g_strsplit(documents, "<?xml", 0);
+    for (char **piece = pieces; *piece; piece++)
+        if (strstr(*piece, "<svg"))
+            json_array_append_new(pictures, json_text(strstr(*piece, "<svg")));
+}
+
+void html_report_begin(struct html_report *report, const finding_vec *findings, const string_vec *failed)
+{
+    *report = (struct html_report){.data = json_object()};
+    json_t *inputs = html_report_table(report, "failed");
+    VEC_EACH (input, failed)
+        json_array_append_new(inputs, json_text(*input));
+    json_t *table = html_report_table(report, "findings");
+    struct names graphs = {0};
+    VEC_EACH (finding, findings) {
+        json_t *row =
+            html_report_row(report, table, &finding->place,
+                            (const char *[]){"rule", finding->rule, "message", finding->message, NULL});
+        json_t *path = json_array();
+        VEC_EACH (step, &finding->path)
+            html_report_row(report, path, &step->place, (const char *[]){"message", step->message, NULL});
+        json_object_set_new(row, "path", path);
+        const struct picture *picture = finding->picture;
+        if (picture)
+            json_object_set_new(
+                row, "picture",
+                json_pack("{s:I, s:o, s:o}", "index", (json_int_t)names_intern(&graphs, picture->dot),
+                          "trail", ids_to_json(&picture->trail), "stops", ids_to_json(&picture->stops)));
+    }
+    add_pictures(report, &graphs);
+    names_free(&graphs);
+}
+
+/* Null unless it is a file that can be read. */
+static json_t *source_text(const char *path)
+{
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &bytes, &size, NULL))
+        return json_null();
+    g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
+    return json_string_nocheck(text);
+}
+
+char *html_report_end(struct html_report *report, const char *script)
+{
+    json_t *files = html_report_table(report, "files");
+    VEC_EACH (path, &report->files.texts)
+        json_array_append_new(files,
+                              json_pack("{s:o, s:o}", "path", json_text(*path), "text", source_text(*path)));
+    names_free(&report->files);
+    return html_page((const char *[]){"source.js", "picture.js", "findings.js", script, NULL}, report->data);
+}

@@ -1,0 +1,25 @@
+/* The data that findings.js shows for any analysis: findings, their pictures, and the sources they name. */
+#ifndef GIMLET_REPORT_HTML_FINDINGS_H
+#define GIMLET_REPORT_HTML_FINDINGS_H
+
+#include "base/names.h"
+#include "report/finding.h"
+
+struct html_report {
+    json_t *data;
+    struct names files;
+};
+
+void html_report_begin(struct html_report *report, const finding_vec *findings, const string_vec *failed);
+/* Adds an empty array to the data, and lends it. */
+json_t *html_report_table(struct html_report *report, const char *key);
+/* Appends an object with the place and the texts, which are pairs of key and value up to a NULL key, and
+ * lends it. The place's file will be embedded. */
+json_t *html_report_row(struct html_report *report, json_t *table, const struct place *place,
+                        const char *const *texts);
+/* The page, as from html_page, with `script` run after findings.js. */
+char *html_report_end(struct html_report *report, const char *script);
+
+json_t *ids_to_json(const id_vec *ids);
+
+#endif
