@@ -30,3 +30,28 @@ void adjacency_free(struct adjacency *graph)
     g_free(graph->starts);
     graph->starts = NULL;
 }
+
+void adjacency_postorder(const struct adjacency *graph, uint32_t start, bool *is_seen, id_vec *order)
+{
+    struct visit {
+        uint32_t vertex, next_edge;
+    };
+    if (is_seen[start])
+        return;
+    VEC(struct visit) path = {0};
+    is_seen[start] = true;
+    vec_push(&path, (struct visit){start, graph->starts[start]});
+    while (path.count) {
+        struct visit *top = &vec_last(&path);
+        if (top->next_edge == graph->starts[top->vertex + 1]) {
+            vec_push(order, vec_pop(&path).vertex);
+            continue;
+        }
+        uint32_t next = graph->targets.items[top->next_edge++];
+        if (!is_seen[next]) {
+            is_seen[next] = true;
+            vec_push(&path, (struct visit){next, graph->starts[next]});
+        }
+    }
+    vec_free(&path);
+}

@@ -14,6 +14,8 @@ void adjacency_add(struct adjacency *graph, uint32_t source, uint32_t target);
 /* Keeps each source's edges in the order in which they were added. Add none afterwards. */
 void adjacency_index(struct adjacency *graph, uint32_t source_count);
 void adjacency_free(struct adjacency *graph);
+/* Appends what a depth-first search from `start` reaches, as it leaves each. It skips and sets `is_seen`. */
+void adjacency_postorder(const struct adjacency *graph, uint32_t start, bool *is_seen, id_vec *order);
 
 #define ADJACENCY_EACH(target, graph, source)                                                                \
     for (const uint32_t *target = (graph)->targets.items + (graph)->starts[source]; /* NOLINT */             \

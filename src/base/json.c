@@ -10,6 +10,12 @@ json_t *json_text(const char *bytes)
     return json_string_nocheck(text);
 }
 
+void json_write(const json_t *value, size_t flags, FILE *stream)
+{
+    g_autofree char *text = json_dumps(value, flags);
+    fputs(text, stream);
+}
+
 void json_print(json_t *value, FILE *stream)
 {
     json_dumpf(value, stream, JSON_INDENT(1));

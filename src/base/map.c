@@ -53,6 +53,16 @@ bool map_add(struct map *map, uint64_t key)
     return true;
 }
 
+uint32_t map_intern(struct map *map, uint64_t key)
+{
+    uint32_t id = map_get(map, key);
+    if (id == NO_ID) {
+        id = map->count;
+        map_set(map, key, id);
+    }
+    return id;
+}
+
 void map_free(struct map *map)
 {
     g_free(map->slots);

@@ -21,6 +21,8 @@ uint32_t map_get(const struct map *map, uint64_t key);
 void map_set(struct map *map, uint64_t key, uint32_t value);
 /* Treats the map as a set. Returns true if the key was new. */
 bool map_add(struct map *map, uint64_t key);
+/* Numbers the keys from 0, in order of first sight. */
+uint32_t map_intern(struct map *map, uint64_t key);
 void map_free(struct map *map);
 
 /* Several ids per key, kept in the order of insertion:

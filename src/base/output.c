@@ -49,3 +49,12 @@ bool output_commit(struct output *output)
         written &= fclose(output->stream) == 0;
     return finish(output, written && (!output->temporary || rename(output->temporary, output->target) == 0));
 }
+
+void output_discard(struct output *output)
+{
+    if (output->stream != stdout)
+        fclose(output->stream);
+    if (output->temporary)
+        unlink(output->temporary);
+    finish(output, true);
+}

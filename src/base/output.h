@@ -15,5 +15,7 @@ struct output {
 bool output_open(struct output *output, const char *path);
 /* Publishes the result, or reports why it could not be written and leaves the old file. */
 bool output_commit(struct output *output);
+/* Leaves the old file. */
+void output_discard(struct output *output);
 
 #endif

@@ -51,6 +51,19 @@ struct net_colours {
     unsigned (*match)(const struct net_colours *colours, uint32_t instance, uint32_t kind);
 };
 
+/* What an "abort" with nothing in flight is charged to. */
+static inline struct exception colours_idle_abort(const struct net_colours *colours, uint32_t instance)
+{
+    const struct instance_colours *own = &colours->instances[instance];
+    return own->raised.kind ? own->raised : (struct exception){0, own->site};
+}
+
+static inline bool colours_is_guarded(const struct net_colours *colours, uint32_t instance, uint32_t kind)
+{
+    uint32_t guarded = colours->instances[instance].raised.kind;
+    return guarded && colours->kinds.items[guarded].type == colours->kinds.items[kind].type;
+}
+
 static inline bool colours_report_abort(const struct net_colours *colours, struct exception exception)
 {
     return exception.site >= FIRST_SITE &&

@@ -22,7 +22,7 @@ static void write_element(struct writer *writer, json_t *element)
 {
     fputs(writer->is_list_empty ? "\n  " : ",\n  ", writer->stream);
     writer->is_list_empty = false;
-    json_dumpf(element, writer->stream, 0);
+    json_write(element, 0, writer->stream);
     json_decref(element);
 }
 

@@ -48,9 +48,7 @@ void json_report_array(struct json_report *report, const char *key)
 void json_report_add(struct json_report *report, json_t *element)
 {
     fputs(report->elements++ ? ",\n " : "\n ", report->stream);
-    /* json_dumpf would write each token by itself. */
-    g_autofree char *text = json_dumps(element, JSON_ENCODE_ANY);
-    fputs(text, report->stream);
+    json_write(element, JSON_ENCODE_ANY, report->stream);
     json_decref(element);
 }
 

@@ -29,19 +29,9 @@ struct solver {
     struct multimap stored, loads_by_pool; /* nodes and loads, by pool */
 };
 
-static uint32_t intern(struct map *map, uint64_t key)
-{
-    uint32_t id = map_get(map, key);
-    if (id == NO_ID) {
-        id = map->count;
-        map_set(map, key, id);
-    }
-    return id;
-}
-
 static uint32_t token_id(struct solver *solver, struct token token)
 {
-    return intern(&solver->token_ids, map_pair(token.in_flight, token.handled));
+    return map_intern(&solver->token_ids, map_pair(token.in_flight, token.handled));
 }
 
 static void add_edge(struct solution *out, uint32_t from, uint32_t to, uint32_t instance, enum edge_kind kind)
@@ -60,8 +50,8 @@ static uint32_t arrive(struct solver *solver, uint32_t context, uint32_t place, 
     bool is_plain = !move.token.in_flight && !move.token.handled;
     uint32_t frame =
         is_plain ? 2 * context
-                 : 2 * intern(&solver->frame_ids, map_pair(context, token_id(solver, move.token))) + 1;
-    uint32_t state = intern(&solver->state_ids, map_pair(frame, place));
+                 : 2 * map_intern(&solver->frame_ids, map_pair(context, token_id(solver, move.token))) + 1;
+    uint32_t state = map_intern(&solver->state_ids, map_pair(frame, place));
     if (is_new)
         *is_new = state == out->states.count;
     if (state == out->states.count) {
@@ -301,7 +291,7 @@ static void enter(struct solver *solver, uint32_t waiter, uint32_t vertex, bool 
     move.token.in_flight = is_symmetric ? inherited(move.token.in_flight, INHERITED_IN_FLIGHT) : 0;
     move.token.handled = solver->uses_handled[vertex] ? inherited(move.token.handled, INHERITED_HANDLED) : 0;
     move.rethrow = NO_ID;
-    uint32_t context = intern(&solver->context_ids, map_pair(vertex, token_id(solver, move.token))) + 1;
+    uint32_t context = map_intern(&solver->context_ids, map_pair(vertex, token_id(solver, move.token))) + 1;
     arrive(solver, context, vertex, move, call, NULL);
     if (context == out->contexts.count) {
         uint32_t net = vertex < join_vertex(solver->all, 0) ? vertex - entry_vertex(solver->all, 0) : NO_ID;
