@@ -4,6 +4,7 @@ import argparse
 import sys
 
 import allocs
+import net
 import recover
 import report
 import throws
@@ -11,7 +12,7 @@ from process import Failure
 from results import Results
 
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
-BENCHMARKS = {"throws": throws, "recover": recover, "allocs": allocs, "report": report}
+BENCHMARKS = {"throws": throws, "net": net, "recover": recover, "allocs": allocs, "report": report}
 
 
 def main() -> int:

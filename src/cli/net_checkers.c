@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "net/export_checkers.h"
+#include "net/export_coloured.h"
 #include "throws/colours.h"
 
 bool is_checker_format(const struct options *options)
@@ -73,6 +74,8 @@ bool checker_write(const struct checker_options *own, const struct options *opti
         is_whole = write_pnml(own, &view, &colours, output.stream);
     else if (options_format_is(options, "promela"))
         net_write_promela(&view, &colours, (uint32_t)own->depth, output.stream);
+    else
+        net_write_coloured(&view, &colours, output.stream);
     net_colours_free(&colours);
     if (!is_whole)
         output_discard(&output);
