@@ -1,71 +1,99 @@
-#include "base/demangle.h"
 #include "base/diag.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "throws/views.h"
 
 struct net_command {
     struct analysis analysis;
-    gboolean is_flat;
-    char *function;
+    gboolean is_flat, with_library_nets;
+    char *function, *throw, *template;
+    struct explained_line throw_line;
 };
 
-static bool is_named(const struct linkage *linkage, uint32_t definition, const char *wanted)
+static bool is_picture(const struct options *options)
 {
-    const char *symbol = symbol_name(linkage, definition_symbol(linkage, definition));
-    g_autofree char *name = demangle_short(symbol);
-    g_autofree char *bare = demangle_bare(symbol);
-    g_autofree char *in_scope = g_strconcat("::", wanted, NULL);
-    return strcmp(symbol, wanted) == 0 || strcmp(name, wanted) == 0 || strcmp(bare, wanted) == 0 ||
-           g_str_has_suffix(bare, in_scope);
-}
-
-/* A function is shown with its handlers. */
-static bool select_function(const struct exception_net *net, const char *name, bool *shown)
-{
-    bool found = false;
-    for (uint32_t id = 0; id < net->all.nets.count; id++) {
-        const struct net *candidate = &net->all.nets.items[id];
-        shown[id] = candidate->kind != NET_LOADER &&
-                    is_named(net->linkage, net->events.items[candidate->subject].function, name);
-        found |= shown[id];
-    }
-    return found ||
-           diag_error("no function '%s' has a body in the inputs; `gimlet net --format json` lists the names",
-                      name);
+    return options_format_is(options, "dot") || options_format_is(options, "svg");
 }
 
 static bool prepare(struct options *options, void *context)
 {
-    (void)options;
-    return analysis_load(&((struct net_command *)context)->analysis);
+    struct net_command *command = context;
+    if (!!command->function + !!command->throw +!!command->template > 1)
+        return diag_error("give only one of --function, --throw and --template");
+    if ((command->throw || command->template) && (!is_picture(options) || command->is_flat))
+        return diag_error("--throw and --template draw a picture; give --format svg or dot, and no --flat");
+    return (!command->throw || explained_line_parse(&command->throw_line, "--throw", command->throw)) &&
+           analysis_load(&command->analysis);
 }
 
-static enum exit_status run(const struct options *options, const struct project *project, void *context)
+static bool write_view(const struct options *options, const struct net_view *view)
 {
-    struct net_command *command = context;
+    g_autofree char *svg = NULL;
+    struct output output;
+    if ((options_format_is(options, "svg") && !(svg = net_draw_svg(view))) ||
+        !output_open(&output, options->output))
+        return false;
+    if (svg)
+        fputs(svg, output.stream);
+    else if (options_format_is(options, "dot"))
+        net_write_dot(view, output.stream);
+    else
+        net_write_json(view, output.stream);
+    return output_commit(&output);
+}
+
+static bool write_template(const struct options *options, struct net_command *command)
+{
+    const struct template *template =
+        template_set_find(&command->analysis.semantics.template_set, command->template);
+    if (!template)
+        return diag_error("no template is named '%s'; docs/templates.md lists them", command->template);
+    struct composition all = {0};
+    struct net_view view = template_view(&all, template);
+    bool is_written = write_view(options, &view);
+    composition_free(&all);
+    return is_written;
+}
+
+static bool select_part(const struct options *options, const struct net_command *command,
+                        struct exception_net *net, struct net_selection *selection)
+{
+    if (command->function)
+        return select_function(selection, net, command->function);
+    if (command->throw)
+        return select_throw(selection, net, &command->throw_line);
+    if (is_picture(options) && !command->with_library_nets)
+        select_users_nets(selection, net);
+    return true;
+}
+
+static bool write_program(const struct options *options, struct net_command *command)
+{
     struct analysis *analysis = &command->analysis;
-    if (!analysis_link(analysis, project))
-        return EXIT_TROUBLE;
     struct exception_net net;
     exception_net_init(&net, &analysis->linkage, &analysis->semantics);
     g_autofree bool *is_built = g_new0(bool, analysis->linkage.definitions.count + 1);
     VEC_EACH (program, &analysis->programs.programs)
         exception_net_add(&net, program, is_built);
 
-    g_autofree bool *shown = command->function ? g_new0(bool, net.all.nets.count) : NULL;
-    struct net_view view = {
-        &net.all, shown, command->is_flat, &net, exception_net_describe, exception_net_describe_instance};
-    struct output output;
-    bool is_written =
-        (!shown || select_function(&net, command->function, shown)) && output_open(&output, options->output);
+    struct net_selection selection = {0};
+    bool is_written = select_part(options, command, &net, &selection);
     if (is_written) {
-        if (options_format_is(options, "dot"))
-            net_write_dot(&view, output.stream);
-        else
-            net_write_json(&view, output.stream);
-        is_written = output_commit(&output);
+        struct net_view view = selection_view(&selection, &net);
+        view.is_flat = command->is_flat;
+        is_written = write_view(options, &view);
     }
+    selection_free(&selection);
     exception_net_free(&net);
+    return is_written;
+}
+
+static enum exit_status run(const struct options *options, const struct project *project, void *context)
+{
+    struct net_command *command = context;
+    bool is_written = command->template
+                          ? write_template(options, command)
+                          : analysis_link(&command->analysis, project) && write_program(options, command);
     return is_written ? EXIT_CLEAN : EXIT_TROUBLE;
 }
 
@@ -76,19 +104,28 @@ int command_net(int argc, char **argv)
         {"flat", 0, 0, G_OPTION_ARG_NONE, &command.is_flat, "Carry out every join", NULL},
         {"function", 0, 0, G_OPTION_ARG_FILENAME, &command.function, "Only this function and its handlers",
          "NAME"},
+        {"throw", 0, 0, G_OPTION_ARG_FILENAME, &command.throw, "Draw only what this throw can reach",
+         "FILE:LINE"},
+        {"template", 0, 0, G_OPTION_ARG_FILENAME, &command.template, "Draw this template; needs no input",
+         "NAME"},
+        {"library-nets", 0, 0, G_OPTION_ARG_NONE, &command.with_library_nets,
+         "Draw the functions of system headers too", NULL},
         ANALYSIS_OPTIONS(command.analysis),
         G_OPTION_ENTRY_NULL,
     };
     const struct command_syntax syntax = {
         .name = "net",
         .summary = "Writes the Petri net that `gimlet throws` solves.",
-        .formats = (const char *[]){"json", "dot", NULL},
+        .formats = (const char *[]){"json", "dot", "svg", NULL},
         .entries = entries,
         .languages = ANALYSIS_LANGUAGES,
+        .instead_of_input = &command.template,
         .prepare = prepare,
     };
     int status = command_run(&syntax, argc, argv, run, &command);
     analysis_free(&command.analysis);
     g_free(command.function);
+    g_free(command.throw);
+    g_free(command.template);
     return status;
 }

@@ -36,6 +36,11 @@ static bool check_output_is_no_input(const struct options *options)
     return true;
 }
 
+static bool needs_input(const struct command_syntax *syntax)
+{
+    return !syntax->instead_of_input || !*syntax->instead_of_input;
+}
+
 static bool parse(struct options *options, const struct command_syntax *syntax, int argc, char **argv)
 {
     int own = 0;
@@ -87,7 +92,7 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
     take_all(&options->request.databases, databases);
     if (jobs < 1)
         return diag_error("-j takes a number from 1 up, not %d", jobs);
-    if (!options->request.files.count && !options->request.databases.count)
+    if (needs_input(syntax) && !options->request.files.count && !options->request.databases.count)
         return diag_error("no input; give `%s` source files, .gim files or -p DIR", usage);
     options->request.jobs = (unsigned)jobs;
     options->request.cache = options->cache;
@@ -138,7 +143,7 @@ int command_run(const struct command_syntax *syntax, int argc, char **argv,
     struct project project = {0};
     enum exit_status status = EXIT_TROUBLE;
     if (parse(&options, syntax, argc, argv) && (!syntax->prepare || syntax->prepare(&options, context)) &&
-        project_load(&project, &options.request))
+        (!needs_input(syntax) || project_load(&project, &options.request)))
         status = run(&options, &project, context);
     if (project.failed.count)
         status = EXIT_TROUBLE;

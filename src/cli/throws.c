@@ -19,7 +19,7 @@ static bool prepare(struct options *options, void *context)
             "--explain needs --format text or json; the HTML report links every throw and handler");
     if (command->unknown && strcmp(command->unknown, "throws") != 0 && strcmp(command->unknown, "quiet") != 0)
         return diag_error("--unknown takes `quiet` or `throws`, not '%s'", command->unknown);
-    return (!command->explain || explained_line_parse(&command->explained, command->explain)) &&
+    return (!command->explain || explained_line_parse(&command->explained, "--explain", command->explain)) &&
            analysis_load(&command->analysis);
 }
 

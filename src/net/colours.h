@@ -6,6 +6,7 @@
  *    flight is charged to `raised`, or without one to the instance's `site`.
  *  - An exception of SITE_IN_LIBRARY takes the instance's `site` when it comes back through a join.
  *  - "unguarded" fails for one of SITE_IN_LIBRARY whose kind has the type of the instance's `raised`.
+ *  - "inside" holds only for one of SITE_IN_LIBRARY.
  *  - A doomed exception fails "catchable" and "handle".
  *  - A call starts with nothing in flight; the caller's exception returns unless the callee unwinds. A
  * symmetric join takes it across. Either way h crosses, and is restored on return. */

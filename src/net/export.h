@@ -2,7 +2,8 @@
 #ifndef GIMLET_NET_EXPORT_H
 #define GIMLET_NET_EXPORT_H
 
-#include "net/net.h"
+#include "base/map.h"
+#include "net/flat.h"
 
 #include <stdio.h>
 
@@ -20,9 +21,24 @@ struct net_view {
     void *context;
     struct net_caption (*describe_net)(void *context, const struct net *net);
     struct net_caption (*describe_instance)(void *context, const struct net_instance *instance);
+    const struct map *drawn; /* the `side_key`s of the only transitions that a picture has; NULL for all */
+    bool is_template;        /* one instance alone, whose access places are then the net's */
 };
+
+static inline uint64_t side_key(const struct composition *all, const struct net_side *side)
+{
+    return map_pair((uint32_t)(side->instance - all->instances.items),
+                    (uint32_t)(side->transition - side->instance->template->transitions.items));
+}
 
 void net_write_json(const struct net_view *view, FILE *stream);
 void net_write_dot(const struct net_view *view, FILE *stream);
+/* The caller frees it. NULL, with the error reported, if the net is too large to draw or Graphviz fails. */
+char *net_draw_svg(const struct net_view *view);
+/* How many bars and joins the picture has. */
+uint64_t net_picture_size(const struct net_view *view);
+
+/* Makes `all`, which is empty, one instance of the template. */
+struct net_view template_view(struct composition *all, const struct template *template);
 
 #endif

@@ -1,6 +1,6 @@
-/* Nets for Graphviz: places are circles, transitions are bars, and each net is a cluster.
- * Nodes are p<place>, t<instance>_<transition>, f<number> if fused, and n<net> for a net that is not shown.
- */
+/* Nets for Graphviz: places are circles, transitions are bars, and each net is a frame.
+ * Nodes are p<place>, t<instance>_<transition>, and f<number> if fused. A dashed box stands for what is not
+ * shown: n<net> for a caller, and nc<instance> for the callees of one call, which keeps its arrows short. */
 #include "net/export.h"
 #include "net/inscription.h"
 #include "net/words.h"
@@ -9,15 +9,23 @@
 
 #define ABORT_COLOUR "#c01c28"
 #define JOIN_COLOUR "#1a5fb4"
+#define FRAME_COLOUR "#f6f8fa"
 #define FAINT_COLOUR "#5e5c64"
 
 /* In characters. A template instance's name can run to thousands; the JSON has it whole. */
-enum { LONGEST_CAPTION = 48, LONGEST_TITLE = 120, NODE_NAME_SIZE = 32 };
+enum { LONGEST_CAPTION = 40, LONGEST_TITLE = 72, NODE_NAME_SIZE = 32 };
+enum { MOST_PLACE_NAMES = 2 };
+
+/* Where in its net's frame a node is. Access points are on the border. */
+enum zone { ZONE_INSIDE, ZONE_TOP, ZONE_BOTTOM };
 
 struct drawing {
     const struct net_view *view;
     FILE *stream;
-    bool *has_stub; /* for each net */
+    bool *has_stub;           /* for each net */
+    bool *has_arc;            /* for each place */
+    struct map callee_arrows; /* the `side_key`s that have their arrow to a box of callees */
+    enum zone zone;           /* being written */
     uint64_t fused_count;
 };
 
@@ -72,11 +80,33 @@ static void write_title(const struct drawing *drawing, uint32_t id)
     write_source_line(drawing->stream, caption);
 }
 
+static bool is_drawn(const struct net_view *view, const struct net_side *side)
+{
+    return net_is_shown(view->shown, side->net) &&
+           (!view->drawn || map_get(view->drawn, side_key(view->all, side)) != NO_ID);
+}
+
+/* One arrow, at the entry, stands for a whole join: the exits pair up by their labels, and an arrow for each
+ * would bury the nets. A part of the net has the arrows that its token takes. */
+static bool is_join_drawn(const struct net_view *view, const struct net_transition *join)
+{
+    if (view->drawn)
+        return is_drawn(view, &join->sides[0]) && is_drawn(view, &join->sides[1]);
+    return view->is_flat || join->sides[0].transition->label == LABEL_ENTER;
+}
+
 static struct node_name stub_node(struct drawing *drawing, uint32_t net)
 {
     struct node_name node;
     g_snprintf(node.text, sizeof node.text, "n%u", net);
     drawing->has_stub[net] = true;
+    return node;
+}
+
+static struct node_name callees_node(const struct drawing *drawing, const struct net_instance *call)
+{
+    struct node_name node;
+    g_snprintf(node.text, sizeof node.text, "nc%td", call - drawing->view->all->instances.items);
     return node;
 }
 
@@ -99,16 +129,36 @@ static struct node_name side_node(struct drawing *drawing, const struct net_side
     return node;
 }
 
-static void write_places(const struct drawing *drawing, const struct net *net)
+/* Tokens come in at the top. A lone instance's places are numbered as its template's are. */
+static enum zone place_zone(const struct net_view *view, uint32_t place)
 {
-    struct place_inscription *places = place_inscriptions_new(drawing->view->all, net);
-    for (uint32_t i = 0; i < net->place_count; i++) {
-        g_auto(GStrv) names = g_strsplit(places[i].name, "/", 0);
-        g_autofree char *lines = g_strjoinv("<br/>", names);
-        const char *token = places[i].is_marked ? "<font point-size=\"18\">&#9679;</font><br/>" : "";
-        fprintf(drawing->stream, "    p%u [label=<%s%s>];\n", net->first_place + i, token, lines);
-    }
-    place_inscriptions_free(places, net);
+    const struct template *template = view->all->instances.items[0].template;
+    if (!view->is_template || !template->places.items[place].is_access)
+        return ZONE_INSIDE;
+    VEC_EACH (transition, &template->transitions)
+        if (transition->input == place)
+            return ZONE_TOP;
+    return ZONE_BOTTOM;
+}
+
+static enum zone bar_zone(const struct net_transition *transition)
+{
+    const struct template_transition *own = transition->sides[0].transition;
+    if (own->role != SYNC_ACCEPT)
+        return ZONE_INSIDE;
+    return own->label == LABEL_ENTER ? ZONE_TOP : ZONE_BOTTOM;
+}
+
+/* A place that many instances share has many names; the first few say what it is for. */
+static void write_place(const struct drawing *drawing, uint32_t id, const struct place_inscription *place)
+{
+    g_auto(GStrv) names = g_strsplit(place->name, "/", 0);
+    fprintf(drawing->stream, "    p%u [%slabel=<%s", id,
+            drawing->zone == ZONE_INSIDE ? "" : "color=\"" JOIN_COLOUR "\", penwidth=2, ",
+            place->is_marked ? "<font point-size=\"18\">&#9679;</font><br/>" : "");
+    for (uint32_t i = 0; names[i] && i < MOST_PLACE_NAMES; i++)
+        fprintf(drawing->stream, "%s%s", i ? "<br/>" : "", names[i]);
+    fputs(">];\n", drawing->stream);
 }
 
 static void write_inscription(const struct drawing *drawing, const struct net_transition *transition,
@@ -119,6 +169,11 @@ static void write_inscription(const struct drawing *drawing, const struct net_tr
     struct net_caption caption = drawing->view->describe_instance(drawing->view->context, side->instance);
     g_autofree char *heading = g_strjoin(" ", side->transition->name, caption.text, NULL);
     write_line(stream, heading, "black", LONGEST_CAPTION);
+    if (drawing->view->is_template && side->transition->role != SYNC_NONE) {
+        g_autofree char *access = g_strjoin(" ", net_role_words[side->transition->role],
+                                            net_label_words[side->transition->label], NULL);
+        write_line(stream, access, JOIN_COLOUR, LONGEST_CAPTION);
+    }
     g_autofree char *guard = *inscription->guard ? g_strdup_printf("[%s]", inscription->guard) : NULL;
     write_line(stream, guard, JOIN_COLOUR, INSCRIPTION_SIZE);
     write_line(stream, inscription->effect, JOIN_COLOUR, INSCRIPTION_SIZE);
@@ -133,11 +188,16 @@ static void write_bar(const struct drawing *drawing, const struct net_transition
     struct transition_inscription inscription = transition_inscribe(drawing->view->all, transition);
     bool is_access = transition->sides[0].transition->role != SYNC_NONE;
     const char *colour = is_access ? JOIN_COLOUR : "black";
-    fprintf(drawing->stream,
-            "    %s [shape=plain, label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"0\"><tr>"
-            "<td port=\"bar\" fixedsize=\"true\" width=\"36\" height=\"6\" bgcolor=\"%s\"></td><td "
-            "cellpadding=\"3\">",
-            node.text, inscription.rule ? ABORT_COLOUR : colour);
+    enum zone zone = bar_zone(transition);
+    /* Graphviz stretches a cell that is aligned at the top, so there the bar has a row of its own. */
+    fprintf(
+        drawing->stream,
+        "    %s [shape=plain, style=solid, label=<<table border=\"0\" cellspacing=\"0\" "
+        "cellpadding=\"0\"><tr>"
+        "<td width=\"8\"></td><td port=\"bar\" valign=\"%s\" fixedsize=\"true\" width=\"36\" height=\"6\" "
+        "bgcolor=\"%s\"></td>%s<td cellpadding=\"3\">",
+        node.text, zone == ZONE_BOTTOM ? "bottom" : "middle", inscription.rule ? ABORT_COLOUR : colour,
+        zone == ZONE_TOP ? "</tr><tr><td></td><td></td>" : "");
     write_inscription(drawing, transition, &inscription);
     fputs("</td></tr></table>>];\n", drawing->stream);
 }
@@ -153,42 +213,130 @@ static void write_arcs(struct drawing *drawing, const struct net_side *side, str
                 place_node(drawing, side, transition->outputs[arc]).text);
 }
 
-static void write_own_transition(void *context, const struct net_transition *transition)
+static bool has_own_bar(const struct net_view *view, const struct net_side *side)
+{
+    return is_drawn(view, side) && (!view->is_flat || side->transition->role == SYNC_NONE);
+}
+
+static void write_own_bar(void *context, const struct net_transition *transition)
+{
+    struct drawing *drawing = context;
+    if (has_own_bar(drawing->view, &transition->sides[0]) && bar_zone(transition) == drawing->zone)
+        write_bar(drawing, transition, side_node(drawing, &transition->sides[0]));
+}
+
+static void write_own_arcs(void *context, const struct net_transition *transition)
 {
     struct drawing *drawing = context;
     const struct net_side *side = &transition->sides[0];
-    if (drawing->view->is_flat && side->transition->role != SYNC_NONE)
-        return;
-    write_bar(drawing, transition, side_node(drawing, side));
-    write_arcs(drawing, side, side_node(drawing, side));
+    if (has_own_bar(drawing->view, side))
+        write_arcs(drawing, side, side_node(drawing, side));
 }
 
-static void write_cluster(struct drawing *drawing, uint32_t id)
+static void note_arcs(void *context, const struct net_transition *transition)
 {
-    fprintf(drawing->stream, "  subgraph cluster_%u {\n    label=<", id);
-    write_title(drawing, id);
-    fputs(">;\n", drawing->stream);
-    write_places(drawing, &drawing->view->all->nets.items[id]);
-    net_each_transition(drawing->view->all, id, write_own_transition, drawing);
-    fputs("  }\n", drawing->stream);
+    struct drawing *drawing = context;
+    const struct net_side *side = &transition->sides[0];
+    const struct composition *all = drawing->view->all;
+    if (!is_drawn(drawing->view, side))
+        return;
+    if (side->transition->input != TEMPLATE_NO_PLACE)
+        drawing->has_arc[instance_place(all, side->instance, side->transition->input)] = true;
+    for (uint8_t arc = 0; arc < side->transition->output_count; arc++)
+        drawing->has_arc[instance_place(all, side->instance, side->transition->outputs[arc])] = true;
 }
 
-/* The arrow follows the running token: into the joined net on entry, and out of it otherwise. */
+static void write_box(const struct drawing *drawing, struct node_name node, uint32_t net, uint32_t others)
+{
+    fprintf(drawing->stream, "    %s [shape=box, style=\"dashed,rounded\", margin=0.08, label=<", node.text);
+    write_title(drawing, net);
+    if (others)
+        fprintf(drawing->stream, "and %u more", others);
+    fputs(">];\n", drawing->stream);
+}
+
+static void write_callee_boxes(const struct drawing *drawing, const struct net *net)
+{
+    const struct composition *all = drawing->view->all;
+    for (uint32_t i = 0; i < net->instance_count; i++) {
+        const struct net_instance *call = &all->instances.items[net->first_instance + i];
+        if (call->join == NO_ID)
+            continue;
+        const struct net_join *join = &all->joins.items[call->join];
+        uint32_t hidden = 0;
+        uint32_t first = NO_ID;
+        for (uint32_t at = join->first_target; at < join->first_target + join->target_count; at++)
+            if (!net_is_shown(drawing->view->shown, all->join_targets.items[at]) && hidden++ == 0)
+                first = all->join_targets.items[at];
+        if (hidden)
+            write_box(drawing, callees_node(drawing, call), first, hidden - 1);
+    }
+}
+
+static void write_zone(struct drawing *drawing, uint32_t id, enum zone zone,
+                       const struct place_inscription *places)
+{
+    const struct net_view *view = drawing->view;
+    const struct net *net = &view->all->nets.items[id];
+    drawing->zone = zone;
+    for (uint32_t i = 0; i < net->place_count; i++)
+        if (place_zone(view, i) == zone && (!view->drawn || drawing->has_arc[net->first_place + i]))
+            write_place(drawing, net->first_place + i, &places[i]);
+    net_each_transition(view->all, id, write_own_bar, drawing);
+}
+
+/* Graphviz cannot put a node on a border. So the frame has no margin, and its first and last ranks hold the
+ * access points alone; an unseen cluster around it carries the title, and one within it keeps the rest clear.
+ */
+static void write_frame(struct drawing *drawing, uint32_t id)
+{
+    const struct net_view *view = drawing->view;
+    const struct net *net = &view->all->nets.items[id];
+    FILE *stream = drawing->stream;
+    struct place_inscription *places = place_inscriptions_new(view->all, net);
+    net_each_transition(view->all, id, note_arcs, drawing);
+    fprintf(stream, "  subgraph cluster_title_%u { peripheries=0; margin=6; label=<", id);
+    write_title(drawing, id);
+    fprintf(stream,
+            ">;\n  subgraph cluster_%u { peripheries=1; margin=0; label=\"\"; bgcolor=\"" FRAME_COLOUR "\";\n"
+            "  { rank=source;\n",
+            id);
+    write_zone(drawing, id, ZONE_TOP, places);
+    fputs("  }\n  { rank=sink;\n", stream);
+    write_zone(drawing, id, ZONE_BOTTOM, places);
+    fprintf(stream, "  }\n  subgraph cluster_inside_%u { peripheries=0; margin=10; bgcolor=\"\";\n", id);
+    write_zone(drawing, id, ZONE_INSIDE, places);
+    if (!view->is_flat && !view->drawn)
+        write_callee_boxes(drawing, net);
+    fputs("  }\n", stream);
+    net_each_transition(view->all, id, write_own_arcs, drawing);
+    fputs("  }}\n", stream);
+    place_inscriptions_free(places, net);
+}
+
+/* The arrow follows the running token: into the joined net on entry, and out of it otherwise. A handler's way
+ * back does not order the frames, as it would make a cycle. */
 static void write_join_edge(struct drawing *drawing, const struct net_transition *transition)
 {
-    bool is_entry = transition->sides[0].transition->label == LABEL_ENTER;
-    const struct net_side *from = &transition->sides[is_entry ? 0 : 1];
-    const struct net_side *to = &transition->sides[is_entry ? 1 : 0];
-    const bool *shown = drawing->view->shown;
-    fprintf(drawing->stream, "  %s%s -> %s%s [style=dashed, color=\"" JOIN_COLOUR "\", arrowhead=empty];\n",
-            side_node(drawing, from).text, net_is_shown(shown, from->net) ? ":bar:s" : "",
-            side_node(drawing, to).text, net_is_shown(shown, to->net) ? ":bar:n" : "");
+    const struct net_view *view = drawing->view;
+    const struct net_side *sides = transition->sides;
+    bool is_entry = sides[0].transition->label == LABEL_ENTER;
+    bool is_shown[] = {net_is_shown(view->shown, sides[0].net), net_is_shown(view->shown, sides[1].net)};
+    if (!is_shown[1] && !map_add(&drawing->callee_arrows, side_key(view->all, &sides[0])))
+        return;
+    struct node_name ends[] = {side_node(drawing, &sides[0]), is_shown[1]
+                                                                  ? side_node(drawing, &sides[1])
+                                                                  : callees_node(drawing, sides[0].instance)};
+    bool is_ordering = is_entry || !side_join(view->all, &sides[0])->is_symmetric;
+    fprintf(drawing->stream, "  %s%s -> %s%s [style=dashed, color=\"" JOIN_COLOUR "\", arrowhead=empty%s];\n",
+            ends[!is_entry].text, is_shown[!is_entry] ? ":bar:s" : "", ends[is_entry].text,
+            is_shown[is_entry] ? ":bar:n" : "", is_ordering ? "" : ", constraint=false");
 }
 
 static void write_join(void *context, const struct net_transition *transition)
 {
     struct drawing *drawing = context;
-    if (transition->side_count == 1)
+    if (transition->side_count == 1 || !is_join_drawn(drawing->view, transition))
         return;
     if (!drawing->view->is_flat) {
         write_join_edge(drawing, transition);
@@ -201,30 +349,43 @@ static void write_join(void *context, const struct net_transition *transition)
     write_arcs(drawing, &transition->sides[1], node);
 }
 
-static void write_stub(struct drawing *drawing, uint32_t id)
-{
-    fprintf(drawing->stream, "  %s [shape=box, style=\"dashed,rounded\", margin=0.08, label=<",
-            stub_node(drawing, id).text);
-    write_title(drawing, id);
-    fputs(">];\n", drawing->stream);
-}
-
 void net_write_dot(const struct net_view *view, FILE *stream)
 {
     g_autofree bool *has_stub = g_new0(bool, view->all->nets.count);
-    struct drawing drawing = {.view = view, .stream = stream, .has_stub = has_stub};
+    g_autofree bool *has_arc = g_new0(bool, view->all->place_count);
+    struct drawing drawing = {.view = view, .stream = stream, .has_stub = has_stub, .has_arc = has_arc};
     fputs("digraph net {\n"
-          "  graph [newrank=true, ranksep=0.25, nodesep=0.25, fontname=Helvetica, fontsize=13, labeljust=l, "
-          "style=rounded, color=gray];\n"
-          "  node [shape=circle, width=0.4, margin=0, fontname=Helvetica, fontsize=9];\n"
+          "  graph [ranksep=0.22, nodesep=0.2, fontname=Helvetica, fontsize=12, labeljust=r, color=gray];\n"
+          "  node [shape=circle, style=filled, fillcolor=white, width=0.4, margin=0, fontname=Helvetica, "
+          "fontsize=9];\n"
           "  edge [arrowsize=0.6];\n",
           stream);
     for (uint32_t id = 0; id < view->all->nets.count; id++)
         if (net_is_shown(view->shown, id))
-            write_cluster(&drawing, id);
+            write_frame(&drawing, id);
     flat_each_transition(view->all, view->shown, write_join, &drawing);
     for (uint32_t id = 0; id < view->all->nets.count; id++)
         if (has_stub[id])
-            write_stub(&drawing, id);
+            write_box(&drawing, stub_node(&drawing, id), id, 0);
     fputs("}\n", stream);
+    map_free(&drawing.callee_arrows);
+}
+
+struct census {
+    const struct net_view *view;
+    uint64_t count;
+};
+
+static void count_transition(void *context, const struct net_transition *transition)
+{
+    struct census *census = context;
+    census->count += transition->side_count == 1 ? is_drawn(census->view, &transition->sides[0])
+                                                 : is_join_drawn(census->view, transition);
+}
+
+uint64_t net_picture_size(const struct net_view *view)
+{
+    struct census census = {view, 0};
+    flat_each_transition(view->all, view->shown, count_transition, &census);
+    return census.count;
 }

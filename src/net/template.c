@@ -192,7 +192,7 @@ static bool parse_line(void *context, const struct data_line *line)
                           line->words[0]);
 }
 
-static struct template *find_template(struct template_set *set, const char *name)
+struct template *template_set_find(struct template_set *set, const char *name)
 {
     VEC_EACH (template, &set->templates)
         if (strcmp(template->name, name) == 0)
@@ -216,7 +216,7 @@ static bool load_template(struct template_set *set, const char *path, bool is_ov
         template_free(&template);
         return false;
     }
-    struct template *replaced = find_template(set, name);
+    struct template *replaced = template_set_find(set, name);
     if (replaced) {
         template_free(replaced);
         *replaced = template;
@@ -277,7 +277,7 @@ static bool order_access_places(struct template *template, const char *const *ac
 const struct template *template_set_require(struct template_set *set, const char *name,
                                             const char *const *access)
 {
-    struct template *template = find_template(set, name);
+    struct template *template = template_set_find(set, name);
     if (!template) {
         diag_error("the template %s" SUFFIX " is missing; install gimlet again", name);
         return NULL;

@@ -1,4 +1,4 @@
-/* Templates: the small nets, read from data files, that every net is made of. See docs/net.md. */
+/* Templates: the small nets, read from data files, that every net is made of. See docs/templates.md. */
 #ifndef GIMLET_NET_TEMPLATE_H
 #define GIMLET_NET_TEMPLATE_H
 
@@ -15,6 +15,7 @@ enum net_guard {
     GUARD_IDLE,      /* "idle": there is no h */
     GUARD_CATCHABLE, /* "catchable": e is not doomed */
     GUARD_UNGUARDED, /* "unguarded": e is not the library's own exception of the instance's type */
+    GUARD_INSIDE,    /* "inside": e was born in a library, and has not yet come out in the user's code */
 };
 
 enum net_effect {
@@ -74,6 +75,8 @@ struct template_set {
 
 /* Reads the folder's *.net files. One that is named like a loaded template replaces it. */
 bool template_set_load(struct template_set *set, const char *folder);
+/* NULL if there is none. */
+struct template *template_set_find(struct template_set *set, const char *name);
 /* The template, checked to have exactly the access places that the NULL-terminated list names, in any
  * order; they are then its first places, in the list's order. NULL, with the error reported, otherwise. */
 const struct template *template_set_require(struct template_set *set, const char *name,

@@ -3,6 +3,7 @@
 const char *const net_guard_words[] = {
     [GUARD_MATCHES] = "matches", [GUARD_DIFFERS] = "differs",     [GUARD_HANDLING] = "handling",
     [GUARD_IDLE] = "idle",       [GUARD_CATCHABLE] = "catchable", [GUARD_UNGUARDED] = "unguarded",
+    [GUARD_INSIDE] = "inside",
 };
 
 const char *const net_effect_words[] = {

@@ -4,7 +4,7 @@
 
 #include "net/net.h"
 
-extern const char *const net_guard_words[GUARD_UNGUARDED + 1];
+extern const char *const net_guard_words[GUARD_INSIDE + 1];
 extern const char *const net_effect_words[EFFECT_ABORT + 1];
 extern const char *const net_role_words[SYNC_ACCEPT + 1];
 extern const char *const net_label_words[LABEL_PASS + 1];

@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-bool explained_line_parse(struct explained_line *line, char *text)
+bool explained_line_parse(struct explained_line *line, const char *option, char *text)
 {
     char *colon = strrchr(text, ':');
     guint64 number;
     if (!colon || colon == text || !g_ascii_string_to_unsigned(colon + 1, 10, 1, UINT32_MAX, &number, NULL))
-        return diag_error("--explain takes FILE:LINE, not '%s'", text);
+        return diag_error("%s takes FILE:LINE, not '%s'", option, text);
     *colon = '\0';
     *line = (struct explained_line){text, (uint32_t)number};
     return true;

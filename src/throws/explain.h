@@ -24,7 +24,7 @@ struct explanation {
 typedef VEC(struct explanation) explanation_vec;
 
 /* `text` is FILE:LINE, and is cut at the colon. */
-bool explained_line_parse(struct explained_line *line, char *text);
+bool explained_line_parse(struct explained_line *line, const char *option, char *text);
 /* The file may be given by the end of its path. */
 bool is_explained(const struct explained_line *line, const struct place *place);
 /* Whether a function is declared, or has a statement, on the line. */

@@ -44,12 +44,21 @@ static const struct {
     [USE_STATIC_INITIALISER] = {"static-initialiser", {"raised"}},
 };
 
+/* `name` is the user's folder or, if there is none, a shipped set. */
+static bool load_overrides(struct template_set *set, const char *installed, const char *name)
+{
+    g_autofree char *shipped = g_build_filename(installed, name, NULL);
+    bool is_shipped =
+        *name && !g_file_test(name, G_FILE_TEST_IS_DIR) && g_file_test(shipped, G_FILE_TEST_IS_DIR);
+    return template_set_load(set, is_shipped ? shipped : name);
+}
+
 bool semantics_load(struct semantics *semantics, const char *templates, char **models)
 {
     g_autofree char *installed_templates = install_path("share/gimlet/templates");
     g_autofree char *installed_models = install_path("share/gimlet/models");
     if (!template_set_load(&semantics->template_set, installed_templates) ||
-        (templates && !template_set_load(&semantics->template_set, templates)) ||
+        (templates && !load_overrides(&semantics->template_set, installed_templates, templates)) ||
         !model_set_load_folder(&semantics->models, installed_models))
         return false;
     for (; models && *models; models++)

@@ -81,6 +81,8 @@ static bool guard_holds(struct solver *solver, struct arc arc, struct token toke
         return false;
     if (guard == GUARD_NONE || guard == GUARD_CATCHABLE || guard == GUARD_UNGUARDED)
         return true;
+    if (guard == GUARD_INSIDE)
+        return token.in_flight && slot_colour(token.in_flight).is_in_library;
     if (guard == GUARD_HANDLING || guard == GUARD_IDLE)
         return (token.handled != 0) == (guard == GUARD_HANDLING);
     const struct event *event = instance_event(solver->net, arc.instance);

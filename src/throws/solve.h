@@ -82,6 +82,11 @@ static inline bool state_is_exit(const struct composition *all, const struct sta
     return state->place >= join_vertex(all, all->joins.count) && state->place < FIRST_OUTCOME;
 }
 
+static inline enum net_label state_exit_label(const struct composition *all, const struct state *exit)
+{
+    return (enum net_label)((exit->place - join_vertex(all, all->joins.count)) % (LABEL_PASS + 1));
+}
+
 static inline uint32_t node_slot(const struct solution *solution, uint32_t node)
 {
     const struct token *token = &solution->states.items[node / 2].token;

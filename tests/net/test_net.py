@@ -160,7 +160,7 @@ def test_a_bad_template_is_an_error(gimlet, write, guarded, text, message):
 def test_pictures_show_the_nets_that_the_json_counts(gimlet, guarded):
     report = gimlet.json("net", guarded)
     composed, flat = rendered(gimlet, guarded), rendered(gimlet, guarded, "--flat")
-    assert len(groups(composed, "cluster")) == 7
+    assert sum(bool(texts(cluster)) for cluster in groups(composed, "cluster")) == 7
     assert len(groups(composed, "node")) == sum(net["places"] + net["transitions"] for net in report["nets"])
     assert len(groups(flat, "node")) == report["flat"]["places"] + report["flat"]["transitions"]
     assert {"[matches]", "terminate-uncaught", "guarded.cpp:2"} <= set(texts(composed))
