@@ -35,7 +35,7 @@ void net_write_json(const struct net_view *view, FILE *stream);
 void net_write_dot(const struct net_view *view, FILE *stream);
 /* The caller frees it. NULL, with the error reported, if the net is too large to draw or Graphviz fails. */
 char *net_draw_svg(const struct net_view *view);
-/* How many bars and joins the picture has. */
+/* What the picture costs to lay out, in bars. */
 uint64_t net_picture_size(const struct net_view *view);
 
 /* Makes `all`, which is empty, one instance of the template. */

@@ -371,21 +371,37 @@ void net_write_dot(const struct net_view *view, FILE *stream)
     map_free(&drawing.callee_arrows);
 }
 
+/* An arrow between two frames spans many ranks, each of which costs the layout as much as a node. */
+enum { CROSSING_SIZE = 8 };
+
 struct census {
     const struct net_view *view;
     uint64_t count;
 };
 
-static void count_transition(void *context, const struct net_transition *transition)
+static void count_bar(void *context, const struct net_transition *transition)
 {
     struct census *census = context;
-    census->count += transition->side_count == 1 ? is_drawn(census->view, &transition->sides[0])
-                                                 : is_join_drawn(census->view, transition);
+    census->count += has_own_bar(census->view, &transition->sides[0]);
+}
+
+static void count_join(void *context, const struct net_transition *transition)
+{
+    struct census *census = context;
+    const struct net_view *view = census->view;
+    if (transition->side_count == 1 || !is_join_drawn(view, transition))
+        return;
+    if (view->is_flat || (is_drawn(view, &transition->sides[0]) && is_drawn(view, &transition->sides[1])))
+        census->count += CROSSING_SIZE;
+    else
+        census->count += is_drawn(view, &transition->sides[0]);
 }
 
 uint64_t net_picture_size(const struct net_view *view)
 {
     struct census census = {view, 0};
-    flat_each_transition(view->all, view->shown, count_transition, &census);
+    for (uint32_t id = 0; id < view->all->nets.count; id++)
+        net_each_transition(view->all, id, count_bar, &census);
+    flat_each_transition(view->all, view->shown, count_join, &census);
     return census.count;
 }

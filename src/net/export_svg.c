@@ -5,17 +5,14 @@
 
 #include <stdlib.h>
 
-/* In bars and joins. Beyond this the layout takes minutes, and nobody can read the result. */
-enum { LARGEST_PICTURE = 800 };
+/* In bars. The time of the layout grows steeply, and nobody can read a larger picture. */
+enum { LARGEST_PICTURE = 1000 };
 
 char *net_draw_svg(const struct net_view *view)
 {
-    uint64_t size = net_picture_size(view);
-    if (size > LARGEST_PICTURE) {
-        diag_error("the net is too large to draw (%" G_GUINT64_FORMAT
-                   " transitions, at most %d); choose a smaller part with "
-                   "--function NAME or --throw FILE:LINE, or lay out --format dot yourself",
-                   size, LARGEST_PICTURE);
+    if (net_picture_size(view) > LARGEST_PICTURE) {
+        diag_error("the net is too large to draw; choose a smaller part with --function NAME or "
+                   "--throw FILE:LINE, or lay out --format dot yourself");
         return NULL;
     }
     char *dot = NULL;

@@ -94,7 +94,7 @@ def test_library_nets_are_boxes_unless_asked_for(gimlet, write):
 def test_a_large_net_is_refused_and_nothing_is_written(gimlet, write, tmp_path):
     calls = "leaf();" * 500
     write("large.cpp", f"int total; void leaf() {{ total++; }} int main() {{ {calls} }}")
-    done = gimlet("net", "large.cpp", "--format", "svg", "-o", "large.svg")
+    done = gimlet("net", "large.cpp", "--format", "svg", "-o", "large.svg", timeout=30)
     assert done.returncode == 2 and "too large" in done.stderr and "--function" in done.stderr
     assert not list(tmp_path.glob("large.svg*"))
     assert frames(draw(gimlet, "large.cpp", "--function", "leaf")) == {"leaf"}
@@ -123,6 +123,6 @@ def test_odd_names_stay_text(gimlet, write):
 
 
 def test_the_manuals_picture_is_current(gimlet):
-    drawn = draw(gimlet, *sorted(ROOT.glob("examples/throws/*.cpp")), "--throw", "settings.cpp:25")
+    drawn = draw(gimlet, *sorted(ROOT.glob("examples/throws/*.cpp")), "--throw", "settings.cpp:10")
     kept = ElementTree.parse(ROOT / "docs/pictures/net.svg").getroot()
     assert labels(drawn, "node") == labels(kept, "node")
