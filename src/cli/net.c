@@ -1,11 +1,14 @@
 #include "base/diag.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/net_checkers.h"
+#include "net/reduce.h"
 #include "throws/views.h"
 
 struct net_command {
     struct analysis analysis;
-    gboolean is_flat, with_library_nets;
+    struct checker_options checker;
+    gboolean is_reduced, is_flat, with_library_nets;
     char *function, *throw, *template;
     struct explained_line throw_line;
 };
@@ -22,7 +25,8 @@ static bool prepare(struct options *options, void *context)
         return diag_error("give only one of --function, --throw and --template");
     if ((command->throw || command->template) && (!is_picture(options) || command->is_flat))
         return diag_error("--throw and --template draw a picture; give --format svg or dot, and no --flat");
-    return (!command->throw || explained_line_parse(&command->throw_line, "--throw", command->throw)) &&
+    return checker_options_check(&command->checker, options, command->function) &&
+           (!command->throw || explained_line_parse(&command->throw_line, "--throw", command->throw)) &&
            analysis_load(&command->analysis);
 }
 
@@ -67,6 +71,20 @@ static bool select_part(const struct options *options, const struct net_command 
     return true;
 }
 
+static bool write_part(const struct options *options, const struct net_command *command,
+                       struct exception_net *net)
+{
+    struct net_selection selection = {0};
+    bool is_written = select_part(options, command, net, &selection);
+    if (is_written) {
+        struct net_view view = selection_view(&selection, net);
+        view.is_flat = command->is_flat;
+        is_written = write_view(options, &view);
+    }
+    selection_free(&selection);
+    return is_written;
+}
+
 static bool write_program(const struct options *options, struct net_command *command)
 {
     struct analysis *analysis = &command->analysis;
@@ -76,14 +94,10 @@ static bool write_program(const struct options *options, struct net_command *com
     VEC_EACH (program, &analysis->programs.programs)
         exception_net_add(&net, program, is_built);
 
-    struct net_selection selection = {0};
-    bool is_written = select_part(options, command, &net, &selection);
-    if (is_written) {
-        struct net_view view = selection_view(&selection, &net);
-        view.is_flat = command->is_flat;
-        is_written = write_view(options, &view);
-    }
-    selection_free(&selection);
+    if (command->is_reduced)
+        composition_reduce(&net.all, analysis->semantics.templates[USE_ACTION]);
+    bool is_written = is_checker_format(options) ? checker_write(&command->checker, options, &net)
+                                                 : write_part(options, command, &net);
     exception_net_free(&net);
     return is_written;
 }
@@ -99,7 +113,7 @@ static enum exit_status run(const struct options *options, const struct project 
 
 int command_net(int argc, char **argv)
 {
-    struct net_command command = {0};
+    struct net_command command = {.checker.depth = DEFAULT_DEPTH};
     const GOptionEntry entries[] = {
         {"flat", 0, 0, G_OPTION_ARG_NONE, &command.is_flat, "Carry out every join", NULL},
         {"function", 0, 0, G_OPTION_ARG_FILENAME, &command.function, "Only this function and its handlers",
@@ -110,13 +124,16 @@ int command_net(int argc, char **argv)
          "NAME"},
         {"library-nets", 0, 0, G_OPTION_ARG_NONE, &command.with_library_nets,
          "Draw the functions of system headers too", NULL},
+        {"reduce", 0, 0, G_OPTION_ARG_NONE, &command.is_reduced, "Remove what cannot matter to exceptions",
+         NULL},
+        CHECKER_OPTIONS(command.checker),
         ANALYSIS_OPTIONS(command.analysis),
         G_OPTION_ENTRY_NULL,
     };
     const struct command_syntax syntax = {
         .name = "net",
         .summary = "Writes the Petri net that `gimlet throws` solves.",
-        .formats = (const char *[]){"json", "dot", "svg", NULL},
+        .formats = (const char *[]){"json", "dot", "svg", "pnml", "pnml-coloured", "promela", NULL},
         .entries = entries,
         .languages = ANALYSIS_LANGUAGES,
         .instead_of_input = &command.template,
@@ -124,6 +141,7 @@ int command_net(int argc, char **argv)
     };
     int status = command_run(&syntax, argc, argv, run, &command);
     analysis_free(&command.analysis);
+    g_free(command.checker.properties);
     g_free(command.function);
     g_free(command.throw);
     g_free(command.template);
