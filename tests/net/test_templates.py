@@ -10,7 +10,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 def content(svg):
-    """Every node and arc with its text. The layout is left out, since it varies with Graphviz and the fonts."""
+    """Every node and arc with its text. The layout varies with Graphviz and the fonts."""
     return sorted((group.findtext(f"{SVG}title"), [text.text for text in group.iter(f"{SVG}text")])
                   for group in ElementTree.fromstring(svg).iter(f"{SVG}g")
                   if group.get("class") in ("node", "edge"))
@@ -78,7 +78,8 @@ def test_without_exceptions_every_reachable_throw_aborts(gimlet, write, template
     flags = ["--", "-isystem", "system"]
     assert gimlet.json("throws", "main.cpp", *flags)["findings"] == []
     report = gimlet.json("throws", "main.cpp", "--templates", templates, *flags)
-    aborts = [(each["line"], each["rule"]) for each in report["findings"] if each["rule"].startswith("terminate")]
+    aborts = [(each["line"], each["rule"]) for each in report["findings"]
+              if each["rule"].startswith("terminate")]
     assert aborts == [(line, "terminate-throw") for line in (4, 5, 6)]
     for throw in report["throws"]:
         assert throw["handlers"] == []
