@@ -1,11 +1,10 @@
 /* Nets for Graphviz: places are circles, transitions are bars, and each net is a frame.
  * Nodes are p<place>, t<instance>_<transition>, and f<number> if fused. A dashed box stands for what is not
  * shown: n<net> for a caller, and nc<instance> for the callees of one call, which keeps its arrows short. */
+#include "net/dot_text.h"
 #include "net/export.h"
 #include "net/inscription.h"
 #include "net/words.h"
-
-#include <string.h>
 
 #define ABORT_COLOUR "#c01c28"
 #define JOIN_COLOUR "#1a5fb4"
@@ -33,32 +32,13 @@ struct node_name {
     char text[NODE_NAME_SIZE];
 };
 
-/* Labels are HTML-like, where Graphviz still reads backslashes as escapes. */
-static void write_text(FILE *stream, const char *bytes, uint32_t longest)
-{
-    g_autofree char *text = g_utf8_make_valid(bytes, -1);
-    const char *at = text;
-    for (uint32_t length = 0; *at && length < longest; at = g_utf8_next_char(at), length++) {
-        gunichar character = g_utf8_get_char(at);
-        if (character == '\\')
-            fputs("\\\\", stream);
-        else if (!g_unichar_isprint(character))
-            fputs("&#xfffd;", stream);
-        else if (character > 0x7f || strchr("<>&\"[]", *at))
-            fprintf(stream, "&#%u;", character);
-        else
-            fputc(*at, stream);
-    }
-    fputs(*at ? "&#x2026;" : "", stream);
-}
-
 /* Nothing for empty text, which Graphviz rejects. */
 static void write_line(FILE *stream, const char *text, const char *colour, uint32_t longest)
 {
     if (!text || !*text)
         return;
     fprintf(stream, "<font color=\"%s\">", colour);
-    write_text(stream, text, longest);
+    dot_write_text(stream, text, longest);
     fputs("</font><br align=\"left\"/>", stream);
 }
 
