@@ -389,10 +389,8 @@ static void write_places(struct writer *writer, const struct net *net)
 
 void net_write_coloured(const struct net_view *view, const struct net_colours *colours, FILE *stream)
 {
-    /* A part of the net shows its callees themselves. */
-    struct composition shared =
-        view->shown ? (struct composition){0} : composition_with_dispatchers(view->all);
-    const struct composition *all = view->shown ? view->all : &shared;
+    struct composition shared = composition_with_dispatchers(view->all);
+    const struct composition *all = &shared;
     struct writer writer = {.view = view,
                             .all = all,
                             .colours = colours,
@@ -408,10 +406,10 @@ void net_write_coloured(const struct net_view *view, const struct net_colours *c
     coloured_write_declarations(stream, colours);
     fputs("<page id=\"page\">\n", stream);
     write_place(stream, "aborted", "aborted", "Exception", false);
-    flat_each_transition(all, view->shown, note_places, &writer);
+    flat_each_transition(all, NULL, note_places, &writer);
     VEC_EACH (net, &all->nets)
         write_places(&writer, net);
-    flat_each_transition(all, view->shown, write_transition, &writer);
+    flat_each_transition(all, NULL, write_transition, &writer);
     fputs("</page>\n</net>\n</pnml>\n", stream);
 
     g_free(writer.holds);

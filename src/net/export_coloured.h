@@ -5,6 +5,7 @@
 #include "net/colours.h"
 #include "net/export.h"
 
+/* Writes every net, whatever the view shows. */
 void net_write_coloured(const struct net_view *view, const struct net_colours *colours, FILE *stream);
 
 #endif

@@ -75,7 +75,7 @@ def test_generated_programs(gimlet, tmp_path, seed):
     assert Net(exported(gimlet, *inputs)).outcomes() == predicted_pairs(gimlet.json("throws", *inputs))
 
 
-@pytest.mark.parametrize("options", [[], ["--function", "main"]])
+@pytest.mark.parametrize("options", [[], ["--reduce"]])
 def test_the_document_is_sound_and_names_stay_text(gimlet, write, options):
     source = write("a&<\"b.cpp", """
         template <class T> struct Box { bool operator<(const Box &) const { throw *this; } };
@@ -92,4 +92,4 @@ def test_the_document_is_sound_and_names_stay_text(gimlet, write, options):
     for tag in "declaration", "type", "hlinitialMarking", "hlinscription", "condition":
         assert all({part.tag for part in label} == {"text", "structure"} for label in net.root.iter(tag))
     assert any("operator<" in name.findtext("text") for name in net.root.iter("name"))
-    assert options or net.outcomes() == {("a&<\"b.cpp:1", ABORT)}
+    assert net.outcomes() == {("a&<\"b.cpp:1", ABORT)}
