@@ -30,7 +30,8 @@ def compare_with_spin(seed: int) -> tuple[set[str], set[str]]:
     reported = reported_outcomes(analyse([*units, "--", "-w"], folder / "throws.json").report)
     # Programs that use the library are too large for a C compiler without the reduction.
     reduction = ["--reduce"] if seed % 3 != 1 else []
-    run([workspace.GIMLET, "net", "--format", "promela", "-o", folder / "model.pml", *reduction, *units, "--", "-w"])
+    run([workspace.GIMLET, "net", "--format", "promela", "-o", folder / "model.pml", *reduction,
+         *units, "--", "-w"])
     reached = spin_outcomes(folder / "model.pml")
     if reached == reported:
         shutil.rmtree(folder)

@@ -20,6 +20,6 @@ def spin_outcomes(model: Path) -> set[str]:
         assert search.stdout
         lines = set(search.stdout)
     summary = "".join(lines)
-    assert "errors: 0" in summary and "Search not completed" not in summary and "too small" not in summary, summary
+    assert "errors: 0" in summary and not re.search("Search not completed|too small", summary), summary
     return {re.sub(r"\d+", lambda number: sites[number[0]], line.strip())
             for line in lines if line.startswith(("catch ", "terminate "))}

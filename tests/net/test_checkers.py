@@ -66,7 +66,8 @@ def test_an_exit_returns_to_its_own_call(gimlet, write):
 @pytest.mark.parametrize("seed", [4, 5, 7] if IS_SANITIZED else [0, 1, 2, 8, 10, 11])
 def test_pnml_of_generated_programs(gimlet, tmp_path, seed):
     units = [*write_program(seed, tmp_path), "--", "-w"]
-    assert reached_outcomes(export(gimlet, "pnml", *units)) == reported_outcomes(gimlet.json("throws", *units))
+    expected = reported_outcomes(gimlet.json("throws", *units))
+    assert reached_outcomes(export(gimlet, "pnml", *units)) == expected
 
 
 @pytest.mark.parametrize("seed", [2] if IS_SANITIZED else [0, 1])
@@ -121,7 +122,8 @@ def test_each_outcome_has_a_question(gimlet, write, tmp_path):
 def test_names_stay_text(gimlet, tmp_path):
     folder = tmp_path / os.fsdecode(b"<&\"\xff\x01??*")
     folder.mkdir()
-    (folder / "a.cpp").write_text("struct A { bool operator<(A) { throw this; } };\nint main() { A() < A(); }\n")
+    (folder / "a.cpp").write_text("struct A { bool operator<(A) { throw this; } };\n"
+                                  "int main() { A() < A(); }\n")
     source = f"{folder.name}/a.cpp"
     text = export(gimlet, "pnml", source)
     assert ElementTree.fromstring(text).tag == f"{NAMESPACE}pnml"
