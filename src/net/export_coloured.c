@@ -123,6 +123,9 @@ static void apply_guard(struct writer *writer, struct firing *firing, const stru
     enum net_guard guard = side->transition->guard;
     if (guard == GUARD_CATCHABLE || side->transition->effect == EFFECT_HANDLE)
         require(writer, firing, term(writer, "catchable(%s)", token->e));
+    if (guard == GUARD_INSIDE)
+        require(writer, firing,
+                term(writer, "and(inequality(%s, None), equality(site(%s), Site0))", token->e, token->e));
     if (guard == GUARD_MATCHES || guard == GUARD_DIFFERS)
         require(writer, firing, kind_test(writer, side, token->e));
     if (guard == GUARD_HANDLING || guard == GUARD_IDLE)

@@ -72,6 +72,8 @@ static void write_guard(const struct promela *model, struct arc arc)
     } else if (guard == GUARD_MATCHES || guard == GUARD_DIFFERS) {
         fputs(" && ", stream);
         write_kinds(model, guard == GUARD_MATCHES ? KIND_MATCHES : KIND_DIFFERS, arc.instance);
+    } else if (guard == GUARD_INSIDE) {
+        fputs(" && e != 0 && SITE == 0", stream);
     } else if (guard == GUARD_UNGUARDED && arc_returns(arc)) {
         fputs(" && !(SITE == 0 && ", stream);
         write_kinds(model, KIND_IS_GUARDED, arc.instance);

@@ -182,6 +182,8 @@ static bool guard_holds(const struct unfolder *unfolder, struct arc arc, const s
         return false;
     if (guard == GUARD_HANDLING || guard == GUARD_IDLE)
         return (firing->handled != 0) == (guard == GUARD_HANDLING);
+    if (guard == GUARD_INSIDE)
+        return firing->in_flight && flying.exception.site == SITE_IN_LIBRARY;
     if (guard != GUARD_MATCHES && guard != GUARD_DIFFERS)
         return true;
     unsigned match = firing->in_flight

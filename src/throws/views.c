@@ -33,9 +33,9 @@ bool select_function(struct net_selection *selection, const struct exception_net
                     is_named(net->linkage, net->events.items[candidate->subject].function, name);
         found |= shown[id];
     }
-    return found ||
-           diag_error("no function '%s' has a body in the inputs; `gimlet net --format json` lists the names",
-                      name);
+    return found || diag_error("no function '%s' has a body in the inputs, or is left by --reduce; `gimlet "
+                               "net --format json` lists the names",
+                               name);
 }
 
 struct net_view selection_view(const struct net_selection *selection, struct exception_net *net)

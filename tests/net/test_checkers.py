@@ -85,6 +85,14 @@ def test_library_exceptions_guards_and_pools(gimlet, write, options):
     assert options or spin(gimlet, "a.cpp", "--reduce") == expected
 
 
+def test_another_set_of_templates(gimlet, write):
+    write("a.cpp", LIBRARY)
+    arguments = ["a.cpp", "--templates", "no-exceptions"]
+    expected = reported_outcomes(gimlet.json("throws", *arguments))
+    assert reached_outcomes(export(gimlet, "pnml", *arguments)) == expected
+    assert spin(gimlet, "--reduce", *arguments) == expected
+
+
 def test_recursion_is_cut_at_the_depth_and_the_file_says_where(gimlet, write):
     write("a.cpp", """
         bool maybe() noexcept;
