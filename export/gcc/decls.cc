@@ -70,6 +70,8 @@ id exporter::decl(tree t)
 
     gim::gim_decl entry{};
     gim::gim_decl_kind kind = kind_of(t);
+    if (kind == gim::DECL_LABEL)
+        label_uids.push_back(DECL_UID(t));
     bool is_variable = VAR_P(t) || kind == gim::DECL_PARAMETER || kind == gim::DECL_RETURNED;
     unsigned flags =
         flag_if(DECL_ARTIFICIAL(t), gim::DECL_IS_ARTIFICIAL) |
@@ -90,7 +92,9 @@ id exporter::decl(tree t)
     entry.name = out.string(identifier(DECL_NAME(t)));
     entry.type = kind == gim::DECL_LABEL ? 0 : type(TREE_TYPE(t));
     entry.place = DECL_NAME(t) ? place(DECL_SOURCE_LOCATION(t)) : 0;
-    if (DECL_CONTEXT(t) && TREE_CODE(DECL_CONTEXT(t)) == FUNCTION_DECL)
+    if (kind == gim::DECL_LABEL && current && DECL_CONTEXT(t) == current->decl)
+        entry.owner = current_function;
+    else if (DECL_CONTEXT(t) && TREE_CODE(DECL_CONTEXT(t)) == FUNCTION_DECL)
         entry.owner = decl(DECL_CONTEXT(t));
     out.decls[result] = entry;
     return result;
@@ -106,6 +110,10 @@ id exporter::decl_node(id decl)
 
 id exporter::temporary(tree name)
 {
+    // The value on entry is the variable's. Around setjmp, GCC keeps all versions in the variable too.
+    if (SSA_NAME_VAR(name) &&
+        (SSA_NAME_IS_DEFAULT_DEF(name) || (current->calls_setjmp && SSA_NAME_OCCURS_IN_ABNORMAL_PHI(name))))
+        return decl(SSA_NAME_VAR(name));
     if (auto known = temporary_ids.find(SSA_NAME_VERSION(name)); known != temporary_ids.end())
         return known->second;
     gim::gim_decl entry{};

@@ -11,6 +11,7 @@
 #include "backend.h"
 #include "tree.h"
 #include "gimple.h"
+#include "ssa.h"
 #include "cgraph.h"
 #include "langhooks.h"
 // clang-format on
@@ -19,6 +20,7 @@ struct exporter {
     tables out;
 
     void export_function(function *fun);
+    void export_original(function *fun);
     void export_symbols();
     void note_throw_starts(tree function);
 
@@ -28,7 +30,12 @@ private:
     std::unordered_map<location_t, location_t> throw_starts;
     std::vector<tree> unfilled_records, unfilled_decls;
     ids statements, locals;
+    function *current = nullptr;
     id current_function = 0;
+    std::vector<unsigned> label_uids;
+    std::unordered_map<unsigned, id> carrier_ids;
+    ids block_labels;
+    std::vector<std::pair<edge, id>> split_edges;
 
     // places.cc
     id place(location_t location);
@@ -54,6 +61,7 @@ private:
     id operation(tree_code code, tree result_type, const ids &operands);
     id integer(tree t);
     id aggregate(tree t);
+    id indexed_address(tree t);
     id opaque(const char *why, id type, const ids &operands = {});
 
     // statements.cc
@@ -65,7 +73,18 @@ private:
     void assignment(gimple *s);
     void call(gcall *s);
     void region(gimple *s);
+    void export_body(function *fun, id function);
+
+    // blocks.cc
     void blocks(function *fun);
+    void label_blocks(function *fun);
+    void block_statement(basic_block block, gimple *s);
+    id new_label();
+    id carrier(gphi *phi);
+    id edge_label(edge way);
+    id case_label(const gimple *choice, tree label);
+    void edge_copies(edge way);
+    void follow(edge way);
 };
 
 inline const char *identifier(tree name)

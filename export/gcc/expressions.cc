@@ -112,6 +112,33 @@ id exporter::aggregate(tree t)
     return out.node(gim::OP_AGGREGATE, type(TREE_TYPE(t)), 0, elements);
 }
 
+// Of a TARGET_MEM_REF, less its constant offset, or of an ARRAY_REF whose elements have a variable size.
+id exporter::indexed_address(tree t)
+{
+    id size = type(sizetype);
+    id pointer = type(ptr_type_node);
+    auto bytes = [&](tree value) {
+        id node = expression(value);
+        return TREE_TYPE(value) == sizetype ? node : out.node(gim::OP_CONVERT, size, 0, {node});
+    };
+    auto times = [&](id a, id b) { return out.node(gim::OP_MULTIPLY, size, 0, {a, b}); };
+    id address = expression(TREE_OPERAND(t, 0));
+    if (TREE_CODE(t) == ARRAY_REF) {
+        id index =
+            out.node(gim::OP_SUBTRACT, size, 0, {bytes(TREE_OPERAND(t, 1)), bytes(array_ref_low_bound(t))});
+        id element = times(bytes(TREE_OPERAND(t, 3)), out.integer(size, TYPE_ALIGN_UNIT(TREE_TYPE(t))));
+        return out.node(gim::OP_POINTER_ADD, pointer, 0,
+                        {out.node(gim::OP_ADDRESS, pointer, 0, {address}), times(index, element)});
+    }
+    if (TMR_INDEX2(t))
+        address = out.node(gim::OP_POINTER_ADD, pointer, 0, {address, bytes(TMR_INDEX2(t))});
+    if (TMR_INDEX(t))
+        address = out.node(
+            gim::OP_POINTER_ADD, pointer, 0,
+            {address, TMR_STEP(t) ? times(bytes(TMR_INDEX(t)), bytes(TMR_STEP(t))) : bytes(TMR_INDEX(t))});
+    return address;
+}
+
 id exporter::expression(tree t)
 {
     if (!t)
@@ -153,7 +180,13 @@ id exporter::expression(tree t)
     }
     case CONSTRUCTOR: return aggregate(t);
     case COMPONENT_REF: return access(gim::OP_FIELD, field(TREE_OPERAND(t, 1)), {operand(0)});
-    case ARRAY_REF: return access(gim::OP_INDEX, 0, {operand(0), operand(1)});
+    case ARRAY_REF:
+        // The type's size is in variables that optimisation removes.
+        if (out.header.stage && current && current->cfg && TREE_OPERAND(t, 3))
+            return access(gim::OP_MEMORY, 0, {indexed_address(t), offset(0)});
+        return access(gim::OP_INDEX, 0, {operand(0), operand(1)});
+    case TARGET_MEM_REF:
+        return access(gim::OP_MEMORY, 0, {indexed_address(t), offset(int_cst_value(TMR_OFFSET(t)))});
     case INDIRECT_REF: return access(gim::OP_MEMORY, 0, {operand(0), offset(0)});
     case MEM_REF: return access(gim::OP_MEMORY, 0, {operand(0), offset(int_cst_value(TREE_OPERAND(t, 1)))});
     case OBJ_TYPE_REF:

@@ -1,6 +1,6 @@
 // Hooks the exporter into GCC.
-// Arguments: output=FILE, and object=FILE for the object that the user's build makes of this unit.
-#include "exporter.h"
+// Arguments: output=FILE; object=FILE for the object that the user's build makes of this unit; after=PASS.
+#include "passes.h"
 
 // clang-format off
 #include "context.h"
@@ -16,7 +16,10 @@ namespace
 {
 
 exporter *unit;
-const char *output_path;
+const char *output_path, *after;
+pipeline passes;
+size_t export_position; // a function is exported when it first comes this far
+std::unordered_map<unsigned, bool> is_exported;
 
 const pass_data export_pass_data = {GIMPLE_PASS, "*gimlet", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
 
@@ -27,8 +30,12 @@ struct export_pass : gimple_opt_pass {
 
     unsigned execute(function *fun) override
     {
-        if (!seen_error())
+        if (seen_error())
+            return 0;
+        if (!after)
             unit->export_function(fun);
+        else if (unit->out.header.language == gim::LANGUAGE_FORTRAN)
+            unit->export_original(fun);
         return 0;
     }
 };
@@ -50,6 +57,37 @@ void finish(void * /*unused*/, void * /*unused*/)
     lang_hooks.finish(); // writes the dependency file
     fflush(nullptr);
     _exit(0);
+}
+
+void find_pass(void * /*unused*/, void * /*unused*/)
+{
+    passes.read();
+    const pipeline::entry *wanted = passes.find(after);
+    if (!wanted)
+        fatal_error(UNKNOWN_LOCATION, "gimlet plugin: no pass is named %s", after);
+    export_position = wanted->end;
+}
+
+void export_once(function *fun)
+{
+    if (!std::exchange(is_exported[DECL_UID(fun->decl)], true))
+        unit->export_function(fun);
+}
+
+// GCC asks about every pass that it comes to, also one that it then skips.
+void before_pass(void * /*unused*/, void * /*unused*/)
+{
+    auto position = passes.positions.find(current_pass);
+    if (seen_error() || position == passes.positions.end() || position->second < export_position)
+        return;
+    if (current_pass->type == GIMPLE_PASS || current_pass->type == RTL_PASS) {
+        export_once(cfun);
+        return;
+    }
+    cgraph_node *node = nullptr;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
+    export_once(node->get_fun());
+    finish(nullptr, nullptr);
 }
 
 // The configure arguments are left out: relocating an installation rewrites them.
@@ -84,6 +122,8 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
     for (int i = 0; i < plugin_info->argc; i++) {
         if (strcmp(plugin_info->argv[i].key, "output") == 0)
             output_path = plugin_info->argv[i].value;
+        else if (strcmp(plugin_info->argv[i].key, "after") == 0)
+            out.header.stage = out.string(after = plugin_info->argv[i].value);
         else if (strcmp(plugin_info->argv[i].key, "object") == 0)
             out.header.object = out.string(plugin_info->argv[i].value);
     }
@@ -94,7 +134,12 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
     // Before any lowering, which would drop the handlers of a try whose body cannot throw.
     register_pass_info position = {new export_pass, "omplower", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
-    register_callback(plugin_info->base_name, PLUGIN_ALL_IPA_PASSES_START, finish, nullptr);
+    register_callback(plugin_info->base_name, after ? PLUGIN_FINISH_UNIT : PLUGIN_ALL_IPA_PASSES_START,
+                      finish, nullptr);
+    if (after) {
+        register_callback(plugin_info->base_name, PLUGIN_START_UNIT, find_pass, nullptr);
+        register_callback(plugin_info->base_name, PLUGIN_OVERRIDE_GATE, before_pass, nullptr);
+    }
     if (language() == gim::LANGUAGE_CXX)
         register_callback(plugin_info->base_name, PLUGIN_PRE_GENERICIZE, note_throw_starts, nullptr);
     return 0;

@@ -2,6 +2,7 @@
 #include "exporter.h"
 
 #include "gimple-iterator.h"
+
 #include "internal-fn.h"
 #include "tree-cfg.h"
 
@@ -114,6 +115,8 @@ void exporter::region(gimple *s)
 
 void exporter::statement(gimple *s)
 {
+    if (is_inert(s))
+        return;
     ids operands;
     switch (gimple_code(s)) {
     case GIMPLE_ASSIGN: return assignment(s);
@@ -140,7 +143,7 @@ void exporter::statement(gimple *s)
         operands.push_back(expression(gimple_switch_index(choice)));
         for (unsigned i = 0; i < gimple_switch_num_labels(choice); i++) {
             tree label = gimple_switch_label(choice, i);
-            operands.push_back(target(decl(CASE_LABEL(label)), CASE_LOW(label), CASE_HIGH(label)));
+            operands.push_back(target(case_label(s, CASE_LABEL(label)), CASE_LOW(label), CASE_HIGH(label)));
         }
         return emit(gim::OP_SWITCH, s, 0, operands);
     }
@@ -164,50 +167,37 @@ void exporter::statement(gimple *s)
 void exporter::sequence(gimple_seq body)
 {
     for (gimple *s = body; s; s = s->next)
-        if (!is_inert(s))
-            statement(s);
+        statement(s);
 }
 
-// Each block gets a label of ours and ends in explicit jumps.
-void exporter::blocks(function *fun)
+// Optimisation removes the code that gives a Fortran array its bounds, so the original is kept beside it.
+void exporter::export_original(function *fun)
 {
-    id first_label = static_cast<id>(out.decls.size());
-    gim::gim_decl label{};
-    label.kind = gim::DECL_LABEL;
-    label.flags = gim::DECL_IS_ARTIFICIAL;
-    label.owner = current_function;
-    out.decls.insert(out.decls.end(), static_cast<size_t>(last_basic_block_for_fn(fun)), label);
-    auto label_of = [&](basic_block block) { return first_label + static_cast<id>(block->index); };
-
-    emit(gim::OP_GOTO, nullptr, label_of(single_succ(ENTRY_BLOCK_PTR_FOR_FN(fun))));
-    basic_block block = nullptr;
-    FOR_EACH_BB_FN(block, fun)
-    {
-        emit(gim::OP_LABEL, nullptr, label_of(block));
-        for (gimple *s = bb_seq(block); s; s = s->next) {
-            if (gimple_code(s) == GIMPLE_COND) {
-                edge taken = nullptr;
-                edge not_taken = nullptr;
-                extract_true_false_edges_from_block(block, &taken, &not_taken);
-                ids sides = {expression(gimple_cond_lhs(s)), expression(gimple_cond_rhs(s))};
-                emit(gim::OP_IF, s, 0,
-                     {operation(gimple_cond_code(s), boolean_type_node, sides), target(label_of(taken->dest)),
-                      target(label_of(not_taken->dest))});
-            } else if (!is_inert(s)) {
-                statement(s);
-            }
-        }
-        if (edge next = find_fallthru_edge(block->succs))
-            emit(gim::OP_GOTO, nullptr, label_of(next->dest));
-    }
+    id function = decl(fun->decl);
+    gim::gim_decl original = out.decls[function];
+    original.flags = gim::DECL_IS_ARTIFICIAL;
+    original.link_name = 0;
+    original.owner = function;
+    export_body(fun, append(out.decls, original));
 }
 
 void exporter::export_function(function *fun)
 {
-    current_function = decl(fun->decl);
+    export_body(fun, decl(fun->decl));
+}
+
+void exporter::export_body(function *fun, id function)
+{
+    current = fun;
+    current_function = function;
     statements.clear();
     locals.clear();
     temporary_ids.clear();
+    // Each body has labels of its own.
+    if (out.header.stage)
+        for (unsigned uid : label_uids)
+            decl_ids.erase(uid);
+    label_uids.clear();
     ids parameters;
     for (tree parameter = DECL_ARGUMENTS(fun->decl); parameter; parameter = DECL_CHAIN(parameter))
         parameters.push_back(expression(parameter));
@@ -221,6 +211,7 @@ void exporter::export_function(function *fun)
     for (const ids *part : {&parameters, &locals, &statements})
         parts.push_back(out.node(gim::OP_LIST, 0, 0, *part));
     out.decls[current_function].value = out.node(gim::OP_FUNCTION, 0, 0, parts);
+    out.nodes.back().flags = static_cast<uint16_t>(flag_if(gimple_in_ssa_p(fun), gim::NODE_IS_SSA));
     out.decls[current_function].flags |= gim::DECL_IS_DEFINED;
     fill_pending();
 }

@@ -41,6 +41,7 @@ int command_extract(int argc, char **argv)
         .summary = "Exports the inputs' functions, types and globals into one .gim file.",
         .entries = entries,
         .languages = ~0U,
+        .takes_after = true,
         .prepare = choose_exporter,
     };
     return command_run(&syntax, argc, argv, extract, &uses_clang);

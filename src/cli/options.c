@@ -63,6 +63,8 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
         {"keep-going", 0, 0, G_OPTION_ARG_NONE, &keep_going, "Report on the rest if a unit fails", NULL},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &options->with_stats, "Print time and memory on standard error",
          NULL},
+        {"after", 0, syntax->takes_after ? 0 : G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->after,
+         "Take the code after this GCC pass, such as ssa or optimized", "PASS"},
         {formats ? "format" : NULL, 0, 0, G_OPTION_ARG_FILENAME, &format, "The first is the default",
          formats},
         G_OPTION_ENTRY_NULL,
@@ -90,12 +92,15 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
                           error->message, usage);
     take_all(&options->request.files, words + 1);
     take_all(&options->request.databases, databases);
+    if (options->after && !syntax->takes_after)
+        return diag_error("--after is for `gimlet recover` and `gimlet extract`");
     if (jobs < 1)
         return diag_error("-j takes a number from 1 up, not %d", jobs);
     if (needs_input(syntax) && !options->request.files.count && !options->request.databases.count)
         return diag_error("no input; give `%s` source files, .gim files or -p DIR", usage);
     options->request.jobs = (unsigned)jobs;
     options->request.cache = options->cache;
+    options->request.after = options->after;
     options->request.keep_going = keep_going;
     options->request.languages = syntax->languages;
     return choose_format(options, syntax, format) && check_output_is_no_input(options);
@@ -155,5 +160,6 @@ int command_run(const struct command_syntax *syntax, int argc, char **argv,
     strings_free(&options.request.flags);
     g_free(options.output);
     g_free(options.cache);
+    g_free(options.after);
     return (int)status;
 }

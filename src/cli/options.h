@@ -14,6 +14,7 @@ struct command_syntax {
     const char *const *formats;  /* NULL-terminated, the default first; NULL if there is no --format */
     const GOptionEntry *entries; /* the command's own options, or NULL */
     unsigned languages;
+    bool takes_after;
     char *const *instead_of_input; /* the value of an option with which no input is needed; may be NULL */
     /* Checks the options before any input is loaded; may be NULL. */
     bool (*prepare)(struct options *options, void *context);
@@ -21,7 +22,7 @@ struct command_syntax {
 
 struct options {
     struct project_request request;
-    char *output, *cache;
+    char *output, *cache, *after;
     const char *format;
     gboolean with_stats;
 };

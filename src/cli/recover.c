@@ -125,6 +125,7 @@ int command_recover(int argc, char **argv)
         .summary = "Writes readable, compilable source from the compiler's GIMPLE.",
         .entries = entries,
         .languages = 1U << LANGUAGE_FORTRAN,
+        .takes_after = true,
         .prepare = prepare,
     };
     int status = command_run(&syntax, argc, argv, run, &command);

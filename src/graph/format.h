@@ -195,6 +195,7 @@ enum gim_node_flag {
     NODE_IS_VOLATILE = 1 << 0,
     NODE_IS_NOTHROW = 1 << 1, /* a call that the compiler takes not to throw */
     NODE_IS_NORETURN = 1 << 2,
+    NODE_IS_SSA = 1 << 3, /* a FUNCTION whose scalars are versioned */
 };
 
 /* Operands have lower ids than their node, and may be shared. */

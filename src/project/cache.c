@@ -49,6 +49,7 @@ char *cache_entry_path(struct cache *cache, const struct export_tool *tool,
     const char *library = file_digest(cache, tool->library);
     words_add(&parts, library ? library : "");
     vec_push(&parts, command_key(command));
+    words_add(&parts, command->after ? command->after : "");
     words_add(&parts, command->source); /* its spelling is in the unit */
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         words_add(&parts, g_getenv(variables[i]) ? g_getenv(variables[i]) : "");

@@ -11,6 +11,7 @@ struct unit_command {
     char *object;                    /* absolute: what the user's build makes of it, or NULL */
     char *forced_language;           /* the value of -x, or NULL */
     char *module_folder;             /* the value of -J, or NULL */
+    const char *after;               /* the pass to export after, or NULL */
     const struct language *language; /* NULL if it is none of ours */
     string_vec compiler;
     string_vec flags; /* none of them writes a file */

@@ -183,6 +183,7 @@ static const struct exporter *exporter_for(const struct run *run, const struct i
 static void plan_tasks(struct run *run, struct inputs *inputs, struct toolbox *toolbox)
 {
     VEC_EACH (input, &inputs->list) {
+        input->command.after = run->request->after;
         const struct exporter *exporter = exporter_for(run, input);
         const struct export_tool *tool = input->is_gim ? NULL : toolbox_find(toolbox, exporter, input);
         if (input->is_gim || tool)

@@ -71,6 +71,8 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
     vec_push(argv, g_strconcat("-fplugin-arg-gimlet-output=", paths->output, NULL));
     if (command->object)
         vec_push(argv, g_strconcat("-fplugin-arg-gimlet-object=", command->object, NULL));
+    if (command->after)
+        vec_push(argv, g_strconcat("-fplugin-arg-gimlet-after=", command->after, NULL));
     if (command->forced_language)
         add_each(argv, (const char *[]){"-x", command->forced_language, NULL});
     words_add(argv, command->source);

@@ -9,6 +9,7 @@ struct project_request {
     string_vec databases; /* folders that hold a compile_commands.json, or such files */
     string_vec flags;     /* for the compiler, after each unit's own */
     const char *cache;    /* a folder, or NULL */
+    const char *after;    /* the GCC pass to export after, or NULL */
     unsigned jobs;        /* 0: all cores */
     bool keep_going;
     bool keeps_sizeof;  /* C units go through libclang instead of GCC */

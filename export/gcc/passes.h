@@ -1,0 +1,26 @@
+// GCC's pipeline as one sequence, so that "after a pass" also has a meaning where that pass is skipped.
+#ifndef GIMLET_EXPORT_PASSES_H
+#define GIMLET_EXPORT_PASSES_H
+
+#include "exporter.h"
+
+#include "tree-pass.h"
+
+struct pipeline {
+    struct entry {
+        opt_pass *pass;
+        std::string name; // of its dump, such as "ccp2"; empty if it has none or does not work on GIMPLE
+        size_t end;       // the position after its last sub-pass
+    };
+
+    std::vector<entry> entries;
+    std::unordered_map<const opt_pass *, size_t> positions;
+
+    void read();
+    const entry *find(const std::string &name) const;
+
+private:
+    void add(opt_pass *first);
+};
+
+#endif
