@@ -36,8 +36,10 @@ struct variable {
     uint32_t decl;    /* 0 for one that a stage made up */
     struct value_type type;
     enum storage storage;
-    bool is_temporary;    /* the compiler's own, so it may be folded or dropped */
-    bool is_intermediate; /* a temporary that only carries a value inside one expression, until folding */
+    bool is_temporary;       /* the compiler's own, so it may be folded or dropped */
+    bool is_intermediate;    /* a temporary that only carries a value inside one expression, until folding */
+    bool is_carrier;         /* of a PHI: see ssa.h */
+    struct variable *origin; /* what a temporary is a version of, or NULL */
     bool is_addressed;
     bool is_needed; /* a temporary that a declaration still depends on, so it is not swept */
     bool is_kept;   /* a temporary that must not be folded; it is still dropped if nothing uses it */
@@ -105,7 +107,8 @@ struct statement {
     struct expr *target, *value;
     const char *text;
     uint32_t line;
-    bool only_reads; /* a STATEMENT_KEYWORD that sets no number but the variables of its implied loops */
+    bool always_runs; /* a STATEMENT_COUNT whose loop runs at least once */
+    bool only_reads;  /* a STATEMENT_KEYWORD that sets no number but the variables of its implied loops */
 };
 
 enum exit_kind {
@@ -158,6 +161,7 @@ struct routine {
     block_vec blocks;
     block_vec entries; /* where control can start; the routine's own start is first */
     struct map variables_by_decl, variables_by_field;
+    bool is_ssa; /* its code was lifted in that form */
     uint32_t visits;
     bool (*is_users_name)(const char *);
 
@@ -171,6 +175,8 @@ struct routine {
  * becomes EXPR_BOXED. Labels whose address is taken become EXPR_LABEL. */
 void routine_lift(struct routine *routine, const struct unit *unit, uint32_t function,
                   bool (*is_users)(const char *));
+/* Replaces the routine's code with a function's, and keeps its variables. */
+void routine_lift_code(struct routine *routine, uint32_t function);
 struct expr *lift_node(struct routine *routine, const struct gim_node *node);
 struct variable *lift_variable(struct routine *routine, uint32_t decl);
 struct value_type lift_type(const struct unit *unit, uint32_t type);

@@ -56,6 +56,10 @@ struct variable *lift_variable(struct routine *routine, uint32_t decl)
     bool is_users = routine->is_users_name && routine->is_users_name(variable->name);
     variable->is_temporary = entry->kind == DECL_TEMPORARY || (entry->kind == DECL_LOCAL && !is_users);
     variable->is_intermediate = entry->kind == DECL_TEMPORARY;
+    variable->is_carrier = entry->kind == DECL_LOCAL && entry->origin;
+    uint32_t origin = variable->is_carrier ? unit->decls[entry->origin].origin : entry->origin;
+    if (origin && variable->is_temporary && !unit->decls[origin].origin)
+        variable->origin = lift_variable(routine, origin);
     const struct gim_node *value = &unit->nodes[entry->value];
     if (entry->kind == DECL_SYNONYM && value->op == OP_FIELD && node_operand(unit, value, 0)->op == OP_DECL)
         map_set(&routine->variables_by_field, map_pair(node_operand(unit, value, 0)->ref, value->ref),
@@ -235,6 +239,16 @@ void routine_lift(struct routine *routine, const struct unit *unit, uint32_t fun
     const struct gim_node *parameters = function_part(unit, function, FUNCTION_PARAMETERS);
     for (uint32_t i = 0; i < parameters->operand_count; i++)
         vec_push(&routine->parameters, lift_variable(routine, node_operand(unit, parameters, i)->ref));
+    routine_lift_code(routine, function);
+}
+
+void routine_lift_code(struct routine *routine, uint32_t function)
+{
+    const struct unit *unit = routine->unit;
+    VEC_EACH (block, &routine->blocks)
+        block_free(*block);
+    routine->blocks.count = routine->entries.count = 0;
+    routine->is_ssa = unit->nodes[unit->decls[function].value].flags & NODE_IS_SSA;
     const struct gim_node *locals = function_part(unit, function, FUNCTION_LOCALS);
     for (uint32_t i = 0; i < locals->operand_count; i++)
         if (!pooled_constant(unit, node_operand(unit, locals, i)))

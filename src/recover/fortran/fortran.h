@@ -46,6 +46,7 @@ struct fortran {
     const char *name;
     bool is_in_cycle; /* of calls among the unit's procedures */
     struct namelist *namelists;
+    struct map do_variables;      /* the original's, by line */
     struct heading *heading;      /* heading.c's */
     GHashTable *names;            /* symbols.c's */
     struct expr *target;          /* of the assignment being raised */

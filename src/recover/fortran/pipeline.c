@@ -1,7 +1,8 @@
 /* The passes from GIMPLE to Fortran, in order. */
 #include "base/diag.h"
 #include "recover/fold.h"
-#include "recover/fortran/fortran.h"
+#include "recover/fortran/optimised.h"
+#include "recover/ssa.h"
 
 #include <string.h>
 
@@ -33,10 +34,33 @@ static void name_values(struct fortran *f)
     fortran_name_temporaries(f);
 }
 
-static const struct {
+static void leave_ssa(struct fortran *f)
+{
+    routine_leave_ssa(&f->routine, false);
+}
+
+static bool is_always(const struct variable *variable)
+{
+    return variable != NULL;
+}
+
+/* What is left must not be looked through, since its operands may have changed. */
+static void fold_optimised(struct fortran *f)
+{
+    routine_fold(&f->routine, is_always);
+    VEC_EACH (variable, &f->routine.variables)
+        (*variable)->is_kept = (*variable)->is_temporary;
+}
+
+struct pass {
     const char *name;
     void (*run)(struct fortran *);
-} passes[] = {
+};
+
+/* Optimised code takes its declarations and the names of its loops from this many of the passes below. */
+enum { DECLARING_PASSES = 7 };
+
+static const struct pass passes[] = {
     {"prologue", fortran_keep_bounds},
     {"heading", fortran_raise_heading},
     {"assigns", fortran_raise_assigns},
@@ -55,8 +79,17 @@ static const struct {
     {"names", name_values},
 };
 
+static const struct pass optimised_passes[] = {
+    {"coalesce", leave_ssa},      {"fold", fold_optimised},
+    {"io", fortran_raise_io},     {"switches", fortran_raise_switches},
+    {"code", fortran_raise_code}, {"names", name_values},
+};
+
 bool recover_is_stage(const char *name)
 {
+    for (size_t i = 0; i < G_N_ELEMENTS(optimised_passes); i++)
+        if (strcmp(optimised_passes[i].name, name) == 0)
+            return true;
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
         if (strcmp(passes[i].name, name) == 0)
             return true;
@@ -96,6 +129,7 @@ void fortran_free(struct fortran *f)
 {
     fortran_heading_free(f);
     vec_free(&f->intrinsics);
+    map_free(&f->do_variables);
     if (f->names)
         g_hash_table_unref(f->names);
     routine_free(&f->routine);
@@ -114,16 +148,38 @@ static void print_routine(struct fortran *f, GString *source)
     fortran_write(&writer, 0, "END");
 }
 
+static void run_passes(struct fortran *f, const struct pass *list, size_t count)
+{
+    for (size_t i = 0; i < count && !f->routine.refusal; i++) {
+        list[i].run(f);
+        dump(f, list[i].name);
+    }
+}
+
+static void raise_routine(struct fortran *f, const struct unit *unit, uint32_t function)
+{
+    bool is_ssa = unit->nodes[unit->decls[function].value].flags & NODE_IS_SSA;
+    uint32_t original = is_ssa ? fortran_original_of(unit, function) : 0;
+    routine_lift(&f->routine, unit, original ? original : function, fortran_is_users_name);
+    f->routine.decl = function;
+    if (!is_ssa) {
+        dump(f, "lift");
+        run_passes(f, passes, G_N_ELEMENTS(passes));
+        return;
+    }
+    run_passes(f, passes, DECLARING_PASSES);
+    if (f->routine.refusal)
+        return;
+    fortran_take_optimised(f, function);
+    dump(f, "lift");
+    run_passes(f, optimised_passes, G_N_ELEMENTS(optimised_passes));
+}
+
 static bool recover_routine(const struct unit *unit, uint32_t function, bool is_in_cycle,
                             const struct recover_options *options, GString *source)
 {
     struct fortran f = {.options = options, .is_in_cycle = is_in_cycle};
-    routine_lift(&f.routine, unit, function, fortran_is_users_name);
-    dump(&f, "lift");
-    for (size_t i = 0; i < G_N_ELEMENTS(passes) && !f.routine.refusal; i++) {
-        passes[i].run(&f);
-        dump(&f, passes[i].name);
-    }
+    raise_routine(&f, unit, function);
     size_t start = source->len;
     if (!f.routine.refusal) {
         g_string_append(source, start ? "\n" : "");
@@ -154,7 +210,8 @@ bool recover_fortran(const struct unit *unit, const struct recover_options *opti
 {
     id_vec functions = {0};
     for (uint32_t id = 1; id < unit_count(unit, TABLE_DECLS); id++)
-        if (unit->decls[id].kind == DECL_FUNCTION && unit->decls[id].value && fortran_code_of(unit, id))
+        if (unit->decls[id].kind == DECL_FUNCTION && unit->decls[id].value &&
+            !fortran_is_original(unit, id) && fortran_code_of(unit, id))
             vec_push(&functions, id);
     g_qsort_with_data(functions.items, (gint)functions.count, sizeof *functions.items, compare_lines,
                       (gpointer)unit);

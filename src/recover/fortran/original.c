@@ -1,0 +1,31 @@
+/* What optimised code takes from the function as it was first lowered. */
+#include "recover/fortran/optimised.h"
+
+bool fortran_is_original(const struct unit *unit, uint32_t decl)
+{
+    const struct gim_decl *entry = &unit->decls[decl];
+    return entry->kind == DECL_FUNCTION && entry->value && entry->owner && !entry->link_name;
+}
+
+uint32_t fortran_original_of(const struct unit *unit, uint32_t function)
+{
+    for (uint32_t id = function + 1; unit->header->stage && id < unit_count(unit, TABLE_DECLS); id++)
+        if (unit->decls[id].owner == function && fortran_is_original(unit, id))
+            return id;
+    return 0;
+}
+
+void fortran_take_optimised(struct fortran *f, uint32_t function)
+{
+    VEC_EACH (block, &f->routine.blocks)
+        if ((*block)->exit == EXIT_COUNT && (*block)->statement->target->op == OP_DECL)
+            map_set(&f->do_variables, (*block)->statement->line, (*block)->statement->target->variable->id);
+    /* The optimiser may have moved a variable from memory to a register. */
+    const struct unit *unit = f->routine.unit;
+    routine_lift_code(&f->routine, function);
+    VEC_EACH (variable, &f->routine.variables) {
+        (*variable)->is_kept = (*variable)->is_needed = false;
+        if ((*variable)->origin && unit->decls[(*variable)->decl].kind == DECL_TEMPORARY)
+            (*variable)->origin->is_addressed = false;
+    }
+}
