@@ -185,10 +185,9 @@ void routine_leave_ssa(struct routine *routine, bool may_assign_parameters)
     routine_count(routine);
     drop_undefined_copies(routine);
     routine_sweep(routine);
-    struct coalescing coalescing = {routine,
-                                    g_new0(bool, routine->variables.count + 1),
-                                    g_new0(struct web, routine->variables.count + 1),
-                                    {0}};
+    struct coalescing coalescing = {.routine = routine,
+                                    .is_candidate = g_new0(bool, routine->variables.count + 1),
+                                    .webs = g_new0(struct web, routine->variables.count + 1)};
     find_candidates(&coalescing, may_assign_parameters);
     interference_find(&coalescing.conflicts, routine, coalescing.is_candidate);
     for (enum copy_rank rank = 0; rank < COPY_RANKS; rank++)
