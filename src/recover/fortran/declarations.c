@@ -223,7 +223,7 @@ static void declare_all(struct declarations *all)
     struct fortran *f = all->f;
     if (f->heading) {
         declare_heading(all);
-        synonyms_add_areas(all->specification);
+        (f->areas ? areas_declare : synonyms_add_areas)(all->specification);
     }
     VEC_EACH (area, &all->specification->areas)
         declare_area(all, area);

@@ -30,6 +30,16 @@ const char *fortran_upper_case(struct fortran *f, const char *name)
     return upper;
 }
 
+const char *fortran_legal_name(struct fortran *f, const char *name)
+{
+    while (*name && !g_ascii_isalpha(*name))
+        name++;
+    char *legal = arena_string(&f->routine.arena, *name ? name : "V");
+    for (char *letter = legal; *letter; letter++)
+        *letter = g_ascii_isalnum(*letter) ? g_ascii_toupper(*letter) : '_';
+    return legal;
+}
+
 static bool name_is_taken(const struct fortran *f, const char *name)
 {
     VEC_EACH (variable, &f->routine.variables) {

@@ -36,6 +36,8 @@ bool heading_defines(const struct fortran *f, const struct variable *procedure);
 /* Whether a global links as one of that name in plain Fortran 77 would. */
 bool fortran_links_plainly(const struct unit *unit, uint32_t decl);
 const char *fortran_upper_case(struct fortran *f, const char *name);
+/* The same for a name of the compiler's, such as "f.part.0", which becomes F_PART_0. */
+const char *fortran_legal_name(struct fortran *f, const char *name);
 /* `stem`, with a number if the unit has that name already. */
 const char *fortran_unused_name(struct fortran *f, const char *stem);
 

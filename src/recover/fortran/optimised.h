@@ -11,4 +11,16 @@ bool fortran_is_original(const struct unit *unit, uint32_t decl);
 /* Notes the DO variables, and replaces the original's code with that of `function`. */
 void fortran_take_optimised(struct fortran *f, uint32_t function);
 
+/* areas.c: COMMON blocks and EQUIVALENCE areas. After the pass, each field of one is a variable. */
+void fortran_find_members(struct fortran *f);
+bool fortran_is_area(const struct fortran *f, const struct variable *variable);
+/* The member of an area that holds a byte, of the wanted type if there is a choice; else NULL. */
+struct variable *fortran_member_at(struct fortran *f, struct variable *block, int64_t likely_offset,
+                                   struct value_type wanted, int64_t *member_offset);
+/* The area that a variable is a member of, and its offset there; else NULL. */
+struct variable *fortran_area_of(const struct fortran *f, const struct variable *member, int64_t *offset);
+/* The scalar that fills a union; 0 if there is none, and for other types. */
+uint32_t fortran_widest_field(const struct unit *unit, struct value_type type);
+void fortran_areas_free(struct fortran *f);
+
 #endif

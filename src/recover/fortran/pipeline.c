@@ -80,6 +80,7 @@ static const struct pass passes[] = {
 };
 
 static const struct pass optimised_passes[] = {
+    {"members", fortran_find_members},
     {"coalesce", leave_ssa},      {"fold", fold_optimised},
     {"io", fortran_raise_io},     {"switches", fortran_raise_switches},
     {"code", fortran_raise_code}, {"names", name_values},
@@ -128,6 +129,7 @@ static bool may_combine(const struct block *first, const struct block *second)
 void fortran_free(struct fortran *f)
 {
     fortran_heading_free(f);
+    fortran_areas_free(f);
     vec_free(&f->intrinsics);
     map_free(&f->do_variables);
     if (f->names)
