@@ -62,6 +62,16 @@ void exporter::assignment(gimple *s)
 
 void exporter::call(gcall *s)
 {
+    // These have their comparison as a tree code, whose number means nothing outside this compiler.
+    if (gimple_call_lhs(s) && (gimple_call_internal_p(s, IFN_VCOND) || gimple_call_internal_p(s, IFN_VCONDU) ||
+                               gimple_call_internal_p(s, IFN_VCONDEQ))) {
+        auto argument = [&](unsigned i) { return expression(gimple_call_arg(s, i)); };
+        id mask = operation(static_cast<tree_code>(int_cst_value(gimple_call_arg(s, 4))),
+                            truth_type_for(TREE_TYPE(gimple_call_arg(s, 0))), {argument(0), argument(1)});
+        id value = operation(VEC_COND_EXPR, TREE_TYPE(gimple_call_lhs(s)), {mask, argument(2), argument(3)});
+        emit(gim::OP_ASSIGN, s, 0, {expression(gimple_call_lhs(s)), value});
+        return;
+    }
     ids operands = {
         expression(gimple_call_lhs(s)),
         gimple_call_internal_p(s)
