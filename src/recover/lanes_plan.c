@@ -12,6 +12,7 @@ void lanes_plan(struct lowering *lowering)
             if (kept && routine->is_ssa && statement->target->variable->is_intermediate &&
                 statement->value->op == OP_AGGREGATE)
                 kept->constructor = statement->value;
-            vec_push(&lowering->steps, (struct step){.statement = statement, .block = (*block)->id, .width = 1});
+            vec_push(&lowering->steps,
+                     (struct step){.statement = statement, .block = (*block)->id, .width = 1});
         }
 }

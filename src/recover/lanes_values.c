@@ -132,7 +132,8 @@ static struct expr *choose(const struct request *r)
 static struct expr *permuted(const struct request *r, uint32_t from, bool is_backwards)
 {
     uint32_t count = lanes_of(r->lowering, r->arguments[0]);
-    return lanes_value(r->lowering, r->arguments[from / count % 2], (struct lane){from % count, is_backwards});
+    return lanes_value(r->lowering, r->arguments[from / count % 2],
+                       (struct lane){from % count, is_backwards});
 }
 
 static struct expr *permute(const struct request *r)
@@ -261,7 +262,8 @@ static struct expr *gather_condition(const struct request *r)
 {
     struct expr *mask = argument(r, 3);
     if (mask->op == OP_REAL || mask->op == OP_INTEGER)
-        return expr_integer(r->routine, TRUTH_TYPE, mask->op == OP_REAL ? !strchr(mask->text, 'x') : mask->integer != 0);
+        return expr_integer(r->routine, TRUTH_TYPE,
+                            mask->op == OP_REAL ? !strchr(mask->text, 'x') : mask->integer != 0);
     struct value_type type = value_type_of(VALUE_INTEGER, r->type.bytes);
     return EXPR(r->routine, OP_LESS, TRUTH_TYPE, lanes_bits(r->lowering, mask, 0, type, type.bytes, false),
                 expr_integer(r->routine, type, 0));
@@ -290,7 +292,8 @@ static struct expr *library_variant(const struct request *r)
     struct routine *routine = r->routine;
     const char *name = lanes_operation(r->expr);
     const char *scalar_name = strchr(name + 1, '_');
-    if (!scalar_name++ || name[strlen("_ZGVb")] != 'N' || strspn(name + strlen("_ZGVbN"), "0123456789v") + strlen("_ZGVbN_") != (size_t)(scalar_name - name))
+    if (!scalar_name++ || name[strlen("_ZGVb")] != 'N' ||
+        strspn(name + strlen("_ZGVbN"), "0123456789v") + strlen("_ZGVbN_") != (size_t)(scalar_name - name))
         return refuse(routine, r->expr);
     struct variable *scalar = NULL;
     VEC_EACH (variable, &routine->variables)
@@ -468,8 +471,9 @@ bool lanes_are_regular(const struct lowering *lowering, struct expr *vector, uin
         if (!is_series(vector, first, width, &step))
             return false;
     for (uint32_t i = 0; i < vector->count; i++)
-        if (!lanes_are_regular(lowering, vector->op == OP_AGGREGATE ? element(vector, i) : vector->operands[i],
-                               width, reverses))
+        if (!lanes_are_regular(lowering,
+                               vector->op == OP_AGGREGATE ? element(vector, i) : vector->operands[i], width,
+                               reverses))
             return false;
     return true;
 }
@@ -505,8 +509,8 @@ struct expr *lanes_scalar(struct lowering *lowering, struct expr *expr)
     static const struct {
         const char *name;
         unsigned op;
-    } reductions[] = {{"REDUC_PLUS", OP_ADD},    {"FOLD_LEFT_PLUS", OP_ADD}, {"REDUC_MAX", OP_MAX},
-                      {"REDUC_MIN", OP_MIN},     {"REDUC_AND", OP_BIT_AND},  {"REDUC_IOR", OP_BIT_OR},
+    } reductions[] = {{"REDUC_PLUS", OP_ADD},   {"FOLD_LEFT_PLUS", OP_ADD}, {"REDUC_MAX", OP_MAX},
+                      {"REDUC_MIN", OP_MIN},    {"REDUC_AND", OP_BIT_AND},  {"REDUC_IOR", OP_BIT_OR},
                       {"REDUC_XOR", OP_BIT_XOR}};
     if (!lanes_are_involved(lowering, expr))
         return expr;
@@ -532,9 +536,11 @@ struct expr *lanes_scalar(struct lowering *lowering, struct expr *expr)
     if (address) {
         struct routine *routine = lowering->routine;
         struct value_type type = value_type_of(VALUE_INTEGER, 8);
-        struct expr *bytes = EXPR(routine, OP_MULTIPLY, type, lanes_convert(lowering, expr->operands[1], type),
-                                  expr_integer(routine, type, expr->type.bytes));
-        return EXPR(routine, OP_MEMORY, expr->type, EXPR(routine, OP_POINTER_ADD, address->type, address, bytes),
+        struct expr *bytes =
+            EXPR(routine, OP_MULTIPLY, type, lanes_convert(lowering, expr->operands[1], type),
+                 expr_integer(routine, type, expr->type.bytes));
+        return EXPR(routine, OP_MEMORY, expr->type,
+                    EXPR(routine, OP_POINTER_ADD, address->type, address, bytes),
                     expr_integer(routine, type, offset));
     }
     g_autofree struct expr **operands = g_new(struct expr *, expr->count);

@@ -2,6 +2,7 @@
 #include "base/diag.h"
 #include "recover/fold.h"
 #include "recover/fortran/optimised.h"
+#include "recover/lanes.h"
 #include "recover/ssa.h"
 
 #include <string.h>
@@ -32,6 +33,11 @@ static void name_values(struct fortran *f)
 {
     routine_name_shared_values(&f->routine);
     fortran_name_temporaries(f);
+}
+
+static void lower_vectors(struct fortran *f)
+{
+    routine_lower_vectors(&f->routine);
 }
 
 static void leave_ssa(struct fortran *f)
@@ -80,6 +86,7 @@ static const struct pass passes[] = {
 };
 
 static const struct pass optimised_passes[] = {
+    {"lanes", lower_vectors},
     {"members", fortran_find_members},
     {"coalesce", leave_ssa},      {"fold", fold_optimised},
     {"io", fortran_raise_io},     {"switches", fortran_raise_switches},
