@@ -7,7 +7,7 @@ import recover_programs
 import recover_suites
 from results import Results
 
-PARTS = ["cases", "blas", "lapack", "property", "cost", "scaling"]
+PARTS = ["cases", "blas", "blas-O2", "blas-O3", "lapack", "property", "cost", "scaling"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +23,9 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         recover_programs.measure_cases(results)
     if "blas" in parts:
         recover_suites.measure_blas(results, not options.no_suites)
+    for level in ["-O2", "-O3"]:
+        if f"blas{level}" in parts:
+            recover_suites.measure_optimised_blas(results, level, not options.no_suites)
     if "lapack" in parts:
         recover_suites.measure_lapack(results, not options.no_suites)
     if "property" in parts and options.seeds > 0:

@@ -18,6 +18,7 @@ from results import Results
 
 # Without optimisation, builds are quick and a faithful recovery rounds exactly like its original.
 GFORTRAN = ["gfortran", "-std=legacy", "-w", "-O0"]
+FLANG = ["flang-22", "-w"]
 MAX_DETAILS = 20
 
 Item = TypeVar("Item")
@@ -41,14 +42,14 @@ def check_all(results: Results, name: str, total: int, problems: Sequence[str]) 
         results.details([f"and {len(problems) - MAX_DETAILS} more"])
 
 
-def compile_file(source: Path) -> Path:
+def compile_file(source: Path, compiler: Sequence[str] = GFORTRAN) -> Path:
     """The object file, cached under the source's contents. A list of its symbols lies beside it."""
     folder = workspace.folder("recover", "objects")
-    target = folder / f"{source.stem}-{digest(source.read_bytes(), ' '.join(GFORTRAN).encode())}.o"
+    target = folder / f"{source.stem}-{digest(source.read_bytes(), ' '.join(compiler).encode())}.o"
     if not target.exists():
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             made, symbols = Path(scratch, "unit.o"), Path(scratch, "symbols")
-            run([*GFORTRAN, "-J", folder, "-c", source, "-o", made], cwd=folder)
+            run([*compiler, "-J", folder, "-c", source, "-o", made], cwd=folder)
             symbols.write_text(run(["nm", "--extern-only", "--portability", made]).stdout)
             symbols.replace(target.with_suffix(".symbols"))
             made.replace(target)
@@ -75,10 +76,11 @@ def with_callees(roots: Sequence[Path], library: Sequence[Path]) -> list[Path]:
     return [*roots, *(source for source in library if source in taken and source not in roots)]
 
 
-def link(sources: Sequence[Path], program: Path, libraries: Sequence[str] = ()) -> Path:
+def link(sources: Sequence[Path], program: Path, libraries: Sequence[str] = (),
+         compiler: Sequence[str] = GFORTRAN) -> Path:
     """Test programs replace XERBLA and ILAENV, so the first definition of a routine counts."""
-    objects = in_parallel(compile_file, sources)
-    run(["gfortran", "-Wl,--allow-multiple-definition", *objects, *libraries, "-o", program])
+    objects = in_parallel(lambda source: compile_file(source, compiler), sources)
+    run([compiler[0], "-Wl,--allow-multiple-definition", *objects, *libraries, "-o", program])
     return program
 
 
@@ -106,24 +108,29 @@ class Recovery:
     usable: dict[Path, Path]  # by original, the recovered files that are complete and compile
 
 
-def _recover_into(folder: Path, sources: Sequence[Path]) -> str:
+def _recover_into(folder: Path, sources: Sequence[Path], flags: Sequence[str]) -> str:
     """Returns gimlet's messages. After a crash the halves are tried apart, which finds the file at fault."""
     try:
         return run([workspace.GIMLET, "recover", *sources, "--keep-going", "-o", folder,
-                    "--cache", workspace.folder("recover", "units"), "--", "-std=legacy", "-w"],
+                    "--cache", workspace.folder("recover", "units"), *(["--after=optimized"] if flags else []),
+                    "--", "-std=legacy", "-w", *flags],
                    accept=(0, 2)).stderr
     except Failure as failure:
         if len(sources) == 1:
             return f"{failure}\n"
         middle = len(sources) // 2
-        return _recover_into(folder, sources[:middle]) + _recover_into(folder, sources[middle:])
+        return _recover_into(folder, sources[:middle], flags) + _recover_into(folder, sources[middle:], flags)
 
 
-def recover(name: str, sources: Sequence[Path], results: Results) -> Recovery:
-    """Recovers the sources into the cache's folder of that name, and reports how many came out whole."""
+def recover(name: str, sources: Sequence[Path], results: Results, flags: Sequence[str] = (),
+            compiler: Sequence[str] = GFORTRAN) -> Recovery:
+    """Recovers the sources into the cache's folder of that name, and reports how many came out whole.
+
+    With `flags` for GCC, it takes the code after the last pass.
+    """
     shutil.rmtree(workspace.folder("recover", name))
     folder = workspace.folder("recover", name)
-    messages = _recover_into(folder, sources)
+    messages = _recover_into(folder, sources, flags)
     log = folder.with_suffix(".log")
     log.write_text(messages)
 
@@ -134,9 +141,9 @@ def recover(name: str, sources: Sequence[Path], results: Results) -> Recovery:
             said = (line for line in messages.splitlines() if f"/{source.name}" in line)
             return next(said, f"{source.name}: not recovered").replace(f"{source.parent}/", "")[:200]
         try:
-            compile_file(recovered)
+            compile_file(recovered, compiler)
         except Failure as failure:
-            errors = (line for line in str(failure).splitlines() if "Error" in line)
+            errors = (line for line in str(failure).splitlines() if "Error" in line or ": error:" in line)
             return f"{source.name}: {next(errors, 'does not compile')}"
         return None
 

@@ -9,12 +9,16 @@ import closeness
 import debian
 import workspace
 from process import Failure
-from recover_build import check_all, compile_file, in_parallel, link, output_of, recover, with_callees
+from recover_build import (FLANG, GFORTRAN, check_all, compile_file, in_parallel, link, output_of, recover,
+                           with_callees)
 from results import Results
 
 MAX_STATEMENT_RATIO = 1.05
 MIN_SHARE_KEPT = 0.95
 MAX_SHARE_OF_GOTOS = 0.5
+MAX_OPTIMISED_STATEMENT_RATIO = 2
+MAX_SHARE_OF_DUMP_GOTOS = 0.05
+DUMP_GOTOS = 13008  # in gfortran 12.2's dumps of BLAS after `optimized` at -O2
 BLAS_SECONDS = 120
 LAPACK_SECONDS = 900
 
@@ -77,13 +81,29 @@ def blas_sources() -> list[Path]:
     return sorted(debian.source("lapack").glob("BLAS/SRC/*.f"))
 
 
-def _blas_tests(mains: Sequence[Path], replaced: Mapping[Path, Path], name: str) -> list[Test]:
+def _blas_tests(mains: Sequence[Path], replaced: Mapping[Path, Path], name: str,
+                compiler: Sequence[str]) -> list[Test]:
     library = [*blas_sources(), *sorted(debian.source("lapack").glob("BLAS/SRC/*.f90"))]
     library = [replaced.get(source, source) for source in library]
     folder = workspace.folder("recover", name)
-    in_parallel(compile_file, [*(replaced.get(main, main) for main in mains), *library])
-    return [Test(main.stem, link([replaced.get(main, main), *library], folder / main.stem),
+    in_parallel(lambda source: compile_file(source, compiler),
+                [*(replaced.get(main, main) for main in mains), *library])
+    return [Test(main.stem, link([replaced.get(main, main), *library], folder / main.stem, compiler=compiler),
                  main.with_suffix(".in") if main.with_suffix(".in").exists() else None) for main in mains]
+
+
+def _blas_mains() -> list[Path]:
+    return sorted(debian.source("lapack").glob("BLAS/TESTING/*.f"))
+
+
+def _test_blas(replaced: Mapping[Path, Path], name: str, compiler: Sequence[str], results: Results) -> None:
+    before = _blas_tests(_blas_mains(), {}, f"{name}-before", compiler)
+    try:
+        after = _blas_tests(_blas_mains(), replaced, f"{name}-after", compiler)
+    except Failure as failure:
+        check_all(results, "test programs linked", 1, [str(failure)])
+    else:
+        _judge(before, after, BLAS_SECONDS, results)
 
 
 def measure_blas(results: Results, with_tests: bool) -> None:
@@ -97,18 +117,32 @@ def measure_blas(results: Results, with_tests: bool) -> None:
     results.check(f"assignments kept ({close.kept}/{close.assignments})", f"{share:.1%}",
                   f"at least {MIN_SHARE_KEPT:.0%}", share >= MIN_SHARE_KEPT)
     results.figure("new names", close.new_names)
-    mains = sorted(debian.source("lapack").glob("BLAS/TESTING/*.f"))
+    mains = _blas_mains()
     programs = recover("blas-testing", mains, results)
     if with_tests:
         replaced = {**library.usable, **programs.usable}
         _note_stand_ins(len(library.pairs) + len(mains) - len(replaced), results)
-        before = _blas_tests(mains, {}, "blas-before")
-        try:
-            after = _blas_tests(mains, replaced, "blas-after")
-        except Failure as failure:
-            check_all(results, "test programs linked", 1, [str(failure)])
-        else:
-            _judge(before, after, BLAS_SECONDS, results)
+        _test_blas(replaced, "blas", GFORTRAN, results)
+
+
+def measure_optimised_blas(results: Results, level: str, with_tests: bool) -> None:
+    results.heading(f"BLAS after `optimized` at {level}, built with {FLANG[0]}")
+    library = recover(f"blas{level}", blas_sources(), results, [level], FLANG)
+    close = closeness.compare(library.pairs)
+    ratio = close.statements / close.statements_before
+    statements = f"statements ({close.statements}/{close.statements_before})"
+    if level == "-O2":
+        limit = int(DUMP_GOTOS * MAX_SHARE_OF_DUMP_GOTOS)
+        results.check("GO TOs", close.gotos, f"at most {limit}", close.gotos <= limit)
+        results.check(statements, f"{ratio:.3f}", f"at most {MAX_OPTIMISED_STATEMENT_RATIO}",
+                      ratio <= MAX_OPTIMISED_STATEMENT_RATIO)
+    else:
+        results.figure("GO TOs", close.gotos)
+        results.figure(statements, f"{ratio:.3f}")
+    results.figure("new names", close.new_names)
+    if with_tests:
+        _note_stand_ins(len(library.pairs) - len(library.usable), results)
+        _test_blas(library.usable, f"blas{level}", FLANG, results)
 
 
 def _lapack_programs() -> dict[str, list[Path]]:
