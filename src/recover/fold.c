@@ -2,6 +2,8 @@
  * which statements its uses have landed and which statements remain in between. */
 #include "recover/fold.h"
 
+#include "recover/structure_flow.h"
+
 /* Past these, a temporary stays a variable. They keep the pass linear. */
 enum { MOST_LANDINGS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32 };
 
@@ -9,6 +11,7 @@ enum { MOST_LANDINGS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32 };
 struct slot {
     uint32_t block;
     bool is_folded;
+    bool reads_memory;
     uint32_t last_call; /* the latest slot whose call runs here now, or 0 */
     uint32_t next;      /* the next slot of the block that is not folded */
 };
@@ -26,6 +29,7 @@ struct folder {
     struct slot *slots;
     struct candidate *candidates;
     uint32_t budget;
+    struct flow flow; /* of optimised code */
 };
 
 static const struct statement *slot_statement(const struct folder *folder, uint32_t slot)
@@ -51,10 +55,12 @@ static bool reads(const struct expr *expr, const struct variable *variable, bool
         return false;
     if (expr->op == OP_DECL)
         return !is_address && (variable ? expr->variable == variable : !is_private(expr->variable));
-    if (!variable && !is_address && (expr->op == OP_MEMORY || expr->op == EXPR_TEXT))
-        return true;
+    if (!variable && !is_address &&
+        (expr->op == OP_MEMORY || expr->op == EXPR_TEXT || expr->op == EXPR_ELEMENT))
+        return !expr_is_read_only(expr);
     bool is_part =
-        expr->op < GIM_OP_COUNT && op_table[expr->op].role == ROLE_STORAGE && expr->op != OP_MEMORY;
+        expr->op == EXPR_ELEMENT ||
+        (expr->op < GIM_OP_COUNT && op_table[expr->op].role == ROLE_STORAGE && expr->op != OP_MEMORY);
     for (uint32_t i = 0; i < expr->count; i++) {
         const struct expr *operand = expr->operands[i];
         if (reads(operand, variable, i == 0 && (expr->op == OP_ADDRESS || (is_part && is_address))) ||
@@ -64,6 +70,25 @@ static bool reads(const struct expr *expr, const struct variable *variable, bool
     return false;
 }
 
+/* Whether it may share storage with another variable: a temporary pointer, or a member of an area. */
+static bool may_overlay(const struct routine *routine, const struct variable *variable)
+{
+    const struct gim_decl *decl = &routine->unit->decls[variable->decl];
+    enum gim_type_kind kind = routine->unit->types[variable->type.id].kind;
+    return decl->kind == DECL_SYNONYM || variable->storage == STORAGE_EXTERNAL || kind == TYPE_STRUCT ||
+           kind == TYPE_UNION || (variable->is_addressed && !variable->decl) ||
+           (variable->storage != STORAGE_PARAMETER && variable->type.kind == VALUE_POINTER);
+}
+
+static bool has_overlay(const struct routine *routine, const struct expr *expr)
+{
+    for (uint32_t i = 0; expr && i < expr->count; i++)
+        if (has_overlay(routine, expr->operands[i]))
+            return true;
+    return expr && expr->variable && expr->variable->storage != STORAGE_FUNCTION &&
+           may_overlay(routine, expr->variable);
+}
+
 static bool slot_changes(const struct folder *folder, uint32_t slot, const struct expr *value)
 {
     const struct statement *statement = slot_statement(folder, slot);
@@ -71,7 +96,12 @@ static bool slot_changes(const struct folder *folder, uint32_t slot, const struc
         return true;
     if (!statement || !statement->target)
         return statement && statement->kind == STATEMENT_KEYWORD;
+    const struct variable *root = folder->routine->has_distinct_objects ? expr_root(statement->target) : NULL;
+    if (root && !may_overlay(folder->routine, root) && !has_overlay(folder->routine, value))
+        return expr_mentions(value, root);
     const struct expr *storage = statement->target;
+    if (root && root->type.kind == VALUE_POINTER && storage->op != OP_DECL)
+        return reads(value, NULL, false);
     while (storage->op != OP_DECL && storage->op != OP_MEMORY && storage->op != EXPR_TEXT && storage->count)
         storage = storage->operands[0];
     /* No name of the user's overlays a temporary. */
@@ -145,6 +175,30 @@ static bool is_repeatable(const struct expr *value)
            (!is_arithmetic || value_is_integral(value->type) || value->type.kind == VALUE_POINTER);
 }
 
+static bool enters_loop(const struct folder *folder, const struct expr *value, uint32_t slot,
+                        uint32_t landing)
+{
+    const struct flow *flow = &folder->flow;
+    while (value->op == OP_CONVERT && value_is_integral(value->type) &&
+           value_is_integral(value->operands[0]->type))
+        value = value->operands[0];
+    if (!flow->nodes || value->count == 0 || value->op == OP_ADDRESS || expr_is_read_only(value))
+        return false;
+    uint32_t home = flow->node_of[folder->slots[slot].block];
+    uint32_t goal = flow->node_of[folder->slots[landing].block];
+    return home != NO_ID && goal != NO_ID && !flow_in_loop(flow, flow->nodes[goal].loop, home);
+}
+
+/* The arguments of the call that a statement makes come before it in any order of evaluation. */
+static bool loses_order(const struct folder *folder, const struct expr *value, uint32_t slot,
+                        uint32_t landing)
+{
+    const struct slot *goal = &folder->slots[landing];
+    if (value->has_call)
+        return goal->last_call || goal->reads_memory;
+    return goal->last_call > slot && goal->last_call != landing && reads(value, NULL, false);
+}
+
 static bool can_fold(struct folder *folder, const struct statement *statement, uint32_t slot)
 {
     if (statement->kind != STATEMENT_ASSIGN || statement->target->op != OP_DECL)
@@ -157,11 +211,15 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
         (candidate->landings.count > 1 && !is_repeatable(statement->value)))
         return false;
     unsigned budget = MOST_CROSSED;
-    enum dependence dependence =
-        folder->is_sequenced(variable) ? deep_dependence(statement->value, &budget) : ON_NOTHING;
+    enum dependence dependence = folder->is_sequenced && folder->is_sequenced(variable)
+                                     ? deep_dependence(statement->value, &budget)
+                                     : ON_NOTHING;
     folder->budget = MOST_CROSSED;
     VEC_EACH (landing, &candidate->landings) {
         if (dependence == ON_A_CALL || (dependence == ON_MEMORY && folder->slots[*landing].last_call > slot))
+            return false;
+        if (enters_loop(folder, statement->value, slot, *landing) ||
+            (!folder->is_sequenced && loses_order(folder, statement->value, slot, *landing)))
             return false;
         if (folder->slots[*landing].block == folder->slots[slot].block
                 ? !survives(folder, statement->value, slot + 1, *landing)
@@ -202,6 +260,8 @@ static void decide(struct folder *folder, const struct block *block)
             landings = &folder->candidates[statement->target->variable->id].landings;
             uint32_t *last_call = &folder->slots[landings->items[0]].last_call;
             *last_call = statement->value->has_call ? MAX(*last_call, slot) : *last_call;
+            VEC_EACH (landing, landings)
+                folder->slots[*landing].reads_memory |= reads(statement->value, NULL, false);
         } else {
             next = slot;
         }
@@ -275,6 +335,8 @@ static void make_slots(struct folder *folder)
             const struct expr *value = statement ? statement->value : blocks->items[id]->condition;
             if (value && value->has_call)
                 folder->slots[slot].last_call = slot;
+            folder->slots[slot].reads_memory =
+                reads(value, NULL, false) || (statement && reads(statement->target, NULL, true));
         }
 }
 
@@ -284,6 +346,8 @@ void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct var
     struct folder folder = {.routine = routine, .is_sequenced = is_sequenced};
     folder.candidates = g_new0(struct candidate, routine->variables.count + 1);
     make_slots(&folder);
+    if (routine->is_ssa)
+        flow_build(&folder.flow, routine);
     for (uint32_t id = routine->blocks.count; id-- > 0;)
         decide(&folder, routine->blocks.items[id]);
     VEC_EACH (block, &routine->blocks)
@@ -294,6 +358,7 @@ void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct var
         /* What is left is a variable like any other: its value may be out of date where it is used. */
         routine->variables.items[id]->is_intermediate = false;
     }
+    flow_free(&folder.flow);
     g_free(folder.candidates);
     g_free(folder.slots);
     g_free(folder.first_slots);

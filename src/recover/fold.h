@@ -12,7 +12,8 @@ void routine_split_temporaries(struct routine *routine);
 /* Moves each temporary's value to its uses, wherever nothing in between can change it.
  * Calls that end up in one statement are not "in between" for each other's operands: they were one
  * statement in the source too. The exception is a temporary for which `is_sequenced` holds, whose value the
- * source had settled before the statement began. */
+ * source had settled before the statement began. Without that function, a call keeps its order with all
+ * memory. A value that the optimiser took out of a loop is not moved back in. */
 void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct variable *));
 
 /* Gives a variable again to each call, and each large value, that a statement would now spell twice. */

@@ -82,6 +82,14 @@ struct block *block_split(struct routine *routine, struct block *block, uint32_t
     return rest;
 }
 
+void block_prepend(struct block *block, struct statement *statement)
+{
+    vec_push(&block->statements, statement);
+    for (uint32_t i = block->statements.count - 1; i > 0; i--)
+        block->statements.items[i] = block->statements.items[i - 1];
+    block->statements.items[0] = statement;
+}
+
 void block_goto(struct block *block, struct block *target)
 {
     block->exit = EXIT_GOTO;

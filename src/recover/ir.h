@@ -40,6 +40,7 @@ struct variable {
     bool is_intermediate;    /* a temporary that only carries a value inside one expression, until folding */
     bool is_carrier;         /* of a PHI: see ssa.h */
     struct variable *origin; /* what a temporary is a version of, or NULL */
+    bool has_fixed_target;   /* a parameter that points to a scalar that never changes */
     bool is_addressed;
     bool is_needed; /* a temporary that a declaration still depends on, so it is not swept */
     bool is_kept;   /* a temporary that must not be folded; it is still dropped if nothing uses it */
@@ -161,7 +162,8 @@ struct routine {
     block_vec blocks;
     block_vec entries; /* where control can start; the routine's own start is first */
     struct map variables_by_decl, variables_by_field;
-    bool is_ssa; /* its code was lifted in that form */
+    bool has_distinct_objects; /* no parameter points into another variable */
+    bool is_ssa;               /* its code was lifted in that form */
     uint32_t visits;
     bool (*is_users_name)(const char *);
 
@@ -192,6 +194,7 @@ struct statement *statement_new(struct routine *routine, enum statement_kind kin
                                 struct expr *value, uint32_t line);
 /* Moves the statements from `index` on, and the exit, into a new block, to which this one then goes. */
 struct block *block_split(struct routine *routine, struct block *block, uint32_t index);
+void block_prepend(struct block *block, struct statement *statement);
 /* Replaces the exit with a jump. */
 void block_goto(struct block *block, struct block *target);
 /* A value for expr->visit that no node has yet. */
@@ -255,6 +258,12 @@ struct variable *expr_root(const struct expr *expr);
 static inline struct value_type value_type_of(enum value_kind kind, uint32_t bytes)
 {
     return (struct value_type){kind, bytes, 0};
+}
+
+static inline bool expr_is_read_only(const struct expr *expr)
+{
+    return expr->op == OP_MEMORY && expr->count == 2 && expr->operands[0]->op == OP_DECL &&
+           expr->operands[0]->variable->has_fixed_target && expr_is_integer(expr->operands[1], 0);
 }
 
 static inline bool value_is_integral(struct value_type type)

@@ -72,11 +72,6 @@ static struct variable *copied_variable(const struct statement *statement)
                : NULL;
 }
 
-static struct variable *users_origin(const struct variable *variable)
-{
-    return variable->origin && !variable->origin->is_temporary ? variable->origin : NULL;
-}
-
 /* A PHI may take the value of a variable that has none yet. */
 static void drop_undefined_copies(const struct routine *routine)
 {
@@ -94,7 +89,7 @@ static void find_candidates(struct coalescing *coalescing, bool may_assign_param
     const struct routine *routine = coalescing->routine;
     VEC_EACH (entry, &routine->variables) {
         struct variable *variable = *entry;
-        struct variable *origin = users_origin(variable);
+        struct variable *origin = variable_users_origin(variable);
         struct web *web = &coalescing->webs[variable->id];
         *web = (struct web){variable->id, NO_ID, variable->id, 1, origin, NULL};
         if (!variable_is_register(variable) || (!variable->definitions && !variable->uses))

@@ -25,4 +25,9 @@ static inline struct variable *statement_defines(const struct statement *stateme
     return assigns && statement->target->op == OP_DECL ? statement->target->variable : NULL;
 }
 
+static inline struct variable *variable_users_origin(const struct variable *variable)
+{
+    return variable->origin && !variable->origin->is_temporary ? variable->origin : NULL;
+}
+
 #endif

@@ -246,6 +246,12 @@ struct expr *raise_storage(struct fortran *f, struct expr *storage)
     case OP_STRING: return raised_string(f, storage->text, storage->integer);
     case OP_DECL: return raise_variable(f, storage->variable);
     case OP_MEMORY: return raise_memory(f, storage);
+    case EXPR_ELEMENT: {
+        struct expr *operands[MOST_DIMENSIONS + 1] = {raise_variable(f, storage->operands[0]->variable)};
+        for (uint32_t i = 1; i < storage->count; i++)
+            operands[i] = raise_index(f, storage->operands[i]);
+        return fortran_raised(expr_rebuild(routine, storage, operands));
+    }
     case OP_INDEX: {
         struct expr *array = raise_storage(f, storage->operands[0]);
         return is_array(f, array)

@@ -11,6 +11,9 @@ bool fortran_is_original(const struct unit *unit, uint32_t decl);
 /* Notes the DO variables, and replaces the original's code with that of `function`. */
 void fortran_take_optimised(struct fortran *f, uint32_t function);
 
+/* addresses.c: DO loops, subscripts and signed arithmetic. */
+void fortran_raise_addresses(struct fortran *f);
+
 /* areas.c: COMMON blocks and EQUIVALENCE areas. After the pass, each field of one is a variable. */
 void fortran_find_members(struct fortran *f);
 bool fortran_is_area(const struct fortran *f, const struct variable *variable);

@@ -3,6 +3,7 @@
 #include "recover/fold.h"
 #include "recover/fortran/optimised.h"
 #include "recover/lanes.h"
+#include "recover/loop_guards.h"
 #include "recover/ssa.h"
 
 #include <string.h>
@@ -45,17 +46,14 @@ static void leave_ssa(struct fortran *f)
     routine_leave_ssa(&f->routine, false);
 }
 
-static bool is_always(const struct variable *variable)
-{
-    return variable != NULL;
-}
-
 /* What is left must not be looked through, since its operands may have changed. */
 static void fold_optimised(struct fortran *f)
 {
-    routine_fold(&f->routine, is_always);
+    f->routine.has_distinct_objects = true;
+    routine_fold(&f->routine, NULL);
     VEC_EACH (variable, &f->routine.variables)
         (*variable)->is_kept = (*variable)->is_temporary;
+    routine_drop_loop_guards(&f->routine);
 }
 
 struct pass {
@@ -88,9 +86,13 @@ static const struct pass passes[] = {
 static const struct pass optimised_passes[] = {
     {"lanes", lower_vectors},
     {"members", fortran_find_members},
-    {"coalesce", leave_ssa},      {"fold", fold_optimised},
-    {"io", fortran_raise_io},     {"switches", fortran_raise_switches},
-    {"code", fortran_raise_code}, {"names", name_values},
+    {"addresses", fortran_raise_addresses},
+    {"coalesce", leave_ssa},
+    {"fold", fold_optimised},
+    {"io", fortran_raise_io},
+    {"switches", fortran_raise_switches},
+    {"code", fortran_raise_code},
+    {"names", name_values},
 };
 
 bool recover_is_stage(const char *name)

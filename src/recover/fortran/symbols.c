@@ -153,6 +153,25 @@ static bool is_named_by_user(const struct variable *variable)
                                                   : fortran_is_users_name(name));
 }
 
+static const char *unused_name(struct fortran *f, const char *stem, uint32_t *number);
+
+/* Inlining brings in variables whose names are taken. A procedure, or else the first variable, keeps its
+ * name. */
+static void rename_inlined(struct fortran *f)
+{
+    for (uint32_t id = 0; id < f->routine.variables.count; id++) {
+        struct variable *variable = f->routine.variables.items[id];
+        struct fortran_symbol *symbol = variable->symbol;
+        uint32_t number = 0;
+        if (symbol && is_named_by_user(variable) && variable->storage != STORAGE_FUNCTION &&
+            !g_str_has_prefix(variable->name, "__result") &&
+            g_hash_table_lookup(f->names, symbol->name) != symbol &&
+            (g_hash_table_lookup(f->names, symbol->name) ||
+             f->routine.unit->decls[variable->decl].owner != f->routine.decl))
+            symbol->name = unused_name(f, symbol->name, &number);
+    }
+}
+
 /* A table of the names in use, made when first needed. */
 static GHashTable *names_in_use(struct fortran *f)
 {
@@ -163,7 +182,9 @@ static GHashTable *names_in_use(struct fortran *f)
     for (uint32_t id = 0; id < f->routine.variables.count; id++)
         if (is_named_by_user(f->routine.variables.items[id])) {
             struct fortran_symbol *symbol = fortran_symbol(f, f->routine.variables.items[id]);
-            g_hash_table_insert(f->names, (char *)symbol->name, symbol);
+            if (!f->routine.is_ssa || symbol->variable->storage == STORAGE_FUNCTION ||
+                !g_hash_table_lookup(f->names, symbol->name))
+                g_hash_table_insert(f->names, (char *)symbol->name, symbol);
         }
     if (f->heading)
         VEC_EACH (entry, &f->heading->entries) {
@@ -171,6 +192,8 @@ static GHashTable *names_in_use(struct fortran *f)
             if (entry->result_name)
                 g_hash_table_insert(f->names, (char *)entry->result_name, NULL);
         }
+    if (f->routine.is_ssa)
+        rename_inlined(f);
     return f->names;
 }
 
@@ -227,12 +250,38 @@ const char *symbols_make_way(struct fortran *f, const char *intrinsic, struct va
     return intrinsic;
 }
 
+/* What a temporary of optimised code is called after: the variable that it is a version of, that it stands in
+ * for while a loop runs, or that it is loaded from. NULL if there is none. */
+static const char *namesake(struct fortran *f, const struct variable *variable)
+{
+    const char *name = variable->origin ? variable->origin->name : variable->name;
+    const struct statement *definition = variable->definition;
+    const struct variable *source =
+        definition && definition->kind == STATEMENT_ASSIGN && is_designator(definition->value)
+            ? expr_root(definition->value)
+            : NULL;
+    if (variable->origin && !variable->origin->is_temporary)
+        name = g_str_has_prefix(name, "__result_") ? name + strlen("__result_") : name;
+    else if (strstr(name, "_lsm") && g_ascii_isalpha(*name) && !g_str_has_prefix(name, "D_"))
+        name = arena_printf(&f->routine.arena, "%.*s", (int)strcspn(name, "_"), name);
+    else if (source && !source->is_temporary)
+        name = fortran_symbol(f, (struct variable *)source)->name;
+    else
+        name = definition && definition->kind == STATEMENT_COUNT ? "I" : "";
+    bool is_legal = g_ascii_isalpha(*name) && !strchr(name, '.') && strlen(name) < 28;
+    /* X1 and a 1 would read as X11. */
+    return is_legal ? upper_case(f, arena_printf(&f->routine.arena, "%s%s", name,
+                                                 g_ascii_isdigit(name[strlen(name) - 1]) ? "_" : ""))
+                    : NULL;
+}
+
 void fortran_name_temporaries(struct fortran *f)
 {
     static const char *const stems[] = {
         [VALUE_LOGICAL] = "LTMP", [VALUE_INTEGER] = "ITMP", [VALUE_REAL] = "TMP",
         [VALUE_COMPLEX] = "ZTMP", [VALUE_TEXT] = "STMP",    [VALUE_OTHER] = NULL};
     uint32_t numbers[G_N_ELEMENTS(stems)] = {0};
+    names_in_use(f);
     routine_count(&f->routine);
     for (uint32_t id = 0; id < f->routine.variables.count; id++) {
         struct variable *variable = f->routine.variables.items[id];
@@ -240,7 +289,10 @@ void fortran_name_temporaries(struct fortran *f)
             continue;
         struct fortran_symbol *symbol = fortran_symbol(f, variable);
         symbol->is_used = variable->uses || variable->definitions;
-        if (symbol->is_used && stems[symbol->element.kind])
+        const char *stem = symbol->is_used && f->routine.is_ssa ? namesake(f, variable) : NULL;
+        if (stem)
+            symbol->name = unused_name(f, stem, &(uint32_t){0});
+        else if (symbol->is_used && stems[symbol->element.kind])
             symbol->name = unused_name(f, stems[symbol->element.kind], &numbers[symbol->element.kind]);
     }
 }

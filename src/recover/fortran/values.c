@@ -257,6 +257,7 @@ static struct expr *raise_value(struct fortran *f, struct expr *expr)
     case OP_MEMORY:
     case OP_INDEX:
     case OP_FIELD:
+    case EXPR_ELEMENT:
     case EXPR_TEXT: return raise_storage(f, expr);
     case OP_CALL: return raise_call(f, expr);
     case OP_CONVERT: return raise_conversion(f, expr);
