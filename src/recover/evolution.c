@@ -4,6 +4,8 @@
 
 #include "recover/ssa.h"
 
+enum { NEAREST_BRANCHES = 32 };
+
 static struct block *block_on_the_way(struct routine *routine, struct block *target, uint32_t position)
 {
     struct block *block = routine_new_block(routine, position);
@@ -114,6 +116,26 @@ static void find_loops(struct evolution *evolution)
     }
 }
 
+/* For a PHI, GCC prefers a variable that a branch has just found equal to a constant over that constant. */
+static struct expr *as_constant(struct evolution *evolution, struct expr *value, uint32_t node)
+{
+    const struct flow *flow = &evolution->flow;
+    bool is_fixed =
+        (value->op == OP_DECL && variable_is_register(value->variable)) || expr_is_read_only(value);
+    for (unsigned steps = 0; is_fixed && node != FLOW_ROOT && steps < NEAREST_BRANCHES; steps++) {
+        const struct block *block = flow->nodes[node].block;
+        const struct block *branch = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
+        const struct expr *test =
+            branch && branch->exit == EXIT_IF
+                ? evolution_comparison(evolution, branch->condition, branch->successors.items[0] == block)
+                : NULL;
+        if (test && test->op == OP_EQUAL && test->operands[0] == value && test->operands[1]->op == OP_INTEGER)
+            return test->operands[1];
+        node = flow->nodes[node].dominator;
+    }
+    return value;
+}
+
 static void find_phis(struct evolution *evolution)
 {
     const struct flow *flow = &evolution->flow;
@@ -130,8 +152,10 @@ static void find_phis(struct evolution *evolution)
         VEC_EACH (statement, &flow->nodes[node].block->statements) {
             const struct variable *carrier = statement_defines(*statement);
             uint32_t phi = carrier ? map_get(&evolution->phi_ids, carrier->id) : NO_ID;
-            if (phi != NO_ID)
-                vec_push(&evolution->phis.items[phi].incoming, (struct incoming){(*statement)->value, node});
+            if (phi == NO_ID)
+                continue;
+            (*statement)->value = as_constant(evolution, (*statement)->value, node);
+            vec_push(&evolution->phis.items[phi].incoming, (struct incoming){(*statement)->value, node});
         }
 }
 
@@ -355,6 +379,7 @@ void evolution_free(struct evolution *evolution)
     for (uint32_t node = 0; node < evolution->flow.count; node++) {
         vec_free(&evolution->loops[node].latches);
         vec_free(&evolution->loops[node].tests);
+        vec_free(&evolution->loops[node].needless_tests);
         vec_free(&evolution->loops[node].suggestions);
     }
     VEC_EACH (phi, &evolution->phis)

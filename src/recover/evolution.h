@@ -55,10 +55,9 @@ struct phi {
 };
 
 enum loop_form {
-    LOOP_OPEN,    /* not counted */
-    LOOP_TOP,     /* the header tests */
-    LOOP_BOTTOM,  /* each latch tests */
-    LOOP_LEAVING, /* likewise, but the latch must not run after the last iteration */
+    LOOP_OPEN,   /* not counted */
+    LOOP_TOP,    /* the header tests */
+    LOOP_BOTTOM, /* each way back to the header has a test */
 };
 
 struct suggestion {
@@ -71,6 +70,8 @@ struct evolving_loop {
     uint32_t header, counter; /* a node; an atom */
     struct block *preheader;
     block_vec latches, tests;
+    block_vec needless_tests; /* nothing that matters follows them in an iteration, so the loop's head does
+                                 their work */
     uint32_t exit_count;
     bool has_call;
 

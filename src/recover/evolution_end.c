@@ -168,10 +168,8 @@ static void make_counted(struct evolution *evolution, const struct evolving_loop
              loop->form == LOOP_TOP ? last_header_run(evolution, loop, escaping) : loop->after);
     vec_push(&loop->preheader->statements, count);
     block_goto(loop->preheader, head);
-    for (uint32_t i = 0; loop->form != LOOP_LEAVING && i < loop->tests.count; i++) {
-        struct block *test = loop->tests.items[i];
-        block_goto(test, test->successors.items[test->successors.items[0] == loop->after]);
-    }
+    VEC_EACH (test, &loop->needless_tests)
+        block_goto(*test, (*test)->successors.items[(*test)->successors.items[0] == loop->after]);
     VEC_EACH (latch, &loop->latches)
         block_goto(*latch, head);
 }

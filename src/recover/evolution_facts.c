@@ -93,7 +93,7 @@ static void gather(struct facts *facts, uint32_t node)
         if (branch && branch->exit == EXIT_IF)
             add_condition(facts, branch->condition, branch->successors.items[0] == block, 0);
         const struct evolving_loop *loop = &evolution->loops[at];
-        if (loop->form >= LOOP_BOTTOM && !loop->needs_clamp)
+        if (loop->form == LOOP_BOTTOM && !loop->needs_clamp)
             add_fact(facts, poly_add(evolution->arena, loop->span, poly_atom(evolution->arena, loop->counter),
                                      -loop->stride));
     }

@@ -124,37 +124,53 @@ static uint32_t source_variable(const struct evolution *evolution, const struct 
 
 /* A test for equality counts only if the loop cannot start beyond its end, or step over it, and leave another
  * way. */
-static bool meets_its_end(struct evolution *evolution, const struct evolving_loop *loop, struct bound bound)
+static bool meets_its_end(struct evolution *evolution, const struct evolving_loop *loop, struct bound bound,
+                          bool may_repeat)
 {
     if (bound.is_ordered || source_variable(evolution, loop) != NO_ID)
         return true;
-    return (loop->exit_count == loop->tests.count && !loop->has_call) ||
+    return (!may_repeat && loop->exit_count == loop->tests.count && !loop->has_call) ||
            (bound.stride == 1 && evolution_proves(evolution, bound.span, loop->header));
 }
 
 static bool try_bottom(struct evolution *evolution, struct evolving_loop *loop)
 {
+    const struct flow *flow = &evolution->flow;
     struct bound bound = {0};
     bool is_skipped = false;
     VEC_EACH (latch, &loop->latches) {
-        if ((*latch)->predecessors.count != 1 || (*latch)->is_pinned)
-            return false;
-        struct bound own = bound_of(evolution, loop, (*latch)->predecessors.items[0]);
+        uint32_t node = flow->node_of[(*latch)->id];
+        struct bound own = {0};
+        while (!own.span && node != loop->header) {
+            node = flow->nodes[node].dominator;
+            own = bound_of(evolution, loop, flow->nodes[node].block);
+        }
+        struct block *test = flow->nodes[node].block;
         if (!own.span || (bound.span && (!poly_equal(own.span, bound.span) || own.stride != bound.stride ||
                                          own.is_ordered != bound.is_ordered)))
             return false;
-        is_skipped |= !only_computes(*latch, false) || (bound.span && own.after != bound.after);
-        bound = own;
-        vec_push(&loop->tests, (*latch)->predecessors.items[0]);
+        bool is_last = (*latch)->predecessors.count == 1 && (*latch)->predecessors.items[0] == test &&
+                       only_computes(*latch, false) && !(*latch)->is_pinned &&
+                       (!bound.span || own.after == bound.after);
+        if (!is_last && test == flow->nodes[loop->header].block && only_computes(test, true))
+            return false;
+        is_skipped |= !is_last;
+        bound = bound.span ? bound : own;
+        vec_push(&loop->tests, test);
+        if (is_last)
+            vec_push(&loop->needless_tests, test);
     }
-    if (!bound.span || !meets_its_end(evolution, loop, bound))
+    /* One test may serve several latches. */
+    bool is_counted =
+        bound.span && meets_its_end(evolution, loop, bound, is_skipped && loop->tests.count > 1);
+    if (!is_counted)
         return false;
     loop->span = poly_plus(evolution->arena, bound.span, bound.is_ordered ? bound.stride : 0);
     loop->stride = bound.stride;
     loop->after = bound.after;
-    loop->ends_exactly = !bound.is_ordered && loop->exit_count == loop->tests.count;
+    loop->ends_exactly = !bound.is_ordered && loop->exit_count == MAX(loop->needless_tests.count, 1);
     loop->needs_clamp = bound.is_ordered && !evolution_proves(evolution, loop->span, loop->header);
-    loop->form = is_skipped ? LOOP_LEAVING : LOOP_BOTTOM;
+    loop->form = LOOP_BOTTOM;
     return true;
 }
 
@@ -162,9 +178,10 @@ static bool try_top(struct evolution *evolution, struct evolving_loop *loop)
 {
     struct block *header = evolution->flow.nodes[loop->header].block;
     struct bound bound = bound_of(evolution, loop, header);
-    loop->tests.count = 0;
+    loop->tests.count = loop->needless_tests.count = 0;
     vec_push(&loop->tests, header);
-    if (!bound.span || !only_computes(header, true) || !meets_its_end(evolution, loop, bound))
+    vec_push(&loop->needless_tests, header);
+    if (!bound.span || !only_computes(header, true) || !meets_its_end(evolution, loop, bound, false))
         return false;
     loop->span = poly_plus(evolution->arena, bound.span, bound.is_ordered ? 0 : -bound.stride);
     loop->stride = bound.stride;
@@ -180,13 +197,7 @@ void evolution_find_forms(struct evolution *evolution)
         struct evolving_loop *loop = &evolution->loops[node];
         if (!loop->header)
             continue;
-        /* A test at the top of a short loop is also the last before its latch. */
-        bool has_body = loop->latches.count != 1 || !only_computes(loop->latches.items[0], false) ||
-                        !only_computes(evolution->flow.nodes[node].block, false);
-        bool is_top_first = !has_body || !only_computes(loop->latches.items[0], true);
-        if (is_top_first && try_top(evolution, loop))
-            continue;
-        loop->tests.count = 0;
+
         if (!try_bottom(evolution, loop) && !try_top(evolution, loop))
             loop->stride = 1;
     }
