@@ -116,6 +116,13 @@ static void find_loops(struct evolution *evolution)
     }
 }
 
+static bool is_same_value(const struct expr *a, const struct expr *b)
+{
+    if (expr_is_read_only(a) && expr_is_read_only(b))
+        return a->operands[0]->variable == b->operands[0]->variable;
+    return a->op == OP_DECL && a->variable == b->variable;
+}
+
 /* For a PHI, GCC prefers a variable that a branch has just found equal to a constant over that constant. */
 static struct expr *as_constant(struct evolution *evolution, struct expr *value, uint32_t node)
 {
@@ -129,7 +136,8 @@ static struct expr *as_constant(struct evolution *evolution, struct expr *value,
             branch && branch->exit == EXIT_IF
                 ? evolution_comparison(evolution, branch->condition, branch->successors.items[0] == block)
                 : NULL;
-        if (test && test->op == OP_EQUAL && test->operands[0] == value && test->operands[1]->op == OP_INTEGER)
+        if (test && test->op == OP_EQUAL && is_same_value(test->operands[0], value) &&
+            test->operands[1]->op == OP_INTEGER)
             return test->operands[1];
         node = flow->nodes[node].dominator;
     }

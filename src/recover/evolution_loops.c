@@ -190,6 +190,32 @@ static bool try_top(struct evolution *evolution, struct evolving_loop *loop)
     return true;
 }
 
+/* The optimiser writes N > 0 as N != 0 where N is not negative. In the first form it may prove needless. */
+static void order_guard(struct evolution *evolution, const struct evolving_loop *loop)
+{
+    const struct block *block = loop->preheader;
+    while (block->predecessors.count == 1 && block->predecessors.items[0]->exit == EXIT_GOTO)
+        block = block->predecessors.items[0];
+    struct block *branch = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
+    bool truth = branch && branch->successors.items[0] == block;
+    struct expr *test =
+        branch && branch->exit == EXIT_IF ? evolution_comparison(evolution, branch->condition, truth) : NULL;
+    if (!test || test->op != OP_NOT_EQUAL || test->operands[0]->type.kind != VALUE_INTEGER)
+        return;
+    uint32_t node = evolution->flow.node_of[branch->id];
+    struct evolved sides[] = {evolution_of(evolution, test->operands[0], node),
+                              evolution_of(evolution, test->operands[1], node)};
+    for (size_t i = 0;
+         i < 2 && sides[0].is_exact && sides[1].is_exact && !sides[0].is_assumed && !sides[1].is_assumed; i++)
+        if (evolution_proves(evolution, poly_add(evolution->arena, sides[i].poly, sides[!i].poly, -1),
+                             node)) {
+            struct expr *ordered =
+                expr_new(evolution->routine, i ? OP_LESS : OP_GREATER, test->type, 2, test->operands);
+            branch->condition = truth ? ordered : expr_negate(evolution->routine, ordered);
+            return;
+        }
+}
+
 void evolution_find_forms(struct evolution *evolution)
 {
     survey(evolution);
@@ -200,6 +226,8 @@ void evolution_find_forms(struct evolution *evolution)
 
         if (!try_bottom(evolution, loop) && !try_top(evolution, loop))
             loop->stride = 1;
+        if (loop->form == LOOP_BOTTOM)
+            order_guard(evolution, loop);
     }
 }
 

@@ -3,6 +3,8 @@
 #include "recover/fortran/addressing.h"
 #include "recover/ssa.h"
 
+enum { MOST_ROUNDS = 8 };
+
 static bool is_scalar_dummy(struct fortran *f, struct variable *variable)
 {
     if (variable->storage != STORAGE_PARAMETER)
@@ -94,6 +96,47 @@ static struct expr *to_dummy(void *context, struct expr *expr)
     return is_copy ? variable->definition->value : expr;
 }
 
+/* The optimiser may load a dummy on each way into a block, and merge the loads. */
+static void drop_merged_loads(struct routine *routine)
+{
+    g_autofree struct expr **loads = g_new0(struct expr *, routine->variables.count + 1);
+    g_autofree uint32_t *counts = g_new0(uint32_t, routine->variables.count + 1);
+    VEC_EACH (block, &routine->blocks)
+        VEC_EACH (statement, &(*block)->statements) {
+            const struct variable *carrier = statement_defines(*statement);
+            struct expr *value = (*statement)->value;
+            if (carrier && carrier->is_carrier && expr_is_read_only(value) &&
+                (!loads[carrier->id] || loaded_dummy(loads[carrier->id]) == loaded_dummy(value))) {
+                loads[carrier->id] = value;
+                counts[carrier->id]++;
+            }
+        }
+    VEC_EACH (block, &routine->blocks)
+        VEC_EACH (statement, &(*block)->statements) {
+            const struct variable *source = (*statement)->value ? (*statement)->value->variable : NULL;
+            if (source && loads[source->id] && counts[source->id] == source->definitions)
+                (*statement)->value = loads[source->id];
+        }
+}
+
+/* False if no temporary is left that is just a dummy. */
+static bool replace_copies(struct fortran *f)
+{
+    bool has_copies = false;
+    VEC_EACH (variable, &f->routine.variables) {
+        struct statement *definition = (*variable)->definition;
+        if ((*variable)->is_intermediate && (*variable)->definitions == 1 &&
+            expr_is_read_only(definition->value) &&
+            fortran_symbol(f, loaded_dummy(definition->value))->element.kind == (*variable)->type.kind) {
+            definition->kind = STATEMENT_NONE;
+            has_copies = true;
+        }
+    }
+    routine_map(&f->routine, to_dummy, NULL);
+    routine_count(&f->routine);
+    return has_copies;
+}
+
 void addressing_share_dummies(struct addressing *addressing)
 {
     struct routine *routine = &addressing->f->routine;
@@ -116,13 +159,6 @@ void addressing_share_dummies(struct addressing *addressing)
             share_entry_value(addressing, *dummy, &changes);
     }
     multimap_free(&changes);
-    VEC_EACH (variable, &routine->variables) {
-        struct statement *definition = (*variable)->definition;
-        if ((*variable)->is_intermediate && (*variable)->definitions == 1 &&
-            expr_is_read_only(definition->value) &&
-            fortran_symbol(addressing->f, loaded_dummy(definition->value))->element.kind ==
-                (*variable)->type.kind)
-            definition->kind = STATEMENT_NONE;
-    }
-    routine_map(routine, to_dummy, NULL);
+    for (unsigned round = 0; round < MOST_ROUNDS && replace_copies(addressing->f); round++)
+        drop_merged_loads(routine);
 }
