@@ -170,3 +170,24 @@ bool linear_difference(struct expr *a, struct expr *b, int64_t *difference)
     *difference = sum.constant;
     return sum.count == 0 && !sum.is_too_long;
 }
+
+/* Of the sum at the top of the tree. */
+static uint32_t count_constants(const struct expr *expr, uint32_t bytes)
+{
+    if (!value_is_integral(expr->type) || expr->type.bytes != bytes || expr->is_raised)
+        return 0;
+    if (expr->op == OP_ADD || expr->op == OP_SUBTRACT)
+        return count_constants(expr->operands[0], bytes) + count_constants(expr->operands[1], bytes);
+    return expr->op == OP_CONVERT ? count_constants(expr->operands[0], bytes) : expr->op == OP_INTEGER;
+}
+
+struct expr *linear_merge_constants(void *routine, struct expr *expr)
+{
+    if (expr->has_call || expr->type.bytes < 4 || count_constants(expr, expr->type.bytes) < 2)
+        return expr;
+    struct linear sum = {0};
+    linear_add(&sum, expr, 1, LINEAR_SAME_WIDTH);
+    sum.constant = linear_wrap(sum.constant, expr->type.bytes);
+    struct expr *merged = sum.is_too_long ? expr : linear_expr(routine, &sum, expr->type);
+    return merged->type.kind == expr->type.kind ? merged : EXPR(routine, OP_CONVERT, expr->type, merged);
+}

@@ -31,6 +31,8 @@ void linear_add(struct linear *sum, struct expr *expr, int64_t scale, enum linea
 void linear_add_term(struct linear *sum, struct term term);
 /* The sum as an expression; its atoms keep their own widths. */
 struct expr *linear_expr(struct routine *routine, const struct linear *sum, struct value_type type);
+/* For expr_map, with the routine as its context: J + 1 - 1 becomes J. */
+struct expr *linear_merge_constants(void *routine, struct expr *expr);
 /* The value that a signed integer of that size holds. */
 int64_t linear_wrap(int64_t value, uint32_t bytes);
 /* True if a - b is a constant. */

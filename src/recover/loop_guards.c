@@ -72,10 +72,18 @@ static bool is_live(struct block *start, const struct variable *variable)
     return is_read;
 }
 
+static bool may_lose_bits(const struct expr *expr)
+{
+    for (uint32_t i = 0; expr && i < expr->count; i++)
+        if (may_lose_bits(expr->operands[i]))
+            return true;
+    return expr && expr->op == OP_CONVERT && expr->type.bytes < expr->operands[0]->type.bytes;
+}
+
 /* Whether a comparison holds just when the loop would run. */
 static bool is_its_own_test(const struct expr *test, const struct expr *bounds)
 {
-    if (test->op < OP_LESS || test->op > OP_GREATER_EQUAL || test->has_call ||
+    if (test->op < OP_LESS || test->op > OP_GREATER_EQUAL || test->has_call || may_lose_bits(test) ||
         test->operands[0]->type.kind != VALUE_INTEGER || bounds->operands[2]->op != OP_INTEGER)
         return false;
     int64_t side = test->op == OP_GREATER || test->op == OP_GREATER_EQUAL ? 1 : -1;

@@ -4,8 +4,8 @@
 
 #include "recover/ir.h"
 
-/* After folding: an assignment that both arms of a branch start with moves before it, and a test goes if it
- * only skips a counted loop that would not run anyway. */
+/* After folding, with every temporary kept: an assignment that both arms of a branch start with moves before
+ * it, and a test goes if it only skips a counted loop that would not run anyway. */
 void routine_drop_loop_guards(struct routine *routine);
 
 #endif

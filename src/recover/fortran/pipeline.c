@@ -3,6 +3,7 @@
 #include "recover/fold.h"
 #include "recover/fortran/optimised.h"
 #include "recover/lanes.h"
+#include "recover/linear.h"
 #include "recover/loop_guards.h"
 #include "recover/ssa.h"
 
@@ -53,6 +54,7 @@ static void fold_optimised(struct fortran *f)
     routine_fold(&f->routine, NULL);
     VEC_EACH (variable, &f->routine.variables)
         (*variable)->is_kept = (*variable)->is_temporary;
+    routine_map(&f->routine, linear_merge_constants, &f->routine);
     routine_drop_loop_guards(&f->routine);
 }
 

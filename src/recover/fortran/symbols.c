@@ -264,7 +264,7 @@ static const char *namesake(struct fortran *f, const struct variable *variable)
         name = g_str_has_prefix(name, "__result_") ? name + strlen("__result_") : name;
     else if (strstr(name, "_lsm") && g_ascii_isalpha(*name) && !g_str_has_prefix(name, "D_"))
         name = arena_printf(&f->routine.arena, "%.*s", (int)strcspn(name, "_"), name);
-    else if (source && !source->is_temporary)
+    else if (source && !source->is_temporary && definition->value->type.kind == variable->type.kind)
         name = fortran_symbol(f, (struct variable *)source)->name;
     else
         name = definition && definition->kind == STATEMENT_COUNT ? "I" : "";
