@@ -262,6 +262,8 @@ static int64_t merit(struct evolution *evolution, const struct evolving_loop *lo
 {
     poly last = poly_add(evolution->arena, suggestion->first, loop->span, suggestion->step / loop->stride);
     int64_t terms = (int64_t)suggestion->first->count + (last ? last->count : 0);
+    if (ABS(suggestion->step) > 1)
+        terms -= (poly_constant_term(suggestion->first) != 0) + (poly_constant_term(last) != 0);
     int64_t offset = CLAMP(poly_constant_term(suggestion->first), -31, 31) * (suggestion->step > 0 ? 1 : -1);
     return 64 * (MIN(suggestion->votes, 2) - 2 * terms - 8 * (ABS(suggestion->step) > loop->stride) -
                  3 * (suggestion->step < 0 && poly_is_constant(suggestion->first))) -
