@@ -7,7 +7,7 @@ import recover_programs
 import recover_suites
 from results import Results
 
-PARTS = ["cases", "blas", "blas-O2", "blas-O3", "lapack", "property", "cost", "scaling"]
+PARTS = ["cases", "blas", "blas-O2", "blas-O3", "lapack", "lapack-O2", "property", "cost", "scaling"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,8 @@ def measure(options: argparse.Namespace, results: Results) -> None:
             recover_suites.measure_optimised_blas(results, level, not options.no_suites)
     if "lapack" in parts:
         recover_suites.measure_lapack(results, not options.no_suites)
+    if "lapack-O2" in parts:
+        recover_suites.measure_lapack(results, not options.no_suites, "-O2")
     if "property" in parts and options.seeds > 0:
         seeds = range(options.first_seed, options.first_seed + options.seeds)
         recover_programs.measure_generated(seeds, results)

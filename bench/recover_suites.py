@@ -170,13 +170,17 @@ def _lapack_tests(programs: Mapping[str, list[Path]], replaced: Mapping[Path, Pa
     return tests
 
 
-def measure_lapack(results: Results, with_tests: bool) -> None:
-    results.heading("LAPACK, double precision")
+def measure_lapack(results: Results, with_tests: bool, level: str = "") -> None:
+    results.heading(f"LAPACK, double precision{f', after `optimized` at {level}' if level else ''}")
     sources = sorted(debian.source("lapack").glob("SRC/d*.f"))
-    library = recover("lapack", sources, results)
+    library = recover(f"lapack{level}", sources, results, [level] if level else [])
     close = closeness.compare(library.pairs)
     limit = int(close.gotos_before * MAX_SHARE_OF_GOTOS)
-    results.check(f"GO TOs (of {close.gotos_before})", close.gotos, f"at most {limit}", close.gotos <= limit)
+    gotos = f"GO TOs (of {close.gotos_before})"
+    if level:
+        results.figure(gotos, close.gotos)
+    else:
+        results.check(gotos, close.gotos, f"at most {limit}", close.gotos <= limit)
     results.figure("statements", f"{close.statements}/{close.statements_before}")
     results.figure("assignments kept", f"{close.kept}/{close.assignments}")
     results.figure("new names", close.new_names)
