@@ -112,8 +112,8 @@ def _recover_into(folder: Path, sources: Sequence[Path], flags: Sequence[str]) -
     """Returns gimlet's messages. After a crash the halves are tried apart, which finds the file at fault."""
     try:
         return run([workspace.GIMLET, "recover", *sources, "--keep-going", "-o", folder,
-                    "--cache", workspace.folder("recover", "units"), *(["--after=optimized"] if flags else []),
-                    "--", "-std=legacy", "-w", *flags],
+                    "--cache", workspace.folder("recover", "units"),
+                    *(["--after=optimized"] if flags else []), "--", "-std=legacy", "-w", *flags],
                    accept=(0, 2)).stderr
     except Failure as failure:
         if len(sources) == 1:

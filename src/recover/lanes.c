@@ -176,8 +176,6 @@ static void lower_assignment(struct lowering *lowering, const struct step *step)
     struct expr *target = step->statement->target;
     struct expr *value = step->statement->value;
     const struct vector *kept = lanes_register(lowering, target);
-    if (kept && kept->constructor)
-        return;
     uint32_t count = lanes_of(lowering, target);
     int64_t offset;
     bool may_overlap = kept ? expr_mentions(value, target->variable) && count > step->width
@@ -209,8 +207,6 @@ static void lower_masked_store(struct lowering *lowering, const struct step *ste
 static void lower_step(struct lowering *lowering, const struct step *step)
 {
     struct statement *statement = step->statement;
-    if (statement->kind == STATEMENT_NONE)
-        return;
     if (lanes_of(lowering, statement->target)) {
         lower_assignment(lowering, step);
     } else if (strcmp(lanes_operation(statement->value), "MASK_STORE") == 0 && statement->value->count == 5) {
@@ -222,12 +218,38 @@ static void lower_step(struct lowering *lowering, const struct step *step)
     }
 }
 
+static bool is_name_taken(const struct routine *routine, const char *name)
+{
+    VEC_EACH (variable, &routine->variables)
+        if (g_ascii_strncasecmp((*variable)->name, name, strlen(name)) == 0 &&
+            !g_ascii_isalnum((*variable)->name[strlen(name)]))
+            return true;
+    return g_ascii_strcasecmp(unit_string(routine->unit, routine->unit->decls[routine->decl].name), name) ==
+           0;
+}
+
+/* The loops' counters are versions of one variable, and take its name. */
+static struct variable *named_counter(struct lowering *lowering)
+{
+    struct routine *routine = lowering->routine;
+    if (lowering->named_counter)
+        return lowering->named_counter;
+    const char *name = "lane";
+    for (unsigned number = 1; is_name_taken(routine, name); number++)
+        name = arena_printf(&routine->arena, "lane%u", number);
+    lowering->named_counter = routine_new_temporary(routine, COUNTER_TYPE);
+    lowering->named_counter->name = name;
+    lowering->named_counter->is_temporary = false;
+    return lowering->named_counter;
+}
+
 /* Returns the loop's head. */
 static struct block *open_loop(struct lowering *lowering, uint32_t width)
 {
     struct routine *routine = lowering->routine;
     lowering->width = width;
     lowering->counter = new_register(routine, COUNTER_TYPE, false);
+    lowering->counter->variable->origin = named_counter(lowering);
     struct expr *range =
         EXPR(routine, OP_LIST, (struct value_type){0}, expr_integer(routine, COUNTER_TYPE, 0),
              expr_integer(routine, COUNTER_TYPE, width - 1), expr_integer(routine, COUNTER_TYPE, 1));

@@ -37,6 +37,7 @@ struct lowering {
     struct routine *routine;
     struct vector *vectors; /* by variable, for those that were lifted */
     step_vec steps;
+    struct variable *named_counter;
 
     /* Where code is being added. */
     struct block *block;

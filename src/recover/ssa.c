@@ -12,6 +12,7 @@ struct web {
 
 struct coalescing {
     struct routine *routine;
+    bool (*is_chosen)(const struct routine *, const struct variable *); /* NULL for all */
     bool *is_candidate;
     struct web *webs;
     struct adjacency conflicts;
@@ -164,7 +165,7 @@ static void rename_all(struct coalescing *coalescing)
         struct variable *root = routine->variables.items[root_of(coalescing, (*entry)->id)];
         if (root->is_temporary && (web->origin || !root->origin))
             root->origin = web->origin ? web->origin : (*entry)->origin;
-        (*entry)->is_carrier = false;
+        (*entry)->is_carrier &= coalescing->is_chosen && !coalescing->is_candidate[(*entry)->id];
         (*entry)->is_intermediate &= web->size == 1;
     }
     routine_map(routine, rename_leaf, coalescing);
@@ -175,15 +176,21 @@ static void rename_all(struct coalescing *coalescing)
                 (*statement)->kind = STATEMENT_NONE;
 }
 
-void routine_leave_ssa(struct routine *routine, bool may_assign_parameters)
+static void coalesce(struct routine *routine, bool may_assign_parameters,
+                     bool (*is_chosen)(const struct routine *, const struct variable *))
 {
     routine_count(routine);
-    drop_undefined_copies(routine);
+    if (!is_chosen)
+        drop_undefined_copies(routine);
     routine_sweep(routine);
     struct coalescing coalescing = {.routine = routine,
+                                    .is_chosen = is_chosen,
                                     .is_candidate = g_new0(bool, routine->variables.count + 1),
                                     .webs = g_new0(struct web, routine->variables.count + 1)};
     find_candidates(&coalescing, may_assign_parameters);
+    VEC_EACH (variable, &routine->variables)
+        if (is_chosen && (!(*variable)->is_temporary || !is_chosen(routine, *variable)))
+            coalescing.is_candidate[(*variable)->id] = false;
     interference_find(&coalescing.conflicts, routine, coalescing.is_candidate);
     for (enum copy_rank rank = 0; rank < COPY_RANKS; rank++)
         merge_copies(&coalescing, rank);
@@ -193,4 +200,15 @@ void routine_leave_ssa(struct routine *routine, bool may_assign_parameters)
     g_free(coalescing.is_candidate);
     g_free(coalescing.webs);
     routine_sweep(routine);
+}
+
+void routine_leave_ssa(struct routine *routine, bool may_assign_parameters)
+{
+    coalesce(routine, may_assign_parameters, NULL);
+}
+
+void routine_leave_ssa_for(struct routine *routine,
+                           bool (*is_chosen)(const struct routine *, const struct variable *))
+{
+    coalesce(routine, false, is_chosen);
 }

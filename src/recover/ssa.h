@@ -10,6 +10,9 @@
  * needed at the same time. A variable's versions become that variable again. What is left stays a temporary,
  * with `origin` as a hint for its name. */
 void routine_leave_ssa(struct routine *routine, bool may_assign_parameters);
+/* The same for some temporaries only; the others stay in SSA form. */
+void routine_leave_ssa_for(struct routine *routine,
+                           bool (*is_chosen)(const struct routine *, const struct variable *));
 
 /* A version of a scalar, or a carrier. */
 static inline bool variable_is_register(const struct variable *variable)

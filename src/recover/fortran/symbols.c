@@ -1,6 +1,7 @@
 /* Variables as Fortran declares them, and their names. */
 #include "recover/fortran/heading.h"
 #include "recover/fortran/raise.h"
+#include "recover/lanes.h"
 
 #include <string.h>
 
@@ -85,6 +86,13 @@ void symbol_read_type(struct fortran *f, struct fortran_symbol *symbol, uint32_t
     }
     type = read_dimensions(f, symbol, type);
     symbol->element = lift_type(unit, type);
+    uint32_t lanes = lanes_in(unit, symbol->element);
+    if (lanes) {
+        add_dimension(f, symbol, expr_integer(&f->routine, DEFAULT_INTEGER, 0),
+                      expr_integer(&f->routine, DEFAULT_INTEGER, lanes - 1));
+        symbol->element = lane_type(unit, symbol->element);
+        type = symbol->element.id;
+    }
     if (is_string_type(unit, &unit->types[type]) || is_character_type(unit, type)) {
         symbol->element = TEXT_TYPE;
         symbol->length = is_character_type(unit, type) ? expr_integer(&f->routine, DEFAULT_INTEGER, 1)
