@@ -91,6 +91,9 @@ id exporter::decl(tree t)
     entry.flags = flags & 0xffffffU;
     entry.name = out.string(identifier(DECL_NAME(t)));
     entry.type = kind == gim::DECL_LABEL ? 0 : type(TREE_TYPE(t));
+    if (out.header.language == gim::LANGUAGE_C && VAR_P(t) && DECL_USER_ALIGN(t) &&
+        DECL_ALIGN(t) > TYPE_ALIGN(TREE_TYPE(t)))
+        entry.type = alias(nullptr, 0, entry.type, DECL_ALIGN_UNIT(t));
     entry.place = DECL_NAME(t) ? place(DECL_SOURCE_LOCATION(t)) : 0;
     if (kind == gim::DECL_LABEL && current && DECL_CONTEXT(t) == current->decl)
         entry.owner = current_function;

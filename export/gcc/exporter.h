@@ -42,7 +42,7 @@ private:
 
     // types.cc
     id type(tree t);
-    id alias(tree name, int qualifiers, id target);
+    id alias(tree name, int qualifiers, id target, unsigned alignment = 0);
     id new_type(tree t);
     void add_parameters(gim::gim_type &entry, tree t);
     void fill_record(tree t);

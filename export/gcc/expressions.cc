@@ -66,6 +66,18 @@ gim::gim_op op_of(tree_code code)
     }
 }
 
+// The type of the offset says what the access may alias.
+bool is_untyped(tree t)
+{
+    if (TREE_CODE(t) != MEM_REF && TREE_CODE(t) != TARGET_MEM_REF)
+        return false;
+    tree own = TREE_TYPE(t);
+    tree pointer = TREE_TYPE(TREE_OPERAND(t, 1));
+    tree aliased = TREE_TYPE(pointer);
+    return TYPE_REF_CAN_ALIAS_ALL(pointer) || TYPE_ALIGN(own) < TYPE_ALIGN(TYPE_MAIN_VARIANT(own)) ||
+           (!AGGREGATE_TYPE_P(aliased) && !types_compatible_p(own, aliased));
+}
+
 } // namespace
 
 id exporter::opaque(const char *why, id type, const ids &operands)
@@ -148,7 +160,8 @@ id exporter::expression(tree t)
     auto offset = [&](int64_t bytes) { return out.integer(type(ptrdiff_type_node), bytes); };
     auto access = [&](gim::gim_op op, id ref, const ids &operands) {
         id node = out.node(op, result_type, ref, operands);
-        out.nodes[node].flags = static_cast<uint16_t>(flag_if(TREE_THIS_VOLATILE(t), gim::NODE_IS_VOLATILE));
+        out.nodes[node].flags = static_cast<uint16_t>(flag_if(TREE_THIS_VOLATILE(t), gim::NODE_IS_VOLATILE) |
+                                                      flag_if(is_untyped(t), gim::NODE_IS_UNTYPED));
         return node;
     };
     switch (TREE_CODE(t)) {

@@ -50,7 +50,7 @@ bool has_mangled_name(tree t)
 
 } // namespace
 
-id exporter::alias(tree name, int qualifiers, id target)
+id exporter::alias(tree name, int qualifiers, id target, unsigned alignment)
 {
     gim::gim_type entry{};
     entry.kind = gim::TYPE_ALIAS;
@@ -61,7 +61,8 @@ id exporter::alias(tree name, int qualifiers, id target)
     entry.name = out.string(identifier(name));
     entry.target = target;
     entry.bits = out.types[target].bits;
-    return entry.name || entry.flags ? append(out.types, entry) : target;
+    entry.alignment = static_cast<uint16_t>(alignment);
+    return entry.name || entry.flags || entry.alignment ? append(out.types, entry) : target;
 }
 
 id exporter::type(tree t)
@@ -74,8 +75,10 @@ id exporter::type(tree t)
     id result = 0;
     if (renaming && DECL_NAME(renaming)) {
         tree original = DECL_ORIGINAL_TYPE(renaming);
+        bool is_realigned = TYPE_USER_ALIGN(t) && TYPE_ALIGN(t) != TYPE_ALIGN(original);
         if (!typedef_ids.count(DECL_UID(renaming)))
-            typedef_ids.emplace(DECL_UID(renaming), alias(DECL_NAME(renaming), 0, type(original)));
+            typedef_ids.emplace(DECL_UID(renaming), alias(DECL_NAME(renaming), 0, type(original),
+                                                          is_realigned ? TYPE_ALIGN_UNIT(t) : 0));
         result = alias(nullptr, TYPE_QUALS(t) & ~TYPE_QUALS(original), typedef_ids[DECL_UID(renaming)]);
     } else if (t == TYPE_MAIN_VARIANT(t) || TREE_CODE(t) == ARRAY_TYPE) {
         result = new_type(t);

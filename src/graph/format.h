@@ -107,7 +107,7 @@ struct gim_type {
     uint32_t target;
     uint64_t bits;      /* size, or GIM_UNKNOWN_SIZE */
     uint16_t precision; /* bits of a number that count */
-    uint16_t alignment; /* bytes */
+    uint16_t alignment; /* bytes; of an alias, only if an attribute sets it */
     uint32_t first_member, member_count;
     uint32_t low, high; /* nodes: an array's bounds */
     uint32_t shape;     /* Fortran: the declared array of arrays, first dimension outermost */
@@ -196,6 +196,7 @@ enum gim_node_flag {
     NODE_IS_NOTHROW = 1 << 1, /* a call that the compiler takes not to throw */
     NODE_IS_NORETURN = 1 << 2,
     NODE_IS_SSA = 1 << 3, /* a FUNCTION whose scalars are versioned */
+    NODE_IS_UNTYPED = 1 << 4, /* MEMORY that may be misaligned, or hold an object of another type */
 };
 
 /* Operands have lower ids than their node, and may be shared. */

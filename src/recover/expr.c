@@ -39,6 +39,10 @@ struct expr *expr_rebuild(struct routine *routine, const struct expr *expr, stru
     copy->block = expr->block;
     copy->order = expr->order;
     copy->is_raised = expr->is_raised;
+    copy->flags = expr->flags;
+    copy->signature = expr->signature;
+    copy->has_effect = expr->has_effect;
+    copy->has_call |= expr->has_effect;
     return copy;
 }
 

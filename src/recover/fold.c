@@ -5,7 +5,7 @@
 #include "recover/structure_flow.h"
 
 /* Past these, a temporary stays a variable. They keep the pass linear. */
-enum { MOST_LANDINGS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32 };
+enum { MOST_LANDINGS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32, MOST_COPIES = 4 };
 
 /* A statement, or at the index past the last one, a block's exit. */
 struct slot {
@@ -20,12 +20,14 @@ struct candidate {
     uint32_t seen_uses, addressed_uses;
     id_vec landings; /* slots */
     struct expr *value;
+    uint32_t user;   /* the slot of a use */
+    uint32_t copies; /* how often it would be spelled; a use that may be skipped counts twice */
 };
 
 struct folder {
     struct routine *routine;
-    bool (*is_sequenced)(const struct variable *);
-    uint32_t *first_slots; /* of each block; slot 0 is not used */
+    bool (*is_sequenced)(const struct variable *); /* NULL when folding in order */
+    uint32_t *first_slots;                         /* of each block; slot 0 is not used */
     struct slot *slots;
     struct candidate *candidates;
     uint32_t budget;
@@ -199,6 +201,65 @@ static bool loses_order(const struct folder *folder, const struct expr *value, u
     return goal->last_call > slot && goal->last_call != landing && reads(value, NULL, false);
 }
 
+static const struct candidate *candidate_at(const struct folder *folder, uint32_t slot)
+{
+    return &folder->candidates[slot_statement(folder, slot)->target->variable->id];
+}
+
+/* Whether the slot reads memory apart from what its operands lead to, as a call does that passes a record. */
+static bool reads_beside(const struct folder *folder, uint32_t slot)
+{
+    const struct statement *statement = slot_statement(folder, slot);
+    const struct expr *value =
+        statement ? statement->value : folder->routine->blocks.items[folder->slots[slot].block]->condition;
+    if (statement && statement->target && reads(statement->target, NULL, true))
+        return true;
+    /* A load comes after its address, unless that address is the target's. */
+    if (value->op != OP_CALL)
+        return reads(value, NULL, !statement || !statement->target->count) ||
+               (value->has_call && value->count > 1);
+    for (uint32_t i = 0; i < value->count; i++)
+        if (reads(value->operands[i], NULL, false))
+            return true;
+    return false;
+}
+
+static bool keeps_order(const struct folder *folder, const struct candidate *candidate, uint32_t slot)
+{
+    const struct expr *value = slot_statement(folder, slot)->value;
+    if (candidate->copies > (value->has_call ? 1 : MOST_COPIES) && (value->count || value->has_call))
+        return false;
+    uint32_t last = slot;
+    VEC_EACH (landing, &candidate->landings) {
+        if (folder->slots[*landing].block != folder->slots[slot].block)
+            return value->op == OP_INTEGER || value->op == OP_REAL;
+        last = MAX(last, *landing);
+    }
+    if (!value->has_call && !reads(value, NULL, false))
+        return true;
+    uint32_t user = candidate->seen_uses == 1 ? candidate->user : last;
+    for (uint32_t at = slot + 1; at <= last; at++) {
+        if (at - slot > MOST_CROSSED || (at == user && value->has_call && reads_beside(folder, at)))
+            return false;
+        if (!folder->slots[at].is_folded)
+            continue;
+        const struct expr *other = slot_statement(folder, at)->value;
+        if (at == user)
+            user = candidate_at(folder, at)->seen_uses == 1 ? candidate_at(folder, at)->user : last;
+        else if (other->has_call || (value->has_call && reads(other, NULL, false)))
+            return false;
+    }
+    return true;
+}
+
+/* A record that is only passed on. */
+static bool is_passing_record(const struct folder *folder, const struct variable *variable)
+{
+    unsigned kind = folder->routine->unit->types[variable->type.id].kind;
+    return !folder->is_sequenced && !variable->is_addressed && variable->uses == 1 &&
+           (kind == TYPE_STRUCT || kind == TYPE_UNION);
+}
+
 static bool can_fold(struct folder *folder, const struct statement *statement, uint32_t slot)
 {
     if (statement->kind != STATEMENT_ASSIGN || statement->target->op != OP_DECL)
@@ -206,9 +267,12 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
     const struct variable *variable = statement->target->variable;
     const struct candidate *candidate = &folder->candidates[variable->id];
     if (!variable->is_temporary || variable->is_kept || variable->definitions != 1 || variable->uses == 0 ||
-        variable->type.kind == VALUE_OTHER || candidate->seen_uses < variable->uses ||
-        (candidate->addressed_uses && variable->uses > 1) || candidate->landings.count > MOST_LANDINGS ||
+        (variable->type.kind == VALUE_OTHER && !is_passing_record(folder, variable)) ||
+        candidate->seen_uses < variable->uses || (candidate->addressed_uses && variable->uses > 1) ||
+        candidate->landings.count > MOST_LANDINGS ||
         (candidate->landings.count > 1 && !is_repeatable(statement->value)))
+        return false;
+    if (!folder->is_sequenced && (variable->is_addressed || !keeps_order(folder, candidate, slot)))
         return false;
     unsigned budget = MOST_CROSSED;
     enum dependence dependence = folder->is_sequenced && folder->is_sequenced(variable)
@@ -245,6 +309,34 @@ static void land(struct folder *folder, const struct expr *expr, const id_vec *l
             ids_add(&candidate->landings, *landing);
 }
 
+/* Whether the operand may be evaluated twice, or not at all, once the operation is written out. */
+static bool is_irregular(const struct expr *expr, uint32_t operand)
+{
+    switch (expr->op) {
+    case OP_SELECT:
+    case EXPR_AND:
+    case EXPR_OR: return operand > 0;
+    case OP_ABS: return expr->type.kind != VALUE_REAL;
+    case OP_MIN:
+    case OP_MAX:
+    case OP_BITS:
+    case OP_ROTATE_LEFT:
+    case OP_ROTATE_RIGHT: return true;
+    default: return false;
+    }
+}
+
+static void count_copies(struct folder *folder, const struct expr *expr, uint32_t slot, uint32_t copies)
+{
+    copies = MIN(copies, MOST_COPIES + 1);
+    for (uint32_t i = 0; expr && i < expr->count; i++)
+        count_copies(folder, expr->operands[i], slot, is_irregular(expr, i) ? 2 * copies : copies);
+    if (expr && expr->op == OP_DECL) {
+        folder->candidates[expr->variable->id].user = slot;
+        folder->candidates[expr->variable->id].copies += copies;
+    }
+}
+
 static void decide(struct folder *folder, const struct block *block)
 {
     uint32_t first = folder->first_slots[block->id];
@@ -264,6 +356,12 @@ static void decide(struct folder *folder, const struct block *block)
                 folder->slots[*landing].reads_memory |= reads(statement->value, NULL, false);
         } else {
             next = slot;
+        }
+        if (!folder->is_sequenced) {
+            uint32_t copies = folder->slots[slot].is_folded ? candidate_at(folder, slot)->copies : 1;
+            count_copies(folder, statement ? statement->value : block->condition, slot, copies);
+            if (statement && statement->target && statement->target->count)
+                count_copies(folder, statement->target, slot, copies);
         }
         if (is_exit)
             land(folder, block->condition, landings, false);
@@ -363,4 +461,9 @@ void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct var
     g_free(folder.slots);
     g_free(folder.first_slots);
     routine_sweep(routine);
+}
+
+void routine_fold_in_order(struct routine *routine)
+{
+    routine_fold(routine, NULL);
 }

@@ -15,6 +15,9 @@ void routine_split_temporaries(struct routine *routine);
  * source had settled before the statement began. Without that function, a call keeps its order with all
  * memory. A value that the optimiser took out of a loop is not moved back in. */
 void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct variable *));
+/* The same for a language that leaves the order within a statement open, and whose compilers differ in it:
+ * two effects meet in a statement only if one is an operand of the other. Values stay in their block. */
+void routine_fold_in_order(struct routine *routine);
 
 /* Gives a variable again to each call, and each large value, that a statement would now spell twice. */
 void routine_name_shared_values(struct routine *routine);

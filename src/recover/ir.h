@@ -85,10 +85,13 @@ struct expr {
     int64_t integer;
     const char *text; /* also OP_REAL's hexadecimal, OP_INTERNAL's name and OP_OPAQUE's reason */
     struct block *block;
-    uint32_t order; /* when the compiler evaluated it, if it was a temporary; else 0 */
-    bool has_call;  /* somewhere in the tree, to a function that may have side effects */
-    bool is_raised; /* already in the target language's terms */
-    uint32_t visit; /* scratch for one walk: see routine_new_visit */
+    uint32_t order;     /* when the compiler evaluated it, if it was a temporary; else 0 */
+    bool has_call;      /* somewhere in the tree, to a function that may have side effects */
+    bool has_effect;    /* it counts as such a call itself: a volatile access, for one */
+    uint16_t flags;     /* those of its node in the unit */
+    uint32_t signature; /* of a call: the type that it takes its callee to have */
+    bool is_raised;     /* already in the target language's terms */
+    uint32_t visit;     /* scratch for one walk: see routine_new_visit */
     struct expr *memo;
     struct expr *raised; /* the target language's form of it, once known */
 };

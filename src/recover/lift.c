@@ -130,6 +130,7 @@ struct expr *lift_node(struct routine *routine, const struct gim_node *node)
             return expr_variable(routine, routine->variables.items[synonym]);
     }
     struct expr *expr = lift_operation(routine, node, node->op, type, node->op == OP_STRING);
+    expr->flags = node->flags;
     if (op_table[node->op].ref == REF_STRING)
         expr->text = unit_string(unit, node->ref);
     expr->integer = node->op == OP_STRING                  ? node_integer(unit, node_operand(unit, node, 0))
@@ -157,8 +158,10 @@ static struct statement *lift_statement(struct routine *routine, const struct gi
         return statement_new(routine, STATEMENT_ASSIGN, target,
                              lift_node(routine, call_argument(unit, node, 0)), routine->line);
     struct value_type type = target ? target->type : lift_type(unit, type_resolved(unit, node->type)->target);
-    return statement_new(routine, target ? STATEMENT_ASSIGN : STATEMENT_CALL, target,
-                         lift_operation(routine, node, OP_CALL, type, CALL_CALLEE), routine->line);
+    struct expr *call = lift_operation(routine, node, OP_CALL, type, CALL_CALLEE);
+    call->flags = node->flags;
+    call->signature = node->type;
+    return statement_new(routine, target ? STATEMENT_ASSIGN : STATEMENT_CALL, target, call, routine->line);
 }
 
 static void lift_exit(struct routine *routine, const struct cfg_block *source, struct block *block)
@@ -218,8 +221,11 @@ static void lift_blocks(struct routine *routine, const struct cfg *cfg)
         const char *number = strrchr(unit_string(unit, unit->decls[source->label].name), '_');
         block->label = number ? (uint32_t)strtoul(number + 1, NULL, 10) : 0;
         block->label_decl = source->label;
-        if (unit->decls[source->label].flags & DECL_IS_ADDRESSED)
+        if (unit->decls[source->label].flags & DECL_IS_ADDRESSED) {
             map_set(&labelling.blocks_by_label, source->label, id);
+            /* In C, a static initialiser may name it too. */
+            block->is_pinned = unit->header->language == LANGUAGE_C;
+        }
         for (uint32_t i = 0; i < source->count; i++)
             vec_push(&block->statements, lift_statement(routine, cfg_statement(cfg, source, i)));
         lift_exit(routine, source, block);

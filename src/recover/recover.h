@@ -15,5 +15,7 @@ bool recover_is_stage(const char *name);
 /* Appends the unit as fixed-form Fortran. Each routine that cannot be recovered is reported and left out,
  * and the result is then false. */
 bool recover_fortran(const struct unit *unit, const struct recover_options *options, GString *source);
+/* The same as C. */
+bool recover_c(const struct unit *unit, const struct recover_options *options, GString *source);
 
 #endif

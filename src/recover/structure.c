@@ -1,8 +1,8 @@
 #include "recover/structure_draft.h"
 
-static void draft_build(struct draft *draft, struct routine *routine)
+static void draft_build(struct draft *draft, struct routine *routine, const struct structure_rules *rules)
 {
-    *draft = (struct draft){0};
+    *draft = (struct draft){.rules = rules};
     draft->end = arena_new(&draft->arena, struct block, 1);
     *draft->end = (struct block){.id = routine->blocks.count, .exit = EXIT_RETURN};
     flow_build(&draft->flow, routine);
@@ -23,15 +23,15 @@ struct tree *routine_structure(struct routine *routine, const struct structure_r
     if (!routine->entries.count)
         return NULL;
     struct draft draft;
-    draft_build(&draft, routine);
+    draft_build(&draft, routine, rules);
     /* Only a draft shows which jumps would stay, so the tests that cause them are joined second. */
     if (structure_combine(&draft.flow, rules, NULL)) {
         draft_free(&draft);
-        draft_build(&draft, routine);
+        draft_build(&draft, routine, rules);
     }
     if (draft.gotos && structure_combine(&draft.flow, rules, draft.is_goto_target)) {
         draft_free(&draft);
-        draft_build(&draft, routine);
+        draft_build(&draft, routine, rules);
     }
     struct tree *body = structure_tidy(&draft);
     draft_free(&draft);

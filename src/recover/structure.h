@@ -32,6 +32,9 @@ struct structure_rules {
      * side of an EXPR_AND or EXPR_OR. A language that may evaluate both sides must refuse where that is
      * unsafe. */
     bool (*may_combine)(const struct block *first, const struct block *second);
+    /* If the language has assignments in expressions: the condition of such a block with its statements. */
+    struct expr *(*whole_condition)(struct routine *routine, const struct block *block);
+    bool tests_at_bottom; /* the compiler puts a loop's test after its body */
 };
 
 /* The routine must have no EXIT_SWITCH or EXIT_JUMP. No jump enters a loop or a branch from outside, and

@@ -2,7 +2,7 @@
 #include "recover/structure_draft.h"
 
 /* Keeps a condition readable, and bounds the depth of its tree and the number of rounds. */
-enum { MOST_TESTS = 16 };
+enum { MOST_TESTS = 16, MOST_ABSORBED = 4 };
 
 struct combiner {
     const struct flow *flow;
@@ -58,8 +58,10 @@ static bool absorb_successor(struct combiner *c, uint32_t node, uint32_t side)
 {
     const struct flow *flow = c->flow;
     struct block *first = flow->nodes[node].block;
-    const struct block *second = first->successors.items[side], *shared = first->successors.items[!side];
-    if (second->exit != EXIT_IF || second->statements.count || second->is_pinned)
+    struct block *second = first->successors.items[side];
+    const struct block *shared = first->successors.items[!side];
+    if (second->exit != EXIT_IF ||
+        second->statements.count > (c->rules->whole_condition ? MOST_ABSORBED : 0) || second->is_pinned)
         return false;
     uint32_t next = flow->node_of[second->id];
     if (next == node || second == shared || c->ways_in[next] != 1 || flow->nodes[next].is_header ||
@@ -68,7 +70,7 @@ static bool absorb_successor(struct combiner *c, uint32_t node, uint32_t side)
     uint32_t shared_side = is_same_place(second->successors.items[1], shared);
     if (!is_same_place(second->successors.items[shared_side], shared))
         return false;
-    bool is_one_line = first->line && first->line == second->line;
+    bool is_one_line = first->line && first->line == second->line && !second->statements.count;
     if (!is_one_line && !removes_jump(c, first, shared, second->successors.items[!shared_side]))
         return false;
     if (!c->rules->may_combine(first, second))
@@ -77,6 +79,8 @@ static bool absorb_successor(struct combiner *c, uint32_t node, uint32_t side)
     uint32_t join = flow_successor(flow, second, shared_side);
     if (join != NO_ID && !flow_dominates(flow, join, next))
         c->ways_in[join]--;
+    if (second->statements.count)
+        second->condition = c->rules->whole_condition(flow->routine, second);
     join_tests(flow->routine, first, side, second, shared_side);
     c->tests[node] += c->tests[next];
     c->tests[next] = 0;

@@ -58,6 +58,7 @@ struct placement {
 };
 
 struct draft {
+    const struct structure_rules *rules;
     struct flow flow;
     struct arena arena;
     struct placement *placements;     /* by node */

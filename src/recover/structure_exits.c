@@ -13,9 +13,9 @@ enum {
 };
 
 struct loop {
-    id_vec owned;     /* the nodes outside it whose dominator is inside, and which no inner loop has sunk */
-    id_vec breaks;    /* the target of each edge that could be a break */
-    uint32_t last_id; /* of its blocks */
+    id_vec owned;  /* the nodes outside it whose dominator is inside, and which no inner loop has sunk */
+    id_vec breaks; /* the target of each edge that could be a break */
+    uint32_t first_id, last_id; /* of its blocks */
 };
 
 struct exit {
@@ -39,6 +39,7 @@ static void collect_exits(struct placer *p)
         if (!flow_in_loop(flow, owner, node))
             vec_push(&p->loops[owner].owned, node);
         struct loop *loop = &p->loops[at->loop];
+        loop->first_id = loop->first_id ? MIN(loop->first_id, at->block->id) : at->block->id;
         loop->last_id = MAX(loop->last_id, at->block->id);
         for (uint32_t i = 0; i < at->block->successors.count; i++) {
             uint32_t target = flow_successor(flow, at->block, i);
@@ -57,6 +58,9 @@ static bool was_written_inside(const struct placer *p, uint32_t header, uint32_t
     if (head->exit == EXIT_COUNT && !block->label && p->flow->nodes[node].dominator != header &&
         block->id < head->successors.items[1]->id)
         return true;
+    if (p->draft->rules->tests_at_bottom)
+        return (block->id > p->loops[header].first_id && block->id < p->loops[header].last_id) ||
+               p->flow->nodes[p->flow->nodes[node].dominator].block->exit == EXIT_LABELS;
     return block->id > head->id && block->id < p->loops[header].last_id;
 }
 

@@ -150,7 +150,7 @@ void fortran_free(struct fortran *f)
 
 static void print_routine(struct fortran *f, GString *source)
 {
-    const struct tree *tree = routine_structure(&f->routine, &(struct structure_rules){may_combine});
+    const struct tree *tree = routine_structure(&f->routine, &(struct structure_rules){.may_combine = may_combine});
     /* The body goes first, since printing it may still rename a variable. */
     g_autoptr(GString) body = g_string_new(NULL);
     fortran_print_body(f, tree, &(struct fortran_writer){body, 0});

@@ -1,0 +1,344 @@
+/* Every jump starts as a goto. Once switches have their bodies and loops their clauses, labels at one place
+ * are united, and a goto to where control would go anyway, or by break or continue, loses its label. */
+#include "recover/c/c.h"
+
+enum { MOST_STEPS = 4 };
+
+struct shaper {
+    struct c_function *f;
+    struct c_label **labels; /* by block id */
+    struct c_label *end;
+};
+
+/* Where each kind of jump leads. */
+struct exits {
+    struct c_label *next, *after, *again;
+    bool is_in_switch;
+};
+
+struct c_node *c_new_node(struct c_function *f, struct c_node model)
+{
+    return arena_copy(&f->routine.arena, &model, sizeof model);
+}
+
+struct c_node *c_new_label(struct c_function *f, struct c_node *next)
+{
+    return c_new_node(f, (struct c_node){.kind = C_LABEL,
+                                         .label = arena_new(&f->routine.arena, struct c_label, 1),
+                                         .next = next});
+}
+
+struct c_node *c_new_goto(struct c_function *f, struct c_label *label, struct c_node *next)
+{
+    label->uses++;
+    return c_new_node(f, (struct c_node){.kind = C_GOTO, .label = label, .next = next});
+}
+
+bool c_falls_through(const struct c_node *node)
+{
+    if (node->kind == C_STATEMENT)
+        return !node->stops;
+    return node->kind != C_GOTO && node->kind != C_RETURN && node->kind != C_BREAK &&
+           node->kind != C_CONTINUE;
+}
+
+static struct c_node *convert(struct shaper *s, const struct tree *tree, struct exits exits);
+
+static void add_count(struct c_function *f, struct c_node *loop, const struct statement *count)
+{
+    struct routine *routine = &f->routine;
+    struct expr *counter = count->target, *const *range = count->value->operands;
+    if (range[2]->op != OP_INTEGER)
+        routine_refuse(routine, "a counted loop with a variable step");
+    loop->condition = EXPR(routine, range[2]->integer < 0 ? OP_GREATER_EQUAL : OP_LESS_EQUAL,
+                           value_type_of(VALUE_LOGICAL, 1), counter, range[1]);
+    if (range[2]->integer > 0 && range[1]->op == OP_INTEGER && range[1]->integer < INT32_MAX)
+        loop->condition = EXPR(routine, OP_LESS, loop->condition->type, counter,
+                               expr_integer(routine, range[1]->type, range[1]->integer + 1));
+    struct expr *values[] = {range[0], EXPR(routine, OP_ADD, counter->type, counter, range[2])};
+    for (unsigned i = 0; i < 2; i++)
+        *(i ? &loop->steps : &loop->start) =
+            c_new_node(f, (struct c_node){.statement = statement_new(routine, STATEMENT_ASSIGN, counter,
+                                                                     values[i], count->line)});
+}
+
+static struct c_node *convert_loop(struct shaper *s, const struct tree *tree)
+{
+    struct c_node *after = c_new_label(s->f, NULL), *again = c_new_label(s->f, NULL);
+    struct c_node *loop = c_new_node(
+        s->f,
+        (struct c_node){.kind = C_LOOP, .condition = tree->condition, .next = after, .label = again->label});
+    if (tree->kind == TREE_COUNT)
+        add_count(s->f, loop, tree->statement);
+    again->label->is_next_iteration = true;
+    struct c_node **link = &loop->body;
+    for (*link = convert(s, tree->body, (struct exits){.after = after->label, .again = again->label}); *link;)
+        link = &(*link)->next;
+    *link = again;
+    return loop;
+}
+
+static struct c_node *convert_one(struct shaper *s, const struct tree *tree, struct exits exits)
+{
+    struct c_node node = {.condition = tree->condition, .statement = tree->statement};
+    switch (tree->kind) {
+    case TREE_STATEMENT:
+        node.stops = g_strcmp0(tree->statement->text, "goto *") == 0 ||
+                     (tree->statement->value && (tree->statement->value->flags & NODE_IS_NORETURN));
+        break;
+    case TREE_IF:
+        node.kind = C_IF;
+        node.body = convert(s, tree->body, exits);
+        node.otherwise = convert(s, tree->otherwise, exits);
+        break;
+    case TREE_WHILE:
+    case TREE_COUNT: return convert_loop(s, tree);
+    case TREE_BREAK: return c_new_goto(s->f, exits.after, NULL);
+    case TREE_CONTINUE: return c_new_goto(s->f, exits.again, NULL);
+    case TREE_GOTO: return c_new_goto(s->f, s->labels[tree->block->id], NULL);
+    case TREE_RETURN:
+        if (!tree->condition)
+            return c_new_goto(s->f, s->end, NULL);
+        node.kind = C_RETURN;
+        break;
+    case TREE_LABEL: node = (struct c_node){.kind = C_LABEL, .label = s->labels[tree->block->id]}; break;
+    case TREE_LABELS:
+        VEC_EACH (successor, &tree->block->successors)
+            s->labels[(*successor)->id]->case_uses++;
+        node = (struct c_node){
+            .kind = C_SWITCH, .block = tree->block, .condition = tree->block->statement->value};
+        break;
+    }
+    return c_new_node(s->f, node);
+}
+
+static struct c_node *convert(struct shaper *s, const struct tree *tree, struct exits exits)
+{
+    struct c_node *first = NULL, **link = &first;
+    for (; tree; tree = tree->next) {
+        *link = convert_one(s, tree, exits);
+        (*link)->line = tree->line;
+        while (*link)
+            link = &(*link)->next;
+    }
+    return first;
+}
+
+static bool is_idle(const struct c_node *node)
+{
+    return node->kind == C_NOTHING || (node->kind == C_LABEL && !node->label->uses &&
+                                       !(node->label->block && node->label->block->is_pinned));
+}
+
+static struct c_node *skip_idle(struct c_node *node)
+{
+    while (node && is_idle(node))
+        node = node->next;
+    return node;
+}
+
+static bool is_step(const struct c_node *node)
+{
+    return node->kind == C_STATEMENT && node->statement->kind != STATEMENT_KEYWORD &&
+           !c_variable_array_size(node->statement);
+}
+
+static bool is_exit_test(const struct c_node *node)
+{
+    return node && node->kind == C_IF && !node->otherwise && node->body && !node->body->next &&
+           (node->body->kind == C_GOTO || node->body->kind == C_RETURN);
+}
+
+/* while (1) { x = f(); if (!x) break; ... } */
+static void raise_head(struct shaper *s, struct c_node *loop)
+{
+    struct routine *routine = &s->f->routine;
+    struct c_node *first = loop->body, *test = first->next;
+    if (loop->condition || !is_step(first) || !is_exit_test(test) || test->body->label != loop->next->label)
+        return;
+    struct expr *whole = c_after_statement(routine, first->statement, expr_negate(routine, test->condition));
+    if (whole->op == C_COMMA || !skip_idle(test->next))
+        return;
+    loop->condition = whole;
+    loop->body = test->next;
+    test->body->label->uses--;
+}
+
+static bool raise_do(struct shaper *s, struct c_node *loop, struct c_node *last)
+{
+    struct c_label *after = loop->next->label;
+    if (loop->condition || !is_exit_test(last) || (last->body->label != after && after->uses))
+        return false;
+    if (last->body->label == after) {
+        after->uses--;
+    } else {
+        last->body->next = loop->next->next;
+        loop->next->next = last->body;
+    }
+    loop->kind = C_DO;
+    loop->condition = expr_negate(&s->f->routine, last->condition);
+    *last = (struct c_node){.kind = C_NOTHING, .next = last->next};
+    return true;
+}
+
+static bool is_progress(const struct c_node *node, const struct expr *condition)
+{
+    const struct expr *target = is_step(node) ? node->statement->target : NULL;
+    return target && target->op == OP_DECL && expr_mentions(condition, target->variable) &&
+           expr_mentions(node->statement->value, target->variable);
+}
+
+static void raise_loop(struct shaper *s, struct c_node *loop)
+{
+    if (loop->start)
+        return;
+    raise_head(s, loop);
+    struct c_node *last = NULL, *latch = NULL;
+    uint32_t after_latch = 0;
+    for (struct c_node *node = skip_idle(loop->body); node; node = skip_idle(node->next)) {
+        after_latch = node->kind == C_LABEL ? 0 : is_step(node) ? after_latch + 1 : MOST_STEPS + 1;
+        latch = node->kind == C_LABEL ? node : latch;
+        last = node;
+    }
+    if (!last || loop->label->uses || raise_do(s, loop, last))
+        return;
+    struct c_node *first = latch && after_latch && after_latch <= MOST_STEPS ? skip_idle(latch->next)
+                           : is_progress(last, loop->condition) && last != skip_idle(loop->body) ? last
+                                                                                                 : NULL;
+    struct c_node **link = &loop->steps;
+    for (struct c_node *node = first; node; node = skip_idle(node->next)) {
+        *link = c_new_node(s->f, (struct c_node){.statement = node->statement, .line = node->line});
+        link = &(*link)->next;
+        node->kind = C_NOTHING;
+    }
+}
+
+/* Inner lists first, so that a switch sees which jumps an inner one has taken for its own. */
+static void gather_all(struct shaper *s, struct c_node *list)
+{
+    for (struct c_node *node = list; node; node = node->next) {
+        gather_all(s, node->body);
+        gather_all(s, node->otherwise);
+    }
+    c_gather_switches(s->f, list, s->labels);
+}
+
+static void raise_loops(struct shaper *s, struct c_node *list)
+{
+    for (struct c_node *node = list; node; node = node->next) {
+        raise_loops(s, node->body);
+        raise_loops(s, node->otherwise);
+        if (node->kind == C_LOOP)
+            raise_loop(s, node);
+    }
+}
+
+static struct c_label *place_of(struct c_label *label)
+{
+    while (label && label->same) {
+        label->same = label->same->same ? label->same->same : label->same;
+        label = label->same;
+    }
+    return label;
+}
+
+/* The label at which control is when it comes to the node; NULL if there is none. */
+static struct c_label *label_at(const struct c_node *node, struct c_label *at_end)
+{
+    while (node && (node->kind == C_NOTHING || node->kind == C_CASE))
+        node = node->next;
+    if (node && node->kind == C_LOOP && !node->steps)
+        return node->label;
+    return !node ? at_end : node->kind == C_LABEL || node->kind == C_GOTO ? node->label : NULL;
+}
+
+static void unite(struct c_node *list, struct c_label *at_end)
+{
+    for (struct c_node *node = list; node; node = node->next) {
+        struct c_label *next =
+            node->kind == C_LABEL || node->body || node->otherwise ? label_at(node->next, at_end) : NULL;
+        if (node->kind == C_LABEL && next && place_of(next) != place_of(node->label))
+            place_of(node->label)->same = place_of(next);
+        unite(node->body, node->kind == C_LOOP || node->kind == C_DO ? NULL : next);
+        unite(node->otherwise, next);
+    }
+}
+
+static void resolve_goto(struct c_node *node, struct exits exits)
+{
+    struct c_label *place = place_of(node->label);
+    const struct c_node *following = skip_idle(node->next);
+    /* A case ends in a jump, even where it could fall to the next one's. */
+    if ((!following || following->kind != C_CASE) && place == place_of(exits.next))
+        node->kind = C_NOTHING;
+    else if (node->label->is_end && !(exits.is_in_switch && place == place_of(exits.after)))
+        node->kind = C_RETURN;
+    else if (place == place_of(exits.after))
+        node->kind = C_BREAK;
+    else if (place == place_of(exits.again))
+        node->kind = C_CONTINUE;
+    else if (place->is_end)
+        node->kind = C_RETURN;
+    node->label->uses -= node->kind != C_GOTO;
+}
+
+static void resolve(struct c_node *list, struct exits exits)
+{
+    for (struct c_node *node = list; node; node = node->next) {
+        struct exits inner = exits;
+        if (node->kind == C_GOTO || node->body || node->otherwise)
+            inner.next = label_at(node->next, exits.next);
+        if (node->kind == C_GOTO)
+            resolve_goto(node, inner);
+        if (node->kind == C_LOOP || node->kind == C_DO)
+            inner = (struct exits){.after = inner.next, .again = node->label};
+        else if (node->kind == C_SWITCH)
+            inner = (struct exits){inner.next, inner.next, exits.again, true};
+        resolve(node->body, inner);
+        resolve(node->otherwise, inner);
+    }
+}
+
+static bool is_start(const struct c_node *node, const struct c_node *loop)
+{
+    const struct expr *target = loop->steps ? loop->steps->statement->target : NULL;
+    return is_step(node) && target && target->op == OP_DECL && node->statement->target &&
+           node->statement->target->variable == target->variable;
+}
+
+static void tidy(struct shaper *s, struct c_node **link)
+{
+    for (struct c_node *previous = NULL; (*link = skip_idle(*link)); link = &previous->next) {
+        struct c_node *node = *link;
+        tidy(s, &node->body);
+        tidy(s, &node->otherwise);
+        if (node->kind == C_IF && !node->body && node->otherwise) {
+            node->condition = expr_negate(&s->f->routine, node->condition);
+            node->body = g_steal_pointer(&node->otherwise);
+        }
+        if (node->kind == C_LOOP && !node->start && previous && is_start(previous, node)) {
+            node->start =
+                c_new_node(s->f, (struct c_node){.statement = previous->statement, .line = previous->line});
+            *previous = *node;
+        } else {
+            previous = node;
+        }
+    }
+}
+
+struct c_node *c_shape(struct c_function *f, const struct tree *tree)
+{
+    struct routine *routine = &f->routine;
+    struct shaper s = {f, arena_new(&routine->arena, struct c_label *, routine->blocks.count),
+                       c_new_label(f, NULL)->label};
+    s.end->is_end = true;
+    VEC_EACH (block, &routine->blocks)
+        (s.labels[(*block)->id] = c_new_label(f, NULL)->label)->block = *block;
+    struct c_node *body = convert(&s, tree, (struct exits){0});
+    gather_all(&s, body);
+    raise_loops(&s, body);
+    unite(body, s.end);
+    resolve(body, (struct exits){.next = s.end});
+    tidy(&s, &body);
+    return body;
+}

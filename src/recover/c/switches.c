@@ -1,0 +1,130 @@
+/* The structurer leaves a switch as a many-way jump, with the code that it leads to after it. Any stretch of
+ * that code is a correct body, since a case outside it can jump; the best saves the most jumps. */
+#include "recover/c/c.h"
+
+typedef VEC(struct c_node *) node_vec;
+typedef VEC(struct c_label *) label_vec;
+
+static void count_votes(const struct c_node *node, label_vec *voted)
+{
+    if (node->kind == C_GOTO && !node->label->votes++)
+        vec_push(voted, node->label);
+    for (unsigned side = 0; node->kind == C_IF && side < 2; side++)
+        for (const struct c_node *inner = side ? node->otherwise : node->body; inner; inner = inner->next)
+            count_votes(inner, voted);
+}
+
+struct extent {
+    struct c_node *last;  /* of the body; the switch itself if that is empty */
+    struct c_label *exit; /* where a break should lead, if not to what comes next */
+};
+
+static struct extent choose_extent(struct c_node *choice, struct c_label *fallback, GHashTable *cases)
+{
+    /* The body ends at the latest where a case of an outer switch starts. */
+    struct c_node *limit = choice, *last_case = choice, *before_last_case = NULL;
+    for (; limit->next && !(limit->next->kind == C_LABEL && limit->next->label->case_uses);
+         limit = limit->next)
+        if (limit->next->kind == C_LABEL && g_hash_table_contains(cases, limit->next->label)) {
+            before_last_case = limit;
+            last_case = limit->next;
+        }
+    label_vec voted = {0};
+    struct extent best = {0};
+    uint32_t most = 0;
+    bool is_past = last_case == choice;
+    for (struct c_node *node = choice; node != limit; node = node->next) {
+        count_votes(node, &voted);
+        const struct c_label *label = node->next->kind == C_LABEL ? node->next->label : NULL;
+        is_past |= node == before_last_case;
+        if (!label || !is_past)
+            continue;
+        bool is_case = node == before_last_case, is_joined = label->uses > label->votes;
+        uint32_t score = 2 * label->votes +
+                         (is_case ? label == fallback && (label->votes || c_falls_through(node)) : is_joined);
+        if (score > most) {
+            most = score;
+            best.last = node;
+        }
+        if (is_joined && !is_case && best.last == node && label->block) {
+            limit = node;
+            break;
+        }
+    }
+    if (limit->next == NULL || best.last != limit)
+        count_votes(limit, &voted);
+    VEC_EACH (label, &voted) {
+        if (2 * (*label)->votes > most && !(*label)->is_next_iteration &&
+            !g_hash_table_contains(cases, *label)) {
+            most = 2 * (*label)->votes;
+            best = (struct extent){limit, *label};
+        }
+        (*label)->votes = 0;
+    }
+    vec_free(&voted);
+    best.last = best.last ? best.last : limit;
+    return best;
+}
+
+static struct c_node *new_case(struct c_function *f, const struct c_node *choice, uint32_t index,
+                               struct c_node *next)
+{
+    return c_new_node(f, (struct c_node){.kind = C_CASE,
+                                         .condition = choice->condition,
+                                         .next = next,
+                                         .range = index ? &choice->block->cases[index - 1] : NULL});
+}
+
+/* Puts each case before its label, or if that is elsewhere, before a jump at the start of the body. */
+static void add_cases(struct c_function *f, struct c_node *choice, struct c_label **labels,
+                      const struct c_label *after)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (struct c_node **link = &choice->body; *link; link = &(*link)->next)
+        if ((*link)->kind == C_LABEL)
+            g_hash_table_insert(places, (*link)->label, *link);
+    const struct block *block = choice->block;
+    for (uint32_t left = block->successors.count; left > 0; left--) {
+        uint32_t index = left == block->successors.count ? 0 : left;
+        struct c_label *label = labels[block->successors.items[index]->id];
+        if (label == after && block->successors.items[index] == block->successors.items[0])
+            continue;
+        struct c_node *place = g_hash_table_lookup(places, label);
+        if (!place) {
+            place = choice->body =
+                c_new_node(f, (struct c_node){.kind = C_NOTHING, .next = c_new_goto(f, label, choice->body)});
+            g_hash_table_insert(places, label, place);
+        }
+        place->next = new_case(f, choice, index, place->next);
+    }
+}
+
+static void gather(struct c_function *f, struct c_node *choice, struct c_label **labels)
+{
+    g_autoptr(GHashTable) cases = g_hash_table_new(NULL, NULL);
+    VEC_EACH (successor, &choice->block->successors) {
+        labels[(*successor)->id]->case_uses--;
+        g_hash_table_add(cases, labels[(*successor)->id]);
+    }
+    struct extent extent = choose_extent(choice, labels[choice->block->successors.items[0]->id], cases);
+    struct c_node *rest = extent.last->next;
+    bool falls = extent.last != choice && c_falls_through(extent.last);
+    if (extent.exit && !falls)
+        rest = c_new_goto(f, extent.exit, rest);
+    extent.last->next = NULL;
+    choice->body = choice->next;
+    choice->next = c_new_label(f, rest);
+    add_cases(f, choice, labels,
+              rest && (rest->kind == C_LABEL || rest->kind == C_GOTO) ? rest->label : NULL);
+}
+
+void c_gather_switches(struct c_function *f, struct c_node *list, struct c_label **labels)
+{
+    node_vec choices = {0};
+    for (struct c_node *node = list; node; node = node->next)
+        if (node->kind == C_SWITCH)
+            vec_push(&choices, node);
+    while (choices.count)
+        gather(f, vec_pop(&choices), labels);
+    vec_free(&choices);
+}
