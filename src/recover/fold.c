@@ -26,8 +26,9 @@ struct candidate {
 
 struct folder {
     struct routine *routine;
-    bool (*is_sequenced)(const struct variable *); /* NULL when folding in order */
-    uint32_t *first_slots;                         /* of each block; slot 0 is not used */
+    bool (*is_sequenced)(const struct variable *);
+    bool is_in_order;
+    uint32_t *first_slots; /* of each block; slot 0 is not used */
     struct slot *slots;
     struct candidate *candidates;
     uint32_t budget;
@@ -206,22 +207,39 @@ static const struct candidate *candidate_at(const struct folder *folder, uint32_
     return &folder->candidates[slot_statement(folder, slot)->target->variable->id];
 }
 
-/* Whether the slot reads memory apart from what its operands lead to, as a call does that passes a record. */
-static bool reads_beside(const struct folder *folder, uint32_t slot)
+/* Whether the parts of a tree that do not wait for `carrier` could affect `value`, or be affected by it. */
+static bool clashes(const struct expr *expr, const struct variable *carrier, const struct expr *value,
+                    bool is_last)
 {
-    const struct statement *statement = slot_statement(folder, slot);
-    const struct expr *value =
-        statement ? statement->value : folder->routine->blocks.items[folder->slots[slot].block]->condition;
-    if (statement && statement->target && reads(statement->target, NULL, true))
-        return true;
-    /* A load comes after its address, unless that address is the target's. */
-    if (value->op != OP_CALL)
-        return reads(value, NULL, !statement || !statement->target->count) ||
-               (value->has_call && value->count > 1);
-    for (uint32_t i = 0; i < value->count; i++)
-        if (reads(value->operands[i], NULL, false))
+    if (!expr || (expr->op == OP_DECL && expr->variable == carrier) || (is_last && expr->op == OP_DECL))
+        return false;
+    if (!is_last && !expr_mentions(expr, carrier))
+        return expr->has_call || (value->has_call && reads(expr, NULL, false));
+    bool is_choice = expr->op == OP_SELECT || expr->op == EXPR_AND || expr->op == EXPR_OR;
+    if (is_choice && expr_mentions(expr->operands[0], carrier) &&
+        !expr_mentions(expr->operands[1], carrier) &&
+        !expr_mentions(expr->operands[expr->count - 1], carrier))
+        return clashes(expr->operands[0], carrier, value, false);
+    /* What holds the part that is accessed is not read itself. */
+    bool is_part = expr->op == OP_FIELD || expr->op == OP_INDEX || expr->op == OP_ADDRESS;
+    for (uint32_t i = 0; i < expr->count; i++)
+        if (clashes(expr->operands[i], carrier, value, is_part && i == 0 && expr->operands[0]->op != OP_CALL))
             return true;
     return false;
+}
+
+static bool slot_clashes(const struct folder *folder, uint32_t slot, const struct variable *carrier,
+                         const struct expr *value)
+{
+    const struct statement *statement = slot_statement(folder, slot);
+    if (!statement)
+        return clashes(folder->routine->blocks.items[folder->slots[slot].block]->condition, carrier, value,
+                       false);
+    bool calls_last = !folder->slots[slot].is_folded && statement->value && statement->value->op == OP_CALL &&
+                      !expr_mentions(statement->target, carrier) &&
+                      (!statement->target || !statement->target->count);
+    return clashes(statement->target, carrier, value, true) ||
+           clashes(statement->value, carrier, value, calls_last);
 }
 
 static bool keeps_order(const struct folder *folder, const struct candidate *candidate, uint32_t slot)
@@ -237,17 +255,16 @@ static bool keeps_order(const struct folder *folder, const struct candidate *can
     }
     if (!value->has_call && !reads(value, NULL, false))
         return true;
-    uint32_t user = candidate->seen_uses == 1 ? candidate->user : last;
+    /* The temporary through which the value comes to the next slot that uses it. */
+    const struct variable *carrier = slot_statement(folder, slot)->target->variable;
     for (uint32_t at = slot + 1; at <= last; at++) {
-        if (at - slot > MOST_CROSSED || (at == user && value->has_call && reads_beside(folder, at)))
+        bool is_folded = folder->slots[at].is_folded;
+        if (at - slot > MOST_CROSSED || ((is_folded || ids_contain(&candidate->landings, at)) &&
+                                         slot_clashes(folder, at, carrier, value)))
             return false;
-        if (!folder->slots[at].is_folded)
-            continue;
-        const struct expr *other = slot_statement(folder, at)->value;
-        if (at == user)
-            user = candidate_at(folder, at)->seen_uses == 1 ? candidate_at(folder, at)->user : last;
-        else if (other->has_call || (value->has_call && reads(other, NULL, false)))
-            return false;
+        if (is_folded && folder->candidates[carrier->id].seen_uses == 1 &&
+            folder->candidates[carrier->id].user == at)
+            carrier = slot_statement(folder, at)->target->variable;
     }
     return true;
 }
@@ -256,7 +273,7 @@ static bool keeps_order(const struct folder *folder, const struct candidate *can
 static bool is_passing_record(const struct folder *folder, const struct variable *variable)
 {
     unsigned kind = folder->routine->unit->types[variable->type.id].kind;
-    return !folder->is_sequenced && !variable->is_addressed && variable->uses == 1 &&
+    return folder->is_in_order && !variable->is_addressed && variable->uses == 1 &&
            (kind == TYPE_STRUCT || kind == TYPE_UNION);
 }
 
@@ -272,7 +289,7 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
         candidate->landings.count > MOST_LANDINGS ||
         (candidate->landings.count > 1 && !is_repeatable(statement->value)))
         return false;
-    if (!folder->is_sequenced && (variable->is_addressed || !keeps_order(folder, candidate, slot)))
+    if (folder->is_in_order && (variable->is_addressed || !keeps_order(folder, candidate, slot)))
         return false;
     unsigned budget = MOST_CROSSED;
     enum dependence dependence = folder->is_sequenced && folder->is_sequenced(variable)
@@ -283,7 +300,8 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
         if (dependence == ON_A_CALL || (dependence == ON_MEMORY && folder->slots[*landing].last_call > slot))
             return false;
         if (enters_loop(folder, statement->value, slot, *landing) ||
-            (!folder->is_sequenced && loses_order(folder, statement->value, slot, *landing)))
+            (!folder->is_sequenced && !folder->is_in_order &&
+             loses_order(folder, statement->value, slot, *landing)))
             return false;
         if (folder->slots[*landing].block == folder->slots[slot].block
                 ? !survives(folder, statement->value, slot + 1, *landing)
@@ -357,7 +375,7 @@ static void decide(struct folder *folder, const struct block *block)
         } else {
             next = slot;
         }
-        if (!folder->is_sequenced) {
+        if (folder->is_in_order) {
             uint32_t copies = folder->slots[slot].is_folded ? candidate_at(folder, slot)->copies : 1;
             count_copies(folder, statement ? statement->value : block->condition, slot, copies);
             if (statement && statement->target && statement->target->count)
@@ -438,10 +456,11 @@ static void make_slots(struct folder *folder)
         }
 }
 
-void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct variable *))
+static void fold_routine(struct routine *routine, bool (*is_sequenced)(const struct variable *),
+                         bool is_in_order)
 {
     routine_sweep(routine);
-    struct folder folder = {.routine = routine, .is_sequenced = is_sequenced};
+    struct folder folder = {.routine = routine, .is_sequenced = is_sequenced, .is_in_order = is_in_order};
     folder.candidates = g_new0(struct candidate, routine->variables.count + 1);
     make_slots(&folder);
     if (routine->is_ssa)
@@ -463,7 +482,12 @@ void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct var
     routine_sweep(routine);
 }
 
+void routine_fold(struct routine *routine, bool (*is_sequenced)(const struct variable *))
+{
+    fold_routine(routine, is_sequenced, false);
+}
+
 void routine_fold_in_order(struct routine *routine)
 {
-    routine_fold(routine, NULL);
+    fold_routine(routine, NULL, true);
 }

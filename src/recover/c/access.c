@@ -8,7 +8,7 @@ enum { MOST_STEPS = 16, ACCESS_QUALIFIERS = TYPE_IS_CONST | TYPE_IS_VOLATILE };
 
 static uint32_t type_of(struct c_function *f, const struct expr *expr)
 {
-    return c_type_of(f->types, expr->type);
+    return c_type_id(f->types, expr->type);
 }
 
 static uint32_t target_of(struct c_function *f, uint32_t type)

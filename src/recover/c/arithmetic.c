@@ -8,7 +8,7 @@ struct operands {
 
 static uint32_t type_of(struct c_function *f, const struct expr *expr)
 {
-    return c_type_of(f->types, expr->type);
+    return c_type_id(f->types, expr->type);
 }
 
 static struct c_value small(struct c_function *f, int64_t value)
@@ -75,7 +75,7 @@ static struct c_value retyped(struct c_function *f, const struct expr *expr, str
 /* Adds the fewest casts that make C combine the two in `type`. */
 static struct operands balance(struct c_function *f, struct expr *const *trees, struct operands pair)
 {
-    struct c_types *types = f->types;
+    struct c_type_table *types = f->types;
     if (!c_alike(types, c_common_type(types, pair.left.type, pair.type), pair.type))
         pair.left = retyped(f, trees[0], pair.left, pair.type);
     if (!c_alike(types, c_common_type(types, pair.right.type, pair.type), pair.type))

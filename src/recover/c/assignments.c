@@ -8,7 +8,7 @@ enum { LINE_WIDTH = 88 };
 
 static uint32_t type_of(struct c_function *f, const struct expr *expr)
 {
-    return c_type_of(f->types, expr->type);
+    return c_type_id(f->types, expr->type);
 }
 
 static const char *braces(struct c_function *f, const GPtrArray *items)

@@ -27,7 +27,7 @@ struct c_symbol {
 };
 
 struct c_unit {
-    struct c_types types;
+    struct c_type_table types;
     const struct unit *unit; /* that of `types` */
     const struct recover_options *options;
     bool is_optimised;
@@ -51,7 +51,7 @@ struct c_local {
 
 struct c_function {
     struct c_unit *c;
-    struct c_types *types;
+    struct c_type_table *types;
     struct routine routine;
     const char *note; /* a comment for the statement being printed */
     bool calls_setjmp;
@@ -243,6 +243,9 @@ struct c_node *c_new_node(struct c_function *f, struct c_node model);
 struct c_node *c_new_label(struct c_function *f, struct c_node *next);
 struct c_node *c_new_goto(struct c_function *f, struct c_label *label, struct c_node *next);
 bool c_falls_through(const struct c_node *node);
+
+/* counts.c. Gives the loop the clauses of a TREE_COUNT. Returns it, or what must come before it. */
+struct c_node *c_count(struct c_function *f, struct c_node *loop, const struct tree *tree);
 
 /* scopes.c. Gives each local its type, its name and its place of declaration. */
 void c_place_locals(struct c_function *f, struct c_node *body, const id_vec *statics);

@@ -125,7 +125,7 @@ static struct expr *tidy(void *context, struct expr *expr)
 {
     struct c_function *f = context;
     bool is_logical =
-        expr->type.kind == VALUE_LOGICAL && c_is_unsigned(f->types, c_type_of(f->types, expr->type));
+        expr->type.kind == VALUE_LOGICAL && c_is_unsigned(f->types, c_type_id(f->types, expr->type));
     if (is_logical && (expr->op == OP_BIT_AND || expr->op == OP_BIT_OR) && !expr->operands[1]->has_call)
         return expr_new(&f->routine, expr->op == OP_BIT_AND ? EXPR_AND : EXPR_OR, expr->type, 2,
                         expr->operands);
@@ -133,10 +133,10 @@ static struct expr *tidy(void *context, struct expr *expr)
         return expr;
     struct expr *test = expr->operands[0];
     while (test->op == OP_CONVERT &&
-           c_holds(f->types, c_type_of(f->types, test->type), c_type_of(f->types, test->operands[0]->type)))
+           c_holds(f->types, c_type_id(f->types, test->type), c_type_id(f->types, test->operands[0]->type)))
         test = test->operands[0];
     if (!is_logical || test->type.kind != VALUE_LOGICAL ||
-        !c_is_unsigned(f->types, c_type_of(f->types, test->type)))
+        !c_is_unsigned(f->types, c_type_id(f->types, test->type)))
         return expr;
     return expr->op == OP_EQUAL ? expr_negate(&f->routine, test) : test;
 }

@@ -105,7 +105,7 @@ static struct c_value real(struct c_function *f, const struct expr *constant, ui
 
 struct c_value c_constant(struct c_function *f, const struct expr *constant)
 {
-    uint32_t type = c_type_of(f->types, constant->type);
+    uint32_t type = c_type_id(f->types, constant->type);
     if (constant->op == OP_REAL)
         return real(f, constant, type);
     if (constant->op == OP_WIDE_INTEGER) {
@@ -127,7 +127,7 @@ struct c_value c_constant(struct c_function *f, const struct expr *constant)
 
 const char *c_string(struct c_function *f, const struct expr *string, int64_t length)
 {
-    uint32_t element = c_resolved(f->types, c_type_of(f->types, string->type))->target;
+    uint32_t element = c_resolved(f->types, c_type_id(f->types, string->type))->target;
     size_t width = (size_t)CLAMP(c_size(f->types, element), 1, 4);
     g_autoptr(GString) text = g_string_new(width == 1                         ? "\""
                                            : width == 2                       ? "u\""

@@ -3,7 +3,7 @@
 
 static uint32_t type_of(struct c_function *f, const struct expr *expr)
 {
-    return c_type_of(f->types, expr->type);
+    return c_type_id(f->types, expr->type);
 }
 
 static bool is_truth(const struct expr *expr)

@@ -53,7 +53,7 @@ static bool contains(struct expr *whole, struct expr *part)
     for (uint32_t i = 0; whole && i < whole->count; i++)
         if (contains(whole->operands[i], part))
             return true;
-    return whole && whole->op == part->op && expr_same(whole, part);
+    return whole && whole->op == part->op && whole->variable == part->variable && expr_same(whole, part);
 }
 
 /* "++" or "--" if the value is `old` moved by one; else NULL. */

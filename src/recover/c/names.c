@@ -82,7 +82,8 @@ static void name_symbol(struct c_unit *c, uint32_t id)
     if (g_str_has_prefix(name, "__builtin_"))
         name = unit_string(c->unit, decl->link_name);
     else if ((decl->flags & DECL_IS_ARTIFICIAL) && !(decl->flags & DECL_IS_PUBLIC))
-        name += strspn(name, "_*."); /* __func__ is a keyword */
+        name = strcmp(name, "__func__") == 0 ? "function_name"
+                                             : name + strspn(name, "_*."); /* __func__ is a keyword */
     name = c_legal_name(&c->arena, name, "constant");
     c->symbols[id].name = c->symbols[id].home ? name : c_take_name(&c->arena, c->names, name);
 }

@@ -15,7 +15,7 @@ static bool take_apart(struct c_function *f, struct c_offset *offset, const stru
     }
     struct expr *const *operands = value->operands;
     bool is_wide =
-        value_is_integral(value->type) && c_precision(f->types, c_type_of(f->types, value->type)) == 64;
+        value_is_integral(value->type) && c_precision(f->types, c_type_id(f->types, value->type)) == 64;
     switch (is_wide ? value->op : OP_NONE) {
     case OP_CONVERT:
         if (!value_is_integral(operands[0]->type) || operands[0]->type.bytes > 8)

@@ -1,6 +1,7 @@
 /* The passes from GIMPLE to C, in order, and the parts of the translation unit. */
 #include "base/diag.h"
 #include "recover/c/c.h"
+#include "recover/induction.h"
 #include "recover/lanes.h"
 #include "recover/ssa.h"
 
@@ -13,8 +14,10 @@ static void lower_vectors(struct c_function *f)
 
 static void leave_ssa(struct c_function *f)
 {
-    if (f->routine.is_ssa)
-        routine_leave_ssa(&f->routine, true);
+    if (!f->routine.is_ssa)
+        return;
+    routine_raise_induction(&f->routine);
+    routine_leave_ssa(&f->routine, true);
 }
 
 static const struct {
@@ -163,7 +166,7 @@ bool recover_c(const struct unit *unit, const struct recover_options *options, G
                        .type_names = type_names,
                        .announcements = announcements,
                        .definitions = definitions};
-    c_types_init(&c.types, unit);
+    c_type_table_init(&c.types, unit);
     c.unit = &c.types.unit;
     c.symbols = arena_new(&c.arena, struct c_symbol, unit_count(unit, TABLE_DECLS));
     c.enumerators = arena_new(&c.arena, const char *, unit_count(unit, TABLE_MEMBERS));
@@ -179,7 +182,7 @@ bool recover_c(const struct unit *unit, const struct recover_options *options, G
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         add_section(source, sections[i]->str);
     vec_free(&c.type_states);
-    c_types_free(&c.types);
+    c_type_table_free(&c.types);
     arena_free(&c.arena);
     return is_whole;
 }

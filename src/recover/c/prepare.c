@@ -165,6 +165,9 @@ static bool is_returned_temporary(const struct expr *value)
 void c_split_returns(struct c_function *f)
 {
     struct routine *routine = &f->routine;
+    VEC_EACH (variable, &routine->variables)
+        (*variable)->is_temporary |=
+            f->c->unit->decls[(*variable)->decl].kind == DECL_RETURNED && !(*variable)->is_addressed;
     VEC_EACH (entry, &routine->blocks) {
         struct block *block = *entry;
         const struct block *end = block->exit == EXIT_GOTO ? block->successors.items[0] : block;

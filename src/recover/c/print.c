@@ -198,7 +198,7 @@ static void print_switch(struct printer *p, const struct c_node *choice)
 {
     struct c_function *f = p->f;
     struct c_value tested = c_exact(f, choice->condition);
-    uint32_t type = c_type_of(f->types, choice->condition->type);
+    uint32_t type = c_type_id(f->types, choice->condition->type);
     /* Each case is converted to the promoted type, where two might become the same. */
     if (c_precision(f->types, type) > 32 || c_is_unsigned(f->types, c_promoted(f->types, tested.type)))
         tested = c_alike(f->types, c_promoted(f->types, tested.type), c_promoted(f->types, type))

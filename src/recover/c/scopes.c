@@ -42,9 +42,9 @@ static struct c_local *local_of(struct c_function *f, struct variable *variable)
     uint32_t declared = f->c->unit->decls[variable->decl].type;
     local->type = declared && type_resolved_id(f->c->unit, declared) == variable->type.id
                       ? declared
-                      : c_type_of(f->types, variable->type);
+                      : c_type_id(f->types, variable->type);
     if (variable->is_temporary && !variable->is_addressed && lanes_in(f->c->unit, variable->type))
-        local->type = c_array_of(f->types, c_type_of(f->types, lane_type(f->c->unit, variable->type)),
+        local->type = c_array_of(f->types, c_type_id(f->types, lane_type(f->c->unit, variable->type)),
                                  lanes_in(f->c->unit, variable->type));
     /* GIMPLE initialises by assignment, and its temporaries outlive the promise of restrict. */
     if (variable->storage != STORAGE_PARAMETER)

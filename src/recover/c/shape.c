@@ -44,38 +44,19 @@ bool c_falls_through(const struct c_node *node)
 
 static struct c_node *convert(struct shaper *s, const struct tree *tree, struct exits exits);
 
-static void add_count(struct c_function *f, struct c_node *loop, const struct statement *count)
-{
-    struct routine *routine = &f->routine;
-    struct expr *counter = count->target, *const *range = count->value->operands;
-    if (range[2]->op != OP_INTEGER)
-        routine_refuse(routine, "a counted loop with a variable step");
-    loop->condition = EXPR(routine, range[2]->integer < 0 ? OP_GREATER_EQUAL : OP_LESS_EQUAL,
-                           value_type_of(VALUE_LOGICAL, 1), counter, range[1]);
-    if (range[2]->integer > 0 && range[1]->op == OP_INTEGER && range[1]->integer < INT32_MAX)
-        loop->condition = EXPR(routine, OP_LESS, loop->condition->type, counter,
-                               expr_integer(routine, range[1]->type, range[1]->integer + 1));
-    struct expr *values[] = {range[0], EXPR(routine, OP_ADD, counter->type, counter, range[2])};
-    for (unsigned i = 0; i < 2; i++)
-        *(i ? &loop->steps : &loop->start) =
-            c_new_node(f, (struct c_node){.statement = statement_new(routine, STATEMENT_ASSIGN, counter,
-                                                                     values[i], count->line)});
-}
-
 static struct c_node *convert_loop(struct shaper *s, const struct tree *tree)
 {
     struct c_node *after = c_new_label(s->f, NULL), *again = c_new_label(s->f, NULL);
     struct c_node *loop = c_new_node(
         s->f,
         (struct c_node){.kind = C_LOOP, .condition = tree->condition, .next = after, .label = again->label});
-    if (tree->kind == TREE_COUNT)
-        add_count(s->f, loop, tree->statement);
+
     again->label->is_next_iteration = true;
     struct c_node **link = &loop->body;
     for (*link = convert(s, tree->body, (struct exits){.after = after->label, .again = again->label}); *link;)
         link = &(*link)->next;
     *link = again;
-    return loop;
+    return tree->kind == TREE_COUNT ? c_count(s->f, loop, tree) : loop;
 }
 
 static struct c_node *convert_one(struct shaper *s, const struct tree *tree, struct exits exits)

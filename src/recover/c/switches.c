@@ -19,16 +19,31 @@ struct extent {
     struct c_label *exit; /* where a break should lead, if not to what comes next */
 };
 
+/* Whether a label could be where `continue` leads: the one statement that ends a loop's body. */
+static bool is_latch(const struct c_node *label)
+{
+    const struct c_node *step = label->next, *again = step ? step->next : NULL;
+    return again && step->kind == C_STATEMENT && again->kind == C_LABEL && again->label->is_next_iteration &&
+           !again->label->uses;
+}
+
 static struct extent choose_extent(struct c_node *choice, struct c_label *fallback, GHashTable *cases)
 {
     /* The body ends at the latest where a case of an outer switch starts. */
-    struct c_node *limit = choice, *last_case = choice, *before_last_case = NULL;
+    struct c_node *limit = choice, *last_case = choice, *before_last_case = NULL, *joined = NULL;
     for (; limit->next && !(limit->next->kind == C_LABEL && limit->next->label->case_uses);
-         limit = limit->next)
-        if (limit->next->kind == C_LABEL && g_hash_table_contains(cases, limit->next->label)) {
+         limit = limit->next) {
+        struct c_node *node = limit->next;
+        if (node->kind == C_LABEL && joined && is_latch(node))
+            break;
+        if (node->kind == C_LABEL && g_hash_table_contains(cases, node->label)) {
             before_last_case = limit;
-            last_case = limit->next;
+            last_case = node;
+            joined = NULL;
+        } else if (node->kind == C_LABEL && node->label->uses) {
+            joined = node;
         }
+    }
     label_vec voted = {0};
     struct extent best = {0};
     uint32_t most = 0;

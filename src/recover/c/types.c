@@ -4,7 +4,7 @@
 
 enum { IS_UNTYPED = TYPE_IS_PACKED }; /* on an alias, where the exporters never set it */
 
-static uint32_t add(struct c_types *types, struct gim_type entry)
+static uint32_t add(struct c_type_table *types, struct gim_type entry)
 {
     if (types->count == types->capacity) {
         types->capacity *= 2;
@@ -15,7 +15,7 @@ static uint32_t add(struct c_types *types, struct gim_type entry)
     return types->count++;
 }
 
-static uint32_t derive(struct c_types *types, struct gim_type entry)
+static uint32_t derive(struct c_type_table *types, struct gim_type entry)
 {
     uint64_t key =
         map_pair(entry.target ? entry.target : entry.precision, (uint32_t)entry.kind << 16 | entry.flags);
@@ -24,7 +24,7 @@ static uint32_t derive(struct c_types *types, struct gim_type entry)
     return map_get(&types->made, key);
 }
 
-static uint32_t number(struct c_types *types, uint16_t kind, unsigned bits, uint16_t flags)
+static uint32_t number(struct c_type_table *types, uint16_t kind, unsigned bits, uint16_t flags)
 {
     return derive(types, (struct gim_type){.kind = kind,
                                            .flags = flags,
@@ -32,9 +32,9 @@ static uint32_t number(struct c_types *types, uint16_t kind, unsigned bits, uint
                                            .precision = (uint16_t)bits});
 }
 
-void c_types_init(struct c_types *types, const struct unit *unit)
+void c_type_table_init(struct c_type_table *types, const struct unit *unit)
 {
-    *types = (struct c_types){.unit = *unit, .count = unit_count(unit, TABLE_TYPES)};
+    *types = (struct c_type_table){.unit = *unit, .count = unit_count(unit, TABLE_TYPES)};
     types->capacity = 2 * types->count;
     types->unit.types = types->table = arena_new(&types->arena, struct gim_type, types->capacity);
     memcpy(types->table, unit->types, types->count * sizeof *types->table);
@@ -50,25 +50,25 @@ void c_types_init(struct c_types *types, const struct unit *unit)
     types->size_type = c_integer_type(types, 64, true);
 }
 
-void c_types_free(struct c_types *types)
+void c_type_table_free(struct c_type_table *types)
 {
     map_free(&types->made);
     arena_free(&types->arena);
 }
 
-uint32_t c_pointer_to(struct c_types *types, uint32_t target)
+uint32_t c_pointer_to(struct c_type_table *types, uint32_t target)
 {
     return derive(types, (struct gim_type){.kind = TYPE_POINTER, .target = target, .bits = 64});
 }
 
-uint32_t c_array_of(struct c_types *types, uint32_t element, uint32_t length)
+uint32_t c_array_of(struct c_type_table *types, uint32_t element, uint32_t length)
 {
     return add(types, (struct gim_type){.kind = TYPE_ARRAY,
                                         .target = element,
                                         .bits = length * c_resolved(types, element)->bits});
 }
 
-static uint32_t alias(struct c_types *types, uint32_t type, unsigned flags)
+static uint32_t alias(struct c_type_table *types, uint32_t type, unsigned flags)
 {
     return derive(types, (struct gim_type){.kind = TYPE_ALIAS,
                                            .flags = (uint16_t)flags,
@@ -76,13 +76,13 @@ static uint32_t alias(struct c_types *types, uint32_t type, unsigned flags)
                                            .bits = types->table[type].bits});
 }
 
-uint32_t c_qualified(struct c_types *types, uint32_t type, unsigned qualifiers)
+uint32_t c_qualified(struct c_type_table *types, uint32_t type, unsigned qualifiers)
 {
     qualifiers &= ~c_qualifiers(types, type);
     return qualifiers ? alias(types, type, qualifiers) : type;
 }
 
-uint32_t c_unqualified(struct c_types *types, uint32_t type, unsigned qualifiers)
+uint32_t c_unqualified(struct c_type_table *types, uint32_t type, unsigned qualifiers)
 {
     if (!(c_qualifiers(types, type) & qualifiers))
         return type;
@@ -93,7 +93,7 @@ uint32_t c_unqualified(struct c_types *types, uint32_t type, unsigned qualifiers
     return c_qualified(types, entry.target, entry.flags & ~qualifiers);
 }
 
-uint32_t c_untyped(struct c_types *types, uint32_t type)
+uint32_t c_untyped(struct c_type_table *types, uint32_t type)
 {
     type = type_resolved_id(&types->unit, type);
     if (types->table[type].kind == TYPE_INTEGER)
@@ -106,7 +106,7 @@ bool c_is_untyped(const struct gim_type *type)
     return type->kind == TYPE_ALIAS && (type->flags & IS_UNTYPED);
 }
 
-uint32_t c_integer_type(const struct c_types *types, unsigned bits, bool is_unsigned)
+uint32_t c_integer_type(const struct c_type_table *types, unsigned bits, bool is_unsigned)
 {
     unsigned size = 0;
     while (size + 1 < C_INTEGER_SIZES && 8U << size < bits)
@@ -114,7 +114,7 @@ uint32_t c_integer_type(const struct c_types *types, unsigned bits, bool is_unsi
     return types->integers[size][is_unsigned];
 }
 
-uint32_t c_type_of(struct c_types *types, struct value_type type)
+uint32_t c_type_id(struct c_type_table *types, struct value_type type)
 {
     if (type.id)
         return type.id;
@@ -128,7 +128,7 @@ uint32_t c_type_of(struct c_types *types, struct value_type type)
     }
 }
 
-unsigned c_qualifiers(const struct c_types *types, uint32_t type)
+unsigned c_qualifiers(const struct c_type_table *types, uint32_t type)
 {
     unsigned qualifiers = 0;
     for (; types->table[type].kind == TYPE_ALIAS || c_is_array(types, type); type = types->table[type].target)
@@ -137,13 +137,13 @@ unsigned c_qualifiers(const struct c_types *types, uint32_t type)
     return qualifiers & (TYPE_IS_CONST | TYPE_IS_VOLATILE | TYPE_IS_RESTRICT);
 }
 
-int64_t c_size(const struct c_types *types, uint32_t type)
+int64_t c_size(const struct c_type_table *types, uint32_t type)
 {
     const struct gim_type *entry = c_resolved(types, type);
     return entry->bits == GIM_UNKNOWN_SIZE || entry->kind == TYPE_FUNCTION ? 0 : (int64_t)(entry->bits / 8);
 }
 
-int64_t c_length(const struct c_types *types, uint32_t type)
+int64_t c_length(const struct c_type_table *types, uint32_t type)
 {
     const struct gim_type *array = c_resolved(types, type);
     if (array->bits == GIM_UNKNOWN_SIZE)
@@ -154,58 +154,58 @@ int64_t c_length(const struct c_types *types, uint32_t type)
                    : (int64_t)((uint64_t)node_integer(&types->unit, high) + (high->op == OP_INTEGER));
 }
 
-bool c_is_integer(const struct c_types *types, uint32_t type)
+bool c_is_integer(const struct c_type_table *types, uint32_t type)
 {
     unsigned kind = c_resolved(types, type)->kind;
     return kind == TYPE_INTEGER || kind == TYPE_ENUM || kind == TYPE_BOOLEAN;
 }
 
-bool c_is_unsigned(const struct c_types *types, uint32_t type)
+bool c_is_unsigned(const struct c_type_table *types, uint32_t type)
 {
     return c_resolved(types, type)->flags & TYPE_IS_UNSIGNED;
 }
 
-bool c_is_pointer(const struct c_types *types, uint32_t type)
+bool c_is_pointer(const struct c_type_table *types, uint32_t type)
 {
     return c_resolved(types, type)->kind == TYPE_POINTER || c_resolved(types, type)->kind == TYPE_REFERENCE;
 }
 
-bool c_is_array(const struct c_types *types, uint32_t type)
+bool c_is_array(const struct c_type_table *types, uint32_t type)
 {
     return c_resolved(types, type)->kind == TYPE_ARRAY || c_resolved(types, type)->kind == TYPE_VECTOR;
 }
 
-bool c_is_record(const struct c_types *types, uint32_t type)
+bool c_is_record(const struct c_type_table *types, uint32_t type)
 {
     return c_resolved(types, type)->kind == TYPE_STRUCT || c_resolved(types, type)->kind == TYPE_UNION;
 }
 
-bool c_is_variable_array(const struct c_types *types, uint32_t type)
+bool c_is_variable_array(const struct c_type_table *types, uint32_t type)
 {
     const struct gim_type *array = c_resolved(types, type);
     return array->kind == TYPE_ARRAY && array->bits == GIM_UNKNOWN_SIZE &&
            (!(array->flags & TYPE_IS_INCOMPLETE) || c_is_variable_array(types, array->target));
 }
 
-uint32_t c_fixed_element(const struct c_types *types, uint32_t type)
+uint32_t c_fixed_element(const struct c_type_table *types, uint32_t type)
 {
     while (c_is_variable_array(types, type))
         type = c_resolved(types, type)->target;
     return type;
 }
 
-unsigned c_precision(const struct c_types *types, uint32_t type)
+unsigned c_precision(const struct c_type_table *types, uint32_t type)
 {
     return c_is_pointer(types, type) ? 64 : c_resolved(types, type)->precision;
 }
 
-bool c_is_standard_width(const struct c_types *types, uint32_t type)
+bool c_is_standard_width(const struct c_type_table *types, uint32_t type)
 {
     unsigned bits = c_precision(types, type);
     return bits == c_precision(types, c_integer_type(types, bits, false));
 }
 
-bool c_holds(const struct c_types *types, uint32_t to, uint32_t from)
+bool c_holds(const struct c_type_table *types, uint32_t to, uint32_t from)
 {
     unsigned room = c_precision(types, to), needed = c_precision(types, from);
     if (c_resolved(types, to)->kind == TYPE_REAL)
@@ -218,7 +218,7 @@ bool c_holds(const struct c_types *types, uint32_t to, uint32_t from)
                : c_is_unsigned(types, from) && needed < room;
 }
 
-uint32_t c_promoted(const struct c_types *types, uint32_t type)
+uint32_t c_promoted(const struct c_type_table *types, uint32_t type)
 {
     if (!c_is_integer(types, type))
         return type;
@@ -226,7 +226,7 @@ uint32_t c_promoted(const struct c_types *types, uint32_t type)
     return bits < 32 ? types->int_type : c_integer_type(types, bits, c_is_unsigned(types, type));
 }
 
-uint32_t c_common_type(struct c_types *types, uint32_t left, uint32_t right)
+uint32_t c_common_type(struct c_type_table *types, uint32_t left, uint32_t right)
 {
     left = c_promoted(types, left);
     right = c_promoted(types, right);
@@ -244,7 +244,7 @@ uint32_t c_common_type(struct c_types *types, uint32_t left, uint32_t right)
     return c_is_unsigned(types, left) ? left : right;
 }
 
-bool c_alike(const struct c_types *types, uint32_t left, uint32_t right)
+bool c_alike(const struct c_type_table *types, uint32_t left, uint32_t right)
 {
     const struct gim_type *a = c_resolved(types, left), *b = c_resolved(types, right);
     if (c_is_integer(types, left) && c_is_integer(types, right))
@@ -252,7 +252,7 @@ bool c_alike(const struct c_types *types, uint32_t left, uint32_t right)
     return (c_is_pointer(types, left) && c_is_pointer(types, right)) || c_compatible(types, left, right);
 }
 
-static bool have_same_parameters(const struct c_types *types, const struct gim_type *a,
+static bool have_same_parameters(const struct c_type_table *types, const struct gim_type *a,
                                  const struct gim_type *b)
 {
     if (a->member_count != b->member_count || ((a->flags ^ b->flags) & TYPE_IS_VARIADIC))
@@ -264,7 +264,7 @@ static bool have_same_parameters(const struct c_types *types, const struct gim_t
     return true;
 }
 
-bool c_compatible(const struct c_types *types, uint32_t left, uint32_t right)
+bool c_compatible(const struct c_type_table *types, uint32_t left, uint32_t right)
 {
     if (type_resolved_id(&types->unit, left) == type_resolved_id(&types->unit, right))
         return true;
@@ -281,7 +281,7 @@ bool c_compatible(const struct c_types *types, uint32_t left, uint32_t right)
     return c_basic_name(types, left) && g_strcmp0(c_basic_name(types, left), c_basic_name(types, right)) == 0;
 }
 
-static const char *integer_name(const struct c_types *types, const struct gim_type *type)
+static const char *integer_name(const struct c_type_table *types, const struct gim_type *type)
 {
     static const char *const names[C_INTEGER_SIZES][2] = {{"signed char", "unsigned char"},
                                                           {"short", "unsigned short"},
@@ -300,7 +300,7 @@ static const char *integer_name(const struct c_types *types, const struct gim_ty
     return NULL;
 }
 
-const char *c_basic_name(const struct c_types *types, uint32_t type)
+const char *c_basic_name(const struct c_type_table *types, uint32_t type)
 {
     const struct gim_type *entry = c_resolved(types, type);
     switch (entry->kind) {
