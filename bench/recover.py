@@ -7,7 +7,8 @@ import recover_programs
 import recover_suites
 from results import Results
 
-PARTS = ["cases", "blas", "blas-O2", "blas-O3", "lapack", "lapack-O2", "property", "cost", "scaling"]
+PARTS = ["cases", "cases-optimised", "passes", "blas", "blas-O2", "blas-O3", "lapack", "lapack-O2", "property",
+         "property-optimised", "cost", "scaling"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,10 @@ def measure(options: argparse.Namespace, results: Results) -> None:
     parts = [] if options.project and not options.names else options.part or PARTS
     if "cases" in parts:
         recover_programs.measure_cases(results)
+    if "cases-optimised" in parts:
+        recover_programs.measure_optimised_cases(results)
+    if "passes" in parts:
+        recover_programs.measure_passes(results)
     if "blas" in parts:
         recover_suites.measure_blas(results, not options.no_suites)
     for level in ["-O2", "-O3"]:
@@ -30,9 +35,11 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         recover_suites.measure_lapack(results, not options.no_suites)
     if "lapack-O2" in parts:
         recover_suites.measure_lapack(results, not options.no_suites, "-O2")
-    if "property" in parts and options.seeds > 0:
-        seeds = range(options.first_seed, options.first_seed + options.seeds)
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    if "property" in parts and seeds:
         recover_programs.measure_generated(seeds, results)
+    if "property-optimised" in parts and seeds:
+        recover_programs.measure_generated_optimised(seeds, results)
     if "cost" in parts:
         recover_cost.measure_cost(results)
     if "scaling" in parts:

@@ -1,17 +1,22 @@
 """Runs whole programs before and after recovery: the test cases, and many generated ones."""
 
+import re
 import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import workspace
 from fortran_generator import generate
+from loop_generator import generate_loops
 from process import Failure, run
-from recover_build import GFORTRAN, check_all, in_parallel
+from recover_build import FLANG, GFORTRAN, check_all, in_parallel
 from results import Results
 
-COMPILERS = {"gfortran": GFORTRAN, "flang-22": ["flang-22", "-w"]}
+COMPILERS = {"gfortran": GFORTRAN, "flang-22": FLANG}
+LEVELS = ["-O1", "-O2", "-O3 -mavx2"]
+EARLIER_PASSES = ["ssa", "cunrolli", "pre", "ldist", "vect", "ivopts"]
 SECONDS = 20
 
 
@@ -38,19 +43,25 @@ def _stage(text: str, folder: Path) -> Path:
     return original
 
 
-def _recover(original: Path, options: Sequence[str]) -> Path:
+def _recover(original: Path, options: Sequence[str], after: str = "", level: str = "") -> Path:
     unit, recovered = original.with_suffix(".gim"), original.with_name("recovered.f")
-    run([workspace.GIMLET, "extract", original, "-o", unit, "--", "-std=legacy", "-w"])
+    run([workspace.GIMLET, "extract", original, "-o", unit, *([f"--after={after}"] if after else []),
+         "--", "-std=legacy", "-w", *level.split()])
     run([workspace.GIMLET, "recover", unit, *options, "-o", recovered])
     return recovered
 
 
-def _problem(original: Path, compiler: Sequence[str], options: Sequence[str] = ()) -> str | None:
+def _last_line(failure: Failure) -> str:
+    return str(failure).strip().splitlines()[-1][-150:]
+
+
+def _problem(original: Path, compiler: Sequence[str], options: Sequence[str] = (), after: str = "",
+             level: str = "") -> str | None:
     expected = _behaviour(original, compiler)
     try:
-        same = _behaviour(_recover(original, options), compiler) == expected
+        same = _behaviour(_recover(original, options, after, level), compiler) == expected
     except Failure as failure:
-        return f"{original.parent}: {str(failure).strip().splitlines()[-1][-150:]}"
+        return f"{original.parent}: {_last_line(failure)}"
     return None if same else f"{original.parent}: the output differs"
 
 
@@ -70,21 +81,84 @@ def _f2c_problem(original: Path) -> str | None:
         return f"{original.parent}: not recovered"
 
 
+def _staged_cases(name: str) -> list[Path]:
+    return [_stage(case.read_text(), workspace.folder("recover", "cases", name) / case.stem)
+            for case in sorted(workspace.ROOT.glob("tests/recover/cases/*.f"))]
+
+
 def measure_cases(results: Results) -> None:
     results.heading("test cases")
-    cases = sorted(workspace.ROOT.glob("tests/recover/cases/*.f"))
-
-    def staged(name: str) -> list[Path]:
-        return [_stage(case.read_text(), workspace.folder("recover", "cases", name) / case.stem)
-                for case in cases]
-
     for name, compiler in COMPILERS.items():
-        problems = in_parallel(lambda original: _problem(original, compiler), staged(name))
-        check_all(results, f"same output under {name}", len(cases), [p for p in problems if p])
-    originals = [original for original in staged("f2c") if _suits_f2c(original)]
+        problems = in_parallel(lambda original: _problem(original, compiler), _staged_cases(name))
+        check_all(results, f"same output under {name}", len(problems), [p for p in problems if p])
+    originals = [original for original in _staged_cases("f2c") if _suits_f2c(original)]
     problems = in_parallel(_f2c_problem, originals)
     check_all(results, "--strict suits f2c, like the original", len(originals), [p for p in problems if p])
     results.details([f"recovered in {workspace.folder('recover', 'cases')}"])
+
+
+def measure_optimised_cases(results: Results) -> None:
+    results.heading("test cases after `optimized`")
+    for level in LEVELS:
+        for name, compiler in COMPILERS.items():
+            problems = in_parallel(lambda original: _problem(original, compiler, [], "optimized", level),
+                                   _staged_cases(name + level.replace(" ", "")))
+            check_all(results, f"same output at {level} under {name}", len(problems),
+                      [p for p in problems if p])
+
+
+def _passes_that_run(original: Path, level: str) -> list[str]:
+    """From `ssa` on. GCC's own list also has the passes of pipelines that are switched off as a whole."""
+    with tempfile.TemporaryDirectory() as folder:
+        run([*GFORTRAN, level, "-fdump-tree-all", "-c", original], cwd=Path(folder))
+        dumps = sorted(path.name for path in Path(folder).iterdir())
+    names = [found[1] for dump in dumps if (found := re.search(r"\.\d+t\.(.*)", dump))]
+    return names[names.index("ssa"):names.index("optimized") + 1]
+
+
+def _pass_problems(original: Path) -> list[str | None]:
+    """One entry for each pass that changes the recovered text, or the reason why there is none."""
+    expected = _behaviour(original, GFORTRAN)
+    problems: list[str | None] = []
+    seen = set()
+    for name in _passes_that_run(original, "-O2"):
+        try:
+            recovered = _recover(original, [], name, "-O2")
+            if (outcome := recovered.read_text()) in seen:
+                continue
+            seen.add(outcome)
+            same = _behaviour(recovered.replace(recovered.with_stem(name)), GFORTRAN) == expected
+            problems.append(None if same else f"{original.parent} after {name}: the output differs")
+        except Failure as failure:
+            if (outcome := _last_line(failure)) not in seen:
+                seen.add(outcome)
+                problems.append(f"{original.parent} after {name}: {outcome}")
+    return problems
+
+
+def measure_passes(results: Results) -> None:
+    results.heading("test cases after every pass at -O2")
+    problems = [problem for own in in_parallel(_pass_problems, _staged_cases("passes")) for problem in own]
+    check_all(results, "same output from each distinct text", len(problems), [p for p in problems if p])
+
+
+def measure_generated_optimised(seeds: range, results: Results) -> None:
+    results.heading(f"generated Fortran programs after optimisation: seeds {seeds[0]} to {seeds[-1]}")
+
+    def problem(name: str, text: str, seed: int) -> str | None:
+        level = LEVELS[seed % len(LEVELS)] if name == "jumps" or seed % 4 == 0 else LEVELS[-1]
+        is_early = seed % 5 == 4 and level != "-O1"
+        after = EARLIER_PASSES[seed // 5 % len(EARLIER_PASSES)] if is_early else "optimized"
+        original = _stage(text, workspace.folder("recover", "property-optimised") / f"{name}{seed}")
+        if found := _problem(original, GFORTRAN, [], after, level):
+            return f"{found} (after {after} at {level})"
+        shutil.rmtree(original.parent)
+        return None
+
+    problems = in_parallel(lambda seed: problem("jumps", generate(seed), seed), seeds)
+    check_all(results, "same output, with jumps and aliasing", len(seeds), [p for p in problems if p])
+    problems = in_parallel(lambda seed: problem("loops", "".join(generate_loops(seed)), seed), seeds)
+    check_all(results, "same output, with loops that vectorise", len(seeds), [p for p in problems if p])
 
 
 def measure_generated(seeds: range, results: Results) -> None:
