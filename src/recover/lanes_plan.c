@@ -241,15 +241,38 @@ static void plan_loops(struct lowering *lowering)
     g_free(planner.reverses);
 }
 
+/* GCC views a gather's mask as its data, and passes it as the value of the lanes that are off too. */
+static void expose_gather_masks(struct lowering *lowering)
+{
+    struct routine *routine = lowering->routine;
+    routine_count(routine);
+    VEC_EACH (block, &routine->blocks)
+        VEC_EACH (statement, &(*block)->statements) {
+            struct expr *call = (*statement)->value;
+            if (!call || call->count != 6 || !strstr(lanes_operation(call), "_ia32_gather"))
+                continue;
+            struct expr *view = expr_peek(call->operands[4]);
+            if (view->op != OP_VIEW || lanes_of(lowering, view) != lanes_of(lowering, view->operands[0]) ||
+                lane_type(routine->unit, view->operands[0]->type).kind != VALUE_LOGICAL)
+                continue;
+            call = (*statement)->value = expr_rebuild(routine, call, call->operands);
+            if (expr_peek(call->operands[1]) == view)
+                call->operands[1] = expr_new(routine, OP_AGGREGATE, view->type, 0, NULL);
+            call->operands[4] = view->operands[0];
+        }
+}
+
 void lanes_plan(struct lowering *lowering)
 {
     struct routine *routine = lowering->routine;
-    /* Once they are arrays, the copies of a PHI could not be removed. */
-    if (routine->is_ssa)
-        routine_leave_ssa_for(routine, is_wide_vector);
-    else
+    if (!routine->is_ssa) {
         routine_sweep(routine);
+        list_steps(lowering);
+        return;
+    }
+    expose_gather_masks(lowering);
+    /* Once they are arrays, the copies of a PHI could not be removed. */
+    routine_leave_ssa_for(routine, is_wide_vector);
     list_steps(lowering);
-    if (routine->is_ssa)
-        plan_loops(lowering);
+    plan_loops(lowering);
 }

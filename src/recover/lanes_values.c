@@ -261,6 +261,8 @@ static struct expr *masked_load(const struct request *r)
 static struct expr *gather_condition(const struct request *r)
 {
     struct expr *mask = argument(r, 3);
+    if (mask->type.kind == VALUE_LOGICAL)
+        return mask;
     if (mask->op == OP_REAL || mask->op == OP_INTEGER)
         return expr_integer(r->routine, TRUTH_TYPE,
                             mask->op == OP_REAL ? !strchr(mask->text, 'x') : mask->integer != 0);
