@@ -2,6 +2,7 @@
  * COMMON blocks. A block that an ordinary routine initialises gets a unit too, as the standard requires. */
 #include "base/diag.h"
 #include "recover/fortran/heading.h"
+#include "recover/fortran/linkage.h"
 #include "recover/fortran/specification.h"
 
 #include <string.h>
@@ -88,6 +89,10 @@ static void add_members(struct specification *specification, uint32_t common)
     struct routine *routine = &specification->f->routine;
     const struct unit *unit = routine->unit;
     const struct gim_type *layout = initialised_layout(unit, common);
+    if (layout->kind != TYPE_STRUCT && layout->kind != TYPE_UNION) {
+        raise_variable(specification->f, lift_variable(routine, common));
+        return;
+    }
     for (uint32_t field = layout->first_member; field < layout->first_member + layout->member_count;
          field++) {
         if (!unit->members[field].name)
@@ -106,6 +111,8 @@ static const char *unit_name(struct fortran *f, const struct block_data *data)
     const struct unit *unit = f->routine.unit;
     if (data->decl && is_unnamed(unit, data->decl))
         return NULL;
+    if (!data->decl && fortran_is_shared(f, data->commons.items[0]))
+        return arena_printf(&f->routine.arena, "BD%s", fortran_shared_name(f, data->commons.items[0]));
     const char *link =
         unit_string(unit, unit->decls[data->decl ? data->decl : data->commons.items[0]].link_name);
     const char *name =
@@ -114,9 +121,9 @@ static const char *unit_name(struct fortran *f, const struct block_data *data)
 }
 
 static bool print_unit(const struct unit *unit, const struct recover_options *options,
-                       const struct block_data *data, GString *source)
+                       const bool *is_shared, const struct block_data *data, GString *source)
 {
-    struct fortran f = {.routine = {.unit = unit}, .options = options, .kind = UNIT_BLOCK_DATA};
+    struct fortran f = {.routine = {.unit = unit}, .options = options, .kind = UNIT_BLOCK_DATA, .is_shared = is_shared};
     struct specification specification = {.f = &f};
     struct fortran_writer writer = {.source = source};
     size_t start = source->len;
@@ -142,7 +149,7 @@ static bool print_unit(const struct unit *unit, const struct recover_options *op
     return is_recovered;
 }
 
-bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options, GString *source)
+bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options, const bool *is_shared, GString *source)
 {
     block_data_vec units = {0};
     for (uint32_t decl = 1; decl < unit_count(unit, TABLE_DECLS); decl++)
@@ -151,11 +158,16 @@ bool fortran_print_block_data(const struct unit *unit, const struct recover_opti
     for (uint32_t decl = 1; decl < unit_count(unit, TABLE_DECLS); decl++)
         if (storage_is_common(unit, decl) && unit->decls[decl].value)
             add_common(unit, &units, decl);
+    for (uint32_t decl = 1; decl < unit_count(unit, TABLE_DECLS); decl++)
+        if (is_shared[decl] && unit->decls[decl].value) {
+            vec_push(&units, (struct block_data){0});
+            vec_push(&vec_last(&units).commons, decl);
+        }
     bool is_recovered = true;
     VEC_EACH (data, &units) {
         /* A named unit stays even if it is empty, since an EXTERNAL statement elsewhere may name it. */
         if (data->commons.count || !is_unnamed(unit, data->decl))
-            is_recovered &= print_unit(unit, options, data, source);
+            is_recovered &= print_unit(unit, options, is_shared, data, source);
         vec_free(&data->commons);
         map_free(&data->names);
     }

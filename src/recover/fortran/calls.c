@@ -1,5 +1,5 @@
 /* Raises calls: the user's procedures without their hidden arguments, and library functions as intrinsics. */
-#include "recover/fortran/raise.h"
+#include "recover/fortran/linkage.h"
 
 #include <string.h>
 
@@ -116,6 +116,16 @@ static bool is_character_function(struct fortran *f, struct expr *argument)
            type_resolved(unit, type->target)->kind == TYPE_VOID &&
            type_resolved(unit, unit->members[type->first_member].type)->kind == TYPE_REFERENCE &&
            !(type_qualifiers(unit, unit->members[type->first_member].type) & TYPE_IS_RESTRICT);
+}
+
+bool fortran_calls_character_function(struct fortran *f, const struct expr *call)
+{
+    const struct variable *callee = call->op == OP_CALL && call->count >= 3 ? expr_root(call->operands[0]) : NULL;
+    if (!callee || (callee->storage == STORAGE_FUNCTION && !fortran_is_external_procedure(f, callee)) ||
+        !value_is_integral(call->operands[2]->type))
+        return false;
+    /* A subroutine with one string has just these two arguments too. */
+    return call->count > 3 || fortran_symbol(f, (struct variable *)callee)->length || is_character_function(f, call->operands[0]);
 }
 
 /* The length of an external CHARACTER function is in the type of its first parameter. The heading has that of
@@ -238,6 +248,8 @@ struct expr *raise_call(struct fortran *f, struct expr *call)
     struct variable *callee = expr_root(call->operands[0]);
     if (!callee || !fortran_symbol(f, callee)->is_procedure)
         return routine_refuse(&f->routine, "a call through a procedure pointer");
+    if (callee->storage == STORAGE_FUNCTION && fortran_is_clone(f->routine.unit, callee->decl))
+        return raise_clone_call(f, call, callee);
     if (callee->storage == STORAGE_FUNCTION && !fortran_is_external_procedure(f, callee))
         return raise_library_call(f, call, callee->name);
     fortran_symbol(f, callee)->element = call->type;

@@ -74,6 +74,16 @@ static struct expr *compare_with_character(struct fortran *f, struct expr *expr)
                   fortran_value(f, expr_integer(&f->routine, expr->operands[1]->type, code)));
 }
 
+static bool compares_bytes(const struct expr *call)
+{
+    return (strcmp(expr_callee(call), "memcmp") == 0 || strcmp(expr_callee(call), "__builtin_memcmp_eq") == 0) && call->count == 4;
+}
+
+bool fortran_compares_strings(const struct expr *call)
+{
+    return compares_bytes(call) || (strcmp(expr_callee(call), "_gfortran_compare_string") == 0 && call->count == 5);
+}
+
 /* The sign of a difference of strings, compared with zero. */
 static struct expr *compare_strings(struct fortran *f, struct expr *expr)
 {
@@ -84,7 +94,7 @@ static struct expr *compare_strings(struct fortran *f, struct expr *expr)
     if (strcmp(expr_callee(difference), "_gfortran_compare_string") == 0 && difference->count == 5)
         return RAISED(f, expr->op, DEFAULT_LOGICAL, raise_text(f, parts[2], parts[1], false),
                       raise_text(f, parts[4], parts[3], false));
-    if (strcmp(expr_callee(difference), "memcmp") == 0 && difference->count == 4)
+    if (compares_bytes(difference))
         return RAISED(f, expr->op, DEFAULT_LOGICAL, raise_text(f, parts[1], parts[3], false),
                       raise_text(f, parts[2], parts[3], false));
     if (difference->op == OP_SUBTRACT && parts[0]->op == OP_CONVERT &&

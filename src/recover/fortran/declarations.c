@@ -1,5 +1,6 @@
 /* A unit's first statement and its specification statements. */
 #include "recover/fortran/heading.h"
+#include "recover/fortran/linkage.h"
 #include "recover/fortran/specification.h"
 
 #include <inttypes.h>
@@ -120,6 +121,15 @@ static const char *declarator(struct fortran *f, const struct fortran_symbol *sy
     return result;
 }
 
+static void add_allocatable(struct declarations *all, const struct fortran_symbol *symbol)
+{
+    struct fortran *f = all->f;
+    struct arena *arena = &f->routine.arena;
+    const char *type = symbol->rank ? type_with_length(f, symbol->element, declared_length(f, symbol)) : "CHARACTER(:)";
+    vec_push(&all->entities, (struct entity){SECTION_LOCALS, symbol->element, arena_printf(arena, "%s, ALLOCATABLE ::", type),
+                             arena_printf(arena, "%s%s", symbol->name, symbol->rank ? "(:)" : ""), 0});
+}
+
 static void add_entity(struct declarations *all, enum section section, const struct fortran_symbol *symbol,
                        uint32_t order)
 {
@@ -127,6 +137,10 @@ static void add_entity(struct declarations *all, enum section section, const str
     const struct unit *unit = f->routine.unit;
     if (type_qualifiers(unit, unit->decls[symbol->variable->decl].type) & TYPE_IS_VOLATILE)
         routine_refuse(&f->routine, "the VOLATILE variable %s", symbol->name);
+    if (symbol->is_allocatable) {
+        add_allocatable(all, symbol);
+        return;
+    }
     const char *type_name = type_with_length(f, symbol->element, declared_length(f, symbol));
     vec_push(&all->entities,
              (struct entity){section, symbol->element, type_name, declarator(f, symbol), order});
@@ -144,7 +158,7 @@ static void declare_procedure(struct declarations *all, const struct fortran_sym
         vec_push(&all->intrinsics, symbol->name);
         return;
     }
-    if (variable->storage == STORAGE_FUNCTION && !fortran_links_plainly(unit, variable->decl))
+    if (variable->storage == STORAGE_FUNCTION && !fortran_links_plainly(unit, variable->decl) && !fortran_is_clone(unit, variable->decl))
         routine_refuse(&f->routine, "a call to '%s', which is not an external procedure of Fortran 77", link);
     vec_push(&all->externals, symbol->name);
     if (symbol->element.kind != VALUE_VOID)
@@ -179,7 +193,7 @@ static void declare_area(struct declarations *all, struct area *area)
 {
     struct fortran *f = all->f;
     const struct gim_decl *decl = &f->routine.unit->decls[area->decl];
-    bool is_common = storage_is_common(f->routine.unit, area->decl);
+    bool is_common = storage_is_common(f->routine.unit, area->decl) || fortran_is_shared(f, area->decl);
     VEC_EACH (member, &area->members) {
         map_add(&all->is_declared, member->symbol->variable->id);
         add_entity(all, is_common ? SECTION_COMMON : SECTION_LOCALS, member->symbol, 0);
@@ -208,8 +222,13 @@ static void declare_local(struct declarations *all, const struct fortran_symbol 
     add_entity(all, SECTION_LOCALS, symbol, 0);
     if (f->routine.refusal || (decl->kind != DECL_GLOBAL && decl->kind != DECL_CONSTANT))
         return;
-    if (decl->value)
+    bool is_shared = fortran_is_shared(f, variable->decl);
+    if (is_shared)
+        vec_push(&all->specification->commons, arena_printf(&f->routine.arena, "COMMON /%s/ %s", fortran_shared_name(f, variable->decl), symbol->name));
+    if (decl->value && (!is_shared || f->kind == UNIT_BLOCK_DATA))
         data_add_variable(all->specification, symbol, &unit->nodes[decl->value]);
+    if (is_shared)
+        return;
     /* An initial value lasts without SAVE for as long as it is not changed (X3.9-1978, 17.3). */
     bool may_change =
         !(decl->flags & DECL_IS_READONLY) && (symbol->rank || symbol->element.kind == VALUE_TEXT ||
@@ -364,6 +383,8 @@ void fortran_print_declarations(struct fortran *f, struct fortran_writer *writer
 {
     struct specification specification = {.f = f};
     print_first_statement(f, writer);
+    if (f->has_fused_operations)
+        g_string_append(writer->source, "!     GCC fused multiplications with additions: rounding may differ.\n");
     routine_count(&f->routine);
     entries_check_prologue(f);
     specification_print(&specification, writer);

@@ -1,5 +1,6 @@
 /* What storage and addresses stand for: variables, elements, substrings and values passed by reference. */
-#include "recover/fortran/raise.h"
+#include "recover/fortran/heading.h"
+#include "recover/fortran/places.h"
 
 #include <string.h>
 
@@ -39,6 +40,10 @@ struct expr *raise_variable(struct fortran *f, struct variable *variable)
     struct fortran_symbol *symbol = fortran_symbol(f, variable);
     if (symbol->length_of)
         return INTRINSIC(f, "LEN", DEFAULT_INTEGER, raise_variable(f, symbol->length_of->variable));
+    if (f->routine.is_ssa && variable->storage == STORAGE_STATIC && strchr(symbol->name, '.'))
+        symbol->name = fortran_unused_name(f, fortran_legal_name(f, symbol->name));
+    if (f->routine.is_ssa && !variable->is_temporary && g_str_has_prefix(symbol->name, "__RESULT"))
+        symbol->name = fortran_unused_name(f, fortran_legal_name(f, symbol->name));
     const char *construct = symbol->is_procedure ? NULL : construct_of(f, symbol);
     if (construct)
         return variable->is_temporary ? routine_refuse(&f->routine, "%s", construct)
@@ -74,6 +79,11 @@ static bool holds_characters(const struct unit *unit, uint32_t type)
 
 bool is_text_address(struct fortran *f, struct expr *address)
 {
+    struct place place;
+    if (f->routine.is_ssa && place_at(f, address, &place) && place.variable) {
+        place_settle(f, &place, lift_type(f->routine.unit, type_pointee(f->routine.unit, address->type.id)));
+        return place_type(f, &place).kind == VALUE_TEXT && !fortran_symbol(f, place.variable)->is_procedure;
+    }
     address = expr_peek_bare(address);
     while (address->op == OP_POINTER_ADD)
         address = expr_peek_bare(address->operands[0]);
@@ -173,7 +183,7 @@ static struct expr *unclamped(struct expr *length)
                : length;
 }
 
-static struct expr *raise_substring(struct fortran *f, struct expr *string, struct expr *own_length,
+struct expr *raise_substring(struct fortran *f, struct expr *string, struct expr *own_length,
                                     const struct linear *start, struct expr *length, bool may_be_longer)
 {
     struct routine *routine = &f->routine;
@@ -195,6 +205,11 @@ static struct expr *raise_substring(struct fortran *f, struct expr *string, stru
 }
 
 struct expr *raise_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer)
+{
+    return (f->routine.is_ssa ? raise_place_text : raise_plain_text)(f, address, length, may_be_longer);
+}
+
+struct expr *raise_plain_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer)
 {
     struct linear start = {.constant = 1};
     address = string_start(f, address, &start);
@@ -239,6 +254,8 @@ struct expr *raise_storage(struct fortran *f, struct expr *storage)
         return storage;
     if (storage->op == EXPR_TEXT)
         return raise_text(f, storage->operands[0], storage->operands[1], false);
+    if (routine->is_ssa && storage->op < GIM_OP_COUNT && op_table[storage->op].role == ROLE_STORAGE)
+        return raise_place(f, storage);
     if (is_character(f, storage) && (storage->op == OP_INDEX || storage->op == OP_MEMORY))
         return raise_text(f, EXPR(routine, OP_ADDRESS, value_type_of(VALUE_POINTER, 8), storage),
                           expr_integer(routine, DEFAULT_INTEGER, 1), false);
@@ -298,6 +315,9 @@ struct expr *fortran_referent(struct fortran *f, struct expr *address, struct ex
 {
     if (address->is_raised)
         return address;
+    struct expr *located = f->routine.is_ssa ? raise_place_referent(f, address, length) : NULL;
+    if (located)
+        return located;
     if (is_text_address(f, address)) {
         struct expr *text = raise_text(f, address, length, false);
         bool is_copy = bare(address)->op == EXPR_BOXED && is_designator(text);

@@ -1,6 +1,9 @@
 /* What kind of program unit a function is, its dummy arguments, and its result. */
 #include "recover/fortran/heading.h"
 
+#include "recover/fortran/linkage.h"
+#include "recover/fortran/optimised.h"
+
 #include <string.h>
 
 /* gfortran makes a larger local static, unless the unit is recursive (-fmax-stack-var-size). */
@@ -65,6 +68,8 @@ const char *fortran_unused_name(struct fortran *f, const char *stem)
 
 uint32_t fortran_code_of(const struct unit *unit, uint32_t function)
 {
+    if (unit->nodes[unit->decls[function].value].flags & NODE_IS_SSA)
+        return fortran_is_optimised_unit(unit, function) ? function : 0;
     const struct gim_node *call = entries_master_call(unit, function);
     if (call)
         return node_integer(unit, call_argument(unit, call, 0)) == 0 ? call_direct_callee(unit, call) : 0;
@@ -139,7 +144,8 @@ static void check_passing(struct fortran *f, const struct variable *dummy)
     else if (pointee->kind == TYPE_STRUCT)
         routine_refuse(routine, "a derived type");
     else if (type_resolved(unit, type)->kind == TYPE_POINTER && pointee->kind != TYPE_FUNCTION &&
-             pointee->kind != TYPE_ARRAY && !entries_is_master(unit, routine->decl))
+             pointee->kind != TYPE_ARRAY && !entries_is_master(unit, routine->decl) &&
+ !entries_master_call(unit, fortran_original_of(unit, routine->decl)))
         routine_refuse(routine, "an OPTIONAL argument");
 }
 

@@ -50,6 +50,9 @@ struct io_region {
  * Returns false if it refused. */
 bool io_read_region(struct io_region *region, expr_vec *items);
 
+/* The statement that a library function starts; else NULL. */
+const struct io_verb *io_verb_of(const char *callee);
+
 /* io_items.c. The raised item that a call of one of the library's transfer functions stands for. */
 struct expr *io_item(struct io_region *region, struct expr *call);
 struct expr *io_implied_do(struct fortran *f, const expr_vec *items, struct expr *variable,

@@ -17,6 +17,14 @@ static const struct io_verb VERBS[] = {
     {"_gfortran_st_flush", NULL, "FLUSH", IO_POSITION, false},
 };
 
+const struct io_verb *io_verb_of(const char *callee)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(VERBS); i++)
+        if (strcmp(callee, VERBS[i].start) == 0)
+            return &VERBS[i];
+    return NULL;
+}
+
 static bool refuse(struct io_region *region, const char *construct)
 {
     routine_refuse(&region->f->routine, "%s in an I/O statement", construct);
@@ -209,12 +217,8 @@ static bool read_until_start(struct io_region *region)
 {
     for (struct statement *statement; (statement = next_statement(region));) {
         const char *callee = library_call(region, statement);
-        for (size_t i = 0; i < G_N_ELEMENTS(VERBS); i++) {
-            if (strcmp(callee, VERBS[i].start) == 0) {
-                region->verb = &VERBS[i];
-                return true;
-            }
-        }
+        if ((region->verb = io_verb_of(callee)))
+            return true;
         if (describes_type(region, statement))
             continue;
         if (strcmp(callee, "_gfortran_st_set_nml_var") == 0 && statement->value->count > 2)

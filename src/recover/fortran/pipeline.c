@@ -1,6 +1,9 @@
 /* The passes from GIMPLE to Fortran, in order. */
 #include "base/diag.h"
 #include "recover/fold.h"
+#include "recover/fortran/heading.h"
+#include "recover/fortran/io_optimised.h"
+#include "recover/fortran/linkage.h"
 #include "recover/fortran/optimised.h"
 #include "recover/lanes.h"
 #include "recover/linear.h"
@@ -88,10 +91,17 @@ static const struct pass passes[] = {
 static const struct pass optimised_passes[] = {
     {"lanes", lower_vectors},
     {"members", fortran_find_members},
+{"results", fortran_prepare_returns},
+{"buffers", fortran_find_buffers},
+{"fields", fortran_gather_io_fields},
+{"labels", fortran_raise_labels},
     {"addresses", fortran_raise_addresses},
     {"coalesce", leave_ssa},
     {"fold", fold_optimised},
-    {"io", fortran_raise_io},
+    {"moves", fortran_raise_moves},
+{"strings", fortran_raise_texts},
+{"io", fortran_raise_optimised_io},
+{"returns", fortran_raise_returns},
     {"switches", fortran_raise_switches},
     {"code", fortran_raise_code},
     {"names", name_values},
@@ -172,26 +182,36 @@ static void run_passes(struct fortran *f, const struct pass *list, size_t count)
 static void raise_routine(struct fortran *f, const struct unit *unit, uint32_t function)
 {
     bool is_ssa = unit->nodes[unit->decls[function].value].flags & NODE_IS_SSA;
-    uint32_t original = is_ssa ? fortran_original_of(unit, function) : 0;
+    uint32_t named = is_ssa ? fortran_named_function(unit, function) : function;
+    bool is_clone = fortran_is_clone(unit, function);
+    uint32_t original = is_ssa && !is_clone ? fortran_original_of(unit, named) : 0;
     routine_lift(&f->routine, unit, original ? original : function, fortran_is_users_name);
-    f->routine.decl = function;
+    f->routine.decl = named;
     if (!is_ssa) {
         dump(f, "lift");
         run_passes(f, passes, G_N_ELEMENTS(passes));
         return;
     }
-    run_passes(f, passes, DECLARING_PASSES);
+    if (is_clone) {
+        fortran_raise_clone_heading(f);
+    } else if (entries_master_call(unit, original)) {
+        fortran_raise_heading(f);
+        fortran_flatten_dummies(f);
+    } else {
+        run_passes(f, passes, DECLARING_PASSES);
+    }
     if (f->routine.refusal)
         return;
-    fortran_take_optimised(f, function);
+    if (!is_clone)
+        fortran_take_optimised(f, function);
     dump(f, "lift");
     run_passes(f, optimised_passes, G_N_ELEMENTS(optimised_passes));
 }
 
-static bool recover_routine(const struct unit *unit, uint32_t function, bool is_in_cycle,
+static bool recover_routine(const struct unit *unit, uint32_t function, bool is_in_cycle, const bool *is_shared,
                             const struct recover_options *options, GString *source)
 {
-    struct fortran f = {.options = options, .is_in_cycle = is_in_cycle};
+    struct fortran f = {.options = options, .is_in_cycle = is_in_cycle, .is_shared = is_shared};
     raise_routine(&f, unit, function);
     size_t start = source->len;
     if (!f.routine.refusal) {
@@ -231,12 +251,13 @@ bool recover_fortran(const struct unit *unit, const struct recover_options *opti
     bool is_whole = true;
     size_t start = source->len;
     g_autofree bool *is_in_cycle = fortran_find_recursion(unit);
+    g_autofree bool *is_shared = fortran_find_shared(unit, &functions);
     VEC_EACH (function, &functions) {
         uint32_t code = fortran_code_of(unit, *function);
-        is_whole &= recover_routine(unit, code, is_in_cycle[code], options, source);
+        is_whole &= recover_routine(unit, code, is_in_cycle[code], is_shared, options, source);
     }
     vec_free(&functions);
-    is_whole &= fortran_print_block_data(unit, options, source);
+    is_whole &= fortran_print_block_data(unit, options, is_shared, source);
     if (is_whole && source->len == start)
         diag_warning("%s: the compiler found no program unit in it", unit_string(unit, unit->header->source));
     return is_whole;

@@ -38,6 +38,8 @@ static inline bool is_character(const struct fortran *f, const struct expr *expr
 struct expr *raise_arithmetic(struct fortran *f, struct expr *expr);
 struct expr *raise_comparison(struct fortran *f, struct expr *expr);
 struct expr *raise_logic(struct fortran *f, struct expr *expr);
+/* Whether a call gives the sign of a difference of strings. */
+bool fortran_compares_strings(const struct expr *call);
 unsigned mirrored_comparison(unsigned op);
 /* Whether a call in one of two raised operands could change the other. */
 bool must_keep_order(const struct expr *left, const struct expr *right);
@@ -52,6 +54,7 @@ struct expr *raise_idiom(struct fortran *f, struct expr *expr);
 
 /* calls.c */
 struct expr *raise_call(struct fortran *f, struct expr *call);
+bool fortran_calls_character_function(struct fortran *f, const struct expr *call);
 
 /* designators.c */
 struct expr *raise_variable(struct fortran *f, struct variable *variable);
@@ -59,6 +62,10 @@ struct expr *raise_storage(struct fortran *f, struct expr *storage);
 /* With `may_be_longer`, the result may have more characters than `length`, as the source of an assignment
  * can. */
 struct expr *raise_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer);
+/* The same for an address that needs no byte arithmetic, other than within one string. */
+struct expr *raise_plain_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer);
+/* Part of a raised string; `start` counts from 1. */
+struct expr *raise_substring(struct fortran *f, struct expr *string, struct expr *own_length, const struct linear *start, struct expr *length, bool may_be_longer);
 struct expr *raised_string(struct fortran *f, const char *bytes, int64_t length);
 bool is_text_address(struct fortran *f, struct expr *address);
 bool is_designator(const struct expr *raised);

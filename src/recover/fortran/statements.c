@@ -11,7 +11,7 @@ static struct expr *as_text(struct fortran *f, struct expr *storage)
     struct expr *address = EXPR(routine, OP_ADDRESS, value_type_of(VALUE_POINTER, 8), storage);
     bool is_bytes =
         storage->op == OP_STRING || (storage->op == OP_MEMORY && is_text_address(f, storage->operands[0]));
-    return is_bytes && storage->type.bytes ? EXPR(routine, EXPR_TEXT, TEXT_TYPE, address,
+    return is_bytes && !routine->is_ssa && storage->type.bytes ? EXPR(routine, EXPR_TEXT, TEXT_TYPE, address,
                                                   expr_integer(routine, DEFAULT_INTEGER, storage->type.bytes))
                                            : storage;
 }

@@ -1,5 +1,6 @@
 /* COMMON and EQUIVALENCE statements, from the offsets of the variables that share storage. */
 #include "recover/fortran/heading.h"
+#include "recover/fortran/linkage.h"
 #include "recover/fortran/specification.h"
 
 #include <inttypes.h>
@@ -206,6 +207,8 @@ static const char *common_head(struct fortran *f, uint32_t decl)
     const char *link = unit_string(unit, unit->decls[decl].link_name);
     if (strcmp(link, "__BLNK__") == 0)
         return "COMMON";
+    if (fortran_is_shared(f, decl))
+        return arena_printf(&f->routine.arena, "COMMON /%s/", fortran_shared_name(f, decl));
     if (!fortran_links_plainly(unit, decl))
         routine_refuse(&f->routine, "a COMMON block that links as '%s', as with BIND(C)", link);
     if (unit->decls[decl].flags & DECL_IS_THREAD_LOCAL)
@@ -217,7 +220,7 @@ static const char *common_head(struct fortran *f, uint32_t decl)
 void storage_lay_out(struct specification *specification, struct area *area)
 {
     struct fortran *f = specification->f;
-    bool is_common = storage_is_common(f->routine.unit, area->decl);
+    bool is_common = storage_is_common(f->routine.unit, area->decl) || fortran_is_shared(f, area->decl);
     if (!is_common && (f->routine.unit->decls[area->decl].flags & DECL_IS_PUBLIC))
         routine_refuse(&f->routine, "a module variable");
     text_vec listed = {0};

@@ -134,7 +134,7 @@ struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, st
         uint32_t k = dimension_with_stride(array, term.factor);
         if (k != NO_ID)
             linear_add_term(&subscripts[k], (struct term){term.coefficient, NULL, term.atom});
-        else if (!has_offset && term.factor && !term.atom && term.coefficient == 1 &&
+        else if (!has_offset && !f->routine.is_ssa && term.factor && !term.atom && term.coefficient == 1 &&
                  g_str_has_prefix(term.factor->name, "offset."))
             has_offset = true;
         else

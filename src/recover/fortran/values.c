@@ -1,5 +1,5 @@
 /* Raises a value: dispatches on its operation, and makes each conversion explicit or leaves it implied. */
-#include "recover/fortran/raise.h"
+#include "recover/fortran/places.h"
 
 #include <string.h>
 
@@ -242,7 +242,9 @@ static struct expr *raise_operands(struct fortran *f, struct expr *expr)
 
 static struct expr *raise_value(struct fortran *f, struct expr *expr)
 {
-    struct expr *result = is_character(f, expr) ? raise_character(f, expr) : raise_idiom(f, expr);
+    struct expr *result = f->routine.is_ssa ? raise_builtin(f, expr) : NULL;
+    if (!result)
+        result = is_character(f, expr) ? raise_character(f, expr) : raise_idiom(f, expr);
     if (result)
         return result;
     switch (expr->op) {
