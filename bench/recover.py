@@ -7,8 +7,8 @@ import recover_programs
 import recover_suites
 from results import Results
 
-PARTS = ["cases", "cases-optimised", "passes", "blas", "blas-O2", "blas-O3", "lapack", "lapack-O2", "property",
-         "property-optimised", "cost", "scaling"]
+PARTS = ["cases", "cases-optimised", "passes", "blas", "blas-O2", "blas-O3", "lapack", "lapack-O2",
+         "property", "property-optimised", "cost", "scaling"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

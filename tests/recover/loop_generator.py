@@ -53,7 +53,8 @@ class Kernel:
         tested = self.element(rng.choice(["REAL", "DOUBLE PRECISION", "INTEGER"]))
         return rng.choice([assignment] * 4 + [
             f"IF ({tested} {rng.choice(RELATIONS)} 1) {assignment}", f"{total} = {total} + {self.value()}",
-            f"IF ({tested} {rng.choice(RELATIONS)} 0) MM = MM + 1", f"MM = MAX(MM, {self.element('INTEGER')})"])
+            f"IF ({tested} {rng.choice(RELATIONS)} 0) MM = MM + 1",
+            f"MM = MAX(MM, {self.element('INTEGER')})"])
 
     def write(self, name: str) -> str:
         rng = self.rng
