@@ -101,9 +101,15 @@ static struct expr *rewritten_operands(struct addressing *addressing, struct exp
 {
     g_autofree struct expr **operands = g_new(struct expr *, expr->count + 1);
     bool is_changed = false;
-    /* The library's memory functions count in bytes. */
-    bool passes_elements = expr->op == OP_CALL && !g_str_has_prefix(expr_callee(expr), "mem");
+    /* The library's memory functions count in bytes, which only adjustable strides make hard to split. */
+    bool counts_bytes = g_str_has_prefix(expr_callee(expr), "mem");
     for (uint32_t i = 0; i < expr->count; i++) {
+        struct subscripts found;
+        bool passes_elements =
+            expr->op == OP_CALL &&
+            (!counts_bytes || (expr->operands[i]->type.kind == VALUE_POINTER &&
+                               find_passed_element(addressing, expr->operands[i], &found) &&
+                               found.array->is_indirect && found.array->rank > 1));
         operands[i] = rewritten(addressing, expr->operands[i], passes_elements);
         is_changed |= operands[i] != expr->operands[i];
     }

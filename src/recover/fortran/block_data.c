@@ -120,10 +120,11 @@ static const char *unit_name(struct fortran *f, const struct block_data *data)
     return data->decl ? name : fortran_unused_name(f, arena_printf(&f->routine.arena, "BD%s", name));
 }
 
-static bool print_unit(const struct unit *unit, const struct recover_options *options,
-                       const bool *is_shared, const struct block_data *data, GString *source)
+static bool print_unit(const struct unit *unit, const struct recover_options *options, const bool *is_shared,
+                       const struct block_data *data, GString *source)
 {
-    struct fortran f = {.routine = {.unit = unit}, .options = options, .kind = UNIT_BLOCK_DATA, .is_shared = is_shared};
+    struct fortran f = {
+        .routine = {.unit = unit}, .options = options, .kind = UNIT_BLOCK_DATA, .is_shared = is_shared};
     struct specification specification = {.f = &f};
     struct fortran_writer writer = {.source = source};
     size_t start = source->len;
@@ -149,7 +150,8 @@ static bool print_unit(const struct unit *unit, const struct recover_options *op
     return is_recovered;
 }
 
-bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options, const bool *is_shared, GString *source)
+bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options,
+                              const bool *is_shared, GString *source)
 {
     block_data_vec units = {0};
     for (uint32_t decl = 1; decl < unit_count(unit, TABLE_DECLS); decl++)

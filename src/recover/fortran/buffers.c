@@ -67,16 +67,18 @@ uint32_t fortran_allocate(struct fortran *f, struct block *block, uint32_t index
 {
     struct expr *name = raise_variable(f, vector);
     struct expr *test = INTRINSIC(f, "ALLOCATED", DEFAULT_LOGICAL, name);
-    fortran_insert(block, index, fortran_keyword(f, "IF (%) DEALLOCATE (%)", RAISED(f, OP_LIST, VOID_TYPE, test, name)));
-    fortran_insert(block, index + 1, fortran_keyword(f, "ALLOCATE (%(%))", RAISED(f, OP_LIST, VOID_TYPE, name, size)));
+    fortran_insert(block, index,
+                   fortran_keyword(f, "IF (%) DEALLOCATE (%)", RAISED(f, OP_LIST, VOID_TYPE, test, name)));
+    fortran_insert(block, index + 1,
+                   fortran_keyword(f, "ALLOCATE (%(%))", RAISED(f, OP_LIST, VOID_TYPE, name, size)));
     return 2;
 }
 
 static bool allocates(const struct expr *call)
 {
     const char *callee = expr_callee(call);
-    return strcmp(callee, "malloc") == 0 || strcmp(callee, "calloc") == 0 || strstr(callee, "builtin_alloca") ||
-           strcmp(callee, "alloca") == 0;
+    return strcmp(callee, "malloc") == 0 || strcmp(callee, "calloc") == 0 ||
+           strstr(callee, "builtin_alloca") || strcmp(callee, "alloca") == 0;
 }
 
 static struct buffer *representative(struct buffers *buffers, uint32_t index)
@@ -94,7 +96,8 @@ static struct buffer *owner(struct buffers *buffers, const struct expr *expr)
     if (expr->op == OP_ADD || expr->op == OP_CONVERT || expr->op == OP_POINTER_ADD || expr->op == OP_SUBTRACT)
         return owner(buffers, expr->operands[0]);
     const struct variable *root = expr->op == OP_DECL || expr->op == OP_ADDRESS ? expr_root(expr) : NULL;
-    return root && buffers->owners[root->id] != NO_ID ? representative(buffers, buffers->owners[root->id]) : NULL;
+    return root && buffers->owners[root->id] != NO_ID ? representative(buffers, buffers->owners[root->id])
+                                                      : NULL;
 }
 
 static void note_type(struct buffers *buffers, struct buffer *buffer, uint32_t id)
@@ -128,7 +131,8 @@ static void follow(struct buffers *buffers, const struct statement *statement)
     }
     note_type(buffers, buffer, type_pointee(f->routine.unit, target->type.id));
     struct variable *array = target->origin;
-    if (array && !array->is_temporary && array->storage == STORAGE_LOCAL && fortran_symbol(f, array)->is_indirect)
+    if (array && !array->is_temporary && array->storage == STORAGE_LOCAL &&
+        fortran_symbol(f, array)->is_indirect)
         buffer->address = expr_variable(&f->routine, array);
 }
 
@@ -143,7 +147,8 @@ static struct expr *note_access(void *context, struct expr *expr)
     const struct gim_type *signature = &unit->types[callee ? callee->type.id : 0];
     for (uint32_t i = 1; i < expr->count && i <= signature->member_count; i++)
         if ((buffer = owner(buffers, expr->operands[i])))
-            note_type(buffers, buffer, type_pointee(unit, unit->members[signature->first_member + i - 1].type));
+            note_type(buffers, buffer,
+                      type_pointee(unit, unit->members[signature->first_member + i - 1].type));
     return expr;
 }
 
@@ -159,11 +164,13 @@ static struct expr *new_address(struct fortran *f, const struct buffer *buffer)
 {
     struct routine *routine = &f->routine;
     struct expr *size = size_of(routine, buffer->statement->value);
-    bool is_fixed = size->op == OP_INTEGER && (uint64_t)size->integer <= MOST_FIXED_BYTES && !buffer->is_duplicated;
+    bool is_fixed =
+        size->op == OP_INTEGER && (uint64_t)size->integer <= MOST_FIXED_BYTES && !buffer->is_duplicated;
     uint32_t bytes = buffer->element.bytes;
     struct variable *variable =
-        bytes ? fortran_new_vector(f, buffer->element,
-                                   is_fixed ? expr_integer(routine, OFFSET_TYPE, (size->integer + bytes - 1) / bytes) : NULL)
+        bytes ? fortran_new_vector(
+                    f, buffer->element,
+                    is_fixed ? expr_integer(routine, OFFSET_TYPE, (size->integer + bytes - 1) / bytes) : NULL)
               : fortran_new_text(f, is_fixed ? size : buffer->statement->value);
     return EXPR(routine, OP_ADDRESS, ADDRESS_TYPE, expr_variable(routine, variable));
 }
@@ -179,7 +186,8 @@ static void replace_allocation(struct fortran *f, struct block *block, uint32_t 
     statement->value = buffer->address;
     fortran_insert(block, index,
                    statement_new(routine, STATEMENT_CALL, NULL,
-                                 EXPR(routine, OP_CALL, VOID_TYPE, call->operands[0], buffer->address, size_of(routine, call)),
+                                 EXPR(routine, OP_CALL, VOID_TYPE, call->operands[0], buffer->address,
+                                      size_of(routine, call)),
                                  statement->line));
 }
 
@@ -200,15 +208,17 @@ static void replace_trim(struct fortran *f, struct block *block, uint32_t index)
     *statement = *statement_new(routine, STATEMENT_ASSIGN, expr_variable(routine, length),
                                 EXPR(routine, OP_CONVERT, length->type, trimmed), statement->line);
     fortran_insert(block, index,
-                   statement_new(routine, STATEMENT_ASSIGN, expr_variable(routine, address), arguments[3], statement->line));
+                   statement_new(routine, STATEMENT_ASSIGN, expr_variable(routine, address), arguments[3],
+                                 statement->line));
 }
 
 /* Allocation does not fail. */
 static struct expr *without_null_test(void *context, struct expr *expr)
 {
     struct buffers *buffers = context;
-    bool is_test = (expr->op == OP_EQUAL || expr->op == OP_NOT_EQUAL) && expr_is_integer(expr->operands[1], 0) &&
-                   expr->operands[0]->type.kind == VALUE_POINTER && allocates(expr_peek_bare(expr->operands[0]));
+    bool is_test = (expr->op == OP_EQUAL || expr->op == OP_NOT_EQUAL) &&
+                   expr_is_integer(expr->operands[1], 0) && expr->operands[0]->type.kind == VALUE_POINTER &&
+                   allocates(expr_peek_bare(expr->operands[0]));
     return is_test ? expr_integer(&buffers->f->routine, expr->type, expr->op == OP_NOT_EQUAL) : expr;
 }
 
@@ -219,21 +229,67 @@ static void find_allocations(struct buffers *buffers)
             struct statement *statement = (*block)->statements.items[i];
             const char *callee = expr_callee(statement->value);
             if (strcmp(callee, "free") == 0 || strstr(callee, "builtin_stack_") ||
-                strcmp(callee, "__builtin_unreachable") == 0 || (allocates(statement->value) && !statement->target)) {
+                strcmp(callee, "__builtin_unreachable") == 0 ||
+                (allocates(statement->value) && !statement->target)) {
                 statement->kind = STATEMENT_NONE;
             } else if (strcmp(callee, "_gfortran_string_trim") == 0) {
                 replace_trim(buffers->f, *block, i);
             } else if (allocates(statement->value) && statement->target->op == OP_DECL) {
                 buffers->owners[statement->target->variable->id] = buffers->all.count;
-                vec_push(&buffers->all, (struct buffer){.same_as = buffers->all.count, .statement = statement});
+                vec_push(&buffers->all,
+                         (struct buffer){.same_as = buffers->all.count, .statement = statement});
             }
         }
+}
+
+/* The compiler types its buffers of constant length as arrays of single characters. */
+static void type_fixed_buffers(struct fortran *f)
+{
+    const struct unit *unit = f->routine.unit;
+    for (uint32_t id = 0; id < f->routine.variables.count; id++) {
+        struct variable *variable = f->routine.variables.items[id];
+        const struct gim_type *type = &unit->types[variable->type.id];
+        if (!variable->is_temporary || type->kind != TYPE_ARRAY || !variable->type.bytes ||
+            !is_character_type(unit, type->target))
+            continue;
+        fortran_symbol(f, variable)->rank = 0;
+        fortran_symbol(f, variable)->length = expr_integer(&f->routine, OFFSET_TYPE, variable->type.bytes);
+    }
+}
+
+static bool could_be(const struct fortran *f, const struct buffer *buffer, const struct variable *array)
+{
+    const struct unit *unit = f->routine.unit;
+    const struct fortran_symbol *symbol = array->symbol;
+    return symbol && symbol->is_indirect && array->storage == STORAGE_LOCAL && !array->is_temporary &&
+           unit->places[unit->decls[array->decl].place].line == buffer->statement->line &&
+           symbol->element.kind == buffer->element.kind && symbol->element.bytes == buffer->element.bytes;
+}
+
+/* An automatic array whose name is lost is still known by its line and type, if nothing else has those. */
+static void find_automatic_arrays(struct buffers *buffers)
+{
+    struct fortran *f = buffers->f;
+    VEC_EACH (buffer, &buffers->all) {
+        struct variable *found = NULL;
+        uint32_t matches = 0;
+        VEC_EACH (array, &f->routine.variables) {
+            if (!could_be(f, buffer, *array))
+                continue;
+            found = *array;
+            VEC_EACH (other, &buffers->all)
+                matches += could_be(f, other, found);
+        }
+        if (matches == 1 && !buffer->address && !f->is_in_cycle)
+            buffer->address = expr_variable(&f->routine, found);
+    }
 }
 
 void fortran_find_buffers(struct fortran *f)
 {
     struct routine *routine = &f->routine;
     struct buffers buffers = {.f = f, .owners = ids_new_unset(routine->variables.count + 1)};
+    type_fixed_buffers(f);
     find_allocations(&buffers);
     routine_sweep(routine);
     for (buffers.has_changed = buffers.all.count; buffers.has_changed;) {
@@ -244,6 +300,7 @@ void fortran_find_buffers(struct fortran *f)
                     follow(&buffers, *statement);
     }
     routine_map(routine, note_access, &buffers);
+    find_automatic_arrays(&buffers);
     routine_map(routine, without_null_test, &buffers);
     VEC_EACH (at, &routine->blocks) {
         struct block *block = *at;

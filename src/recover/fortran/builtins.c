@@ -33,8 +33,8 @@ static struct expr *raise_fused(struct fortran *f, const struct expr *call, cons
     if (name[1] == 'N')
         product = EXPR(routine, OP_NEGATE, call->type, product);
     f->has_fused_operations = true;
-    return fortran_value(
-        f, EXPR(routine, g_str_has_suffix(name, "S") ? OP_SUBTRACT : OP_ADD, call->type, product, call->operands[3]));
+    return fortran_value(f, EXPR(routine, g_str_has_suffix(name, "S") ? OP_SUBTRACT : OP_ADD, call->type,
+                                 product, call->operands[3]));
 }
 
 static struct expr *raise_named(struct fortran *f, const struct expr *call, const char *name)
@@ -75,7 +75,8 @@ static struct expr *raise_wide_product(struct fortran *f, const struct expr *exp
                      EXPR(routine, OP_SHIFT_RIGHT, wide, value,
                           expr_integer(routine, DEFAULT_INTEGER, 8 * (int64_t)expr->type.bytes)));
     else if (expr->count == 3)
-        value = EXPR(routine, strstr(expr->text, "minus") ? OP_SUBTRACT : OP_ADD, wide, expr->operands[2], value);
+        value =
+            EXPR(routine, strstr(expr->text, "minus") ? OP_SUBTRACT : OP_ADD, wide, expr->operands[2], value);
     return fortran_value(f, value);
 }
 
@@ -95,11 +96,13 @@ static struct expr *as_characters(struct fortran *f, struct expr *number)
 {
     struct place place;
     if (number->op == OP_INTEGER)
-        return raised_string(f, (const char *)&number->integer, MIN(number->type.bytes, sizeof number->integer));
+        return raised_string(f, (const char *)&number->integer,
+                             MIN(number->type.bytes, sizeof number->integer));
     if (number->op != OP_MEMORY || !place_of(f, number, &place) || place_type(f, &place).kind != VALUE_TEXT ||
         (place.variable && fortran_symbol(f, place.variable)->rank))
         return NULL;
-    return raise_text(f, place_address(f, &place), expr_integer(&f->routine, OFFSET_TYPE, number->type.bytes), false);
+    return raise_text(f, place_address(f, &place), expr_integer(&f->routine, OFFSET_TYPE, number->type.bytes),
+                      false);
 }
 
 static struct expr *compare_characters(struct fortran *f, struct expr *comparison)

@@ -120,12 +120,14 @@ static bool is_character_function(struct fortran *f, struct expr *argument)
 
 bool fortran_calls_character_function(struct fortran *f, const struct expr *call)
 {
-    const struct variable *callee = call->op == OP_CALL && call->count >= 3 ? expr_root(call->operands[0]) : NULL;
+    const struct variable *callee =
+        call->op == OP_CALL && call->count >= 3 ? expr_root(call->operands[0]) : NULL;
     if (!callee || (callee->storage == STORAGE_FUNCTION && !fortran_is_external_procedure(f, callee)) ||
         !value_is_integral(call->operands[2]->type))
         return false;
     /* A subroutine with one string has just these two arguments too. */
-    return call->count > 3 || fortran_symbol(f, (struct variable *)callee)->length || is_character_function(f, call->operands[0]);
+    return call->count > 3 || fortran_symbol(f, (struct variable *)callee)->length ||
+           is_character_function(f, call->operands[0]);
 }
 
 /* The length of an external CHARACTER function is in the type of its first parameter. The heading has that of

@@ -19,7 +19,8 @@ static const struct gim_decl *parameter(const struct unit *unit, uint32_t functi
     return &unit->decls[node_operand(unit, function_part(unit, function, FUNCTION_PARAMETERS), index)->ref];
 }
 
-/* The parameter that is the hidden length of another, or with `is_length`, the other way round; else NO_ID. */
+/* The parameter that is the hidden length of another, or with `is_length`, the other way round; else NO_ID.
+ */
 static uint32_t partner(const struct unit *unit, uint32_t function, uint32_t index, bool is_length)
 {
     for (uint32_t i = 0; i < function_part(unit, function, FUNCTION_PARAMETERS)->operand_count; i++) {
@@ -135,19 +136,21 @@ struct expr *raise_clone_call(struct fortran *f, const struct expr *call, struct
     vec_push(&operands, raise_variable(f, callee));
     for (uint32_t i = 0; i + 1 < call->count; i++) {
         struct expr *argument = call->operands[i + 1];
-        uint32_t type = parameter(unit, callee->decl, i)->type, length = partner(unit, callee->decl, i, false);
+        uint32_t type = parameter(unit, callee->decl, i)->type,
+                 length = partner(unit, callee->decl, i, false);
         if (partner(unit, callee->decl, i, true) != NO_ID)
             continue;
         if (!type_pointee(unit, type)) {
             struct value_type wanted = lift_type(unit, type);
-            argument = EXPR(routine, EXPR_BOXED, ADDRESS_TYPE,
-                            argument->type.id == wanted.id ? argument
-                                                           : EXPR(routine, OP_CONVERT, wanted, argument));
+            argument =
+                EXPR(routine, EXPR_BOXED, ADDRESS_TYPE,
+                     argument->type.id == wanted.id ? argument : EXPR(routine, OP_CONVERT, wanted, argument));
         }
         vec_push(&operands,
                  expr_is_integer(argument, 0)
                      ? placeholder(f, type)
-                     : fortran_referent(f, argument, length < call->count - 1 ? call->operands[length + 1] : NULL));
+                     : fortran_referent(f, argument,
+                                        length < call->count - 1 ? call->operands[length + 1] : NULL));
     }
     struct expr *result =
         fortran_raised(expr_new(routine, OP_CALL, symbol->element, operands.count, operands.items));

@@ -76,12 +76,15 @@ static struct expr *compare_with_character(struct fortran *f, struct expr *expr)
 
 static bool compares_bytes(const struct expr *call)
 {
-    return (strcmp(expr_callee(call), "memcmp") == 0 || strcmp(expr_callee(call), "__builtin_memcmp_eq") == 0) && call->count == 4;
+    return (strcmp(expr_callee(call), "memcmp") == 0 ||
+            strcmp(expr_callee(call), "__builtin_memcmp_eq") == 0) &&
+           call->count == 4;
 }
 
 bool fortran_compares_strings(const struct expr *call)
 {
-    return compares_bytes(call) || (strcmp(expr_callee(call), "_gfortran_compare_string") == 0 && call->count == 5);
+    return compares_bytes(call) ||
+           (strcmp(expr_callee(call), "_gfortran_compare_string") == 0 && call->count == 5);
 }
 
 /* The sign of a difference of strings, compared with zero. */

@@ -125,8 +125,10 @@ static void add_allocatable(struct declarations *all, const struct fortran_symbo
 {
     struct fortran *f = all->f;
     struct arena *arena = &f->routine.arena;
-    const char *type = symbol->rank ? type_with_length(f, symbol->element, declared_length(f, symbol)) : "CHARACTER(:)";
-    vec_push(&all->entities, (struct entity){SECTION_LOCALS, symbol->element, arena_printf(arena, "%s, ALLOCATABLE ::", type),
+    const char *type =
+        symbol->rank ? type_with_length(f, symbol->element, declared_length(f, symbol)) : "CHARACTER(:)";
+    vec_push(&all->entities,
+             (struct entity){SECTION_LOCALS, symbol->element, arena_printf(arena, "%s, ALLOCATABLE ::", type),
                              arena_printf(arena, "%s%s", symbol->name, symbol->rank ? "(:)" : ""), 0});
 }
 
@@ -158,7 +160,8 @@ static void declare_procedure(struct declarations *all, const struct fortran_sym
         vec_push(&all->intrinsics, symbol->name);
         return;
     }
-    if (variable->storage == STORAGE_FUNCTION && !fortran_links_plainly(unit, variable->decl) && !fortran_is_clone(unit, variable->decl))
+    if (variable->storage == STORAGE_FUNCTION && !fortran_links_plainly(unit, variable->decl) &&
+        !fortran_is_clone(unit, variable->decl))
         routine_refuse(&f->routine, "a call to '%s', which is not an external procedure of Fortran 77", link);
     vec_push(&all->externals, symbol->name);
     if (symbol->element.kind != VALUE_VOID)
@@ -224,7 +227,9 @@ static void declare_local(struct declarations *all, const struct fortran_symbol 
         return;
     bool is_shared = fortran_is_shared(f, variable->decl);
     if (is_shared)
-        vec_push(&all->specification->commons, arena_printf(&f->routine.arena, "COMMON /%s/ %s", fortran_shared_name(f, variable->decl), symbol->name));
+        vec_push(&all->specification->commons,
+                 arena_printf(&f->routine.arena, "COMMON /%s/ %s", fortran_shared_name(f, variable->decl),
+                              symbol->name));
     if (decl->value && (!is_shared || f->kind == UNIT_BLOCK_DATA))
         data_add_variable(all->specification, symbol, &unit->nodes[decl->value]);
     if (is_shared)
@@ -384,7 +389,8 @@ void fortran_print_declarations(struct fortran *f, struct fortran_writer *writer
     struct specification specification = {.f = f};
     print_first_statement(f, writer);
     if (f->has_fused_operations)
-        g_string_append(writer->source, "!     GCC fused multiplications with additions: rounding may differ.\n");
+        g_string_append(writer->source,
+                        "!     GCC fused multiplications with additions: rounding may differ.\n");
     routine_count(&f->routine);
     entries_check_prologue(f);
     specification_print(&specification, writer);

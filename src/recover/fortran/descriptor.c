@@ -124,7 +124,8 @@ struct expr *fortran_section(struct fortran *f, struct expr *first, const struct
 }
 
 /* After inlining, the section may not follow the dimensions of the array that it is in. */
-static struct expr *place_section(struct fortran *f, struct expr *data, struct expr *length, const struct span *spans, uint32_t rank)
+static struct expr *place_section(struct fortran *f, struct expr *data, struct expr *length,
+                                  const struct span *spans, uint32_t rank)
 {
     struct routine *routine = &f->routine;
     struct place place;
@@ -133,17 +134,21 @@ static struct expr *place_section(struct fortran *f, struct expr *data, struct e
     place_settle(f, &place, length ? TEXT_TYPE : VOID_TYPE);
     struct value_type type = place_type(f, &place);
     struct expr *size = length ? length : expr_integer(routine, OFFSET_TYPE, type.bytes);
-    struct expr *first = length ? raise_text(f, data, length, false) : raise_place(f, place_access(f, &place, type));
+    struct expr *first =
+        length ? raise_text(f, data, length, false) : raise_place(f, place_access(f, &place, type));
     struct expr *section = fortran_section(f, first, spans, rank), *counters[MOST_DIMENSIONS];
     if (section)
         return section;
     for (uint32_t i = 0; i < rank; i++) {
         counters[i] = expr_variable(routine, routine_new_temporary(routine, DEFAULT_INTEGER));
-        struct expr *steps = EXPR(routine, OP_SUBTRACT, OFFSET_TYPE, counters[i], expr_integer(routine, OFFSET_TYPE, 1));
-        steps = EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, steps, linear_expr(routine, &spans[i].stride, OFFSET_TYPE));
+        struct expr *steps =
+            EXPR(routine, OP_SUBTRACT, OFFSET_TYPE, counters[i], expr_integer(routine, OFFSET_TYPE, 1));
+        steps = EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, steps,
+                     linear_expr(routine, &spans[i].stride, OFFSET_TYPE));
         linear_add(&place.offset, EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, steps, size), 1, LINEAR_SAME_WIDTH);
     }
-    section = length ? raise_text(f, place_address(f, &place), length, false) : raise_place(f, place_access(f, &place, type));
+    section = length ? raise_text(f, place_address(f, &place), length, false)
+                     : raise_place(f, place_access(f, &place, type));
     for (uint32_t i = 0; i < rank; i++)
         section = io_implied_do(f, &(expr_vec){&section, 1, 1}, fortran_value(f, counters[i]),
                                 raised_integer(f, DEFAULT_INTEGER, 1), raise_sum(f, &spans[i].extent), NULL);

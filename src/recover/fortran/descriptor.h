@@ -38,7 +38,8 @@ bool bindings_accept(const struct statement *statement);
 /* Records such a statement. */
 void bindings_store(struct bindings *bindings, const struct statement *statement);
 void bindings_set(struct bindings *bindings, struct variable *scalar, struct expr *value);
-void bindings_set_field(struct bindings *bindings, struct variable *record, const char *field, int64_t dimension, struct expr *value);
+void bindings_set_field(struct bindings *bindings, struct variable *record, const char *field,
+                        int64_t dimension, struct expr *value);
 /* NULL if nothing was stored there. */
 struct expr *bindings_get(struct bindings *bindings, const struct variable *variable, const char *field,
                           int64_t dimension);

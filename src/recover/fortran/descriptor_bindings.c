@@ -79,9 +79,11 @@ void bindings_set(struct bindings *bindings, struct variable *scalar, struct exp
     bind(bindings, (struct binding){.variable = scalar, .field = "", .value = value});
 }
 
-void bindings_set_field(struct bindings *bindings, struct variable *record, const char *field, int64_t dimension, struct expr *value)
+void bindings_set_field(struct bindings *bindings, struct variable *record, const char *field,
+                        int64_t dimension, struct expr *value)
 {
-    bind(bindings, (struct binding){.variable = record, .field = field, .dimension = dimension, .value = value});
+    bind(bindings,
+         (struct binding){.variable = record, .field = field, .dimension = dimension, .value = value});
 }
 
 bool bindings_accept(const struct statement *statement)

@@ -184,7 +184,7 @@ static struct expr *unclamped(struct expr *length)
 }
 
 struct expr *raise_substring(struct fortran *f, struct expr *string, struct expr *own_length,
-                                    const struct linear *start, struct expr *length, bool may_be_longer)
+                             const struct linear *start, struct expr *length, bool may_be_longer)
 {
     struct routine *routine = &f->routine;
     struct linear end = *start;
@@ -209,7 +209,8 @@ struct expr *raise_text(struct fortran *f, struct expr *address, struct expr *le
     return (f->routine.is_ssa ? raise_place_text : raise_plain_text)(f, address, length, may_be_longer);
 }
 
-struct expr *raise_plain_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer)
+struct expr *raise_plain_text(struct fortran *f, struct expr *address, struct expr *length,
+                              bool may_be_longer)
 {
     struct linear start = {.constant = 1};
     address = string_start(f, address, &start);

@@ -26,7 +26,7 @@ struct fortran_symbol {
     bool is_indirect;                 /* the variable holds its address */
     bool is_procedure;                /* external, or a dummy one */
     struct fortran_symbol *length_of; /* this is the hidden length of that dummy, and reads as LEN() */
-    bool is_allocatable; /* a buffer of optimised code whose size varies */
+    bool is_allocatable;              /* a buffer of optimised code whose size varies */
     bool is_used;                     /* a raised statement mentions it */
 };
 
@@ -45,9 +45,9 @@ struct fortran {
     const struct recover_options *options;
     enum program_unit kind;
     const char *name;
-    bool is_in_cycle; /* of calls among the unit's procedures */
+    bool is_in_cycle;          /* of calls among the unit's procedures */
     bool has_fused_operations; /* which are now rounded twice */
-    const bool *is_shared; /* by decl: see linkage.h */
+    const bool *is_shared;     /* by decl: see linkage.h */
     struct namelist *namelists;
     struct map do_variables;      /* the original's, by line */
     struct heading *heading;      /* heading.c's */
@@ -123,6 +123,7 @@ void fortran_heading_free(struct fortran *f);
 /* recursion.c: by decl, whether a function can call itself through those of the unit. Free it with g_free. */
 bool *fortran_find_recursion(const struct unit *unit);
 /* block_data.c: a BLOCK DATA for the initial values of the unit's COMMON blocks, if there are any. */
-bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options, const bool *is_shared, GString *source);
+bool fortran_print_block_data(const struct unit *unit, const struct recover_options *options,
+                              const bool *is_shared, GString *source);
 
 #endif

@@ -40,6 +40,8 @@ const char *fortran_legal_name(struct fortran *f, const char *name)
     char *legal = arena_string(&f->routine.arena, *name ? name : "V");
     for (char *letter = legal; *letter; letter++)
         *letter = g_ascii_isalnum(*letter) ? g_ascii_toupper(*letter) : '_';
+    for (size_t end = strlen(legal); legal[end - 1] == '_'; end--)
+        legal[end - 1] = 0;
     return legal;
 }
 
@@ -145,7 +147,7 @@ static void check_passing(struct fortran *f, const struct variable *dummy)
         routine_refuse(routine, "a derived type");
     else if (type_resolved(unit, type)->kind == TYPE_POINTER && pointee->kind != TYPE_FUNCTION &&
              pointee->kind != TYPE_ARRAY && !entries_is_master(unit, routine->decl) &&
- !entries_master_call(unit, fortran_original_of(unit, routine->decl)))
+             !entries_master_call(unit, fortran_original_of(unit, routine->decl)))
         routine_refuse(routine, "an OPTIONAL argument");
 }
 
@@ -243,7 +245,10 @@ static struct variable *find_returned_variable(const struct routine *routine)
 static const struct gim_node *first_assignment(const struct routine *routine, const struct variable *variable)
 {
     const struct unit *unit = routine->unit;
-    const struct gim_node *statements = function_part(unit, routine->decl, FUNCTION_STATEMENTS);
+    uint32_t original = routine->is_ssa ? 0 : fortran_original_of(unit, routine->decl);
+    bool is_optimised = original && (unit->nodes[unit->decls[routine->decl].value].flags & NODE_IS_SSA);
+    const struct gim_node *statements =
+        function_part(unit, is_optimised ? original : routine->decl, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
         const struct gim_node *target = node_operand(unit, statement, 0);

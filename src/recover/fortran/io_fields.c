@@ -18,6 +18,7 @@ struct gathering {
     struct fortran *f;
     VEC(struct field_store) stores;
     struct multimap by_record, by_field;
+    struct expr *no_error;
     struct map outcomes; /* record -> variable id */
     VEC(struct field_store) copies; /* assignments to insert before stores */
 };
@@ -48,9 +49,11 @@ static struct expr *part_of(struct routine *routine, struct expr *value, int64_t
     if (known->op == OP_INTEGER)
         return expr_integer(routine, field, skipped < 8 ? linear_wrap(known->integer >> 8 * skipped, field.bytes) : 0);
     if (skipped == 0 && value->type.bytes == field.bytes) {
-        while (field.kind == VALUE_POINTER && known->op == OP_CONVERT)
-            known = expr_peek(value = known->operands[0]);
-        return value;
+        if (field.kind != VALUE_POINTER || value->type.kind == VALUE_POINTER)
+            return value;
+        while (known->op == OP_CONVERT && known->operands[0]->type.kind != VALUE_POINTER)
+            known = expr_peek(known->operands[0]);
+        return known->op == OP_CONVERT ? known->operands[0] : EXPR(routine, OP_CONVERT, field, value);
     }
     return NULL;
 }
@@ -242,6 +245,56 @@ static void complete_call(struct gathering *gathering, struct io_site site)
     vec_free(&operands);
 }
 
+/* Whether the library's last call with a parameter block was one from the middle of a statement. */
+static bool is_under_way(const struct variable *record, struct io_site site)
+{
+    struct map seen = {0};
+    io_site_vec pending = {0};
+    const char *callee = "";
+    vec_push(&pending, site);
+    while (pending.count && !*callee) {
+        site = vec_pop(&pending);
+        while (site.index-- > 0 && !*callee) {
+            const struct statement *statement = site.block->statements.items[site.index];
+            if (statement->kind == STATEMENT_CALL && statement->value->count > 1 &&
+                expr_root(expr_peek_bare(statement->value->operands[1])) == record)
+                callee = expr_callee(statement->value);
+        }
+        VEC_EACH (earlier, &site.block->predecessors)
+            if (map_add(&seen, (*earlier)->id))
+                vec_push(&pending, (struct io_site){*earlier, (*earlier)->statements.count});
+    }
+    map_free(&seen);
+    vec_free(&pending);
+    return io_verb_of(callee) ? io_verb_of(callee)->finish != NULL : !g_str_has_suffix(callee, "_done");
+}
+
+/* An input loop tests for an error before each item, as the recovered statement does by itself. */
+static bool is_no_error(const struct gathering *gathering, struct expr *expr)
+{
+    expr = expr_peek(expr);
+    bool keeps_zero = expr->op == OP_CONVERT || expr->op == OP_BIT_AND || (expr->op == OP_NOT_EQUAL && expr_is_integer(expr->operands[1], 0));
+    return expr == gathering->no_error || (keeps_zero && is_no_error(gathering, expr->operands[0]));
+}
+
+static void drop_error_test(const struct gathering *gathering, struct block *block)
+{
+    struct expr *test = block->exit == EXIT_IF ? block->condition : NULL;
+    if (test && (test->op == OP_EQUAL || test->op == OP_NOT_EQUAL) && expr_is_integer(test->operands[1], 0) &&
+        is_no_error(gathering, test->operands[0]))
+        block_goto(block, block->successors.items[test->op == OP_NOT_EQUAL]);
+}
+
+/* A PHI that is left with one edge is a copy. */
+static void drop_lone_carriers(struct routine *routine)
+{
+    VEC_EACH (variable, &routine->variables)
+        if ((*variable)->is_carrier && (*variable)->definitions == 1) {
+            (*variable)->is_carrier = false;
+            (*variable)->is_intermediate = true;
+        }
+}
+
 static void forward_load(struct gathering *gathering, struct io_site site)
 {
     struct fortran *f = gathering->f;
@@ -251,7 +304,7 @@ static void forward_load(struct gathering *gathering, struct io_site site)
         return;
     /* The flags come first in every parameter block. */
     bool is_outcome = strstr(place.variable->name, "_parm.") && place.offset.constant == 0;
-    struct expr *value = is_outcome ? outcome_of(gathering, place.variable)
+    struct expr *value = is_outcome && is_under_way(place.variable, site) ? gathering->no_error : is_outcome ? outcome_of(gathering, place.variable)
                                     : stored_value(gathering, key_of(place.variable, place.offset.constant), site.block, site.index);
     if (value && value->type.bytes == statement->value->type.bytes)
         statement->value = value;
@@ -266,7 +319,7 @@ static int compare_backwards(const void *left, const void *right)
 void fortran_gather_io_fields(struct fortran *f)
 {
     struct routine *routine = &f->routine;
-    struct gathering gathering = {.f = f};
+    struct gathering gathering = {.f = f, .no_error = expr_integer(routine, DEFAULT_INTEGER, 0)};
     struct place place;
     routine_sweep(routine);
     VEC_EACH (block, &routine->blocks)
@@ -290,10 +343,13 @@ void fortran_gather_io_fields(struct fortran *f)
     vec_sort(&gathering.copies, compare_backwards);
     VEC_EACH (copy, &gathering.copies)
         fortran_insert(copy->block, copy->index, copy->statement);
+    VEC_EACH (block, &routine->blocks)
+        drop_error_test(&gathering, *block);
     vec_free(&gathering.stores);
     vec_free(&gathering.copies);
     multimap_free(&gathering.by_record);
     multimap_free(&gathering.by_field);
     map_free(&gathering.outcomes);
     routine_sweep(routine);
+    drop_lone_carriers(routine);
 }

@@ -3,6 +3,8 @@
 #include "recover/fortran/linkage.h"
 #include "recover/fortran/places.h"
 
+#include <string.h>
+
 /* The pointers that are copied to one another. */
 struct group {
     uint32_t parent;
@@ -103,7 +105,8 @@ static struct expr *text_for(struct labels *labels, struct expr *pointer)
     struct routine *routine = &labels->f->routine;
     struct group *own = &labels->groups[pointer->variable->id];
     if (!own->text)
-        own->text = fortran_new_text(labels->f, expr_integer(routine, OFFSET_TYPE, group_of(labels, pointer)->longest));
+        own->text = fortran_new_text(labels->f,
+                                     expr_integer(routine, OFFSET_TYPE, group_of(labels, pointer)->longest));
     return EXPR(routine, OP_ADDRESS, pointer->type, expr_variable(routine, own->text));
 }
 
@@ -128,6 +131,18 @@ static void copy_text(struct labels *labels, struct statement *statement)
                                : EXPR(routine, EXPR_TEXT, TEXT_TYPE, source, length);
 }
 
+/* The run-time check that the right kind of label was assigned. */
+static bool reports_bad_label(const struct block *block)
+{
+    const struct expr *call = block->statements.count ? vec_last(&block->statements)->value : NULL;
+    const struct expr *message =
+        strcmp(expr_callee(call), "_gfortran_runtime_error_at") == 0 && call->count > 2
+            ? literal_at(call->operands[2])
+            : NULL;
+    return message && (g_str_has_prefix(message->text, "Assigned label") ||
+                       g_str_has_prefix(message->text, "Label assigned"));
+}
+
 void fortran_raise_labels(struct fortran *f)
 {
     struct routine *routine = &f->routine;
@@ -141,6 +156,9 @@ void fortran_raise_labels(struct fortran *f)
     routine_map(routine, to_number, &labels);
     VEC_EACH (block, &routine->blocks) {
         (*block)->is_pinned = false;
+        for (uint32_t side = 0; side < 2 && (*block)->exit == EXIT_IF; side++)
+            if (reports_bad_label((*block)->successors.items[side]))
+                block_goto(*block, (*block)->successors.items[!side]);
         if ((*block)->exit == EXIT_JUMP && (*block)->successors.count)
             raise_jump(routine, *block);
         VEC_EACH (statement, &(*block)->statements)

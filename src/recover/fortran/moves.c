@@ -47,9 +47,11 @@ static struct cursor emit_loop(struct cursor *cursor, struct variable *counter, 
 {
     struct routine *routine = &cursor->f->routine;
     struct block *block = cursor->block, *head = routine_new_block(routine, block->position);
-    struct block *body = routine_new_block(routine, block->position), *rest = block_split(routine, block, cursor->index);
+    struct block *body = routine_new_block(routine, block->position),
+                 *rest = block_split(routine, block, cursor->index);
     head->statement = statement_new(routine, STATEMENT_COUNT, expr_variable(routine, counter),
-                                    EXPR(routine, OP_LIST, VOID_TYPE, first, narrowed(cursor->f, last), step), routine->line);
+                                    EXPR(routine, OP_LIST, VOID_TYPE, first, narrowed(cursor->f, last), step),
+                                    routine->line);
     vec_push(&block->statements, head->statement);
     block_goto(block, head);
     head->exit = EXIT_COUNT;
@@ -88,7 +90,8 @@ static void emit_text(struct cursor *cursor, const struct move *move, struct exp
         value = raised_string(f, " ", 1);
     } else {
         struct expr *code = fortran_value(f, EXPR(routine, OP_CONVERT, DEFAULT_INTEGER, move->fill));
-        value = INTRINSIC(f, "REPEAT", TEXT_TYPE, INTRINSIC(f, "CHAR", TEXT_TYPE, code), raise_index(f, length));
+        value =
+            INTRINSIC(f, "REPEAT", TEXT_TYPE, INTRINSIC(f, "CHAR", TEXT_TYPE, code), raise_index(f, length));
     }
     emit(cursor, EXPR(routine, EXPR_TEXT, TEXT_TYPE, place_address(f, &move->to), length), value);
 }
@@ -105,6 +108,25 @@ static void emit_element(struct cursor *cursor, const struct move *move, int64_t
              move->fill ? fill_value(f, move, type) : place_access(f, &move->from, type));
 }
 
+/* Adds the bytes from the start of an array to the element that a place is based on. */
+static void add_subscripts(struct fortran *f, struct linear *sum, const struct place *place, int64_t sign)
+{
+    struct routine *routine = &f->routine;
+    struct expr *element = place->base->count ? place->base->operands[0] : place->base, *flat = NULL;
+    for (uint32_t k = element->op == EXPR_ELEMENT ? element->count - 1 : 0; k > 0; k--) {
+        struct expr *array = raise_variable(f, place->variable),
+                    *dimension = raised_integer(f, DEFAULT_INTEGER, k);
+        struct expr *own = EXPR(routine, OP_SUBTRACT, OFFSET_TYPE, element->operands[k],
+                                fortran_symbol(f, place->variable)->dimensions[k - 1].declared_low);
+        flat = flat ? EXPR(routine, OP_ADD, OFFSET_TYPE, own,
+                           EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, flat,
+                                INTRINSIC(f, "SIZE", DEFAULT_INTEGER, array, dimension)))
+                    : own;
+    }
+    if (flat)
+        linear_add(sum, flat, sign * element->type.bytes, LINEAR_THROUGH_CONVERSIONS);
+}
+
 /* How far the target is past the source, if they may be in the same storage; else NULL. */
 static struct expr *distance_of(struct fortran *f, const struct move *move)
 {
@@ -112,13 +134,14 @@ static struct expr *distance_of(struct fortran *f, const struct move *move)
     if (move->fill || !move->from.variable)
         return NULL;
     const struct variable *area = fortran_area_of(f, move->to.variable, &to);
-    if (move->to.variable != move->from.variable && (!area || area != fortran_area_of(f, move->from.variable, &from)))
+    if (move->to.variable != move->from.variable &&
+        (!area || area != fortran_area_of(f, move->from.variable, &from)))
         return NULL;
     struct linear distance = move->to.offset;
     linear_add(&distance, linear_expr(&f->routine, &move->from.offset, OFFSET_TYPE), -1, LINEAR_SAME_WIDTH);
     distance.constant += to - from;
-    if (!expr_same(move->to.base, move->from.base) && move->to.variable == move->from.variable)
-        return routine_refuse(&f->routine, "a block move between elements that may overlap");
+    add_subscripts(f, &distance, &move->to, 1);
+    add_subscripts(f, &distance, &move->from, -1);
     return linear_expr(&f->routine, &distance, OFFSET_TYPE);
 }
 
@@ -137,16 +160,19 @@ static int64_t column_size(struct fortran *f, const struct move *move, const str
 }
 
 /* A loop over `count` elements, backwards if it would otherwise overwrite what it has yet to read. */
-static void emit_elements(struct cursor *cursor, struct move move, struct expr *count, int64_t size, bool may_overlap)
+static void emit_elements(struct cursor *cursor, struct move move, struct expr *count, int64_t size,
+                          bool may_overlap)
 {
     struct fortran *f = cursor->f;
     struct routine *routine = &f->routine;
     struct expr *distance = may_overlap ? distance_of(f, &move) : NULL;
     int64_t column = column_size(f, &move, count, size);
-    struct expr *one = expr_integer(routine, DEFAULT_INTEGER, 1), *back = expr_integer(routine, DEFAULT_INTEGER, -1);
+    struct expr *one = expr_integer(routine, DEFAULT_INTEGER, 1),
+                *back = expr_integer(routine, DEFAULT_INTEGER, -1);
     struct expr *first = one, *last = column ? number(cursor, count->integer / column) : count, *step = one;
     if (distance && distance->op != OP_INTEGER) {
-        struct expr *is_ahead = emit_copy(cursor, EXPR(routine, OP_GREATER, DEFAULT_LOGICAL, distance, number(cursor, 0)));
+        struct expr *is_ahead =
+            emit_copy(cursor, EXPR(routine, OP_GREATER, DEFAULT_LOGICAL, distance, number(cursor, 0)));
         last = EXPR(routine, OP_CONVERT, DEFAULT_INTEGER, last);
         first = EXPR(routine, OP_SELECT, DEFAULT_INTEGER, is_ahead, last, one);
         last = EXPR(routine, OP_SELECT, DEFAULT_INTEGER, is_ahead, one, last);
@@ -158,7 +184,8 @@ static void emit_elements(struct cursor *cursor, struct move move, struct expr *
     }
     struct variable *counter = routine_new_temporary(routine, DEFAULT_INTEGER);
     struct cursor body = emit_loop(cursor, counter, first, last, step);
-    advance(&move, EXPR(routine, OP_SUBTRACT, DEFAULT_INTEGER, expr_variable(routine, counter), one), size * MAX(column, 1));
+    advance(&move, EXPR(routine, OP_SUBTRACT, DEFAULT_INTEGER, expr_variable(routine, counter), one),
+            size * MAX(column, 1));
     if (column)
         emit_elements(&body, move, number(cursor, column), size, may_overlap);
     else
@@ -177,14 +204,17 @@ static struct expr *quotient(struct cursor *cursor, struct expr *bytes, int64_t 
     }
     sum.constant /= size;
     return is_exact ? linear_expr(routine, &sum, OFFSET_TYPE)
-                    : EXPR(routine, OP_DIVIDE, OFFSET_TYPE, EXPR(routine, OP_CONVERT, OFFSET_TYPE, bytes), number(cursor, size));
+                    : EXPR(routine, OP_DIVIDE, OFFSET_TYPE, EXPR(routine, OP_CONVERT, OFFSET_TYPE, bytes),
+                           number(cursor, size));
 }
 
 /* The length of the strings in an array, if that is a constant; else 0. */
 static int64_t string_size(struct fortran *f, const struct place *place)
 {
     const struct fortran_symbol *symbol = place->variable ? fortran_symbol(f, place->variable) : NULL;
-    return symbol && symbol->rank && symbol->length && symbol->length->op == OP_INTEGER ? symbol->length->integer : 0;
+    return symbol && symbol->rank && symbol->length && symbol->length->op == OP_INTEGER
+               ? symbol->length->integer
+               : 0;
 }
 
 /* Whether a length is known to be whole strings, and not always the same one. */
@@ -253,7 +283,8 @@ static int64_t emit_piece(struct cursor *cursor, const struct move *move, int64_
             emit_text(cursor, move, number(cursor, MIN(most, room)));
             return MIN(most, room);
         }
-    } else if (type.kind == VALUE_COMPLEX && 2 * bytes >= size && (bytes < size || move->to.offset.constant % size)) {
+    } else if (type.kind == VALUE_COMPLEX && 2 * bytes >= size &&
+               (bytes < size || move->to.offset.constant % size)) {
         return emit_complex_part(cursor, move, type);
     } else if (type.kind > VALUE_COMPLEX || !size || bytes < size || move->to.offset.constant % size) {
         routine_refuse(&f->routine, "a store to a part of a number, or to a derived type");
@@ -310,7 +341,8 @@ static void emit_move(struct cursor *cursor, struct move move, struct expr *byte
         int64_t done = emit_piece(cursor, &move, left);
         left -= done;
         distance = left && !distance ? distance_of(f, &move) : distance;
-        if (left && distance && (distance->op != OP_INTEGER || (distance->integer > 0 && distance->integer < bytes->integer)))
+        if (left && distance &&
+            (distance->op != OP_INTEGER || (distance->integer > 0 && distance->integer < bytes->integer)))
             routine_refuse(&f->routine, "a block move over several variables that overlaps itself");
         advance(&move, number(cursor, done), 1);
         if (left)
@@ -328,7 +360,8 @@ static void raise_allocation(struct cursor *cursor, const struct expr *call, str
                                           raise_index(f, quotient(cursor, bytes, symbol->element.bytes)));
     else if (symbol->is_allocatable)
         emit(cursor, expr_variable(&f->routine, move.to.variable),
-             EXPR(&f->routine, OP_CALL, TEXT_TYPE, expr_text(&f->routine, OP_INTERNAL, "BLANKS", NULL), bytes));
+             EXPR(&f->routine, OP_CALL, TEXT_TYPE, expr_text(&f->routine, OP_INTERNAL, "BLANKS", NULL),
+                  bytes));
     move.fill = number(cursor, 0);
     if (strcmp(expr_callee(call), "calloc") == 0)
         emit_move(cursor, move, bytes, VOID_TYPE);
@@ -342,8 +375,8 @@ static bool raise_library_move(struct cursor *cursor, const struct expr *call)
     bool is_copy = strcmp(callee, "memcpy") == 0 || strcmp(callee, "memmove") == 0;
     bool is_allocation = strstr(callee, "alloc") && call->count == 3 && !g_str_has_suffix(callee, "_") &&
                          strcmp(callee, "realloc") != 0;
-    if ((!is_copy && !is_allocation && strcmp(callee, "memset") != 0) || !place_at(f, call->operands[1], &move.to) ||
-        (is_copy && !place_at(f, call->operands[2], &move.from)))
+    if ((!is_copy && !is_allocation && strcmp(callee, "memset") != 0) ||
+        !place_at(f, call->operands[1], &move.to) || (is_copy && !place_at(f, call->operands[2], &move.from)))
         return false;
     move.fill = is_copy ? NULL : call->operands[2];
     if (is_allocation)
@@ -361,8 +394,9 @@ static bool is_storage(const struct expr *expr)
 static bool is_plain_store(struct fortran *f, const struct place *place, const struct expr *target)
 {
     struct value_type own = place_type(f, place);
-    return own.kind == VALUE_TEXT ? is_character(f, target)
-                                  : signed_type(target->type).kind == own.kind && target->type.bytes == own.bytes;
+    return own.kind == VALUE_TEXT
+               ? is_character(f, target)
+               : signed_type(target->type).kind == own.kind && target->type.bytes == own.bytes;
 }
 
 static bool raise_store(struct cursor *cursor, const struct statement *statement)
@@ -384,8 +418,9 @@ static bool raise_store(struct cursor *cursor, const struct statement *statement
     } else if (value->op == OP_AGGREGATE || value->op == OP_WIDE_INTEGER) {
         return false;
     } else {
-        bool is_split = target->type.bytes > place_type(f, &move.to).bytes && target->type.kind != VALUE_OTHER &&
-                        value->op != OP_DECL && place_type(f, &move.to).kind != VALUE_TEXT;
+        bool is_split = target->type.bytes > place_type(f, &move.to).bytes &&
+                        target->type.kind != VALUE_OTHER && value->op != OP_DECL &&
+                        place_type(f, &move.to).kind != VALUE_TEXT;
         if (!place_of(f, is_split || value->has_call ? emit_copy(cursor, value) : value, &move.from))
             return false;
     }
@@ -406,8 +441,8 @@ static void join_parts(struct fortran *f, struct statement *first, struct statem
     if (first->kind != STATEMENT_ASSIGN || second->kind != STATEMENT_ASSIGN || !is_storage(first->target) ||
         !is_storage(second->target) || first->target->type.kind != VALUE_REAL ||
         second->target->type.kind != VALUE_REAL || first->value->has_call || second->value->has_call ||
-        !place_of(f, first->target, &places[0]) || !place_of(f, second->target, &places[1]) || !places[0].variable ||
-        !expr_same(places[0].base, places[1].base))
+        !place_of(f, first->target, &places[0]) || !place_of(f, second->target, &places[1]) ||
+        !places[0].variable || !expr_same(places[0].base, places[1].base))
         return;
     struct value_type type = place_type(f, &places[0]);
     int64_t apart = 0;
@@ -415,7 +450,8 @@ static void join_parts(struct fortran *f, struct statement *first, struct statem
         !linear_difference(linear_expr(&f->routine, &places[1].offset, OFFSET_TYPE),
                            linear_expr(&f->routine, &places[0].offset, OFFSET_TYPE), &apart) ||
         2 * ABS(apart) != type.bytes || !is_aligned(&places[apart < 0], type.bytes) ||
-        expr_mentions(second->value, places[0].variable) || fortran_area_of(f, places[0].variable, &(int64_t){0}))
+        expr_mentions(second->value, places[0].variable) ||
+        fortran_area_of(f, places[0].variable, &(int64_t){0}))
         return;
     struct expr *values[] = {first->value, second->value};
     second->target = place_access(f, &places[apart < 0], type);
@@ -433,8 +469,9 @@ void fortran_raise_moves(struct fortran *f)
             routine->line = statement->line;
             if (cursor.index < cursor.block->statements.count)
                 join_parts(f, statement, cursor.block->statements.items[cursor.index]);
-            if (statement->kind == STATEMENT_CALL ? raise_library_move(&cursor, statement->value)
-                                                  : statement->kind == STATEMENT_ASSIGN && raise_store(&cursor, statement))
+            if (statement->kind == STATEMENT_CALL
+                    ? raise_library_move(&cursor, statement->value)
+                    : statement->kind == STATEMENT_ASSIGN && raise_store(&cursor, statement))
                 statement->kind = STATEMENT_NONE;
         }
     }

@@ -91,17 +91,17 @@ static const struct pass passes[] = {
 static const struct pass optimised_passes[] = {
     {"lanes", lower_vectors},
     {"members", fortran_find_members},
-{"results", fortran_prepare_returns},
-{"buffers", fortran_find_buffers},
-{"fields", fortran_gather_io_fields},
-{"labels", fortran_raise_labels},
+    {"results", fortran_prepare_returns},
+    {"buffers", fortran_find_buffers},
+    {"fields", fortran_gather_io_fields},
+    {"labels", fortran_raise_labels},
     {"addresses", fortran_raise_addresses},
     {"coalesce", leave_ssa},
     {"fold", fold_optimised},
     {"moves", fortran_raise_moves},
-{"strings", fortran_raise_texts},
-{"io", fortran_raise_optimised_io},
-{"returns", fortran_raise_returns},
+    {"texts", fortran_raise_texts},
+    {"io", fortran_raise_optimised_io},
+    {"returns", fortran_raise_returns},
     {"switches", fortran_raise_switches},
     {"code", fortran_raise_code},
     {"names", name_values},
@@ -160,7 +160,8 @@ void fortran_free(struct fortran *f)
 
 static void print_routine(struct fortran *f, GString *source)
 {
-    const struct tree *tree = routine_structure(&f->routine, &(struct structure_rules){.may_combine = may_combine});
+    const struct tree *tree =
+        routine_structure(&f->routine, &(struct structure_rules){.may_combine = may_combine});
     /* The body goes first, since printing it may still rename a variable. */
     g_autoptr(GString) body = g_string_new(NULL);
     fortran_print_body(f, tree, &(struct fortran_writer){body, 0});
@@ -208,8 +209,8 @@ static void raise_routine(struct fortran *f, const struct unit *unit, uint32_t f
     run_passes(f, optimised_passes, G_N_ELEMENTS(optimised_passes));
 }
 
-static bool recover_routine(const struct unit *unit, uint32_t function, bool is_in_cycle, const bool *is_shared,
-                            const struct recover_options *options, GString *source)
+static bool recover_routine(const struct unit *unit, uint32_t function, bool is_in_cycle,
+                            const bool *is_shared, const struct recover_options *options, GString *source)
 {
     struct fortran f = {.options = options, .is_in_cycle = is_in_cycle, .is_shared = is_shared};
     raise_routine(&f, unit, function);

@@ -20,13 +20,15 @@ static bool add_storage(struct fortran *f, struct expr *storage, struct place *p
     case EXPR_TEXT: return add_address(f, storage->operands[0], place);
     case OP_INDEX:
         linear_add(&place->offset, storage->operands[1], storage->type.bytes, LINEAR_SAME_WIDTH);
-        place->offset.constant -= storage->type.bytes *
-                                  node_integer(unit, &unit->nodes[unit->types[storage->operands[0]->type.id].low]);
+        place->offset.constant -=
+            storage->type.bytes *
+            node_integer(unit, &unit->nodes[unit->types[storage->operands[0]->type.id].low]);
         return storage->type.bytes && add_storage(f, storage->operands[0], place);
     case OP_FIELD: place->offset.constant += unit->members[storage->integer].offset / 8; break;
     case OP_IMAG_PART: place->offset.constant += storage->type.bytes; break;
     case OP_BITS:
-        if (storage->operands[1]->integer != 8 * (int64_t)storage->type.bytes || storage->operands[2]->integer % 8)
+        if (storage->operands[1]->integer != 8 * (int64_t)storage->type.bytes ||
+            storage->operands[2]->integer % 8)
             return false;
         place->offset.constant += storage->operands[2]->integer / 8;
         break;
@@ -127,7 +129,8 @@ struct expr *place_address(struct fortran *f, const struct place *place)
 
 struct expr *place_access(struct fortran *f, const struct place *place, struct value_type type)
 {
-    return EXPR(&f->routine, OP_MEMORY, type, place_address(f, place), expr_integer(&f->routine, OFFSET_TYPE, 0));
+    return EXPR(&f->routine, OP_MEMORY, type, place_address(f, place),
+                expr_integer(&f->routine, OFFSET_TYPE, 0));
 }
 
 /* The other factor of a product with `factor`; else NULL. */
@@ -250,7 +253,8 @@ struct expr *fortran_constant_from(struct fortran *f, const char *bytes, struct 
     double real = type.bytes == sizeof bits.narrow ? bits.narrow : bits.wide;
     if (type.kind == VALUE_REAL ? !isfinite(real) : type.kind == VALUE_LOGICAL && (uint64_t)bits.integer > 1)
         return raised_transfer(f, fortran_raised(integer), type);
-    return type.kind == VALUE_REAL ? expr_real(routine, type, real) : expr_integer(routine, type, integer->integer);
+    return type.kind == VALUE_REAL ? expr_real(routine, type, real)
+                                   : expr_integer(routine, type, integer->integer);
 }
 
 struct expr *raised_transfer(struct fortran *f, struct expr *value, struct value_type type)
@@ -270,7 +274,8 @@ static struct expr *load(struct fortran *f, struct place place, struct value_typ
 /* A value that spans several elements, from its halves. */
 static struct expr *load_halves(struct fortran *f, struct place place, struct value_type type)
 {
-    struct value_type half = value_type_of(type.kind == VALUE_COMPLEX ? VALUE_REAL : VALUE_INTEGER, type.bytes / 2);
+    struct value_type half =
+        value_type_of(type.kind == VALUE_COMPLEX ? VALUE_REAL : VALUE_INTEGER, type.bytes / 2);
     struct expr *low = load(f, place, half);
     place.offset.constant += half.bytes;
     struct expr *high = load(f, place, half);
@@ -278,7 +283,8 @@ static struct expr *load_halves(struct fortran *f, struct place place, struct va
         return fortran_value(f, EXPR(&f->routine, OP_COMPLEX, type, low, high));
     struct value_type whole = value_type_of(VALUE_INTEGER, type.bytes);
     struct expr *up = raised_integer(f, DEFAULT_INTEGER, 8 * (int64_t)half.bytes);
-    low = INTRINSIC(f, "IBITS", whole, raised_conversion(f, low, whole), raised_integer(f, DEFAULT_INTEGER, 0), up);
+    low = INTRINSIC(f, "IBITS", whole, raised_conversion(f, low, whole),
+                    raised_integer(f, DEFAULT_INTEGER, 0), up);
     high = INTRINSIC(f, "ISHFT", whole, raised_conversion(f, high, whole), up);
     return raised_transfer(f, INTRINSIC(f, "IOR", whole, low, high), type);
 }
@@ -293,15 +299,17 @@ static struct expr *load(struct fortran *f, struct place place, struct value_typ
         place.offset.constant + type.bytes <= literal->integer)
         return fortran_value(f, fortran_constant_from(f, literal->text + place.offset.constant, type));
     if (own.kind == VALUE_TEXT)
-        return raised_transfer(
-            f, raise_place_text(f, place_address(f, &place), expr_integer(routine, OFFSET_TYPE, type.bytes), false),
-            type);
+        return raised_transfer(f,
+                               raise_place_text(f, place_address(f, &place),
+                                                expr_integer(routine, OFFSET_TYPE, type.bytes), false),
+                               type);
     struct linear within;
     struct expr *whole = holder(f, &place, &within);
     if (routine->refusal || (type.bytes == own.bytes && (within.count || !within.constant)))
         return routine->refusal ? whole : raised_transfer(f, whole, type);
     if (type.bytes > own.bytes || (!within.count && within.constant + type.bytes > own.bytes))
-        return type.bytes > 1 && (place.variable && (whole->op == EXPR_ELEMENT || place.variable->is_addressed))
+        return type.bytes > 1 &&
+                       (place.variable && (whole->op == EXPR_ELEMENT || place.variable->is_addressed))
                    ? load_halves(f, place, type)
                    : routine_refuse(routine, "an access past the end of a variable");
     if (own.kind == VALUE_COMPLEX && (!within.count || type.bytes == own.bytes / 2)) {
@@ -320,7 +328,8 @@ static struct expr *load(struct fortran *f, struct place place, struct value_typ
     struct value_type bits = value_type_of(VALUE_INTEGER, own.bytes);
     struct linear shift = {0};
     linear_add(&shift, linear_expr(routine, &within, OFFSET_TYPE), -8, LINEAR_SAME_WIDTH);
-    return raised_transfer(f, INTRINSIC(f, "ISHFT", bits, raised_transfer(f, whole, bits), raise_sum(f, &shift)), type);
+    return raised_transfer(
+        f, INTRINSIC(f, "ISHFT", bits, raised_transfer(f, whole, bits), raise_sum(f, &shift)), type);
 }
 
 static struct expr *refuse_pointer(struct fortran *f)
@@ -349,7 +358,8 @@ static struct expr *number_as_text(struct fortran *f, const struct place *place,
                      raised_string(f, blanks, bytes));
 }
 
-struct expr *raise_place_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer)
+struct expr *raise_place_text(struct fortran *f, struct expr *address, struct expr *length,
+                              bool may_be_longer)
 {
     struct place place;
     if (!place_at(f, address, &place))
@@ -378,8 +388,9 @@ static bool is_whole_array(struct fortran *f, struct expr *address, const struct
     const struct unit *unit = f->routine.unit;
     const struct fortran_symbol *symbol = fortran_symbol(f, place->variable);
     const struct gim_type *pointee = &unit->types[type_pointee(unit, address->type.id)];
-    bool is_scalar = pointee->kind == TYPE_INTEGER || pointee->kind == TYPE_REAL || pointee->kind == TYPE_COMPLEX ||
-                     pointee->kind == TYPE_BOOLEAN || (pointee->flags & TYPE_IS_CHARACTER);
+    bool is_scalar = pointee->kind == TYPE_INTEGER || pointee->kind == TYPE_REAL ||
+                     pointee->kind == TYPE_COMPLEX || pointee->kind == TYPE_BOOLEAN ||
+                     (pointee->flags & TYPE_IS_CHARACTER);
     return symbol->rank && is_zero(&place->offset) && !base_element(place) && !is_scalar;
 }
 

@@ -29,7 +29,8 @@ struct expr *place_access(struct fortran *f, const struct place *place, struct v
 struct expr *fortran_constant_from(struct fortran *f, const char *bytes, struct value_type type);
 /* These raise, as their namesakes in designators.c do for code that is not optimised. */
 struct expr *raise_place(struct fortran *f, struct expr *storage);
-struct expr *raise_place_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer);
+struct expr *raise_place_text(struct fortran *f, struct expr *address, struct expr *length,
+                              bool may_be_longer);
 struct expr *raise_place_referent(struct fortran *f, struct expr *address, struct expr *length);
 /* The same bits as another type; both are raised. */
 struct expr *raised_transfer(struct fortran *f, struct expr *value, struct value_type type);
@@ -53,7 +54,8 @@ void fortran_raise_moves(struct fortran *f);
 /* texts.c, after that: concatenation, CHARACTER functions and padding. */
 void fortran_raise_texts(struct fortran *f);
 /* Whether the condition, or with `is_negated` its opposite, says exactly that small < large + margin. */
-bool fortran_says_less(const struct expr *condition, bool is_negated, struct expr *small, struct expr *large, int64_t margin);
+bool fortran_says_less(const struct expr *condition, bool is_negated, struct expr *small, struct expr *large,
+                       int64_t margin);
 
 /* builtins.c. NULL if the tree is none of the optimiser's own operations. */
 struct expr *raise_builtin(struct fortran *f, struct expr *expr);

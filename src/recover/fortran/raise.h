@@ -63,9 +63,11 @@ struct expr *raise_storage(struct fortran *f, struct expr *storage);
  * can. */
 struct expr *raise_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer);
 /* The same for an address that needs no byte arithmetic, other than within one string. */
-struct expr *raise_plain_text(struct fortran *f, struct expr *address, struct expr *length, bool may_be_longer);
+struct expr *raise_plain_text(struct fortran *f, struct expr *address, struct expr *length,
+                              bool may_be_longer);
 /* Part of a raised string; `start` counts from 1. */
-struct expr *raise_substring(struct fortran *f, struct expr *string, struct expr *own_length, const struct linear *start, struct expr *length, bool may_be_longer);
+struct expr *raise_substring(struct fortran *f, struct expr *string, struct expr *own_length,
+                             const struct linear *start, struct expr *length, bool may_be_longer);
 struct expr *raised_string(struct fortran *f, const char *bytes, int64_t length);
 bool is_text_address(struct fortran *f, struct expr *address);
 bool is_designator(const struct expr *raised);

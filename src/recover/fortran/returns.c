@@ -105,7 +105,9 @@ static bool evaluate(const struct expr *expr, const struct statement *setting, i
             sides[i] != (int32_t)sides[i] || (sides[i] < 0 && expr->operands[i]->type.kind == VALUE_UNSIGNED))
             return false;
     switch (expr->op) {
-    case OP_CONVERT: *value = sides[0]; return (uint64_t)sides[0] <= (expr->type.kind == VALUE_LOGICAL ? 1 : 127);
+    case OP_CONVERT:
+        *value = sides[0];
+        return (uint64_t)sides[0] <= (expr->type.kind == VALUE_LOGICAL ? 1 : 127);
     case OP_NOT: *value = !sides[0]; return true;
     case EXPR_AND:
     case OP_BIT_AND: *value = sides[0] & sides[1]; return true;
@@ -185,7 +187,8 @@ static void raise_alternate_call(struct fortran *f, struct block *block, uint32_
     fortran_add_outcome(f, block, next, outcome, 0, "");
     for (uint32_t i = 1; i <= labels; i++)
         vec_push(&arguments, fortran_add_outcome(f, block, next, outcome, i, "*"));
-    struct expr *list = fortran_raised(expr_new(routine, OP_LIST, VOID_TYPE, arguments.count, arguments.items));
+    struct expr *list =
+        fortran_raised(expr_new(routine, OP_LIST, VOID_TYPE, arguments.count, arguments.items));
     *statement = *fortran_keyword(f, "CALL %(%)", RAISED(f, OP_LIST, VOID_TYPE, call->operands[0], list));
     vec_free(&arguments);
 }
@@ -201,8 +204,8 @@ static void raise_return(struct fortran *f, struct block *block)
     struct variable *result = f->heading->results.items[0];
     block->condition = NULL;
     if (value->op != OP_DECL || value->variable != result)
-        vec_push(&block->statements,
-                 statement_new(routine, STATEMENT_ASSIGN, expr_variable(routine, result), value, block->line));
+        vec_push(&block->statements, statement_new(routine, STATEMENT_ASSIGN, expr_variable(routine, result),
+                                                   value, block->line));
 }
 
 void fortran_raise_returns(struct fortran *f)

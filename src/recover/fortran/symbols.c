@@ -174,8 +174,7 @@ static void rename_inlined(struct fortran *f)
         if (symbol && is_named_by_user(variable) && variable->storage != STORAGE_FUNCTION &&
             !g_str_has_prefix(variable->name, "__result") &&
             g_hash_table_lookup(f->names, symbol->name) != symbol &&
-            (g_hash_table_lookup(f->names, symbol->name) ||
-             f->routine.unit->decls[variable->decl].owner != f->routine.decl))
+            !(f->heading && f->heading->results.count && f->heading->results.items[0] == variable))
             symbol->name = unused_name(f, symbol->name, &number);
     }
 }

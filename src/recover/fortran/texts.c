@@ -23,7 +23,8 @@ static bool follows(struct fortran *f, struct expr *first, struct expr *gap, str
         return false;
     if (gap)
         linear_add(&a.offset, gap, 1, LINEAR_SAME_WIDTH);
-    return is_equal(linear_expr(&f->routine, &a.offset, OFFSET_TYPE), linear_expr(&f->routine, &b.offset, OFFSET_TYPE));
+    return is_equal(linear_expr(&f->routine, &a.offset, OFFSET_TYPE),
+                    linear_expr(&f->routine, &b.offset, OFFSET_TYPE));
 }
 
 static bool assigns_text(const struct statement *statement)
@@ -42,7 +43,8 @@ static void raise_result(struct fortran *f, struct statement *statement)
                                 text_at(f, arguments[5], arguments[4]));
     } else if (fortran_calls_character_function(f, call)) {
         struct fortran_symbol *function = fortran_symbol(f, expr_root(call->operands[0]));
-        if (function->length && function->length->op == OP_INTEGER && !is_equal(function->length, arguments[1]))
+        if (function->length && function->length->op == OP_INTEGER &&
+            !is_equal(function->length, arguments[1]))
             routine_refuse(routine, "calls of %s with two different lengths", function->name);
         function->length = function->length ? function->length : arguments[1];
         g_autofree struct expr **operands =
@@ -60,21 +62,24 @@ static void raise_result(struct fortran *f, struct statement *statement)
 static void join_padding(struct fortran *f, struct statement *copy, struct statement *pad)
 {
     struct routine *routine = &f->routine;
-    if (!assigns_text(copy) || !assigns_text(pad) || copy->value->op != EXPR_TEXT || pad->value->op != OP_STRING ||
-        pad->value->integer != 1 || *pad->value->text != ' ')
+    if (!assigns_text(copy) || !assigns_text(pad) || copy->value->op != EXPR_TEXT ||
+        pad->value->op != OP_STRING || pad->value->integer != 1 || *pad->value->text != ' ')
         return;
     struct expr *start = copy->target->operands[0], *copied = copy->target->operands[1];
     struct place place;
     if (!is_equal(copied, copy->value->operands[1]) || !follows(f, start, copied, pad->target->operands[0]) ||
-        !place_at(f, start, &place) || !place.variable || expr_mentions(pad->target->operands[1], place.variable))
+        !place_at(f, start, &place) || !place.variable ||
+        expr_mentions(pad->target->operands[1], place.variable))
         return;
     struct linear total = {0};
     linear_add(&total, copied, 1, LINEAR_SAME_WIDTH);
     linear_add(&total, pad->target->operands[1], 1, LINEAR_SAME_WIDTH);
     const struct fortran_symbol *symbol = fortran_symbol(f, place.variable);
     if (symbol->rank && symbol->length->op == OP_INTEGER && symbol->length->integer > 0 &&
-        (place.offset.constant % symbol->length->integer + symbol->length->integer) % symbol->length->integer +
-                total.constant > symbol->length->integer)
+        (place.offset.constant % symbol->length->integer + symbol->length->integer) %
+                    symbol->length->integer +
+                total.constant >
+            symbol->length->integer)
         return;
     pad->target = text_at(f, start, linear_expr(routine, &total, OFFSET_TYPE));
     pad->value = copy->value;
@@ -89,7 +94,8 @@ static struct statement *only_assignment(const struct block *arm)
                : NULL;
 }
 
-bool fortran_says_less(const struct expr *condition, bool is_negated, struct expr *small, struct expr *large, int64_t margin)
+bool fortran_says_less(const struct expr *condition, bool is_negated, struct expr *small, struct expr *large,
+                       int64_t margin)
 {
     unsigned op = condition->op;
     if (op < OP_LESS || op > OP_GREATER_EQUAL || condition->operands[0]->type.kind != VALUE_INTEGER)
@@ -114,12 +120,14 @@ static void join_branches(struct fortran *f, struct block *block)
         if (!padded)
             continue;
         struct expr *length = padded->target->operands[1];
-        bool is_guard = arm->successors.items[0] == other &&
-                        fortran_says_less(block->condition, side, expr_integer(&f->routine, OFFSET_TYPE, 0), length, 0) &&
-                        (padded->value->op != EXPR_TEXT || length->op != OP_INTEGER);
+        bool is_guard =
+            arm->successors.items[0] == other &&
+            fortran_says_less(block->condition, side, expr_integer(&f->routine, OFFSET_TYPE, 0), length, 0) &&
+            (padded->value->op != EXPR_TEXT || length->op != OP_INTEGER);
         bool is_choice = cut && arm->successors.items[0] == other->successors.items[0] &&
                          padded->value->op == EXPR_TEXT && cut->value->op == EXPR_TEXT &&
-                         is_equal(length, cut->target->operands[1]) && is_equal(length, cut->value->operands[1]) &&
+                         is_equal(length, cut->target->operands[1]) &&
+                         is_equal(length, cut->value->operands[1]) &&
                          follows(f, padded->target->operands[0], NULL, cut->target->operands[0]) &&
                          follows(f, padded->value->operands[0], NULL, cut->value->operands[0]) &&
                          fortran_says_less(block->condition, side, padded->value->operands[1], length, 0);
@@ -134,7 +142,8 @@ static struct variable *filled_buffer(struct fortran *f, const struct statement 
     struct place place;
     bool is_start = assigns_text(statement) && place_at(f, statement->target->operands[0], &place) &&
                     !place.offset.count && !place.offset.constant;
-    return is_start && place.variable && place.variable->is_temporary && !fortran_symbol(f, place.variable)->rank &&
+    return is_start && place.variable && place.variable->is_temporary &&
+                   !fortran_symbol(f, place.variable)->rank &&
                    (statement->value->op == EXPR_CONCAT || statement->value->op == OP_CALL)
                ? place.variable
                : NULL;
@@ -163,9 +172,10 @@ static struct expr *forwarded(struct forwarding *forwarding, struct expr *value)
 {
     const struct statement *filling = forwarding->filling;
     if (value->op == EXPR_CONCAT)
-        return EXPR(&forwarding->f->routine, EXPR_CONCAT, TEXT_TYPE, forwarded(forwarding, value->operands[0]),
-                    forwarded(forwarding, value->operands[1]));
-    if (value->op != EXPR_TEXT || !follows(forwarding->f, filling->target->operands[0], NULL, value->operands[0]) ||
+        return EXPR(&forwarding->f->routine, EXPR_CONCAT, TEXT_TYPE,
+                    forwarded(forwarding, value->operands[0]), forwarded(forwarding, value->operands[1]));
+    if (value->op != EXPR_TEXT ||
+        !follows(forwarding->f, filling->target->operands[0], NULL, value->operands[0]) ||
         !is_equal(filling->target->operands[1], value->operands[1]))
         return value;
     forwarding->count++;
@@ -177,10 +187,10 @@ static uint32_t count_mentions(const struct routine *routine, const struct varia
     uint32_t count = 0;
     VEC_EACH (block, &routine->blocks) {
         count += expr_mentions((*block)->condition, variable);
-        count +=                 ((*block)->exit == EXIT_LABELS && expr_mentions((*block)->statement->value, variable));
+        count += ((*block)->exit == EXIT_LABELS && expr_mentions((*block)->statement->value, variable));
         VEC_EACH (statement, &(*block)->statements)
-            count += (*statement)->kind != STATEMENT_NONE &&
-                     (expr_mentions((*statement)->target, variable) || expr_mentions((*statement)->value, variable));
+            count += (*statement)->kind != STATEMENT_NONE && (expr_mentions((*statement)->target, variable) ||
+                                                              expr_mentions((*statement)->value, variable));
     }
     return count;
 }
@@ -190,7 +200,8 @@ static void forward_buffer(struct fortran *f, struct statement *filling, struct 
 {
     const struct variable *buffer = filled_buffer(f, filling);
     if (!buffer || !assigns_text(next) || expr_mentions(next->target, buffer) ||
-        (filling->value->has_call && (next->value->op != EXPR_TEXT || next->target->operands[0]->op == OP_POINTER_ADD)))
+        (filling->value->has_call &&
+         (next->value->op != EXPR_TEXT || next->target->operands[0]->op == OP_POINTER_ADD)))
         return;
     struct forwarding forwarding = {f, filling, 0};
     struct expr *value = forwarded(&forwarding, next->value);
@@ -200,7 +211,8 @@ static void forward_buffer(struct fortran *f, struct statement *filling, struct 
     filling->kind = STATEMENT_NONE;
 }
 
-static void each_pair(struct fortran *f, void (*join)(struct fortran *, struct statement *, struct statement *))
+static void each_pair(struct fortran *f,
+                      void (*join)(struct fortran *, struct statement *, struct statement *))
 {
     VEC_EACH (block, &f->routine.blocks)
         for (uint32_t i = 1; i < (*block)->statements.count; i++)
