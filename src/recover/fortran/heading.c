@@ -245,10 +245,9 @@ static struct variable *find_returned_variable(const struct routine *routine)
 static const struct gim_node *first_assignment(const struct routine *routine, const struct variable *variable)
 {
     const struct unit *unit = routine->unit;
-    uint32_t original = routine->is_ssa ? 0 : fortran_original_of(unit, routine->decl);
-    bool is_optimised = original && (unit->nodes[unit->decls[routine->decl].value].flags & NODE_IS_SSA);
+    uint32_t original = fortran_original_of(unit, routine->decl);
     const struct gim_node *statements =
-        function_part(unit, is_optimised ? original : routine->decl, FUNCTION_STATEMENTS);
+        function_part(unit, original ? original : routine->decl, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
         const struct gim_node *target = node_operand(unit, statement, 0);

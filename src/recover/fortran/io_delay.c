@@ -25,7 +25,8 @@ static bool reaches(const struct delay *delay, const struct block *from, const s
 }
 
 /* Marks the blocks that follow `from` within the statement, without passing `avoided`. */
-static void flood(const struct delay *delay, const struct block *from, const struct block *avoided, bool *marks)
+static void flood(const struct delay *delay, const struct block *from, const struct block *avoided,
+                  bool *marks)
 {
     VEC_EACH (next, &from->successors) {
         uint32_t order = order_of(delay, *next);
@@ -55,13 +56,16 @@ static bool is_exposed(const struct expr *expr, const struct variable *written)
                         !written->is_temporary && own->storage != STORAGE_PARAMETER);
 }
 
-static bool disturbs(const struct io_span *span, const struct statement *statement, const struct expr *value, bool has_call)
+static bool disturbs(const struct io_span *span, const struct statement *statement, const struct expr *value,
+                     bool has_call)
 {
     if (statement->kind == STATEMENT_NONE || *io_span_call(span, statement))
         return false;
-    if (has_call || ((statement->value->has_call || statement->kind == STATEMENT_KEYWORD) && is_exposed(value, NULL)))
+    if (has_call ||
+        ((statement->value->has_call || statement->kind == STATEMENT_KEYWORD) && is_exposed(value, NULL)))
         return true;
-    return statement->target && expr_root(statement->target) && is_exposed(value, expr_root(statement->target));
+    return statement->target && expr_root(statement->target) &&
+           is_exposed(value, expr_root(statement->target));
 }
 
 /* Whether a value at `site` could be another by the end of the statement. */
@@ -72,9 +76,11 @@ static bool goes_stale(const struct delay *delay, struct io_site site, const str
         if (disturbs(span, site.block->statements.items[i], value, value->has_call))
             return true;
     VEC_EACH (block, &span->blocks) {
-        if (io_span_finishes(span, *block) || (order_of(delay, site.block) != NO_ID && !reaches(delay, site.block, *block)))
+        if (io_span_finishes(span, *block) ||
+            (order_of(delay, site.block) != NO_ID && !reaches(delay, site.block, *block)))
             continue;
-        if ((*block)->condition && (value->has_call || ((*block)->condition->has_call && is_exposed(value, NULL))))
+        if ((*block)->condition &&
+            (value->has_call || ((*block)->condition->has_call && is_exposed(value, NULL))))
             return true;
         VEC_EACH (statement, &(*block)->statements)
             if (disturbs(span, *statement, value, value->has_call))
@@ -85,7 +91,8 @@ static bool goes_stale(const struct delay *delay, struct io_site site, const str
 
 static void assign(struct fortran *f, struct io_site site, struct expr *target, struct expr *value)
 {
-    fortran_insert(site.block, site.index, statement_new(&f->routine, STATEMENT_ASSIGN, target, value, f->routine.line));
+    fortran_insert(site.block, site.index,
+                   statement_new(&f->routine, STATEMENT_ASSIGN, target, value, f->routine.line));
 }
 
 static struct expr *new_copy(struct fortran *f, struct value_type type)
@@ -117,10 +124,12 @@ static struct expr *new_store(struct delay *delay, struct value_type type, struc
     struct fortran *f = delay->span->f;
     struct variable *store = fortran_new_vector(f, type, NULL);
     if (type.kind == VALUE_TEXT && length->op != OP_INTEGER)
-        return routine_refuse(&f->routine, "strings of varying length in a loop of an I/O list that has other effects");
+        return routine_refuse(&f->routine,
+                              "strings of varying length in a loop of an I/O list that has other effects");
     fortran_symbol(f, store)->length = type.kind == VALUE_TEXT ? length : NULL;
     VEC_EACH (start, &delay->span->starts)
-        fortran_allocate(f, start->block, start->block->statements.count, store, raised_integer(f, DEFAULT_INTEGER, 0));
+        fortran_allocate(f, start->block, start->block->statements.count, store,
+                         raised_integer(f, DEFAULT_INTEGER, 0));
     return raise_variable(f, store);
 }
 
@@ -149,9 +158,10 @@ static struct expr *keep_item(struct delay *delay, struct io_site site)
     }
     if (is_array_call(statement->value))
         return collect(delay, statement, item);
-    struct expr *copy = item->type.kind == VALUE_TEXT
-                            ? expr_variable(&f->routine, fortran_new_text(f, item_length(statement->value, false)))
-                            : new_copy(f, item->type);
+    struct expr *copy =
+        item->type.kind == VALUE_TEXT
+            ? expr_variable(&f->routine, fortran_new_text(f, item_length(statement->value, false)))
+            : new_copy(f, item->type);
     *statement = *statement_new(&f->routine, STATEMENT_ASSIGN, copy, item, statement->line);
     return fortran_value(f, copy);
 }
@@ -165,9 +175,12 @@ static struct expr *collect_loop(struct delay *delay, const io_site_vec *sites)
         struct statement *statement = sites->items[0].block->statements.items[sites->items[0].index];
         return collect(delay, statement, io_span_item(delay->span, statement->value));
     }
-    struct expr *turns = new_store(delay, DEFAULT_INTEGER, NULL), *sizes = new_store(delay, DEFAULT_INTEGER, NULL);
-    struct expr *turn = fortran_value(f, new_copy(f, DEFAULT_INTEGER)), *index = fortran_value(f, new_copy(f, DEFAULT_INTEGER));
-    struct expr *size = RAISED(f, EXPR_ELEMENT, DEFAULT_INTEGER, sizes, turn), *one = raised_integer(f, DEFAULT_INTEGER, 1);
+    struct expr *turns = new_store(delay, DEFAULT_INTEGER, NULL),
+                *sizes = new_store(delay, DEFAULT_INTEGER, NULL);
+    struct expr *turn = fortran_value(f, new_copy(f, DEFAULT_INTEGER)),
+                *index = fortran_value(f, new_copy(f, DEFAULT_INTEGER));
+    struct expr *size = RAISED(f, EXPR_ELEMENT, DEFAULT_INTEGER, sizes, turn),
+                *one = raised_integer(f, DEFAULT_INTEGER, 1);
     g_autofree struct expr **items = g_new(struct expr *, sites->count);
     for (uint32_t i = sites->count; i-- > 0;) {
         struct io_site site = sites->items[i];
@@ -177,11 +190,15 @@ static struct expr *collect_loop(struct delay *delay, const io_site_vec *sites)
         struct expr *store = collect(delay, statement, io_span_item(delay->span, statement->value));
         struct expr *number = raised_integer(f, DEFAULT_INTEGER, i + 1);
         fortran_insert(site.block, site.index + 1, appending(f, turns, number));
-        fortran_insert(site.block, site.index + 1, appending(f, sizes, INTRINSIC(f, "SIZE", DEFAULT_INTEGER, store)));
-        struct expr *is_turn = RAISED(f, OP_EQUAL, DEFAULT_LOGICAL, RAISED(f, EXPR_ELEMENT, DEFAULT_INTEGER, turns, turn), number);
+        fortran_insert(site.block, site.index + 1,
+                       appending(f, sizes, INTRINSIC(f, "SIZE", DEFAULT_INTEGER, store)));
+        struct expr *is_turn = RAISED(f, OP_EQUAL, DEFAULT_LOGICAL,
+                                      RAISED(f, EXPR_ELEMENT, DEFAULT_INTEGER, turns, turn), number);
         struct expr *value = RAISED(f, EXPR_ELEMENT, store->type, store, index);
-        items[i] = io_implied_do(f, &(expr_vec){&value, 1, 1}, index, size,
-                                 INTRINSIC(f, "MERGE", DEFAULT_INTEGER, size, raised_integer(f, DEFAULT_INTEGER, 0), is_turn), NULL);
+        items[i] = io_implied_do(
+            f, &(expr_vec){&value, 1, 1}, index, size,
+            INTRINSIC(f, "MERGE", DEFAULT_INTEGER, size, raised_integer(f, DEFAULT_INTEGER, 0), is_turn),
+            NULL);
     }
     return io_implied_do(f, &(expr_vec){items, sites->count, sites->count}, turn, one,
                          INTRINSIC(f, "SIZE", DEFAULT_INTEGER, turns), NULL);
@@ -228,7 +245,8 @@ static void find_parts(struct delay *delay)
         struct block *block = span->blocks.items[order];
         bool is_first = true;
         for (uint32_t other = 0; other < order; other++)
-            is_first &= !reaches(delay, block, span->blocks.items[other]) || !reaches(delay, span->blocks.items[other], block);
+            is_first &= !reaches(delay, block, span->blocks.items[other]) ||
+                        !reaches(delay, span->blocks.items[other], block);
         io_site_vec sites = {0};
         if (!reaches(delay, block, block))
             add_transfers(span, block, &sites);
@@ -258,7 +276,8 @@ static struct expr *flag_of(struct delay *delay, struct part *part)
         return part->flag;
     part->flag = new_copy(f, DEFAULT_INTEGER);
     VEC_EACH (start, &delay->span->starts)
-        assign(f, (struct io_site){start->block, start->block->statements.count}, part->flag, expr_integer(routine, DEFAULT_INTEGER, 0));
+        assign(f, (struct io_site){start->block, start->block->statements.count}, part->flag,
+               expr_integer(routine, DEFAULT_INTEGER, 0));
     struct block *home = part->site.block;
     assign(f, (struct io_site){home->exit == EXIT_COUNT ? home->successors.items[0] : home, 0}, part->flag,
            expr_integer(routine, DEFAULT_INTEGER, 1));
@@ -272,7 +291,8 @@ static struct expr *keep_specifiers(struct delay *delay)
     struct fortran *f = span->f;
     struct io_site first = span->starts.items[0];
     struct expr *call = first.block->statements.items[first.index]->value;
-    g_autofree struct expr **operands = g_memdup2((const void *)call->operands, call->count * sizeof *operands);
+    g_autofree struct expr **operands =
+        g_memdup2((const void *)call->operands, call->count * sizeof *operands);
     for (uint32_t i = 3; i < call->count; i += 2) {
         bool is_address = operands[i]->type.kind == VALUE_POINTER;
         struct expr *offset = operands[i]->op == OP_POINTER_ADD ? operands[i]->operands[1] : NULL;
@@ -290,7 +310,8 @@ static struct expr *keep_specifiers(struct delay *delay)
         VEC_EACH (start, &span->starts)
             assign(f, (struct io_site){start->block, start->block->statements.count}, copy,
                    offset ? offset : start->block->statements.items[start->index]->value->operands[i]);
-        operands[i] = offset ? EXPR(&f->routine, OP_POINTER_ADD, ADDRESS_TYPE, operands[i]->operands[0], copy) : copy;
+        operands[i] =
+            offset ? EXPR(&f->routine, OP_POINTER_ADD, ADDRESS_TYPE, operands[i]->operands[0], copy) : copy;
     }
     return expr_rebuild(&f->routine, call, operands);
 }
@@ -304,7 +325,8 @@ static void finish(struct delay *delay, struct block *block, const struct expr *
         if (!reaches(delay, part->site.block, block))
             continue;
         vec_push(&items, may_be_skipped(delay, part, block)
-                             ? io_span_item(delay->span, io_optional_items(f, &(expr_vec){&part->item, 1, 1}, flag_of(delay, part)))
+                             ? io_span_item(delay->span, io_optional_items(f, &(expr_vec){&part->item, 1, 1},
+                                                                           flag_of(delay, part)))
                              : part->item);
     }
     io_span_replace(delay->span, (struct io_site){block, 0}, start, &items);

@@ -19,19 +19,21 @@ struct gathering {
     VEC(struct field_store) stores;
     struct multimap by_record, by_field;
     struct expr *no_error;
-    struct map outcomes; /* record -> variable id */
+    struct map outcomes;            /* record -> variable id */
     VEC(struct field_store) copies; /* assignments to insert before stores */
 };
 
 static bool is_record(const struct fortran *f, const struct variable *variable)
 {
-    return variable && variable->is_temporary && f->routine.unit->types[variable->type.id].kind == TYPE_STRUCT &&
+    return variable && variable->is_temporary &&
+           f->routine.unit->types[variable->type.id].kind == TYPE_STRUCT &&
            (strstr(variable->name, "parm.") || fortran_is_temporary(variable, "atmp"));
 }
 
 static struct variable *record_at(struct fortran *f, struct expr *address)
 {
-    struct variable *variable = address->type.kind == VALUE_POINTER ? expr_root(expr_peek_bare(address)) : NULL;
+    struct variable *variable =
+        address->type.kind == VALUE_POINTER ? expr_root(expr_peek_bare(address)) : NULL;
     return is_record(f, variable) ? variable : NULL;
 }
 
@@ -41,13 +43,15 @@ static uint64_t key_of(const struct variable *record, int64_t offset)
 }
 
 /* The part of a stored value that falls in a field which starts `skipped` bytes into it. */
-static struct expr *part_of(struct routine *routine, struct expr *value, int64_t skipped, struct value_type field)
+static struct expr *part_of(struct routine *routine, struct expr *value, int64_t skipped,
+                            struct value_type field)
 {
     struct expr *known = expr_peek(value);
     if (known->op == OP_AGGREGATE && !known->count)
         return expr_integer(routine, field, 0);
     if (known->op == OP_INTEGER)
-        return expr_integer(routine, field, skipped < 8 ? linear_wrap(known->integer >> 8 * skipped, field.bytes) : 0);
+        return expr_integer(routine, field,
+                            skipped < 8 ? linear_wrap(known->integer >> 8 * skipped, field.bytes) : 0);
     if (skipped == 0 && value->type.bytes == field.bytes) {
         if (field.kind != VALUE_POINTER || value->type.kind == VALUE_POINTER)
             return value;
@@ -107,11 +111,13 @@ static void find_reaching(const struct gathering *gathering, uint64_t key, struc
     struct map seen = {0};
     block_vec pending = {0};
     vec_push(&pending, home);
- for (; pending.count; index = NO_ID) {
+    for (; pending.count; index = NO_ID) {
         const struct block *block = vec_pop(&pending);
         uint32_t latest = NO_ID;
-        MULTIMAP_EACH (at, &gathering->by_field, key) {
-            const struct field_store *store = &gathering->stores.items[multimap_value(&gathering->by_field, at)];
+        MULTIMAP_EACH(at, &gathering->by_field, key)
+        {
+            const struct field_store *store =
+                &gathering->stores.items[multimap_value(&gathering->by_field, at)];
             if (store->block == block && store->index < index)
                 latest = multimap_value(&gathering->by_field, at);
         }
@@ -127,7 +133,8 @@ static void find_reaching(const struct gathering *gathering, uint64_t key, struc
 }
 
 /* NULL if nothing is stored there. Different values meet in a carrier, as at a PHI. */
-static struct expr *stored_value(struct gathering *gathering, uint64_t key, struct block *block, uint32_t index)
+static struct expr *stored_value(struct gathering *gathering, uint64_t key, struct block *block,
+                                 uint32_t index)
 {
     struct routine *routine = &gathering->f->routine;
     id_vec reaching = {0};
@@ -136,14 +143,16 @@ static struct expr *stored_value(struct gathering *gathering, uint64_t key, stru
     bool is_same = true;
     VEC_EACH (id, &reaching) {
         struct expr *other = gathering->stores.items[*id].value;
-        is_same &= other == value || (value->op != OP_DECL && other->op != OP_DECL && expr_same(value, other));
+        is_same &=
+            other == value || (value->op != OP_DECL && other->op != OP_DECL && expr_same(value, other));
     }
     if (!is_same) {
         struct variable *carrier = routine_new_temporary(routine, value->type);
         value = expr_variable(routine, carrier);
         VEC_EACH (id, &reaching) {
             struct field_store copy = gathering->stores.items[*id];
-            copy.statement = statement_new(routine, STATEMENT_ASSIGN, value, copy.value, copy.statement->line);
+            copy.statement =
+                statement_new(routine, STATEMENT_ASSIGN, value, copy.value, copy.statement->line);
             vec_push(&gathering->copies, copy);
         }
     }
@@ -151,7 +160,8 @@ static struct expr *stored_value(struct gathering *gathering, uint64_t key, stru
     return value;
 }
 
-static void add_pair(struct routine *routine, expr_vec *operands, const struct field_store *field, struct expr *value)
+static void add_pair(struct routine *routine, expr_vec *operands, const struct field_store *field,
+                     struct expr *value)
 {
     struct expr *word = fortran_raised(expr_text(routine, EXPR_WORD, field->name, NULL));
     word->variable = field->record;
@@ -167,10 +177,12 @@ static bool is_unimportant(const char *field)
     return g_strv_contains(fields, field);
 }
 
-static void add_record(struct gathering *gathering, struct variable *record, struct io_site site, expr_vec *operands)
+static void add_record(struct gathering *gathering, struct variable *record, struct io_site site,
+                       expr_vec *operands)
 {
     struct routine *routine = &gathering->f->routine;
-    MULTIMAP_EACH (at, &gathering->by_record, record->id) {
+    MULTIMAP_EACH(at, &gathering->by_record, record->id)
+    {
         uint32_t id = multimap_value(&gathering->by_record, at);
         const struct field_store *field = &gathering->stores.items[id];
         uint64_t key = key_of(record, field->offset);
@@ -208,7 +220,8 @@ static struct expr *boxed_item(struct routine *routine, struct expr *address, st
         if (statement->kind == STATEMENT_ASSIGN && statement->target->variable == copy) {
             const struct expr *value = statement->value;
             bool is_plain = value->op == OP_DECL ? value->variable->is_intermediate
-                                                 : !value->count || (value->op == OP_COMPLEX && !value->operands[0]->variable &&
+                                                 : !value->count || (value->op == OP_COMPLEX &&
+                                                                     !value->operands[0]->variable &&
                                                                      !value->operands[1]->variable);
             return is_plain ? EXPR(routine, EXPR_BOXED, address->type, statement->value) : address;
         }
@@ -273,7 +286,8 @@ static bool is_under_way(const struct variable *record, struct io_site site)
 static bool is_no_error(const struct gathering *gathering, struct expr *expr)
 {
     expr = expr_peek(expr);
-    bool keeps_zero = expr->op == OP_CONVERT || expr->op == OP_BIT_AND || (expr->op == OP_NOT_EQUAL && expr_is_integer(expr->operands[1], 0));
+    bool keeps_zero = expr->op == OP_CONVERT || expr->op == OP_BIT_AND ||
+                      (expr->op == OP_NOT_EQUAL && expr_is_integer(expr->operands[1], 0));
     return expr == gathering->no_error || (keeps_zero && is_no_error(gathering, expr->operands[0]));
 }
 
@@ -304,8 +318,10 @@ static void forward_load(struct gathering *gathering, struct io_site site)
         return;
     /* The flags come first in every parameter block. */
     bool is_outcome = strstr(place.variable->name, "_parm.") && place.offset.constant == 0;
-    struct expr *value = is_outcome && is_under_way(place.variable, site) ? gathering->no_error : is_outcome ? outcome_of(gathering, place.variable)
-                                    : stored_value(gathering, key_of(place.variable, place.offset.constant), site.block, site.index);
+    struct expr *value = is_outcome && is_under_way(place.variable, site) ? gathering->no_error
+                         : is_outcome ? outcome_of(gathering, place.variable)
+                                      : stored_value(gathering, key_of(place.variable, place.offset.constant),
+                                                     site.block, site.index);
     if (value && value->type.bytes == statement->value->type.bytes)
         statement->value = value;
 }
@@ -313,7 +329,8 @@ static void forward_load(struct gathering *gathering, struct io_site site)
 static int compare_backwards(const void *left, const void *right)
 {
     const struct field_store *a = left, *b = right;
-    return a->index != b->index ? (a->index < b->index) - (a->index > b->index) : (a->offset < b->offset) - (a->offset > b->offset);
+    return a->index != b->index ? (a->index < b->index) - (a->index > b->index)
+                                : (a->offset < b->offset) - (a->offset > b->offset);
 }
 
 void fortran_gather_io_fields(struct fortran *f)
@@ -328,7 +345,8 @@ void fortran_gather_io_fields(struct fortran *f)
             if (statement->kind != STATEMENT_ASSIGN || !in_record(f, statement->target, &place))
                 continue;
             add_fields(&gathering,
-                       (struct field_store){.record = place.variable, .statement = statement, .block = *block, .index = i},
+                       (struct field_store){
+                           .record = place.variable, .statement = statement, .block = *block, .index = i},
                        place.offset.constant, place.variable->type.id);
             statement->kind = STATEMENT_NONE;
         }

@@ -5,9 +5,9 @@
 #include "recover/fortran/io.h"
 #include "recover/fortran/places.h"
 
-/* io_fields.c, in SSA form. What is stored in parameter blocks and descriptors moves to the calls that read it,
- * as further pairs of operands: an EXPR_WORD with the record, field and dimension, and the value. The field
- * IO_OUTCOME is the variable that stands for the library's result. */
+/* io_fields.c, in SSA form. What is stored in parameter blocks and descriptors moves to the calls that read
+ * it, as further pairs of operands: an EXPR_WORD with the record, field and dimension, and the value. The
+ * field IO_OUTCOME is the variable that stands for the library's result. */
 void fortran_gather_io_fields(struct fortran *f);
 #define IO_OUTCOME "outcome"
 
@@ -28,9 +28,9 @@ struct io_span {
     struct variable *parameters;
     const struct io_verb *verb;
     io_site_vec starts;
-    block_vec blocks;  /* in reverse postorder */
+    block_vec blocks;    /* in reverse postorder */
     struct map finishes; /* the ids of the blocks that hold the last call, and nothing else */
-    struct map orders; /* block id -> index in `blocks` */
+    struct map orders;   /* block id -> index in `blocks` */
 };
 
 /* The library function that a statement calls with the span's parameter block; else "". */

@@ -47,7 +47,8 @@ static struct expr *bind_fields(struct io_region *region, const struct expr *cal
 
 static struct io_region region_for(const struct io_span *span)
 {
-    return (struct io_region){.f = span->f, .parameters = span->parameters, .verb = span->verb, .bindings.f = span->f};
+    return (struct io_region){
+        .f = span->f, .parameters = span->parameters, .verb = span->verb, .bindings.f = span->f};
 }
 
 static void region_free(struct io_region *region)
@@ -72,7 +73,8 @@ struct expr *io_span_item(const struct io_span *span, struct expr *item)
     expr_vec items = {0};
     for (uint32_t i = 0; i < parts[0]->count; i++)
         vec_push(&items, io_span_item(span, parts[0]->operands[i]));
-    item = io_implied_do(f, &items, fortran_value(f, parts[1]), raise_index(f, parts[2]), raise_index(f, parts[3]),
+    item = io_implied_do(f, &items, fortran_value(f, parts[1]), raise_index(f, parts[2]),
+                         raise_index(f, parts[3]),
                          expr_is_integer(parts[4], 1) ? NULL : raise_index(f, parts[4]));
     vec_free(&items);
     return item;
@@ -91,14 +93,16 @@ static void read_namelist(struct io_region *region, const struct io_span *span, 
             continue;
         struct variable *member = expr_root(fortran_referent(f, operands[2], NULL));
         const struct expr *name = fortran_referent(f, operands[3], NULL);
-        if (!member || name->op != OP_STRING || g_ascii_strcasecmp(name->text, fortran_symbol(f, member)->name) != 0)
+        if (!member || name->op != OP_STRING ||
+            g_ascii_strcasecmp(name->text, fortran_symbol(f, member)->name) != 0)
             routine_refuse(&f->routine, "a namelist member that inlining has replaced or renamed");
         else
             vec_push(&region->namelist, expr_variable(&f->routine, member));
     }
 }
 
-void io_span_replace(const struct io_span *span, struct io_site site, const struct expr *start, const expr_vec *items)
+void io_span_replace(const struct io_span *span, struct io_site site, const struct expr *start,
+                     const expr_vec *items)
 {
     static const char *const branches[] = {"ERR=", "END=", "EOR="};
     struct fortran *f = span->f;
@@ -115,9 +119,11 @@ void io_span_replace(const struct io_span *span, struct io_site site, const stru
     for (unsigned i = 0; i < G_N_ELEMENTS(branches); i++)
         if (flags & IO_HAS_ERR << i)
             vec_push(&specifiers, fortran_add_outcome(f, site.block, next, outcome, i + 1, branches[i]));
-    struct expr *parts[] = {io_list(f, specifiers.count, specifiers.items), io_list(f, items->count, items->items)};
-    *statement = *fortran_keyword(f, arena_printf(&f->routine.arena, "%s (%%)%s", span->verb->keyword, items->count ? " %" : ""),
-                                  io_list(f, items->count ? 2 : 1, parts));
+    struct expr *parts[] = {io_list(f, specifiers.count, specifiers.items),
+                            io_list(f, items->count, items->items)};
+    *statement = *fortran_keyword(
+        f, arena_printf(&f->routine.arena, "%s (%%)%s", span->verb->keyword, items->count ? " %" : ""),
+        io_list(f, items->count ? 2 : 1, parts));
     statement->only_reads = span->verb->block == IO_TRANSFER && !span->verb->is_input &&
                             !bindings_get(&region.bindings, span->parameters, "iostat", 0) &&
                             !bindings_get(&region.bindings, span->parameters, "iolength", 0);
@@ -129,7 +135,8 @@ static void add_blocks(struct io_span *span, struct block *block)
 {
     if (!map_add(&span->orders, block->id))
         return;
-    if (block->statements.count && strcmp(io_span_call(span, block->statements.items[0]), span->verb->finish) == 0)
+    if (block->statements.count &&
+        strcmp(io_span_call(span, block->statements.items[0]), span->verb->finish) == 0)
         map_add(&span->finishes, block->id);
     for (uint32_t i = block->successors.count; !io_span_finishes(span, block) && i-- > 0;)
         add_blocks(span, block->successors.items[i]);
@@ -155,7 +162,9 @@ static void raise_lists(struct io_span *span)
     g_autofree expr_vec *lists = g_new0(expr_vec, span->starts.count);
     bool is_plain = true;
     for (uint32_t i = 0; i < span->starts.count && span->verb->finish; i++)
-        is_plain = is_plain && io_walk(span, (struct io_site){span->starts.items[i].block->successors.items[0], 0}, false, &lists[i]);
+        is_plain =
+            is_plain && io_walk(span, (struct io_site){span->starts.items[i].block->successors.items[0], 0},
+                                false, &lists[i]);
     for (uint32_t i = 0; i < span->starts.count; i++) {
         struct io_site start = span->starts.items[i];
         for (uint32_t k = 0; is_plain && k < lists[i].count; k++)
@@ -169,7 +178,8 @@ static void raise_lists(struct io_span *span)
     else if (!is_plain)
         io_delay(span);
     VEC_EACH (block, &span->blocks)
-        for (uint32_t i = 0; is_plain && i < (io_span_finishes(span, *block) ? 1 : (*block)->statements.count); i++)
+        for (uint32_t i = 0;
+             is_plain && i < (io_span_finishes(span, *block) ? 1 : (*block)->statements.count); i++)
             if (*io_span_call(span, (*block)->statements.items[i]))
                 (*block)->statements.items[i]->kind = STATEMENT_NONE;
 }
@@ -203,8 +213,9 @@ static void find_starts(struct fortran *f, io_site_vec *starts, struct multimap 
 static bool is_idle(const struct block *head)
 {
     const struct variable *counter = head->statement->target->variable;
-    if (head->successors.items[0] != head || head->statement->value->has_call || !counter || counter->is_addressed ||
-        counter->storage != STORAGE_LOCAL || g_str_has_prefix(counter->name, "__result"))
+    if (head->successors.items[0] != head || head->statement->value->has_call || !counter ||
+        counter->is_addressed || counter->storage != STORAGE_LOCAL ||
+        g_str_has_prefix(counter->name, "__result"))
         return false;
     struct map seen = {0};
     block_vec pending = {0};
@@ -215,11 +226,14 @@ static bool is_idle(const struct block *head)
         bool is_set = false;
         for (uint32_t i = 0; i < block->statements.count && !is_set; i++) {
             const struct statement *statement = block->statements.items[i];
-            is_set = statement->kind != STATEMENT_NONE && statement->target && statement->target->variable == counter;
-            is_read |= expr_mentions(statement->value, counter) || (!is_set && expr_mentions(statement->target, counter));
+            is_set = statement->kind != STATEMENT_NONE && statement->target &&
+                     statement->target->variable == counter;
+            is_read |= expr_mentions(statement->value, counter) ||
+                       (!is_set && expr_mentions(statement->target, counter));
         }
-        is_read |= !is_set && (expr_mentions(block->condition, counter) ||
-                               (block->exit == EXIT_LABELS && expr_mentions(block->statement->value, counter)));
+        is_read |=
+            !is_set && (expr_mentions(block->condition, counter) ||
+                        (block->exit == EXIT_LABELS && expr_mentions(block->statement->value, counter)));
         VEC_EACH (next, &block->successors)
             if (!is_set && map_add(&seen, (*next)->id))
                 vec_push(&pending, *next);
@@ -249,14 +263,16 @@ static bool is_straight(const struct io_span *span, struct io_site start)
 {
     const struct block *body = start.block->successors.items[0];
     const struct block *last = body->exit == EXIT_GOTO ? body->successors.items[0] : NULL;
-    return !span->verb->finish || (last && last->id == body->id + 1 && last->statements.count &&
-                                   strcmp(io_span_call(span, last->statements.items[0]), span->verb->finish) == 0);
+    return !span->verb->finish ||
+           (last && last->id == body->id + 1 && last->statements.count &&
+            strcmp(io_span_call(span, last->statements.items[0]), span->verb->finish) == 0);
 }
 
 /* Copies that branch may share code, and are raised together. */
 static void add_start(struct io_span *span, struct io_site start)
 {
-    if (start.block->statements.count > start.index && start.block->statements.items[start.index]->kind == STATEMENT_CALL &&
+    if (start.block->statements.count > start.index &&
+        start.block->statements.items[start.index]->kind == STATEMENT_CALL &&
         (!span->starts.count || (!is_straight(span, span->starts.items[0]) && !is_straight(span, start))))
         vec_push(&span->starts, start);
 }
@@ -267,13 +283,16 @@ void fortran_raise_optimised_io(struct fortran *f)
     struct multimap by_parameters = {0};
     find_starts(f, &starts, &by_parameters);
     VEC_EACH (start, &starts) {
-        const struct statement *statement = start->block->exit == EXIT_LABELS ? NULL : start->block->statements.items[start->index];
+        const struct statement *statement =
+            start->block->exit == EXIT_LABELS ? NULL : start->block->statements.items[start->index];
         if (!statement || statement->kind != STATEMENT_CALL || f->routine.refusal)
             continue;
-        struct io_span span = {.f = f, .parameters = parameters_of(statement), .verb = io_verb_of(expr_callee(statement->value))};
+        struct io_span span = {.f = f,
+                               .parameters = parameters_of(statement),
+                               .verb = io_verb_of(expr_callee(statement->value))};
         f->routine.line = statement->line;
-        MULTIMAP_EACH (at, &by_parameters, span.parameters->id)
-            add_start(&span, starts.items[multimap_value(&by_parameters, at)]);
+        MULTIMAP_EACH(at, &by_parameters, span.parameters->id)
+        add_start(&span, starts.items[multimap_value(&by_parameters, at)]);
         if (span.verb->finish)
             order_blocks(&span);
         raise_lists(&span);

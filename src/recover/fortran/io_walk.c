@@ -123,11 +123,13 @@ static void read_statement(struct walk *walk, const struct statement *statement,
         /* The code that stays would see what the function did too early. */
         for (uint32_t i = 2; i < statement->value->count; i++)
             VEC_EACH (known, &walk->known)
-                walk->has_failed |= statement->value->operands[i]->has_call &&
- (known->variable->storage != STORAGE_LOCAL || (known->value && known->value->op != OP_INTEGER && !known->value->variable &&
- !known->variable->is_temporary && !known->variable->is_addressed));
-    } else if (target && !is_overlaid(walk, target) &&
-               target->type.kind <= VALUE_COMPLEX && !statement->value->has_call) {
+                walk->has_failed |=
+                    statement->value->operands[i]->has_call &&
+                    (known->variable->storage != STORAGE_LOCAL ||
+                     (known->value && known->value->op != OP_INTEGER && !known->value->variable &&
+                      !known->variable->is_temporary && !known->variable->is_addressed));
+    } else if (target && !is_overlaid(walk, target) && target->type.kind <= VALUE_COMPLEX &&
+               !statement->value->has_call) {
         set(walk, target, value_of(walk, statement->value));
         vec_push(&walk->earlier, statement->value);
     } else if (statement->kind != STATEMENT_NONE) {
@@ -161,10 +163,12 @@ static void forget_loop(struct walk *walk, const struct block *head)
     vec_free(&pending);
 }
 
-static struct expr *implied_do(struct fortran *f, const expr_vec *items, struct expr *variable, struct expr *const *range)
+static struct expr *implied_do(struct fortran *f, const expr_vec *items, struct expr *variable,
+                               struct expr *const *range)
 {
-    return EXPR(&f->routine, EXPR_IMPLIED_DO, VOID_TYPE, expr_new(&f->routine, OP_LIST, VOID_TYPE, items->count, items->items),
-                variable, range[0], range[1], range[2]);
+    return EXPR(&f->routine, EXPR_IMPLIED_DO, VOID_TYPE,
+                expr_new(&f->routine, OP_LIST, VOID_TYPE, items->count, items->items), variable, range[0],
+                range[1], range[2]);
 }
 
 struct expr *io_optional_items(struct fortran *f, const expr_vec *items, struct expr *count)
@@ -182,7 +186,8 @@ static void read_loop(struct walk *walk, const struct block *head, expr_vec *ite
     struct fortran *f = walk->span->f;
     const struct statement *count = head->statement;
     struct expr *range = needed(walk, count->value);
-    struct variable *own = count->target->variable, *counter = routine_new_temporary(&f->routine, signed_type(own->type));
+    struct variable *own = count->target->variable,
+                    *counter = routine_new_temporary(&f->routine, signed_type(own->type));
     counter->origin = own->is_temporary ? own->origin : own;
     forget_loop(walk, head);
     set(walk, own, expr_variable(&f->routine, counter));
@@ -224,7 +229,8 @@ static void read_iteration(struct walk *walk, struct cycle *cycle, expr_vec *bod
     walk->cycle = cycle;
     read_path(walk, (struct io_site){(struct block *)cycle->head, 0}, cycle->head, body);
     walk->cycle = outer;
-    walk->has_failed |= !cycle->goes_on || (cycle->items_before_test && cycle->items_before_test != body->count);
+    walk->has_failed |=
+        !cycle->goes_on || (cycle->items_before_test && cycle->items_before_test != body->count);
 }
 
 /* What the loop adds to a variable in each iteration; else 0. It may do so by way of an equal one. */
@@ -244,7 +250,8 @@ static int64_t step_of(const struct walk *walk, const known_vec *entry, const st
 }
 
 /* The last value of the counter for which the test holds; else NULL. */
-static struct expr *last_passing(struct routine *routine, struct expr *test, struct expr *counter, int64_t step, int64_t extra)
+static struct expr *last_passing(struct routine *routine, struct expr *test, struct expr *counter,
+                                 int64_t step, int64_t extra)
 {
     if (test->op < OP_LESS || test->op > OP_NOT_EQUAL || test->operands[0]->type.kind != VALUE_INTEGER)
         return NULL;
@@ -270,7 +277,8 @@ static const struct block *read_cycle(struct walk *walk, struct cycle *cycle, ex
     known_vec entry = {0};
     expr_vec body = {0};
     VEC_EACH (block, &walk->span->blocks)
-        for (uint32_t i = 0; map_get(&cycle->members, (*block)->id) != NO_ID && i < (*block)->statements.count; i++) {
+        for (uint32_t i = 0;
+             map_get(&cycle->members, (*block)->id) != NO_ID && i < (*block)->statements.count; i++) {
             struct expr *target = (*block)->statements.items[i]->target;
             if (target && target->op == OP_DECL && !find(&entry, target->variable))
                 vec_push(&entry, (struct known){target->variable, value_of(walk, target)});
@@ -300,19 +308,31 @@ static const struct block *read_cycle(struct walk *walk, struct cycle *cycle, ex
     if (first && !walk->has_failed)
         read_iteration(walk, cycle, &body);
     bool tests_last = cycle->items_before_test > 0;
-    struct expr *last = first && !walk->has_failed
-                            ? last_passing(routine, cycle->goes_on, counter, steps[lead], tests_last ? steps[lead] : 0)
-                            : NULL;
+    struct expr *last = first && !walk->has_failed ? last_passing(routine, cycle->goes_on, counter,
+                                                                  steps[lead], tests_last ? steps[lead] : 0)
+                                                   : NULL;
     walk->has_failed |= !last;
     if (last && tests_last)
         last = EXPR(routine, steps[lead] > 0 ? OP_MAX : OP_MIN, OFFSET_TYPE, first, last);
     if (last && body.count)
-        vec_push(items, implied_do(f, &body, counter, (struct expr *[]){first, last, expr_integer(routine, DEFAULT_INTEGER, steps[lead])}));
+        vec_push(items, implied_do(f, &body, counter,
+                                   (struct expr *[]){first, last,
+                                                     expr_integer(routine, DEFAULT_INTEGER, steps[lead])}));
     VEC_EACH (known, &entry)
         set(walk, known->variable, NULL);
     vec_free(&entry);
     vec_free(&body);
     return cycle->after;
+}
+
+/* Without the comparison of a logical value with false. */
+static struct expr *plain_test(struct routine *routine, struct expr *test)
+{
+    if ((test->op != OP_EQUAL && test->op != OP_NOT_EQUAL) || test->operands[0]->type.kind != VALUE_LOGICAL ||
+        !expr_is_integer(test->operands[1], 0))
+        return test;
+    struct expr *inner = plain_test(routine, test->operands[0]);
+    return test->op == OP_EQUAL ? expr_negate(routine, inner) : inner;
 }
 
 /* The successor that stays in the loop, if the other one leaves it; else NULL. */
@@ -322,7 +342,7 @@ static const struct block *read_exit(struct walk *walk, const struct block *bloc
     for (uint32_t side = 0; cycle && block->exit == EXIT_IF && side < 2; side++) {
         if (map_get(&cycle->members, block->successors.items[side]->id) != NO_ID)
             continue;
-        struct expr *condition = needed(walk, block->condition);
+        struct expr *condition = plain_test(&walk->span->f->routine, needed(walk, block->condition));
         walk->has_failed |= cycle->goes_on || items != cycle->items || condition->has_call;
         cycle->goes_on = side ? condition : expr_negate(&walk->span->f->routine, condition);
         cycle->after = block->successors.items[side];
@@ -333,7 +353,8 @@ static const struct block *read_exit(struct walk *walk, const struct block *bloc
 }
 
 /* Where the branches of a block meet again: `end` if they do so no sooner. */
-static const struct block *join_of(const struct io_span *span, const struct block *branch, const struct block *end)
+static const struct block *join_of(const struct io_span *span, const struct block *branch,
+                                   const struct block *end)
 {
     id_vec frontier = {0};
     const struct block *block = branch;
@@ -354,7 +375,8 @@ static const struct block *join_of(const struct io_span *span, const struct bloc
 }
 
 /* Whether a loop runs no times anyway, where the condition fails. */
-static bool guards(struct routine *routine, const struct expr *condition, bool is_negated, const expr_vec *items)
+static bool guards(struct routine *routine, const struct expr *condition, bool is_negated,
+                   const expr_vec *items)
 {
     struct expr *loop = items->items[0];
     if (items->count != 1 || loop->op != EXPR_IMPLIED_DO || !expr_is_integer(loop->operands[4], 1))
@@ -363,11 +385,13 @@ static bool guards(struct routine *routine, const struct expr *condition, bool i
     last = last->op == OP_MAX && last->operands[0] == first ? last->operands[1] : last;
     if (!fortran_says_less(condition, is_negated, first, last, 1))
         return false;
-    items->items[0] = EXPR(routine, EXPR_IMPLIED_DO, VOID_TYPE, loop->operands[0], loop->operands[1], first, last, loop->operands[4]);
+    items->items[0] = EXPR(routine, EXPR_IMPLIED_DO, VOID_TYPE, loop->operands[0], loop->operands[1], first,
+                           last, loop->operands[4]);
     return true;
 }
 
-static void read_branch(struct walk *walk, const struct block *block, const struct block *join, expr_vec *items)
+static void read_branch(struct walk *walk, const struct block *block, const struct block *join,
+                        expr_vec *items)
 {
     struct fortran *f = walk->span->f;
     struct routine *routine = &f->routine;
@@ -377,15 +401,17 @@ static void read_branch(struct walk *walk, const struct block *block, const stru
     walk->has_failed |= block->condition->has_call;
     for (uint32_t side = 0; side < 2; side++) {
         expr_vec arm = {0};
-        walk->known = (known_vec){g_memdup2(before.items, before.count * sizeof *before.items), before.count, before.count};
+        walk->known = (known_vec){g_memdup2(before.items, before.count * sizeof *before.items), before.count,
+                                  before.count};
         read_path(walk, (struct io_site){block->successors.items[side], 0}, join, &arm);
         after[side] = walk->known;
         /* Output has a plainer way to leave items out. */
         if (arm.count && condition && guards(routine, condition, side, &arm))
             vec_push(items, arm.items[0]);
         else if (arm.count && condition && walk->span->verb->is_input)
-            vec_push(items, io_optional_items(f, &arm, EXPR(routine, OP_CONVERT, DEFAULT_INTEGER,
-                                                           side ? expr_negate(routine, condition) : condition)));
+            vec_push(items, io_optional_items(f, &arm,
+                                              EXPR(routine, OP_CONVERT, DEFAULT_INTEGER,
+                                                   side ? expr_negate(routine, condition) : condition)));
         else
             walk->has_failed |= arm.count > 0;
         vec_free(&arm);
@@ -400,8 +426,8 @@ static void read_branch(struct walk *walk, const struct block *block, const stru
             bool is_choice = walk->span->verb->is_input && condition && values[0] && values[1];
             set(walk, known->variable,
                 values[0] == values[1] ? values[0]
-                : is_choice            ? EXPR(routine, OP_SELECT, known->variable->type, condition, values[0], values[1])
-                                       : NULL);
+                : is_choice ? EXPR(routine, OP_SELECT, known->variable->type, condition, values[0], values[1])
+                            : NULL);
         }
     }
     vec_free(&after[0]);
@@ -409,7 +435,8 @@ static void read_branch(struct walk *walk, const struct block *block, const stru
 }
 
 /* Returns the block to go on with. */
-static const struct block *read_block(struct walk *walk, const struct block *block, const struct block *end, expr_vec *items)
+static const struct block *read_block(struct walk *walk, const struct block *block, const struct block *end,
+                                      expr_vec *items)
 {
     VEC_EACH (statement, &block->statements)
         if ((*statement)->kind != STATEMENT_COUNT)
@@ -442,7 +469,8 @@ static void read_path(struct walk *walk, struct io_site from, const struct block
         if (!starts_cycle && block->exit != EXIT_COUNT)
             find_members(span, block, &cycle.members);
         walk->has_failed |= walk->steps_left-- == 0;
-        block = map_get(&cycle.members, block->id) != NO_ID ? read_cycle(walk, &cycle, items) : read_block(walk, block, end, items);
+        block = map_get(&cycle.members, block->id) != NO_ID ? read_cycle(walk, &cycle, items)
+                                                            : read_block(walk, block, end, items);
         map_free(&cycle.members);
     }
     walk->depth--;

@@ -15,6 +15,20 @@ uint32_t fortran_original_of(const struct unit *unit, uint32_t function)
     return 0;
 }
 
+struct gim_decl *fortran_restore_originals(const struct unit *unit)
+{
+    struct gim_decl *decls = g_memdup2(unit->decls, unit_count(unit, TABLE_DECLS) * sizeof *decls);
+    for (uint32_t id = 1; id < unit_count(unit, TABLE_DECLS); id++) {
+        struct gim_decl *function = &decls[decls[id].owner];
+        if (fortran_is_original(unit, id) && function->value &&
+            !(unit->nodes[function->value].flags & NODE_IS_SSA)) {
+            function->value = decls[id].value;
+            decls[id].value = 0;
+        }
+    }
+    return decls;
+}
+
 void fortran_take_optimised(struct fortran *f, uint32_t function)
 {
     VEC_EACH (block, &f->routine.blocks)

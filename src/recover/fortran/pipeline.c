@@ -242,6 +242,10 @@ static int compare_lines(gconstpointer left, gconstpointer right, gpointer conte
 
 bool recover_fortran(const struct unit *unit, const struct recover_options *options, GString *source)
 {
+    g_autofree struct gim_decl *decls = fortran_restore_originals(unit);
+    struct unit restored = *unit;
+    restored.decls = decls;
+    unit = &restored;
     id_vec functions = {0};
     for (uint32_t id = 1; id < unit_count(unit, TABLE_DECLS); id++)
         if (unit->decls[id].kind == DECL_FUNCTION && unit->decls[id].value &&
