@@ -2,13 +2,14 @@
 
 import argparse
 
+import recover_c
 import recover_cost
 import recover_programs
 import recover_suites
 from results import Results
 
 PARTS = ["cases", "cases-optimised", "passes", "blas", "blas-O2", "blas-O3", "lapack", "lapack-O2",
-         "property", "property-optimised", "cost", "scaling"]
+         "property", "property-optimised", "c", "cost", "scaling"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +41,8 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         recover_programs.measure_generated(seeds, results)
     if "property-optimised" in parts and seeds:
         recover_programs.measure_generated_optimised(seeds, results)
+    if "c" in parts:
+        recover_c.measure(results)
     if "cost" in parts:
         recover_cost.measure_cost(results)
     if "scaling" in parts:

@@ -63,7 +63,8 @@ struct expr *expr_real(struct routine *routine, struct value_type type, long dou
 
 long double expr_real_value(const struct expr *expr)
 {
-    return strtold(expr->text, NULL);
+    /* GCC writes a NaN as +QNaN or +SNaN, which strtold does not know. */
+    return strtold(!strstr(expr->text, "NaN") ? expr->text : *expr->text == '-' ? "-nan" : "nan", NULL);
 }
 
 struct expr *expr_variable(struct routine *routine, struct variable *variable)

@@ -178,7 +178,7 @@ const char *c_initialiser(struct c_function *f, const struct expr *value, uint32
 /* prepare.c */
 void c_mark_effects(struct c_function *f);
 void c_flatten_arrays(struct c_function *f);
-void c_split_overflows(struct c_function *f);
+void c_split_pairs(struct c_function *f);
 void c_split_returns(struct c_function *f);
 /* Switches become EXIT_LABELS, and computed jumps become statements. */
 void c_expose_jumps(struct c_function *f);

@@ -35,7 +35,8 @@ static const char *argument(struct c_function *f, const struct expr *call, uint3
     return c_operand(f, c_typed(f, call->operands[index + 1]), C_ASSIGNMENT);
 }
 
-/* In the pattern, %1 is the first argument, and %f the suffix of a mathematical function for its type. */
+/* In the pattern, %1 is the first argument, %f the suffix of a mathematical function for its type, %W the
+ * type of the third, %T that of the result, and %P the caller's last parameter. */
 static struct c_value from_pattern(struct c_function *f, const struct expr *call, const char *pattern,
                                    uint32_t type)
 {
@@ -52,6 +53,8 @@ static struct c_value from_pattern(struct c_function *f, const struct expr *call
                                                                 : "");
         else if (*at == 'T')
             g_string_append(text, c_declaration(f->c, type, ""));
+        else if (*at == 'W' && call->count > 3)
+            g_string_append(text, c_declaration(f->c, type_of(f, call->operands[3]), ""));
         else if (*at == 'P' && f->routine.parameters.count)
             g_string_append(text, ((struct c_local *)vec_last(&f->routine.parameters)->symbol)->name);
         else if (at[-2] == '-' || at[-2] == ')')
@@ -74,6 +77,7 @@ static const char *pattern_of(const char *name)
         {"ADD_OVERFLOW", "__builtin_add_overflow(%1, %2, %3)"},
         {"SUB_OVERFLOW", "__builtin_sub_overflow(%1, %2, %3)"},
         {"MUL_OVERFLOW", "__builtin_mul_overflow(%1, %2, %3)"},
+        {"ATOMIC_COMPARE_EXCHANGE", "__atomic_compare_exchange_n((%W *)%1, %2, %3, 0, %5, %6)"},
         {"FMA", "__builtin_fma%f(%1, %2, %3)"},
         {"FMS", "__builtin_fma%f(%1, %2, -%3)"},
         {"FNMA", "__builtin_fma%f(-%1, %2, %3)"},

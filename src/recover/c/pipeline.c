@@ -27,7 +27,7 @@ static const struct {
     {"lanes", lower_vectors},
     {"effects", c_mark_effects},
     {"arrays", c_flatten_arrays},
-    {"overflows", c_split_overflows},
+    {"pairs", c_split_pairs},
     {"ssa", leave_ssa},
     {"returns", c_split_returns},
     {"fold", c_fold},

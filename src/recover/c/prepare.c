@@ -12,6 +12,11 @@ static bool is_volatile(const struct c_function *f, const struct expr *expr)
            (c_qualifiers(f->types, f->c->unit->decls[expr->variable->decl].type) & TYPE_IS_VOLATILE);
 }
 
+static struct expr *converted(struct c_function *f, struct expr *value, struct value_type type)
+{
+    return EXPR(&f->routine, OP_CONVERT, type, value);
+}
+
 static struct expr *mark_effect(void *context, struct expr *expr)
 {
     struct c_function *f = context;
@@ -19,9 +24,18 @@ static struct expr *mark_effect(void *context, struct expr *expr)
     f->calls_setjmp |= strstr(expr_callee(expr), "setjmp") || strstr(expr_callee(expr), "getcontext");
     if (g_str_has_prefix(builtin, "expect") && expr->count > 1)
         return expr->operands[1];
+    if (expr->op == OP_OPAQUE && strcmp(expr->text, "widen_mult_expr") == 0 && expr->count == 2)
+        return EXPR(&f->routine, OP_MULTIPLY, expr->type, converted(f, expr->operands[0], expr->type),
+                    converted(f, expr->operands[1], expr->type));
     if (expr->op == OP_ADDRESS) {
         /* Taking an address is no access, and GIMPLE has no effects inside one. */
         expr->has_call = false;
+        /* GCC does not count an address that only a memory access uses. */
+        const struct expr *storage = expr->operands[0];
+        while (storage->op != OP_MEMORY && storage->count)
+            storage = storage->operands[0];
+        if (storage->op == OP_DECL)
+            storage->variable->is_addressed = true;
     } else if (is_volatile(f, expr) || strcmp(builtin, "VA_ARG") == 0 || strstr(builtin, "STORE") ||
                g_str_has_prefix(builtin, "ATOMIC")) {
         expr = expr_rebuild(&f->routine, expr, expr->operands);
@@ -60,7 +74,7 @@ void c_mark_effects(struct c_function *f)
 
 static struct expr *as_size(struct c_function *f, struct expr *value)
 {
-    return EXPR(&f->routine, OP_CONVERT, value_type_of(VALUE_UNSIGNED, 8), value);
+    return converted(f, value, value_type_of(VALUE_UNSIGNED, 8));
 }
 
 static struct expr *times_size(struct c_function *f, struct expr *count, uint32_t type)
@@ -116,36 +130,60 @@ static struct expr *new_variable(struct routine *routine, struct value_type type
     return expr_variable(routine, routine_new_temporary(routine, type));
 }
 
-/* Arithmetic with a check for overflow gives GIMPLE a pair: the result and a flag. */
-static bool split_overflow(struct c_function *f, struct statement *statement, struct block *into)
+static struct expr *assign_new(struct c_function *f, struct block *block, struct expr *value, uint32_t line)
+{
+    struct expr *target = new_variable(&f->routine, value->type);
+    target->variable->is_intermediate = true;
+    vec_push(&block->statements, statement_new(&f->routine, STATEMENT_ASSIGN, target, value, line));
+    return target;
+}
+
+/* Some operations give GIMPLE a pair: a quotient and a remainder, or a flag and what C's builtin stores. */
+static bool split_pair(struct c_function *f, struct statement *statement, struct block *into)
 {
     struct routine *routine = &f->routine;
-    struct expr *call = statement->value;
-    if (!g_str_has_suffix(c_builtin_name(routine, call), "_OVERFLOW") || call->type.kind != VALUE_COMPLEX ||
-        call->count != 3)
+    struct expr *call = statement->value, *first, *second;
+    const char *name = c_builtin_name(routine, call);
+    bool is_exchange = strcmp(name, "ATOMIC_COMPARE_EXCHANGE") == 0;
+    if (!*name || (call->type.kind != VALUE_COMPLEX && !is_exchange) || call->count < 3)
         return false;
-    struct value_type part = lift_type(f->c->unit, c_resolved(f->types, call->type.id)->target);
-    struct expr *result = new_variable(routine, part), *slot = new_variable(routine, part);
-    struct expr *flag = new_variable(routine, value_type_of(VALUE_LOGICAL, 1));
-    slot->variable->is_addressed = true;
-    struct expr *check =
-        EXPR(routine, OP_CALL, flag->type, call->operands[0], call->operands[1], call->operands[2],
-             EXPR(routine, OP_ADDRESS, value_type_of(VALUE_POINTER, 8), slot));
-    check->has_call = check->has_effect = true;
-    vec_push(&into->statements, statement_new(routine, STATEMENT_ASSIGN, flag, check, statement->line));
-    vec_push(&into->statements, statement_new(routine, STATEMENT_ASSIGN, result, slot, statement->line));
-    statement->value = EXPR(routine, OP_COMPLEX, call->type, result, EXPR(routine, OP_CONVERT, part, flag));
+    struct value_type part = is_exchange ? call->operands[2]->type
+                                         : lift_type(f->c->unit, c_resolved(f->types, call->type.id)->target);
+    if (strcmp(name, "DIVMOD") == 0) {
+        first =
+            assign_new(f, into, expr_new(routine, OP_DIVIDE, part, 2, call->operands + 1), statement->line);
+        second = assign_new(f, into, expr_new(routine, OP_REMAINDER, part, 2, call->operands + 1),
+                            statement->line);
+    } else if (is_exchange || g_str_has_suffix(name, "_OVERFLOW")) {
+        struct expr *slot = is_exchange ? assign_new(f, into, call->operands[2], statement->line)
+                                        : new_variable(routine, part);
+        slot->variable->is_addressed = true;
+        slot->variable->is_intermediate = false;
+        struct expr *address = EXPR(routine, OP_ADDRESS, value_type_of(VALUE_POINTER, 8), slot);
+        struct expr *check = is_exchange ? expr_rebuild(routine, call, call->operands)
+                                         : EXPR(routine, OP_CALL, part, call->operands[0], call->operands[1],
+                                                call->operands[2], address);
+        check->operands[is_exchange ? 2 : 3] = address;
+        check->type = value_type_of(VALUE_LOGICAL, 1);
+        check->has_call = check->has_effect = true;
+        second = converted(f, assign_new(f, into, check, statement->line), part);
+        first = assign_new(f, into, slot, statement->line);
+    } else {
+        return false;
+    }
+    statement->value = EXPR(routine, OP_COMPLEX, call->type, first, second);
+    statement->kind = statement->target ? STATEMENT_ASSIGN : STATEMENT_NONE;
     return true;
 }
 
-void c_split_overflows(struct c_function *f)
+void c_split_pairs(struct c_function *f)
 {
     bool has_split = false;
     VEC_EACH (block, &f->routine.blocks) {
         struct block old = **block;
         memset(&(*block)->statements, 0, sizeof old.statements);
         VEC_EACH (statement, &old.statements) {
-            has_split |= (*statement)->kind == STATEMENT_ASSIGN && split_overflow(f, *statement, *block);
+            has_split |= split_pair(f, *statement, *block);
             vec_push(&(*block)->statements, *statement);
         }
         vec_free(&old.statements);

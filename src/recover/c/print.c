@@ -263,7 +263,8 @@ static void print_node(struct printer *p, const struct c_node *node)
     case C_LABEL:
         p->depth--;
         line(p, "%s:%s", label_name(f, node->label),
-             !node->next || node->next->declares || is_silent(node->next) ? ";" : "");
+             !node->next || node->next->kind == C_CASE || node->next->declares || is_silent(node->next) ? ";"
+                                                                                                        : "");
         p->depth++;
         break;
     case C_GOTO: line(p, "goto %s;", label_name(f, node->label)); break;
@@ -294,7 +295,6 @@ static const char *heading(struct c_function *f)
     g_autoptr(GString) list = g_string_new(NULL);
     VEC_EACH (parameter, &f->routine.parameters) {
         const struct c_local *local = (*parameter)->symbol;
-        c_declaration(f->c, local->type, "");
         g_string_append_printf(list, "%s%s", list->len ? ", " : "",
                                c_object_declaration(f->c, local->type, local->name));
     }

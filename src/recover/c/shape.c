@@ -38,6 +38,15 @@ bool c_falls_through(const struct c_node *node)
 {
     if (node->kind == C_STATEMENT)
         return !node->stops;
+    for (unsigned side = 0; node->kind == C_IF && side < 2; side++) {
+        const struct c_node *last = side ? node->otherwise : node->body;
+        while (last && last->next)
+            last = last->next;
+        if (!last || c_falls_through(last))
+            return true;
+    }
+    if (node->kind == C_IF)
+        return false;
     return node->kind != C_GOTO && node->kind != C_RETURN && node->kind != C_BREAK &&
            node->kind != C_CONTINUE;
 }

@@ -90,6 +90,14 @@ static struct c_node *new_case(struct c_function *f, const struct c_node *choice
                                          .range = index ? &choice->block->cases[index - 1] : NULL});
 }
 
+static bool is_on_enum(const struct c_function *f, const struct c_node *choice)
+{
+    const struct expr *tested = choice->condition;
+    while (tested->op == OP_CONVERT)
+        tested = tested->operands[0];
+    return c_resolved(f->types, tested->type.id)->kind == TYPE_ENUM;
+}
+
 /* Puts each case before its label, or if that is elsewhere, before a jump at the start of the body. */
 static void add_cases(struct c_function *f, struct c_node *choice, struct c_label **labels,
                       const struct c_label *after)
@@ -102,7 +110,9 @@ static void add_cases(struct c_function *f, struct c_node *choice, struct c_labe
     for (uint32_t left = block->successors.count; left > 0; left--) {
         uint32_t index = left == block->successors.count ? 0 : left;
         struct c_label *label = labels[block->successors.items[index]->id];
-        if (label == after && block->successors.items[index] == block->successors.items[0])
+        /* Compilers warn of a switch on an enum that has no default. */
+        if (label == after && block->successors.items[index] == block->successors.items[0] &&
+            (index || !is_on_enum(f, choice)))
             continue;
         struct c_node *place = g_hash_table_lookup(places, label);
         if (!place) {
@@ -114,6 +124,34 @@ static void add_cases(struct c_function *f, struct c_node *choice, struct c_labe
     }
 }
 
+/* A case that never comes to the end of the switch may have been put after the code that follows it. */
+static void hoist_dead_ends(struct c_node *choice, GHashTable *cases)
+{
+    struct c_node *gap = choice; /* the last node that nothing falls from, before the first join */
+    bool is_past_join = false;
+    for (struct c_node *node = choice;
+         node->next && !(node->next->kind == C_LABEL && node->next->label->case_uses);) {
+        struct c_node *first = node->next, *last = first;
+        bool is_gap = node == choice || !c_falls_through(node);
+        bool is_case = first->kind == C_LABEL && g_hash_table_contains(cases, first->label);
+        gap = is_gap && !is_past_join ? node : gap;
+        is_past_join |= first->kind == C_LABEL && !is_case && first->label->block && first->label->uses;
+        while (is_past_join && is_gap && is_case && last && c_falls_through(last))
+            last = last->next && !(last->next->kind == C_LABEL &&
+                                   (last->next->label->case_uses || last->next->label->is_next_iteration))
+                       ? last->next
+                       : NULL;
+        if (!is_past_join || !is_gap || !is_case || !last) {
+            node = first;
+            continue;
+        }
+        node->next = last->next;
+        last->next = gap->next;
+        gap->next = first;
+        gap = last;
+    }
+}
+
 static void gather(struct c_function *f, struct c_node *choice, struct c_label **labels)
 {
     g_autoptr(GHashTable) cases = g_hash_table_new(NULL, NULL);
@@ -121,6 +159,7 @@ static void gather(struct c_function *f, struct c_node *choice, struct c_label *
         labels[(*successor)->id]->case_uses--;
         g_hash_table_add(cases, labels[(*successor)->id]);
     }
+    hoist_dead_ends(choice, cases);
     struct extent extent = choose_extent(choice, labels[choice->block->successors.items[0]->id], cases);
     struct c_node *rest = extent.last->next;
     bool falls = extent.last != choice && c_falls_through(extent.last);

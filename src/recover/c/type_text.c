@@ -199,8 +199,7 @@ static const char *spell(struct c_unit *c, uint32_t id, const char *declarator, 
 
 const char *c_declaration(struct c_unit *c, uint32_t type, const char *declarator)
 {
-    /* A bare type name is in a cast, where a new tag would be local too. */
-    return spell(c, type, declarator, !*declarator);
+    return spell(c, type, declarator, false);
 }
 
 const char *c_object_declaration(struct c_unit *c, uint32_t type, const char *name)

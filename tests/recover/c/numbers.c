@@ -71,7 +71,7 @@ int main(void)
     printf("%ld %ld\n", narrow(100, 3, -32768, 65535), narrow(-7, 255, 12345, 256));
     printf("%lu %lu\n", mixed(-5, 4000000000U, -1), mixed(INT_MIN, 3, LONG_MAX));
     printf("%lx %d %d\n", rotate(0x8123456789abcdefUL, 0x9d, 12), checked(5, 1UL << 40), checked(-5, 3));
-    printf("%.12g %d %d\n", reals(1.7f, 2.6, 16777217), table(2), table(4));
+    printf("%.12g %g %g %d %d\n", reals(1.7f, 2.6, 16777217), NAN, -INFINITY, table(2), table(4));
     unsigned __int128 huge = ((unsigned __int128)0xfedcba9876543210 << 64) / (table(3) + 2);
     double complex z = (table(0) + 2.0 * I) * (3 - 0.5 * I) / (table(1) + I);
     printf("%lx %lx %.9g %.9g\n", (unsigned long)(huge >> 64), (unsigned long)huge, creal(z), cimag(conj(z)));
