@@ -40,10 +40,14 @@ static struct expr *raise_fused(struct fortran *f, const struct expr *call, cons
 static struct expr *raise_named(struct fortran *f, const struct expr *call, const char *name)
 {
     static const char *const fused[] = {"FMA", "FMS", "FNMA", "FNMS", NULL};
-    static const char *const plain[][2] = {{"SQRT", "SQRT"}, {"COPYSIGN", "SIGN"}, {"FMAX", "MAX"},
-                                           {"FMIN", "MIN"},  {"TRUNC", "AINT"},    {"POPCOUNT", "POPCNT"}};
+    static const char *const plain[][2] = {{"SQRT", "SQRT"},  {"COPYSIGN", "SIGN"}, {"FMAX", "MAX"},
+                                           {"FMIN", "MIN"},   {"TRUNC", "AINT"},    {"POPCOUNT", "POPCNT"},
+                                           {"ROUND", "ANINT"}};
     if (g_strv_contains(fused, name) && call->count == 4)
         return raise_fused(f, call, name);
+    if (strcmp(name, "RSQRT") == 0 && call->count == 2)
+        return RAISED(f, OP_DIVIDE, call->type, fortran_value(f, expr_real(&f->routine, call->type, 1)),
+                      raise_named(f, call, "SQRT"));
     if (strcmp(name, "BLANKS") == 0)
         return INTRINSIC(f, "REPEAT", TEXT_TYPE, raised_string(f, " ", 1), raise_index(f, call->operands[1]));
     for (size_t i = 0; i < G_N_ELEMENTS(plain) && call->count <= 3; i++) {
