@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import workspace
-from fortran_generator import generate
+from fortran_generator import OPTIMISING_FLAGS, generate
 from loop_generator import generate_loops
 from process import Failure, run
 from recover_build import FLANG, GFORTRAN, check_all, in_parallel
@@ -150,7 +150,7 @@ def measure_generated_optimised(seeds: range, results: Results) -> None:
         is_early = seed % 5 == 4 and level != "-O1"
         after = EARLIER_PASSES[seed // 5 % len(EARLIER_PASSES)] if is_early else "optimized"
         original = _stage(text, workspace.folder("recover", "property-optimised") / f"{name}{seed}")
-        if found := _problem(original, GFORTRAN, [], after, level):
+        if found := _problem(original, GFORTRAN, [], after, " ".join([level, *OPTIMISING_FLAGS])):
             return f"{found} (after {after} at {level})"
         shutil.rmtree(original.parent)
         return None

@@ -53,7 +53,9 @@ struct variable *lift_variable(struct routine *routine, uint32_t decl)
     variable->storage = storage_of(unit, entry);
     /* Another name may overlay a synonym. */
     variable->is_addressed = (entry->flags & DECL_IS_ADDRESSED) || entry->kind == DECL_SYNONYM;
-    bool is_users = routine->is_users_name && routine->is_users_name(variable->name);
+    /* The scalars that the optimiser makes of a variable's parts have names like z$real. */
+    bool is_part = (entry->flags & DECL_IS_ARTIFICIAL) && strchr(variable->name, '$');
+    bool is_users = !is_part && routine->is_users_name && routine->is_users_name(variable->name);
     variable->is_temporary = entry->kind == DECL_TEMPORARY || (entry->kind == DECL_LOCAL && !is_users);
     variable->is_intermediate = entry->kind == DECL_TEMPORARY;
     variable->is_carrier = entry->kind == DECL_LOCAL && entry->origin;

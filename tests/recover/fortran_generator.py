@@ -13,6 +13,8 @@ RELATIONS = [".LT.", ".LE.", ".EQ.", ".NE.", ".GE.", ".GT."]
 INDICES = ["I1", "I2", "I3"]
 INTEGERS = ["J", "K", "L", "M"]
 ARRAYS = {"IA": [(1, 6)], "IB": [(-1, 2), (0, 2)], "IC": [(0, 1), (2, 4), (-2, -1)], "IE": [(1, 4)]}
+# gfortran 12's own front-end optimiser crashes on some calls with alternate returns.
+OPTIMISING_FLAGS = ["-fno-frontend-optimize"]
 STRINGS = {"S": 8, "T": 5, "U": 12}
 
 # Routines with side effects. Each leaves a trace in /TRACE/ that depends on the order of the calls.
