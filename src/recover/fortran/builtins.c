@@ -1,4 +1,5 @@
 /* Operations that only the optimiser introduces. */
+#include "recover/fortran/heading.h"
 #include "recover/fortran/places.h"
 
 #include <math.h>
@@ -133,6 +134,8 @@ static struct expr *raise_builtin_call(struct fortran *f, struct expr *call)
 {
     if (call->operands[0]->op == OP_INTERNAL)
         return raise_named(f, call, builtin_name(call));
+    if (strcmp(expr_callee(call), "_gfortran_select_string") == 0)
+        return switches_case_number(f, call);
     if (is_cexpi(call))
         return fortran_value(f, EXPR(&f->routine, OP_COMPLEX, call->type, raise_part(f, call, false),
                                      raise_part(f, call, true)));

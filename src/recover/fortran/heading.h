@@ -56,6 +56,8 @@ void entries_check_prologue(struct fortran *f);
 /* switches.c. Tells calls with alternate returns from function calls, before folding makes them look alike.
  */
 void switches_mark_calls(struct fortran *f);
+/* The raised result of a call that looks a string up for SELECT CASE. */
+struct expr *switches_case_number(struct fortran *f, const struct expr *call);
 /* The most labels that a call in the unit passes to the function. */
 uint32_t switches_labels_passed(const struct unit *unit, uint32_t function);
 

@@ -50,6 +50,8 @@ struct io_region {
  * Returns false if it refused. */
 bool io_read_region(struct io_region *region, expr_vec *items);
 
+/* Whether a statement describes a namelist member's type, which its declaration gives again. */
+bool io_describes_type(const struct unit *unit, const struct statement *statement);
 /* The statement that a library function starts; else NULL. */
 const struct io_verb *io_verb_of(const char *callee);
 

@@ -1,6 +1,7 @@
 /* Decodes the stores to parameter blocks and descriptors by byte offset, and hands each to the call that it
  * reaches. */
 #include "recover/fortran/io_optimised.h"
+#include "recover/ssa.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ struct gathering {
     VEC(struct field_store) stores;
     struct multimap by_record, by_field;
     struct expr *no_error;
+    struct map tests;               /* variable id -> the value that it has without an error */
     struct map outcomes;            /* record -> variable id */
     VEC(struct field_store) copies; /* assignments to insert before stores */
 };
@@ -282,21 +284,73 @@ static bool is_under_way(const struct variable *record, struct io_site site)
     return io_verb_of(callee) ? io_verb_of(callee)->finish != NULL : !g_str_has_suffix(callee, "_done");
 }
 
-/* An input loop tests for an error before each item, as the recovered statement does by itself. */
-static bool is_no_error(const struct gathering *gathering, struct expr *expr)
+/* The value of a tree that only tests for an error in mid-statement; else -1. */
+static int error_test(const struct gathering *gathering, struct expr *expr)
 {
-    expr = expr_peek(expr);
-    bool keeps_zero = expr->op == OP_CONVERT || expr->op == OP_BIT_AND ||
-                      (expr->op == OP_NOT_EQUAL && expr_is_integer(expr->operands[1], 0));
-    return expr == gathering->no_error || (keeps_zero && is_no_error(gathering, expr->operands[0]));
+    if (expr->op == OP_DECL && map_get(&gathering->tests, expr->variable->id) != NO_ID)
+        return (int)map_get(&gathering->tests, expr->variable->id);
+    int first = expr->count && expr->operands[0] ? error_test(gathering, expr->operands[0]) : -1;
+    bool is_logical = expr->type.kind == VALUE_LOGICAL;
+    if (first < 0)
+        return expr == gathering->no_error ? 0 : -1;
+    if (expr->op == OP_EQUAL || expr->op == OP_NOT_EQUAL)
+        return expr->operands[1]->op == OP_INTEGER
+                   ? (first == expr->operands[1]->integer) == (expr->op == OP_EQUAL)
+                   : -1;
+    if (is_logical && (expr->op == OP_NOT || expr->op == OP_BIT_NOT))
+        return !first;
+    return expr->op == OP_CONVERT || (expr->op == OP_BIT_AND && !first) ? first : -1;
 }
 
-static void drop_error_test(const struct gathering *gathering, struct block *block)
+static void note_tests(struct gathering *gathering)
 {
-    struct expr *test = block->exit == EXIT_IF ? block->condition : NULL;
-    if (test && (test->op == OP_EQUAL || test->op == OP_NOT_EQUAL) && expr_is_integer(test->operands[1], 0) &&
-        is_no_error(gathering, test->operands[0]))
-        block_goto(block, block->successors.items[test->op == OP_NOT_EQUAL]);
+    struct routine *routine = &gathering->f->routine;
+    g_autofree uint32_t *agreeing = g_new0(uint32_t, 2 * (size_t)routine->variables.count);
+    VEC_EACH (block, &routine->blocks)
+        VEC_EACH (statement, &(*block)->statements) {
+            const struct variable *target = statement_defines(*statement);
+            int value =
+                target && variable_is_register(target) ? error_test(gathering, (*statement)->value) : -1;
+            if (value >= 0 && ++agreeing[2 * target->id + (uint32_t)value] == target->definitions)
+                map_set(&gathering->tests, target->id, (uint32_t)value);
+        }
+}
+
+static struct expr *without_error_test(void *context, struct expr *expr)
+{
+    const struct gathering *gathering = context;
+    for (uint32_t side = 0;
+         expr->type.kind == VALUE_LOGICAL && (expr->op == OP_BIT_AND || expr->op == OP_BIT_OR) && side < 2;
+         side++)
+        if (error_test(gathering, expr->operands[side]) == (expr->op == OP_BIT_AND))
+            return expr->operands[!side];
+    return expr;
+}
+
+/* An implied DO tests for an error before each iteration, as the recovered statement does by itself. */
+static void drop_error_tests(struct gathering *gathering)
+{
+    struct routine *routine = &gathering->f->routine;
+    routine_count(routine);
+    for (uint32_t known = NO_ID; known != gathering->tests.count;) {
+        known = gathering->tests.count;
+        note_tests(gathering);
+    }
+    routine_map(routine, without_error_test, gathering);
+    VEC_EACH (block, &routine->blocks) {
+        int value = (*block)->exit == EXIT_IF ? error_test(gathering, (*block)->condition) : -1;
+        if (value >= 0)
+            block_goto(*block, (*block)->successors.items[!value]);
+        /* What is left of a test that was joined to the loop's own. */
+        struct expr *test = (*block)->exit == EXIT_IF && gathering->tests.count ? (*block)->condition : NULL;
+        struct expr *inner = test && test->op == OP_NOT_EQUAL && expr_is_integer(test->operands[1], 0)
+                                 ? expr_peek(test->operands[0])
+                                 : NULL;
+        if (inner && inner->op >= OP_LESS && inner->op <= OP_NOT_EQUAL &&
+            inner->operands[0]->type.kind == VALUE_INTEGER)
+            (*block)->condition = inner;
+    }
+    map_free(&gathering->tests);
 }
 
 /* A PHI that is left with one edge is a copy. */
@@ -307,6 +361,34 @@ static void drop_lone_carriers(struct routine *routine)
             (*variable)->is_carrier = false;
             (*variable)->is_intermediate = true;
         }
+}
+
+/* Packing an array that is contiguous already gives its own address, and leaves nothing to unpack. */
+static bool skip_packing(struct gathering *gathering, struct io_site site)
+{
+    struct statement *statement = site.block->statements.items[site.index];
+    const char *callee = expr_callee(statement->value);
+    bool packs = strcmp(callee, "_gfortran_internal_pack") == 0 && statement->target;
+    struct variable *record = packs || strcmp(callee, "_gfortran_internal_unpack") == 0
+                                  ? record_at(gathering->f, statement->value->operands[1])
+                                  : NULL;
+    struct expr *data = NULL;
+    if (!record)
+        return false;
+    MULTIMAP_EACH(at, &gathering->by_record, record->id)
+    {
+        const struct field_store *field = &gathering->stores.items[multimap_value(&gathering->by_record, at)];
+        if (strcmp(field->name, "stride") == 0 && !fortran_is_temporary(record, "atmp") &&
+            (field->dimension || !expr_is_integer(expr_peek(field->value), 1)))
+            return false;
+        if (strcmp(field->name, "data") == 0 && packs && !data)
+            data = stored_value(gathering, key_of(record, field->offset), site.block, site.index);
+    }
+    if (data)
+        statement->value = data;
+    else if (!packs)
+        statement->kind = STATEMENT_NONE;
+    return true;
 }
 
 static void forward_load(struct gathering *gathering, struct io_site site)
@@ -342,6 +424,8 @@ void fortran_gather_io_fields(struct fortran *f)
     VEC_EACH (block, &routine->blocks)
         for (uint32_t i = 0; i < (*block)->statements.count; i++) {
             struct statement *statement = (*block)->statements.items[i];
+            if (io_describes_type(routine->unit, statement))
+                statement->kind = STATEMENT_NONE;
             if (statement->kind != STATEMENT_ASSIGN || !in_record(f, statement->target, &place))
                 continue;
             add_fields(&gathering,
@@ -353,6 +437,8 @@ void fortran_gather_io_fields(struct fortran *f)
     VEC_EACH (block, &routine->blocks)
         for (uint32_t i = 0; i < (*block)->statements.count; i++) {
             enum statement_kind kind = (*block)->statements.items[i]->kind;
+            if (kind == STATEMENT_NONE || skip_packing(&gathering, (struct io_site){*block, i}))
+                continue;
             if (kind == STATEMENT_ASSIGN)
                 forward_load(&gathering, (struct io_site){*block, i});
             else if (kind == STATEMENT_CALL)
@@ -361,8 +447,7 @@ void fortran_gather_io_fields(struct fortran *f)
     vec_sort(&gathering.copies, compare_backwards);
     VEC_EACH (copy, &gathering.copies)
         fortran_insert(copy->block, copy->index, copy->statement);
-    VEC_EACH (block, &routine->blocks)
-        drop_error_test(&gathering, *block);
+    drop_error_tests(&gathering);
     vec_free(&gathering.stores);
     vec_free(&gathering.copies);
     multimap_free(&gathering.by_record);

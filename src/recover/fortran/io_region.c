@@ -204,10 +204,8 @@ static void read_namelist_member(struct io_region *region, struct expr *call)
         vec_push(&region->namelist, expr_variable(&region->f->routine, member));
 }
 
-/* The description of a namelist member's type, which its declaration gives again. */
-static bool describes_type(const struct io_region *region, const struct statement *statement)
+bool io_describes_type(const struct unit *unit, const struct statement *statement)
 {
-    const struct unit *unit = region->f->routine.unit;
     const struct variable *record = statement->kind == STATEMENT_ASSIGN ? expr_root(statement->target) : NULL;
     return record && record->is_temporary &&
            strcmp(unit_string(unit, unit->types[record->type.id].name), "dtype_type") == 0;
@@ -219,7 +217,7 @@ static bool read_until_start(struct io_region *region)
         const char *callee = library_call(region, statement);
         if ((region->verb = io_verb_of(callee)))
             return true;
-        if (describes_type(region, statement))
+        if (io_describes_type(region->f->routine.unit, statement))
             continue;
         if (strcmp(callee, "_gfortran_st_set_nml_var") == 0 && statement->value->count > 2)
             read_namelist_member(region, statement->value);

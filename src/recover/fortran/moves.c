@@ -408,7 +408,7 @@ static bool raise_store(struct cursor *cursor, const struct statement *statement
         !place_of(f, target, &move.to) || !target->type.bytes)
         return false;
     place_settle(f, &move.to, target->type);
-    if (is_plain_store(f, &move.to, target))
+    if (is_plain_store(f, &move.to, target) && is_character(f, target) == is_character(f, value))
         return false;
     if (value->op == OP_AGGREGATE && !value->count) {
         move.fill = number(cursor, 0);

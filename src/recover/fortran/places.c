@@ -149,8 +149,8 @@ static struct expr *cofactor(struct routine *routine, struct expr *product, cons
 }
 
 /* Splits an offset into whole elements of `size` bytes and the bytes that remain. */
-static void divide(struct fortran *f, const struct linear *offset, struct expr *size, struct linear *elements,
-                   struct linear *rest)
+static void divide(struct fortran *f, const struct linear *offset, struct expr *size, bool is_text,
+                   struct linear *elements, struct linear *rest)
 {
     struct routine *routine = &f->routine;
     int64_t bytes = size->op == OP_INTEGER ? MAX(size->integer, 1) : 0;
@@ -167,7 +167,12 @@ static void divide(struct fortran *f, const struct linear *offset, struct expr *
         else
             linear_add_term(rest, term);
     }
-    if (rest->count || (!bytes && rest->constant)) {
+    if (is_text && bytes && elements->count && rest->count == 1 && rest->terms[0].coefficient == 1) {
+        /* As in S(I)(J:), where the remainder is J - 1. */
+        int64_t whole = offset->constant + 1 + bytes / 2;
+        elements->constant = whole / bytes - (whole % bytes < 0);
+        rest->constant -= elements->constant * bytes;
+    } else if (rest->count || (!bytes && rest->constant)) {
         struct expr *whole = linear_expr(routine, offset, OFFSET_TYPE);
         *elements = *rest = (struct linear){0};
         linear_add(elements, EXPR(routine, OP_DIVIDE, OFFSET_TYPE, whole, size), 1, LINEAR_SAME_WIDTH);
@@ -227,7 +232,7 @@ static struct expr *holder(struct fortran *f, const struct place *place, struct 
     struct linear index;
     divide(f, &place->offset,
            symbol->length ? symbol->length : expr_integer(&f->routine, OFFSET_TYPE, symbol->element.bytes),
-           &index, within);
+           symbol->element.kind == VALUE_TEXT, &index, within);
     return element_at(f, place, &index);
 }
 
@@ -371,7 +376,8 @@ struct expr *raise_place_text(struct fortran *f, struct expr *address, struct ex
         return raise_plain_text(f, place_address(f, &place), length, may_be_longer);
     struct linear start;
     struct expr *string = holder(f, &place, &start), *own = fortran_symbol(f, place.variable)->length;
-    if (!length && is_zero(&start))
+    int64_t excess = 0;
+    if (length ? own && linear_difference(own, length, &excess) && !excess && start.count : is_zero(&start))
         return string;
     if (length && own && own->op == OP_INTEGER && length->op == OP_INTEGER && !start.count &&
         start.constant + length->integer > own->integer && string->op == EXPR_ELEMENT)

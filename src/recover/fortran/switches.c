@@ -13,6 +13,7 @@ struct choice {
     struct expr *test;
     struct block *target;
     uint32_t order;
+    int64_t number; /* that the library gives a range of strings */
 };
 
 typedef VEC(struct choice) choice_vec;
@@ -171,7 +172,7 @@ static void add_number_choices(struct routine *routine, struct block *block, cho
             low = range.low > least || !high ? low : NULL;
         }
         vec_push(choices,
-                 (struct choice){range_test(routine, value, low, high), block->successors.items[i], i});
+                 (struct choice){range_test(routine, value, low, high), block->successors.items[i], i, 0});
     }
 }
 
@@ -210,13 +211,13 @@ static struct block *case_target(const struct block *block, int64_t number)
 }
 
 /* The library looks the string up in a table, and the switch is on the number that it finds there. */
-static void add_text_choices(struct fortran *f, struct block *block, choice_vec *choices)
+static void read_table(struct fortran *f, const struct expr *call, choice_vec *choices)
 {
     struct routine *routine = &f->routine;
     const struct unit *unit = routine->unit;
-    struct expr **lookup = block->condition->operands;
+    struct expr **lookup = call->operands;
     const struct variable *table =
-        block->condition->count == SELECT_OPERAND_COUNT ? expr_root(lookup[SELECT_TABLE]) : NULL;
+        call->count == SELECT_OPERAND_COUNT ? expr_root(lookup[SELECT_TABLE]) : NULL;
     if (!table || lookup[SELECT_TEXT]->has_call || lookup[SELECT_LENGTH]->has_call) {
         routine_refuse(routine, "SELECT CASE on a string that a function computes");
         return;
@@ -230,14 +231,39 @@ static void add_text_choices(struct fortran *f, struct block *block, choice_vec 
             return;
         }
         struct expr *low = row_bound(f, row, ROW_LOW), *high = row_bound(f, row, ROW_HIGH);
-        struct block *target = case_target(block, row_field(routine, row, ROW_NUMBER)->integer);
-        if (!low && !high)
-            block->successors.items[0] = target;
-        else
-            vec_push(choices,
-                     (struct choice){range_test(routine, text, low, is_same_text(low, high) ? low : high),
-                                     target, i});
+        struct expr *test =
+            low || high ? range_test(routine, text, low, is_same_text(low, high) ? low : high) : NULL;
+        vec_push(choices, (struct choice){test, NULL, i, row_field(routine, row, ROW_NUMBER)->integer});
     }
+}
+
+static void add_text_choices(struct fortran *f, struct block *block, choice_vec *choices)
+{
+    choice_vec rows = {0};
+    read_table(f, block->condition, &rows);
+    VEC_EACH (row, &rows) {
+        row->target = case_target(block, row->number);
+        if (row->test)
+            vec_push(choices, *row);
+        else
+            block->successors.items[0] = row->target;
+    }
+    vec_free(&rows);
+}
+
+struct expr *switches_case_number(struct fortran *f, const struct expr *call)
+{
+    choice_vec rows = {0};
+    read_table(f, call, &rows);
+    struct expr *number = expr_integer(&f->routine, call->type, -1);
+    VEC_EACH (row, &rows)
+        number->integer = row->test ? number->integer : row->number;
+    VEC_EACH (row, &rows)
+        if (row->test)
+            number = EXPR(&f->routine, OP_SELECT, call->type, row->test,
+                          expr_integer(&f->routine, call->type, row->number), number);
+    vec_free(&rows);
+    return fortran_value(f, number);
 }
 
 static int compare_choices(const void *left, const void *right)

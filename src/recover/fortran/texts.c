@@ -227,6 +227,23 @@ static void assign_whole(struct fortran *f, struct statement *statement)
         statement->target = expr_variable(&f->routine, buffer);
 }
 
+/* An assignment pads by itself. */
+static void trim_constant(struct fortran *f, struct statement *statement)
+{
+    struct place place;
+    struct expr *value = statement->value;
+    if (!assigns_text(statement) || value->op != EXPR_TEXT || value->operands[1]->op != OP_INTEGER ||
+        !place_at(f, value->operands[0], &place) || !place_literal(&place) || place.offset.count)
+        return;
+    int64_t first = place.offset.constant, length = value->operands[1]->integer;
+    if (first < 0 || length < 1 || first + length > place_literal(&place)->integer)
+        return;
+    const char *text = place_literal(&place)->text + first;
+    while (length > 1 && text[length - 1] == ' ')
+        length--;
+    statement->value = raised_string(f, text, length);
+}
+
 void fortran_raise_texts(struct fortran *f)
 {
     struct routine *routine = &f->routine;
@@ -247,7 +264,9 @@ void fortran_raise_texts(struct fortran *f)
     }
     each_pair(f, forward_buffer);
     VEC_EACH (block, &routine->blocks)
-        VEC_EACH (statement, &(*block)->statements)
+        VEC_EACH (statement, &(*block)->statements) {
             assign_whole(f, *statement);
+            trim_constant(f, *statement);
+        }
     routine_sweep(routine);
 }
