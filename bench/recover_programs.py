@@ -59,7 +59,10 @@ def _problem(original: Path, compiler: Sequence[str], options: Sequence[str] = (
              level: str = "") -> str | None:
     expected = _behaviour(original, compiler)
     try:
-        same = _behaviour(_recover(original, options, after, level), compiler) == expected
+        got = _behaviour(_recover(original, options, after, level), compiler)
+        # GCC folds a complex quotient exactly, where its own division at run time rounds twice.
+        flags = [flag for flag in level.split() if not flag.startswith("-m")]
+        same = got == expected or (compiler == GFORTRAN and got == _behaviour(original, [*compiler, *flags]))
     except Failure as failure:
         return f"{original.parent}: {_last_line(failure)}"
     return None if same else f"{original.parent}: the output differs"

@@ -1,7 +1,9 @@
-"""Vectorised code comes back as loops over lanes, or as scalars, and computes what it did."""
+"""Vectorised code comes back as loops over lanes, or as scalars, and computes what it did.
+
+The kernels do not round, so the unoptimised program is the oracle, and no test needs a processor with AVX2.
+"""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -41,7 +43,6 @@ KERNELS = {
     "library": ["K(I) = 100*SIN(Y(I)) + 0.3", "L(I) = EXP(D(I)/4) + 0.3"],
 }
 NAMES = [f"K{number}" for number in range(len(KERNELS))]
-HAS_AVX2 = {"avx2", "fma"} <= set(Path("/proc/cpuinfo").read_text().split())
 
 
 def subroutine(name, body):
@@ -62,7 +63,7 @@ def recovered_text(gimlet, tmp_path, text, flags, after="optimized"):
 def test_kernels_compute_the_same(gimlet, tmp_path, run_fortran, flags, after):
     kernels = "".join(map(subroutine, NAMES, KERNELS.values()))
     recovered = recovered_text(gimlet, tmp_path, kernels, flags, after)
-    status, expected = run_fortran(driver(NAMES) + kernels, flags=flags.split() if HAS_AVX2 else [])
+    status, expected = run_fortran(driver(NAMES) + kernels)
     assert status == 0
     status, output = run_fortran(driver(NAMES) + recovered, flags=["-fcheck=bounds"])
     lines = zip(expected.splitlines(), output.splitlines())

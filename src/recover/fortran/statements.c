@@ -11,9 +11,10 @@ static struct expr *as_text(struct fortran *f, struct expr *storage)
     struct expr *address = EXPR(routine, OP_ADDRESS, value_type_of(VALUE_POINTER, 8), storage);
     bool is_bytes =
         storage->op == OP_STRING || (storage->op == OP_MEMORY && is_text_address(f, storage->operands[0]));
-    return is_bytes && !routine->is_ssa && storage->type.bytes ? EXPR(routine, EXPR_TEXT, TEXT_TYPE, address,
-                                                  expr_integer(routine, DEFAULT_INTEGER, storage->type.bytes))
-                                           : storage;
+    return is_bytes && !routine->is_ssa && storage->type.bytes
+               ? EXPR(routine, EXPR_TEXT, TEXT_TYPE, address,
+                      expr_integer(routine, DEFAULT_INTEGER, storage->type.bytes))
+               : storage;
 }
 
 static struct expr *raise_source(struct fortran *f, const struct expr *target, struct expr *value)
@@ -44,6 +45,11 @@ static struct expr *raise_source(struct fortran *f, const struct expr *target, s
 static void raise_assignment(struct fortran *f, struct statement *statement)
 {
     bool is_character_store = is_character(f, statement->target);
+    /* The optimiser copies one character as a plain byte. */
+    if (is_character_store && value_is_integral(statement->value->type) && !is_character(f, statement->value))
+        statement->value = statement->value->op == OP_INTEGER
+                               ? expr_integer(&f->routine, statement->target->type, statement->value->integer)
+                               : EXPR(&f->routine, OP_CONVERT, statement->target->type, statement->value);
     struct expr *target = is_character_store || statement->target->is_raised ? statement->target
                                                                              : as_text(f, statement->target);
     struct expr *value = target == statement->target ? statement->value : as_text(f, statement->value);
