@@ -386,6 +386,7 @@ void evolution_free(struct evolution *evolution)
 {
     for (uint32_t node = 0; node < evolution->flow.count; node++) {
         vec_free(&evolution->loops[node].latches);
+        vec_free(&evolution->loops[node].exits);
         vec_free(&evolution->loops[node].tests);
         vec_free(&evolution->loops[node].needless_tests);
         vec_free(&evolution->loops[node].suggestions);

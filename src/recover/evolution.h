@@ -69,7 +69,7 @@ struct suggestion {
 struct evolving_loop {
     uint32_t header, counter; /* a node; an atom */
     struct block *preheader;
-    block_vec latches, tests;
+    block_vec latches, exits, tests; /* the tests are the exits that count */
     block_vec needless_tests; /* nothing that matters follows them in an iteration, so the loop's head does
                                  their work */
     uint32_t exit_count;

@@ -2,6 +2,8 @@
 #include "recover/evolution.h"
 #include "recover/ssa.h"
 
+enum { LONGEST_BODY = 40 };
+
 static uint32_t enclosing(const struct flow *flow, uint32_t header)
 {
     return flow->nodes[header].outer;
@@ -26,6 +28,11 @@ static void survey(struct evolution *evolution)
     for (uint32_t node = 1; node < flow->count; node++) {
         const struct block *block = flow->nodes[node].block;
         bool has_call = block_has_call(block);
+        uint32_t innermost = flow->nodes[node].loop;
+        if (innermost != FLOW_ROOT && block->exit == EXIT_IF &&
+            (leaves(flow, innermost, block->successors.items[0]) ||
+             leaves(flow, innermost, block->successors.items[1])))
+            vec_push(&evolution->loops[innermost].exits, flow->nodes[node].block);
         for (uint32_t header = flow->nodes[node].loop; header != FLOW_ROOT;
              header = enclosing(flow, header)) {
             evolution->loops[header].has_call |= has_call;
@@ -115,60 +122,92 @@ static struct bound bound_of(struct evolution *evolution, const struct evolving_
     return (struct bound){span, stride, test->op != OP_NOT_EQUAL, block->successors.items[stays_if]};
 }
 
-static uint32_t source_variable(const struct evolution *evolution, const struct evolving_loop *loop)
+/* Of the source's loop that starts at most `slack` lines before the test. A vectorised loop's test is on a
+ * later line. */
+static uint32_t source_variable(const struct evolution *evolution, const struct evolving_loop *loop,
+                                uint32_t slack)
 {
     const struct block *test =
         loop->tests.count ? loop->tests.items[0] : evolution->flow.nodes[loop->header].block;
-    return evolution->rules.loop_variables ? map_get(evolution->rules.loop_variables, test->line) : NO_ID;
+    uint32_t variable = NO_ID;
+    for (uint32_t back = 0;
+         evolution->rules.loop_variables && variable == NO_ID && back <= MIN(slack, test->line); back++)
+        variable = map_get(evolution->rules.loop_variables, test->line - back);
+    return variable;
 }
 
 /* A test for equality counts only if the loop cannot start beyond its end, or step over it, and leave another
  * way. */
-static bool meets_its_end(struct evolution *evolution, const struct evolving_loop *loop, struct bound bound,
-                          bool may_repeat)
+static bool meets_its_end(struct evolution *evolution, const struct evolving_loop *loop, struct bound bound)
 {
-    if (bound.is_ordered || source_variable(evolution, loop) != NO_ID)
+    if (bound.is_ordered || source_variable(evolution, loop, 0) != NO_ID)
         return true;
-    return (!may_repeat && loop->exit_count == loop->tests.count && !loop->has_call) ||
+    return (loop->exit_count == loop->tests.count && !loop->has_call) ||
            (bound.stride == 1 && evolution_proves(evolution, bound.span, loop->header));
 }
 
+static bool is_among(const block_vec *blocks, const struct block *block)
+{
+    VEC_EACH (known, blocks)
+        if (*known == block)
+            return true;
+    return false;
+}
+
+/* Whether an iteration can end without passing one of the loop's tests. */
+static bool can_avoid_tests(const struct flow *flow, const struct evolving_loop *loop)
+{
+    struct map seen = {0};
+    block_vec pending = {0};
+    VEC_EACH (latch, &loop->latches)
+        vec_push(&pending, *latch);
+    bool is_avoided = false;
+    while (pending.count && !is_avoided) {
+        const struct block *block = vec_pop(&pending);
+        if (flow->node_of[block->id] == NO_ID || is_among(&loop->tests, block) || !map_add(&seen, block->id))
+            continue;
+        is_avoided = flow->node_of[block->id] == loop->header;
+        VEC_EACH (way, &block->predecessors)
+            vec_push(&pending, *way);
+    }
+    vec_free(&pending);
+    map_free(&seen);
+    return is_avoided;
+}
+
+static bool ends_iteration(const struct evolving_loop *loop, const struct block *test)
+{
+    VEC_EACH (successor, &test->successors)
+        if (is_among(&loop->latches, *successor))
+            return (*successor)->predecessors.count == 1 && only_computes(*successor, false) &&
+                   !(*successor)->is_pinned;
+    return false;
+}
+
+/* Jump threading copies a loop's test into the branches of its body. */
 static bool try_bottom(struct evolution *evolution, struct evolving_loop *loop)
 {
-    const struct flow *flow = &evolution->flow;
     struct bound bound = {0};
-    bool is_skipped = false;
-    VEC_EACH (latch, &loop->latches) {
-        uint32_t node = flow->node_of[(*latch)->id];
-        struct bound own = {0};
-        while (!own.span && node != loop->header) {
-            node = flow->nodes[node].dominator;
-            own = bound_of(evolution, loop, flow->nodes[node].block);
-        }
-        struct block *test = flow->nodes[node].block;
-        if (!own.span || (bound.span && (!poly_equal(own.span, bound.span) || own.stride != bound.stride ||
-                                         own.is_ordered != bound.is_ordered)))
-            return false;
-        bool is_last = (*latch)->predecessors.count == 1 && (*latch)->predecessors.items[0] == test &&
-                       only_computes(*latch, false) && !(*latch)->is_pinned &&
-                       (!bound.span || own.after == bound.after);
-        if (!is_last && test == flow->nodes[loop->header].block && only_computes(test, true))
-            return false;
-        is_skipped |= !is_last;
+    for (uint32_t i = loop->exits.count; i-- > 0;) {
+        struct block *test = loop->exits.items[i];
+        struct bound own = bound_of(evolution, loop, test);
         bound = bound.span ? bound : own;
+        if (!poly_equal(own.span, bound.span) || own.stride != bound.stride ||
+            own.is_ordered != bound.is_ordered)
+            continue;
         vec_push(&loop->tests, test);
-        if (is_last)
+        if (own.after == bound.after && ends_iteration(loop, test))
             vec_push(&loop->needless_tests, test);
     }
-    /* One test may serve several latches. */
-    bool is_counted =
-        bound.span && meets_its_end(evolution, loop, bound, is_skipped && loop->tests.count > 1);
-    if (!is_counted)
+    const struct block *header = evolution->flow.nodes[loop->header].block;
+    if (!bound.span ||
+        (loop->tests.items[0] == header && !loop->needless_tests.count && only_computes(header, true)) ||
+        can_avoid_tests(&evolution->flow, loop) || !meets_its_end(evolution, loop, bound))
         return false;
     loop->span = poly_plus(evolution->arena, bound.span, bound.is_ordered ? bound.stride : 0);
     loop->stride = bound.stride;
     loop->after = bound.after;
-    loop->ends_exactly = !bound.is_ordered && loop->exit_count == MAX(loop->needless_tests.count, 1);
+    loop->ends_exactly = !bound.is_ordered && loop->exit_count == loop->tests.count;
     loop->needs_clamp = bound.is_ordered && !evolution_proves(evolution, loop->span, loop->header);
     loop->form = LOOP_BOTTOM;
     return true;
@@ -181,7 +220,7 @@ static bool try_top(struct evolution *evolution, struct evolving_loop *loop)
     loop->tests.count = loop->needless_tests.count = 0;
     vec_push(&loop->tests, header);
     vec_push(&loop->needless_tests, header);
-    if (!bound.span || !only_computes(header, true) || !meets_its_end(evolution, loop, bound, false))
+    if (!bound.span || !only_computes(header, true) || !meets_its_end(evolution, loop, bound))
         return false;
     loop->span = poly_plus(evolution->arena, bound.span, bound.is_ordered ? 0 : -bound.stride);
     loop->stride = bound.stride;
@@ -279,7 +318,7 @@ static void consider_own(struct evolution *evolution, struct phi *phi)
     if (!step || step % loop->stride || !variable_users_origin(variable) || !value.is_exact ||
         !poly_mentions(value.poly, loop->counter))
         return;
-    if (loop->own && variable->origin->id != source_variable(evolution, loop))
+    if (loop->own && variable->origin->id != source_variable(evolution, loop, 0))
         return;
     loop->own = phi;
     loop->step = step;
@@ -301,8 +340,8 @@ static void make_variable(struct evolution *evolution, struct evolving_loop *loo
                          evolution_type(evolution, loop->first).bytes == 4 &&
                          evolution_type(evolution, loop->span).bytes == 4;
         loop->variable = routine_new_temporary(routine, value_type_of(VALUE_INTEGER, is_narrow ? 4 : 8));
-        if (source_variable(evolution, loop) != NO_ID)
-            loop->variable->origin = routine->variables.items[source_variable(evolution, loop)];
+        uint32_t namesake = source_variable(evolution, loop, LONGEST_BODY);
+        loop->variable->origin = namesake == NO_ID ? NULL : routine->variables.items[namesake];
     }
     loop->variable->is_intermediate = true;
     loop->value = evolution_new_atom(

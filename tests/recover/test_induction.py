@@ -26,6 +26,9 @@ KERNELS = {
     "bits": "DO I = 1, 9\nK = N - IV(I)\nIV(I) = ISHFT(K, -3) + IAND(K, 255) + ISHFT(K, 2) + K/8\nEND DO",
     "long_index": "INTEGER*8 L\nDO L = 1, INT(M, 8)*N\nX(L) = X(L) + L\nEND DO",
     "changed_bound": "K = M\nM = M - 1\nDO J = 1, N\nA(1,J) = A(1,J) + 1\nX(M*J+1) = J\nEND DO\nM = K",
+    "complex": "INTEGER N, M, IV(*)\nDOUBLE PRECISION X(*)\nCOMPLEX*16 A(M,*), S, T\nS = (0, 1)\n"
+               "DO J = 1, N\nT = DCONJG(A(1,J))*(0.5D0, 0.25D0)\nDO I = 1, M\nS = S - DCONJG(A(I,J))*T\n"
+               "A(I,J) = A(I,J) + T*DCONJG(S)\nEND DO\nX(J) = DBLE(T) - DIMAG(S)\nEND DO",
     "lower_bounds": "INTEGER N, M, IV(*)\nDOUBLE PRECISION A(0:M,-1:N,*), X(-2:*)\n"
                     "DO K = 1, 2\nDO J = -1, N\nDO I = 0, M\nA(I,J,K) = A(I,J,K) + X(I-2)*J + K\n"
                     "END DO\nEND DO\nEND DO",

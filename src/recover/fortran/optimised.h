@@ -8,14 +8,17 @@
 /* original.c: the decl of the function as it was first lowered; 0 for a clone, or without optimisation. */
 uint32_t fortran_original_of(const struct unit *unit, uint32_t function);
 bool fortran_is_original(const struct unit *unit, uint32_t decl);
-/* The passes before "ssa" only change GIMPLE's own form, and drop the names of COMMON members on the way. This
- * is a copy of the unit's decls in which such functions have their original bodies. Free it with g_free. */
+/* The passes before "ssa" only change GIMPLE's own form, and drop the names of COMMON members on the way.
+ * This is a copy of the unit's decls in which such functions have their original bodies. Free it with g_free.
+ */
 struct gim_decl *fortran_restore_originals(const struct unit *unit);
 /* Notes the DO variables, and replaces the original's code with that of `function`. */
 void fortran_take_optimised(struct fortran *f, uint32_t function);
 
 /* addresses.c: DO loops, subscripts and signed arithmetic. */
 void fortran_raise_addresses(struct fortran *f);
+/* complex.c */
+void fortran_join_complex(struct fortran *f);
 
 /* areas.c: COMMON blocks and EQUIVALENCE areas. After the pass, each field of one is a variable. */
 void fortran_find_members(struct fortran *f);

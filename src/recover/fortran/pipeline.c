@@ -96,6 +96,7 @@ static const struct pass optimised_passes[] = {
     {"fields", fortran_gather_io_fields},
     {"labels", fortran_raise_labels},
     {"addresses", fortran_raise_addresses},
+    {"complex", fortran_join_complex},
     {"coalesce", leave_ssa},
     {"fold", fold_optimised},
     {"moves", fortran_raise_moves},

@@ -16,6 +16,15 @@ static const char *upper_case(struct fortran *f, const char *name)
     return arena_string(&f->routine.arena, upper);
 }
 
+/* The optimiser calls the parts of Z by the names Z$real and Z$imag. */
+static const char *legal_name(struct fortran *f, const char *name)
+{
+    const char *part = strrchr(name, '$');
+    bool is_part = part && (strcmp(part, "$real") == 0 || strcmp(part, "$imag") == 0);
+    return upper_case(
+        f, is_part ? arena_printf(&f->routine.arena, "%.*s_%.2s", (int)(part - name), name, part + 1) : name);
+}
+
 static bool is_string_type(const struct unit *unit, const struct gim_type *type)
 {
     return type->kind == TYPE_ARRAY && (type->flags & TYPE_IS_CHARACTER) &&
@@ -145,7 +154,7 @@ struct fortran_symbol *fortran_symbol(struct fortran *f, struct variable *variab
     symbol->element = variable->type;
     symbol->name = variable->storage == STORAGE_FUNCTION
                        ? procedure_name(f, &f->routine.unit->decls[variable->decl])
-                       : upper_case(f, variable->name);
+                       : legal_name(f, variable->name);
     if (variable->type.id)
         symbol_read_type(f, symbol, variable->type.id);
     if (variable->storage == STORAGE_PARAMETER && value_is_integral(variable->type))
@@ -277,7 +286,7 @@ static const char *namesake(struct fortran *f, const struct variable *variable)
         name = definition && definition->kind == STATEMENT_COUNT ? "I" : "";
     bool is_legal = g_ascii_isalpha(*name) && !strchr(name, '.') && strlen(name) < 28;
     /* X1 and a 1 would read as X11. */
-    return is_legal ? upper_case(f, arena_printf(&f->routine.arena, "%s%s", name,
+    return is_legal ? legal_name(f, arena_printf(&f->routine.arena, "%s%s", name,
                                                  g_ascii_isdigit(name[strlen(name) - 1]) ? "_" : ""))
                     : NULL;
 }
