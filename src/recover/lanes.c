@@ -306,6 +306,11 @@ static struct expr *survey_type(void *context, struct expr *expr)
     struct survey *survey = context;
     const struct unit *unit = survey->routine->unit;
     uint32_t count = lanes_in(unit, expr->type);
+    /* A vector that is indexed like an array has to be in memory. */
+    const struct expr *view = expr->op == OP_INDEX ? expr->operands[0] : expr;
+    if (view != expr && view->op == OP_VIEW && view->operands[0]->variable &&
+        lanes_in(unit, view->operands[0]->type))
+        view->operands[0]->variable->is_addressed = true;
     if (count == 0)
         return expr;
     survey->has_vectors = true;
