@@ -46,9 +46,29 @@ static uint32_t object_of_value(const struct overlaps *overlaps, const struct ex
     return object;
 }
 
+static bool holds_complex(const struct unit *unit, uint32_t id)
+{
+    const struct gim_type *type = type_resolved(unit, id);
+    while (type->kind == TYPE_ARRAY)
+        type = type_resolved(unit, type->target);
+    bool is_record = type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+    for (uint32_t i = 0; is_record && i < type->member_count; i++)
+        if (holds_complex(unit, unit->members[type->first_member + i].type))
+            return true;
+    return type->kind == TYPE_COMPLEX;
+}
+
+static bool reaches_complex(const struct unit *unit, const struct variable *object)
+{
+    uint32_t pointee = type_pointee(unit, object->type.id);
+    return holds_complex(unit, pointee ? pointee : object->type.id);
+}
+
 void overlaps_init(struct overlaps *overlaps, struct lowering *lowering)
 {
-    *overlaps = (struct overlaps){lowering, ids_new_unset(lowering->routine->variables.count)};
+    *overlaps = (struct overlaps){lowering, ids_new_unset(lowering->routine->variables.count), false};
+    VEC_EACH (variable, &lowering->routine->variables)
+        overlaps->has_complex |= reaches_complex(lowering->routine->unit, *variable);
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         VEC_EACH (step, &lowering->steps) {
@@ -244,6 +264,9 @@ bool overlaps_conflict(const struct overlaps *overlaps, const access_vec *earlie
 bool overlaps_spans_members(const struct overlaps *overlaps, const struct access *access)
 {
     const struct unit *unit = overlaps->lowering->routine->unit;
+    if (access->bytes > access->lane_bytes && overlaps->has_complex &&
+        (!access->object || reaches_complex(unit, access->object)))
+        return true;
     if (!access->place.is_known || access->place.count != 1)
         return false;
     const struct variable *base = access->place.terms[0].variable;

@@ -29,6 +29,7 @@ typedef VEC(struct access) access_vec;
 struct overlaps {
     struct lowering *lowering;
     uint32_t *objects; /* by variable: see lanes_overlap.c */
+    bool has_complex;
 };
 
 /* The routine must be in SSA form, and counted. */
@@ -41,7 +42,8 @@ void overlaps_list(const struct overlaps *overlaps, const struct step *step, boo
  * all. */
 bool overlaps_conflict(const struct overlaps *overlaps, const access_vec *earlier, const access_vec *later,
                        uint32_t width);
-/* Whether an access may be to several members of a record, which no subscript runs through. */
+/* Whether an access may be to several members of a record or parts of a complex number, which no
+ * subscript runs through. */
 bool overlaps_spans_members(const struct overlaps *overlaps, const struct access *access);
 
 #endif

@@ -38,6 +38,7 @@ KERNELS = {
     "gather": ["D(I) = E(IX(I))", "X(I) = Y(IX(I))"],
     "masked_gather": ["IF (K(I) .GT. 0) X(I) = Y(IX(I))"],
     "complex": ["Z(I) = Z(I) + (2.0, -1.0)*W(I)"],
+    "complex_sum": ["Z(I) = Z(I) + W(I)"],
     "root": ["X(I) = SIGN(SQRT(Y(I)*Y(I)), X(I) + 0.1)"],
     "rounding": ["D(I) = AINT(E(I)/4)", "K(I) = NINT(X(I))", "L(I) = FLOOR(E(I)/4)"],
     "library": ["K(I) = 100*SIN(Y(I)) + 0.3", "L(I) = EXP(D(I)/4) + 0.3"],
