@@ -133,24 +133,24 @@ static bool is_bytewise(struct c_function *f, const struct expr *target, const s
 
 static struct c_value compound(struct c_function *f, struct c_value target, struct c_value value)
 {
-    const char *operator= value.operator, * other = NULL;
-    if (!operator|| value.precedence<C_BIT_OR || value.precedence == C_EQUALITY ||
-         value.precedence == C_RELATION)
+    const char *symbol = value.symbol, *other = NULL;
+    if (!symbol || value.precedence < C_BIT_OR || value.precedence == C_EQUALITY ||
+        value.precedence == C_RELATION)
         return (struct c_value){0};
     if (strcmp(value.left, target.text) == 0)
         other = value.right;
-    else if (strchr("+*&|^", *operator) && strcmp(value.right, target.text) == 0)
+    else if (strchr("+*&|^", *symbol) && strcmp(value.right, target.text) == 0)
         other = value.left;
     if (!other)
         return (struct c_value){0};
     /* As a value, the prefix form is the one that equals the assignment. */
     if (value.precedence == C_SUM && strcmp(other, "1") == 0)
-        return (struct c_value){
-            .text = c_prefix(f, *operator== '+' ? "++" : "--", target, target.type).text,
-            .precedence = C_UNARY,
-            .type = target.type,
-            .as_statement = c_printf(f, "%s%s%s", c_operand(f, target, C_PRIMARY), operator, operator)};
-    return c_text(c_printf(f, "%s %s= %s", target.text, operator, other), C_ASSIGNMENT, target.type);
+        return (struct c_value){.text = c_prefix(f, *symbol == '+' ? "++" : "--", target, target.type).text,
+                                .precedence = C_UNARY,
+                                .type = target.type,
+                                .as_statement =
+                                    c_printf(f, "%s%s%s", c_operand(f, target, C_PRIMARY), symbol, symbol)};
+    return c_text(c_printf(f, "%s %s= %s", target.text, symbol, other), C_ASSIGNMENT, target.type);
 }
 
 struct c_value c_assignment(struct c_function *f, const struct expr *target, const struct expr *value)

@@ -84,10 +84,10 @@ struct c_value {
     const char *text;
     enum c_precedence precedence;
     uint32_t type;
-    const char *left, *operator, * right; /* of a binary operation, without parentheses */
-    const struct c_value *pointer;        /* of *pointer */
-    const char *as_statement;             /* a plainer text, if any, for where the value is not used */
-    bool is_anonymous; /* an anonymous member, whose text is that of the record around it */
+    const char *left, *symbol, *right; /* of a binary operation, without parentheses */
+    const struct c_value *pointer;     /* of *pointer */
+    const char *as_statement;          /* a plainer text, if any, for where the value is not used */
+    bool is_anonymous;                 /* an anonymous member, whose text is that of the record around it */
 };
 
 #define c_printf(f, ...) arena_printf(&(f)->routine.arena, __VA_ARGS__)
@@ -122,9 +122,9 @@ const char *c_type_body(struct c_unit *c, uint32_t type, unsigned depth);
 struct c_value c_text(const char *text, enum c_precedence precedence, uint32_t type);
 /* The text, in parentheses if it binds less tightly than that. */
 const char *c_operand(struct c_function *f, struct c_value value, enum c_precedence least);
-struct c_value c_binary(struct c_function *f, struct c_value left, const char *operator, struct c_value right,
+struct c_value c_binary(struct c_function *f, struct c_value left, const char *symbol, struct c_value right,
                         uint32_t type);
-struct c_value c_prefix(struct c_function *f, const char *operator, struct c_value operand, uint32_t type);
+struct c_value c_prefix(struct c_function *f, const char *symbol, struct c_value operand, uint32_t type);
 struct c_value c_cast(struct c_function *f, uint32_t type, struct c_value value);
 /* Refuses the routine, and returns something to go on with. */
 struct c_value c_refuse(struct c_function *f, const char *construct);

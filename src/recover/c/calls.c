@@ -57,7 +57,7 @@ static struct c_value from_pattern(struct c_function *f, const struct expr *call
             g_string_append(text, c_declaration(f->c, type_of(f, call->operands[3]), ""));
         else if (*at == 'P' && f->routine.parameters.count)
             g_string_append(text, ((struct c_local *)vec_last(&f->routine.parameters)->symbol)->name);
-        else if (at[-2] == '-' || at[-2] == ')')
+        else if (at - pattern > 1 && (at[-2] == '-' || at[-2] == ')'))
             g_string_append_printf(text, "(%s)", argument(f, call, (uint32_t)(*at - '1')));
         else
             g_string_append(text, argument(f, call, (uint32_t)(*at - '1')));

@@ -91,7 +91,10 @@ static struct c_node *convert_one(struct shaper *s, const struct tree *tree, str
             return c_new_goto(s->f, s->end, NULL);
         node.kind = C_RETURN;
         break;
-    case TREE_LABEL: node = (struct c_node){.kind = C_LABEL, .label = s->labels[tree->block->id]}; break;
+    case TREE_LABEL:
+        node.label = s->labels[tree->block->id];
+        node.kind = node.label->is_end ? C_NOTHING : C_LABEL;
+        break;
     case TREE_LABELS:
         VEC_EACH (successor, &tree->block->successors)
             s->labels[(*successor)->id]->case_uses++;
@@ -186,8 +189,17 @@ static void raise_loop(struct shaper *s, struct c_node *loop)
     struct c_node *last = NULL, *latch = NULL;
     uint32_t after_latch = 0;
     for (struct c_node *node = skip_idle(loop->body); node; node = skip_idle(node->next)) {
+        const struct c_node *next = skip_idle(node->next);
+        bool is_last = !next || next->label == loop->label;
+        if (node->kind == C_GOTO && node->label == loop->label && is_last) {
+            node->kind = C_NOTHING;
+            loop->label->uses--;
+            continue;
+        }
         after_latch = node->kind == C_LABEL ? 0 : is_step(node) ? after_latch + 1 : MOST_STEPS + 1;
-        latch = node->kind == C_LABEL ? node : latch;
+        /* A break reaches the label after a switch. */
+        if (node->kind == C_LABEL)
+            latch = last && last->kind == C_SWITCH ? NULL : node;
         last = node;
     }
     if (!last || loop->label->uses || raise_do(s, loop, last))
@@ -322,8 +334,12 @@ struct c_node *c_shape(struct c_function *f, const struct tree *tree)
     struct shaper s = {f, arena_new(&routine->arena, struct c_label *, routine->blocks.count),
                        c_new_label(f, NULL)->label};
     s.end->is_end = true;
-    VEC_EACH (block, &routine->blocks)
-        (s.labels[(*block)->id] = c_new_label(f, NULL)->label)->block = *block;
+    VEC_EACH (block, &routine->blocks) {
+        bool is_end = (*block)->exit == EXIT_RETURN && !(*block)->condition && !(*block)->statements.count &&
+                      !(*block)->is_pinned;
+        s.labels[(*block)->id] = is_end ? s.end : c_new_label(f, NULL)->label;
+        s.labels[(*block)->id]->block = is_end ? NULL : *block;
+    }
     struct c_node *body = convert(&s, tree, (struct exits){0});
     gather_all(&s, body);
     raise_loops(&s, body);

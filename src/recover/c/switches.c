@@ -98,14 +98,17 @@ static bool is_on_enum(const struct c_function *f, const struct c_node *choice)
     return c_resolved(f->types, tested->type.id)->kind == TYPE_ENUM;
 }
 
-/* Puts each case before its label, or if that is elsewhere, before a jump at the start of the body. */
+/* Puts each case before its label, or if that is elsewhere, before a jump at the end of the body. */
 static void add_cases(struct c_function *f, struct c_node *choice, struct c_label **labels,
                       const struct c_label *after)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (struct c_node **link = &choice->body; *link; link = &(*link)->next)
-        if ((*link)->kind == C_LABEL)
-            g_hash_table_insert(places, (*link)->label, *link);
+    struct c_node **end = &choice->body, *last = NULL;
+    for (; *end; end = &last->next)
+        if ((last = *end)->kind == C_LABEL)
+            g_hash_table_insert(places, last->label, last);
+    if (last && c_falls_through(last))
+        end = &(*end = c_new_goto(f, choice->next->label, NULL))->next;
     const struct block *block = choice->block;
     for (uint32_t left = block->successors.count; left > 0; left--) {
         uint32_t index = left == block->successors.count ? 0 : left;
@@ -116,35 +119,46 @@ static void add_cases(struct c_function *f, struct c_node *choice, struct c_labe
             continue;
         struct c_node *place = g_hash_table_lookup(places, label);
         if (!place) {
-            place = choice->body =
-                c_new_node(f, (struct c_node){.kind = C_NOTHING, .next = c_new_goto(f, label, choice->body)});
+            place = *end =
+                c_new_node(f, (struct c_node){.kind = C_NOTHING, .next = c_new_goto(f, label, *end)});
             g_hash_table_insert(places, label, place);
         }
         place->next = new_case(f, choice, index, place->next);
     }
 }
 
-/* A case that never comes to the end of the switch may have been put after the code that follows it. */
-static void hoist_dead_ends(struct c_node *choice, GHashTable *cases)
+static bool ends_stretch(const struct c_node *node)
 {
-    struct c_node *gap = choice; /* the last node that nothing falls from, before the first join */
-    bool is_past_join = false;
-    for (struct c_node *node = choice;
-         node->next && !(node->next->kind == C_LABEL && node->next->label->case_uses);) {
+    return !node || (node->kind == C_LABEL && (node->label->case_uses || node->label->is_next_iteration));
+}
+
+/* Makes the way from the node to the next one a jump, so that code can come between them. */
+static struct c_node *with_jump(struct c_function *f, struct c_node *node)
+{
+    if (!c_falls_through(node))
+        return node;
+    if (!node->next || node->next->kind != C_LABEL)
+        node->next = c_new_label(f, node->next);
+    return node->next = c_new_goto(f, node->next->label, node->next);
+}
+
+/* A case that never comes to the end of the switch may have been put after the code that follows it. */
+static void hoist_dead_ends(struct c_function *f, struct c_node *choice, GHashTable *cases)
+{
+    struct c_node *gap = NULL; /* the node before the first join */
+    for (struct c_node *node = choice; !ends_stretch(node->next);) {
         struct c_node *first = node->next, *last = first;
-        bool is_gap = node == choice || !c_falls_through(node);
         bool is_case = first->kind == C_LABEL && g_hash_table_contains(cases, first->label);
-        gap = is_gap && !is_past_join ? node : gap;
-        is_past_join |= first->kind == C_LABEL && !is_case && first->label->block && first->label->uses;
-        while (is_past_join && is_gap && is_case && last && c_falls_through(last))
-            last = last->next && !(last->next->kind == C_LABEL &&
-                                   (last->next->label->case_uses || last->next->label->is_next_iteration))
-                       ? last->next
-                       : NULL;
-        if (!is_past_join || !is_gap || !is_case || !last) {
+        if (!gap && first->kind == C_LABEL && !is_case && first->label->block && node != choice)
+            gap = node;
+        if (!gap || !is_case || c_falls_through(node)) {
             node = first;
             continue;
         }
+        while (c_falls_through(last) && !ends_stretch(last->next))
+            last = last->next;
+        last = with_jump(f, last);
+        gap = with_jump(f, gap);
         node->next = last->next;
         last->next = gap->next;
         gap->next = first;
@@ -159,7 +173,7 @@ static void gather(struct c_function *f, struct c_node *choice, struct c_label *
         labels[(*successor)->id]->case_uses--;
         g_hash_table_add(cases, labels[(*successor)->id]);
     }
-    hoist_dead_ends(choice, cases);
+    hoist_dead_ends(f, choice, cases);
     struct extent extent = choose_extent(choice, labels[choice->block->successors.items[0]->id], cases);
     struct c_node *rest = extent.last->next;
     bool falls = extent.last != choice && c_falls_through(extent.last);

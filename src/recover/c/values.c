@@ -13,16 +13,16 @@ const char *c_operand(struct c_function *f, struct c_value value, enum c_precede
     return value.precedence < least ? c_printf(f, "(%s)", value.text) : value.text;
 }
 
-static enum c_precedence precedence_of(const char *operator)
+static enum c_precedence precedence_of(const char *symbol)
 {
-    switch (operator[0]) {
-    case '|': return operator[1] ? C_OR : C_BIT_OR;
-    case '&': return operator[1] ? C_AND : C_BIT_AND;
+    switch (symbol[0]) {
+    case '|': return symbol[1] ? C_OR : C_BIT_OR;
+    case '&': return symbol[1] ? C_AND : C_BIT_AND;
     case '^': return C_BIT_XOR;
     case '=':
     case '!': return C_EQUALITY;
     case '<':
-    case '>': return operator[1] == operator[0] ? C_SHIFT : C_RELATION;
+    case '>': return symbol[1] == symbol[0] ? C_SHIFT : C_RELATION;
     case '+':
     case '-': return C_SUM;
     default: return C_PRODUCT;
@@ -41,22 +41,22 @@ static const char *side(struct c_function *f, struct c_value value, enum c_prece
                                          : own + 1);
 }
 
-struct c_value c_binary(struct c_function *f, struct c_value left, const char *operator, struct c_value right,
+struct c_value c_binary(struct c_function *f, struct c_value left, const char *symbol, struct c_value right,
                         uint32_t type)
 {
-    enum c_precedence own = precedence_of(operator);
+    enum c_precedence own = precedence_of(symbol);
     struct c_value value = c_text(
-        c_printf(f, "%s %s %s", side(f, left, own, false), operator, side(f, right, own, true)), own, type);
+        c_printf(f, "%s %s %s", side(f, left, own, false), symbol, side(f, right, own, true)), own, type);
     value.left = c_operand(f, left, C_ASSIGNMENT);
-    value.operator= operator;
+    value.symbol = symbol;
     value.right = c_operand(f, right, C_ASSIGNMENT);
     return value;
 }
 
-struct c_value c_prefix(struct c_function *f, const char *operator, struct c_value operand, uint32_t type)
+struct c_value c_prefix(struct c_function *f, const char *symbol, struct c_value operand, uint32_t type)
 {
-    bool would_merge = *operator== '-' && * operand.text == '-';
-    return c_text(c_printf(f, "%s%s", operator, c_operand(f, operand, would_merge ? C_PRIMARY : C_UNARY)),
+    bool would_merge = *symbol == '-' && *operand.text == '-';
+    return c_text(c_printf(f, "%s%s", symbol, c_operand(f, operand, would_merge ? C_PRIMARY : C_UNARY)),
                   C_UNARY, type);
 }
 
