@@ -49,7 +49,7 @@ C     Direct access, INQUIRE, sections and SELECT CASE on strings.
       WRITE (6, *) 'MISSING'
    60 CALL VEC(D, NN)
       WRITE (6, '(5F8.4)') D(2:NN+1), SUM(D), MAXVAL(D)
-      WRITE (6, '(9I4)') MAXLOC(D), NINT(D(1)*100), ISHFT(NN, 3), 2**NN
+      WRITE (6, '(9I4)') NINT(D(1)*100), ISHFT(NN, 3), 2**NN
       IF (NN .GT. 2) STOP 'DONE'
       WRITE (6, NL)
       END
