@@ -58,3 +58,21 @@ def test_an_input_list_with_side_effects_is_refused(gimlet, tmp_path):
     done = gimlet("recover", "r.f", "--after", "optimized", "--", "-O2", cwd=tmp_path)
     assert done.returncode == 2 and not done.stdout
     assert "r.f:3: cannot recover R" in done.stderr and "an input list" in done.stderr
+
+
+def test_an_allocatable_array_is_not_taken_for_a_buffer(gimlet, tmp_path):
+    (tmp_path / "a.f").write_text("""\
+      SUBROUTINE GROW(N, S)
+      REAL, ALLOCATABLE :: A(:), B(:)
+      ALLOCATE (A(1))
+      A(1) = 1
+      DO I = 2, N
+         ALLOCATE (B(I))
+         B = SUM(A)
+         CALL MOVE_ALLOC(B, A)
+      END DO
+      S = SUM(A)
+      END
+""")
+    done = gimlet("recover", "a.f", "--after", "optimized", "--", "-O2", cwd=tmp_path)
+    assert done.returncode == 2 and "cannot recover GROW" in done.stderr and "allocatable" in done.stderr

@@ -44,6 +44,11 @@ static uint64_t key_of(const struct variable *record, int64_t offset)
     return map_pair(record->id, (uint32_t)offset);
 }
 
+static bool is_conversion(const struct expr *expr)
+{
+    return expr->op == OP_CONVERT || expr->op == OP_VIEW;
+}
+
 /* The part of a stored value that falls in a field which starts `skipped` bytes into it. */
 static struct expr *part_of(struct routine *routine, struct expr *value, int64_t skipped,
                             struct value_type field)
@@ -57,9 +62,9 @@ static struct expr *part_of(struct routine *routine, struct expr *value, int64_t
     if (skipped == 0 && value->type.bytes == field.bytes) {
         if (field.kind != VALUE_POINTER || value->type.kind == VALUE_POINTER)
             return value;
-        while (known->op == OP_CONVERT && known->operands[0]->type.kind != VALUE_POINTER)
+        while (is_conversion(known) && known->operands[0]->type.kind != VALUE_POINTER)
             known = expr_peek(known->operands[0]);
-        return known->op == OP_CONVERT ? known->operands[0] : EXPR(routine, OP_CONVERT, field, value);
+        return is_conversion(known) ? known->operands[0] : EXPR(routine, OP_CONVERT, field, value);
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* What optimised code takes from the function as it was first lowered. */
 #include "recover/fortran/optimised.h"
+#include "recover/fortran/raise.h"
 
 bool fortran_is_original(const struct unit *unit, uint32_t decl)
 {
@@ -29,8 +30,25 @@ struct gim_decl *fortran_restore_originals(const struct unit *unit)
     return decls;
 }
 
+/* The optimiser takes pointers and descriptors apart, and what is left could pass for the compiler's own
+ * buffers, of which only one is alive at a time. */
+static void refuse_pointers(struct fortran *f)
+{
+    const struct unit *unit = f->routine.unit;
+    routine_count(&f->routine);
+    for (uint32_t id = 0; id < f->routine.variables.count; id++) {
+        struct variable *variable = f->routine.variables.items[id];
+        bool is_local = variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_STATIC;
+        if (is_local && variable->uses && fortran_is_users_name(variable->name) && !variable->is_temporary &&
+            (variable->type.kind == VALUE_POINTER ? !fortran_symbol(f, variable)->is_indirect
+                                                  : unit->types[variable->type.id].kind == TYPE_STRUCT))
+            raise_variable(f, variable);
+    }
+}
+
 void fortran_take_optimised(struct fortran *f, uint32_t function)
 {
+    refuse_pointers(f);
     VEC_EACH (block, &f->routine.blocks)
         if ((*block)->exit == EXIT_COUNT && (*block)->statement->target->op == OP_DECL)
             map_set(&f->do_variables, (*block)->statement->line, (*block)->statement->target->variable->id);

@@ -227,6 +227,8 @@ static struct expr *holder(struct fortran *f, const struct place *place, struct 
     if (!place->variable)
         return fortran_value(f, place->base->operands[0]);
     const struct fortran_symbol *symbol = fortran_symbol(f, place->variable);
+    if (!symbol->rank && within->count && symbol->element.kind != VALUE_TEXT)
+        return routine_refuse(&f->routine, "the scalar %s used as an array", symbol->name);
     if (!symbol->rank)
         return raise_variable(f, place->variable);
     struct linear index;
@@ -419,10 +421,9 @@ struct expr *raise_place_referent(struct fortran *f, struct expr *address, struc
         return raise_place_text(f, address, length, false);
     struct linear within;
     struct expr *whole = holder(f, &place, &within);
-    if (within.count || !within.constant)
+    bool is_part = whole->type.kind == VALUE_COMPLEX &&
+                   lift_type(unit, type_pointee(unit, address->type.id)).kind == VALUE_REAL;
+    if (within.count ? !is_part : !within.constant)
         return whole;
-    struct value_type part = value_type_of(VALUE_REAL, whole->type.bytes / 2);
-    return routine_refuse(&f->routine, whole->type.kind == VALUE_COMPLEX && within.constant == part.bytes
-                                           ? "the address of an imaginary part"
-                                           : "an address inside a number");
+    return routine_refuse(&f->routine, "an argument that starts inside a number");
 }
