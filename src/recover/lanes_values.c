@@ -131,7 +131,7 @@ static struct expr *choose(const struct request *r)
 
 static struct expr *permuted(const struct request *r, uint32_t from, bool is_backwards)
 {
-    uint32_t count = lanes_of(r->lowering, r->arguments[0]);
+    uint32_t count = MAX(lanes_of(r->lowering, r->arguments[0]), 1);
     return lanes_value(r->lowering, r->arguments[from / count % 2],
                        (struct lane){from % count, is_backwards});
 }
