@@ -23,6 +23,10 @@ struct exporter {
     void export_original(function *fun);
     void export_symbols();
     void note_throw_starts(tree function);
+    bool mentions(tree t) const
+    {
+        return decl_ids.count(DECL_UID(t)) != 0;
+    }
 
 private:
     std::unordered_map<unsigned, id> type_ids, decl_ids, field_ids, typedef_ids, temporary_ids, decl_nodes;

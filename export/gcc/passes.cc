@@ -1,6 +1,7 @@
 #include "passes.h"
 
 #include "context.h"
+#include "except.h"
 #include "pass_manager.h"
 
 void pipeline::add(opt_pass *first)
@@ -10,7 +11,7 @@ void pipeline::add(opt_pass *first)
         const dump_file_info *dump =
             has_dump ? g->get_dumps()->get_dump_file_info(pass->static_pass_number) : nullptr;
         size_t position = positions[pass] = entries.size();
-        entries.push_back({pass, dump && dump->swtch ? dump->swtch + strlen("tree-") : "", 0});
+        entries.push_back({pass, dump && dump->swtch ? dump->swtch + strlen("tree-") : "", 0, false});
         add(pass->sub);
         entries[position].end = entries.size();
     }
@@ -25,10 +26,18 @@ void pipeline::read()
         add(list);
 }
 
-const pipeline::entry *pipeline::find(const std::string &name) const
+// Asks the gates about a made-up function, as -fdump-passes does. That one counts as having loops.
+bool pipeline::is_enabled(const entry &wanted) const
 {
-    for (const entry &candidate : entries)
-        if (candidate.name == name)
-            return &candidate;
-    return nullptr;
+    push_dummy_function(true);
+    cgraph_node *node = cgraph_node::get_create(current_function_decl);
+    cfun->stdarg = cfun->calls_setjmp = true;
+    gen_eh_region_cleanup(nullptr);
+    bool is_on = true;
+    for (const entry *around = entries.data(); around <= &wanted; around++)
+        if (around->end >= wanted.end && around->pass->type == GIMPLE_PASS && around->name != "no_loop")
+            is_on = is_on && around->pass->gate(cfun);
+    node->remove();
+    pop_dummy_function();
+    return is_on;
 }

@@ -11,13 +11,15 @@ struct pipeline {
         opt_pass *pass;
         std::string name; // of its dump, such as "ccp2"; empty if it has none or does not work on GIMPLE
         size_t end;       // the position after its last sub-pass
+        bool has_run;
     };
 
     std::vector<entry> entries;
     std::unordered_map<const opt_pass *, size_t> positions;
 
     void read();
-    const entry *find(const std::string &name) const;
+    // Whether the options let it run on a function that gives it something to do.
+    bool is_enabled(const entry &wanted) const;
 
 private:
     void add(opt_pass *first);

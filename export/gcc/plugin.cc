@@ -1,6 +1,7 @@
 // Hooks the exporter into GCC.
-// Arguments: output=FILE; object=FILE for the object that the user's build makes of this unit; after=PASS.
-#include "passes.h"
+// Arguments: output=FILE; object=FILE for the object that the user's build makes of this unit; 
+// after=PASS[,PASS...] or after=all.
+#include "stages.h"
 
 // clang-format off
 #include "context.h"
@@ -17,9 +18,8 @@ namespace
 
 exporter *unit;
 const char *output_path, *after;
-pipeline passes;
-size_t export_position; // a function is exported when it first comes this far
-std::unordered_map<unsigned, bool> is_exported;
+stages wanted;
+opt_pass *first_export;
 
 const pass_data export_pass_data = {GIMPLE_PASS, "*gimlet", OPTGROUP_NONE, TV_NONE, 0, 0, 0, 0, 0};
 
@@ -34,8 +34,8 @@ struct export_pass : gimple_opt_pass {
             return 0;
         if (!after)
             unit->export_function(fun);
-        else if (unit->out.header.language == gim::LANGUAGE_FORTRAN)
-            unit->export_original(fun);
+        else
+            wanted.add_original(fun);
         return 0;
     }
 };
@@ -50,44 +50,34 @@ void finish(void * /*unused*/, void * /*unused*/)
 {
     if (seen_error())
         return;
-    unit->export_symbols();
-    unit->out.header.source = unit->out.string(main_input_filename);
-    if (!unit->out.write(output_path))
+    if (after) {
+        wanted.close_all();
+    } else {
+        unit->export_symbols();
+        unit->out.header.source = unit->out.string(main_input_filename);
+    }
+    std::string bytes = after ? std::move(wanted.bytes) : unit->out.bytes();
+    FILE *file = fopen(output_path, "wb");
+    if (!file || fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size() || fclose(file) != 0)
         fatal_error(UNKNOWN_LOCATION, "gimlet plugin: cannot write %s: %m", output_path);
     lang_hooks.finish(); // writes the dependency file
     fflush(nullptr);
     _exit(0);
 }
 
-void find_pass(void * /*unused*/, void * /*unused*/)
+void open_stages(void * /*unused*/, void * /*unused*/)
 {
-    passes.read();
-    const pipeline::entry *wanted = passes.find(after);
-    if (!wanted)
-        fatal_error(UNKNOWN_LOCATION, "gimlet plugin: no pass is named %s", after);
-    export_position = wanted->end;
-}
-
-void export_once(function *fun)
-{
-    if (!std::exchange(is_exported[DECL_UID(fun->decl)], true))
-        unit->export_function(fun);
+    wanted.open(after, *unit, first_export);
 }
 
 // GCC asks about every pass that it comes to, also one that it then skips.
-void before_pass(void * /*unused*/, void * /*unused*/)
+void before_pass(void *runs, void * /*unused*/)
 {
-    auto position = passes.positions.find(current_pass);
-    if (seen_error() || position == passes.positions.end() || position->second < export_position)
+    if (seen_error())
         return;
-    if (current_pass->type == GIMPLE_PASS || current_pass->type == RTL_PASS) {
-        export_once(cfun);
-        return;
-    }
-    cgraph_node *node = nullptr;
-    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY(node)
-    export_once(node->get_fun());
-    finish(nullptr, nullptr);
+    wanted.come_to(current_pass, *static_cast<bool *>(runs));
+    if (wanted.is_done())
+        finish(nullptr, nullptr);
 }
 
 // The configure arguments are left out: relocating an installation rewrites them.
@@ -123,7 +113,7 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
         if (strcmp(plugin_info->argv[i].key, "output") == 0)
             output_path = plugin_info->argv[i].value;
         else if (strcmp(plugin_info->argv[i].key, "after") == 0)
-            out.header.stage = out.string(after = plugin_info->argv[i].value);
+            after = plugin_info->argv[i].value;
         else if (strcmp(plugin_info->argv[i].key, "object") == 0)
             out.header.object = out.string(plugin_info->argv[i].value);
     }
@@ -132,12 +122,15 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
         return 1;
     }
     // Before any lowering, which would drop the handlers of a try whose body cannot throw.
-    register_pass_info position = {new export_pass, "omplower", 1, PASS_POS_INSERT_BEFORE};
+    first_export = new export_pass;
+    register_pass_info position = {first_export, "omplower", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin_info->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
     register_callback(plugin_info->base_name, after ? PLUGIN_FINISH_UNIT : PLUGIN_ALL_IPA_PASSES_START,
                       finish, nullptr);
     if (after) {
-        register_callback(plugin_info->base_name, PLUGIN_START_UNIT, find_pass, nullptr);
+        register_callback(plugin_info->base_name, PLUGIN_START_UNIT, open_stages, nullptr);
+        if (strcmp(after, "all") == 0)
+            wanted.ask_for_remarks(std::string(output_path) + ".remarks");
         register_callback(plugin_info->base_name, PLUGIN_OVERRIDE_GATE, before_pass, nullptr);
     }
     if (language() == gim::LANGUAGE_CXX)

@@ -1,6 +1,5 @@
 #include "tables.h"
 
-#include <cstdio>
 #include <cstring>
 #include <xxhash.h>
 
@@ -38,7 +37,23 @@ id tables::node(gim::gim_op op, id type, id ref, const ids &children)
                   {static_cast<uint16_t>(op), 0, type, 0, ref, first, static_cast<id>(children.size())});
 }
 
-bool tables::write(const char *path)
+uint64_t tables::digest_of_code() const
+{
+    // Strings are left out: the stage's name is among them, and shifts their ids.
+    uint64_t digest = XXH3_64bits(operands.data(), operands.size() * sizeof operands[0]);
+    digest = XXH3_64bits_withSeed(numbers.data(), numbers.size() * sizeof numbers[0], digest);
+    for (gim::gim_node node : nodes) {
+        if (node.op == gim::OP_REAL || node.op == gim::OP_STRING || node.op == gim::OP_INTERNAL ||
+            node.op == gim::OP_OPAQUE || node.op == gim::OP_OPAQUE_STATEMENT) {
+            const char *text = &strings[std::exchange(node.ref, 0)];
+            digest = XXH3_64bits_withSeed(text, strlen(text), digest);
+        }
+        digest = XXH3_64bits_withSeed(&node, sizeof node, digest);
+    }
+    return digest;
+}
+
+std::string tables::bytes()
 {
     std::string bytes(sizeof header, '\0');
 #define X(name, field, type)                                                                                 \
@@ -54,10 +69,5 @@ bool tables::write(const char *path)
     size_t summed = offsetof(gim::gim_header, language);
     header.checksum = XXH3_64bits(bytes.data() + summed, bytes.size() - summed);
     memcpy(bytes.data(), &header, sizeof header);
-
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        return false;
-    bool written = fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
-    return fclose(file) == 0 && written;
+    return bytes;
 }

@@ -33,8 +33,9 @@ struct tables {
     id string(const char *text);
     id integer(id type, int64_t value);
     id node(gim::gim_op op, id type, id ref, const ids &children = {});
-    // False, with errno set, if the file could not be written.
-    bool write(const char *path);
+    std::string bytes();
+    // Equal for the same code at two stages.
+    uint64_t digest_of_code() const;
 
 private:
     std::unordered_map<std::string, id> string_ids;

@@ -64,7 +64,7 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
         {"stats", 0, 0, G_OPTION_ARG_NONE, &options->with_stats, "Print time and memory on standard error",
          NULL},
         {"after", 0, syntax->takes_after ? 0 : G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->after,
-         "Take the code after this GCC pass, such as ssa or optimized", "PASS"},
+         "Take the code after this GCC pass, such as ssa or optimized; or all", "PASS"},
         {formats ? "format" : NULL, 0, 0, G_OPTION_ARG_FILENAME, &format, "The first is the default",
          formats},
         G_OPTION_ENTRY_NULL,
@@ -94,6 +94,8 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
     take_all(&options->request.databases, databases);
     if (options->after && !syntax->takes_after)
         return diag_error("--after is for `gimlet recover` and `gimlet extract`");
+    if (options->after && (!*options->after || strchr(options->after, ',')))
+        return diag_error("--after takes the name of one pass, or `all`, not '%s'", options->after);
     if (jobs < 1)
         return diag_error("-j takes a number from 1 up, not %d", jobs);
     if (needs_input(syntax) && !options->request.files.count && !options->request.databases.count)

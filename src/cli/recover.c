@@ -1,121 +1,93 @@
-#include "recover/recover.h"
+/* The options of `gimlet recover`. */
+#include "cli/recover.h"
 
 #include "base/diag.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "project/stages.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-struct recover_command {
-    char *language, *dump;
-    gboolean is_strict, with_lines;
-};
+enum { DEFAULT_TIME_LIMIT = 10 };
 
-struct recovered {
-    char *path; /* NULL for standard output */
-    GString *source;
-};
+static bool compares_passes(const struct recover_command *command, const struct options *options)
+{
+    return command->lists_passes || command->compared[0] || options_format_is(options, "html");
+}
 
-typedef VEC(struct recovered) recovered_vec;
+static bool choose_stages(struct recover_command *command, struct options *options)
+{
+    bool is_html = options_format_is(options, "html");
+    char **compared = command->compared;
+    if ((options->after != NULL) + command->lists_passes + (compared[0] != NULL) + is_html > 1)
+        return diag_error("give only one of --after, --passes, --diff and --format html");
+    if (compared[0] && (!compared[1] || g_str_equal(compared[0], compared[1])))
+        return diag_error("--diff takes two different passes, as in `--diff ssa optimized`");
+    if (compared[0])
+        options->request.after = command->both_compared = g_strjoin(",", compared[0], compared[1], NULL);
+    else if (command->lists_passes || is_html)
+        options->request.after = ALL_STAGES;
+    bool wants_all = g_strcmp0(options->after, ALL_STAGES) == 0;
+    if (wants_all && (!options->output || !g_file_test(options->output, G_FILE_TEST_IS_DIR)))
+        return diag_error("--after all writes a file for each pass; give -o an existing folder");
+    return !command->verifies || !(wants_all || compares_passes(command, options)) ||
+           diag_error("--verify checks the code after one pass; name it with --after");
+}
 
 static bool prepare(struct options *options, void *context)
 {
-    const struct recover_command *command = context;
-    (void)options;
-    if (command->language && strcmp(command->language, "f77") != 0)
-        return diag_error("--to takes `f77`, not '%s'", command->language);
-    return !command->dump || recover_is_stage(command->dump) ||
-           diag_error("--dump: there is no stage '%s'; docs/architecture.md lists them", command->dump);
-}
-
-/* With a folder as the output, each unit gets a file there, named after its source. */
-static char *path_for(const struct options *options, const struct unit *unit)
-{
-    if (!options->output || !g_file_test(options->output, G_FILE_TEST_IS_DIR))
-        return g_strdup(options->output);
-    g_autofree char *name = g_path_get_basename(unit_string(unit, unit->header->source));
-    char *suffix = strrchr(name, '.');
-    return g_strdup_printf("%s/%.*s.f", options->output,
-                           (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name);
-}
-
-static bool check_path(const char *path, const struct unit *unit, GHashTable *taken)
-{
-    const char *source = unit_string(unit, unit->header->source);
-    g_autofree char *original = g_canonicalize_filename(source, NULL);
-    struct stat written;
-    struct stat read;
-    if (g_path_is_absolute(unit_string(unit, unit->header->directory))) {
-        g_free(original);
-        original = g_canonicalize_filename(source, unit_string(unit, unit->header->directory));
-    }
-    if (stat(path, &written) == 0 && stat(original, &read) == 0 && written.st_dev == read.st_dev &&
-        written.st_ino == read.st_ino)
-        return diag_error("%s: the result would replace its own source; give -o another place", path);
-    return !taken || g_hash_table_add(taken, g_strdup(path)) ||
-           diag_error("%s: two sources have this name; recover them into separate folders", path);
-}
-
-static bool recover_unit(const struct recover_command *command, const struct unit *unit, GString *source)
-{
-    if (unit->header->language != LANGUAGE_FORTRAN)
-        return diag_error("%s: is %s, and only Fortran can be recovered",
-                          unit_string(unit, unit->header->source),
-                          unit->header->language == LANGUAGE_C ? "C" : "C++");
-    struct recover_options wanted = {command->is_strict, command->with_lines, command->dump};
-    return recover_fortran(unit, &wanted, source);
-}
-
-static bool write_all(const recovered_vec *results)
-{
-    VEC_EACH (result, results) {
-        struct output output;
-        if (!output_open(&output, result->path))
-            return false;
-        fwrite(result->source->str, 1, result->source->len, output.stream);
-        if (!output_commit(&output))
-            return false;
-    }
-    return true;
+    struct recover_command *command = context;
+    if (command->language && !target_named(command->language))
+        return diag_error("--to takes `f77`, `f90` or `c`, not '%s'", command->language);
+    if (command->is_strict && command->language && !g_str_equal(command->language, "f77"))
+        return diag_error("--strict means standard Fortran 77, and does not go with `--to %s`", command->language);
+    if (command->dump && !recover_is_stage(command->dump))
+        return diag_error("--dump: there is no stage '%s'; docs/architecture.md lists them", command->dump);
+    if (command->input && !command->verifies)
+        return diag_error("--stdin is for --verify");
+    if (command->input && !g_file_test(command->input, G_FILE_TEST_IS_REGULAR))
+        return diag_error("%s: not a file; --stdin names one that both programs read", command->input);
+    if (command->time_limit < 1)
+        return diag_error("--time-limit takes seconds from 1 up, not %d", command->time_limit);
+    if (command->language)
+        options->request.languages = 1U << target_named(command->language)->language;
+    return choose_stages(command, options);
 }
 
 static enum exit_status run(const struct options *options, const struct project *project, void *context)
 {
-    bool is_split = options->output && g_file_test(options->output, G_FILE_TEST_IS_DIR);
-    g_autoptr(GHashTable) taken =
-        is_split ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
-    recovered_vec results = {0};
-    bool is_whole = true;
-    bool can_write = true;
-    VEC_EACH (unit, &project->set.units) {
-        if (is_split || results.count == 0)
-            vec_push(&results, (struct recovered){path_for(options, unit), g_string_new(NULL)});
-        can_write =
-            can_write && (!vec_last(&results).path || check_path(vec_last(&results).path, unit, taken));
-        is_whole &= recover_unit(context, unit, vec_last(&results).source);
-        unit_release_pages(unit);
+    return compares_passes(context, options) ? recover_passes(context, options, project)
+                                             : recover_to_files(context, options, project);
+}
+
+/* GLib gives an option one value, so the second pass of --diff is taken out first. Returns the new count. */
+static int take_second_pass(struct recover_command *command, int argc, char **argv)
+{
+    for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++) {
+        int at = g_str_equal(argv[i], "--diff") ? i + 2 : g_str_has_prefix(argv[i], "--diff=") ? i + 1 : argc;
+        if (at >= argc || argv[at][0] == '-')
+            continue;
+        command->compared[1] = argv[at];
+        for (; at < argc; at++)
+            argv[at] = argv[at + 1];
+        return argc - 1;
     }
-    if (!is_whole || project->failed.count)
-        VEC_EACH (result, &results)
-            g_string_prepend(result->source, "C     Incomplete: some routines could not be recovered.\n");
-    bool is_written = can_write && (is_whole || options->request.keep_going) && write_all(&results);
-    VEC_EACH (result, &results) {
-        g_free(result->path);
-        g_string_free(result->source, TRUE);
-    }
-    vec_free(&results);
-    return is_whole && is_written ? EXIT_CLEAN : EXIT_TROUBLE;
+    return argc;
 }
 
 int command_recover(int argc, char **argv)
 {
-    struct recover_command command = {0};
+    struct recover_command command = {.time_limit = DEFAULT_TIME_LIMIT};
     const GOptionEntry entries[] = {
-        {"to", 0, 0, G_OPTION_ARG_FILENAME, &command.language, "The language to write", "f77"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &command.language, "The language to write", "f77|f90|c"},
         {"strict", 0, 0, G_OPTION_ARG_NONE, &command.is_strict,
          "Standard Fortran 77: labelled loops and jumps", NULL},
         {"lines", 0, 0, G_OPTION_ARG_NONE, &command.with_lines, "Note each statement's original line", NULL},
+        {"passes", 0, 0, G_OPTION_ARG_NONE, &command.lists_passes, "List the passes that changed each routine", NULL},
+        {"diff", 0, 0, G_OPTION_ARG_FILENAME, &command.compared[0], "Compare the code after two passes", "PASS1 PASS2"},
+        {"verify", 0, 0, G_OPTION_ARG_NONE, &command.verifies,
+         "Compile the result; run a whole program and its original", NULL},
+        {"stdin", 0, 0, G_OPTION_ARG_FILENAME, &command.input, "What the programs of --verify read", "FILE"},
+        {"time-limit", 0, 0, G_OPTION_ARG_INT, &command.time_limit, "How long each may run (default: 10)", "SECONDS"},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &command.dump,
          "Print each routine after STAGE, on standard error", "STAGE"},
         G_OPTION_ENTRY_NULL,
@@ -123,13 +95,18 @@ int command_recover(int argc, char **argv)
     const struct command_syntax syntax = {
         .name = "recover",
         .summary = "Writes readable, compilable source from the compiler's GIMPLE.",
+        .formats = (const char *const[]){"text", "html", NULL},
         .entries = entries,
-        .languages = 1U << LANGUAGE_FORTRAN,
+        .languages = 1U << LANGUAGE_FORTRAN | 1U << LANGUAGE_C,
         .takes_after = true,
         .prepare = prepare,
     };
+    argc = take_second_pass(&command, argc, argv);
     int status = command_run(&syntax, argc, argv, run, &command);
     g_free(command.language);
     g_free(command.dump);
+    g_free(command.input);
+    g_free(command.compared[0]);
+    g_free(command.both_compared);
     return status;
 }

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #define GIM_MAGIC "\x89GIM\r\n\x1a\n"
+#define GIM_FIRST_STAGE "gimple" /* what users call the empty `stage` */
 #define GIM_UNKNOWN_SIZE UINT64_MAX
 
 enum {

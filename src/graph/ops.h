@@ -97,7 +97,9 @@
     X(END,           "end",           REGION,    NOTHING, 0, 0) \
     /* Only the libclang exporter keeps these symbolic. The operand is the value in bytes. */ \
     X(SIZEOF,        "sizeof",        VALUE,     TYPE,    1, 2)  /* value, the STRING if it measures a literal? */ \
-    X(OFFSETOF,      "offsetof",      VALUE,     TYPE,    1, 1)
+    X(OFFSETOF,      "offsetof",      VALUE,     TYPE,    1, 1) \
+    /* A line of -fopt-info, in no function's body. */ \
+    X(REMARK,        "remark",        OTHER,     STRING,  1, 1)  /* an OPAQUE whose ref is the function's symbol */
 // clang-format on
 
 #define GIM_MANY 0xffffffffU

@@ -49,6 +49,11 @@ static inline const char *unit_string(const struct unit *unit, uint32_t id)
     return unit->strings + id;
 }
 
+static inline const char *unit_stage(const struct unit *unit)
+{
+    return unit->header->stage ? unit_string(unit, unit->header->stage) : GIM_FIRST_STAGE;
+}
+
 /* An absent operand, or one past the last, is node 0, whose operation is OP_NONE. */
 static inline uint32_t node_operand_id(const struct unit *unit, const struct gim_node *node, uint32_t index)
 {

@@ -6,6 +6,7 @@
 #include "project/cache.h"
 #include "project/jobs.h"
 #include "project/progress.h"
+#include "project/stages.h"
 #include "project/toolbox.h"
 #include "project/words.h"
 
@@ -58,6 +59,9 @@ static void report_failure(const struct task *task)
                    input->command.directory, strerror(task->start_error));
         return;
     }
+    const struct unit_command *command = &input->command;
+    if (command->after && stages_explain(input->name, command->after, &command->flags, task->failure.messages))
+        return;
     fputs(task->failure.messages, stderr);
     task->exporter->explain(task->tool, &input->command, input->name, &task->failure);
 }
@@ -69,7 +73,11 @@ static void deliver(struct run *run, const struct task *task)
     if (task->state == TASK_FAILED)
         report_failure(task);
     const char *path = input->is_gim ? input->name : task->paths.output;
-    if (task->state == TASK_FAILED || !unit_set_load(&run->project->set, path, input->name))
+    struct unit_set *set = &run->project->set;
+    uint32_t first = set->units.count;
+    const char *after = input->is_gim ? run->request->after : NULL;
+    if (task->state == TASK_FAILED || !unit_set_load(set, path, input->name) ||
+        (after && !stages_select(set, first, input->name, after)))
         words_add(&run->project->failed, input->name);
     if (!input->is_gim)
         unlink(path);

@@ -62,11 +62,20 @@ bool jobs_open(struct jobs *jobs)
 
 int jobs_start(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory, const char *log)
 {
+    return jobs_start_with(jobs, id, argv, directory, (struct job_streams){"/dev/null", log, NULL});
+}
+
+int jobs_start_with(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory,
+                    struct job_streams streams)
+{
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, 1, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, 1, 2);
+    posix_spawn_file_actions_addopen(&actions, 0, streams.input, O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, 1, streams.output, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    if (streams.errors)
+        posix_spawn_file_actions_addopen(&actions, 2, streams.errors, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    else
+        posix_spawn_file_actions_adddup2(&actions, 1, 2);
     posix_spawn_file_actions_addchdir_np(&actions, directory);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -122,7 +131,11 @@ bool jobs_wait(struct jobs *jobs, uint32_t *id, int *status)
                 return true;
             }
         }
-        int received = sigwaitinfo(&awaited, NULL);
+        int64_t left = jobs->deadline - g_get_monotonic_time();
+        if (jobs->deadline && left <= 0)
+            return false;
+        struct timespec limit = {left / G_USEC_PER_SEC, left % G_USEC_PER_SEC * 1000};
+        int received = sigtimedwait(&awaited, NULL, jobs->deadline ? &limit : NULL);
         if (received > 0 && received != SIGCHLD)
             jobs->stopped_by = received;
     }

@@ -19,14 +19,21 @@ struct jobs {
     VEC(struct job) running;
     char **environment;
     sigset_t stop_signals, original_mask;
-    int stopped_by; /* a signal, or 0 */
+    int stopped_by;   /* a signal, or 0 */
+    int64_t deadline; /* by g_get_monotonic_time, after which jobs_wait gives up; or 0 */
 };
 
 /* After a failure, which is reported, there is nothing to close. */
 bool jobs_open(struct jobs *jobs);
 /* Runs the NULL-terminated argv, with all that it prints going to the file `log`. Returns 0 or an errno. */
 int jobs_start(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory, const char *log);
-/* Waits for a running job to end. False if a signal came instead. */
+/* The same with a file for each standard stream. `errors` may be NULL, to go with the output. */
+struct job_streams {
+    const char *input, *output, *errors;
+};
+int jobs_start_with(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory,
+                    struct job_streams streams);
+/* Waits for a running job to end. False if a signal or the deadline came instead. */
 bool jobs_wait(struct jobs *jobs, uint32_t *id, int *status);
 bool jobs_interrupted(struct jobs *jobs);
 /* Kills what still runs and removes the scratch folder. Does not return if a signal came. */

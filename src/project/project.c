@@ -24,7 +24,7 @@ static bool read_user_flags(string_vec *flags, const struct project_request *req
     return true;
 }
 
-static bool gather_inputs(struct inputs *inputs, const struct project_request *request)
+bool project_gather_inputs(struct inputs *inputs, const struct project_request *request)
 {
     string_vec flags = {0};
     bool ok = read_user_flags(&flags, request);
@@ -50,7 +50,7 @@ bool project_load(struct project *project, const struct project_request *request
 {
     *project = (struct project){0};
     struct inputs inputs = {.failed = &project->failed};
-    bool ok = gather_inputs(&inputs, request) && export_inputs(project, &inputs, request);
+    bool ok = project_gather_inputs(&inputs, request) && export_inputs(project, &inputs, request);
     inputs_free(&inputs);
     if (!ok || (project->failed.count && !request->keep_going))
         return false;

@@ -9,7 +9,7 @@ struct project_request {
     string_vec databases; /* folders that hold a compile_commands.json, or such files */
     string_vec flags;     /* for the compiler, after each unit's own */
     const char *cache;    /* a folder, or NULL */
-    const char *after;    /* the GCC pass to export after, or NULL */
+    const char *after;    /* the GCC passes to export after (see stages.h), or NULL */
     unsigned jobs;        /* 0: all cores */
     bool keep_going;
     bool keeps_sizeof;  /* C units go through libclang instead of GCC */
@@ -24,6 +24,9 @@ struct project {
 /* False, with the errors reported, if an input failed and the request does not keep going,
  * or if no unit was loaded at all. The project must be freed either way. */
 bool project_load(struct project *project, const struct project_request *request);
+/* The inputs that project_load would export, with their commands. */
+struct inputs;
+bool project_gather_inputs(struct inputs *inputs, const struct project_request *request);
 void project_free(struct project *project);
 
 #endif

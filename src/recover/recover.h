@@ -8,6 +8,10 @@ struct recover_options {
     bool is_strict;   /* standard Fortran 77: labelled loops and jumps */
     bool with_lines;  /* note each statement's original line */
     const char *dump; /* the stage after which each routine is printed on standard error, or NULL */
+    bool is_free_form; /* Fortran 90 and later */
+    /* If set, gets each routine: its text, or else why it was refused, which is then not reported. */
+    void (*take_routine)(void *context, uint32_t function, const char *text, const char *refusal);
+    void *context;
 };
 
 bool recover_is_stage(const char *name);

@@ -79,8 +79,7 @@ void html_report_begin(struct html_report *report, const finding_vec *findings, 
     names_free(&graphs);
 }
 
-/* Null unless it is a file that can be read. */
-static json_t *source_text(const char *path)
+json_t *html_source_text(const char *path)
 {
     g_autofree char *bytes = NULL;
     gsize size = 0;
@@ -95,7 +94,7 @@ char *html_report_end(struct html_report *report, const char *script)
     json_t *files = html_report_table(report, "files");
     VEC_EACH (path, &report->files.texts)
         json_array_append_new(files,
-                              json_pack("{s:o, s:o}", "path", json_text(*path), "text", source_text(*path)));
+                              json_pack("{s:o, s:o}", "path", json_text(*path), "text", html_source_text(*path)));
     names_free(&report->files);
     return html_page((const char *[]){"source.js", "picture.js", "findings.js", script, NULL}, report->data);
 }

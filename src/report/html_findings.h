@@ -21,5 +21,7 @@ json_t *html_report_row(struct html_report *report, json_t *table, const struct 
 char *html_report_end(struct html_report *report, const char *script);
 
 json_t *ids_to_json(const id_vec *ids);
+/* Null unless it is a file that can be read. */
+json_t *html_source_text(const char *path);
 
 #endif

@@ -221,7 +221,11 @@ static bool recover_routine(const struct unit *unit, uint32_t function, bool is_
         print_routine(&f, source);
     }
     bool is_recovered = !f.routine.refusal;
-    if (!is_recovered) {
+    if (options->take_routine) {
+        g_autofree char *refusal =
+            is_recovered ? NULL : g_strdup_printf("line %u has %s", f.routine.refusal_line, f.routine.refusal);
+        options->take_routine(options->context, function, is_recovered ? source->str + start : NULL, refusal);
+    } else if (!is_recovered) {
         const struct gim_decl *decl = &unit->decls[function];
         g_autofree char *name = g_ascii_strup(f.name ? f.name : unit_string(unit, decl->name), -1);
         g_string_truncate(source, start);
