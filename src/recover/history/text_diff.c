@@ -3,6 +3,7 @@
 #include "recover/history/history.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
