@@ -1,5 +1,5 @@
 // Hooks the exporter into GCC.
-// Arguments: output=FILE; object=FILE for the object that the user's build makes of this unit; 
+// Arguments: output=FILE; object=FILE for the object that the user's build makes of this unit;
 // after=PASS[,PASS...] or after=all.
 #include "stages.h"
 

@@ -32,7 +32,10 @@ void stages::open(const std::string &wanted, const exporter &blank, const opt_pa
         if (pass.name.empty())
             continue;
         known += " " + pass.name;
-        if (!is_wanted(pass.name))
+        // The clean-up that is the only member of "vect" must not get the credit for its work.
+        bool is_only_member = &pass != passes.entries.data() && (&pass - 1)->pass->sub == pass.pass &&
+                              !pass.pass->next && !(&pass - 1)->name.empty();
+        if (!is_wanted(pass.name) || (wants_all && is_only_member))
             continue;
         list.push_back({&pass, pass.end, new exporter(blank), {}});
         tables &out = list.back().unit->out;

@@ -39,7 +39,8 @@ static bool prepare(struct options *options, void *context)
     if (command->language && !target_named(command->language))
         return diag_error("--to takes `f77`, `f90` or `c`, not '%s'", command->language);
     if (command->is_strict && command->language && !g_str_equal(command->language, "f77"))
-        return diag_error("--strict means standard Fortran 77, and does not go with `--to %s`", command->language);
+        return diag_error("--strict means standard Fortran 77, and does not go with `--to %s`",
+                          command->language);
     if (command->dump && !recover_is_stage(command->dump))
         return diag_error("--dump: there is no stage '%s'; docs/architecture.md lists them", command->dump);
     if (command->input && !command->verifies)
@@ -82,12 +83,15 @@ int command_recover(int argc, char **argv)
         {"strict", 0, 0, G_OPTION_ARG_NONE, &command.is_strict,
          "Standard Fortran 77: labelled loops and jumps", NULL},
         {"lines", 0, 0, G_OPTION_ARG_NONE, &command.with_lines, "Note each statement's original line", NULL},
-        {"passes", 0, 0, G_OPTION_ARG_NONE, &command.lists_passes, "List the passes that changed each routine", NULL},
-        {"diff", 0, 0, G_OPTION_ARG_FILENAME, &command.compared[0], "Compare the code after two passes", "PASS1 PASS2"},
+        {"passes", 0, 0, G_OPTION_ARG_NONE, &command.lists_passes,
+         "List the passes that changed each routine", NULL},
+        {"diff", 0, 0, G_OPTION_ARG_FILENAME, &command.compared[0], "Compare the code after two passes",
+         "PASS1 PASS2"},
         {"verify", 0, 0, G_OPTION_ARG_NONE, &command.verifies,
          "Compile the result; run a whole program and its original", NULL},
         {"stdin", 0, 0, G_OPTION_ARG_FILENAME, &command.input, "What the programs of --verify read", "FILE"},
-        {"time-limit", 0, 0, G_OPTION_ARG_INT, &command.time_limit, "How long each may run (default: 10)", "SECONDS"},
+        {"time-limit", 0, 0, G_OPTION_ARG_INT, &command.time_limit, "How long each may run (default: 10)",
+         "SECONDS"},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &command.dump,
          "Print each routine after STAGE, on standard error", "STAGE"},
         G_OPTION_ENTRY_NULL,

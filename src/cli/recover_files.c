@@ -47,8 +47,9 @@ static bool check_is_not_source(const char *path, const struct unit *unit)
 
 static void mark_incomplete(GString *source, const struct target *target)
 {
-    g_autofree char *comment = g_strconcat(
-        target->comment_start, "Incomplete: some routines could not be recovered.", target->comment_end, "\n", NULL);
+    g_autofree char *comment =
+        g_strconcat(target->comment_start, "Incomplete: some routines could not be recovered.",
+                    target->comment_end, "\n", NULL);
     g_string_prepend(source, comment);
 }
 

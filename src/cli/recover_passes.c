@@ -58,8 +58,9 @@ static json_t *step_data(const struct history_step *step)
     VEC_EACH (remark, &step->remarks)
         json_array_append_new(remarks, json_text(*remark));
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "pass", json_text(step->pass), "text",
-                     json_text(step->text), "refusal", json_text(step->refusal), "edits", json_text(step->edits),
-                     "lines", lines, "remarks", remarks, "hasChanged", step->has_changed);
+                     json_text(step->text), "refusal", json_text(step->refusal), "edits",
+                     json_text(step->edits), "lines", lines, "remarks", remarks, "hasChanged",
+                     step->has_changed);
 }
 
 static void add_timelines(struct report *report, const struct history *history, const struct unit *unit)
@@ -70,7 +71,8 @@ static void add_timelines(struct report *report, const struct history *history, 
             json_array_append_new(steps, step_data(step));
         json_array_append_new(report->routines,
                               json_pack("{s:o, s:i, s:i, s:o}", "name", json_text(routine->name), "file",
-                                        (int)json_array_size(report->files), "line", (int)routine->line, "steps", steps));
+                                        (int)json_array_size(report->files), "line", (int)routine->line,
+                                        "steps", steps));
     }
     g_autofree char *path = recover_source_path(unit);
     json_array_append_new(report->files,
@@ -113,7 +115,8 @@ enum exit_status recover_passes(const struct recover_command *command, const str
     const struct unit *units = project->set.units.items;
     bool ok = true;
     for (uint32_t first = 0, end = 1; ok && first < project->set.units.count; first = end++) {
-        while (end < project->set.units.count && !g_str_equal(unit_stage(&units[end]), unit_stage(&units[first])))
+        while (end < project->set.units.count &&
+               !g_str_equal(unit_stage(&units[end]), unit_stage(&units[first])))
             end++;
         ok = report_source(&report, units + first, end - first);
     }

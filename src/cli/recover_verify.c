@@ -68,8 +68,9 @@ static const struct unit_command *command_of(const struct verifier *v, const str
 /* These say how to read the source, and have had their effect on the recovered text. */
 static bool is_reading_flag(const char *flag)
 {
-    static const char *const prefixes[] = {"-ffixed-", "-ffree-", "-std=", "-ansi", "-fdefault-", "-freal-",
-        "-finteger-", "-fbackslash", "-include", "-imacros", "-D", "-cpp", "-fpreprocessed", "-x"};
+    static const char *const prefixes[] = {
+        "-ffixed-",    "-ffree-",  "-std=",    "-ansi", "-fdefault-", "-freal-",        "-finteger-",
+        "-fbackslash", "-include", "-imacros", "-D",    "-cpp",       "-fpreprocessed", "-x"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(flag, prefixes[i]))
             return true;
@@ -89,7 +90,8 @@ static bool compile(struct verifier *v, enum version version, uint32_t index)
 {
     const struct recovered *result = &v->results->items[index];
     const struct unit_command *command = command_of(v, result->unit);
-    const char *source = version == ORIGINAL ? command->source : path_in(v, version, index, result->target->suffix);
+    const char *source =
+        version == ORIGINAL ? command->source : path_in(v, version, index, result->target->suffix);
     if (version == RECOVERED && !recover_write(source, result->source->str))
         return false;
     string_vec argv = {0};
@@ -146,22 +148,26 @@ static bool link_program(struct verifier *v, enum version version)
 
 static bool run_program(struct verifier *v, enum version version, struct outcome *outcome)
 {
-    g_autofree char *input = g_canonicalize_filename(v->command->input ? v->command->input : "/dev/null", NULL);
+    g_autofree char *input =
+        g_canonicalize_filename(v->command->input ? v->command->input : "/dev/null", NULL);
     struct job_streams streams = {input, path_in(v, version, 0, ".out"), "/dev/null"};
     /* One name for both, since a program may print its own. */
-    int error = jobs_start_with(&v->jobs, 0, (char *[]){(char *)"./program", NULL}, v->folders[version], streams);
+    int error =
+        jobs_start_with(&v->jobs, 0, (char *[]){(char *)"./program", NULL}, v->folders[version], streams);
     if (error)
         return diag_error("cannot run the %s program: %s", version_names[version], strerror(error));
-    prlimit(vec_last(&v->jobs.running).process, RLIMIT_FSIZE, &(struct rlimit){MOST_FILE_BYTES, MOST_FILE_BYTES}, NULL);
+    prlimit(vec_last(&v->jobs.running).process, RLIMIT_FSIZE,
+            &(struct rlimit){MOST_FILE_BYTES, MOST_FILE_BYTES}, NULL);
     v->jobs.deadline = g_get_monotonic_time() + (int64_t)v->command->time_limit * G_USEC_PER_SEC;
     uint32_t id;
     if (!jobs_wait(&v->jobs, &id, &outcome->status))
         return !jobs_interrupted(&v->jobs) &&
-               diag_error("not verified: the %s program did not end within %d s; see --time-limit and --stdin",
-                          version_names[version], v->command->time_limit);
+               diag_error(
+                   "not verified: the %s program did not end within %d s; see --time-limit and --stdin",
+                   version_names[version], v->command->time_limit);
     if (version == ORIGINAL && WIFSIGNALED(outcome->status))
-        return diag_error("not verified: the original program died of signal %d (%s)", WTERMSIG(outcome->status),
-                          strsignal(WTERMSIG(outcome->status)));
+        return diag_error("not verified: the original program died of signal %d (%s)",
+                          WTERMSIG(outcome->status), strsignal(WTERMSIG(outcome->status)));
     return g_file_get_contents(streams.output, &outcome->output, &outcome->length, NULL) ||
            diag_error("cannot read the output of the %s program", version_names[version]);
 }
@@ -169,8 +175,9 @@ static bool run_program(struct verifier *v, enum version version, struct outcome
 static const char *line_at(struct verifier *v, const struct outcome *outcome, size_t start)
 {
     const char *text = outcome->output + start;
-    return start == outcome->length ? "(the end of the output)"
-                                    : arena_printf(&v->arena, "%.*s", (int)MIN(strcspn(text, "\n"), MOST_SHOWN), text);
+    return start == outcome->length
+               ? "(the end of the output)"
+               : arena_printf(&v->arena, "%.*s", (int)MIN(strcspn(text, "\n"), MOST_SHOWN), text);
 }
 
 static const char *ending(struct verifier *v, int status)
@@ -188,8 +195,9 @@ static bool compare(struct verifier *v, const struct outcome *a, const struct ou
             lines++;
         }
     if (at < a->length || at < b->length)
-        return diag_error("the programs differ at line %zu of their output:\n  original:  %s\n  recovered: %s",
-                          lines + 1, line_at(v, a, line_start), line_at(v, b, line_start));
+        return diag_error(
+            "the programs differ at line %zu of their output:\n  original:  %s\n  recovered: %s", lines + 1,
+            line_at(v, a, line_start), line_at(v, b, line_start));
     if (a->status != b->status)
         return diag_error("the programs differ: the original ends with %s, the recovered one with %s",
                           ending(v, a->status), ending(v, b->status));
@@ -207,7 +215,8 @@ static const char *why_not_run(const struct verifier *v)
         if (!command_of(v, unit))
             return "a .gim file has no original to run";
         for (uint32_t id = 1; id < unit_count(unit, TABLE_DECLS); id++)
-            mains += unit->decls[id].value && g_str_equal(unit_string(unit, unit->decls[id].link_name), "main");
+            mains +=
+                unit->decls[id].value && g_str_equal(unit_string(unit, unit->decls[id].link_name), "main");
     }
     return mains == 1 ? NULL : mains ? "there are several main programs" : "there is no main program";
 }
@@ -232,7 +241,8 @@ static enum exit_status verify(struct verifier *v)
     struct outcome original = {0}, recovered = {0};
     enum exit_status status = EXIT_TROUBLE;
     if (run_program(v, ORIGINAL, &original))
-        status = run_program(v, RECOVERED, &recovered) && compare(v, &original, &recovered) ? EXIT_CLEAN : EXIT_FINDINGS;
+        status = run_program(v, RECOVERED, &recovered) && compare(v, &original, &recovered) ? EXIT_CLEAN
+                                                                                            : EXIT_FINDINGS;
     g_free(original.output);
     g_free(recovered.output);
     return status;
@@ -242,7 +252,8 @@ enum exit_status recover_verify(const struct recover_command *command, const str
                                 const recovered_vec *results)
 {
     string_vec failed = {0};
-    struct verifier v = {.command = command, .request = &options->request, .results = results, .inputs.failed = &failed};
+    struct verifier v = {
+        .command = command, .request = &options->request, .results = results, .inputs.failed = &failed};
     enum exit_status status = EXIT_TROUBLE;
     if (project_gather_inputs(&v.inputs, v.request) && jobs_open(&v.jobs)) {
         status = verify(&v);

@@ -196,7 +196,7 @@ enum gim_node_flag {
     NODE_IS_VOLATILE = 1 << 0,
     NODE_IS_NOTHROW = 1 << 1, /* a call that the compiler takes not to throw */
     NODE_IS_NORETURN = 1 << 2,
-    NODE_IS_SSA = 1 << 3, /* a FUNCTION whose scalars are versioned */
+    NODE_IS_SSA = 1 << 3,     /* a FUNCTION whose scalars are versioned */
     NODE_IS_UNTYPED = 1 << 4, /* MEMORY that may be misaligned, or hold an object of another type */
 };
 

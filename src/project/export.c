@@ -60,7 +60,8 @@ static void report_failure(const struct task *task)
         return;
     }
     const struct unit_command *command = &input->command;
-    if (command->after && stages_explain(input->name, command->after, &command->flags, task->failure.messages))
+    if (command->after &&
+        stages_explain(input->name, command->after, &command->flags, task->failure.messages))
         return;
     fputs(task->failure.messages, stderr);
     task->exporter->explain(task->tool, &input->command, input->name, &task->failure);

@@ -5,18 +5,23 @@
 #include "graph/unit.h"
 
 struct recover_options {
-    bool is_strict;   /* standard Fortran 77: labelled loops and jumps */
-    bool with_lines;  /* note each statement's original line */
-    const char *dump; /* the stage after which each routine is printed on standard error, or NULL */
+    bool is_strict;    /* standard Fortran 77: labelled loops and jumps */
+    bool with_lines;   /* note each statement's original line */
+    const char *dump;  /* the stage after which each routine is printed on standard error, or NULL */
     bool is_free_form; /* Fortran 90 and later */
     /* If set, gets each routine: its text, or else why it was refused, which is then not reported. */
     void (*take_routine)(void *context, uint32_t function, const char *text, const char *refusal);
     void *context;
 };
 
+/* Calls take_routine; false if there is none. */
+struct routine;
+bool recover_hand_over(const struct recover_options *options, const struct routine *routine,
+                       uint32_t function, const char *text);
+
 bool recover_is_stage(const char *name);
 
-/* Appends the unit as fixed-form Fortran. Each routine that cannot be recovered is reported and left out,
+/* Appends the unit as Fortran. Each routine that cannot be recovered is reported and left out,
  * and the result is then false. */
 bool recover_fortran(const struct unit *unit, const struct recover_options *options, GString *source);
 /* The same as C. */

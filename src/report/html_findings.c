@@ -93,8 +93,8 @@ char *html_report_end(struct html_report *report, const char *script)
 {
     json_t *files = html_report_table(report, "files");
     VEC_EACH (path, &report->files.texts)
-        json_array_append_new(files,
-                              json_pack("{s:o, s:o}", "path", json_text(*path), "text", html_source_text(*path)));
+        json_array_append_new(
+            files, json_pack("{s:o, s:o}", "path", json_text(*path), "text", html_source_text(*path)));
     names_free(&report->files);
     return html_page((const char *[]){"source.js", "picture.js", "findings.js", script, NULL}, report->data);
 }

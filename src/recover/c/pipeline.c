@@ -93,9 +93,13 @@ static bool recover_symbol(struct c_unit *c, uint32_t id, const id_vec *statics,
         g_string_append_printf(out, "%s\n", c_variable_definition(&f, id));
     }
     bool is_recovered = !f.routine.refusal;
+    bool is_taken =
+        decl->kind == DECL_FUNCTION && recover_hand_over(c->options, &f.routine, id, out->str + start);
     if (!is_recovered) {
         g_string_truncate(out, start);
         c->symbols[id].is_declared = false;
+    }
+    if (!is_recovered && !is_taken) {
         diag_error("%s:%u: cannot recover %s as C: it has %s",
                    unit_string(c->unit, c->unit->places[decl->place].file), f.routine.refusal_line,
                    unit_string(c->unit, decl->name), f.routine.refusal);

@@ -126,7 +126,7 @@ static bool print_unit(const struct unit *unit, const struct recover_options *op
     struct fortran f = {
         .routine = {.unit = unit}, .options = options, .kind = UNIT_BLOCK_DATA, .is_shared = is_shared};
     struct specification specification = {.f = &f};
-    struct fortran_writer writer = {.source = source};
+    struct fortran_writer writer = {.source = source, .is_free_form = options->is_free_form};
     size_t start = source->len;
     VEC_EACH (common, &data->commons)
         add_members(&specification, *common);
@@ -136,7 +136,7 @@ static bool print_unit(const struct unit *unit, const struct recover_options *op
     fortran_write(&writer, 0,
                   f.name ? arena_printf(&f.routine.arena, "BLOCK DATA %s", f.name) : "BLOCK DATA");
     specification_print(&specification, &writer);
-    fortran_write(&writer, 0, "END");
+    fortran_print_end(&f, &writer);
 
     bool is_recovered = !f.routine.refusal;
     if (!is_recovered) {

@@ -49,6 +49,10 @@ static const char *type_with_length(struct fortran *f, struct value_type type, i
     const char *name = fortran_type_name(f, type);
     if (type.kind != VALUE_TEXT || length == 1)
         return name;
+    if (f->options->is_free_form)
+        return length == ASSUMED_LENGTH
+                   ? "CHARACTER(LEN=*)"
+                   : arena_printf(&f->routine.arena, "CHARACTER(LEN=%" PRId64 ")", length);
     if (length == ASSUMED_LENGTH)
         return "CHARACTER*(*)";
     return arena_printf(&f->routine.arena, "%s*%" PRId64, name, length);
@@ -288,6 +292,11 @@ static int compare_entities(const void *left, const void *right)
     return strverscmp(a->declarator, b->declarator);
 }
 
+static const char *list_head(struct fortran *f, const char *keyword)
+{
+    return f->options->is_free_form ? arena_printf(&f->routine.arena, "%s ::", keyword) : keyword;
+}
+
 static void add_type_statements(struct declarations *all, text_vec *statements)
 {
     text_vec declarators = {0};
@@ -296,7 +305,7 @@ static void add_type_statements(struct declarations *all, text_vec *statements)
         vec_push(&declarators, entity->declarator);
         if (entity != &vec_last(&all->entities) && compare_types(entity, entity + 1) == 0)
             continue;
-        specification_list(all->f, entity->type_name, &declarators, statements);
+        specification_list(all->f, list_head(all->f, entity->type_name), &declarators, statements);
         declarators.count = 0;
     }
     vec_free(&declarators);
@@ -316,7 +325,7 @@ static void add_name_list(struct fortran *f, const char *head, text_vec *names, 
         if (!kept || strcmp(names->items[kept - 1], names->items[i]) != 0)
             names->items[kept++] = names->items[i];
     names->count = kept;
-    specification_list(f, head, names, statements);
+    specification_list(f, list_head(f, head), names, statements);
     vec_free(names);
 }
 
@@ -356,8 +365,10 @@ void specification_print(struct specification *specification, struct fortran_wri
     add_name_list(f, "SAVE", &specification->saved, &statements);
     add_namelists(f, &statements);
     move_statements(&specification->data, &statements);
+    writer->depth = writer->is_free_form;
     VEC_EACH (statement, &statements)
         fortran_write(writer, 0, *statement);
+    writer->depth = 0;
 
     vec_free(&statements);
     vec_free(&all.entities);
@@ -394,4 +405,17 @@ void fortran_print_declarations(struct fortran *f, struct fortran_writer *writer
     routine_count(&f->routine);
     entries_check_prologue(f);
     specification_print(&specification, writer);
+}
+
+void fortran_print_end(struct fortran *f, struct fortran_writer *writer)
+{
+    static const char *const keywords[] = {[UNIT_PROGRAM] = "PROGRAM",
+                                           [UNIT_SUBROUTINE] = "SUBROUTINE",
+                                           [UNIT_FUNCTION] = "FUNCTION",
+                                           [UNIT_BLOCK_DATA] = "BLOCK DATA"};
+    const char *name = f->heading ? f->heading->entries.items[0].name : f->name;
+    if (!writer->is_free_form || !name || strcmp(name, "MAIN__") == 0)
+        fortran_write(writer, 0, "END");
+    else
+        fortran_write(writer, 0, arena_printf(&f->routine.arena, "END %s %s", keywords[f->kind], name));
 }

@@ -103,6 +103,7 @@ uint32_t fortran_kind(const struct fortran *f, struct value_type type);
 struct fortran_writer {
     GString *source;
     unsigned depth;
+    bool is_free_form; /* the statement is then respelled in lower case, with `<` for .LT. */
 };
 
 /* `label` may be 0. */
@@ -114,8 +115,9 @@ const char *fortran_type_name(struct fortran *f, struct value_type type);
 
 /* declarations.c: the first statement, and all that comes before the executable ones. */
 void fortran_print_declarations(struct fortran *f, struct fortran_writer *writer);
+void fortran_print_end(struct fortran *f, struct fortran_writer *writer);
 /* print.c: the executable statements and FORMATs. */
-void fortran_print_body(struct fortran *f, const struct tree *body, struct fortran_writer *writer);
+void fortran_print_body(struct fortran *f, struct tree *body, struct fortran_writer *writer);
 /* heading.c: the function that has the code of the program unit that `function` begins. That is another one
  * if the unit has ENTRY statements, and 0 for those entries and for the functions that gfortran makes up. */
 uint32_t fortran_code_of(const struct unit *unit, uint32_t function);

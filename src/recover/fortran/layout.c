@@ -1,11 +1,13 @@
 /* Fixed source form (Fortran 77, 3.2 to 3.4): a label in columns 1 to 5, a continuation mark in column 6, and
- * the statement in columns 7 to 72. */
+ * the statement in columns 7 to 72. Free form breaks its lines at the same kinds of places. */
 #include "recover/fortran/fortran.h"
 
 #include <string.h>
 
 enum {
     FIELD_WIDTH = 66,
+    FREE_WIDTH = 100, /* without the closing ampersand */
+    FREE_INDENT_STEP = 2,
     INDENT_STEP = 3,
     MOST_INDENT = 30,
     CONTINUATION_INDENT = 3,
@@ -167,15 +169,68 @@ static size_t write_lines(GString *source, uint32_t label, const struct statemen
     return lines;
 }
 
+/* Lower case and the relational symbols, outside literals. No spelling gets longer, and `text` receives it.
+ */
+static void respell(struct statement_text *s, char *text)
+{
+    static const char *const symbols[][2] = {{".LT.", "<"},  {".LE.", "<="}, {".GT.", ">"},
+                                             {".GE.", ">="}, {".EQ.", "=="}, {".NE.", "/="}};
+    size_t length = 0;
+    for (size_t at = 0; at < s->length;) {
+        bool is_literal = s->costs[at] == IN_LITERAL;
+        const char *symbol = NULL;
+        for (size_t i = 0; i < G_N_ELEMENTS(symbols) && !is_literal && s->text[at] == '.'; i++)
+            if (strncmp(s->text + at, symbols[i][0], strlen(symbols[i][0])) == 0)
+                symbol = symbols[i][1];
+        s->costs[length] = s->costs[at];
+        text[length++] = (char)(symbol ? symbol[0] : is_literal ? s->text[at] : g_ascii_tolower(s->text[at]));
+        if (symbol && symbol[1]) {
+            s->costs[length] = IN_TOKEN;
+            text[length++] = symbol[1];
+        }
+        at += symbol ? strlen(symbols[0][0]) : 1;
+    }
+    *s = (struct statement_text){text, length, s->costs};
+}
+
+/* Returns the number of lines. A token that is split has an ampersand on both sides of the break. */
+static size_t write_free_lines(GString *source, uint32_t label, const struct statement_text *s, size_t indent,
+                               bool is_dense)
+{
+    size_t lines = 0;
+    for (size_t start = 0; start < s->length; lines++) {
+        size_t line_start = source->len;
+        if (!lines && label)
+            g_string_append_printf(source, "%u ", label);
+        while (source->len - line_start < indent + (lines ? 2U * FREE_INDENT_STEP : 0))
+            g_string_append_c(source, ' ');
+        if (lines && s->costs[start] < 0)
+            g_string_append_c(source, '&');
+        size_t room = FREE_WIDTH - (source->len - line_start), end = best_break(s, start, room, is_dense);
+        if (end == start)
+            end = start + room;
+        g_string_append_len(source, s->text + start, (gssize)(end - start));
+        g_string_append(source, end == s->length                               ? "\n"
+                                : s->costs[end] < 0 || s->text[end - 1] == ' ' ? "&\n"
+                                                                               : " &\n");
+        start = end;
+    }
+    return lines;
+}
+
 void fortran_write(struct fortran_writer *writer, uint32_t label, const char *statement)
 {
     struct statement_text s = {statement, strlen(statement), NULL};
     s.costs = g_new(int, s.length);
     find_breaks(&s);
-    size_t indent = MIN((size_t)writer->depth * INDENT_STEP, MOST_INDENT), before = writer->source->len;
-    if (write_lines(writer->source, label, &s, indent, false) > MOST_LINES) {
+    g_autofree char *respelled = writer->is_free_form ? g_malloc(s.length) : NULL;
+    if (respelled)
+        respell(&s, respelled);
+    size_t step = respelled ? FREE_INDENT_STEP : INDENT_STEP;
+    size_t indent = MIN(writer->depth * step, MOST_INDENT), before = writer->source->len;
+    if ((respelled ? write_free_lines : write_lines)(writer->source, label, &s, indent, false) > MOST_LINES) {
         g_string_truncate(writer->source, before);
-        write_lines(writer->source, label, &s, 0, true);
+        (respelled ? write_free_lines : write_lines)(writer->source, label, &s, 0, true);
     }
     g_free(s.costs);
 }

@@ -161,16 +161,16 @@ void fortran_free(struct fortran *f)
 
 static void print_routine(struct fortran *f, GString *source)
 {
-    const struct tree *tree =
-        routine_structure(&f->routine, &(struct structure_rules){.may_combine = may_combine});
+    struct tree *tree = routine_structure(&f->routine, &(struct structure_rules){.may_combine = may_combine});
     /* The body goes first, since printing it may still rename a variable. */
     g_autoptr(GString) body = g_string_new(NULL);
-    fortran_print_body(f, tree, &(struct fortran_writer){body, 0});
+    fortran_print_body(f, tree,
+                       &(struct fortran_writer){body, f->options->is_free_form, f->options->is_free_form});
     f->routine.line = f->routine.unit->places[f->routine.unit->decls[f->routine.decl].place].line;
-    struct fortran_writer writer = {source, 0};
+    struct fortran_writer writer = {source, 0, f->options->is_free_form};
     fortran_print_declarations(f, &writer);
     g_string_append_len(source, body->str, (gssize)body->len);
-    fortran_write(&writer, 0, "END");
+    fortran_print_end(f, &writer);
 }
 
 static void run_passes(struct fortran *f, const struct pass *list, size_t count)
@@ -221,17 +221,13 @@ static bool recover_routine(const struct unit *unit, uint32_t function, bool is_
         print_routine(&f, source);
     }
     bool is_recovered = !f.routine.refusal;
-    if (options->take_routine) {
-        g_autofree char *refusal =
-            is_recovered ? NULL : g_strdup_printf("line %u has %s", f.routine.refusal_line, f.routine.refusal);
-        options->take_routine(options->context, function, is_recovered ? source->str + start : NULL, refusal);
-    } else if (!is_recovered) {
+    if (!recover_hand_over(options, &f.routine, function, source->str + start) && !is_recovered) {
         const struct gim_decl *decl = &unit->decls[function];
         g_autofree char *name = g_ascii_strup(f.name ? f.name : unit_string(unit, decl->name), -1);
         g_string_truncate(source, start);
-        diag_error("%s:%u: cannot recover %s as Fortran 77: it has %s",
+        diag_error("%s:%u: cannot recover %s as %s: it has %s",
                    unit_string(unit, unit->places[decl->place].file), f.routine.refusal_line, name,
-                   f.routine.refusal);
+                   options->is_free_form ? "Fortran" : "Fortran 77", f.routine.refusal);
     }
     fortran_free(&f);
     return is_recovered;

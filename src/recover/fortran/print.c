@@ -1,5 +1,5 @@
 /* The executable statements of a routine, and the FORMATs that they name. */
-#include "recover/fortran/fortran.h"
+#include "recover/fortran/modern.h"
 
 #include <string.h>
 
@@ -11,6 +11,7 @@ struct construct {
     const struct tree *otherwise; /* of an IF: the arms that are still to come */
     uint32_t loop;                /* the index of the innermost loop, which may be this one; else NO_ID */
     uint32_t repeat_label, leave_label; /* of a loop in standard Fortran 77 */
+    bool is_select;
 };
 
 struct format {
@@ -25,6 +26,7 @@ struct printer {
     VEC(struct construct) open;
     uint32_t waiting_label; /* for the next statement */
     uint32_t noted_line;
+    struct construct_names names;
 
     uint32_t *labels; /* by block id; 0 until it is needed */
     struct map taken_labels;
@@ -136,13 +138,24 @@ static void append_goto(struct printer *p, uint32_t label)
     g_string_append_printf(p->text, "GO TO %u", label);
 }
 
-static void append_loop_jump(struct printer *p, bool leaves)
+static void append_name(struct printer *p, const char *before, const struct tree *construct,
+                        const char *after)
 {
-    struct construct *loop = &p->open.items[vec_last(&p->open).loop];
-    if (p->f->options->is_strict)
-        append_goto(p, label_in(p, leaves ? &loop->leave_label : &loop->repeat_label));
-    else
+    const char *name = g_hash_table_lookup(p->names.names, construct);
+    if (name)
+        g_string_append_printf(p->text, "%s%s%s", before, name, after);
+}
+
+static void append_loop_jump(struct printer *p, const struct tree *jump)
+{
+    bool leaves = jump->kind == TREE_BREAK;
+    if (!p->f->options->is_strict) {
         g_string_append(p->text, leaves ? "EXIT" : "CYCLE");
+        append_name(p, " ", g_hash_table_lookup(p->names.targets, jump), "");
+        return;
+    }
+    struct construct *loop = &p->open.items[vec_last(&p->open).loop];
+    append_goto(p, label_in(p, leaves ? &loop->leave_label : &loop->repeat_label));
 }
 
 static void append_return(struct printer *p, struct expr *alternate)
@@ -154,24 +167,18 @@ static void append_return(struct printer *p, struct expr *alternate)
     }
 }
 
-static bool is_entry(const struct tree *tree)
-{
-    return tree->kind == TREE_STATEMENT && tree->statement->kind == STATEMENT_KEYWORD &&
-           g_str_has_prefix(tree->statement->text, "ENTRY ");
-}
-
 /* Whether a logical IF can hold it. */
 static bool is_simple(const struct tree *tree)
 {
     return tree->kind != TREE_IF && tree->kind != TREE_WHILE && tree->kind != TREE_COUNT &&
-           tree->kind != TREE_LABEL && !is_entry(tree);
+           tree->kind != TREE_LABEL && !tree_is_entry(tree);
 }
 
 static void append_simple(struct printer *p, const struct tree *tree)
 {
     switch (tree->kind) {
     case TREE_BREAK:
-    case TREE_CONTINUE: append_loop_jump(p, tree->kind == TREE_BREAK); break;
+    case TREE_CONTINUE: append_loop_jump(p, tree); break;
     case TREE_RETURN: append_return(p, tree->condition); break;
     case TREE_GOTO: append_goto(p, block_label(p, tree->block)); break;
     case TREE_LABELS:
@@ -208,15 +215,16 @@ static void note_line(struct printer *p, uint32_t line)
     if (!line)
         return;
     if (p->f->options->with_lines && line != p->noted_line)
-        g_string_append_printf(p->writer->source, "C     line %u\n", line);
+        g_string_append_printf(p->writer->source, "%s line %u\n", p->writer->is_free_form ? "!" : "C    ",
+                               line);
     p->noted_line = p->f->routine.line = line;
 }
 
 static struct construct *open_construct(struct printer *p, const struct tree *tree)
 {
     uint32_t around = p->open.count ? vec_last(&p->open).loop : NO_ID;
-    vec_push(&p->open,
-             (struct construct){tree, tree->otherwise, tree->kind == TREE_IF ? around : p->open.count, 0, 0});
+    vec_push(&p->open, (struct construct){tree, tree->otherwise,
+                                          tree->kind == TREE_IF ? around : p->open.count, 0, 0, false});
     return &vec_last(&p->open);
 }
 
@@ -245,12 +253,21 @@ static void append_while(struct printer *p, const struct tree *tree)
     if (tree->condition)
         append_condition(p, is_strict ? "IF" : "DO WHILE", tree->condition, is_strict ? " THEN" : "");
     else
-        g_string_append(p->text, is_strict ? "CONTINUE" : "DO WHILE (.TRUE.)");
+        g_string_append(p->text, is_strict                 ? "CONTINUE"
+                                 : p->writer->is_free_form ? "DO"
+                                                           : "DO WHILE (.TRUE.)");
 }
 
 static bool is_logical_if(const struct tree *tree)
 {
     return !tree->otherwise && (!tree->body || (!tree->body->next && is_simple(tree->body)));
+}
+
+static void append_case(struct printer *p, const struct tree *arm)
+{
+    g_string_append(p->text, "CASE (");
+    modern_append_cases(p->f, arm->condition, p->text);
+    g_string_append_c(p->text, ')');
 }
 
 /* Prints a statement, or the first line of a construct, and returns what comes next. */
@@ -260,16 +277,26 @@ static const struct tree *print_tree(struct printer *p, const struct tree *tree)
         set_label(p, block_label(p, tree->block));
         return tree->next;
     }
-    if (is_entry(tree))
+    if (tree_is_entry(tree))
         settle_label(p);
     note_line(p, tree->line);
     uint32_t depth = p->open.count;
+    struct expr *selector = tree->kind == TREE_IF && p->writer->is_free_form ? modern_selector(tree) : NULL;
+    append_name(p, "", tree, ": ");
     if (tree->kind == TREE_COUNT) {
         append_do(p, tree);
     } else if (tree->kind == TREE_WHILE) {
         append_while(p, tree);
     } else if (tree->kind != TREE_IF) {
         append_simple(p, tree);
+    } else if (!tree->condition) {
+        g_string_append(p->text, "BLOCK");
+        open_construct(p, tree);
+    } else if (selector) {
+        append_condition(p, "SELECT CASE", selector, "");
+        finish_statement(p);
+        append_case(p, tree);
+        open_construct(p, tree)->is_select = true;
     } else if (is_logical_if(tree)) {
         append_condition(p, "IF", tree->condition, tree->body ? " " : " CONTINUE");
         if (tree->body)
@@ -288,12 +315,14 @@ static const struct tree *print_tree(struct printer *p, const struct tree *tree)
 static const struct tree *print_else(struct printer *p, struct construct *construct)
 {
     const struct tree *arm = construct->otherwise;
-    bool is_else_if = arm->kind == TREE_IF && !arm->next;
-    if (is_else_if) {
+    bool is_else_if = arm->kind == TREE_IF && arm->condition && !arm->next;
+    if (is_else_if && construct->is_select) {
+        append_case(p, arm);
+    } else if (is_else_if) {
         note_line(p, arm->line);
         append_condition(p, "ELSE IF", arm->condition, " THEN");
     } else {
-        g_string_append(p->text, "ELSE");
+        g_string_append(p->text, construct->is_select ? "CASE DEFAULT" : "ELSE");
     }
     p->writer->depth--;
     finish_statement(p);
@@ -318,20 +347,29 @@ static const struct tree *close_body(struct printer *p)
 
     p->open.count--;
     p->writer->depth--;
-    if (tree->kind == TREE_IF || (is_strict && tree->condition))
-        fortran_write(p->writer, 0, "END IF");
-    else if (!is_strict)
-        fortran_write(p->writer, 0, "END DO");
-    else if (tree->kind == TREE_COUNT)
-        fortran_write(p->writer, construct.repeat_label, "CONTINUE");
+    if (construct.is_select) {
+        g_string_append(p->text, "END SELECT");
+    } else if (tree->kind == TREE_IF || (is_strict && tree->condition)) {
+        g_string_append(p->text, tree->condition ? "END IF" : "END BLOCK");
+    } else if (!is_strict) {
+        g_string_append(p->text, "END DO");
+    } else if (tree->kind == TREE_COUNT) {
+        set_label(p, construct.repeat_label);
+        settle_label(p);
+    }
+    append_name(p, " ", tree, "");
+    if (p->text->len)
+        finish_statement(p);
     set_label(p, construct.leave_label);
     return tree->next;
 }
 
-void fortran_print_body(struct fortran *f, const struct tree *body, struct fortran_writer *writer)
+void fortran_print_body(struct fortran *f, struct tree *body, struct fortran_writer *writer)
 {
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL), targets = g_hash_table_new(NULL, NULL);
     struct printer p = {.f = f,
                         .writer = writer,
+                        .names = {names, targets},
                         .text = g_string_new(NULL),
                         .labels = g_new0(uint32_t, f->routine.blocks.count),
                         .last_format_label = FIRST_FORMAT_LABEL - LABEL_STEP,
@@ -340,6 +378,8 @@ void fortran_print_body(struct fortran *f, const struct tree *body, struct fortr
         if ((*block)->label && map_add(&p.taken_labels, (*block)->label))
             p.labels[(*block)->id] = (*block)->label;
 
+    if (writer->is_free_form)
+        body = modern_replace_jumps(f, body, &p.names);
     for (const struct tree *tree = body; tree || p.open.count;)
         tree = tree ? print_tree(&p, tree) : close_body(&p);
     settle_label(&p);

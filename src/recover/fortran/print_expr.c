@@ -22,6 +22,12 @@ const char *fortran_type_name(struct fortran *f, struct value_type type)
 {
     struct arena *arena = &f->routine.arena;
     uint32_t kind = fortran_kind(f, type);
+    static const char *const names[VALUE_OTHER + 1] = {[VALUE_LOGICAL] = "LOGICAL",
+                                                       [VALUE_INTEGER] = "INTEGER",
+                                                       [VALUE_REAL] = "REAL",
+                                                       [VALUE_COMPLEX] = "COMPLEX"};
+    if (f->options->is_free_form && names[type.kind] && kind != 4)
+        return arena_printf(arena, "%s(%u)", names[type.kind], kind);
     switch (type.kind) {
     case VALUE_TEXT: return "CHARACTER";
     case VALUE_LOGICAL: return kind == 4 ? "LOGICAL" : arena_printf(arena, "LOGICAL*%u", kind);

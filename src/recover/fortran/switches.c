@@ -320,7 +320,7 @@ void fortran_raise_switches(struct fortran *f)
         routine->line = block->line;
         if (block->condition->op == EXPR_WORD)
             raise_alternate_call(f, block);
-        else if (is_computed_goto(block))
+        else if (!f->options->is_free_form && is_computed_goto(block))
             raise_computed_goto(f, block);
         else
             raise_select(f, block);

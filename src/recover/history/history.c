@@ -22,7 +22,8 @@ static GHashTable *own_names_of(const struct unit *unit)
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t id = 1; id < unit_count(unit, TABLE_DECLS); id++)
         if (unit->decls[id].name)
-            add_own_name(names, unit_string(unit, unit->decls[id].name), unit->decls[id].kind == DECL_FUNCTION);
+            add_own_name(names, unit_string(unit, unit->decls[id].name),
+                         unit->decls[id].kind == DECL_FUNCTION);
     for (uint32_t id = 1; id < unit_count(unit, TABLE_MEMBERS); id++)
         add_own_name(names, unit_string(unit, unit->members[id].name), false);
     for (uint32_t id = 1; id < unit_count(unit, TABLE_TYPES); id++)
@@ -30,7 +31,8 @@ static GHashTable *own_names_of(const struct unit *unit)
     return names;
 }
 
-/* Tells whether code that cannot be recovered has changed. Most ids differ between units, and are left out. */
+/* Tells whether code that cannot be recovered has changed. Most ids differ between units, and are left out.
+ */
 static uint64_t shape_of(const struct unit *unit, const struct gim_node *node, GHashTable *known)
 {
     uint64_t shape = GPOINTER_TO_SIZE(g_hash_table_lookup(known, node));
@@ -39,7 +41,8 @@ static uint64_t shape_of(const struct unit *unit, const struct gim_node *node, G
     int64_t number = node_integer(unit, node);
     shape = XXH3_64bits_withSeed(&number, sizeof number, node->op);
     for (uint32_t i = 0; i < node->operand_count; i++)
-        shape = XXH3_64bits_withSeed(&shape, sizeof shape, shape_of(unit, node_operand(unit, node, i), known));
+        shape =
+            XXH3_64bits_withSeed(&shape, sizeof shape, shape_of(unit, node_operand(unit, node, i), known));
     g_hash_table_insert(known, (gpointer)node, GSIZE_TO_POINTER(shape));
     return shape;
 }

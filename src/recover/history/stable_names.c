@@ -50,7 +50,8 @@ static size_t token_length(const char *text)
 
 static bool is_temporary(const struct renaming *r, const char *text, size_t length)
 {
-    if (g_ascii_isdigit(*text) || !(g_ascii_isalpha(*text) || *text == '_') || !g_ascii_isdigit(text[length - 1]))
+    if (g_ascii_isdigit(*text) || !(g_ascii_isalpha(*text) || *text == '_') ||
+        !g_ascii_isdigit(text[length - 1]))
         return false;
     g_autofree char *name = g_ascii_strdown(text, (gssize)length);
     return !g_hash_table_contains(r->own_names, name);
@@ -79,7 +80,7 @@ static void scan(struct renaming *r, const char *text, struct scanned *scanned)
                                strchr(",;\n", token[length]);
             /* The first word stands for the type; a continuation line goes with the line before. */
             const char *head = masked->str + line_start;
-            uint32_t declaration = !is_declared ? NO_ID
+            uint32_t declaration = !is_declared           ? NO_ID
                                    : token[length] == ';' ? names_intern(&r->words, head)
                                                           : intern(r, head, strcspn(head, ":,"));
             vec_push(&scanned->mentions, (struct mention){(uint32_t)at, (uint32_t)(at + length), line, name,
@@ -106,10 +107,11 @@ static void count_votes(struct renaming *r, const char *edits)
     for (; *edits; edits++) {
         while (i < r->old.mentions.count && old[i].line < old_line)
             i++;
-        while (j < r->new.mentions.count && new[j].line < new_line)
+        while (j < r->new.mentions.count &&new[j].line < new_line)
             j++;
-        for (; *edits == '=' && i < r->old.mentions.count && j < r->new.mentions.count &&
-               old[i].line == old_line && new[j].line == new_line; i++, j++) {
+        for (; *edits == '=' && i < r->old.mentions.count &&
+               j < r->new.mentions.count &&old[i].line == old_line &&new[j].line == new_line;
+             i++, j++) {
             if (new[j].declaration != NO_ID)
                 continue;
             uint32_t index = map_intern(&pairs, map_pair(old[i].name, new[j].name));
@@ -163,7 +165,8 @@ static void sort_declarations(struct renaming *r, const char *text)
             struct mention *a = b - 1;
             bool is_one_list = a->end + strspn(text + a->end, ", &$\n") == b->start && text[a->end] == ',';
             if (a->declaration == NO_ID || b->declaration == NO_ID || a->stem != b->stem ||
-                (!is_one_list && (text[a->end] != ';' || a->declaration != b->declaration || a->line + 1 != b->line)) ||
+                (!is_one_list &&
+                 (text[a->end] != ';' || a->declaration != b->declaration || a->line + 1 != b->line)) ||
                 strverscmp(r->words.texts.items[a->name], r->words.texts.items[b->name]) < 0)
                 break;
             uint32_t name = a->name;
@@ -178,7 +181,8 @@ char *text_with_stable_names(const char *old, const char *new, GHashTable *own_n
     scan(&r, old, &r.old);
     scan(&r, new, &r.new);
     g_autofree char *edits = r.old.mentions.count && r.new.mentions.count
-                                 ? text_edits(r.old.masked->str, r.new.masked->str) : g_strdup("");
+                                 ? text_edits(r.old.masked->str, r.new.masked->str)
+                                 : g_strdup("");
     count_votes(&r, edits ? edits : "");
     choose_names(&r);
     sort_declarations(&r, new);

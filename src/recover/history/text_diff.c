@@ -9,7 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char *run_diff(const char *old, const char *new, const char *first, const char *second, const char *third)
+static char *run_diff(const char *old, const char *new, const char *first, const char *second,
+                      const char *third)
 {
     const char *texts[] = {old, new};
     int files[2];
@@ -26,8 +27,8 @@ static char *run_diff(const char *old, const char *new, const char *first, const
     int status = 0;
     if (!is_stored)
         diag_error("cannot store a text to compare: %s", strerror(errno));
-    else if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
-                           NULL, &output, NULL, &status, &error))
+    else if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                           NULL, NULL, &output, NULL, &status, &error))
         diag_error("%s; install the Debian package diffutils", error->message);
     close(files[0]);
     close(files[1]);
