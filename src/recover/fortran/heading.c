@@ -38,10 +38,12 @@ const char *fortran_legal_name(struct fortran *f, const char *name)
     while (*name && !g_ascii_isalpha(*name))
         name++;
     char *legal = arena_string(&f->routine.arena, *name ? name : "V");
-    for (char *letter = legal; *letter; letter++)
-        *letter = g_ascii_isalnum(*letter) ? g_ascii_toupper(*letter) : '_';
-    for (size_t end = strlen(legal); legal[end - 1] == '_'; end--)
-        legal[end - 1] = 0;
+    char *end = legal;
+    /* gfortran ends an external name with an underscore of its own. */
+    for (const char *letter = legal; *letter; letter++)
+        if (*letter != '_' || (letter[1] && letter[1] != '.'))
+            *end++ = g_ascii_isalnum(*letter) ? g_ascii_toupper(*letter) : '_';
+    *end = 0;
     return legal;
 }
 

@@ -105,6 +105,7 @@ static const struct pass optimised_passes[] = {
     {"returns", fortran_raise_returns},
     {"switches", fortran_raise_switches},
     {"code", fortran_raise_code},
+    {"overruns", fortran_hide_overruns},
     {"names", name_values},
 };
 

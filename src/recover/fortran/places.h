@@ -57,6 +57,9 @@ void fortran_raise_texts(struct fortran *f);
 bool fortran_says_less(const struct expr *condition, bool is_negated, struct expr *small, struct expr *large,
                        int64_t margin);
 
+/* overruns.c, on raised code. */
+void fortran_hide_overruns(struct fortran *f);
+
 /* builtins.c. NULL if the tree is none of the optimiser's own operations. */
 struct expr *raise_builtin(struct fortran *f, struct expr *expr);
 
