@@ -10,7 +10,7 @@ from process import Failure, run
 from results import Results
 
 CLANG = ["clang-19", "-O1", "-w"]
-LEVELS = {"-O0": [], "-O2": ["--after", "optimized"]}
+LEVELS: dict[str, list[str]] = {"-O0": [], "-O2": ["--after", "optimized"]}
 LUA_FLAGS = ["-std=gnu99", "-DLUA_COMPAT_5_3", "-DLUA_USE_LINUX", '-DDEB_HOST_MULTIARCH=""']
 LUA_SCRIPTS = sorted((Path(__file__).parent / "lua").glob("*.lua"))
 

@@ -260,8 +260,8 @@ void c_place_statics(struct c_unit *c);
 /* Functions and variables that the unit defines, in the order of the source. */
 id_vec c_defined_symbols(const struct c_unit *c);
 /* Storage class and attributes. */
-const char *c_specifiers(struct c_unit *c, uint32_t decl);
-const char *c_variable_definition(struct c_function *f, uint32_t decl);
+const char *c_specifiers(struct c_unit *c, uint32_t id);
+const char *c_variable_definition(struct c_function *f, uint32_t id);
 void c_print_prototypes(struct c_unit *c, GString *out);
 
 #endif

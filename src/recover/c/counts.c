@@ -48,6 +48,8 @@ struct c_node *c_count(struct c_function *f, struct c_node *loop, const struct t
     struct expr *counter = tree->statement->target, *const *range = tree->statement->value->operands;
     struct expr *last = range[1];
     struct c_node *first = loop;
+    if (!*counter->variable->name && !counter->variable->origin)
+        counter->variable->name = "i";
     if (range[2]->op != OP_INTEGER)
         routine_refuse(routine, "a counted loop with a variable step");
     if (!is_in_registers(last) || expr_mentions(last, counter->variable) || may_change(tree->body, last)) {

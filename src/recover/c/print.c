@@ -18,14 +18,14 @@ static size_t break_point(const char *text, size_t length, size_t room)
 {
     size_t best = 0;
     int depth = 0, best_cost = INT32_MAX;
-    char quote = 0;
+    int quote = 0;
     for (size_t i = 0; i < length && (i < room || !best); i++) {
         if (quote) {
             quote = text[i] == quote ? 0 : quote;
             i += text[i] == '\\';
             continue;
         }
-        quote = text[i] == '"' || text[i] == '\'' ? text[i] : 0;
+        quote = text[i] == '"' ? '"' : text[i] == '\'' ? '\'' : 0;
         depth += (text[i] == '(' || text[i] == '[') - (text[i] == ')' || text[i] == ']');
         bool is_logical = i > 2 && text[i - 1] == text[i - 2] && strchr("&|", text[i - 1]);
         int cost = 2 * depth + !(is_logical || (i && text[i - 1] == ','));

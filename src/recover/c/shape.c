@@ -273,9 +273,7 @@ static void resolve_goto(struct c_node *node, struct exits exits)
     /* A case ends in a jump, even where it could fall to the next one's. */
     if ((!following || following->kind != C_CASE) && place == place_of(exits.next))
         node->kind = C_NOTHING;
-    else if (node->label->is_end && !(exits.is_in_switch && place == place_of(exits.after)))
-        node->kind = C_RETURN;
-    else if (place == place_of(exits.after))
+    else if (place == place_of(exits.after) && (exits.is_in_switch || !node->label->is_end))
         node->kind = C_BREAK;
     else if (place == place_of(exits.again))
         node->kind = C_CONTINUE;
