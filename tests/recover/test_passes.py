@@ -87,7 +87,7 @@ def test_a_diff_goes_either_way(gimlet):
 
 
 def test_a_new_temporary_renames_no_other(gimlet, tmp_path):
-    later = "      CALL PUT(N)\n      B(1) = MOD(F(S), 2.0) + ABS(N)\n      A(1:2) = (S + T)*F(T)\n      END\n"
+    later = "      CALL P(N)\n      B(1) = MOD(F(S), 2.0) + ABS(N)\n      A(1:2) = (S + T)*F(T)\n      END\n"
     (tmp_path / "scale.f").write_text(SCALE.replace("      END\n", later))
     done = gimlet("recover", "scale.f", "--diff", "fre3", "lim2", "--", "-O2")
     assert re.search(r"(?m)^\+.* = (S\*T|T\*S)$", done.stdout), done.stderr
