@@ -122,18 +122,33 @@ static struct bound bound_of(struct evolution *evolution, const struct evolving_
     return (struct bound){span, stride, test->op != OP_NOT_EQUAL, block->successors.items[stays_if]};
 }
 
-/* Of the source's loop that starts at most `slack` lines before the test. A vectorised loop's test is on a
- * later line. */
+/* Of the source's loop that starts `back` lines before the test; else NO_ID. */
 static uint32_t source_variable(const struct evolution *evolution, const struct evolving_loop *loop,
-                                uint32_t slack)
+                                uint32_t back)
 {
     const struct block *test =
         loop->tests.count ? loop->tests.items[0] : evolution->flow.nodes[loop->header].block;
-    uint32_t variable = NO_ID;
-    for (uint32_t back = 0;
-         evolution->rules.loop_variables && variable == NO_ID && back <= MIN(slack, test->line); back++)
-        variable = map_get(evolution->rules.loop_variables, test->line - back);
-    return variable;
+    return evolution->rules.loop_variables && back <= test->line
+               ? map_get(evolution->rules.loop_variables, test->line - back)
+               : NO_ID;
+}
+
+/* A vectorised loop's test is on a line of its body. A nearer loop of which no trace is left was likely
+ * unrolled. */
+static struct variable *namesake(const struct evolution *evolution, const struct evolving_loop *loop)
+{
+    struct variable *nearest = NULL;
+    for (uint32_t back = 0; back <= LONGEST_BODY; back++) {
+        uint32_t id = source_variable(evolution, loop, back);
+        struct variable *variable = id == NO_ID ? NULL : evolution->routine->variables.items[id];
+        bool is_left = variable && back == 0;
+        for (uint32_t i = 0; variable && !is_left && i < evolution->phis.count; i++)
+            is_left = evolution->phis.items[i].statement->target->variable->origin == variable;
+        if (is_left)
+            return variable;
+        nearest = nearest ? nearest : variable;
+    }
+    return nearest;
 }
 
 /* A test for equality counts only if the loop cannot start beyond its end, or step over it, and leave another
@@ -340,8 +355,7 @@ static void make_variable(struct evolution *evolution, struct evolving_loop *loo
                          evolution_type(evolution, loop->first).bytes == 4 &&
                          evolution_type(evolution, loop->span).bytes == 4;
         loop->variable = routine_new_temporary(routine, value_type_of(VALUE_INTEGER, is_narrow ? 4 : 8));
-        uint32_t namesake = source_variable(evolution, loop, LONGEST_BODY);
-        loop->variable->origin = namesake == NO_ID ? NULL : routine->variables.items[namesake];
+        loop->variable->origin = namesake(evolution, loop);
     }
     loop->variable->is_intermediate = true;
     loop->value = evolution_new_atom(
