@@ -4,6 +4,8 @@ The kernels do not round, so the unoptimised program is the oracle, and no test 
 """
 
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -91,3 +93,16 @@ def test_bit_masks_are_refused(gimlet, tmp_path):
     (tmp_path / "masked.f").write_text(subroutine("K0", KERNELS["masked_wide"]))
     done = gimlet("recover", "masked.f", "--after", "optimized", "--", "-O3", "-mavx512f", cwd=tmp_path)
     assert done.returncode != 0 and "AVX-512" in done.stderr and not done.stdout
+
+
+def c_output(source, program):
+    subprocess.run(["gcc", "-w", source, "-o", program], check=True, timeout=120)
+    return subprocess.run([program], check=True, capture_output=True, timeout=20).stdout
+
+
+@pytest.mark.parametrize("flags", ["-O3", "-O3 -mavx2"])
+def test_c_kernels_compute_the_same(gimlet, tmp_path, flags):
+    source, recovered = Path(__file__).parent / "cases/vectors/kernels.c", tmp_path / "recovered.c"
+    done = gimlet("recover", source, "--after", "optimized", "-o", recovered, "--", *flags.split())
+    assert done.returncode == 0, done.stderr
+    assert c_output(recovered, tmp_path / "after") == c_output(source, tmp_path / "before")
