@@ -15,6 +15,7 @@ from recover_build import FLANG, GFORTRAN, check_all, in_parallel
 from results import Results
 
 COMPILERS = {"gfortran": GFORTRAN, "flang-22": FLANG}
+C_COMPILERS = {"gcc": ["gcc", "-w"], "clang-19": ["clang-19", "-w"]}
 LEVELS = ["-O1", "-O2", "-O3 -mavx2"]
 EARLIER_PASSES = ["ssa", "cunrolli", "pre", "ldist", "vect", "ivopts"]
 SECONDS = 20
@@ -23,7 +24,7 @@ SECONDS = 20
 def _behaviour(source: Path, compiler: Sequence[str]) -> tuple[int, bytes]:
     """The exit status and the output, which is also left beside the source."""
     program = source.with_suffix("")
-    run([*compiler, source, "-o", program], cwd=source.parent)
+    run([*compiler, source, "-lm", "-o", program], cwd=source.parent)
     try:
         done = subprocess.run([program], cwd=source.parent, stdin=subprocess.DEVNULL, capture_output=True,
                               timeout=SECONDS)
@@ -35,18 +36,18 @@ def _behaviour(source: Path, compiler: Sequence[str]) -> tuple[int, bytes]:
     return done.returncode, done.stdout
 
 
-def _stage(text: str, folder: Path) -> Path:
+def _stage(text: str, folder: Path, suffix: str = ".f") -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    original = folder / "original.f"
+    original = folder / f"original{suffix}"
     original.write_text(text)
     return original
 
 
 def _recover(original: Path, options: Sequence[str], after: str = "", level: str = "") -> Path:
-    unit, recovered = original.with_suffix(".gim"), original.with_name("recovered.f")
+    unit, recovered = original.with_suffix(".gim"), original.with_stem("recovered")
     run([workspace.GIMLET, "extract", original, "-o", unit, *([f"--after={after}"] if after else []),
-         "--", "-std=legacy", "-w", *level.split()])
+         "--", *(["-std=legacy"] if original.suffix == ".f" else []), "-w", *level.split()])
     run([workspace.GIMLET, "recover", unit, *options, "-o", recovered])
     return recovered
 
@@ -84,9 +85,9 @@ def _f2c_problem(original: Path) -> str | None:
         return f"{original.parent}: not recovered"
 
 
-def _staged_cases(name: str) -> list[Path]:
-    return [_stage(case.read_text(), workspace.folder("recover", "cases", name) / case.stem)
-            for case in sorted(workspace.ROOT.glob("tests/recover/cases/*.f"))]
+def _staged_cases(name: str, suffix: str = ".f") -> list[Path]:
+    return [_stage(case.read_text(), workspace.folder("recover", "cases", name) / case.stem, suffix)
+            for case in sorted(workspace.ROOT.glob(f"tests/recover/cases/*{suffix}"))]
 
 
 def measure_cases(results: Results) -> None:
@@ -103,17 +104,18 @@ def measure_cases(results: Results) -> None:
 def measure_optimised_cases(results: Results) -> None:
     results.heading("test cases after `optimized`")
     for level in LEVELS:
-        for name, compiler in COMPILERS.items():
+        for name, compiler in {**COMPILERS, **C_COMPILERS}.items():
+            suffix = ".c" if name in C_COMPILERS else ".f"
             problems = in_parallel(lambda original: _problem(original, compiler, [], "optimized", level),
-                                   _staged_cases(name + level.replace(" ", "")))
+                                   _staged_cases(name + level.replace(" ", ""), suffix))
             check_all(results, f"same output at {level} under {name}", len(problems),
                       [p for p in problems if p])
 
 
-def _passes_that_run(original: Path, level: str) -> list[str]:
+def _passes_that_run(original: Path, compiler: Sequence[str]) -> list[str]:
     """From `ssa` on. GCC's own list also has the passes of pipelines that are switched off as a whole."""
     with tempfile.TemporaryDirectory() as folder:
-        run([*GFORTRAN, level, "-fdump-tree-all", "-c", original], cwd=Path(folder))
+        run([*compiler, "-fdump-tree-all", "-c", original], cwd=Path(folder))
         dumps = sorted(path.name for path in Path(folder).iterdir())
     names = [found[1] for dump in dumps if (found := re.search(r"\.\d+t\.(.*)", dump))]
     return names[names.index("ssa"):names.index("optimized") + 1]
@@ -121,16 +123,17 @@ def _passes_that_run(original: Path, level: str) -> list[str]:
 
 def _pass_problems(original: Path) -> list[str | None]:
     """One entry for each pass that changes the recovered text, or the reason why there is none."""
-    expected = _behaviour(original, GFORTRAN)
+    compiler = GFORTRAN if original.suffix == ".f" else C_COMPILERS["gcc"]
+    expected = _behaviour(original, compiler)
     problems: list[str | None] = []
     seen = set()
-    for name in _passes_that_run(original, "-O2"):
+    for name in _passes_that_run(original, [*compiler, "-O2"]):
         try:
             recovered = _recover(original, [], name, "-O2")
             if (outcome := recovered.read_text()) in seen:
                 continue
             seen.add(outcome)
-            same = _behaviour(recovered.replace(recovered.with_stem(name)), GFORTRAN) == expected
+            same = _behaviour(recovered.replace(recovered.with_stem(name)), compiler) == expected
             problems.append(None if same else f"{original.parent} after {name}: the output differs")
         except Failure as failure:
             if (outcome := _last_line(failure)) not in seen:
@@ -141,7 +144,8 @@ def _pass_problems(original: Path) -> list[str | None]:
 
 def measure_passes(results: Results) -> None:
     results.heading("test cases after every pass at -O2")
-    problems = [problem for own in in_parallel(_pass_problems, _staged_cases("passes")) for problem in own]
+    originals = [*_staged_cases("passes"), *_staged_cases("passes-c", ".c")]
+    problems = [problem for own in in_parallel(_pass_problems, originals) for problem in own]
     check_all(results, "same output from each distinct text", len(problems), [p for p in problems if p])
 
 
