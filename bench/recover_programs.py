@@ -1,9 +1,7 @@
 """Runs whole programs before and after recovery: the test cases, and many generated ones."""
 
-import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +13,8 @@ from recover_build import FLANG, GFORTRAN, check_all, in_parallel
 from results import Results
 
 COMPILERS = {"gfortran": GFORTRAN, "flang-22": FLANG}
-C_COMPILERS = {"gcc": ["gcc", "-w"], "clang-19": ["clang-19", "-w"]}
+GCC = ["gcc", "-w"]
+C_COMPILERS = {"gcc": GCC, "clang-19": ["clang-19", "-w"]}
 LEVELS = ["-O1", "-O2", "-O3 -mavx2"]
 EARLIER_PASSES = ["ssa", "cunrolli", "pre", "ldist", "vect", "ivopts"]
 SECONDS = 20
@@ -24,7 +23,7 @@ SECONDS = 20
 def _behaviour(source: Path, compiler: Sequence[str]) -> tuple[int, bytes]:
     """The exit status and the output, which is also left beside the source."""
     program = source.with_suffix("")
-    run([*compiler, source, "-lm", "-o", program], cwd=source.parent)
+    run([*compiler, source, "-o", program, "-lm"], cwd=source.parent)
     try:
         done = subprocess.run([program], cwd=source.parent, stdin=subprocess.DEVNULL, capture_output=True,
                               timeout=SECONDS)
@@ -34,6 +33,10 @@ def _behaviour(source: Path, compiler: Sequence[str]) -> tuple[int, bytes]:
         program.unlink()
     source.with_suffix(".txt").write_bytes(done.stdout)
     return done.returncode, done.stdout
+
+
+def _dialect(source: Path) -> list[str]:
+    return ["-w"] if source.suffix == ".c" else ["-std=legacy", "-w"]
 
 
 def _stage(text: str, folder: Path, suffix: str = ".f") -> Path:
@@ -47,7 +50,7 @@ def _stage(text: str, folder: Path, suffix: str = ".f") -> Path:
 def _recover(original: Path, options: Sequence[str], after: str = "", level: str = "") -> Path:
     unit, recovered = original.with_suffix(".gim"), original.with_stem("recovered")
     run([workspace.GIMLET, "extract", original, "-o", unit, *([f"--after={after}"] if after else []),
-         "--", *(["-std=legacy"] if original.suffix == ".f" else []), "-w", *level.split()])
+         "--", *_dialect(original), *level.split()])
     run([workspace.GIMLET, "recover", unit, *options, "-o", recovered])
     return recovered
 
@@ -86,7 +89,7 @@ def _f2c_problem(original: Path) -> str | None:
 
 
 def _staged_cases(name: str, suffix: str = ".f") -> list[Path]:
-    return [_stage(case.read_text(), workspace.folder("recover", "cases", name) / case.stem, suffix)
+    return [_stage(case.read_text(), workspace.folder("recover", "cases", name) / case.name, suffix)
             for case in sorted(workspace.ROOT.glob(f"tests/recover/cases/*{suffix}"))]
 
 
@@ -105,48 +108,36 @@ def measure_optimised_cases(results: Results) -> None:
     results.heading("test cases after `optimized`")
     for level in LEVELS:
         for name, compiler in {**COMPILERS, **C_COMPILERS}.items():
-            suffix = ".c" if name in C_COMPILERS else ".f"
-            problems = in_parallel(lambda original: _problem(original, compiler, [], "optimized", level),
-                                   _staged_cases(name + level.replace(" ", ""), suffix))
+            staged = _staged_cases(name + level.replace(" ", ""), ".c" if name in C_COMPILERS else ".f")
+            problems = in_parallel(lambda case: _problem(case, compiler, [], "optimized", level), staged)
             check_all(results, f"same output at {level} under {name}", len(problems),
                       [p for p in problems if p])
 
 
-def _passes_that_run(original: Path, compiler: Sequence[str]) -> list[str]:
-    """From `ssa` on. GCC's own list also has the passes of pipelines that are switched off as a whole."""
-    with tempfile.TemporaryDirectory() as folder:
-        run([*compiler, "-fdump-tree-all", "-c", original], cwd=Path(folder))
-        dumps = sorted(path.name for path in Path(folder).iterdir())
-    names = [found[1] for dump in dumps if (found := re.search(r"\.\d+t\.(.*)", dump))]
-    return names[names.index("ssa"):names.index("optimized") + 1]
-
-
 def _pass_problems(original: Path) -> list[str | None]:
-    """One entry for each pass that changes the recovered text, or the reason why there is none."""
-    compiler = GFORTRAN if original.suffix == ".f" else C_COMPILERS["gcc"]
+    """One entry for each pass that changes the recovered text."""
+    compiler = GCC if original.suffix == ".c" else GFORTRAN
     expected = _behaviour(original, compiler)
-    problems: list[str | None] = []
-    seen = set()
-    for name in _passes_that_run(original, [*compiler, "-O2"]):
+    folder = original.with_name("passes")
+    folder.mkdir()
+    done = run([workspace.GIMLET, "recover", original, "--after", "all", "--keep-going", "-o", folder, "--",
+                "-O2", *_dialect(original)], accept=(0, 2))
+    problems: list[str | None] = [*sorted(set(done.stderr.splitlines()))]
+    for text, recovered in {path.read_text(): path for path in sorted(folder.iterdir())}.items():
         try:
-            recovered = _recover(original, [], name, "-O2")
-            if (outcome := recovered.read_text()) in seen:
-                continue
-            seen.add(outcome)
-            same = _behaviour(recovered.replace(recovered.with_stem(name)), compiler) == expected
-            problems.append(None if same else f"{original.parent} after {name}: the output differs")
+            same = "Incomplete" not in text and _behaviour(recovered, compiler) == expected
+            problems.append(None if same else f"{recovered}: the output differs")
         except Failure as failure:
-            if (outcome := _last_line(failure)) not in seen:
-                seen.add(outcome)
-                problems.append(f"{original.parent} after {name}: {outcome}")
+            problems.append(f"{recovered}: {_last_line(failure)}")
     return problems
 
 
 def measure_passes(results: Results) -> None:
     results.heading("test cases after every pass at -O2")
-    originals = [*_staged_cases("passes"), *_staged_cases("passes-c", ".c")]
-    problems = [problem for own in in_parallel(_pass_problems, originals) for problem in own]
-    check_all(results, "same output from each distinct text", len(problems), [p for p in problems if p])
+    for language, suffix in [("Fortran", ".f"), ("C", ".c")]:
+        staged = _staged_cases("passes", suffix)
+        problems = [problem for own in in_parallel(_pass_problems, staged) for problem in own]
+        check_all(results, f"{language}: same from each text", len(problems), [p for p in problems if p])
 
 
 def measure_generated_optimised(seeds: range, results: Results) -> None:

@@ -43,7 +43,7 @@ const char *const decl_flag_names[] = {
     "addressed",   "thread-local", "by-reference",  "nothrow",      "noreturn", "builtin",    "virtual",
     "constructor", "destructor",   "runs-at-start", "runs-at-exit", "pure",     "private",    NULL};
 
-const char *const node_flag_names[] = {"volatile", "nothrow", "noreturn", "ssa", NULL};
+const char *const node_flag_names[] = {"volatile", "nothrow", "noreturn", "ssa", "untyped", NULL};
 
 /* The length of the printable character that the bytes start with; else 0. */
 static size_t printable_length(const char *bytes, size_t size)

@@ -20,6 +20,7 @@ bool recover_hand_over(const struct recover_options *options, const struct routi
                        uint32_t function, const char *text);
 
 bool recover_is_stage(const char *name);
+bool recover_is_c_stage(const char *name);
 
 /* Appends the unit as Fortran. Each routine that cannot be recovered is reported and left out,
  * and the result is then false. */

@@ -36,6 +36,14 @@ static const struct {
     {"jumps", c_expose_jumps},
 };
 
+bool recover_is_c_stage(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
+        if (g_str_equal(passes[i].name, name))
+            return true;
+    return false;
+}
+
 static void dump(const struct c_function *f, const char *stage)
 {
     if (g_strcmp0(f->c->options->dump, stage) == 0)
