@@ -41,7 +41,7 @@ static bool prepare(struct options *options, void *context)
     if (command->is_strict && command->language && !g_str_equal(command->language, "f77"))
         return diag_error("--strict means standard Fortran 77, and does not go with `--to %s`",
                           command->language);
-    if (command->dump && !recover_is_stage(command->dump))
+    if (command->dump && !recover_is_stage(command->dump) && !recover_is_c_stage(command->dump))
         return diag_error("--dump: there is no stage '%s'; docs/architecture.md lists them", command->dump);
     if (command->input && !command->verifies)
         return diag_error("--stdin is for --verify");

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-PROGRAMS = sorted((Path(__file__).parent / "c").glob("*.c"))
+PROGRAMS = sorted((Path(__file__).parent / "cases" / "c").glob("*.c"))
 STAGES = {"source": [],
           "O2": ["--after", "optimized", "--", "-O2"], "O3": ["--after", "optimized", "--", "-O3"]}
 STRICT = ["-O1", "-Werror=incompatible-pointer-types", "-Werror=int-conversion",
