@@ -14,6 +14,7 @@
 #include "ssa.h"
 #include "cgraph.h"
 #include "langhooks.h"
+#include "releases.h"
 // clang-format on
 
 struct exporter {

@@ -112,6 +112,18 @@ id exporter::aggregate(tree t)
     {
         if (!value)
             continue;
+#if BUILDING_GCC_MAJOR >= 15
+        // A long run of bytes is packed into one value.
+        if (TREE_CODE(value) == RAW_DATA_CST) {
+            for (int at = 0; at < RAW_DATA_LENGTH(value); at++) {
+                ids byte = {integer(build_int_cst(TREE_TYPE(value), RAW_DATA_UCHAR_ELT(value, at)))};
+                if (index)
+                    byte.push_back(out.integer(type(TREE_TYPE(index)), int_cst_value(index) + at));
+                elements.push_back(out.node(gim::OP_ELEMENT, 0, 0, byte));
+            }
+            continue;
+        }
+#endif
         ids operands = {expression(value)};
         bool is_field = index && TREE_CODE(index) == FIELD_DECL;
         if (index && TREE_CODE(index) == RANGE_EXPR)

@@ -24,6 +24,17 @@ bool is_all_inert(gimple_seq body)
     return true;
 }
 
+// These have their comparison as a tree code, whose number means nothing outside this compiler.
+bool selects_by_comparison([[maybe_unused]] const gcall *s)
+{
+#if BUILDING_GCC_MAJOR < 15
+    return gimple_call_internal_p(s, IFN_VCOND) || gimple_call_internal_p(s, IFN_VCONDU) ||
+           gimple_call_internal_p(s, IFN_VCONDEQ);
+#else
+    return false;
+#endif
+}
+
 } // namespace
 
 void exporter::emit(gim::gim_op op, const gimple *source, id ref, const ids &operands)
@@ -62,10 +73,7 @@ void exporter::assignment(gimple *s)
 
 void exporter::call(gcall *s)
 {
-    // These have their comparison as a tree code, whose number means nothing outside this compiler.
-    if (gimple_call_lhs(s) &&
-        (gimple_call_internal_p(s, IFN_VCOND) || gimple_call_internal_p(s, IFN_VCONDU) ||
-         gimple_call_internal_p(s, IFN_VCONDEQ))) {
+    if (gimple_call_lhs(s) && selects_by_comparison(s)) {
         auto argument = [&](unsigned i) { return expression(gimple_call_arg(s, i)); };
         id mask = operation(static_cast<tree_code>(int_cst_value(gimple_call_arg(s, 4))),
                             truth_type_for(TREE_TYPE(gimple_call_arg(s, 0))), {argument(0), argument(1)});

@@ -1,6 +1,7 @@
 """Compilers that are absent, unsuitable or fail."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -39,8 +40,8 @@ def test_unsuitable_compiler(load, source, write, version, message):
 
 def test_damaged_plugin(gimlet, load, source, outside):
     source("a.c")
-    [built] = gimlet.binary.parent.glob("lib/gimlet/gcc-*/gimlet.so")
-    plugin = outside / built.relative_to(gimlet.binary.parent)
+    release = subprocess.check_output(["gcc", "-dumpversion"], text=True).strip()
+    plugin = outside / f"lib/gimlet/gcc-{release}/gimlet.so"
     plugin.parent.mkdir(parents=True)
     plugin.write_text("not a library")
     (outside / "bin").mkdir()

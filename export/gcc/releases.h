@@ -1,0 +1,14 @@
+// What some of GCC 11 to 15 lack.
+#ifndef GIMLET_EXPORT_RELEASES_H
+#define GIMLET_EXPORT_RELEASES_H
+
+#include "bversion.h"
+
+#if BUILDING_GCC_MAJOR < 12
+inline bool startswith(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+#endif
+
+#endif
