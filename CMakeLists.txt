@@ -54,6 +54,7 @@ file(CREATE_LINK ${CMAKE_SOURCE_DIR}/share ${CMAKE_BINARY_DIR}/share/gimlet SYMB
 install(DIRECTORY share/ DESTINATION share/gimlet)
 
 add_subdirectory(export)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

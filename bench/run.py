@@ -4,6 +4,7 @@ import argparse
 import sys
 
 import allocs
+import compilers
 import net
 import recover
 import report
@@ -12,7 +13,8 @@ from process import Failure
 from results import Results
 
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
-BENCHMARKS = {"throws": throws, "net": net, "recover": recover, "allocs": allocs, "report": report}
+BENCHMARKS = {"throws": throws, "net": net, "recover": recover, "allocs": allocs, "report": report,
+              "compilers": compilers}
 
 
 def main() -> int:
