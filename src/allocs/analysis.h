@@ -43,11 +43,12 @@ void allocs_analyse(struct allocs_analysis *analysis, struct linkage *linkage,
                     const struct program_set *programs, const struct allocator_set *allocators);
 void allocs_analysis_free(struct allocs_analysis *analysis);
 
-void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites, const string_vec *failed,
+void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites,
+                       const struct omissions *omissions, FILE *stream);
+void allocs_print_json(const struct allocs_analysis *analysis, const struct omissions *omissions,
                        FILE *stream);
-void allocs_print_json(const struct allocs_analysis *analysis, const string_vec *failed, FILE *stream);
 /* A new string, or NULL with the error reported. */
-char *allocs_html(const struct allocs_analysis *analysis, const string_vec *failed);
+char *allocs_html(const struct allocs_analysis *analysis, const struct omissions *omissions);
 
 /* wrappers.c */
 void find_wrappers(struct allocs_analysis *analysis);

@@ -60,7 +60,8 @@ static const char *usage(const struct check *check)
 static void report(const struct check *check, const char *rule, const char *message)
 {
     const struct evidence *evidence = check->evidence;
-    struct finding finding = {.place = check->site->place, .rule = rule, .message = message};
+    struct finding finding = {
+        .place = check->site->place, .rule = rule, .message = message, .function = check->site->function};
     vec_push(&finding.path,
              (struct step){finding.place, TEXT(check, "'%s' allocates %s", check->site->allocator,
                                                amount(check, &evidence->size))});

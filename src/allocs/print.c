@@ -21,10 +21,11 @@ static json_t *site_to_json(const struct site *site)
     return object;
 }
 
-void allocs_print_json(const struct allocs_analysis *analysis, const string_vec *failed, FILE *stream)
+void allocs_print_json(const struct allocs_analysis *analysis, const struct omissions *omissions,
+                       FILE *stream)
 {
     struct json_report report;
-    json_report_begin(&report, stream, &analysis->findings, failed);
+    json_report_begin(&report, stream, &analysis->findings, omissions);
     json_report_array(&report, "sites");
     VEC_EACH (site, &analysis->sites)
         json_report_add(&report, site_to_json(site));
@@ -107,8 +108,8 @@ static uint32_t print_table(const struct allocs_analysis *analysis, FILE *stream
     return typed;
 }
 
-void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites, const string_vec *failed,
-                       FILE *stream)
+void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites,
+                       const struct omissions *omissions, FILE *stream)
 {
     findings_print(&analysis->findings, stream);
     fputs(analysis->wrappers.count ? "Wrappers\n" : "", stream);
@@ -122,8 +123,9 @@ void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites, 
         print_sites(analysis, stream);
     uint32_t typed = print_table(analysis, stream);
     uint32_t sites = analysis->sites.count;
-    fprintf(stream, "%u finding%s; %u of %u site%s typed (%u%%)%s\n", analysis->findings.count,
-            analysis->findings.count == 1 ? "" : "s", typed, sites, sites == 1 ? "" : "s",
+    fprintf(stream, "%u finding%s", analysis->findings.count, analysis->findings.count == 1 ? "" : "s");
+    suppressed_print(omissions, stream);
+    fprintf(stream, "; %u of %u site%s typed (%u%%)%s\n", typed, sites, sites == 1 ? "" : "s",
             sites ? (uint32_t)((uint64_t)typed * 100 / sites) : 100,
-            failed->count ? "; incomplete, since some inputs failed" : "");
+            omissions->failed->count ? "; incomplete, since some inputs failed" : "");
 }

@@ -2,10 +2,10 @@
 #include "allocs/analysis.h"
 #include "report/html_findings.h"
 
-char *allocs_html(const struct allocs_analysis *analysis, const string_vec *failed)
+char *allocs_html(const struct allocs_analysis *analysis, const struct omissions *omissions)
 {
     struct html_report report;
-    html_report_begin(&report, &analysis->findings, failed);
+    html_report_begin(&report, &analysis->findings, omissions);
     json_t *sites = html_report_table(&report, "sites");
     VEC_EACH (site, &analysis->sites) {
         json_t *row =

@@ -1,9 +1,10 @@
 #include "allocs/analysis.h"
 #include "base/diag.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/reporting.h"
 
 struct allocs_command {
+    struct reporting reporting;
     gboolean with_sites;
     char **files;
     struct allocator_set allocators;
@@ -13,7 +14,18 @@ static bool prepare(struct options *options, void *context)
 {
     struct allocs_command *command = context;
     options->request.keeps_sizeof = true;
-    return allocator_set_load(&command->allocators, command->files);
+    return allocator_set_load(&command->allocators, command->files) &&
+           reporting_load(&command->reporting, options);
+}
+
+/* A comment is unused only if this run would have made the finding that it names. */
+static void name_checked_rules(struct reporting *reporting, const struct options *options)
+{
+    if (options->request.only.count || options->request.excluded.count)
+        return;
+    VEC_EACH (rule, &reporting->rules)
+        if (g_str_has_prefix(rule->name, "alloc-"))
+            names_intern(&reporting->checked, rule->name);
 }
 
 static bool check_units(const struct unit_set *set)
@@ -32,7 +44,8 @@ static bool check_units(const struct unit_set *set)
 
 static enum exit_status run(const struct options *options, const struct project *project, void *context)
 {
-    const struct allocs_command *command = context;
+    struct allocs_command *command = context;
+    struct reporting *reporting = &command->reporting;
     if (!check_units(&project->set))
         return EXIT_TROUBLE;
     struct linkage linkage;
@@ -42,19 +55,24 @@ static enum exit_status run(const struct options *options, const struct project 
     program_set_find(&programs, &linkage, false);
     allocs_analyse(&analysis, &linkage, &programs, &command->allocators);
 
+    name_checked_rules(reporting, options);
+    bool is_sifted = reporting_sift(reporting, &analysis.findings, &linkage, project);
+
     enum exit_status status = EXIT_TROUBLE;
     struct output output;
     bool is_html = options_format_is(options, "html");
-    g_autofree char *page = is_html ? allocs_html(&analysis, &project->failed) : NULL;
-    if ((page || !is_html) && output_open(&output, options->output)) {
+    g_autofree char *page = is_sifted && is_html ? allocs_html(&analysis, &reporting->omissions) : NULL;
+    if (is_sifted && (page || !is_html) && output_open(&output, options->output)) {
         if (page)
             fputs(page, output.stream);
+        else if (options_format_is(options, "sarif"))
+            reporting_print_sarif(reporting, &analysis.findings, output.stream);
         else if (options_format_is(options, "json"))
-            allocs_print_json(&analysis, &project->failed, output.stream);
+            allocs_print_json(&analysis, &reporting->omissions, output.stream);
         else
-            allocs_print_text(&analysis, command->with_sites, &project->failed, output.stream);
+            allocs_print_text(&analysis, command->with_sites, &reporting->omissions, output.stream);
         if (output_commit(&output))
-            status = analysis.findings.count ? EXIT_FINDINGS : EXIT_CLEAN;
+            status = reporting_status(reporting, &analysis.findings);
     }
     allocs_analysis_free(&analysis);
     program_set_free(&programs);
@@ -69,17 +87,19 @@ int command_allocs(int argc, char **argv)
         {"sites", 0, 0, G_OPTION_ARG_NONE, &command.with_sites, "List each site with its evidence", NULL},
         {"allocators", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.files, "Add the base allocators in FILE",
          "FILE"},
+        REPORTING_OPTIONS(command.reporting),
         G_OPTION_ENTRY_NULL,
     };
     const struct command_syntax syntax = {
         .name = "allocs",
         .summary = "Finds the type of every heap allocation in a C program, and the sizes that are wrong.",
-        .formats = (const char *[]){"text", "json", "html", NULL},
+        .formats = REPORTING_FORMATS,
         .entries = entries,
         .languages = 1U << LANGUAGE_C,
         .prepare = prepare,
     };
     int status = command_run(&syntax, argc, argv, run, &command);
+    reporting_free(&command.reporting);
     allocator_set_free(&command.allocators);
     g_strfreev(command.files);
     return status;

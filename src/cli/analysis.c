@@ -1,10 +1,39 @@
 #include "cli/analysis.h"
 
 #include "base/diag.h"
+#include "project/filter.h"
 
 bool analysis_load(struct analysis *analysis)
 {
     return semantics_load(&analysis->semantics, analysis->templates, analysis->models);
+}
+
+static bool select_programs(struct analysis *analysis)
+{
+    if (!analysis->wanted_programs && !analysis->unwanted_programs)
+        return true;
+    struct filter filter = {0};
+    for (char **pattern = analysis->wanted_programs; pattern && *pattern; pattern++)
+        filter_add(&filter, *pattern, true);
+    for (char **pattern = analysis->unwanted_programs; pattern && *pattern; pattern++)
+        filter_add(&filter, *pattern, false);
+    struct program_set *set = &analysis->programs;
+    uint32_t kept = 0;
+    VEC_EACH (program, &set->programs) {
+        if (program->main == NO_ID
+                ? !analysis->wanted_programs
+                : filter_takes(&filter, definition_place(program->linkage, program->main).file))
+            set->programs.items[kept++] = *program;
+        else
+            g_free(program->members);
+    }
+    set->programs.count = kept;
+    const struct pattern *idle = filter_idle_pattern(&filter);
+    bool ok = idle ? diag_error("%s: no input of that name defines main; give %s the file that does",
+                                idle->text, idle->is_wanted ? "--program" : "--exclude-program")
+                   : kept || diag_error("--exclude-program leaves no program to analyse");
+    filter_free(&filter);
+    return ok;
 }
 
 bool analysis_link(struct analysis *analysis, const struct project *project)
@@ -21,7 +50,7 @@ bool analysis_link(struct analysis *analysis, const struct project *project)
         g_autofree char *message = clash_describe(&analysis->linkage, clash);
         diag_warning("%s", message);
     }
-    return !analysis->program || program_set_select(&analysis->programs, analysis->program);
+    return select_programs(analysis);
 }
 
 void analysis_free(struct analysis *analysis)
@@ -30,6 +59,7 @@ void analysis_free(struct analysis *analysis)
     linkage_free(&analysis->linkage);
     semantics_free(&analysis->semantics);
     g_free(analysis->templates);
-    g_free(analysis->program);
+    g_strfreev(analysis->wanted_programs);
+    g_strfreev(analysis->unwanted_programs);
     g_strfreev(analysis->models);
 }

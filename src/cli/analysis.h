@@ -6,8 +6,8 @@
 #include "throws/exception_net.h"
 
 struct analysis {
-    char *templates, *program;
-    char **models;
+    char *templates;
+    char **models, **wanted_programs, **unwanted_programs;
     gboolean as_library;
 
     struct semantics semantics;
@@ -17,7 +17,8 @@ struct analysis {
 
 // clang-format off
 #define ANALYSIS_OPTIONS(analysis) \
-    {"program", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).program, "Only the program whose main is in FILE", "FILE"}, \
+    {"program", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).wanted_programs, "Only the program whose main is in FILE", "FILE"}, \
+    {"exclude-program", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).unwanted_programs, "Not the program whose main is in FILE", "FILE"}, \
     {"library", 0, 0, G_OPTION_ARG_NONE, &(analysis).as_library, "Leave the programs out, and take the rest as a library", NULL}, \
     {"templates", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).templates, "Replace net templates with those in DIR", "DIR"}, \
     {"models", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).models, "Add the library models in FILE", "FILE"}

@@ -50,6 +50,8 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
         take_all(&options->request.flags, argv + own + 1);
 
     g_auto(GStrv) databases = NULL;
+    g_auto(GStrv) only = NULL;
+    g_auto(GStrv) excluded = NULL;
     g_autofree char *format = NULL;
     int jobs = (int)g_get_num_processors();
     gboolean keep_going = FALSE;
@@ -57,6 +59,9 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
     const GOptionEntry shared[] = {
         {"database", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &databases, "Read DIR/compile_commands.json",
          "DIR"},
+        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &only, "Take only the units whose path matches", "GLOB"},
+        {"exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &excluded, "Leave out the units whose path matches",
+         "GLOB"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Write the result to FILE", "FILE"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Run N compilers at once (default: all cores)", "N"},
         {"cache", 0, 0, G_OPTION_ARG_FILENAME, &options->cache, "Keep exported units in DIR", "DIR"},
@@ -92,6 +97,8 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
                           error->message, usage);
     take_all(&options->request.files, words + 1);
     take_all(&options->request.databases, databases);
+    take_all(&options->request.only, only);
+    take_all(&options->request.excluded, excluded);
     if (options->after && !syntax->takes_after)
         return diag_error("--after is for `gimlet recover` and `gimlet extract`");
     if (options->after && (!*options->after || strchr(options->after, ',')))
@@ -160,6 +167,8 @@ int command_run(const struct command_syntax *syntax, int argc, char **argv,
     strings_free(&options.request.files);
     strings_free(&options.request.databases);
     strings_free(&options.request.flags);
+    strings_free(&options.request.only);
+    strings_free(&options.request.excluded);
     g_free(options.output);
     g_free(options.cache);
     g_free(options.after);

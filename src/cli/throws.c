@@ -1,9 +1,11 @@
 #include "base/diag.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/reporting.h"
 #include "throws/answers.h"
 
 struct throws_command {
+    struct reporting reporting;
     struct analysis analysis;
     gboolean with_map, is_verbose, out_of_memory, preconditions;
     gboolean abort_in_handler;
@@ -17,10 +19,30 @@ static bool prepare(struct options *options, void *context)
     if (command->explain && options_format_is(options, "html"))
         return diag_error(
             "--explain needs --format text or json; the HTML report links every throw and handler");
+    if (command->explain && options_format_is(options, "sarif"))
+        return diag_error("--explain needs --format text or json");
     if (command->unknown && strcmp(command->unknown, "throws") != 0 && strcmp(command->unknown, "quiet") != 0)
         return diag_error("--unknown takes `quiet` or `throws`, not '%s'", command->unknown);
     return (!command->explain || explained_line_parse(&command->explained, "--explain", command->explain)) &&
-           analysis_load(&command->analysis);
+           analysis_load(&command->analysis) && reporting_load(&command->reporting, options);
+}
+
+/* A comment is unused only if this run would have made the finding that it names. */
+static void name_checked_rules(struct throws_command *command, const struct options *options)
+{
+    const struct analysis *analysis = &command->analysis;
+    struct reporting *reporting = &command->reporting;
+    reporting->open_prefix = analysis->templates ? "terminate-" : NULL;
+    if (analysis->templates || analysis->as_library || analysis->wanted_programs ||
+        analysis->unwanted_programs || options->request.only.count || options->request.excluded.count)
+        return;
+    VEC_EACH (rule, &reporting->rules)
+        if (g_str_has_prefix(rule->name, "terminate-") && !g_str_equal(rule->name, "terminate-throw"))
+            names_intern(&reporting->checked, rule->name);
+    names_intern(&reporting->checked, "dead-catch");
+    names_intern(&reporting->checked, "leak-on-throw");
+    if (command->abort_in_handler)
+        names_intern(&reporting->checked, "abort-in-handler");
 }
 
 static enum exit_status run(const struct options *options, const struct project *project, void *context)
@@ -41,23 +63,32 @@ static enum exit_status run(const struct options *options, const struct project 
     struct throws_answers answers;
     throws_analyse(&answers, &analysis->programs, &analysis->linkage, &analysis->semantics, wanted);
 
+    struct reporting *reporting = &command->reporting;
+    name_checked_rules(command, options);
+    if (!reporting_sift(reporting, &answers.findings, &analysis->linkage, project)) {
+        throws_answers_free(&answers);
+        return EXIT_TROUBLE;
+    }
+
     enum exit_status status = EXIT_TROUBLE;
     struct output output;
-    g_autofree char *page = wanted.draws_paths ? throws_html(&answers, &project->failed) : NULL;
+    g_autofree char *page = wanted.draws_paths ? throws_html(&answers, &reporting->omissions) : NULL;
     if (command->explain && answers.explanations.count == 0) {
         diag_error("%s:%u: no throw, handler or function of the inputs is on this line",
                    command->explained.file, command->explained.line);
     } else if ((page || !wanted.draws_paths) && output_open(&output, options->output)) {
         if (page)
             fputs(page, output.stream);
+        else if (options_format_is(options, "sarif"))
+            reporting_print_sarif(reporting, &answers.findings, output.stream);
         else if (options_format_is(options, "json"))
-            throws_print_json(&answers, &analysis->programs, &project->failed, output.stream);
+            throws_print_json(&answers, &analysis->programs, &reporting->omissions, output.stream);
         else
             throws_print_text(&answers,
                               (command->with_map ? WITH_MAP : 0) | (command->is_verbose ? WITH_GUARDS : 0),
-                              &project->failed, output.stream);
+                              &reporting->omissions, output.stream);
         if (output_commit(&output))
-            status = answers.findings.count ? EXIT_FINDINGS : EXIT_CLEAN;
+            status = reporting_status(reporting, &answers.findings);
     }
     throws_answers_free(&answers);
     return status;
@@ -81,17 +112,19 @@ int command_throws(int argc, char **argv)
         {"explain", 0, 0, G_OPTION_ARG_FILENAME, &command.explain,
          "Show the paths of the throw, handler or function on a line", "FILE:LINE"},
         ANALYSIS_OPTIONS(command.analysis),
+        REPORTING_OPTIONS(command.reporting),
         G_OPTION_ENTRY_NULL,
     };
     const struct command_syntax syntax = {
         .name = "throws",
         .summary = "Finds the exceptions that can abort a C++ program, and where each one is handled.",
-        .formats = (const char *[]){"text", "json", "html", NULL},
+        .formats = REPORTING_FORMATS,
         .entries = entries,
         .languages = ANALYSIS_LANGUAGES,
         .prepare = prepare,
     };
     int status = command_run(&syntax, argc, argv, run, &command);
+    reporting_free(&command.reporting);
     analysis_free(&command.analysis);
     g_free(command.unknown);
     g_free(command.explain);

@@ -56,6 +56,8 @@ void linkage_free(struct linkage *linkage)
     names_free(&linkage->public_names);
     vec_free(&linkage->public_symbols);
     g_free(linkage->working_directory);
+    names_free(&linkage->spellings);
+    strings_free(&linkage->real_paths);
     names_free(&linkage->absolute_paths);
     strings_free(&linkage->shown_paths);
     map_free(&linkage->path_ids);
@@ -67,6 +69,18 @@ uint32_t linkage_find(const struct linkage *linkage, const char *name)
     return id == NO_ID ? NO_ID : linkage->public_symbols.items[id];
 }
 
+/* Links are followed, so that a file that is reached in two ways has each finding once. */
+static const char *real_path(struct linkage *linkage, const char *folder, const char *path)
+{
+    g_autofree char *spelling = g_build_filename(g_path_is_absolute(path) ? "/" : folder, path, NULL);
+    uint32_t id = names_intern(&linkage->spellings, spelling);
+    if (id == linkage->real_paths.count) {
+        char *real = realpath(spelling, NULL);
+        vec_push(&linkage->real_paths, real ? real : g_canonicalize_filename(spelling, NULL));
+    }
+    return linkage->real_paths.items[id];
+}
+
 const char *linkage_path(struct linkage *linkage, uint32_t unit, uint32_t string)
 {
     uint32_t id = map_get(&linkage->path_ids, map_pair(unit, string));
@@ -76,7 +90,7 @@ const char *linkage_path(struct linkage *linkage, uint32_t unit, uint32_t string
     const char *path = unit_string(source, string);
     g_autofree char *folder =
         g_canonicalize_filename(unit_string(source, source->header->directory), linkage->working_directory);
-    g_autofree char *absolute = *path ? g_canonicalize_filename(path, folder) : g_strdup("");
+    const char *absolute = *path ? real_path(linkage, folder, path) : "";
     id = names_intern(&linkage->absolute_paths, absolute);
     if (id == linkage->shown_paths.count) {
         bool is_usable_here = !g_path_is_absolute(path) && strcmp(folder, linkage->working_directory) == 0;

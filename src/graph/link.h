@@ -27,6 +27,8 @@ struct linkage {
     id_vec public_symbols; /* by id in public_names */
 
     char *working_directory;
+    struct names spellings; /* absolute, but with their links */
+    string_vec real_paths;  /* by id in spellings */
     struct names absolute_paths;
     string_vec shown_paths; /* by id in absolute_paths */
     struct map path_ids;    /* (unit, string) to such an id */

@@ -276,23 +276,6 @@ void program_set_find(struct program_set *set, struct linkage *linkage, bool as_
     vec_free(&mains);
 }
 
-bool program_set_select(struct program_set *set, const char *suffix)
-{
-    uint32_t kept = 0;
-    g_autofree char *in_folder = g_strconcat("/", suffix, NULL);
-    VEC_EACH (program, &set->programs) {
-        const char *file =
-            program->main == NO_ID ? "" : definition_place(program->linkage, program->main).file;
-        if (strcmp(file, suffix) == 0 || g_str_has_suffix(file, in_folder))
-            set->programs.items[kept++] = *program;
-        else
-            g_free(program->members);
-    }
-    set->programs.count = kept;
-    return kept ||
-           diag_error("%s: no input of that name defines main; give --program the file that does", suffix);
-}
-
 void program_set_free(struct program_set *set)
 {
     VEC_EACH (program, &set->programs)

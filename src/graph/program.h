@@ -30,9 +30,6 @@ struct program_set {
 /* One program for each `main`, and a library for the units that none of them links.
  * With `as_library`, one library of all the units that have no `main`. */
 void program_set_find(struct program_set *set, struct linkage *linkage, bool as_library);
-/* Keeps the programs whose main is in a file whose path ends in `suffix`. False, reported, if there is none.
- */
-bool program_set_select(struct program_set *set, const char *suffix);
 void program_set_free(struct program_set *set);
 char *clash_describe(struct linkage *linkage, const struct clash *clash);
 

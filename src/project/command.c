@@ -33,8 +33,8 @@ static void replace(char **field, char *text)
 
 static bool names_source(const struct unit_command *command, const char *word)
 {
-    g_autofree char *named = g_canonicalize_filename(word, command->directory);
-    g_autofree char *source = g_canonicalize_filename(command->source, command->directory);
+    g_autofree char *named = path_resolved(command->directory, word);
+    g_autofree char *source = path_resolved(command->directory, command->source);
     return g_str_equal(named, source);
 }
 
@@ -77,12 +77,23 @@ static void take_preprocessor_words(struct unit_command *command, const string_v
 /* CMake gives Clang a precompiled header's source as `-Xclang -include -Xclang FILE`. */
 static void take_clang_words(struct unit_command *command, const string_vec *words)
 {
-    for (uint32_t at = 0; at + 1 < words->count; at++) {
-        if (g_str_equal(words->items[at], "-include")) {
+    const char *precompiled = NULL;
+    bool has_header = false;
+    for (uint32_t at = 0; at < words->count; at++) {
+        const char *word = words->items[at];
+        bool has_next = at + 1 < words->count;
+        if (has_next && g_str_equal(word, "-include")) {
             words_add(&command->flags, "-include");
             words_add(&command->flags, words->items[++at]);
+            has_header = true;
+        } else if (has_next && g_str_equal(word, "-include-pch")) {
+            precompiled = words->items[++at];
+        } else {
+            vec_push(&command->foreign_flags, g_strconcat("-Xclang ", word, NULL));
         }
     }
+    if (precompiled && !has_header)
+        replace(&command->precompiled, g_strdup(precompiled));
 }
 
 void command_take_arguments(struct unit_command *command, const string_vec *words, uint32_t first)
@@ -117,6 +128,10 @@ void command_take_arguments(struct unit_command *command, const string_vec *word
             words_add(&for_preprocessor, next);
         } else if (g_str_equal(word, "-Xclang")) {
             words_add(&for_clang, next);
+        } else if (g_str_equal(word, "-include-pch")) {
+            replace(&command->precompiled, g_strdup(next));
+        } else if (flag_is_clangs(word)) {
+            vec_push(&command->foreign_flags, g_strjoin(" ", word, next, NULL));
         } else if (!flag_is_dropped(word)) {
             words_add(&command->flags, word);
             if (next)
@@ -131,7 +146,7 @@ void command_take_arguments(struct unit_command *command, const string_vec *word
 
 char *command_key(const struct unit_command *command)
 {
-    g_autofree char *source = g_canonicalize_filename(command->source, command->directory);
+    g_autofree char *source = path_resolved(command->directory, command->source);
     const char *fields[] = {command->directory, source, command->object, command->forced_language,
                             command->module_folder};
     GString *key = g_string_new(NULL);
@@ -151,4 +166,6 @@ void command_free(struct unit_command *command)
     g_free(command->module_folder);
     strings_free(&command->compiler);
     strings_free(&command->flags);
+    strings_free(&command->foreign_flags);
+    g_free(command->precompiled);
 }

@@ -11,10 +11,12 @@ struct unit_command {
     char *object;                    /* absolute: what the user's build makes of it, or NULL */
     char *forced_language;           /* the value of -x, or NULL */
     char *module_folder;             /* the value of -J, or NULL */
+    char *precompiled;               /* the value of -include-pch, or NULL */
     const char *after;               /* the pass to export after, or NULL */
     const struct language *language; /* NULL if it is none of ours */
     string_vec compiler;
-    string_vec flags; /* none of them writes a file */
+    string_vec flags;         /* none of them writes a file */
+    string_vec foreign_flags; /* Clang's, which were left out */
 };
 
 /* Takes the compiler from the head of a command line, past ccache and its like.

@@ -1,6 +1,7 @@
 #include "project/database.h"
 
 #include "base/diag.h"
+#include "project/precompiled.h"
 #include "project/words.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ struct database {
     const char *folder; /* absolute */
     const string_vec *flags;
     unsigned languages;
+    GHashTable *headers; /* see precompiled.h */
     uint32_t passed_over;
     char *first_passed_over;
 };
@@ -67,7 +69,7 @@ static const struct language *compiled_language(const struct unit_command *comma
 static void read_command(const struct database *database, const json_t *entry, struct unit_command *command,
                          GError **error)
 {
-    command->directory = g_canonicalize_filename(text_field(entry, "directory"), database->folder);
+    command->directory = path_resolved(database->folder, text_field(entry, "directory"));
     command->source = g_strdup(text_field(entry, "file"));
     /* An -o overrides this: some CMake releases give "output" relative to another folder. */
     if (text_field(entry, "output"))
@@ -88,6 +90,10 @@ static void add_entry(struct database *database, const json_t *entry)
     g_autoptr(GError) error = NULL;
     read_command(database, entry, &command, &error);
     g_autofree char *name = path_from(command.directory, command.source);
+    if (precompiled_is_made_by(&command) || !filter_takes(&database->inputs->filter, name)) {
+        command_free(&command);
+        return;
+    }
     if (!command.language || !(database->languages & 1U << command.language->id)) {
         if (database->passed_over++ == 0)
             database->first_passed_over = g_strdup(command.source);
@@ -105,6 +111,11 @@ static void add_entry(struct database *database, const json_t *entry)
         inputs_refuse(database->inputs, name,
                       "cannot read its command in %s: %s; generate the database again", database->path,
                       error->message);
+    } else if (!precompiled_replace(&command, database->headers)) {
+        inputs_refuse(database->inputs, name,
+                      "needs the precompiled header %s, but %s does not say which header that is made from; "
+                      "generate the database from a clean build, or without precompiled headers",
+                      command.precompiled, database->path);
     } else {
         inputs_add(database->inputs, (struct input){.name = g_steal_pointer(&name), .command = command});
         return;
@@ -112,8 +123,26 @@ static void add_entry(struct database *database, const json_t *entry)
     command_free(&command);
 }
 
+/* A header's entry may come after those of the units that use it. */
+static void find_precompiled_headers(struct database *database, const json_t *entries)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        if (find_entry_fault(entry))
+            continue;
+        struct unit_command command = {0};
+        read_command(database, entry, &command, NULL);
+        if (precompiled_is_made_by(&command))
+            precompiled_add(database->headers, &command);
+        command_free(&command);
+    }
+}
+
 static void add_entries(struct database *database, const json_t *entries)
 {
+    g_autoptr(GHashTable) headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    database->headers = headers;
+    find_precompiled_headers(database, entries);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *fault = find_entry_fault(entry);
@@ -161,7 +190,7 @@ void database_add(struct inputs *inputs, const char *location, const string_vec 
     json_t *root = parse(inputs, path);
     if (!root)
         return;
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *absolute = path_resolved(".", path);
     g_autofree char *folder = g_path_get_dirname(absolute);
     struct database database = {
         .inputs = inputs, .path = path, .folder = folder, .flags = flags, .languages = languages};

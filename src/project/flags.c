@@ -14,7 +14,13 @@ static const char *const with_value[] = {
     /* Other tools */
     "-L", "-T", "-e", "-l", "-u", "-z", "-Xassembler", "-Xlinker", "-Xpreprocessor",
     /* Clang */
-    "-Xclang", "-arch", "-include-pch", "-mllvm", "-module-dir", "-target", "--serialize-diagnostics",
+    "-module-dir",
+    NULL,
+};
+
+static const char *const clangs_with_value[] = {
+    "-Xclang", "-arch", "-cxx-isystem", "-gcc-toolchain", "-include-pch", "-ivfsoverlay", "-mllvm",
+    "-resource-dir", "-target", "--config", "--serialize-diagnostics",
     NULL,
 };
 
@@ -25,8 +31,6 @@ static const char *const dropped[] = {
     "--assemble", "--compile", "--coverage", "--preprocess", "--pedantic-errors", "--verbose",
     /* C++ modules would be written to gcm.cache in the working directory. */
     "-fmodules", "-fmodules-ts", "-fmodule-only",
-    /* Clang's, with a value that GCC would take for a file */
-    "-Xclang", "-arch", "-include-pch", "-mllvm", "-target", "--serialize-diagnostics",
     NULL,
 };
 
@@ -45,9 +49,14 @@ static const char *const dropped_prefixes[] = {
 };
 // clang-format on
 
+bool flag_is_clangs(const char *flag)
+{
+    return g_strv_contains(clangs_with_value, flag);
+}
+
 bool flag_takes_value(const char *flag)
 {
-    return g_strv_contains(with_value, flag);
+    return g_strv_contains(with_value, flag) || flag_is_clangs(flag);
 }
 
 bool flag_is_dropped(const char *flag)
@@ -58,5 +67,5 @@ bool flag_is_dropped(const char *flag)
     for (const char *const *prefix = dropped_prefixes; *prefix; prefix++)
         if (g_str_has_prefix(flag, *prefix))
             return true;
-    return g_strv_contains(dropped, flag);
+    return g_strv_contains(dropped, flag) || flag_is_clangs(flag);
 }

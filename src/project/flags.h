@@ -10,4 +10,7 @@ bool flag_takes_value(const char *flag);
  * or only concerns warnings or later tools. */
 bool flag_is_dropped(const char *flag);
 
+/* Whether it is dropped as Clang's own, with a value that GCC would take for a file. */
+bool flag_is_clangs(const char *flag);
+
 #endif

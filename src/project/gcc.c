@@ -79,13 +79,14 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
 }
 
 /* GCC names each flag that it does not know, which spares us a list of all of Clang's. */
-static bool drop_unknown_flags(string_vec *flags, const char *messages)
+static bool drop_unknown_flags(struct unit_command *command, const char *messages)
 {
+    string_vec *flags = &command->flags;
     uint32_t kept = 0;
     VEC_EACH (flag, flags) {
         g_autofree char *complaint = g_strdup_printf("unrecognized command-line option '%s'", *flag);
         if (strstr(messages, complaint))
-            g_free(*flag);
+            vec_push(&command->foreign_flags, *flag);
         else
             flags->items[kept++] = *flag;
     }
@@ -102,7 +103,7 @@ static bool lacks_module(const char *messages)
 static enum export_retry plan_retry(const struct export_tool *tool, struct unit_command *command,
                                     const struct export_failure *failure)
 {
-    if (tool->is_stand_in && drop_unknown_flags(&command->flags, failure->messages))
+    if (tool->is_stand_in && drop_unknown_flags(command, failure->messages))
         return RETRY_NOW;
     return lacks_module(failure->messages) ? RETRY_AFTER_OTHERS : RETRY_NEVER;
 }

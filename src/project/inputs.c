@@ -117,7 +117,7 @@ void inputs_add_file(struct inputs *inputs, const char *path, const string_vec *
         inputs_refuse(inputs, path, "not a regular file; save the input to a file first");
     else if (g_str_has_suffix(path, ".gim") || has_gim_magic(path))
         inputs_add(inputs, (struct input){.name = g_strdup(path), .is_gim = true});
-    else
+    else if (filter_takes(&inputs->filter, path))
         add_source(inputs, path, flags);
 }
 
@@ -127,4 +127,5 @@ void inputs_free(struct inputs *inputs)
         input_free(input);
     vec_free(&inputs->list);
     names_free(&inputs->seen);
+    filter_free(&inputs->filter);
 }

@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "project/command.h"
+#include "project/filter.h"
 
 struct input {
     char *name; /* a path that is valid in our own working directory */
@@ -14,6 +15,7 @@ struct input {
 struct inputs {
     VEC(struct input) list;
     struct names seen;
+    struct filter filter;
     string_vec *failed; /* receives the name of each input that was refused, after its error */
 };
 

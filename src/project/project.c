@@ -28,6 +28,10 @@ bool project_gather_inputs(struct inputs *inputs, const struct project_request *
 {
     string_vec flags = {0};
     bool ok = read_user_flags(&flags, request);
+    VEC_EACH (pattern, &request->only)
+        filter_add(&inputs->filter, *pattern, true);
+    VEC_EACH (pattern, &request->excluded)
+        filter_add(&inputs->filter, *pattern, false);
     for (uint32_t i = 0; ok && i < request->files.count; i++)
         inputs_add_file(inputs, request->files.items[i], &flags);
     for (uint32_t i = 0; ok && i < request->databases.count; i++)
@@ -46,11 +50,62 @@ static void note_hidden_types(const struct project *project)
                       unit_string(unit, unit->header->source));
 }
 
+static bool has_exported_input(const struct inputs *inputs)
+{
+    VEC_EACH (input, &inputs->list)
+        if (input->is_gim)
+            return true;
+    return false;
+}
+
+static bool check_filter(const struct inputs *inputs, uint32_t taken)
+{
+    const struct pattern *idle = filter_idle_pattern(&inputs->filter);
+    if (idle)
+        return diag_error("%s '%s' matches no unit; it is compared with the paths of the source files",
+                          idle->is_wanted ? "--only" : "--exclude", idle->text);
+    return taken || inputs->failed->count || !inputs->filter.patterns.count ||
+           diag_error("--only and --exclude leave no unit that this command reads");
+}
+
+/* Which units a .gim file holds is known only once it is loaded. */
+static bool select_loaded(struct unit_set *set, struct inputs *inputs)
+{
+    uint32_t kept = 0;
+    VEC_EACH (unit, &set->units) {
+        g_autofree char *path =
+            path_from(unit_string(unit, unit->header->directory), unit_string(unit, unit->header->source));
+        if (filter_takes(&inputs->filter, path))
+            set->units.items[kept++] = *unit;
+    }
+    set->units.count = kept;
+    return check_filter(inputs, kept);
+}
+
+static void note_foreign_flags(const struct inputs *inputs)
+{
+    struct names seen = {0};
+    g_autoptr(GString) list = g_string_new(NULL);
+    VEC_EACH (input, &inputs->list)
+        VEC_EACH (flag, &input->command.foreign_flags)
+            if (names_find(&seen, *flag) == NO_ID)
+                g_string_append_printf(list, "%s%s", names_intern(&seen, *flag) ? ", " : "", *flag);
+    if (list->len)
+        diag_note("left out the flags that only Clang knows: %s", list->str);
+    names_free(&seen);
+}
+
 bool project_load(struct project *project, const struct project_request *request)
 {
     *project = (struct project){0};
     struct inputs inputs = {.failed = &project->failed};
-    bool ok = project_gather_inputs(&inputs, request) && export_inputs(project, &inputs, request);
+    bool ok = project_gather_inputs(&inputs, request);
+    bool selects_late = has_exported_input(&inputs);
+    ok = ok && (selects_late || check_filter(&inputs, inputs.list.count)) &&
+         export_inputs(project, &inputs, request);
+    note_foreign_flags(&inputs);
+    if (ok && selects_late && (request->keep_going || !project->failed.count))
+        ok = select_loaded(&project->set, &inputs);
     inputs_free(&inputs);
     if (!ok || (project->failed.count && !request->keep_going))
         return false;

@@ -5,12 +5,13 @@
 #include "graph/unit.h"
 
 struct project_request {
-    string_vec files;     /* source files and .gim files */
-    string_vec databases; /* folders that hold a compile_commands.json, or such files */
-    string_vec flags;     /* for the compiler, after each unit's own */
-    const char *cache;    /* a folder, or NULL */
-    const char *after;    /* the GCC passes to export after (see stages.h), or NULL */
-    unsigned jobs;        /* 0: all cores */
+    string_vec files;          /* source files and .gim files */
+    string_vec databases;      /* folders that hold a compile_commands.json, or such files */
+    string_vec flags;          /* for the compiler, after each unit's own */
+    string_vec only, excluded; /* patterns for the paths of units; see filter.h */
+    const char *cache;         /* a folder, or NULL */
+    const char *after;         /* the GCC passes to export after (see stages.h), or NULL */
+    unsigned jobs;             /* 0: all cores */
     bool keep_going;
     bool keeps_sizeof;  /* C units go through libclang instead of GCC */
     unsigned languages; /* bits 1 << enum gim_language; a database's other units are passed over */

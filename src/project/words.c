@@ -75,3 +75,10 @@ char *path_from(const char *directory, const char *path)
 {
     return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(directory, path, NULL);
 }
+
+char *path_resolved(const char *directory, const char *path)
+{
+    g_autofree char *joined = path_from(directory, path);
+    char *real = realpath(joined, NULL);
+    return real ? real : g_canonicalize_filename(joined, NULL);
+}

@@ -15,5 +15,7 @@ void words_append_key(GString *key, const string_vec *words);
 
 /* The path by which we reach what a program running in `directory` calls `path`. The caller frees it. */
 char *path_from(const char *directory, const char *path);
+/* The same, absolute and with links followed; of a file that is missing, only tidied. */
+char *path_resolved(const char *directory, const char *path);
 
 #endif

@@ -30,3 +30,11 @@ void findings_free(finding_vec *findings)
         vec_free(&finding->path);
     vec_free(findings);
 }
+
+uint32_t suppressed_count(const struct omissions *omissions, enum suppression kind)
+{
+    uint32_t count = 0;
+    VEC_EACH (finding, &omissions->suppressed)
+        count += finding->suppression == kind;
+    return count;
+}

@@ -23,14 +23,31 @@ struct picture {
 
 void picture_free(struct picture *picture);
 
+enum suppression { NOT_SUPPRESSED, SUPPRESSED_BY_COMMENT, SUPPRESSED_BY_BASELINE };
+
 struct finding {
     struct place place;
     const char *rule, *message;
     step_vec path;
     const struct picture *picture; /* the analysis's, or NULL */
+    const char *function;          /* may be NULL if the path names it */
+    const char *fingerprint;       /* see baseline.h */
+    enum suppression suppression;
 };
 
 typedef VEC(struct finding) finding_vec;
+
+/* What a report's findings lack. */
+struct omissions {
+    const string_vec *failed; /* the inputs that gave no unit */
+    finding_vec suppressed;
+};
+
+uint32_t suppressed_count(const struct omissions *omissions, enum suppression kind);
+/* An object with the counts `comment` and `baseline`. */
+json_t *suppressed_counts(const struct omissions *omissions);
+/* The summary's clause about them, from its semicolon on; nothing if there are none. */
+void suppressed_print(const struct omissions *omissions, FILE *stream);
 
 void findings_sort(finding_vec *findings);
 void findings_free(finding_vec *findings);
@@ -53,9 +70,10 @@ struct json_report {
     uint32_t elements;
 };
 
-/* Starts with `schema`, `incomplete` and `failed` (the inputs that gave no unit), and `findings`. */
+/* Starts with `schema`, `incomplete` and `failed` (the inputs that gave no unit), `findings` and
+ * `suppressed`. */
 void json_report_begin(struct json_report *report, FILE *stream, const finding_vec *findings,
-                       const string_vec *failed);
+                       const struct omissions *omissions);
 void json_report_array(struct json_report *report, const char *key);
 /* Takes the element. */
 void json_report_add(struct json_report *report, json_t *element);

@@ -52,12 +52,14 @@ static void add_pictures(struct html_report *report, const struct names *graphs)
             json_array_append_new(pictures, json_text(strstr(*piece, "<svg")));
 }
 
-void html_report_begin(struct html_report *report, const finding_vec *findings, const string_vec *failed)
+void html_report_begin(struct html_report *report, const finding_vec *findings,
+                       const struct omissions *omissions)
 {
     *report = (struct html_report){.data = json_object()};
     json_t *inputs = html_report_table(report, "failed");
-    VEC_EACH (input, failed)
+    VEC_EACH (input, omissions->failed)
         json_array_append_new(inputs, json_text(*input));
+    json_object_set_new(report->data, "suppressed", suppressed_counts(omissions));
     json_t *table = html_report_table(report, "findings");
     struct names graphs = {0};
     VEC_EACH (finding, findings) {

@@ -10,7 +10,8 @@ struct html_report {
     struct names files;
 };
 
-void html_report_begin(struct html_report *report, const finding_vec *findings, const string_vec *failed);
+void html_report_begin(struct html_report *report, const finding_vec *findings,
+                       const struct omissions *omissions);
 /* Adds an empty array to the data, and lends it. */
 json_t *html_report_table(struct html_report *report, const char *key);
 /* Appends an object with the place and the texts, which are pairs of key and value up to a NULL key, and

@@ -24,18 +24,34 @@ static json_t *finding_to_json(const struct finding *finding)
     json_object_set_new(object, "rule", json_text(finding->rule));
     json_object_set_new(object, "message", json_text(finding->message));
     json_object_set_new(object, "path", path_to_json(&finding->path));
+    if (finding->fingerprint)
+        json_object_set_new(object, "fingerprint", json_string(finding->fingerprint));
+    if (finding->suppression != NOT_SUPPRESSED)
+        json_object_set_new(
+            object, "by",
+            json_string(finding->suppression == SUPPRESSED_BY_COMMENT ? "comment" : "baseline"));
     return object;
 }
 
+json_t *suppressed_counts(const struct omissions *omissions)
+{
+    return json_pack("{s:I, s:I}", "comment", (json_int_t)suppressed_count(omissions, SUPPRESSED_BY_COMMENT),
+                     "baseline", (json_int_t)suppressed_count(omissions, SUPPRESSED_BY_BASELINE));
+}
+
 void json_report_begin(struct json_report *report, FILE *stream, const finding_vec *findings,
-                       const string_vec *failed)
+                       const struct omissions *omissions)
 {
     *report = (struct json_report){.stream = stream};
-    fprintf(stream, "{\"schema\": 1,\n\"incomplete\": %s,\n\"failed\": [", failed->count ? "true" : "false");
-    VEC_EACH (input, failed)
+    fprintf(stream, "{\"schema\": 1,\n\"incomplete\": %s,\n\"failed\": [",
+            omissions->failed->count ? "true" : "false");
+    VEC_EACH (input, omissions->failed)
         json_report_add(report, json_text(*input));
     json_report_array(report, "findings");
     VEC_EACH (finding, findings)
+        json_report_add(report, finding_to_json(finding));
+    json_report_array(report, "suppressed");
+    VEC_EACH (finding, &omissions->suppressed)
         json_report_add(report, finding_to_json(finding));
 }
 

@@ -1,5 +1,6 @@
 /* Findings as text. */
 #include "report/finding.h"
+#include "report/source.h"
 
 #include <unistd.h>
 
@@ -36,17 +37,9 @@ void place_print(const struct place *place, FILE *stream)
 static const char *source_line(struct quoter *quoter, const struct place *place)
 {
     if (g_strcmp0(quoter->file, place->file) != 0) {
-        g_autofree char *text = NULL;
-        gsize size = 0;
+        g_autofree char *text = source_read(place->file);
         g_strfreev(quoter->lines);
-        bool is_read = g_file_test(place->file, G_FILE_TEST_IS_REGULAR) &&
-                       g_file_get_contents(place->file, &text, &size, NULL);
-        /* The compiler, too, takes a NUL for a space. */
-        for (gsize i = 0; i < size; i++)
-            if (!text[i])
-                text[i] = ' ';
-        const char *start = is_read ? text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0) : "";
-        quoter->lines = g_regex_split_simple("\r\n?|\n", start, G_REGEX_RAW, 0);
+        quoter->lines = g_strsplit(text ? text : "", "\n", -1);
         quoter->count = g_strv_length(quoter->lines);
         quoter->file = place->file;
     }
@@ -96,4 +89,14 @@ void findings_print(const finding_vec *findings, FILE *stream)
         fputc('\n', stream);
     }
     g_strfreev(quoter.lines);
+}
+
+void suppressed_print(const struct omissions *omissions, FILE *stream)
+{
+    uint32_t ignored = suppressed_count(omissions, SUPPRESSED_BY_COMMENT);
+    uint32_t accepted = suppressed_count(omissions, SUPPRESSED_BY_BASELINE);
+    if (ignored)
+        fprintf(stream, "; %u suppressed by comments", ignored);
+    if (accepted)
+        fprintf(stream, "; %u suppressed by the baseline", accepted);
 }

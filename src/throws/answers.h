@@ -95,12 +95,12 @@ void throws_answers_free(struct throws_answers *answers);
 
 enum throws_detail { WITH_MAP = 1, WITH_GUARDS = 2 };
 
-void throws_print_text(const struct throws_answers *answers, unsigned details, const string_vec *failed,
-                       FILE *stream);
+void throws_print_text(const struct throws_answers *answers, unsigned details,
+                       const struct omissions *omissions, FILE *stream);
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
-                       const string_vec *failed, FILE *stream);
+                       const struct omissions *omissions, FILE *stream);
 /* A new string, or NULL with the error reported. */
-char *throws_html(const struct throws_answers *answers, const string_vec *failed);
+char *throws_html(const struct throws_answers *answers, const struct omissions *omissions);
 
 /* For trace.c. Each of the `_at` functions finds or adds an answer. */
 const char *answers_text(struct throws_answers *answers, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -114,9 +114,12 @@ static void sort_tables(struct throws_answers *answers)
 void answers_finish(struct throws_answers *answers)
 {
     VEC_EACH (abort, &answers->aborts) {
-        vec_push(&answers->findings, (struct finding){answers->throws.items[abort->throw].place, abort->rule,
-                                                      abort_message(answers, abort), abort->path,
-                                                      abort->picture.dot ? &abort->picture : NULL});
+        vec_push(&answers->findings,
+                 (struct finding){.place = answers->throws.items[abort->throw].place,
+                                  .rule = abort->rule,
+                                  .message = abort_message(answers, abort),
+                                  .path = abort->path,
+                                  .picture = abort->picture.dot ? &abort->picture : NULL});
         abort->path = (step_vec){0};
     }
     sort_tables(answers);

@@ -61,10 +61,10 @@ static void add_gaps(struct html_report *report, json_t *table, const gap_vec *g
         html_report_row(report, table, &gap->place, (const char *[]){"what", gap->what, "kind", kind, NULL});
 }
 
-char *throws_html(const struct throws_answers *answers, const string_vec *failed)
+char *throws_html(const struct throws_answers *answers, const struct omissions *omissions)
 {
     struct html_report report;
-    html_report_begin(&report, &answers->findings, failed);
+    html_report_begin(&report, &answers->findings, omissions);
     g_autofree uint32_t *throw_rows = add_throws(&report, answers);
     add_receivers(&report, answers, throw_rows);
     json_t *gaps = html_report_table(&report, "gaps");

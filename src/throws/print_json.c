@@ -73,10 +73,10 @@ static void add_programs(struct json_report *report, struct linkage *linkage,
 }
 
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
-                       const string_vec *failed, FILE *stream)
+                       const struct omissions *omissions, FILE *stream)
 {
     struct json_report report;
-    json_report_begin(&report, stream, &answers->findings, failed);
+    json_report_begin(&report, stream, &answers->findings, omissions);
     json_report_array(&report, "throws");
     VEC_EACH (throw, &answers->throws)
         json_report_add(&report, throw_to_json(answers, throw));

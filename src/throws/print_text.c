@@ -1,3 +1,4 @@
+#include "report/rules.h"
 #include "throws/answers.h"
 
 G_GNUC_PRINTF(4, 5)
@@ -120,15 +121,22 @@ static void print_count(FILE *stream, const char *before, uint32_t count, const 
     fprintf(stream, "%s%u %s%s", before, count, noun, count == 1 ? "" : "s");
 }
 
-static void print_summary(const struct throws_answers *answers, const string_vec *failed, FILE *stream)
+static void print_summary(const struct throws_answers *answers, const struct omissions *omissions,
+                          FILE *stream)
 {
     uint32_t throws = 0;
     VEC_EACH (throw, &answers->throws)
         throws += is_shown(answers, throw);
-    print_count(stream, "", answers->aborts.count, "possible abort");
-    print_count(stream, ", ", count_findings(answers, "dead-catch"), "dead handler");
-    if (count_findings(answers, "leak-on-throw"))
-        print_count(stream, ", ", count_findings(answers, "leak-on-throw"), "leak");
+    uint32_t dead = count_findings(answers, "dead-catch");
+    uint32_t leaks = count_findings(answers, "leak-on-throw");
+    uint32_t unused = count_findings(answers, RULE_UNUSED_IGNORE);
+    print_count(stream, "", answers->findings.count - dead - leaks - unused, "possible abort");
+    print_count(stream, ", ", dead, "dead handler");
+    if (leaks)
+        print_count(stream, ", ", leaks, "leak");
+    if (unused)
+        print_count(stream, ", ", unused, "unused ignore");
+    suppressed_print(omissions, stream);
     print_count(stream, "; ", throws, "throw");
     print_count(stream, " and ", answers->catches.count, "handler");
     if (answers->program_count)
@@ -140,17 +148,17 @@ static void print_summary(const struct throws_answers *answers, const string_vec
         print_count(stream, "; ", answers->unknown.count, "unknown function");
     if (answers->opaque.count)
         print_count(stream, "; ", answers->opaque.count, "opaque statement");
-    if (failed->count)
-        print_count(stream, "; incomplete, without ", failed->count, "failed input");
+    if (omissions->failed->count)
+        print_count(stream, "; incomplete, without ", omissions->failed->count, "failed input");
     fputc('\n', stream);
 }
 
-void throws_print_text(const struct throws_answers *answers, unsigned details, const string_vec *failed,
-                       FILE *stream)
+void throws_print_text(const struct throws_answers *answers, unsigned details,
+                       const struct omissions *omissions, FILE *stream)
 {
     if (answers->options.explained.file) {
         explanations_print(&answers->explanations, stream);
-        print_summary(answers, failed, stream);
+        print_summary(answers, omissions, stream);
         return;
     }
     findings_print(&answers->findings, stream);
@@ -163,5 +171,5 @@ void throws_print_text(const struct throws_answers *answers, unsigned details, c
         print_gaps("Opaque statements, taken not to throw", &answers->opaque, stream);
     }
     print_exports(answers, details & WITH_MAP, stream);
-    print_summary(answers, failed, stream);
+    print_summary(answers, omissions, stream);
 }

@@ -1,0 +1,133 @@
+#include "cli/reporting.h"
+
+#include "base/diag.h"
+#include "report/baseline.h"
+#include "report/sarif.h"
+
+static bool is_same_path(const char *a, const char *b)
+{
+    g_autofree char *first = g_canonicalize_filename(a ? a : "-", NULL);
+    g_autofree char *second = g_canonicalize_filename(b, NULL);
+    return g_str_equal(first, second);
+}
+
+bool reporting_load(struct reporting *reporting, const struct options *options)
+{
+    const char *written = reporting->new_baseline;
+    if (written && is_same_path(options->output, written))
+        return diag_error("%s: would get both the report and the baseline; give each its own file", written);
+    if (written && !baseline_may_replace(written))
+        return false;
+    for (char **path = reporting->baselines; path && *path; path++) {
+        if (is_same_path(options->output, *path))
+            return diag_error("%s: is both the baseline and the output; give -o another file", *path);
+        if (!baseline_read(&reporting->accepted, *path))
+            return false;
+    }
+    return sources_open(&reporting->sources, reporting->root) && rules_load(&reporting->rules);
+}
+
+static void add_users_files(struct names *files, struct linkage *linkage, uint32_t id)
+{
+    const struct unit *unit = &linkage->units[id];
+    names_intern(files, linkage_path(linkage, id, unit->header->source));
+    uint32_t previous = 0;
+    for (uint32_t i = 1; i < unit_count(unit, TABLE_PLACES); i++) {
+        const struct gim_place *place = &unit->places[i];
+        if (place->file != previous && !(place->flags & PLACE_SYSTEM)) {
+            names_intern(files, linkage_path(linkage, id, place->file));
+            previous = place->file;
+        }
+    }
+    unit_release_pages(unit);
+}
+
+static void warn_of_missing_source(struct reporting *reporting, const finding_vec *findings)
+{
+    VEC_EACH (finding, findings) {
+        if (!sources_get(&reporting->sources, finding->place.file)->is_read) {
+            diag_warning("%s: cannot be read, so its findings match only a baseline that was made without it",
+                         finding->place.file);
+            return;
+        }
+    }
+}
+
+static bool write_baseline(struct reporting *reporting, finding_vec *findings, const struct project *project)
+{
+    if (project->failed.count)
+        return diag_error("%s: not written, since some inputs failed; mend them or leave them out",
+                          reporting->new_baseline);
+    struct output output;
+    if (!output_open(&output, reporting->new_baseline))
+        return false;
+    baseline_print(findings, &reporting->sources, output.stream);
+    VEC_EACH (finding, findings)
+        if (finding->fingerprint)
+            finding->suppression = SUPPRESSED_BY_BASELINE;
+    return output_commit(&output);
+}
+
+static void set_aside(finding_vec *findings, finding_vec *suppressed)
+{
+    uint32_t kept = 0;
+    VEC_EACH (finding, findings) {
+        if (finding->suppression == NOT_SUPPRESSED)
+            findings->items[kept++] = *finding;
+        else
+            vec_push(suppressed, *finding);
+    }
+    findings->count = kept;
+}
+
+bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct linkage *linkage,
+                    const struct project *project)
+{
+    reporting->omissions.failed = &project->failed;
+    for (uint32_t unit = 0; unit < linkage->unit_count; unit++)
+        add_users_files(&reporting->files, linkage, unit);
+    VEC_EACH (finding, findings)
+        names_intern(&reporting->files, finding->place.file);
+    /* The finding that a comment is meant for may need a unit that failed. */
+    const struct names none = {0};
+    const struct ignore_scope scope = {&reporting->files, &reporting->rules,
+                                       project->failed.count ? &none : &reporting->checked,
+                                       reporting->open_prefix};
+    ignores_apply(findings, &scope, &reporting->sources, &reporting->arena);
+    fingerprints_assign(findings, &reporting->sources, &reporting->arena);
+    if (reporting->baselines || reporting->new_baseline)
+        warn_of_missing_source(reporting, findings);
+    uint32_t gone = baseline_apply(&reporting->accepted, findings);
+    if (gone && !reporting->new_baseline)
+        diag_note("this run does not have %u of the baseline's findings; --write-baseline renews it", gone);
+    if (reporting->new_baseline && !write_baseline(reporting, findings, project))
+        return false;
+    set_aside(findings, &reporting->omissions.suppressed);
+    return true;
+}
+
+void reporting_print_sarif(struct reporting *reporting, const finding_vec *findings, FILE *stream)
+{
+    sarif_print(
+        &(struct sarif_input){findings, &reporting->omissions, &reporting->rules, &reporting->sources},
+        stream);
+}
+
+enum exit_status reporting_status(const struct reporting *reporting, const finding_vec *findings)
+{
+    return findings->count && !reporting->exits_zero ? EXIT_FINDINGS : EXIT_CLEAN;
+}
+
+void reporting_free(struct reporting *reporting)
+{
+    g_strfreev(reporting->baselines);
+    g_free(reporting->new_baseline);
+    g_free(reporting->root);
+    names_free(&reporting->checked);
+    rules_free(&reporting->rules);
+    sources_close(&reporting->sources);
+    names_free(&reporting->accepted);
+    names_free(&reporting->files);
+    findings_free(&reporting->omissions.suppressed);
+    arena_free(&reporting->arena);
+}

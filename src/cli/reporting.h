@@ -1,0 +1,44 @@
+/* What `throws` and `allocs` both end with: suppression, baselines, SARIF and the exit status. */
+#ifndef GIMLET_CLI_REPORTING_H
+#define GIMLET_CLI_REPORTING_H
+
+#include "cli/options.h"
+#include "graph/link.h"
+#include "report/ignore.h"
+
+struct reporting {
+    char **baselines;
+    char *new_baseline, *root;
+    gboolean exits_zero;
+
+    /* For the command to set before reporting_sift; see struct ignore_scope. */
+    struct names checked;
+    const char *open_prefix;
+
+    rule_vec rules;
+    struct sources sources;
+    struct names accepted, files;
+    struct omissions omissions;
+    struct arena arena;
+};
+
+// clang-format off
+#define REPORTING_OPTIONS(reporting) \
+    {"baseline", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(reporting).baselines, "Suppress the findings that FILE lists", "FILE"}, \
+    {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).new_baseline, "Accept all findings, and list them in FILE", "FILE"}, \
+    {"source-root", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).root, "Where paths in SARIF and baselines start", "DIR"}, \
+    {"exit-zero", 0, 0, G_OPTION_ARG_NONE, &(reporting).exits_zero, "Exit with 0 even if there are findings", NULL}
+// clang-format on
+
+#define REPORTING_FORMATS ((const char *[]){"text", "json", "html", "sarif", NULL})
+
+/* Before the slow export, so that a bad baseline is reported at once. */
+bool reporting_load(struct reporting *reporting, const struct options *options);
+/* Moves the suppressed findings to `omissions`, adds those about comments, and writes the new baseline. */
+bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct linkage *linkage,
+                    const struct project *project);
+void reporting_print_sarif(struct reporting *reporting, const finding_vec *findings, FILE *stream);
+enum exit_status reporting_status(const struct reporting *reporting, const finding_vec *findings);
+void reporting_free(struct reporting *reporting);
+
+#endif
