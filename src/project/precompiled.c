@@ -58,6 +58,45 @@ static bool replace_include(char **name, const string_vec *folders, GHashTable *
     return false;
 }
 
+/* CMake's generated header declares itself a system header, which would make the user's headers in it library
+ * code. So they are included one by one, unless `-include` could find another file than `#include` does. */
+static bool add_cmakes_headers(string_vec *flags, const char *name, const char *directory)
+{
+    g_autofree char *base = g_path_get_basename(name);
+    g_autofree char *path = path_from(directory, name);
+    g_autofree char *text = NULL;
+    if (!g_str_has_prefix(base, "cmake_pch.h") || !g_file_get_contents(path, &text, NULL, NULL))
+        return false;
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^#include [<\"](.+)[>\"]$", text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    /* The names are at the odd places, between the other text. */
+    guint count = g_strv_length(parts);
+    for (guint at = 1; at < count; at += 2) {
+        g_autofree char *nearer = path_from(directory, parts[at]);
+        if (!g_path_is_absolute(parts[at]) && g_file_test(nearer, G_FILE_TEST_IS_REGULAR))
+            return false;
+    }
+    for (guint at = 1; at < count; at += 2) {
+        words_add(flags, "-include");
+        words_add(flags, parts[at]);
+    }
+    return count > 1;
+}
+
+static void unfold_cmakes_header(struct unit_command *command)
+{
+    string_vec given = command->flags;
+    command->flags = (string_vec){0};
+    for (uint32_t at = 0; at < given.count; at++) {
+        if (at + 1 < given.count && g_str_equal(given.items[at], "-include") &&
+            add_cmakes_headers(&command->flags, given.items[at + 1], command->directory))
+            at++;
+        else
+            words_add(&command->flags, given.items[at]);
+    }
+    strings_free(&given);
+}
+
 static void include_first(struct unit_command *command, const char *header)
 {
     string_vec flags = {0};
@@ -99,6 +138,7 @@ bool precompiled_replace(struct unit_command *command, GHashTable *headers)
         return true;
     if (command->precompiled && !replace_clangs(command, headers))
         return false;
+    unfold_cmakes_header(command);
     string_vec folders = {0};
     list_folders(command, &folders);
     bool finds_gch = has_gch_beside_header(headers);

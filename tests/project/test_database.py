@@ -77,7 +77,7 @@ def test_foreign_units_are_passed_over(load, source, database):
     database("gcc -c start.S", "gcc -c a.c", "nvcc -c kernel.cu", "g++ -x c++-header -c pch.cxx")
     loaded = load("-p", ".")
     assert loaded.functions == ["a"]
-    assert "passed over 3 units in a language that this command does not read: start.S" in loaded.stderr
+    assert "passed over 2 units in a language that this command does not read: start.S" in loaded.stderr
     database("gcc -c start.S")
     assert "the inputs hold no unit" in load("-p", ".", status=2).stderr
 

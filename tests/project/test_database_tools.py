@@ -18,7 +18,7 @@ def project(write, tmp_path):
         set(CMAKE_CXX_COMPILER_FORCED ON)
         project(tiny CXX)
         add_executable(app "le main.cpp")
-        target_precompile_headers(app PRIVATE pch/all.h)
+        target_precompile_headers(app PRIVATE <cstddef> pch/all.h)
         """)
     write("mon été/meson.build", """
         project('tiny', 'cpp', default_options: ['werror=true', 'b_lto=true'])
