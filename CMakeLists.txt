@@ -15,7 +15,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wconversion -Werror)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libxxhash zlib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libxxhash zlib libelf libzstd)
 find_library(IBERTY iberty REQUIRED)
 
 add_library(settings INTERFACE)

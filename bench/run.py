@@ -9,11 +9,13 @@ import net
 import recover
 import report
 import throws
+import wrap
 from process import Failure
 from results import Results
 
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
 BENCHMARKS = {"throws": throws, "net": net, "recover": recover, "allocs": allocs, "report": report,
+              "wrap": wrap,
               "compilers": compilers}
 
 

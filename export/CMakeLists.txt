@@ -40,7 +40,7 @@ foreach(driver ${drivers})
     target_include_directories(plugin-${major} SYSTEM PRIVATE ${folder})
     target_include_directories(plugin-${major} PRIVATE ../src)
     target_compile_options(plugin-${major} PRIVATE -std=gnu++17 -fno-rtti -fno-exceptions)
-    target_link_libraries(plugin-${major} PRIVATE xxhash)
+    target_link_libraries(plugin-${major} PRIVATE xxhash zstd)
     # clang-tidy would check the sources once for each entry of the database.
     set_target_properties(plugin-${major} PROPERTIES
         PREFIX "" OUTPUT_NAME gimlet EXPORT_COMPILE_COMMANDS ${is_first}

@@ -1,6 +1,8 @@
 // Hooks the exporter into GCC.
 // Arguments: output=FILE; object=FILE for the object that the user's build makes of this unit;
-// after=PASS[,PASS...] or after=all.
+// after=PASS[,PASS...] or after=all. Without output, embed=FOLDER compiles as usual and stores the unit
+// in the object; FOLDER is where the build runs.
+#include "embed.h"
 #include "stages.h"
 
 // clang-format off
@@ -17,7 +19,7 @@ namespace
 {
 
 exporter *unit;
-const char *output_path, *after;
+const char *output_path, *after, *embed_folder;
 stages wanted;
 opt_pass *first_export;
 
@@ -30,7 +32,7 @@ struct export_pass : gimple_opt_pass {
 
     unsigned execute(function *fun) override
     {
-        if (seen_error())
+        if (seen_error() || (embed_folder && !embed::is_twin()))
             return 0;
         if (!after)
             unit->export_function(fun);
@@ -50,6 +52,10 @@ void finish(void * /*unused*/, void * /*unused*/)
 {
     if (seen_error())
         return;
+    if (embed_folder && !embed::is_twin()) {
+        embed::keep_through_lto();
+        return;
+    }
     if (after) {
         wanted.close_all();
     } else {
@@ -57,6 +63,8 @@ void finish(void * /*unused*/, void * /*unused*/)
         unit->out.header.source = unit->out.string(main_input_filename);
     }
     std::string bytes = after ? std::move(wanted.bytes) : unit->out.bytes();
+    if (embed_folder)
+        embed::end_twin(bytes);
     FILE *file = fopen(output_path, "wb");
     if (!file || fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size() || fclose(file) != 0)
         fatal_error(UNKNOWN_LOCATION, "gimlet plugin: cannot write %s: %m", output_path);
@@ -104,10 +112,12 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
         fprintf(stderr, "gimlet plugin: built for GCC %s, not %s\n", gcc_version.basever, version->basever);
         return 1;
     }
+    // A command that compiles and links hands its plugins to the link-time optimiser too.
+    if (strcmp(lang_hooks.name, "GNU GIMPLE") == 0)
+        return 0;
     unit = new exporter;
     tables &out = unit->out;
     out.header.language = language();
-    out.header.directory = out.string(getpwd());
     out.header.producer = out.string((std::string("GCC ") + version->basever).c_str());
     for (int i = 0; i < plugin_info->argc; i++) {
         if (strcmp(plugin_info->argv[i].key, "output") == 0)
@@ -116,8 +126,15 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
             after = plugin_info->argv[i].value;
         else if (strcmp(plugin_info->argv[i].key, "object") == 0)
             out.header.object = out.string(plugin_info->argv[i].value);
+        else if (strcmp(plugin_info->argv[i].key, "embed") == 0)
+            embed_folder = plugin_info->argv[i].value;
     }
-    if (!output_path) {
+    if (output_path)
+        embed_folder = nullptr;
+    out.header.directory = out.string(embed_folder ? embed_folder : getpwd());
+    if (embed_folder) {
+        embed::start(plugin_info->base_name);
+    } else if (!output_path) {
         fprintf(stderr, "gimlet plugin: give -fplugin-arg-gimlet-output=FILE\n");
         return 1;
     }

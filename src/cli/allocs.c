@@ -32,6 +32,11 @@ static bool check_units(const struct unit_set *set)
 {
     VEC_EACH (unit, &set->units) {
         const char *source = unit_string(unit, unit->header->source);
+        if (unit->is_embedded)
+            return diag_error(
+                "%s: comes from a binary, and `gimlet wrap` stores GCC's units, in which sizeof is "
+                "folded away; `gimlet allocs` needs libclang's, so give it the sources or -p",
+                source);
         if (unit->header->language != LANGUAGE_C)
             return diag_error("%s: is not C, and `gimlet allocs` reads only C", source);
         if (!g_str_has_prefix(unit_string(unit, unit->header->producer), "Clang"))

@@ -8,5 +8,6 @@ int command_recover(int argc, char **argv);
 int command_allocs(int argc, char **argv);
 int command_extract(int argc, char **argv);
 int command_show(int argc, char **argv);
+int command_wrap(int argc, char **argv);
 
 #endif

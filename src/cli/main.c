@@ -15,6 +15,7 @@ static const struct {
     {"allocs", "find the type of each heap allocation in a C program", command_allocs},
     {"extract", "export units into one semantic (.gim) file", command_extract},
     {"show", "print a semantic file", command_show},
+    {"wrap", "run a compiler so that its objects carry their units", command_wrap},
 };
 
 static void print_usage(FILE *stream)
@@ -22,7 +23,8 @@ static void print_usage(FILE *stream)
     fputs("usage: gimlet COMMAND INPUT... [OPTION...] [-- COMPILER FLAGS]\n\n", stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-9s%s\n", commands[i].name, commands[i].purpose);
-    fputs("\nAn INPUT is a source file, a .gim file, or -p DIR for DIR/compile_commands.json.\n"
+    fputs("\nAn INPUT is a source file, a .gim file, a binary built with `gimlet wrap`,\n"
+          "or -p DIR for DIR/compile_commands.json.\n"
           "Exit status: 0 no findings, 1 findings, 2 wrong usage or bad input.\n"
           "`gimlet COMMAND --help` lists a command's options.\n",
           stream);

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #define GIM_MAGIC "\x89GIM\r\n\x1a\n"
+#define GIM_SECTION ".gimlet"    /* where `gimlet wrap` puts units, each as a Zstandard frame */
 #define GIM_FIRST_STAGE "gimple" /* what users call the empty `stage` */
 #define GIM_UNKNOWN_SIZE UINT64_MAX
 

@@ -27,7 +27,10 @@ static void define(struct linkage *linkage, uint32_t symbol, uint32_t unit, uint
 
 void linkage_init(struct linkage *linkage, const struct unit_set *set)
 {
-    *linkage = (struct linkage){.units = set->units.items, .unit_count = set->units.count};
+    *linkage = (struct linkage){.units = set->units.items,
+                                .unit_count = set->units.count,
+                                .binaries = set->binaries.items,
+                                .binary_count = set->binaries.count};
     linkage->working_directory = g_get_current_dir();
     linkage->symbol_ids = g_new(uint32_t *, linkage->unit_count);
     for (uint32_t u = 0; u < linkage->unit_count; u++) {

@@ -20,6 +20,8 @@ struct definition {
 struct linkage {
     const struct unit *units;
     uint32_t unit_count;
+    const struct binary *binaries;
+    uint32_t binary_count;
     VEC(struct symbol) symbols;
     VEC(struct definition) definitions;
     uint32_t **symbol_ids; /* [unit][decl]; NO_ID for what is no function or global */

@@ -55,6 +55,29 @@ static bool read_unit(struct unit *unit, size_t available, bool is_first, const 
            diag_error("%s: damaged .gim file: %s; make it again with `gimlet extract`", name, damage);
 }
 
+/* The id of an earlier unit with the same bytes, or NO_ID. */
+static uint32_t find_equal(const struct unit_set *set, const struct gim_header *header)
+{
+    uint32_t id = map_get(&set->by_checksum, header->checksum);
+    /* The id is stale if units were dropped since. */
+    return id < set->units.count && memcmp(set->units.items[id].header, header, sizeof *header) == 0 ? id
+                                                                                                     : NO_ID;
+}
+
+/* A unit of a binary counts once, whichever other input has it too. Returns its id. */
+static uint32_t keep_unit(struct unit_set *set, struct unit unit)
+{
+    uint32_t id = find_equal(set, unit.header);
+    if (id != NO_ID && (unit.is_embedded || set->units.items[id].is_embedded)) {
+        set->units.items[id].is_sealed &= unit.is_sealed;
+        return id;
+    }
+    map_set(&set->by_checksum, unit.header->checksum, set->units.count);
+    unit_release_pages(&unit);
+    vec_push(&set->units, unit);
+    return set->units.count - 1;
+}
+
 static bool add_units(struct unit_set *set, GBytes *bytes, const char *name, bool is_mapped)
 {
     gsize size;
@@ -69,8 +92,7 @@ static bool add_units(struct unit_set *set, GBytes *bytes, const char *name, boo
             return false;
         }
         at += unit.header->size;
-        unit_release_pages(&unit);
-        vec_push(&set->units, unit);
+        keep_unit(set, unit);
     }
     vec_push(&set->files, g_bytes_ref(bytes));
     return true;
@@ -79,6 +101,52 @@ static bool add_units(struct unit_set *set, GBytes *bytes, const char *name, boo
 bool unit_set_add(struct unit_set *set, GBytes *bytes, const char *shown_as)
 {
     return add_units(set, bytes, shown_as, false);
+}
+
+static const char *find_embedded_damage(struct unit *unit, size_t size)
+{
+    if (size < sizeof *unit->header || memcmp(unit->header, GIM_MAGIC, sizeof unit->header->magic) != 0)
+        return "its header is invalid";
+    if (unit->header->version != GIM_VERSION)
+        return "another version of gimlet wrote it";
+    return unit->header->size < size ? "stray bytes follow it" : find_damage(unit, size);
+}
+
+bool unit_set_add_embedded(struct unit_set *set, GPtrArray *units, const char *shown_as,
+                           struct binary *linked)
+{
+    g_autofree struct unit *sound = g_new(struct unit, units->len);
+    for (uint32_t i = 0; i < units->len; i++) {
+        gsize size;
+        sound[i] = (struct unit){.header = g_bytes_get_data(units->pdata[i], &size),
+                                 .is_embedded = true,
+                                 .is_sealed = linked && linked->is_executable};
+        const char *damage = find_embedded_damage(&sound[i], size);
+        if (damage)
+            return diag_error("%s: damaged unit in its section " GIM_SECTION
+                              ": %s; build it again with `gimlet wrap`",
+                              shown_as, damage);
+    }
+    for (uint32_t i = 0; i < units->len; i++) {
+        uint32_t id = keep_unit(set, sound[i]);
+        if (set->units.items[id].header == sound[i].header)
+            vec_push(&set->files, g_bytes_ref(units->pdata[i]));
+        if (linked)
+            vec_push(&linked->units, id);
+    }
+    if (linked) {
+        vec_push(&set->binaries, *linked);
+        *linked = (struct binary){0};
+    }
+    return true;
+}
+
+void binary_free(struct binary *binary)
+{
+    g_free(binary->path);
+    strings_free(&binary->names);
+    strings_free(&binary->needed);
+    vec_free(&binary->units);
 }
 
 bool unit_set_load(struct unit_set *set, const char *path, const char *shown_as)
@@ -109,6 +177,10 @@ void unit_set_free(struct unit_set *set)
 {
     VEC_EACH (file, &set->files)
         g_bytes_unref(*file);
+    VEC_EACH (binary, &set->binaries)
+        binary_free(binary);
+    vec_free(&set->binaries);
+    map_free(&set->by_checksum);
     vec_free(&set->files);
     vec_free(&set->units);
 }

@@ -1,5 +1,6 @@
 /* Tells programs apart. A compilation database has no link commands, so this goes by what it does have:
- * the build target in an object's path, the symbols that units need, and how near their folders are. */
+ * the build target in an object's path, the symbols that units need, and how near their folders are.
+ * Executables and shared libraries need no guess. */
 #include "graph/program.h"
 
 #include "base/demangle.h"
@@ -8,7 +9,8 @@
 struct unit_facts {
     uint32_t target; /* NO_ID if the object's path names none */
     bool has_main, runs_at_start, is_claimed;
-    id_vec needs; /* symbols that it uses but does not define */
+    bool is_in_binary; /* an executable, or a shared library that one loads */
+    id_vec needs;      /* symbols that it uses but does not define */
 };
 
 struct sorter {
@@ -87,7 +89,7 @@ static unsigned affinity(struct sorter *sorter, const struct program *program, u
 {
     struct linkage *linkage = sorter->linkage;
     uint32_t unit = linkage->definitions.items[definition].unit;
-    if (is_in_executable(sorter, unit))
+    if (is_in_executable(sorter, unit) || linkage->units[unit].is_sealed)
         return 0;
     unsigned nearness = 0;
     if (program->main != NO_ID) {
@@ -176,7 +178,7 @@ static void add_self_starting_units(struct sorter *sorter, struct program *progr
         const struct unit_facts *facts = &sorter->units[u];
         bool belongs = facts->target == NO_ID ? !is_needed[u] : uses_target[facts->target];
         if (belongs && facts->runs_at_start && !program->members[u] && !is_in_executable(sorter, u) &&
-            !redefines_something(program, u))
+            !sorter->linkage->units[u].is_sealed && !redefines_something(program, u))
             add_unit(program, u, &pending);
     }
     close_over_needs(sorter, program, &pending);
@@ -199,7 +201,8 @@ static void find_executables(struct sorter *sorter, const id_vec *mains)
         bool owns_target = target != NO_ID && sorter->mains_in_target[target] == 1;
         id_vec pending = {0};
         for (uint32_t u = 0; u < count; u++)
-            if (u == home || mains->count == 1 || (owns_target && sorter->units[u].target == target))
+            if (u == home || (mains->count == 1 && !sorter->units[u].is_in_binary) ||
+                (owns_target && sorter->units[u].target == target))
                 add_unit(program, u, &pending);
         close_over_needs(sorter, program, &pending);
     }
@@ -208,6 +211,113 @@ static void find_executables(struct sorter *sorter, const id_vec *mains)
         is_needed[u] = sorter->units[u].is_claimed;
     VEC_EACH (program, &sorter->set->programs)
         add_self_starting_units(sorter, program, is_needed);
+}
+
+static bool is_needed_by(const struct binary *library, const struct binary *user)
+{
+    VEC_EACH (needed, &user->needed)
+        VEC_EACH (name, &library->names)
+            if (g_str_equal(*needed, *name))
+                return !library->is_executable;
+    return false;
+}
+
+/* The units of a binary and of the shared libraries that it loads, in the dynamic linker's order. */
+static id_vec loaded_units(const struct linkage *linkage, uint32_t binary)
+{
+    id_vec units = {0}, loaded = {0};
+    g_autofree bool *is_loaded = g_new0(bool, linkage->binary_count);
+    is_loaded[binary] = true;
+    vec_push(&loaded, binary);
+    for (uint32_t i = 0; i < loaded.count; i++) {
+        const struct binary *user = &linkage->binaries[loaded.items[i]];
+        VEC_EACH (unit, &user->units)
+            vec_push(&units, *unit);
+        for (uint32_t other = 0; other < linkage->binary_count; other++)
+            if (!is_loaded[other] && is_needed_by(&linkage->binaries[other], user)) {
+                is_loaded[other] = true;
+                vec_push(&loaded, other);
+            }
+    }
+    vec_free(&loaded);
+    return units;
+}
+
+static uint32_t first_main(const struct sorter *sorter, const id_vec *units, const id_vec *mains)
+{
+    VEC_EACH (unit, units)
+        if (sorter->units[*unit].has_main)
+            VEC_EACH (main, mains)
+                if (sorter->linkage->definitions.items[*main].unit == *unit)
+                    return *main;
+    return NO_ID;
+}
+
+static void drop_repeated_program(struct program_set *set)
+{
+    struct program *last = &vec_last(&set->programs);
+    for (const struct program *other = set->programs.items; other < last; other++)
+        if (other->main == last->main &&
+            memcmp(other->members, last->members, last->linkage->unit_count) == 0) {
+            g_free(last->members);
+            set->programs.count--;
+            return;
+        }
+}
+
+static void add_binary(struct sorter *sorter, uint32_t id, const id_vec *mains)
+{
+    const struct binary *binary = &sorter->linkage->binaries[id];
+    id_vec units = loaded_units(sorter->linkage, id);
+    struct program *program = new_program(sorter, first_main(sorter, &units, mains));
+    VEC_EACH (unit, &units) {
+        program->members[*unit] = MEMBER_LINKED;
+        sorter->units[*unit].is_claimed = true;
+    }
+    if (program->main == NO_ID)
+        VEC_EACH (unit, &binary->units)
+            program->members[*unit] = MEMBER_EXPORTING;
+    if (program->main == NO_ID && binary->is_executable)
+        diag_warning("%s: its main was not compiled with `gimlet wrap`, so it is analysed as a library",
+                     binary->path);
+    drop_repeated_program(sorter->set);
+    vec_free(&units);
+}
+
+/* A shared library is a program of its own unless one with a main uses it. */
+static void add_binaries(struct sorter *sorter, const id_vec *mains)
+{
+    const struct linkage *linkage = sorter->linkage;
+    g_autofree bool *is_used = g_new0(bool, linkage->unit_count);
+    for (uint32_t u = 0; u < linkage->unit_count; u++)
+        is_used[u] = sorter->units[u].is_claimed || sorter->units[u].is_in_binary;
+    for (uint32_t b = 0; b < linkage->binary_count; b++) {
+        bool is_program = linkage->binaries[b].is_executable;
+        VEC_EACH (unit, &linkage->binaries[b].units)
+            is_program |= !is_used[*unit];
+        if (is_program)
+            add_binary(sorter, b, mains);
+    }
+}
+
+static void find_programs(struct sorter *sorter, const id_vec *mains)
+{
+    const struct linkage *linkage = sorter->linkage;
+    for (uint32_t b = 0; b < linkage->binary_count; b++) {
+        if (!linkage->binaries[b].is_executable)
+            continue;
+        id_vec units = loaded_units(linkage, b);
+        VEC_EACH (unit, &units)
+            sorter->units[*unit].is_in_binary = true;
+        vec_free(&units);
+    }
+    id_vec unlinked_mains = {0};
+    VEC_EACH (main, mains)
+        if (!sorter->units[linkage->definitions.items[*main].unit].is_in_binary)
+            vec_push(&unlinked_mains, *main);
+    find_executables(sorter, &unlinked_mains);
+    add_binaries(sorter, mains);
+    vec_free(&unlinked_mains);
 }
 
 static void find_library(struct sorter *sorter, bool takes_mains)
@@ -259,7 +369,7 @@ void program_set_find(struct program_set *set, struct linkage *linkage, bool as_
         vec_push(&mains, definition);
     gather_facts(&sorter, &mains);
     if (!as_library)
-        find_executables(&sorter, &mains);
+        find_programs(&sorter, &mains);
     find_library(&sorter, false);
     if (set->programs.count == 0)
         find_library(&sorter, true);

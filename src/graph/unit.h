@@ -2,6 +2,7 @@
 #ifndef GIMLET_GRAPH_UNIT_H
 #define GIMLET_GRAPH_UNIT_H
 
+#include "base/map.h"
 #include "base/vec.h"
 #include "graph/format.h"
 
@@ -11,11 +12,23 @@ struct unit {
     GIM_TABLES(X)
 #undef X
     bool is_mapped;
+    bool is_embedded; /* it came from a file that `gimlet wrap` built */
+    bool is_sealed;   /* no input but an executable has it, so no other program can link it */
+};
+
+/* An executable or a shared library: units that a linker chose. */
+struct binary {
+    char *path;
+    bool is_executable;
+    string_vec names, needed; /* what others call it, and the shared libraries that it calls for */
+    id_vec units;
 };
 
 struct unit_set {
     VEC(struct unit) units;
     VEC(GBytes *) files;
+    VEC(struct binary) binaries;
+    struct map by_checksum;
 };
 
 /* Appends every unit of a .gim file, or reports what is wrong with it and appends none.
@@ -23,6 +36,11 @@ struct unit_set {
 bool unit_set_load(struct unit_set *set, const char *path, const char *shown_as);
 /* The same for 8-aligned bytes, to which the set takes a reference. */
 bool unit_set_add(struct unit_set *set, GBytes *bytes, const char *shown_as);
+/* Appends those of a binary's units (a GBytes each) that the set lacks. Moves `linked`, if given, into the
+ * set. */
+bool unit_set_add_embedded(struct unit_set *set, GPtrArray *units, const char *shown_as,
+                           struct binary *linked);
+void binary_free(struct binary *binary);
 void unit_set_free(struct unit_set *set);
 /* Returns a mapped unit's pages to the system; they come back when read. */
 void unit_release_pages(const struct unit *unit);

@@ -12,11 +12,17 @@ static bool is_launcher(const char *word)
     return g_strv_contains(launchers, name);
 }
 
+static bool is_wrap(const string_vec *words, uint32_t at)
+{
+    g_autofree char *name = g_path_get_basename(words->items[at]);
+    return g_str_equal(name, "gimlet") && at + 1 < words->count && g_str_equal(words->items[at + 1], "wrap");
+}
+
 uint32_t command_take_compiler(struct unit_command *command, const string_vec *words)
 {
     uint32_t at = 0;
-    while (at < words->count && is_launcher(words->items[at]))
-        at++;
+    while (at < words->count && (is_launcher(words->items[at]) || is_wrap(words, at)))
+        at += is_wrap(words, at) ? 2 : 1;
     if (at == words->count || words->items[at][0] == '-')
         return at;
     const char *program = words->items[at];

@@ -3,6 +3,7 @@
 #include "project/export.h"
 
 #include "base/diag.h"
+#include "project/binary.h"
 #include "project/cache.h"
 #include "project/jobs.h"
 #include "project/progress.h"
@@ -77,7 +78,8 @@ static void deliver(struct run *run, const struct task *task)
     struct unit_set *set = &run->project->set;
     uint32_t first = set->units.count;
     const char *after = input->is_gim ? run->request->after : NULL;
-    if (task->state == TASK_FAILED || !unit_set_load(set, path, input->name) ||
+    if (task->state == TASK_FAILED ||
+        !(input->is_binary ? binary_load(set, path) : unit_set_load(set, path, input->name)) ||
         (after && !stages_select(set, first, input->name, after)))
         words_add(&run->project->failed, input->name);
     if (!input->is_gim)

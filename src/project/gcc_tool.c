@@ -34,7 +34,7 @@ static const char *ask_version(const string_vec *program, GHashTable *probes)
 }
 
 /* By name first, since a database may come from a machine that has Clang while this one does not. */
-static bool is_clang(const string_vec *program, GHashTable *probes)
+bool gcc_is_clang(const string_vec *program, GHashTable *probes)
 {
     g_autofree char *name = g_path_get_basename(vec_last(program));
     if (strstr(name, "clang") || strstr(name, "flang"))
@@ -68,7 +68,7 @@ bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command,
                    GHashTable *probes)
 {
     const struct language *language = command->language;
-    tool->is_stand_in = command->compiler.count && is_clang(&command->compiler, probes);
+    tool->is_stand_in = command->compiler.count && gcc_is_clang(&command->compiler, probes);
     if (tool->is_stand_in)
         note_stand_in(vec_last(&command->compiler), probes);
     if (tool->is_stand_in || !command->compiler.count)

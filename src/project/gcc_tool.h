@@ -7,5 +7,6 @@
 /* The find_tool of gcc_exporter. */
 bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command, const char *name,
                    GHashTable *probes);
+bool gcc_is_clang(const string_vec *program, GHashTable *probes);
 
 #endif

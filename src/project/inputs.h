@@ -7,8 +7,9 @@
 #include "project/filter.h"
 
 struct input {
-    char *name; /* a path that is valid in our own working directory */
-    bool is_gim;
+    char *name;                  /* a path that is valid in our own working directory */
+    bool is_gim;                 /* it holds units, and needs no compiler */
+    bool is_binary;              /* it holds them in a section */
     struct unit_command command; /* unless is_gim */
 };
 

@@ -1,0 +1,12 @@
+/* The units that `gimlet wrap` stored in objects, archives, shared libraries and executables. */
+#ifndef GIMLET_PROJECT_BINARY_H
+#define GIMLET_PROJECT_BINARY_H
+
+#include "graph/unit.h"
+
+/* Whether the file starts as an ELF file or an archive does. */
+bool binary_is_one(const char *path);
+/* Appends the units that the set lacks, or reports what is wrong with the file and appends none. */
+bool binary_load(struct unit_set *set, const char *path);
+
+#endif
