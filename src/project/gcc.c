@@ -78,21 +78,43 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
     words_add(argv, command->source);
 }
 
+static bool is_refused(const char *flag, const char *messages)
+{
+    g_autofree char *unknown = g_strdup_printf("unrecognized command-line option '%s'", flag);
+    g_autofree char *bad_argument = g_strdup_printf("unrecognized argument in option '%s'", flag);
+    const char *equals = strchr(flag, '=');
+    g_autofree char *bad_machine =
+        equals ? g_strdup_printf("bad value '%s' for '%.*s='", equals + 1, (int)(equals - flag), flag) : NULL;
+    return strstr(messages, unknown) || strstr(messages, bad_argument) ||
+           (bad_machine && strstr(messages, bad_machine));
+}
+
+/* For a standard that is newer than GCC, its latest is nearer than its default. NULL for other flags. */
+static char *older_standard(const char *flag)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("^(-std=(?:c|gnu))(?:(\\+\\+)(?:26|2c)|23|2y)$", flag, 0, 0);
+    if (g_strv_length(parts) < 3)
+        return NULL;
+    return g_strconcat(parts[1], *parts[2] ? "++2b" : "2x", NULL);
+}
+
 /* GCC names each flag that it does not know, which spares us a list of all of Clang's. */
 static bool drop_unknown_flags(struct unit_command *command, const char *messages)
 {
     string_vec *flags = &command->flags;
     uint32_t kept = 0;
+    uint32_t dropped_before = command->foreign_flags.count;
     VEC_EACH (flag, flags) {
-        g_autofree char *complaint = g_strdup_printf("unrecognized command-line option '%s'", *flag);
-        if (strstr(messages, complaint))
+        char *taken = *flag;
+        if (is_refused(*flag, messages)) {
             vec_push(&command->foreign_flags, *flag);
-        else
-            flags->items[kept++] = *flag;
+            taken = older_standard(*flag);
+        }
+        if (taken)
+            flags->items[kept++] = taken;
     }
-    bool has_dropped = kept < flags->count;
     flags->count = kept;
-    return has_dropped;
+    return command->foreign_flags.count > dropped_before;
 }
 
 static bool lacks_module(const char *messages)

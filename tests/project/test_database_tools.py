@@ -68,6 +68,14 @@ def test_clangs_flags_are_listed_once(load, source, database):
             "-ferror-limit=3\n") in load("-p", ".").stderr
 
 
+def test_values_that_only_clang_knows(load, write, database):
+    write("a.cc", "static_assert(__cplusplus > 202002);\nvoid a() {}\n")
+    write("b.c", '_Static_assert(__STDC_VERSION__ > 201710, "");\nvoid b(void) {}\n')
+    database("clang++ -std=c++2c -mtune=znver9 -c a.cc", "clang -std=gnu23 -mcmodel=tiny -c b.c")
+    loaded = load("-p", ".")
+    assert loaded.functions == ["a", "b"] and "-mtune=znver9" in loaded.stderr
+
+
 def test_links_give_one_unit_and_one_spelling(gimlet, load, write, database, tmp_path):
     header = write("real/src/fail.h", "static void fail() { throw 1; }\n")
     write("real/src/a.cpp", '#include "fail.h"\nvoid b();\nint main(int n, char **) { n ? b() : fail(); }\n')
