@@ -51,7 +51,7 @@ install(TARGETS gimlet DESTINATION bin)
 # The build folder mirrors an installation, so that data is found the same way in both.
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/share ${CMAKE_BINARY_DIR}/lib/gimlet)
 file(CREATE_LINK ${CMAKE_SOURCE_DIR}/share ${CMAKE_BINARY_DIR}/share/gimlet SYMBOLIC)
-install(DIRECTORY share/ DESTINATION share/gimlet)
+install(DIRECTORY share/ DESTINATION share/gimlet PATTERN .* EXCLUDE)
 
 add_subdirectory(export)
 add_subdirectory(packaging)

@@ -62,6 +62,11 @@ add_executable(export-clang ${clang_sources})
 target_include_directories(export-clang SYSTEM PRIVATE ${GIMLET_LLVM}/include)
 target_compile_definitions(export-clang PRIVATE CLANG_RESOURCE_FOLDER="${GIMLET_LLVM}/lib/clang/19")
 target_link_libraries(export-clang PRIVATE base ${GIMLET_LLVM}/lib/libclang.so Threads::Threads)
-set_target_properties(export-clang PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(export-clang PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet)
+# Debian's libclang is a link into a folder that the loader searches anyway.
+file(REAL_PATH ${GIMLET_LLVM}/lib/libclang.so libclang)
+cmake_path(GET libclang PARENT_PATH libclang_folder)
+if(NOT libclang_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    set_target_properties(export-clang PROPERTIES INSTALL_RPATH ${libclang_folder})
+endif()
 install(TARGETS export-clang DESTINATION lib/gimlet)
