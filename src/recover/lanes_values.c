@@ -375,6 +375,10 @@ static const struct form {
     {"ROUND", lane_by_lane, 1, 0, false},
     {"RINT", lane_by_lane, 1, 0, false},
     {"NEARBYINT", lane_by_lane, 1, 0, false},
+    {"?FLOOR", rounded, 1, 0, false}, /* to an int or a long */
+    {"?CEIL", rounded, 1, 1, false},
+    {"?RINT", rounded, 1, 3, false},
+    {"?ROUND", rounded, 1, 4, false},
     {"COPYSIGN", lane_by_lane, 2, 0, false},
     {"XORSIGN", lane_by_lane, 2, 0, false},
     {"_ZGV??*", library_variant, 1, 0, false},

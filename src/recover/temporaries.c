@@ -30,8 +30,9 @@ static struct variable *arm_result(const struct block *arm)
         return NULL;
     VEC_EACH (statement, &arm->statements) {
         const struct variable *variable = assigned_temporary(*statement);
+        /* In GCC 15, nested conditionals share their result. */
         if (!variable || (*statement)->value->has_call ||
-            variable->definitions != (statement == &vec_last(&arm->statements) ? 2 : 1))
+            (variable->definitions > 1) != (statement == &vec_last(&arm->statements)))
             return NULL;
     }
     struct variable *result = vec_last(&arm->statements)->target->variable;

@@ -63,3 +63,20 @@ def test_assembly_is_refused(gimlet, write, tmp_path):
     assert done.returncode == 2
     assert "a.c:4: cannot recover pause as C: it has inline assembly" in done.stderr
     assert not (tmp_path / "b.c").exists()
+
+
+def test_long_runs_of_bytes(gimlet, write, tmp_path):
+    """GCC 15 packs them into one constant."""
+    run = ", ".join(str(i * 37 % 256) for i in range(200))
+    program = write("bytes.c", f"""
+        int printf(const char *, ...);
+        signed char plain[] = {{{run}}};
+        struct {{ int size; unsigned char late[300]; }} record = {{1, {{[5] = {run}}}}};
+        int main(void)
+        {{
+            for (int i = 0; i < 200; i++)
+                printf("%d %d\\n", plain[i], record.late[i + 50]);
+        }}""")
+    done = gimlet("recover", program, "-o", "recovered.c")
+    assert done.returncode == 0, done.stderr
+    assert output_of(tmp_path / "recovered.c", tmp_path, "gcc") == output_of(program, tmp_path, "gcc", "-w")

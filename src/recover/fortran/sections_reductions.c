@@ -7,18 +7,29 @@ struct reduction {
     struct fortran *f;
     struct bindings bindings;
     struct variable *accumulator; /* limit.N or val.N */
-    struct variable *position;    /* pos.N, or NULL */
+    struct variable *position;    /* pos.N (pos0.N in GCC 15), or NULL */
     struct nest nest;
     struct expr *element;
     unsigned operation;         /* the last that combined an element with the accumulator */
     uint32_t loose_comparisons; /* .GE. and .LE. */
     uint32_t definitions;       /* of the accumulator and the position, so far */
+    uint32_t reads;             /* of the accumulator, so far */
     bool is_foreign;            /* it does something that the plain intrinsic does not */
 };
 
 static bool is_variable(const struct expr *expr, const struct variable *variable)
 {
     return expr->op == OP_DECL && expr->variable == variable;
+}
+
+static uint32_t count_mentions(const struct expr *expr, const struct variable *variable)
+{
+    if (!expr)
+        return 0;
+    uint32_t count = is_variable(expr, variable);
+    for (uint32_t i = 0; i < expr->count; i++)
+        count += count_mentions(expr->operands[i], variable);
+    return count;
 }
 
 static struct nest_loop *loop_of(struct reduction *reduction, const struct expr *counter)
@@ -60,7 +71,10 @@ static void read_expr(struct reduction *reduction, struct expr *expr)
 
 static void read_counter(struct reduction *reduction, const struct statement *statement)
 {
-    if (loop_of(reduction, statement->target))
+    /* GCC 15 resumes the second loop at idx0, and has that choice in front of the first loop too. */
+    bool resumes =
+        statement->value->op == OP_DECL && fortran_is_temporary(statement->value->variable, "idx0");
+    if (resumes || loop_of(reduction, statement->target))
         return;
     struct expr *value = bindings_apply(&reduction->bindings, statement->value);
     bool is_counted = statement->kind == STATEMENT_COUNT;
@@ -83,9 +97,11 @@ static void read_statement(struct reduction *reduction, const struct statement *
         reduction->is_foreign = true;
         return;
     }
-    if (!reduction->position && fortran_is_temporary(variable, "pos"))
+    if (!reduction->position &&
+        (fortran_is_temporary(variable, "pos") || fortran_is_temporary(variable, "pos0")))
         reduction->position = variable;
     reduction->definitions += variable == reduction->accumulator || variable == reduction->position;
+    reduction->reads += count_mentions(statement->value, reduction->accumulator);
     if (is_nest_counter(variable))
         read_counter(reduction, statement);
     else if (variable->definitions == 1 && bindings_accept(statement))
@@ -101,6 +117,21 @@ static bool is_complete(const struct reduction *reduction)
     return reduction->definitions == all;
 }
 
+/* Whether a branch only chooses the first value of a counter or a position. One on MASK= skips the loops. */
+static bool chooses_start(const struct block *block)
+{
+    struct block *const *arms = block->successors.items;
+    for (uint32_t i = 0; i < 2; i++) {
+        if (arms[i]->exit != EXIT_GOTO || arms[i]->statements.count != 1)
+            return false;
+        const struct expr *target = arms[i]->statements.items[0]->target;
+        if (!target || target->op != OP_DECL ||
+            !(is_nest_counter(target->variable) || fortran_is_temporary(target->variable, "pos0")))
+            return false;
+    }
+    return arms[0]->successors.items[0] == arms[1]->successors.items[0];
+}
+
 /* Reads from the statement that starts the expansion. Returns the block at which all its paths meet again. */
 static struct block *read_blocks(struct reduction *reduction, const struct block *first, uint32_t start)
 {
@@ -113,10 +144,12 @@ static struct block *read_blocks(struct reduction *reduction, const struct block
         for (uint32_t i = id == first->id ? start : 0; i < block->statements.count && !reduction->is_foreign;
              i++)
             read_statement(reduction, block->statements.items[i]);
-        if (block->exit == EXIT_IF && block != first)
+        if (block->exit == EXIT_IF && (block != first || chooses_start(block))) {
+            reduction->reads += count_mentions(block->condition, reduction->accumulator);
             read_expr(reduction, bindings_apply(&reduction->bindings, block->condition));
-        else if (block->exit != EXIT_GOTO && block->exit != EXIT_COUNT)
+        } else if (block->exit != EXIT_GOTO && block->exit != EXIT_COUNT) {
             return NULL;
+        }
         VEC_EACH (successor, &block->successors) {
             if ((*successor)->id <= first->id)
                 return NULL;
@@ -137,6 +170,9 @@ static const char *intrinsic_name(const struct reduction *reduction, const struc
             return "SUM";
         return reduction->operation == OP_MULTIPLY && start == 1 ? "PRODUCT" : NULL;
     }
+    /* If nothing reads the extreme afterwards, the result is in some variable that is not known here. */
+    if (!reduction->position && reduction->reads == reduction->accumulator->uses)
+        return NULL;
     if (!reduction->position)
         return start < 0 ? "MAXVAL" : "MINVAL";
     /* Only the search for a first number among NaNs accepts an equal element, unless BACK= was given. */
@@ -165,16 +201,6 @@ static struct expr *reduction_value(struct reduction *reduction, const struct ex
     if (reduction->position)
         return fortran_intrinsic(f, name, integer, 2, arguments);
     return fortran_intrinsic(f, name, reduction->accumulator->type, 1, arguments);
-}
-
-static uint32_t count_mentions(const struct expr *expr, const struct variable *variable)
-{
-    if (!expr)
-        return 0;
-    uint32_t count = is_variable(expr, variable);
-    for (uint32_t i = 0; i < expr->count; i++)
-        count += count_mentions(expr->operands[i], variable);
-    return count;
 }
 
 /* Puts the intrinsic in place of its result if the first thing that runs afterwards reads that once.
