@@ -13,7 +13,9 @@ from results import Results
 
 PARTS = ["gcc-11", "gcc-15"]
 DRIVERS = ["gcc", "g++", "gfortran"]
-TESTS = ["tests/throws", "tests/recover/test_cases.py", "tests/recover/test_c.py"]
+# One run of pytest for each folder, since their conftest modules have the same name.
+SUITES = {"throws": ["."],
+          "recover": ["test_cases.py", "test_c.py", "test_io.py", "test_sections.py", "test_vectors.py"]}
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -41,23 +43,29 @@ def build(compiler: Path) -> Path:
     return folder / "gimlet"
 
 
+def judge(area: str, report: Path, results: Results) -> None:
+    ran = [case for case in ElementTree.parse(report).iter("testcase") if case.find("skipped") is None]
+    failed = [f"{case.get('classname')}: {case.get('name')}" for case in ran
+              if case.find("failure") is not None or case.find("error") is not None]
+    results.check(f"tests of {area} that pass", f"{len(ran) - len(failed)}/{len(ran)}", "all",
+                  bool(ran) and not failed)
+    results.details(sorted(failed))
+
+
 def run_tests(part: str, drivers: dict[str, Path], results: Results) -> None:
     # On the path under their plain names, the drivers also build the programs that the tests compare with.
     folder = workspace.folder("compilers", part)
     for name, driver in drivers.items():
         (folder / name).unlink(missing_ok=True)
         (folder / name).symlink_to(driver)
-    report = folder / "tests.xml"
-    report.unlink(missing_ok=True)
     environment = {"GIMLET": str(build(drivers["g++"])), "PATH": f"{folder}:{os.environ['PATH']}",
                    "CC": "gcc", "CXX": "g++", "FC": "gfortran"}
-    run([sys.executable, "-B", "-m", "pytest", "-n", "auto", f"--junitxml={report}", *TESTS],
-        cwd=workspace.ROOT, env=environment, accept=(0, 1))
-    ran = [case for case in ElementTree.parse(report).iter("testcase") if case.find("skipped") is None]
-    failed = [f"{case.get('classname')}: {case.get('name')}" for case in ran
-              if case.find("failure") is not None or case.find("error") is not None]
-    results.check("tests that pass", f"{len(ran) - len(failed)}/{len(ran)}", "all", bool(ran) and not failed)
-    results.details(sorted(failed))
+    for area, files in SUITES.items():
+        report = folder / f"{area}.xml"
+        report.unlink(missing_ok=True)
+        run([sys.executable, "-B", "-m", "pytest", "-n", "auto", f"--junitxml={report}", *files],
+            cwd=workspace.ROOT / "tests" / area, env=environment, accept=(0, 1))
+        judge(area, report, results)
 
 
 def measure(options: argparse.Namespace, results: Results) -> None:
