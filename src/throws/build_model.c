@@ -151,6 +151,14 @@ static const struct callees *coroutine_bodies(struct program_builder *builder)
     return builder->coroutines;
 }
 
+/* libstdc++ 15 gives the reason for a bad access to a variant as a number: 0 is the wrong alternative. */
+static bool may_report_wrong_index(const struct call_site *site)
+{
+    const struct unit *unit = site->cfg->unit;
+    const struct gim_node *reason = call_argument(unit, site->call, 0);
+    return type_resolved(unit, reason->type)->kind == TYPE_INTEGER && !node_integer(unit, reason);
+}
+
 /* What a clause runs: what the flow analysis found, or else whatever fits. */
 static const struct callees *clause_callees(const struct call_site *site, const struct model_clause *clause)
 {
@@ -193,7 +201,9 @@ void build_clause(const struct call_site *site, uint32_t symbol, const struct mo
         break;
     case ACTION_THROW_IF_VALUELESS:
         add_library_throw(site, symbol, clause->type,
-                          site->builder->may_be_valueless ? CAUSE_ORDINARY : CAUSE_PRECONDITION);
+                          site->builder->may_be_valueless || may_report_wrong_index(site)
+                              ? CAUSE_ORDINARY
+                              : CAUSE_PRECONDITION);
         break;
     case ACTION_SET_MASK: break;
     case ACTION_CAPTURE:

@@ -22,6 +22,35 @@ bool gets_own_alternative(const struct unit *unit, uint32_t function, const stru
     return g_str_has_prefix(caller + strspn(caller, "_ZNKRO"), "St");
 }
 
+/* Queues the functions and globals whose addresses are in a value. */
+static void queue_addressed(const struct program *program, uint32_t unit_id, const struct gim_node *value,
+                            id_vec *pending)
+{
+    const struct unit *unit = &program->linkage->units[unit_id];
+    uint32_t symbol = linkage_symbol(program->linkage, unit_id, node_addressed_decl(unit, value));
+    if (symbol != NO_ID)
+        program_resolve(program, symbol, pending);
+    else
+        for (uint32_t i = 0; i < value->operand_count; i++)
+            queue_addressed(program, unit_id, node_operand(unit, value, i), pending);
+}
+
+/* Visiting calls through a constant table: always in libstdc++ 11, and later if the table is large. */
+static bool queue_visit_table(const struct program *program, struct definition where,
+                              const struct gim_node *statements, id_vec *pending)
+{
+    const struct unit *unit = &program->linkage->units[where.unit];
+    if (!g_str_has_prefix(unit_string(unit, unit->decls[where.decl].link_name), "_ZSt10__do_visit"))
+        return false;
+    uint32_t known = pending->count;
+    queue_addressed(program, where.unit, statements, pending);
+    for (uint32_t i = known; i < pending->count; i++)
+        if (strstr(symbol_name(program->linkage, definition_symbol(program->linkage, pending->items[i])),
+                   "9_S_vtable"))
+            return true;
+    return false;
+}
+
 /* Queues the function's callees. A library's own exceptions count where the user's code calls it. */
 static bool may_throw_itself(const struct program *program, uint32_t definition, id_vec *pending)
 {
@@ -30,11 +59,14 @@ static bool may_throw_itself(const struct program *program, uint32_t definition,
     const struct unit *unit = &linkage->units[where.unit];
     bool is_users = !decl_is_system(unit, &unit->decls[where.decl]);
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
+    bool has_table = queue_visit_table(program, where, statements, pending);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *call = node_operand(unit, statements, i);
         if (call->op != OP_CALL || (call->flags & NODE_IS_NOTHROW))
             continue;
         uint32_t callee = call_direct_callee(unit, call);
+        if (!callee && has_table)
+            continue;
         bool is_library = callee && decl_is_system(unit, &unit->decls[callee]);
         /* What a generated copy constructor calls in the library can only run out of memory. */
         bool is_generated = unit->decls[where.decl].flags & DECL_IS_ARTIFICIAL;
@@ -59,8 +91,13 @@ bool program_may_leave_valueless(const struct program *program, const struct rea
     bool may_throw = false;
     while (pending.count && !may_throw) {
         uint32_t definition = vec_pop(&pending);
-        if (map_add(&seen, definition) && definition_decl(linkage, definition)->kind == DECL_FUNCTION &&
-            !cannot_throw(linkage, definition))
+        if (!map_add(&seen, definition))
+            continue;
+        const struct gim_decl *decl = definition_decl(linkage, definition);
+        if (decl->kind != DECL_FUNCTION)
+            queue_addressed(program, linkage->definitions.items[definition].unit,
+                            &definition_unit(linkage, definition)->nodes[decl->value], &pending);
+        else if (!cannot_throw(linkage, definition))
             may_throw = may_throw_itself(program, definition, &pending);
     }
     map_free(&seen);

@@ -66,6 +66,9 @@ def differences(found, expected):
 def check_provoked(printed):
     # The class that streams throw is private, and derives from the documented one.
     caught = printed.replace("__cxx11::", "").replace("__ios_failure", "ios_base::failure").splitlines()
+    # So does what libstdc++ 15 throws for an unknown source of random numbers.
+    caught = [name.replace("system_error", "runtime_error") if code == "random_device x(s)" else name
+              for code, name in zip(ROWS, caught)]
     assert differences(set(zip(ROWS, caught)), {(code, name) for code, name, _ in PROVOKED}) == []
 
 
