@@ -44,8 +44,6 @@ def check_every_command(gimlet, write):
         (["wrap", "g++", "a.cpp", "-o", "app"], 0, ""),
         (["throws", "app"], 1, "a.cpp:1"),
     ]
-    if "wrap" not in commands(gimlet):
-        runs = runs[:-2]
     for arguments, status, expected in runs:
         done = gimlet(*arguments)
         assert done.returncode == status and expected in done.stdout, (arguments, done.stderr)
