@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/diag.h"
+#include "project/cache_trim.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,8 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
     g_autofree char *format = NULL;
     int jobs = (int)g_get_num_processors();
     gboolean keep_going = FALSE;
+    gboolean never_precompiles = FALSE;
+    g_autofree char *cache_size = NULL;
     g_autofree char *formats = syntax->formats ? g_strjoinv("|", (char **)syntax->formats) : NULL;
     const GOptionEntry shared[] = {
         {"database", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &databases, "Read DIR/compile_commands.json",
@@ -65,6 +68,9 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "Write the result to FILE", "FILE"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &jobs, "Run N compilers at once (default: all cores)", "N"},
         {"cache", 0, 0, G_OPTION_ARG_FILENAME, &options->cache, "Keep exported units in DIR", "DIR"},
+        {"cache-size", 0, 0, G_OPTION_ARG_FILENAME, &cache_size, "Limit the cache (default: 2G)", "SIZE"},
+        {"no-precompile", 0, 0, G_OPTION_ARG_NONE, &never_precompiles, "Parse standard headers in every unit",
+         NULL},
         {"keep-going", 0, 0, G_OPTION_ARG_NONE, &keep_going, "Report on the rest if a unit fails", NULL},
         {"stats", 0, 0, G_OPTION_ARG_NONE, &options->with_stats, "Print time and memory on standard error",
          NULL},
@@ -103,6 +109,10 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
         return diag_error("--after is for `gimlet recover` and `gimlet extract`");
     if (options->after && (!*options->after || strchr(options->after, ',')))
         return diag_error("--after takes the name of one pass, or `all`, not '%s'", options->after);
+    if (cache_size && !cache_parse_size(cache_size, &options->request.cache_size))
+        return diag_error("--cache-size takes a size such as 500M or 2G, not '%s'", cache_size);
+    if (cache_size && !options->cache)
+        return diag_error("--cache-size needs --cache DIR");
     if (jobs < 1)
         return diag_error("-j takes a number from 1 up, not %d", jobs);
     if (needs_input(syntax) && !options->request.files.count && !options->request.databases.count)
@@ -111,6 +121,7 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
     options->request.cache = options->cache;
     options->request.after = options->after;
     options->request.keep_going = keep_going;
+    options->request.never_precompiles = never_precompiles;
     options->request.languages = syntax->languages;
     return choose_format(options, syntax, format) && check_output_is_no_input(options);
 }
@@ -139,14 +150,17 @@ static long peak_bytes(const struct rusage *own)
     return kibibytes * 1024;
 }
 
-static void print_stats(void)
+static void print_stats(const struct project *project)
 {
     struct rusage own;
     struct rusage children;
     getrusage(RUSAGE_SELF, &own);
     getrusage(RUSAGE_CHILDREN, &children);
-    fprintf(stderr, "{\"export_cpu_seconds\": %.3f, \"own_cpu_seconds\": %.3f, \"own_peak_bytes\": %ld}\n",
-            cpu_seconds(&children), cpu_seconds(&own), peak_bytes(&own));
+    fprintf(stderr,
+            "{\"export_cpu_seconds\": %.3f, \"own_cpu_seconds\": %.3f, \"own_peak_bytes\": %ld, "
+            "\"units_exported\": %u, \"units_precompiled\": %u, \"units_from_cache\": %u}\n",
+            cpu_seconds(&children), cpu_seconds(&own), peak_bytes(&own), project->counts.exported,
+            project->counts.precompiled, project->counts.cached);
 }
 
 int command_run(const struct command_syntax *syntax, int argc, char **argv,
@@ -162,7 +176,7 @@ int command_run(const struct command_syntax *syntax, int argc, char **argv,
     if (project.failed.count)
         status = EXIT_TROUBLE;
     if (options.with_stats)
-        print_stats();
+        print_stats(&project);
     project_free(&project);
     strings_free(&options.request.files);
     strings_free(&options.request.databases);

@@ -149,6 +149,11 @@ void binary_free(struct binary *binary)
     vec_free(&binary->units);
 }
 
+bool unit_set_add_mapped(struct unit_set *set, GBytes *bytes, const char *shown_as)
+{
+    return add_units(set, bytes, shown_as, true);
+}
+
 bool unit_set_load(struct unit_set *set, const char *path, const char *shown_as)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

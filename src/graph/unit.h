@@ -41,6 +41,8 @@ bool unit_set_add(struct unit_set *set, GBytes *bytes, const char *shown_as);
 bool unit_set_add_embedded(struct unit_set *set, GPtrArray *units, const char *shown_as,
                            struct binary *linked);
 void binary_free(struct binary *binary);
+/* The same for part of a read-only mapping of a file, whose pages can be released. */
+bool unit_set_add_mapped(struct unit_set *set, GBytes *bytes, const char *shown_as);
 void unit_set_free(struct unit_set *set);
 /* Returns a mapped unit's pages to the system; they come back when read. */
 void unit_release_pages(const struct unit *unit);

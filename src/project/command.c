@@ -150,6 +150,31 @@ void command_take_arguments(struct unit_command *command, const string_vec *word
     strings_free(&for_clang);
 }
 
+bool command_is_preprocessed(const struct unit_command *command)
+{
+    bool is_preprocessed = language_is_preprocessed(command->source, command->forced_language);
+    for (uint32_t i = 0; i < command->flags.count; i++) {
+        const char *flag = command->flags.items[i];
+        if (g_str_equal(flag, "-cpp"))
+            is_preprocessed = true;
+        else if (g_str_equal(flag, "-nocpp") || g_str_equal(flag, "-fpreprocessed"))
+            is_preprocessed = false;
+    }
+    return is_preprocessed;
+}
+
+void command_option_paths(const struct unit_command *command, const char *option, string_vec *paths)
+{
+    const string_vec *flags = &command->flags;
+    for (uint32_t i = 0; i < flags->count; i++) {
+        if (!g_str_has_prefix(flags->items[i], option))
+            continue;
+        const char *value = flags->items[i] + strlen(option);
+        if (*value || i + 1 < flags->count)
+            vec_push(paths, path_from(command->directory, *value ? value : flags->items[++i]));
+    }
+}
+
 char *command_key(const struct unit_command *command)
 {
     g_autofree char *source = path_resolved(command->directory, command->source);

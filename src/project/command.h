@@ -24,6 +24,9 @@ struct unit_command {
 uint32_t command_take_compiler(struct unit_command *command, const string_vec *words);
 /* Takes the arguments from `first` on. The directory and the source must be set. */
 void command_take_arguments(struct unit_command *command, const string_vec *words, uint32_t first);
+bool command_is_preprocessed(const struct unit_command *command);
+/* Appends each value of an option such as -I, as an absolute path. */
+void command_option_paths(const struct unit_command *command, const char *option, string_vec *paths);
 /* A text that is equal for commands that give the same unit. The caller frees it. */
 char *command_key(const struct unit_command *command);
 void command_free(struct unit_command *command);

@@ -7,6 +7,7 @@
 #include "project/cache.h"
 #include "project/jobs.h"
 #include "project/progress.h"
+#include "project/shared_header.h"
 #include "project/stages.h"
 #include "project/toolbox.h"
 #include "project/words.h"
@@ -31,6 +32,8 @@ struct task {
     struct export_paths paths;
     const char *log;
     char *cache_entry;
+    GBytes *cached;
+    struct sharing_unit sharing;
     int start_error; /* an errno */
     struct export_failure failure;
 };
@@ -44,6 +47,8 @@ struct run {
     struct arena arena;
     struct jobs jobs;
     struct cache cache;
+    shared_header_vec headers; /* their jobs are numbered after the tasks */
+    uint32_t headers_started;
     struct progress progress;
 };
 
@@ -68,6 +73,13 @@ static void report_failure(const struct task *task)
     task->exporter->explain(task->tool, &input->command, input->name, &task->failure);
 }
 
+static bool load(struct unit_set *set, const struct task *task, const char *path)
+{
+    if (task->cached)
+        return unit_set_add_mapped(set, task->cached, task->input->name);
+    return task->input->is_binary ? binary_load(set, path) : unit_set_load(set, path, task->input->name);
+}
+
 static void deliver(struct run *run, const struct task *task)
 {
     const struct input *input = task->input;
@@ -78,8 +90,7 @@ static void deliver(struct run *run, const struct task *task)
     struct unit_set *set = &run->project->set;
     uint32_t first = set->units.count;
     const char *after = input->is_gim ? run->request->after : NULL;
-    if (task->state == TASK_FAILED ||
-        !(input->is_binary ? binary_load(set, path) : unit_set_load(set, path, input->name)) ||
+    if (task->state == TASK_FAILED || !load(set, task, path) ||
         (after && !stages_select(set, first, input->name, after)))
         words_add(&run->project->failed, input->name);
     if (!input->is_gim)
@@ -119,24 +130,58 @@ static void spawn(struct run *run, uint32_t id)
 static void start(struct run *run, uint32_t id)
 {
     struct task *task = &run->tasks.items[id];
-    if (task->cache_entry && cache_fetch(&run->cache, task->cache_entry, task->paths.output))
-        end_task(run, task, TASK_READY);
-    else
-        spawn(run, id);
+    const struct shared_header *shared = task->sharing.precompiled;
+    if (task->state != TASK_WAITING || (shared && shared->state == SHARED_PENDING))
+        return;
+    task->paths.precompiled = shared && shared_header_suits(&task->sharing) ? shared->header : NULL;
+    spawn(run, id);
+}
+
+static void start_header(struct run *run, uint32_t number)
+{
+    struct shared_header *header = run->headers.items[number];
+    if (header->state != SHARED_PENDING)
+        return;
+    string_vec argv = {0};
+    shared_header_add_arguments(&argv, header);
+    vec_push(&argv, NULL);
+    if (jobs_start(&run->jobs, run->tasks.count + number, argv.items, header->command->directory,
+                   "/dev/null"))
+        shared_header_end(header, false);
+    strings_free(&argv);
+}
+
+static void store(struct run *run, const struct task *task, const char *messages)
+{
+    const string_vec none = {0};
+    struct footprint footprint;
+    if (footprint_take(&footprint, &run->cache.survey, task->tool, &task->input->command, &task->paths,
+                       messages, task->paths.precompiled ? &task->sharing.precompiled->files : &none))
+        cache_store(&run->cache, task->cache_entry, &footprint, task->paths.output);
+    footprint_free(&footprint);
 }
 
 static void finish(struct run *run, uint32_t id, int status)
 {
     struct task *task = &run->tasks.items[id];
+    g_autofree char *messages = NULL;
+    if (!g_file_get_contents(task->log, &messages, NULL, NULL))
+        messages = g_strdup("");
     if (status == 0 && access(task->paths.output, F_OK) == 0) {
         if (task->cache_entry)
-            cache_store(&run->cache, task->cache_entry, task->input->command.directory, &task->paths);
+            store(run, task, messages);
+        run->project->counts.exported++;
+        run->project->counts.precompiled += task->paths.precompiled != NULL;
         end_task(run, task, TASK_READY);
         return;
     }
-    g_autofree char *messages = NULL;
-    g_file_get_contents(task->log, &messages, NULL, NULL);
-    task->failure = (struct export_failure){status, arena_string(&run->arena, messages ? messages : "")};
+    if (task->paths.precompiled) { /* only the user's own command decides that a unit fails, and how */
+        task->paths.precompiled = NULL;
+        spawn(run, id);
+        return;
+    }
+    messages_drop_search_list(messages);
+    task->failure = (struct export_failure){status, arena_string(&run->arena, messages)};
     switch (task->exporter->plan_retry(task->tool, &task->input->command, &task->failure)) {
     case RETRY_NOW: spawn(run, id); break;
     case RETRY_AFTER_OTHERS: task->state = TASK_DEFERRED; break;
@@ -152,19 +197,28 @@ static bool run_round(struct run *run)
         deliver_ended(run);
         if (must_stop(run) || jobs_interrupted(&run->jobs))
             return false;
+        if (run->headers_started < run->headers.count && run->jobs.running.count < most) {
+            start_header(run, run->headers_started++);
+            continue;
+        }
         if (next < run->tasks.count && run->jobs.running.count < most) {
-            if (run->tasks.items[next].state == TASK_WAITING)
-                start(run, next);
-            next++;
+            start(run, next++);
             continue;
         }
         if (run->jobs.running.count == 0)
             return true;
         uint32_t id = vec_last(&run->jobs.running).id;
-        progress_show(&run->progress, run->exported, run->sources, run->tasks.items[id].input->name);
+        progress_show(&run->progress, run->exported, run->sources,
+                      id < run->tasks.count ? run->tasks.items[id].input->name : "standard headers");
         int status;
-        if (jobs_wait(&run->jobs, &id, &status))
+        if (!jobs_wait(&run->jobs, &id, &status))
+            continue;
+        if (id < run->tasks.count) {
             finish(run, id, status);
+        } else {
+            shared_header_end(run->headers.items[id - run->tasks.count], status == 0);
+            next = run->delivered; /* its units were passed over */
+        }
     }
 }
 
@@ -221,15 +275,40 @@ static void name_files(struct run *run, uint32_t id)
     }
 }
 
+static void fetch(struct run *run, struct task *task)
+{
+    task->cached = task->cache_entry ? cache_fetch(&run->cache, task->cache_entry) : NULL;
+    if (task->cached) {
+        end_task(run, task, TASK_READY);
+        run->project->counts.cached++;
+    }
+}
+
+static void plan_headers(struct run *run)
+{
+    sharing_units units = {0};
+    VEC_EACH (task, &run->tasks) {
+        task->sharing = (struct sharing_unit){.tool = task->tool, .command = &task->input->command};
+        if (task->state == TASK_WAITING)
+            vec_push(&units, &task->sharing);
+    }
+    shared_headers_plan(&run->headers, &units, run->jobs.scratch);
+    vec_free(&units);
+}
+
 static bool export_tasks(struct run *run)
 {
     if (!jobs_open(&run->jobs))
         return false;
     if (run->request->cache)
-        cache_open(&run->cache, run->request->cache);
+        cache_open(&run->cache, run->request->cache, run->request->cache_size);
     for (uint32_t id = 0; id < run->tasks.count; id++)
         if (run->tasks.items[id].tool)
             name_files(run, id);
+    for (uint32_t id = 0; id < run->tasks.count && !jobs_interrupted(&run->jobs); id++)
+        fetch(run, &run->tasks.items[id]);
+    if (!run->request->never_precompiles)
+        plan_headers(run);
     run_rounds(run);
     progress_clear(&run->progress);
     if (run->request->cache)
@@ -248,8 +327,14 @@ bool export_inputs(struct project *project, struct inputs *inputs, const struct 
     /* Inputs that are all .gim files end here, with no need of a scratch folder. */
     deliver_ended(&run);
     bool ok = must_stop(&run) || run.sources == 0 || export_tasks(&run);
-    VEC_EACH (task, &run.tasks)
+    VEC_EACH (task, &run.tasks) {
         g_free(task->cache_entry);
+        g_clear_pointer(&task->cached, g_bytes_unref);
+        preamble_free(&task->sharing.preamble);
+    }
+    VEC_EACH (header, &run.headers)
+        shared_header_free(*header);
+    vec_free(&run.headers);
     vec_free(&run.tasks);
     arena_free(&run.arena);
     toolbox_close(&toolbox);

@@ -15,6 +15,7 @@ struct export_tool {
 struct export_paths {
     const char *output;
     const char *dependencies; /* where to list the files read, as a Make rule; NULL if not wanted */
+    const char *precompiled;  /* a header to read first, or NULL */
     const char *scratch;      /* a private folder that all units share */
 };
 

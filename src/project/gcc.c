@@ -35,20 +35,6 @@ static void add_module_folders(string_vec *argv, const struct unit_command *comm
     }
 }
 
-/* Only the preprocessor lists dependencies, and gfortran refuses -MD without it. */
-static bool can_list_dependencies(const struct unit_command *command)
-{
-    bool is_preprocessed = language_is_preprocessed(command->source, command->forced_language);
-    for (uint32_t i = 0; i < command->flags.count; i++) {
-        const char *flag = command->flags.items[i];
-        if (g_str_equal(flag, "-cpp"))
-            is_preprocessed = true;
-        else if (g_str_equal(flag, "-nocpp") || g_str_equal(flag, "-fpreprocessed"))
-            is_preprocessed = false;
-    }
-    return is_preprocessed;
-}
-
 static void add_each(string_vec *argv, const char *const *words)
 {
     for (; *words; words++)
@@ -59,13 +45,17 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
                           const struct unit_command *command, const struct export_paths *paths)
 {
     words_add_all(argv, &tool->program);
+    words_add(argv, GCC_RARE_COLLECTIONS);
     words_add_all(argv, &command->flags);
+    if (paths->precompiled)
+        add_each(argv, (const char *[]){"-include", paths->precompiled, NULL});
     bool is_fortran = command->language->id == LANGUAGE_FORTRAN;
     if (is_fortran)
         add_module_folders(argv, command, paths->scratch);
-    if (paths->dependencies && can_list_dependencies(command))
-        add_each(argv,
-                 (const char *[]){"-MD", "-MF", paths->dependencies, is_fortran ? NULL : "-fpch-deps", NULL});
+    /* gfortran refuses -MD without its preprocessor. -v lists the include folders. */
+    if (paths->dependencies && command_is_preprocessed(command))
+        add_each(argv, (const char *[]){"-MD", "-MF", paths->dependencies, is_fortran ? NULL : "-fpch-deps",
+                                        "-Wp,-v", NULL});
     add_each(argv, (const char *[]){"-S", "-o", "/dev/null", "-w", NULL});
     vec_push(argv, g_strconcat("-fplugin=", tool->library, NULL));
     vec_push(argv, g_strconcat("-fplugin-arg-gimlet-output=", paths->output, NULL));

@@ -12,7 +12,9 @@ struct project_request {
     const char *cache;         /* a folder, or NULL */
     const char *after;         /* the GCC passes to export after (see stages.h), or NULL */
     unsigned jobs;             /* 0: all cores */
+    uint64_t cache_size;       /* in bytes; 0 for the default */
     bool keep_going;
+    bool never_precompiles;
     bool keeps_sizeof;  /* C units go through libclang instead of GCC */
     unsigned languages; /* bits 1 << enum gim_language; a database's other units are passed over */
 };
@@ -20,6 +22,9 @@ struct project_request {
 struct project {
     struct unit_set set; /* in the order of the inputs, whatever order they finished in */
     string_vec failed;   /* under keep_going: the inputs that gave no unit */
+    struct {
+        uint32_t exported, precompiled, cached;
+    } counts; /* of sources; precompiled ones are among the exported */
 };
 
 /* False, with the errors reported, if an input failed and the request does not keep going,
