@@ -8,6 +8,7 @@ import compilers
 import net
 import recover
 import report
+import speed
 import throws
 import wrap
 from process import Failure
@@ -16,6 +17,7 @@ from results import Results
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
 BENCHMARKS = {"throws": throws, "net": net, "recover": recover, "allocs": allocs, "report": report,
               "wrap": wrap,
+              "speed": speed,
               "compilers": compilers}
 
 

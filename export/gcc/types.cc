@@ -48,6 +48,14 @@ bool has_mangled_name(tree t)
            !variably_modified_type_p(t, nullptr);
 }
 
+// GCC numbers unnamed types as it meets them, so those of the library would depend on the order of includes.
+const char *own_name(tree t)
+{
+    const char *name = identifier(TYPE_IDENTIFIER(t));
+    bool is_numbered = name && startswith(name, "._anon_") && DECL_P(TYPE_NAME(t));
+    return is_numbered && DECL_IN_SYSTEM_HEADER(TYPE_NAME(t)) ? "._anon_0" : name;
+}
+
 } // namespace
 
 id exporter::alias(tree name, int qualifiers, id target, unsigned alignment)
@@ -93,7 +101,7 @@ id exporter::new_type(tree t)
     gim::gim_type entry{};
     entry.kind = static_cast<uint16_t>(kind_of(t));
     entry.name = out.string(entry.kind == gim::TYPE_OPAQUE ? get_tree_code_name(TREE_CODE(t))
-                                                           : identifier(TYPE_IDENTIFIER(t)));
+                                                           : own_name(t));
     entry.bits = tree_fits_uhwi_p(TYPE_SIZE(t)) ? tree_to_uhwi(TYPE_SIZE(t)) : GIM_UNKNOWN_SIZE;
     entry.alignment = static_cast<uint16_t>(TYPE_ALIGN_UNIT(t));
     unsigned flags = flag_if(!COMPLETE_TYPE_P(t), gim::TYPE_IS_INCOMPLETE);

@@ -23,7 +23,8 @@ static GString *demangled(const char *mangled, int options)
         {"decltype(nullptr)", "std::nullptr_t"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(respellings); i++)
-        g_string_replace(name, respellings[i][0], respellings[i][1], 0);
+        if (strstr(name->str, respellings[i][0]))
+            g_string_replace(name, respellings[i][0], respellings[i][1], 0);
     return name;
 }
 
@@ -46,7 +47,7 @@ static char *with_arguments_cut(const char *symbol, size_t longest, const char *
     size_t opening = 0;
     unsigned depth = 0;
     for (const char *at = whole->str; *at;) {
-        size_t length = MAX(operator_length(at), 1);
+        size_t length = *at == 'o' ? MAX(operator_length(at), 1) : MAX(strcspn(at, "<>o"), 1);
         if (*at == '<' && depth++ == 0)
             opening = name->len;
         g_string_append_len(name, at, (gssize)length);

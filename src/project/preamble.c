@@ -22,6 +22,7 @@ struct reader {
     string_vec quote_folders;
     VEC(struct open_file) files;
     unsigned opened;
+    string_vec bodies, expanded; /* the words of definitions, and of #if and #elif */
 };
 
 static bool is_file(const char *path)
@@ -172,8 +173,11 @@ static bool take_directive(struct reader *reader, const char *line, const string
         if (!file->conditions || !(g_str_has_prefix(name, "el") || g_str_equal(name, "error")))
             return false;
     }
-    for (uint32_t i = 1; i < words->count; i++)
-        words_add(&reader->preamble->used, words->items[i]);
+    for (uint32_t i = 1; i < words->count; i++) {
+        words_add(g_str_equal(name, "define") ? &reader->bodies : &reader->preamble->used, words->items[i]);
+        if (g_str_equal(name, "if") || g_str_equal(name, "elif"))
+            words_add(&reader->expanded, words->items[i]);
+    }
     return !strstr(line, "##"); /* pasting could make a name that is not among the words */
 }
 
@@ -216,6 +220,26 @@ static bool take_folders(struct reader *reader)
     return true;
 }
 
+/* A definition matters only if a condition expands it, perhaps through one on the command line. */
+static void add_expanded_bodies(struct reader *reader)
+{
+    bool expands_own = false;
+    VEC_EACH (word, &reader->expanded) {
+        VEC_EACH (name, &reader->preamble->defined)
+            expands_own |= g_str_equal(*word, *name);
+        VEC_EACH (flag, &reader->command->flags) {
+            g_autofree char *head = g_strndup(*flag, strcspn(*flag, "=("));
+            if (g_str_has_suffix(head, *word) && (*flag)[strlen(head)]) {
+                expands_own = true;
+                VEC_EACH (other, &reader->command->flags)
+                    split_words(&reader->preamble->used, *other);
+            }
+        }
+    }
+    if (expands_own)
+        words_add_all(&reader->preamble->used, &reader->bodies);
+}
+
 void preamble_read(struct preamble *preamble, const struct unit_command *command)
 {
     *preamble = (struct preamble){0};
@@ -226,7 +250,10 @@ void preamble_read(struct preamble *preamble, const struct unit_command *command
             continue;
     while (reader.files.count)
         close_file(&reader);
+    add_expanded_bodies(&reader);
     vec_free(&reader.files);
+    strings_free(&reader.bodies);
+    strings_free(&reader.expanded);
     strings_free(&reader.quote_folders);
 }
 

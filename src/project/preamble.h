@@ -8,7 +8,7 @@
 struct preamble {
     string_vec headers; /* the standard headers that it is certain to include, in order */
     string_vec defined; /* the macros that it may define or undefine */
-    string_vec used;    /* every word of its definitions and conditions */
+    string_vec used;    /* every macro that its conditions may depend on */
     string_vec folders; /* the user's include folders, absolute */
 };
 

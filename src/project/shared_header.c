@@ -134,7 +134,7 @@ static bool take_words(struct shared_header *precompiled, const char *path)
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return false;
-    bool is_macro = false;
+    bool is_macro = false, is_directive = false;
     for (char *at = text; *at;) {
         const char *word = at;
         while (is_word_letter(*at))
@@ -148,7 +148,8 @@ static bool take_words(struct shared_header *precompiled, const char *path)
                 g_hash_table_add(precompiled->macros, g_strdup(word));
         }
         if (*word)
-            is_macro = g_str_equal(word, "define") || g_str_equal(word, "undef");
+            is_macro = is_directive && (g_str_equal(word, "define") || g_str_equal(word, "undef"));
+        is_directive = next == '#' || (is_directive && next != '\n');
         at += next != '\0';
     }
     return true;

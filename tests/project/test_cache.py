@@ -1,6 +1,8 @@
 """--cache. A logging compiler shows which units were really exported."""
 
+import json
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -68,14 +70,93 @@ def test_damaged_entry_is_rebuilt_silently(cached, source, tmp_path, damage):
     assert cached("a.c") == (["a"], [])
 
 
-def test_fortran_is_cached_only_if_preprocessed_and_free_of_modules(cached, write):
+def test_fortran_is_cached_if_free_of_modules(cached, write):
     write("plain.f90", "subroutine plain\nend\n")
     write("alone.F90", "subroutine alone\nend\n")
     write("base.F90", "module base\nend module\n")
     write("user.F90", "subroutine user\nuse base\nend\n")
-    names = ["-j1", "alone.F90", "base.F90", "plain.f90", "user.F90"]
-    assert cached(*names) == (["alone", "plain", "user"], names[1:])
-    assert cached(*names) == (["alone", "plain", "user"], names[2:])
+    write("wide.f90", "subroutine wide; us&\n&e base\nend\n")
+    names = ["-j1", "alone.F90", "base.F90", "plain.f90", "user.F90", "wide.f90"]
+    assert cached(*names) == (["alone", "plain", "user", "wide"], names[1:])
+    assert cached(*names) == (["alone", "plain", "user", "wide"], ["base.F90", "user.F90", "wide.f90"])
+
+
+@pytest.mark.parametrize("name", ["a.f90", "a.F90"])
+def test_fortran_include_lines_are_followed(cached, write, name):
+    write(name, "include 'outer.inc'\n")
+    write("far/outer.inc", 'INCLUDE "inner.inc"\n')
+    for path, function in ("far/inner.inc", "old"), ("far/inner.inc", "edited"), ("near/inner.inc", "hiding"):
+        write(path, f"subroutine {function}\nend\n")
+        assert cached(name, "--", "-Inear", "-Ifar") == ([function], [name])
+        assert cached(name, "--", "-Inear", "-Ifar") == ([function], [])
+
+
+def test_preprocessed_c_is_cached(cached, source):
+    for function, compiled in ("a", ["a.i"]), ("a", []), ("b", ["a.i"]):
+        source("a.i", function)
+        assert cached("a.i") == ([function], compiled)
+
+
+@pytest.mark.parametrize("directive", ['#include "sub/name.h"', '#define H(x) #x\n#include H(sub/name.h)'])
+def test_header_that_hides_another_is_noticed(cached, write, directive):
+    write("src/a.c", f"{directive}\nvoid NAME(void) {{}}\n")
+    args = ["src/a.c", "--", "-iquote", "quoted", "-Inear", "-Wp,-Ipassed", "-idirafter", "far"]
+    for folder in "far", "passed", "near", "quoted", "src":
+        write(f"{folder}/sub/name.h", f"#define NAME {folder}\n")
+        assert cached(*args) == ([folder], ["src/a.c"])
+        write(f"{folder}/sub/unrelated.h", "")
+        assert cached(*args) == ([folder], [])
+
+
+def test_header_that_was_only_asked_about_is_noticed(cached, write):
+    write("a.c", "#if __has_include(<extra.h>)\nvoid with(void) {}\n#else\nvoid without(void) {}\n#endif\n")
+    assert cached("a.c", "--", "-Inew") == (["without"], ["a.c"])
+    header = write("new/extra.h", "")
+    assert cached("a.c", "--", "-Inew") == (["with"], ["a.c"])
+    header.unlink()
+    assert cached("a.c", "--", "-Inew") == (["without"], ["a.c"])
+
+
+def test_compiler_binary_is_part_of_the_key(cached, source, outside):
+    source("a.c")
+    cached("a.c")
+    with (outside / "cc").open("a") as script:
+        script.write("# the same version, built again\n")
+    assert cached("a.c") == (["a"], ["a.c"])
+
+
+def test_errors_are_the_same_with_a_cache(load, write):
+    write("a.c", "broken\n")
+    args = ["a.c", "--", "-Iabsent", "-I/usr/include"]
+    assert load("--cache", "cache", *args, status=2).stderr == load(*args, status=2).stderr
+
+
+def test_least_recently_used_entry_goes_first(cached, source, tmp_path):
+    for name in "abca":
+        cached(source(f"{name}.c").name)
+        time.sleep(0.01)
+    folder = tmp_path / "deep/cache"
+    total = sum(entry.stat().st_size for entry in folder.iterdir())
+    abandoned, fresh, foreign = (folder / name for name in
+                                 ["0" * 32 + ".unit.AB12CD", "1" * 32 + ".unit.AB12CD", "notes.unit"])
+    for path in abandoned, fresh, foreign:
+        path.touch()
+    for path in abandoned, foreign:
+        os.utime(path, (0, 0))
+    cached("--cache-size", str(total - 1), "a.c")
+    assert [path.exists() for path in (abandoned, fresh, foreign)] == [False, True, True]
+    assert cached("a.c", "b.c", "c.c") == (["a", "b", "c"], ["b.c"])
+
+
+@pytest.mark.parametrize("size", ["0", "", "-1", "1.5G", "3T", "99999999999999G"])
+def test_bad_size_is_refused(load, size):
+    assert "--cache-size takes a size" in load("--cache", "c", "--cache-size", size, "a.c", status=2).stderr
+
+
+def test_stats_count_units(load, source):
+    load("--cache", "cache", source("a.c").name)
+    stats = json.loads(load("--cache", "cache", "--stats", "a.c", source("b.c").name).stderr)
+    assert (stats["units_exported"], stats["units_from_cache"]) == (1, 1)
 
 
 def test_concurrent_runs_share_a_cache(load, source, tmp_path):

@@ -201,7 +201,7 @@ def test_the_cache_follows_headers(gimlet, write, outside):
             assert gimlet("extract", "--clang", "--cache", outside, "a.c", "-o", "a.gim").returncode == 0
             assert f"size = {size}" in gimlet("show", "a.gim").stdout
             entry, = outside.iterdir()
-            stamps.append(entry.stat().st_mtime_ns)
+            stamps.append(entry.stat().st_ino)
         assert stamps[0] == stamps[1]
 
 
