@@ -8,6 +8,7 @@
 #include "exporter.h"
 
 // clang-format off
+#include "debug.h"
 #include "diagnostic-core.h"
 #include "opts.h"
 #include "output.h"
@@ -109,6 +110,9 @@ bool embed::is_twin()
     if (twin == 0) {
         close(ends[0]);
         silence_twin();
+        // It ends soon, so neither debug information nor collecting garbage is worth the time.
+        debug_hooks = &do_nothing_debug_hooks;
+        param_ggc_min_heapsize = INT_MAX;
         to_compiler = fdopen(ends[1], "wb");
         if (!to_compiler)
             _exit(1);

@@ -141,6 +141,25 @@ bool unit_set_add_embedded(struct unit_set *set, GPtrArray *units, const char *s
     return true;
 }
 
+void unit_set_select(struct unit_set *set, const bool *is_kept)
+{
+    g_autofree uint32_t *new_ids = ids_new_unset(set->units.count);
+    uint32_t count = 0;
+    for (uint32_t u = 0; u < set->units.count; u++)
+        if (is_kept[u]) {
+            new_ids[u] = count;
+            set->units.items[count++] = set->units.items[u];
+        }
+    set->units.count = count;
+    VEC_EACH (binary, &set->binaries) {
+        count = 0;
+        VEC_EACH (unit, &binary->units)
+            if (is_kept[*unit])
+                binary->units.items[count++] = new_ids[*unit];
+        binary->units.count = count;
+    }
+}
+
 void binary_free(struct binary *binary)
 {
     g_free(binary->path);

@@ -278,8 +278,9 @@ static void add_binary(struct sorter *sorter, uint32_t id, const id_vec *mains)
         VEC_EACH (unit, &binary->units)
             program->members[*unit] = MEMBER_EXPORTING;
     if (program->main == NO_ID && binary->is_executable)
-        diag_warning("%s: its main was not compiled with `gimlet wrap`, so it is analysed as a library",
-                     binary->path);
+        diag_warning(
+            "%s: its main was not compiled with `gimlet wrap` or is excluded, so it is analysed as a library",
+            binary->path);
     drop_repeated_program(sorter->set);
     vec_free(&units);
 }
@@ -292,7 +293,7 @@ static void add_binaries(struct sorter *sorter, const id_vec *mains)
     for (uint32_t u = 0; u < linkage->unit_count; u++)
         is_used[u] = sorter->units[u].is_claimed || sorter->units[u].is_in_binary;
     for (uint32_t b = 0; b < linkage->binary_count; b++) {
-        bool is_program = linkage->binaries[b].is_executable;
+        bool is_program = linkage->binaries[b].is_executable && linkage->binaries[b].units.count;
         VEC_EACH (unit, &linkage->binaries[b].units)
             is_program |= !is_used[*unit];
         if (is_program)

@@ -40,6 +40,8 @@ bool unit_set_add(struct unit_set *set, GBytes *bytes, const char *shown_as);
  * set. */
 bool unit_set_add_embedded(struct unit_set *set, GPtrArray *units, const char *shown_as,
                            struct binary *linked);
+/* Drops the other units, from the binaries too. */
+void unit_set_select(struct unit_set *set, const bool *is_kept);
 void binary_free(struct binary *binary);
 /* The same for part of a read-only mapping of a file, whose pages can be released. */
 bool unit_set_add_mapped(struct unit_set *set, GBytes *bytes, const char *shown_as);

@@ -205,8 +205,12 @@ static bool read_thin_archive(struct reading *reading, const char *path)
     return ok;
 }
 
-bool binary_load(struct unit_set *set, const char *path)
+bool binary_load(struct unit_set *set, const char *path, const char *after)
 {
+    if (after && !g_str_equal(after, GIM_FIRST_STAGE))
+        return diag_error(
+            "%s: `gimlet wrap` stores the code before optimisation only; for other passes, give the sources",
+            path);
     struct reading reading = {.units = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     bool ok = starts_with(path, THIN_MAGIC) ? read_thin_archive(&reading, path)
                                             : read_file(&reading, path, path, false);

@@ -6,7 +6,8 @@
 
 /* Whether the file starts as an ELF file or an archive does. */
 bool binary_is_one(const char *path);
-/* Appends the units that the set lacks, or reports what is wrong with the file and appends none. */
-bool binary_load(struct unit_set *set, const char *path);
+/* Appends the units that the set lacks, or reports what is wrong with the file and appends none.
+ * `after` is the pass that the user asked for, or NULL. */
+bool binary_load(struct unit_set *set, const char *path, const char *after);
 
 #endif

@@ -73,11 +73,12 @@ static void report_failure(const struct task *task)
     task->exporter->explain(task->tool, &input->command, input->name, &task->failure);
 }
 
-static bool load(struct unit_set *set, const struct task *task, const char *path)
+static bool load(struct unit_set *set, const struct task *task, const char *path, const char *after)
 {
     if (task->cached)
         return unit_set_add_mapped(set, task->cached, task->input->name);
-    return task->input->is_binary ? binary_load(set, path) : unit_set_load(set, path, task->input->name);
+    return task->input->is_binary ? binary_load(set, path, after)
+                                  : unit_set_load(set, path, task->input->name);
 }
 
 static void deliver(struct run *run, const struct task *task)
@@ -90,8 +91,8 @@ static void deliver(struct run *run, const struct task *task)
     struct unit_set *set = &run->project->set;
     uint32_t first = set->units.count;
     const char *after = input->is_gim ? run->request->after : NULL;
-    if (task->state == TASK_FAILED || !load(set, task, path) ||
-        (after && !stages_select(set, first, input->name, after)))
+    if (task->state == TASK_FAILED || !load(set, task, path, after) ||
+        (after && !input->is_binary && !stages_select(set, first, input->name, after)))
         words_add(&run->project->failed, input->name);
     if (!input->is_gim)
         unlink(path);

@@ -71,15 +71,14 @@ static bool check_filter(const struct inputs *inputs, uint32_t taken)
 /* Which units a .gim file holds is known only once it is loaded. */
 static bool select_loaded(struct unit_set *set, struct inputs *inputs)
 {
-    uint32_t kept = 0;
+    g_autofree bool *is_kept = g_new(bool, set->units.count);
     VEC_EACH (unit, &set->units) {
         g_autofree char *path =
             path_from(unit_string(unit, unit->header->directory), unit_string(unit, unit->header->source));
-        if (filter_takes(&inputs->filter, path))
-            set->units.items[kept++] = *unit;
+        is_kept[unit - set->units.items] = filter_takes(&inputs->filter, path);
     }
-    set->units.count = kept;
-    return check_filter(inputs, kept);
+    unit_set_select(set, is_kept);
+    return check_filter(inputs, set->units.count);
 }
 
 static void note_foreign_flags(const struct inputs *inputs)

@@ -103,6 +103,7 @@ def test_binary_gives_what_its_sources_give(gimlet, sh, write):
                                      ("recover", "s.o", ["s.f90"])]:
         ours, expected = gimlet(command, binary), gimlet(command, *sources)
         assert expected.stdout and (ours.returncode, ours.stdout) == (expected.returncode, expected.stdout)
+    assert "before optimisation only" in refusal(gimlet("recover", "s.o", "--after", "optimized"))
     assert gimlet("extract", "app", "-o", "app.gim").returncode == 0
     assert programs(gimlet, "app.gim", "app") == programs(gimlet, "app", "app.gim") == [BOTH]
 
@@ -137,6 +138,8 @@ def test_linker_chooses_the_programs(gimlet, sh):
     assert programs(gimlet, "libsafe.so", "dynamic", "librisky.so") == [BOTH, ["safe.cpp"]]
     assert programs(gimlet, "libsafe.so", "librisky.so") == [["risky.cpp"], ["safe.cpp"]]
     assert programs(gimlet, "main.o", "librisky.so") == programs(gimlet, "app", "dynamic", "librisky.so")
+    assert programs(gimlet, "app", "other", "--exclude", "risky.cpp") == [
+        ["main.cpp"], ["main.cpp", "safe.cpp", "spare.cpp"]]
     assert [gimlet("throws", name).returncode for name in ("app", "other")] == [1, 0]
 
 
