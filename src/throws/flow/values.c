@@ -462,6 +462,40 @@ struct reader reader_of(struct flow *flow, uint32_t frame)
                            .is_users = flow->frames.items[frame].is_users};
 }
 
+static uint32_t count_jumps_to(const struct unit *unit, const struct gim_node *statements, uint32_t label)
+{
+    uint32_t count = (unit->decls[label].flags & DECL_IS_ADDRESSED) != 0;
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        count += statement->op == OP_GOTO && statement->ref == label;
+        for (uint32_t k = 0; k < statement->operand_count; k++) {
+            const struct gim_node *target = node_operand(unit, statement, k);
+            count += target->op == OP_TARGET && target->ref == label;
+        }
+    }
+    return count;
+}
+
+/* The last position of the straight code under an `if (false)`; else `at`. GCC drops the bodies that only
+ * such code calls, as libstdc++ does under std::is_constant_evaluated(), and their arguments would seem to
+ * escape. */
+static uint32_t past_dead_code(const struct unit *unit, const struct gim_node *statements, uint32_t at)
+{
+    const struct gim_node *branch = node_operand(unit, statements, at);
+    const struct gim_node *test = node_operand(unit, branch, 0);
+    const struct gim_node *left = node_operand(unit, test, 0), *right = node_operand(unit, test, 1);
+    const struct gim_node *label = node_operand(unit, statements, at + 1);
+    if (test->op != OP_NOT_EQUAL || left->op != OP_INTEGER || right->op != OP_INTEGER ||
+        node_integer(unit, left) != node_integer(unit, right) || label->op != OP_LABEL ||
+        label->ref != node_operand(unit, branch, 1)->ref || count_jumps_to(unit, statements, label->ref) != 1)
+        return at;
+    uint32_t last = at + 1;
+    while (node_operand(unit, statements, last + 1)->op == OP_ASSIGN ||
+           node_operand(unit, statements, last + 1)->op == OP_CALL)
+        last++;
+    return last;
+}
+
 void read_frame(struct flow *flow, uint32_t frame)
 {
     struct reader reader = reader_of(flow, frame);
@@ -481,7 +515,9 @@ void read_frame(struct flow *flow, uint32_t frame)
             is_skipped = is_other_case(unit, choice, statement->ref, operation);
         if (is_skipped)
             continue;
-        if (statement->op == OP_ASSIGN)
+        if (statement->op == OP_IF && !flow->frames.items[frame].is_users)
+            i = past_dead_code(unit, statements, i);
+        else if (statement->op == OP_ASSIGN)
             read_assignment(&reader, node_operand(unit, statement, 0), node_operand(unit, statement, 1));
         else if (statement->op == OP_CALL)
             read_call(&reader, i, statement);
