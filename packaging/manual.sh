@@ -14,7 +14,7 @@ describe() {
     echo ".SS gimlet $1"
     "$gimlet" "$1" --help | as_roff | sed -E '
         /^(Usage|(Help|Application) Options):$|^  \\-h, |^$/d
-        s/^(  |usage: )(gimlet .*)/.B \2\n.PP/
+        1,2s/^(  |usage: )(gimlet .*)/.B \2\n.PP/
         s/^  (\\-([^ ]| [^ ])*)  +(.*)/.TP\n.B \1\n\\\&\3/'
 }
 
