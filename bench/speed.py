@@ -6,7 +6,7 @@ import os
 import shlex
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,12 +49,17 @@ def _timed(action: Callable[[], list[Run]]) -> Timing:
     return Timing(time.monotonic() - start, sum(done.cpu_seconds for done in runs), runs)
 
 
+def _fastest(timings: Iterable[Timing]) -> Timing:
+    return min(timings, key=lambda timing: timing.elapsed)
+
+
 def _copy_library(folder: Path) -> list[dict[str, Any]]:
     """A copy that may be edited, and its database."""
     project = PROJECTS["yaml-cpp"]
     shutil.rmtree(folder)
     shutil.copytree(project.source(), folder / "source")
-    units = [{key: value.replace(str(project.source()), str(folder / "source")) for key, value in unit.items()}
+    old, new = str(project.source()), str(folder / "source")
+    units = [{key: value.replace(old, new) for key, value in unit.items()}
              for unit in database.units(project.configure()) if "yaml-cpp.dir" in unit["command"]]
     (folder / "compile_commands.json").write_text(json.dumps(units))
     return units
@@ -85,12 +90,12 @@ def measure(options: argparse.Namespace, results: Results) -> None:
     folder = workspace.folder("yaml-cpp", "speed")
     units = _copy_library(folder)
     cache = folder / "cache"
-    rounds = []
+    rounds: list[list[Timing]] = []
     for _ in range(options.rounds):
         shutil.rmtree(cache, ignore_errors=True)
-        rounds.append((_tidy(folder, units), _throws(folder, "--no-precompile"),
-                       _throws(folder, "--cache", cache), _throws(folder, "--cache", cache)))
-    tidy, plain, cold, unchanged = (min(each, key=lambda timing: timing.elapsed) for each in zip(*rounds))
+        rounds.append([_tidy(folder, units), _throws(folder, "--no-precompile"),
+                       _throws(folder, "--cache", cache), _throws(folder, "--cache", cache)])
+    tidy, plain, cold, unchanged = (_fastest(each) for each in zip(*rounds))
     results.figure("units", len(units), f"{cold.stats()['units_precompiled']} with a precompiled header")
     for name, timing in [("clang-tidy-22", tidy), ("gimlet throws --no-precompile", plain),
                          ("gimlet throws, cold", cold), ("gimlet throws, nothing changed", unchanged)]:

@@ -100,8 +100,7 @@ id exporter::new_type(tree t)
 {
     gim::gim_type entry{};
     entry.kind = static_cast<uint16_t>(kind_of(t));
-    entry.name = out.string(entry.kind == gim::TYPE_OPAQUE ? get_tree_code_name(TREE_CODE(t))
-                                                           : own_name(t));
+    entry.name = out.string(entry.kind == gim::TYPE_OPAQUE ? get_tree_code_name(TREE_CODE(t)) : own_name(t));
     entry.bits = tree_fits_uhwi_p(TYPE_SIZE(t)) ? tree_to_uhwi(TYPE_SIZE(t)) : GIM_UNKNOWN_SIZE;
     entry.alignment = static_cast<uint16_t>(TYPE_ALIGN_UNIT(t));
     unsigned flags = flag_if(!COMPLETE_TYPE_P(t), gim::TYPE_IS_INCOMPLETE);

@@ -45,7 +45,6 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
                           const struct unit_command *command, const struct export_paths *paths)
 {
     words_add_all(argv, &tool->program);
-    words_add(argv, GCC_RARE_COLLECTIONS);
     words_add_all(argv, &command->flags);
     if (paths->precompiled)
         add_each(argv, (const char *[]){"-include", paths->precompiled, NULL});

@@ -4,9 +4,6 @@
 
 #include "project/exporter.h"
 
-/* GCC collects its garbage only past 512 MB, which few units reach. A flag of the user's overrides it. */
-#define GCC_RARE_COLLECTIONS "--param=ggc-min-heapsize=524288"
-
 /* The find_tool of gcc_exporter. */
 bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command, const char *name,
                    GHashTable *probes);

@@ -35,8 +35,6 @@ static char **child_environment(const char *scratch)
     environment = g_environ_setenv(environment, "LC_ALL", "C", TRUE);
     /* The `gcc` on the path may be ccache, which would skip the plugin on a hit. */
     environment = g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
-    /* Huge pages spare a compiler most of its heap's page faults. */
-    environment = g_environ_setenv(environment, "GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", FALSE);
     /* These make a compiler write files. */
     environment = g_environ_unsetenv(environment, "DEPENDENCIES_OUTPUT");
     environment = g_environ_unsetenv(environment, "SUNPRO_DEPENDENCIES");

@@ -1,7 +1,6 @@
 #include "project/shared_header.h"
 
 #include "project/depfile.h"
-#include "project/gcc_tool.h"
 #include "project/standard_headers.h"
 #include "project/words.h"
 
@@ -114,7 +113,6 @@ void shared_headers_plan(shared_header_vec *planned, const sharing_units *units,
 void shared_header_add_arguments(string_vec *argv, const struct shared_header *precompiled)
 {
     words_add_all(argv, &precompiled->tool->program);
-    words_add(argv, GCC_RARE_COLLECTIONS);
     words_add_all(argv, &precompiled->command->flags);
     g_autofree char *output = g_strconcat(precompiled->header, ".gch", NULL);
     const char *const words[] = {"-w",   "-MD", "-MF",        precompiled->dependencies, "-o",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -32,6 +33,26 @@ def test_only_units_whose_files_changed_are_exported_again(cached, write, source
     assert cached("a.c", "b.c") == (["other", "b"], ["a.c"])
     source("b.c", "c")
     assert cached("a.c", "b.c") == (["other", "c"], ["b.c"])
+
+
+def test_edit_that_keeps_size_and_date_is_noticed(cached, source):
+    path = source("a.c")
+    time.sleep(3.1)  # only then are its stat data trusted
+    cached("a.c")
+    old = path.stat()
+    os.utime(source("a.c", "b"), ns=(old.st_atime_ns, old.st_mtime_ns))
+    assert cached("a.c") == (["b"], ["a.c"])
+
+
+def test_killed_run_leaves_a_usable_cache(gimlet, load, source, compiler, outside, tmp_path):
+    names = [source(f"{name}.c").name for name in "ab"]
+    cc = compiler('case "$*" in *b.c) [ -z "$FATAL" ] || { kill -9 $PPID; exit 1; };; esac')
+    args, env = ["-j1", "--cache", "cache", *names], {"CC": str(cc.path), "TMPDIR": str(outside)}
+    killed = subprocess.run([gimlet.binary, "show", *args], cwd=tmp_path,
+                            env={**os.environ, **env, "FATAL": "1"})
+    assert killed.returncode == -9
+    cc.compiled()
+    assert (load(*args, env=env).functions, cc.compiled()) == (["a", "b"], ["b.c"])
 
 
 def test_command_is_part_of_the_key(cached, source, database, outside):

@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-pytestmark = pytest.mark.skipif(os.environ.get("GIMLET_SANITIZED") == "1", reason="mostly the compiler's time")
+pytestmark = pytest.mark.skipif(os.environ.get("GIMLET_SANITIZED") == "1", reason="mostly GCC's time")
 
 FLAGS = ["--", "-std=c++11", "-Iinclude"]
-BODY = "\nint NAME(std::vector<int> &v)\n{\n    if (v.empty())\n        throw\n  1;\n    return v.size();\n}\n"
+BODY = "\nint NAME(std::vector<int> &v)\n{\n  if (v.empty())\n    throw\n  1;\n  return v.size();\n}\n"
 SMALL = "\nint NAME() { return 0; }\n"
 
 SHARING = {
@@ -19,8 +19,8 @@ SHARING = {
                  "#include <assert.h>\nvoid off(int x) { assert(x); }",
 }
 APART = {
-    "feature": "#define _GLIBCXX_ASSERTIONS\n#include <vector>\nint NAME(std::vector<int> &v) { return v[0]; }",
-    "renaming": "#define capacity room\n#include <vector>\nint NAME(std::vector<int> &v) { return v.room(); }",
+    "feature": "#define _GLIBCXX_ASSERTIONS\n#include <vector>\nint NAME(std::vector<int> v) {return v[0];}",
+    "renaming": "#define capacity room\n#include <vector>\nint NAME(std::vector<int> v) {return v.room();}",
     "expanding": "#define OWN_AGE __GLIBCXX__\n#if OWN_AGE\n#define OWN_NAME late\n#endif\n"
                  "#include <vector>\nvoid OWN_NAME() {}",
     "testing": "#ifdef __GLIBCXX__\n#define OWN_NAME late\n#else\n#define OWN_NAME early\n#endif\n"
@@ -74,8 +74,8 @@ def with_own_library(compiler, code=""):
     return {"CXX": str(compiler(f'set -- -isystem system "$@"\n{code}', real="g++").path)}
 
 
-@pytest.mark.parametrize("flags, shared", [([], 4), (["-include", "cstddef"], 0), (["-imacros", "cstddef"], 0),
-                                           (["-Isystem"], 0)])
+@pytest.mark.parametrize("flags, shared", [([], 4), (["-include", "cstddef"], 0),
+                                           (["-imacros", "cstddef"], 0), (["-Isystem"], 0)])
 def test_flags_that_change_the_start_keep_units_apart(gimlet, small_units, compiler, flags, shared):
     result, stats = show(gimlet, *small_units, "--", *flags, env=with_own_library(compiler))
     assert (result[0], stats["units_precompiled"]) == (0, shared)

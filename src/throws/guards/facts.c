@@ -7,11 +7,16 @@
 /* Bounds the work for each statement. */
 enum { MOST_FACTS = 96 };
 
+static bool is_same(const struct fact *known, const struct fact *fact)
+{
+    return known->a == fact->a && known->b == fact->b && known->kind == fact->kind &&
+           known->gap == fact->gap && known->premise == fact->premise && known->flag == fact->flag;
+}
+
 bool facts_contain(const fact_vec *facts, const struct fact *fact)
 {
     VEC_EACH (known, facts)
-        if (known->a == fact->a && known->b == fact->b && known->kind == fact->kind &&
-            known->gap == fact->gap && known->premise == fact->premise && known->flag == fact->flag)
+        if (is_same(known, fact))
             return true;
     return false;
 }
@@ -187,8 +192,11 @@ bool facts_meet(struct terms *terms, fact_vec *facts, const fact_vec *other, boo
 {
     fact_vec common = {0};
     bool has_changed = false;
+    uint32_t next = 0; /* both lists mostly come from one, so their facts are in the same order */
     VEC_EACH (fact, facts) {
-        if (implies(terms, other, fact)) {
+        bool is_next = next < other->count && is_same(&other->items[next], fact);
+        next += is_next;
+        if (is_next || implies(terms, other, fact)) {
             vec_push(&common, *fact);
         } else {
             has_changed = true;
