@@ -85,8 +85,10 @@ void stages::export_up_to(function *fun, size_t position)
     const cgraph_node *node = cgraph_node::get(fun->decl);
     size_t &next = next_stages[DECL_UID(fun->decl)];
     for (next = MAX(next, closed); next < list.size() && list[next].end <= position; next++)
-        // A part that was split off did not exist at the stages that do not call it.
-        if (!node || !node->split_part || closed || list[next].unit->mentions(fun->decl))
+        // A part that was split off did not exist at the early stages that do not call it. At the late ones
+        // it is compiled before its callers.
+        if (!node || !node->split_part || closed || symtab->state >= EXPANSION ||
+            list[next].unit->mentions(fun->decl))
             list[next].unit->export_function(fun);
 }
 
