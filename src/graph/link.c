@@ -1,5 +1,7 @@
 #include "graph/link.h"
 
+enum { MOST_RESIDENT_BYTES = 128 << 20 };
+
 static uint32_t declare(struct linkage *linkage, uint32_t unit, uint32_t decl)
 {
     const struct gim_decl *entry = &linkage->units[unit].decls[decl];
@@ -23,6 +25,7 @@ static void define(struct linkage *linkage, uint32_t symbol, uint32_t unit, uint
         linkage->definitions.items[entry->last_definition].next = linkage->definitions.count;
     entry->last_definition = linkage->definitions.count;
     vec_push(&linkage->definitions, (struct definition){unit, decl, NO_ID});
+    vec_push(&linkage->defined, linkage->units[unit].decls[decl]);
 }
 
 void linkage_init(struct linkage *linkage, const struct unit_set *set)
@@ -32,6 +35,7 @@ void linkage_init(struct linkage *linkage, const struct unit_set *set)
                                 .binaries = set->binaries.items,
                                 .binary_count = set->binaries.count};
     linkage->working_directory = g_get_current_dir();
+    linkage->residents.is_resident = g_new0(bool, linkage->unit_count + 1);
     linkage->symbol_ids = g_new(uint32_t *, linkage->unit_count);
     for (uint32_t u = 0; u < linkage->unit_count; u++) {
         const struct unit *unit = &linkage->units[u];
@@ -56,6 +60,9 @@ void linkage_free(struct linkage *linkage)
     g_free((void *)linkage->symbol_ids);
     vec_free(&linkage->symbols);
     vec_free(&linkage->definitions);
+    vec_free(&linkage->defined);
+    vec_free(&linkage->residents.units);
+    g_free(linkage->residents.is_resident);
     names_free(&linkage->public_names);
     vec_free(&linkage->public_symbols);
     g_free(linkage->working_directory);
@@ -64,6 +71,39 @@ void linkage_free(struct linkage *linkage)
     names_free(&linkage->absolute_paths);
     strings_free(&linkage->shown_paths);
     map_free(&linkage->path_ids);
+}
+
+static void release_oldest(struct linkage *linkage)
+{
+    struct residents *residents = &linkage->residents;
+    uint32_t unit = residents->units.items[residents->oldest++];
+    residents->is_resident[unit] = false;
+    residents->bytes -= linkage->units[unit].header->size;
+    unit_release_pages(&linkage->units[unit]);
+}
+
+void linkage_visit(struct linkage *linkage, uint32_t definition)
+{
+    struct residents *residents = &linkage->residents;
+    uint32_t unit = linkage->definitions.items[definition].unit;
+    if (residents->is_resident[unit])
+        return;
+    while (residents->bytes > MOST_RESIDENT_BYTES)
+        release_oldest(linkage);
+    residents->is_resident[unit] = true;
+    residents->bytes += linkage->units[unit].header->size;
+    vec_push(&residents->units, unit);
+}
+
+void linkage_release_pages(struct linkage *linkage)
+{
+    struct residents *residents = &linkage->residents;
+    for (uint32_t unit = 0; unit < linkage->unit_count; unit++) {
+        residents->is_resident[unit] = false;
+        unit_release_pages(&linkage->units[unit]);
+    }
+    residents->units.count = residents->oldest = 0;
+    residents->bytes = 0;
 }
 
 uint32_t linkage_find(const struct linkage *linkage, const char *name)

@@ -17,6 +17,14 @@ struct definition {
     uint32_t next; /* of the same symbol, in the order of the units */
 };
 
+/* The units whose pages may be in memory, oldest first. */
+struct residents {
+    id_vec units;
+    uint32_t oldest;
+    uint64_t bytes;
+    bool *is_resident;
+};
+
 struct linkage {
     const struct unit *units;
     uint32_t unit_count;
@@ -24,6 +32,8 @@ struct linkage {
     uint32_t binary_count;
     VEC(struct symbol) symbols;
     VEC(struct definition) definitions;
+    VEC(struct gim_decl) defined; /* a copy of each definition's decl: callers ask for those in no order */
+    struct residents residents;
     uint32_t **symbol_ids; /* [unit][decl]; NO_ID for what is no function or global */
     struct names public_names;
     id_vec public_symbols; /* by id in public_names */
@@ -38,6 +48,10 @@ struct linkage {
 
 void linkage_init(struct linkage *linkage, const struct unit_set *set);
 void linkage_free(struct linkage *linkage);
+/* Says that a definition's code is about to be read. A pass that goes through the units in order then keeps
+ * only some of them in memory. */
+void linkage_visit(struct linkage *linkage, uint32_t definition);
+void linkage_release_pages(struct linkage *linkage);
 /* The symbol with external linkage of this name, or NO_ID. */
 uint32_t linkage_find(const struct linkage *linkage, const char *name);
 
@@ -69,7 +83,7 @@ static inline const struct unit *definition_unit(const struct linkage *linkage, 
 
 static inline const struct gim_decl *definition_decl(const struct linkage *linkage, uint32_t definition)
 {
-    return &definition_unit(linkage, definition)->decls[linkage->definitions.items[definition].decl];
+    return &linkage->defined.items[definition];
 }
 
 static inline uint32_t definition_symbol(const struct linkage *linkage, uint32_t definition)

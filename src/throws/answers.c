@@ -140,6 +140,8 @@ static void add_gap(struct throws_answers *answers, gap_vec *gaps, const struct 
 static void note_fired(struct throws_answers *answers, const struct exception_net *net,
                        const struct event *event)
 {
+    if (event->function != NO_ID)
+        linkage_visit(answers->linkage, event->function);
     if (event->kind == EVENT_THROW && event->is_users) {
         const char *type = net->types.types.items[colour_unpack(event->value).type].name;
         uint32_t id = answers_throw_at(answers, net, event, type, CAUSE_ORDINARY);
@@ -245,7 +247,9 @@ void throws_analyse(struct throws_answers *answers, const struct program_set *pr
         exception_net_init(&net, linkage, semantics);
         solve(&solution, &net, exception_net_add(&net, program, NULL));
         note_reached(answers, &net, &solution);
+        linkage_release_pages(linkage);
         trace_outcomes(answers, &net, &solution);
+        linkage_release_pages(linkage);
         leaks_find(answers, program, &net, &solution);
         solution_free(&solution);
         exception_net_free(&net);

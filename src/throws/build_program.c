@@ -3,6 +3,8 @@
 #include "throws/build.h"
 #include "throws/valueless.h"
 
+enum { LARGE_WAVE = 500 };
+
 uint32_t build_event(struct program_builder *builder, struct event event)
 {
     vec_push(&builder->out->events, event);
@@ -177,14 +179,31 @@ const struct callees *callees_of_targets(struct program_builder *builder, const 
     return callees;
 }
 
+static int compare_unbuilt(const void *left, const void *right)
+{
+    const struct unbuilt_net *a = left;
+    const struct unbuilt_net *b = right;
+    uint64_t first = map_pair(a->definition, a->net);
+    uint64_t second = map_pair(b->definition, b->net);
+    return (first > second) - (first < second);
+}
+
+/* Callees come in waves. A large one is built in the order of the units, so that few are in memory at once.
+ */
 static void build_declared(struct program_builder *builder)
 {
-    for (uint32_t i = 0; i < builder->unbuilt.count; i++) {
-        struct unbuilt_net unbuilt = builder->unbuilt.items[i];
-        builder->net = unbuilt.net;
-        build_function(builder, &unbuilt);
+    while (builder->unbuilt.count) {
+        __typeof__(builder->unbuilt) wave = builder->unbuilt;
+        builder->unbuilt = (__typeof__(wave)){0};
+        if (wave.count > LARGE_WAVE)
+            vec_sort(&wave, compare_unbuilt);
+        VEC_EACH (unbuilt, &wave) {
+            linkage_visit(builder->out->linkage, unbuilt->definition);
+            builder->net = unbuilt->net;
+            build_function(builder, unbuilt);
+        }
+        vec_free(&wave);
     }
-    builder->unbuilt.count = 0;
 }
 
 /* The order of static initialisers, and of exit handlers, is a free choice: each leads back to `place`. */
@@ -282,6 +301,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     reach_compute(&builder.reach, program, is_replaced, net);
     builder.may_be_valueless = program_may_leave_valueless(program, &builder.reach);
     builder.flow = flow_compute(&builder.reach, &net->semantics->models, &net->semantics->carriers);
+    linkage_release_pages(net->linkage);
     uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
     uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);
     build_program(&builder, loader);
@@ -308,9 +328,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     map_free(&builder.callees_by_class);
     vec_free(&builder.unbuilt);
     vec_free(&builder.exit_joins);
-    for (uint32_t unit = 0; unit < net->linkage->unit_count; unit++)
-        if (program->members[unit])
-            unit_release_pages(&net->linkage->units[unit]);
+    linkage_release_pages(net->linkage);
     return loader;
 }
 

@@ -22,6 +22,7 @@ struct solver {
     const struct composition *all;
     struct arc_index arcs;
     bool *uses_handled;
+    uint32_t *first_states; /* by vertex */
     uint32_t first_exit;
     struct map token_ids, frame_ids, state_ids, context_ids;
     struct multimap waiters, exits; /* states, by the context that they wait for or leave */
@@ -40,6 +41,17 @@ static void add_edge(struct solution *out, uint32_t from, uint32_t to, uint32_t 
     out->last_edges.items[to] = out->edges.count - 1;
 }
 
+/* Most vertices have one state, without an exception, and that needs no hashing. NO_ID for any other. */
+static uint32_t plain_state(struct solver *solver, uint32_t context, uint32_t place)
+{
+    if (place >= solver->first_exit)
+        return NO_ID;
+    uint32_t *first = &solver->first_states[place];
+    if (*first == NO_ID)
+        return *first = solver->out->states.count;
+    return solver->out->states.items[*first].context == context ? *first : NO_ID;
+}
+
 /* States are explored in the order in which they are made. `is_new` may be NULL. */
 static uint32_t arrive(struct solver *solver, uint32_t context, uint32_t place, struct move move,
                        uint32_t instance, bool *is_new)
@@ -51,7 +63,13 @@ static uint32_t arrive(struct solver *solver, uint32_t context, uint32_t place, 
     uint32_t frame =
         is_plain ? 2 * context
                  : 2 * map_intern(&solver->frame_ids, map_pair(context, token_id(solver, move.token))) + 1;
-    uint32_t state = map_intern(&solver->state_ids, map_pair(frame, place));
+    uint32_t state = is_plain ? plain_state(solver, context, place) : NO_ID;
+    if (state == NO_ID)
+        state = map_get(&solver->state_ids, map_pair(frame, place));
+    if (state == NO_ID) {
+        state = out->states.count;
+        map_set(&solver->state_ids, map_pair(frame, place), state);
+    }
     if (is_new)
         *is_new = state == out->states.count;
     if (state == out->states.count) {
@@ -367,6 +385,7 @@ void solve(struct solution *solution, struct exception_net *net, uint32_t loader
     struct solver solver = {
         .out = solution, .net = net, .all = all, .first_exit = join_vertex(all, all->joins.count)};
     solver.uses_handled = find_handled_uses(all);
+    solver.first_states = ids_new_unset(solver.first_exit);
     arc_index_init(&solver.arcs, all);
     id_vec marked = {0};
     net_marked_places(all, loader, &marked);
@@ -380,6 +399,7 @@ void solve(struct solution *solution, struct exception_net *net, uint32_t loader
     vec_free(&marked);
     arc_index_free(&solver.arcs);
     g_free(solver.uses_handled);
+    g_free(solver.first_states);
     map_free(&solver.token_ids);
     map_free(&solver.frame_ids);
     map_free(&solver.state_ids);

@@ -238,6 +238,7 @@ void leaks_find(struct throws_answers *answers, const struct program *program, s
     struct leak_search search = {.program = program, .net = net};
     call_index_build(&search.calls, net, solution, &answers->options);
     VEC_EACH (definition, &search.calls.entered) {
+        linkage_visit(net->linkage, *definition);
         const struct unit *unit = definition_unit(net->linkage, *definition);
         const struct gim_node *statements =
             function_part(unit, net->linkage->definitions.items[*definition].decl, FUNCTION_STATEMENTS);
