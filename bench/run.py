@@ -8,6 +8,7 @@ import compilers
 import net
 import recover
 import report
+import scale
 import speed
 import throws
 import wrap
@@ -15,7 +16,8 @@ from process import Failure
 from results import Results
 
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
-BENCHMARKS = {"throws": throws, "net": net, "recover": recover, "allocs": allocs, "report": report,
+BENCHMARKS = {"throws": throws, "scale": scale,
+              "net": net, "recover": recover, "allocs": allocs, "report": report,
               "wrap": wrap,
               "speed": speed,
               "compilers": compilers}

@@ -5,11 +5,13 @@ import random
 from pathlib import Path
 
 import workspace
+from deep_programs import runs
 from process import run
 from results import Results
 from throws_report import analyse
 
-PARTS = ["functions"]
+PARTS = ["functions", "chains"]
+CHAIN_CALLS, CHAIN_ARMS = 100_000, 10_000
 SIZES = (100_000, 1_000_000)
 FUNCTIONS_PER_UNIT = 5000
 CLASSES = 24
@@ -59,8 +61,24 @@ def _write_program(count: int, folder: Path) -> list[Path]:
 
 
 def measure(options: argparse.Namespace, results: Results) -> None:
-    if options.project and not options.names:
-        return
+    parts = [] if options.project and not options.names else options.part or PARTS
+    if "functions" in parts:
+        measure_functions(results)
+    if "chains" in parts:
+        measure_chains(results)
+
+
+def measure_chains(results: Results) -> None:
+    results.heading(f"a chain of {CHAIN_CALLS:,} calls, and one of {CHAIN_ARMS:,} `else if`s")
+    for name, text, command, expected in runs(CHAIN_CALLS, CHAIN_ARMS):
+        source = workspace.folder("scale") / name
+        source.write_text(text)
+        done = run([workspace.GIMLET, *command, source], accept=(0, 1))
+        results.check(f"{command[0]} {name}", f"{done.cpu_seconds:.1f} s", "the right answer",
+                      expected in done.stdout)
+
+
+def measure_functions(results: Results) -> None:
     seconds = []
     for count in SIZES:
         results.heading(f"a generated program of {count:,} functions")
@@ -70,7 +88,7 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         analysis = analyse([folder / "all.gim"], folder / "throws.json")
         seconds.append(analysis.own_cpu_seconds)
         peak = analysis.own_peak_bytes / 1e6
-        results.figure("throws, and aborts", f"{len(analysis.report['throws'])}, {len(analysis.report['findings'])}")
+        results.figure("throws", len(analysis.report["throws"]))
         results.figure("CPU to link, solve and report", f"{seconds[-1]:.1f} s")
         results.check("peak memory", f"{peak:.0f} MB", f"under {MAX_PEAK_MB} MB", peak < MAX_PEAK_MB)
     ratio = seconds[1] / seconds[0]

@@ -1,17 +1,27 @@
 #include "base/graphviz.h"
 
-#include <glib/gstdio.h>
-#include <stdbool.h>
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-static char *run_dot(char *path, GError **error)
+/* A layout can take minutes, and must not outlive an interrupted gimlet. */
+static void prepare_child(void *input)
 {
-    char *arguments[] = {"dot", "-Tsvg", path, NULL};
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(*(int *)input, STDIN_FILENO);
+}
+
+static char *run_dot(int input, GError **error)
+{
+    char *arguments[] = {"dot", "-Tsvg", NULL};
     g_autofree char *svg = NULL;
     g_autofree char *complaint = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &svg, &complaint, &status,
-                      error)) {
+    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, prepare_child, &input, &svg, &complaint,
+                      &status, error)) {
         g_prefix_error(error, "pictures need `dot`, from the package graphviz: ");
         return NULL;
     }
@@ -22,16 +32,15 @@ static char *run_dot(char *path, GError **error)
     return g_steal_pointer(&svg);
 }
 
-/* The text goes through a file, since g_spawn_sync cannot feed a child. */
+/* The text goes through a file without a name, since g_spawn_sync cannot feed a child. */
 char *graphviz_svg(const char *dot, GError **error)
 {
-    g_autofree char *path = NULL;
-    int descriptor = g_file_open_tmp("gimlet-XXXXXX.dot", &path, error);
-    if (descriptor < 0)
-        return NULL;
-    close(descriptor);
-    bool is_written = g_file_set_contents_full(path, dot, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
-    char *svg = is_written ? run_dot(path, error) : NULL;
-    g_unlink(path);
+    int input = memfd_create("dot", MFD_CLOEXEC);
+    char *svg = NULL;
+    if (pwrite(input, dot, strlen(dot), 0) == (ssize_t)strlen(dot))
+        svg = run_dot(input, error);
+    else
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot store a picture: %s", strerror(errno));
+    close(input);
     return svg;
 }

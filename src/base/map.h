@@ -12,7 +12,7 @@ struct map {
 
 static inline uint64_t map_pair(uint32_t high, uint32_t low)
 {
-    return (uint64_t)high << 32 | low;
+    return high * (UINT64_C(1) << 32) + low;
 }
 
 /* NO_ID if the key is absent. */

@@ -4,10 +4,39 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* The temporary files of the outputs that are open, which a signal must not leave behind. */
+static const char *volatile unfinished[4];
+
+static void remove_unfinished(int number)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++)
+        if (unfinished[i])
+            unlink(unfinished[i]);
+    raise(number);
+}
+
+static void replace_unfinished(const char *old, const char *new)
+{
+    static const int stops[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    for (size_t i = 0; new &&i < G_N_ELEMENTS(stops); i++) {
+        struct sigaction action;
+        if (sigaction(stops[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            sigaction(stops[i],
+                      &(struct sigaction){.sa_handler = remove_unfinished, .sa_flags = (int)SA_RESETHAND},
+                      NULL);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++)
+        if (unfinished[i] == old) {
+            unfinished[i] = new;
+            return;
+        }
+}
 
 static bool finish(struct output *output, bool written)
 {
@@ -15,6 +44,7 @@ static bool finish(struct output *output, bool written)
         diag_error("%s: cannot write: %s", output->path, strerror(errno));
     if (!written && output->temporary)
         unlink(output->temporary);
+    replace_unfinished(output->temporary, NULL);
     g_free(output->target);
     g_free(output->temporary);
     return written;
@@ -36,6 +66,7 @@ bool output_open(struct output *output, const char *path)
         output->target = g_strdup(resolved ? resolved : path);
         output->temporary = g_strconcat(output->target, ".XXXXXX", NULL);
         int mode = exists ? (int)(status.st_mode & 0777) : 0666;
+        replace_unfinished(NULL, output->temporary);
         int descriptor = g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, mode);
         output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     }

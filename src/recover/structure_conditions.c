@@ -79,7 +79,7 @@ static bool absorb_successor(struct combiner *c, uint32_t node, uint32_t side)
     uint32_t join = flow_successor(flow, second, shared_side);
     if (join != NO_ID && !flow_dominates(flow, join, next))
         c->ways_in[join]--;
-    if (second->statements.count)
+    if (second->statements.count && c->rules->whole_condition)
         second->condition = c->rules->whole_condition(flow->routine, second);
     join_tests(flow->routine, first, side, second, shared_side);
     c->tests[node] += c->tests[next];

@@ -6,6 +6,9 @@
  */
 enum { LONGEST_LABEL = 36, LONGEST_STRETCH = 3 };
 
+/* Graphviz takes minutes over a longer path, and nobody could follow it. */
+enum { MOST_DRAWN_STEPS = 100 };
+
 struct sketch {
     struct exception_net *net;
     FILE *stream;
@@ -148,7 +151,7 @@ static bool *choose_hops(const struct route *route)
 void route_draw(const struct route *route, struct exception_net *net, struct picture *picture)
 {
     picture_free(picture);
-    if (route->hops.count == 0)
+    if (route->hops.count == 0 || route->stops.count > MOST_DRAWN_STEPS)
         return;
     size_t size = 0;
     struct sketch sketch = {

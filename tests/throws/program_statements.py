@@ -147,7 +147,8 @@ class Statements:
 
     def _exception_ptr(self, scope: Scope) -> Lines:
         name = self.name("kept")
-        keep = f"catch (...) {{ handling(HERE); {name} = std::current_exception(); {name}_site = keeping(); }}"
+        keep = (f"catch (...) {{ handling(HERE); {name} = std::current_exception(); "
+                f"{name}_site = keeping(); }}")
         again = [f"if ({name}) {{ raising({name}_site); std::rethrow_exception({name}); }}"]
         if self.chance(0.5):
             again = braces("try", again) + self.handlers(scope)

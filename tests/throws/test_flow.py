@@ -1,4 +1,4 @@
-"""Call targets and streams are followed as values, and fall back to their type where they get out of sight."""
+"""Call targets and streams are followed as values, and fall back to their type once out of sight."""
 
 import pytest
 from marks import check_source
@@ -16,7 +16,7 @@ KEPT_APART = {
     "tables": """
         struct Entry { const char *name; void (*run)(); };
         const Entry first[] = {{"i", idle}, {"a", fail_a}}, second[] = {{"b", fail_b}, {"i", idle}};
-        void run(const Entry *table, int count) { for (const Entry *e = table; e < table + count; e++) e->run(); }
+        void run(const Entry *table, int count) { for (auto *e = table; e < table + count; e++) e->run(); }
         void use_a() { run(first, n); }
         void use_b() { second[n].run(); }
         """,

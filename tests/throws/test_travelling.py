@@ -173,7 +173,7 @@ def test_a_coroutines_exception_goes_where_unhandled_exception_sends_it(gimlet, 
         template <Way way> struct Task {
             struct promise_type {
                 std::exception_ptr failure;
-                Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+                Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)};}
                 std::suspend_always initial_suspend() { return {}; }
                 std::suspend_always final_suspend() noexcept { return {}; }
                 void return_void() {}

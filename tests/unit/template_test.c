@@ -129,7 +129,7 @@ TEST(malformed_clauses_are_rejected)
     assert_rejected("transition t in -> out when",
                     "`when` takes one of: matches, differs, handling, idle, catchable");
     assert_rejected("transition t in -> out do abort",
-                    "`do` takes one of: raise, rethrow, handle, detach, doom\n");
+                    "`do` takes one of: raise, rethrow, handle, detach, doom, store, load\n");
     assert_rejected("transition t in -> out join us", "`join` takes one of: enter, leave, unwind, pass");
     assert_rejected("transition t in -> out abort", "`abort` takes a rule");
     assert_rejected("transition t in -> out abort dead-catch", "`abort` takes a rule");

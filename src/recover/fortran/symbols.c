@@ -16,13 +16,15 @@ static const char *upper_case(struct fortran *f, const char *name)
     return arena_string(&f->routine.arena, upper);
 }
 
-/* The optimiser calls the parts of Z by the names Z$real and Z$imag. */
+/* The optimiser calls the parts of Z by the names Z$real and Z$imag, and an array's elements W$0 and so on.
+ */
 static const char *legal_name(struct fortran *f, const char *name)
 {
     const char *part = strrchr(name, '$');
     bool is_part = part && (strcmp(part, "$real") == 0 || strcmp(part, "$imag") == 0);
-    return upper_case(
-        f, is_part ? arena_printf(&f->routine.arena, "%.*s_%.2s", (int)(part - name), name, part + 1) : name);
+    char *own = is_part ? arena_printf(&f->routine.arena, "%.*s_%.2s", (int)(part - name), name, part + 1)
+                        : arena_string(&f->routine.arena, name);
+    return upper_case(f, f->routine.is_ssa ? g_strdelimit(own, "$", '_') : own);
 }
 
 static bool is_string_type(const struct unit *unit, const struct gim_type *type)
