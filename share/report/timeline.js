@@ -73,7 +73,8 @@ function showStep() {
             (row || here[0]).append(remarkNote(remark));
         else
             strays.push(remarkNote(remark));
-        source.rows[remark.line - 1]?.append(remarkNote(remark));
+        if (source.rows[remark.line - 1])
+            source.rows[remark.line - 1].append(remarkNote(remark));
     }
     const absence = step.refusal ? `This step cannot be recovered: ${step.refusal}.` :
         "The routine is gone: it was inlined into its callers, or is not used.";
