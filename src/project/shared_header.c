@@ -25,19 +25,21 @@ static uint32_t count_users(const sharing_units *units, const char *header)
     return count;
 }
 
-/* The header that saves most among the units that have none yet; NULL if none saves anything. */
+/* The heaviest header that enough units without one share, since it holds most lighter ones; or NULL. */
 static const char *best_header(const sharing_units *units)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     const char *best = NULL;
     uint32_t most = 0;
+    unsigned heaviest = 0;
     VEC_EACH (unit, units) {
         VEC_EACH (header, &(*unit)->preamble.headers) {
             uint32_t users = g_hash_table_add(seen, *header) ? count_users(units, *header) : 0;
-            uint32_t saving =
-                users > BREAK_EVEN_UNITS ? (users - BREAK_EVEN_UNITS) * header_weight(*header) : 0;
-            if (saving > most) {
-                most = saving;
+            unsigned weight = header_weight(*header);
+            if (users > BREAK_EVEN_UNITS && weight &&
+                (weight > heaviest || (weight == heaviest && users > most))) {
+                heaviest = weight;
+                most = users;
                 best = *header;
             }
         }
