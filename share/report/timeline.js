@@ -85,7 +85,7 @@ function showStep() {
     });
     passList.children[stepIndex].scrollIntoView({block: "nearest"});
     const changes = rows.filter(row => row.matches(".added, .removed"));
-    source.show({file: routine.file, line: changes.find(row => row.line)?.line || routine.line});
+    source.show({file: routine.file, line: (changes.find(row => row.line) || routine).line});
     code.scrollTop = changes.length ? changes[0].offsetTop - code.clientHeight / 3 : 0;
 }
 

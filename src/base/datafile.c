@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+enum { LARGEST_FILE = 16 << 20 };
 
 bool datafile_error(const struct data_line *line, const char *format, ...)
 {
@@ -19,6 +22,10 @@ bool datafile_read(const char *path, bool (*read)(void *context, const struct da
     g_autofree char *text = NULL;
     g_autoptr(GError) error = NULL;
     gsize size;
+    struct stat status;
+    if (stat(path, &status) == 0 && (status.st_size > LARGEST_FILE || S_ISCHR(status.st_mode)))
+        return diag_error("%s: is a device, or larger than the limit of %d MB for a data file", path,
+                          LARGEST_FILE >> 20);
     if (!g_file_get_contents(path, &text, &size, &error))
         return diag_error("%s", error->message);
     if (memchr(text, '\0', size))

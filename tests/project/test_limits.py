@@ -37,3 +37,10 @@ def test_a_signal_while_writing_leaves_no_file(gimlet, write, tmp_path):
                           preexec_fn=limit_files)
     assert done.returncode == -signal.SIGXFSZ
     assert sorted(os.listdir(tmp_path)) == ["a.cpp", "a.gim"]
+
+
+def test_a_huge_model_is_refused_unread(gimlet, write, tmp_path):
+    write("a.cpp", "int main() {}")
+    os.truncate(write("big.model", ""), 1 << 30)
+    done = gimlet("throws", "a.cpp", "--models", "big.model")
+    assert done.returncode == 2 and "big.model: is a device, or larger than the limit of 16 MB" in done.stderr
