@@ -101,7 +101,7 @@ function followAddress() {
 }
 
 function go(index, step) {
-    if (!data.routines[index]?.steps[step])
+    if (!data.routines[index] || !data.routines[index].steps[step])
         return;
     history.replaceState(null, "", `#${index}/${step}`);
     followAddress();
@@ -136,7 +136,7 @@ if (data.routines.length) {
         const line = source.rows.indexOf(event.target.closest(".line")) + 1;
         if (line)
             markLine(line);
-        code.querySelector(".current")?.scrollIntoView({block: "nearest"});
+        code.querySelectorAll(".current").forEach(row => row.scrollIntoView({block: "nearest"}));
     };
     addEventListener("keydown", onKey);
     addEventListener("hashchange", followAddress);

@@ -1,6 +1,6 @@
 #include "graph/link.h"
 
-enum { MOST_RESIDENT_BYTES = 128 << 20 };
+enum { MOST_VISITED_BYTES = 192 << 20 };
 
 static uint32_t declare(struct linkage *linkage, uint32_t unit, uint32_t decl)
 {
@@ -35,7 +35,7 @@ void linkage_init(struct linkage *linkage, const struct unit_set *set)
                                 .binaries = set->binaries.items,
                                 .binary_count = set->binaries.count};
     linkage->working_directory = g_get_current_dir();
-    linkage->residents.is_resident = g_new0(bool, linkage->unit_count + 1);
+    linkage->is_visited = g_new0(bool, linkage->unit_count + 1);
     linkage->symbol_ids = g_new(uint32_t *, linkage->unit_count);
     for (uint32_t u = 0; u < linkage->unit_count; u++) {
         const struct unit *unit = &linkage->units[u];
@@ -61,8 +61,7 @@ void linkage_free(struct linkage *linkage)
     vec_free(&linkage->symbols);
     vec_free(&linkage->definitions);
     vec_free(&linkage->defined);
-    vec_free(&linkage->residents.units);
-    g_free(linkage->residents.is_resident);
+    g_free(linkage->is_visited);
     names_free(&linkage->public_names);
     vec_free(&linkage->public_symbols);
     g_free(linkage->working_directory);
@@ -73,37 +72,24 @@ void linkage_free(struct linkage *linkage)
     map_free(&linkage->path_ids);
 }
 
-static void release_oldest(struct linkage *linkage)
-{
-    struct residents *residents = &linkage->residents;
-    uint32_t unit = residents->units.items[residents->oldest++];
-    residents->is_resident[unit] = false;
-    residents->bytes -= linkage->units[unit].header->size;
-    unit_release_pages(&linkage->units[unit]);
-}
-
 void linkage_visit(struct linkage *linkage, uint32_t definition)
 {
-    struct residents *residents = &linkage->residents;
     uint32_t unit = linkage->definitions.items[definition].unit;
-    if (residents->is_resident[unit])
+    if (linkage->is_visited[unit])
         return;
-    while (residents->bytes > MOST_RESIDENT_BYTES)
-        release_oldest(linkage);
-    residents->is_resident[unit] = true;
-    residents->bytes += linkage->units[unit].header->size;
-    vec_push(&residents->units, unit);
+    if (linkage->visited_bytes > MOST_VISITED_BYTES)
+        linkage_release_pages(linkage);
+    linkage->is_visited[unit] = true;
+    linkage->visited_bytes += linkage->units[unit].header->size;
 }
 
 void linkage_release_pages(struct linkage *linkage)
 {
-    struct residents *residents = &linkage->residents;
     for (uint32_t unit = 0; unit < linkage->unit_count; unit++) {
-        residents->is_resident[unit] = false;
+        linkage->is_visited[unit] = false;
         unit_release_pages(&linkage->units[unit]);
     }
-    residents->units.count = residents->oldest = 0;
-    residents->bytes = 0;
+    linkage->visited_bytes = 0;
 }
 
 uint32_t linkage_find(const struct linkage *linkage, const char *name)

@@ -17,14 +17,6 @@ struct definition {
     uint32_t next; /* of the same symbol, in the order of the units */
 };
 
-/* The units whose pages may be in memory, oldest first. */
-struct residents {
-    id_vec units;
-    uint32_t oldest;
-    uint64_t bytes;
-    bool *is_resident;
-};
-
 struct linkage {
     const struct unit *units;
     uint32_t unit_count;
@@ -33,7 +25,8 @@ struct linkage {
     VEC(struct symbol) symbols;
     VEC(struct definition) definitions;
     VEC(struct gim_decl) defined; /* a copy of each definition's decl: callers ask for those in no order */
-    struct residents residents;
+    bool *is_visited;             /* by unit, since the pages were last released */
+    uint64_t visited_bytes;
     uint32_t **symbol_ids; /* [unit][decl]; NO_ID for what is no function or global */
     struct names public_names;
     id_vec public_symbols; /* by id in public_names */

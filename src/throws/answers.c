@@ -140,7 +140,7 @@ static void add_gap(struct throws_answers *answers, gap_vec *gaps, const struct 
 static void note_fired(struct throws_answers *answers, const struct exception_net *net,
                        const struct event *event)
 {
-    if (event->function != NO_ID)
+    if (event->function != NO_ID && event->kind != EVENT_CODE && event->kind != EVENT_CALL)
         linkage_visit(answers->linkage, event->function);
     if (event->kind == EVENT_THROW && event->is_users) {
         const char *type = net->types.types.items[colour_unpack(event->value).type].name;
@@ -190,6 +190,7 @@ static void note_reached(struct throws_answers *answers, const struct exception_
     VEC_EACH (handler, &all->nets) {
         const struct event *event = &net->events.items[handler->subject];
         if (handler->kind == NET_CATCH && event->is_users && is_entered[handler->parent]) {
+            linkage_visit(answers->linkage, event->function);
             uint32_t id = answers_catch_at(answers, net, event);
             answers->catches.items[id].is_reachable = true;
         }

@@ -197,6 +197,9 @@ void call_symbol(struct flow *flow, uint32_t id, uint32_t symbol, uint32_t objec
     if (!is_known) {
         id_vec definitions = {0};
         find_bodies(flow, symbol, &definitions);
+        /* Nearly every site has one target, and a large program has millions of sites. */
+        if (!site->targets.items)
+            site->targets = (flow_target_vec){g_new(struct flow_target, 1), 0, 1};
         VEC_EACH (definition, &definitions) {
             vec_push(&site->targets,
                      (struct flow_target){symbol, frame_for_call(flow, site, symbol, *definition)});

@@ -37,8 +37,8 @@ struct site {
     flow_target_vec targets;
     bool has_targets, is_unknown;
     bool is_resumption; /* of a coroutine */
-    enum question question;
-    uint32_t subject; /* the set that the question is about */
+    uint8_t question;   /* enum question */
+    uint32_t subject;   /* the set that the question is about */
 };
 
 /* A virtual call, and one place that its object may be in. */
