@@ -29,6 +29,7 @@ def optimised(gimlet, run_fortran, tmp_path):
     ("optimised/calls", "-O3", "optimized", ["SUBROUTINE CHECK(K, *, *)", "BLOCK DATA"]),
     ("optimised/calls", "-O0", "optimized", ["SUBROUTINE MASTER_0_SEED("]),
     ("optimised/files", "-O2", "optimized", ["NAMELIST /NL/", "STOP 'DONE'"]),
+    ("optimised/internals", "-O2", "optimized", ["MOD(", "EXPONENT("]),
     ("optimised/overlays", "-O1", "optimized", ["EQUIVALENCE"]),
     ("cases/assigned_goto", "-O2", "optimized", []),
     ("cases/entry_points", "-O2", "cfg", ["ENTRY ADD(X)"]),

@@ -21,10 +21,7 @@ static bool is_cexpi(const struct expr *call)
 static struct expr *raise_part(struct fortran *f, struct expr *call, bool is_second)
 {
     struct expr *first = fortran_value(f, call->operands[1]);
-    if (is_cexpi(call))
-        return INTRINSIC(f, is_second ? "SIN" : "COS", first->type, first);
-    return fortran_value(f, EXPR(&f->routine, is_second ? OP_REMAINDER : OP_DIVIDE, call->operands[1]->type,
-                                 call->operands[1], call->operands[2]));
+    return INTRINSIC(f, is_second ? "SIN" : "COS", first->type, first);
 }
 
 static struct expr *raise_fused(struct fortran *f, const struct expr *call, const char *name)
@@ -160,9 +157,7 @@ struct expr *raise_builtin(struct fortran *f, struct expr *expr)
     case OP_IMAG_PART:
         if (operand->op == OP_COMPLEX && !operand->has_call)
             return fortran_value(f, operand->operands[expr->op == OP_IMAG_PART]);
-        return is_cexpi(operand) || strcmp(builtin_name(operand), "DIVMOD") == 0
-                   ? raise_part(f, operand, expr->op == OP_IMAG_PART)
-                   : NULL;
+        return is_cexpi(operand) ? raise_part(f, operand, expr->op == OP_IMAG_PART) : NULL;
     default: return NULL;
     }
 }

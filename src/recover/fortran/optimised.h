@@ -17,6 +17,8 @@ void fortran_take_optimised(struct fortran *f, uint32_t function);
 
 /* addresses.c: DO loops, subscripts and signed arithmetic. */
 void fortran_raise_addresses(struct fortran *f);
+/* internals.c */
+void fortran_separate_internals(struct fortran *f);
 /* complex.c */
 void fortran_join_complex(struct fortran *f);
 

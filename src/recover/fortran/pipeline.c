@@ -90,6 +90,7 @@ static const struct pass passes[] = {
 
 static const struct pass optimised_passes[] = {
     {"lanes", lower_vectors},
+    {"internals", fortran_separate_internals},
     {"members", fortran_find_members},
     {"results", fortran_prepare_returns},
     {"buffers", fortran_find_buffers},
