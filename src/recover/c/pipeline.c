@@ -2,6 +2,7 @@
 #include "base/diag.h"
 #include "recover/c/c.h"
 #include "recover/induction.h"
+#include "recover/internal_calls.h"
 #include "recover/lanes.h"
 #include "recover/ssa.h"
 
@@ -10,6 +11,12 @@
 static void lower_vectors(struct c_function *f)
 {
     routine_lower_vectors(&f->routine);
+}
+
+static void separate_comparisons(struct c_function *f)
+{
+    if (f->routine.is_ssa)
+        routine_separate_comparisons(&f->routine);
 }
 
 static void leave_ssa(struct c_function *f)
@@ -25,6 +32,7 @@ static const struct {
     void (*run)(struct c_function *);
 } passes[] = {
     {"lanes", lower_vectors},
+    {"internals", separate_comparisons},
     {"effects", c_mark_effects},
     {"arrays", c_flatten_arrays},
     {"pairs", c_split_pairs},

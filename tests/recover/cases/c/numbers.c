@@ -66,8 +66,27 @@ OPAQUE int vectors(short *restrict out, const unsigned char *in, float *f, int n
     return most;
 }
 
+__attribute__((noinline)) int order(double a, double b)
+{
+    if (a == b)
+        return 0;
+    if (a < b)
+        return -1;
+    return a > b ? 1 : 2;
+}
+
+__attribute__((noinline)) int rank(double a, double b)
+{
+    if (a == b)
+        return 7;
+    return a < b ? -3 : 5;
+}
+
 int main(void)
 {
+    static const double samples[] = {-1, 0, 1, NAN};
+    for (int i = 0; i < 4; i++)
+        printf("%d %d\n", order(samples[i], samples[1]), rank(samples[1], samples[i]));
     printf("%ld %ld\n", narrow(100, 3, -32768, 65535), narrow(-7, 255, 12345, 256));
     printf("%lu %lu\n", mixed(-5, 4000000000U, -1), mixed(INT_MIN, 3, LONG_MAX));
     printf("%lx %d %d\n", rotate(0x8123456789abcdefUL, 0x9d, 12), checked(5, 1UL << 40), checked(-5, 3));
