@@ -162,6 +162,9 @@ static bool take_directive(struct reader *reader, const char *line, const string
     if (g_str_equal(name, "pragma"))
         return g_str_equal(first, "once");
     if (g_str_equal(name, "define") || g_str_equal(name, "undef")) {
+        /* It may steer the library, which also pastes such names together. */
+        if (*first == '_')
+            return false;
         words_add(&reader->preamble->defined, first);
     } else if (g_str_equal(name, "ifndef") && !file->conditions && is_fresh_guard(reader, first)) {
         file->guards++;

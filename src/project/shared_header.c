@@ -201,10 +201,6 @@ bool shared_header_suits(const struct sharing_unit *unit)
     if (precompiled->state != SHARED_READY || holds_any(precompiled->words, &unit->preamble.defined) ||
         holds_any(precompiled->macros, &unit->preamble.used))
         return false;
-    /* The library pastes its own names together, and those are all reserved ones. */
-    VEC_EACH (name, &unit->preamble.defined)
-        if (**name == '_')
-            return false;
     VEC_EACH (folder, &unit->preamble.folders)
         if (reads_from(precompiled, *folder))
             return false;

@@ -15,6 +15,7 @@ SHARING = {
     "plain": "#include <vector>" + BODY,
     "reordered": "// A comment\n#include <cstddef>\n#define OWN_LIMIT 3\n#include <vector>" + BODY,
     "guarded": '#include "guarded.h"' + BODY,
+    "reserved_later": "#include <vector>\n#ifndef _T\n#define _T(x) x\n#endif" + BODY,
     "asserting": "#include <cassert>\n#include <vector>\n#define NDEBUG\nvoid on(int x) { assert(x); }\n"
                  "#include <assert.h>\nvoid off(int x) { assert(x); }",
 }
