@@ -1,17 +1,8 @@
 #include "allocs/size.h"
 
+#include "base/wrapping.h"
+
 #include "graph/identity.h"
-
-/* Arithmetic on sizes wraps. */
-static int64_t times(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
-
-static int64_t plus(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-}
 
 static bool is_tagged(const struct size *size)
 {
@@ -24,7 +15,7 @@ static void add_term(struct size *size, struct size_term term)
         struct size_term *known = &size->terms[i];
         if (known->atom != term.atom || known->unit != term.unit || known->offset != term.offset)
             continue;
-        known->coefficient = plus(known->coefficient, term.coefficient);
+        known->coefficient = wrapping_sum(known->coefficient, term.coefficient);
         if (known->coefficient == 0)
             for (size->count--; i < size->count; i++)
                 size->terms[i] = size->terms[i + 1];
@@ -63,9 +54,9 @@ struct size size_of_type(struct c_types *types, uint32_t type, const char *spell
 
 int64_t term_bytes(const struct c_types *types, const struct size_term *term)
 {
-    return times(term->coefficient, term->offset >= 0 ? term->offset
-                                    : term->unit      ? c_type(types, term->unit)->bytes
-                                                      : 1);
+    return wrapping_product(term->coefficient, term->offset >= 0 ? term->offset
+                                               : term->unit      ? c_type(types, term->unit)->bytes
+                                                                 : 1);
 }
 
 bool size_is_constant(const struct size *size)
@@ -139,7 +130,7 @@ static void add_all(struct size *result, const struct size *size, int64_t scale)
 {
     for (uint32_t i = 0; i < size->count; i++) {
         struct size_term term = size->terms[i];
-        term.coefficient = times(term.coefficient, scale);
+        term.coefficient = wrapping_product(term.coefficient, scale);
         add_term(result, term);
     }
 }
@@ -155,7 +146,7 @@ static void drop_rounding(const struct c_types *types, struct size *size, int64_
         bool is_alignment = term->unit && i > 0 && term_bytes(types, term) == alignment &&
                             !c_type_is_record(types, term->unit);
         if (!term->atom && (!term->unit || is_alignment))
-            added = plus(added, term_bytes(types, term));
+            added = wrapping_sum(added, term_bytes(types, term));
         else
             add_term(&rest, *term);
     }
@@ -174,7 +165,7 @@ static void multiply_terms(struct size *result, const struct size *a, const stru
             struct size_term x = a->terms[i];
             struct size_term y = b->terms[k];
             struct size_term product = x.unit ? x : y;
-            product.coefficient = times(x.coefficient, y.coefficient);
+            product.coefficient = wrapping_product(x.coefficient, y.coefficient);
             product.atom = x.atom && y.atom ? x.atom * y.atom : x.atom | y.atom;
             product.parameters = x.parameters | y.parameters;
             product.has_other_factor = x.has_other_factor || y.has_other_factor ||
@@ -286,9 +277,9 @@ static void compute_value(enum gim_op op, struct size *result, const struct size
     int64_t y = b->value;
     result->has_value = a->has_value && b->has_value && (y > 0 || (op != OP_DIVIDE && op != OP_REMAINDER));
     switch (result->has_value ? op : OP_NONE) {
-    case OP_ADD: result->value = plus(x, y); break;
-    case OP_SUBTRACT: result->value = plus(x, times(y, -1)); break;
-    case OP_MULTIPLY: result->value = times(x, y); break;
+    case OP_ADD: result->value = wrapping_sum(x, y); break;
+    case OP_SUBTRACT: result->value = wrapping_sum(x, wrapping_product(y, -1)); break;
+    case OP_MULTIPLY: result->value = wrapping_product(x, y); break;
     case OP_DIVIDE: result->value = x / y; break;
     case OP_REMAINDER: result->value = x % y; break;
     case OP_BIT_AND: result->value = x & y; break;
@@ -368,7 +359,7 @@ struct size size_unary(enum gim_op op, const struct size *a)
     result.count = 0;
     add_all(&result, &x, -1);
     add_term(&result, (struct size_term){.coefficient = op == OP_BIT_NOT ? -1 : 0, .offset = -1});
-    result.value = op == OP_BIT_NOT ? ~x.value : times(x.value, -1);
+    result.value = op == OP_BIT_NOT ? ~x.value : wrapping_product(x.value, -1);
     return result;
 }
 
@@ -397,7 +388,7 @@ static int64_t common_divisor(int64_t a, int64_t b)
         a = b;
         b = rest;
     }
-    return a < 0 ? times(a, -1) : a;
+    return a < 0 ? wrapping_product(a, -1) : a;
 }
 
 /* The terms of one unit, from two alternatives. */
@@ -486,8 +477,8 @@ bool size_exceeds(const struct c_types *types, const struct size *needed, const 
                 is_comparable |= sides[1].terms[k].atom == term->atom;
             if (!is_comparable)
                 return false;
-            add_term(&excess, (struct size_term){times(term_bytes(types, term), side ? -1 : 1), term->atom,
-                                                 .offset = -1});
+            add_term(&excess, (struct size_term){wrapping_product(term_bytes(types, term), side ? -1 : 1),
+                                                 term->atom, .offset = -1});
         }
     bool grows = false;
     int64_t constant = 0;

@@ -49,11 +49,6 @@ bool datafile_read(const char *path, bool (*read)(void *context, const struct da
     return true;
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 bool datafile_list(const char *folder, const char *suffix, string_vec *paths)
 {
     g_autoptr(GError) error = NULL;
@@ -63,6 +58,6 @@ bool datafile_list(const char *folder, const char *suffix, string_vec *paths)
     for (const char *name; (name = g_dir_read_name(listing));)
         if (g_str_has_suffix(name, suffix))
             vec_push(paths, g_build_filename(folder, name, NULL));
-    vec_sort(paths, compare_paths);
+    strings_sort(paths);
     return true;
 }

@@ -52,6 +52,16 @@ uint32_t *ids_new_unset(size_t count)
     return ids;
 }
 
+static int compare_strings(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+void strings_sort(string_vec *strings)
+{
+    vec_sort(strings, compare_strings);
+}
+
 void strings_free(string_vec *strings)
 {
     VEC_EACH (string, strings)

@@ -52,6 +52,8 @@ void ids_sort_unique(id_vec *ids);
 /* A new array of `count` times NO_ID. */
 uint32_t *ids_new_unset(size_t count);
 
+/* Sorts by bytes. */
+void strings_sort(string_vec *strings);
 /* Frees each string, then the vector. */
 void strings_free(string_vec *strings);
 

@@ -55,37 +55,13 @@ static struct adjacency index_steps(struct step_graph *graph, bool is_forward)
     return next;
 }
 
-/* Appends the places not yet visited that `start` leads to, each after those that it leads to. `cursors`
- * has each place's next edge, or NO_ID before its visit. */
-static void visit(const struct adjacency *next, uint32_t start, uint32_t *cursors, id_vec *stack,
-                  id_vec *order)
-{
-    if (cursors[start] != NO_ID)
-        return;
-    cursors[start] = next->starts[start];
-    vec_push(stack, start);
-    while (stack->count) {
-        uint32_t place = vec_last(stack);
-        if (cursors[place] == next->starts[place + 1]) {
-            vec_push(order, vec_pop(stack));
-            continue;
-        }
-        uint32_t target = next->targets.items[cursors[place]++];
-        if (cursors[target] == NO_ID) {
-            cursors[target] = next->starts[target];
-            vec_push(stack, target);
-        }
-    }
-}
-
 static id_vec postorder(const struct adjacency *next, uint32_t place_count)
 {
-    g_autofree uint32_t *cursors = ids_new_unset(place_count);
-    id_vec order = {0}, stack = {0};
+    g_autofree bool *is_seen = g_new0(bool, place_count + 1);
+    id_vec order = {0};
     for (uint32_t place = 0; place < place_count; place++)
         if (next->starts[place] != next->starts[place + 1])
-            visit(next, place, cursors, &stack, &order);
-    vec_free(&stack);
+            adjacency_postorder(next, place, is_seen, &order);
     return order;
 }
 
@@ -93,18 +69,17 @@ static id_vec postorder(const struct adjacency *next, uint32_t place_count)
 static void merge_loops(struct step_graph *graph)
 {
     struct adjacency next = index_steps(graph, true), previous = index_steps(graph, false);
-    id_vec order = postorder(&next, graph->place_count), stack = {0}, loop = {0};
-    g_autofree uint32_t *cursors = ids_new_unset(graph->place_count);
+    id_vec order = postorder(&next, graph->place_count), loop = {0};
+    g_autofree bool *is_seen = g_new0(bool, graph->place_count + 1);
     while (order.count) {
         uint32_t root = vec_pop(&order);
-        visit(&previous, root, cursors, &stack, &loop);
+        adjacency_postorder(&previous, root, is_seen, &loop);
         VEC_EACH (place, &loop)
             if (*place != root)
                 merge(graph, *place, root);
         loop.count = 0;
     }
     vec_free(&order);
-    vec_free(&stack);
     vec_free(&loop);
     adjacency_free(&next);
     adjacency_free(&previous);

@@ -10,14 +10,9 @@
 #define LIST_END "End of search list.\n"
 #define ABSENT_FOLDER "ignoring nonexistent directory \""
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void sort_unique(string_vec *texts)
 {
-    vec_sort(texts, compare_texts);
+    strings_sort(texts);
     uint32_t kept = 0;
     VEC_EACH (text, texts) {
         if (kept && g_str_equal(texts->items[kept - 1], *text))

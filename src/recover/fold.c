@@ -44,12 +44,6 @@ static const struct statement *slot_statement(const struct folder *folder, uint3
     return block->exit == EXIT_LABELS ? block->statement : NULL;
 }
 
-static bool is_private(const struct variable *variable)
-{
-    return !variable->is_addressed &&
-           (variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER);
-}
-
 /* Whether a value reads `variable`, or with NULL, memory that a call or a store through a pointer can change.
  */
 static bool reads(const struct expr *expr, const struct variable *variable, bool is_address)
@@ -57,7 +51,7 @@ static bool reads(const struct expr *expr, const struct variable *variable, bool
     if (!expr)
         return false;
     if (expr->op == OP_DECL)
-        return !is_address && (variable ? expr->variable == variable : !is_private(expr->variable));
+        return !is_address && (variable ? expr->variable == variable : !variable_is_private(expr->variable));
     if (!variable && !is_address &&
         (expr->op == OP_MEMORY || expr->op == EXPR_TEXT || expr->op == EXPR_ELEMENT))
         return !expr_is_read_only(expr);
@@ -108,7 +102,7 @@ static bool slot_changes(const struct folder *folder, uint32_t slot, const struc
     while (storage->op != OP_DECL && storage->op != OP_MEMORY && storage->op != EXPR_TEXT && storage->count)
         storage = storage->operands[0];
     /* No name of the user's overlays a temporary. */
-    if (storage->op == OP_DECL && (is_private(storage->variable) || storage->variable->is_temporary))
+    if (storage->op == OP_DECL && (variable_is_private(storage->variable) || storage->variable->is_temporary))
         return reads(value, storage->variable, false);
     return reads(value, NULL, false);
 }

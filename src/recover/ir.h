@@ -274,4 +274,11 @@ static inline bool value_is_integral(struct value_type type)
     return type.kind == VALUE_INTEGER || type.kind == VALUE_UNSIGNED;
 }
 
+/* No pointer and no callee can reach it. */
+static inline bool variable_is_private(const struct variable *variable)
+{
+    return !variable->is_addressed &&
+           (variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER);
+}
+
 #endif

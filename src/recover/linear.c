@@ -1,14 +1,6 @@
 #include "recover/linear.h"
 
-static int64_t times(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
-
-static int64_t plus(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-}
+#include "base/wrapping.h"
 
 int64_t linear_wrap(int64_t value, uint32_t bytes)
 {
@@ -19,14 +11,14 @@ int64_t linear_wrap(int64_t value, uint32_t bytes)
 void linear_add_term(struct linear *sum, struct term term)
 {
     if (!term.factor && !term.atom) {
-        sum->constant = plus(sum->constant, term.coefficient);
+        sum->constant = wrapping_sum(sum->constant, term.coefficient);
         return;
     }
     for (uint32_t i = 0; i < sum->count; i++) {
         struct term *known = &sum->terms[i];
         if (known->factor != term.factor || !expr_same(known->atom, term.atom))
             continue;
-        known->coefficient = plus(known->coefficient, term.coefficient);
+        known->coefficient = wrapping_sum(known->coefficient, term.coefficient);
         if (known->coefficient == 0) {
             for (sum->count--; i < sum->count; i++)
                 sum->terms[i] = sum->terms[i + 1];
@@ -67,8 +59,8 @@ static bool add_product(struct linear *sum, struct expr *product, int64_t scale,
             if (a.atom && b.atom)
                 return false;
             linear_add_term(&sides[2],
-                            (struct term){times(a.coefficient, b.coefficient), a.factor ? a.factor : b.factor,
-                                          a.atom ? a.atom : b.atom});
+                            (struct term){wrapping_product(a.coefficient, b.coefficient),
+                                          a.factor ? a.factor : b.factor, a.atom ? a.atom : b.atom});
         }
     sum->is_too_long |= sides[2].is_too_long;
     for (uint32_t i = 0; i <= sides[2].count; i++)
@@ -91,7 +83,8 @@ static bool add_operation(struct linear *sum, struct expr *expr, int64_t scale, 
 {
     switch (value_is_integral(expr->type) ? expr->op : OP_NONE) {
     case OP_INTEGER:
-        sum->constant = plus(sum->constant, times(scale, linear_wrap(expr->integer, expr->type.bytes)));
+        sum->constant = wrapping_sum(sum->constant,
+                                     wrapping_product(scale, linear_wrap(expr->integer, expr->type.bytes)));
         return true;
     case OP_DECL:
         if (expr->variable->is_kept)
@@ -100,12 +93,12 @@ static bool add_operation(struct linear *sum, struct expr *expr, int64_t scale, 
     case OP_ADD:
     case OP_SUBTRACT:
         linear_add(sum, expr->operands[0], scale, depth);
-        linear_add(sum, expr->operands[1], expr->op == OP_ADD ? scale : times(scale, -1), depth);
+        linear_add(sum, expr->operands[1], expr->op == OP_ADD ? scale : wrapping_product(scale, -1), depth);
         return true;
     case OP_BIT_NOT:
     case OP_NEGATE:
-        linear_add(sum, expr->operands[0], times(scale, -1), depth);
-        sum->constant = plus(sum->constant, expr->op == OP_BIT_NOT ? times(scale, -1) : 0);
+        linear_add(sum, expr->operands[0], wrapping_product(scale, -1), depth);
+        sum->constant = wrapping_sum(sum->constant, expr->op == OP_BIT_NOT ? wrapping_product(scale, -1) : 0);
         return true;
     case OP_MULTIPLY: return add_product(sum, expr, scale, depth);
     case OP_CONVERT:
@@ -155,9 +148,9 @@ struct expr *linear_expr(struct routine *routine, const struct linear *sum, stru
     for (uint32_t i = 0; i <= sum->count; i++) {
         int64_t coefficient = linear_wrap(term_at(sum, i).coefficient, type.bytes);
         if (i != lead && coefficient)
-            result =
-                EXPR(routine, coefficient < 0 ? OP_SUBTRACT : OP_ADD, type, result,
-                     term_expr(routine, term_at(sum, i), times(coefficient, coefficient < 0 ? -1 : 1), type));
+            result = EXPR(routine, coefficient < 0 ? OP_SUBTRACT : OP_ADD, type, result,
+                          term_expr(routine, term_at(sum, i),
+                                    wrapping_product(coefficient, coefficient < 0 ? -1 : 1), type));
     }
     return result;
 }

@@ -1,5 +1,7 @@
 #include "recover/polynomial.h"
 
+#include "base/wrapping.h"
+
 #include "recover/linear.h"
 
 #include <string.h>
@@ -10,11 +12,6 @@ static int compare_atoms(const struct monomial *a, const struct monomial *b)
         if (a->atoms[i] != b->atoms[i])
             return a->atoms[i] > b->atoms[i] ? -1 : 1;
     return 0;
-}
-
-static int64_t wrapping_product(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a * (uint64_t)b);
 }
 
 static poly poly_new(struct arena *arena, const struct monomial *terms, uint32_t count)

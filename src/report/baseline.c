@@ -166,11 +166,6 @@ bool baseline_may_replace(const char *path)
                       path);
 }
 
-static int compare_lines(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 void baseline_print(const finding_vec *findings, struct sources *sources, FILE *stream)
 {
     g_autoptr(GRegex) positions = positions_pattern();
@@ -186,7 +181,7 @@ void baseline_print(const finding_vec *findings, struct sources *sources, FILE *
         vec_push(&lines, json_dumps(entry, 0));
         json_decref(entry);
     }
-    vec_sort(&lines, compare_lines);
+    strings_sort(&lines);
     fprintf(stream, "{\"" BASELINE_KEY "\": %d, \"findings\": [", BASELINE_VERSION);
     VEC_EACH (line, &lines)
         fprintf(stream, "%s\n %s", line == lines.items ? "" : ",", *line);

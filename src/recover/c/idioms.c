@@ -2,19 +2,13 @@
 #include "recover/c/c.h"
 #include "recover/ssa.h"
 
-static bool is_private(const struct variable *variable)
-{
-    return !variable->is_addressed &&
-           (variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER);
-}
-
 /* Whether it does so other than by way of `through`. */
 static bool reads_memory(const struct expr *expr, const struct variable *through)
 {
     if (!expr || (expr->op == OP_ADDRESS && expr->operands[0]->op == OP_DECL))
         return false;
     if (expr->op == OP_DECL)
-        return !is_private(expr->variable) && !expr->variable->is_temporary;
+        return !variable_is_private(expr->variable) && !expr->variable->is_temporary;
     if (expr->op == OP_CALL || expr->op == OP_MEMORY)
         if (!through || !expr_mentions(expr, through))
             return true;
@@ -102,7 +96,7 @@ static bool raise_increment(struct c_function *f, struct statement *save, struct
     struct survey found = {.old = old};
     survey(&found, *target, false);
     survey(&found, *value, false);
-    bool is_own = bump->target->op == OP_DECL && is_private(bump->target->variable);
+    bool is_own = bump->target->op == OP_DECL && variable_is_private(bump->target->variable);
     if (!step || found.mentions != 1 || found.is_irregular || contains(*target, bump->target) ||
         contains(*value, bump->target) ||
         (!is_own && (found.touches_memory || reads_memory(*value, old) ||

@@ -1,16 +1,14 @@
 /* Offsets wrap at 64 bits, so any sum or product of that width can be taken apart. */
 #include "recover/c/offsets.h"
 
-static int64_t times(int64_t left, int64_t right)
-{
-    return (int64_t)((uint64_t)left * (uint64_t)right);
-}
+#include "base/wrapping.h"
 
 static bool take_apart(struct c_function *f, struct c_offset *offset, const struct expr *value,
                        int64_t factor, unsigned room)
 {
     if (value->op == OP_INTEGER) {
-        offset->constant = (int64_t)((uint64_t)offset->constant + (uint64_t)times(value->integer, factor));
+        offset->constant =
+            (int64_t)((uint64_t)offset->constant + (uint64_t)wrapping_product(value->integer, factor));
         return true;
     }
     struct expr *const *operands = value->operands;
@@ -21,17 +19,18 @@ static bool take_apart(struct c_function *f, struct c_offset *offset, const stru
         if (!value_is_integral(operands[0]->type) || operands[0]->type.bytes > 8)
             break;
         return take_apart(f, offset, operands[0], factor, room);
-    case OP_NEGATE: return take_apart(f, offset, operands[0], times(factor, -1), room);
+    case OP_NEGATE: return take_apart(f, offset, operands[0], wrapping_product(factor, -1), room);
     case OP_MULTIPLY:
         if (operands[1]->op != OP_INTEGER)
             break;
-        return take_apart(f, offset, operands[0], times(factor, operands[1]->integer), room);
+        return take_apart(f, offset, operands[0], wrapping_product(factor, operands[1]->integer), room);
     case OP_ADD:
     case OP_SUBTRACT:
         if (offset->count + 2 > room)
             break;
         return take_apart(f, offset, operands[0], factor, room - 1) &&
-               take_apart(f, offset, operands[1], value->op == OP_ADD ? factor : times(factor, -1), room);
+               take_apart(f, offset, operands[1], value->op == OP_ADD ? factor : wrapping_product(factor, -1),
+                          room);
     default: break;
     }
     if (offset->count == C_MOST_TERMS)

@@ -72,11 +72,6 @@ static struct expr *raised_variable(struct fortran *f, struct variable *variable
                                                     : fortran_value(f, name);
 }
 
-static struct expr *raised_list(struct routine *routine, uint32_t count, struct expr *const *items)
-{
-    return fortran_raised(expr_new(routine, OP_LIST, value_type_of(VALUE_VOID, 0), count, items));
-}
-
 static void raise_assign(struct assigns *assigns, struct assigned *assigned, struct statement *statement)
 {
     struct routine *routine = &assigns->f->routine;

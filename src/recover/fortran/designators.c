@@ -1,4 +1,5 @@
 /* What storage and addresses stand for: variables, elements, substrings and values passed by reference. */
+#include "recover/fortran/descriptor.h"
 #include "recover/fortran/heading.h"
 #include "recover/fortran/places.h"
 
@@ -63,13 +64,6 @@ struct expr *raised_string(struct fortran *f, const char *bytes, int64_t length)
     return string;
 }
 
-static struct expr *bare(struct expr *address)
-{
-    while (address->op == OP_CONVERT && address->operands[0]->type.kind == VALUE_POINTER)
-        address = address->operands[0];
-    return address;
-}
-
 static bool holds_characters(const struct unit *unit, uint32_t type)
 {
     while (type_resolved(unit, type)->kind == TYPE_ARRAY)
@@ -101,7 +95,7 @@ static bool is_array(struct fortran *f, const struct expr *raised)
 /* The storage at an address that needs no arithmetic, or NULL. */
 static struct expr *whole_at(struct fortran *f, struct expr *address)
 {
-    address = bare(address);
+    address = fortran_bare_address(address);
     if (address->op == OP_ADDRESS)
         return raise_storage(f, address->operands[0]);
     if (address->op == OP_DECL && (fortran_symbol(f, address->variable)->is_indirect || address->is_raised))
@@ -120,7 +114,7 @@ static bool picks_character(const struct fortran *f, const struct expr *storage)
 static struct expr *string_start(struct fortran *f, struct expr *address, struct linear *start)
 {
     const struct unit *unit = f->routine.unit;
-    for (address = bare(address);; address = bare(address)) {
+    for (address = fortran_bare_address(address);; address = fortran_bare_address(address)) {
         struct expr *storage = address->op == OP_ADDRESS ? address->operands[0] : NULL;
         if (address->op == OP_POINTER_ADD) {
             linear_add(start, address->operands[1], 1, LINEAR_SAME_WIDTH);
@@ -321,11 +315,11 @@ struct expr *fortran_referent(struct fortran *f, struct expr *address, struct ex
         return located;
     if (is_text_address(f, address)) {
         struct expr *text = raise_text(f, address, length, false);
-        bool is_copy = bare(address)->op == EXPR_BOXED && is_designator(text);
+        bool is_copy = fortran_bare_address(address)->op == EXPR_BOXED && is_designator(text);
         return is_copy ? RAISED(f, OP_PAREN, TEXT_TYPE, text) : text;
     }
-    if (bare(address)->op == EXPR_BOXED)
-        return raise_boxed(f, bare(address));
+    if (fortran_bare_address(address)->op == EXPR_BOXED)
+        return raise_boxed(f, fortran_bare_address(address));
     struct expr *whole = whole_at(f, address);
     return whole ? whole
                  : routine_refuse(&f->routine, address->op == OP_INTEGER ? "an absent optional argument"

@@ -91,6 +91,12 @@ struct expr *fortran_referent(struct fortran *f, struct expr *address, struct ex
 struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, struct expr *index);
 /* A raised node whose operands are raised already. */
 struct expr *fortran_raised(struct expr *expr);
+
+static inline struct expr *raised_list(struct routine *routine, uint32_t count, struct expr *const *items)
+{
+    return fortran_raised(expr_new(routine, OP_LIST, value_type_of(VALUE_VOID, 0), count, items));
+}
+
 struct expr *fortran_intrinsic(struct fortran *f, const char *name, struct value_type type, uint32_t count,
                                struct expr *const *arguments);
 

@@ -24,9 +24,8 @@ void fortran_separate_internals(struct fortran *f)
         VEC_EACH (statement, &(*block)->statements)
             if ((*statement)->kind == STATEMENT_CALL &&
                 g_str_equal(expr_callee((*statement)->value), "__builtin_trap"))
-                **statement = (struct statement){
-                    .kind = STATEMENT_KEYWORD,
-                    .text = "ERROR STOP",
-                    .line = (*statement)->line,
-                    .value = fortran_raised(expr_new(routine, OP_LIST, (struct value_type){0}, 0, NULL))};
+                **statement = (struct statement){.kind = STATEMENT_KEYWORD,
+                                                 .text = "ERROR STOP",
+                                                 .line = (*statement)->line,
+                                                 .value = raised_list(routine, 0, NULL)};
 }

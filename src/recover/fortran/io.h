@@ -73,7 +73,7 @@ void io_raise_stop(struct fortran *f, struct statement *statement);
 
 static inline struct expr *io_list(struct fortran *f, uint32_t count, struct expr *const *items)
 {
-    return fortran_raised(expr_new(&f->routine, OP_LIST, value_type_of(VALUE_VOID, 0), count, items));
+    return raised_list(&f->routine, count, items);
 }
 
 #endif

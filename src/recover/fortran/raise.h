@@ -83,4 +83,9 @@ void symbol_read_type(struct fortran *f, struct fortran_symbol *symbol, uint32_t
 /* Frees an intrinsic's name for use, and returns the name to call it by. */
 const char *symbols_make_way(struct fortran *f, const char *intrinsic, struct value_type argument);
 
+static inline struct expr *text_at(struct fortran *f, struct expr *address, struct expr *length)
+{
+    return EXPR(&f->routine, EXPR_TEXT, TEXT_TYPE, address, length);
+}
+
 #endif

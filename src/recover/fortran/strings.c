@@ -12,11 +12,6 @@ struct buffers {
     struct map filled;   /* the variables that point to values */
 };
 
-static struct expr *text_at(struct fortran *f, struct expr *address, struct expr *length)
-{
-    return EXPR(&f->routine, EXPR_TEXT, TEXT_TYPE, address, length);
-}
-
 static struct expr *through_pointer(void *context, struct expr *expr)
 {
     struct buffers *buffers = context;

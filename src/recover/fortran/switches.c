@@ -60,11 +60,6 @@ void switches_mark_calls(struct fortran *f)
     }
 }
 
-static struct expr *raised_list(struct routine *routine, uint32_t count, struct expr *const *items)
-{
-    return fortran_raised(expr_new(routine, OP_LIST, value_type_of(VALUE_VOID, 0), count, items));
-}
-
 static void add_case_labels(struct routine *routine, const struct block *block, const char *prefix,
                             expr_vec *list)
 {

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-static struct expr *text_at(struct fortran *f, struct expr *address, struct expr *length)
-{
-    return EXPR(&f->routine, EXPR_TEXT, TEXT_TYPE, address, length);
-}
-
 static bool is_equal(struct expr *a, struct expr *b)
 {
     int64_t difference;
