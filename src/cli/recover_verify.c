@@ -150,7 +150,7 @@ static bool run_program(struct verifier *v, enum version version, struct outcome
 {
     g_autofree char *input =
         g_canonicalize_filename(v->command->input ? v->command->input : "/dev/null", NULL);
-    struct job_streams streams = {input, path_in(v, version, 0, ".out"), "/dev/null"};
+    struct job_streams streams = {input, path_in(v, version, 0, ".out"), "/dev/null", NULL};
     /* One name for both, since a program may print its own. */
     int error =
         jobs_start_with(&v->jobs, 0, (char *[]){(char *)"./program", NULL}, v->folders[version], streams);

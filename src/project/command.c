@@ -1,5 +1,6 @@
 #include "project/command.h"
 
+#include "project/environment.h"
 #include "project/flags.h"
 #include "project/words.h"
 
@@ -18,23 +19,35 @@ static bool is_wrap(const string_vec *words, uint32_t at)
     return g_str_equal(name, "gimlet") && at + 1 < words->count && g_str_equal(words->items[at + 1], "wrap");
 }
 
-uint32_t command_take_compiler(struct unit_command *command, const string_vec *words)
-{
-    uint32_t at = 0;
-    while (at < words->count && (is_launcher(words->items[at]) || is_wrap(words, at)))
-        at += is_wrap(words, at) ? 2 : 1;
-    if (at == words->count || words->items[at][0] == '-')
-        return at;
-    const char *program = words->items[at];
-    vec_push(&command->compiler,
-             strchr(program, '/') ? path_from(command->directory, program) : g_strdup(program));
-    return at + 1;
-}
-
 static void replace(char **field, char *text)
 {
     g_free(*field);
     *field = text;
+}
+
+uint32_t command_take_compiler(struct unit_command *command, const string_vec *words)
+{
+    g_autofree char *directory = g_strdup(command->directory);
+    uint32_t at = 0;
+    for (uint32_t before = UINT32_MAX; at != before && at < words->count;) {
+        before = at;
+        if (is_wrap(words, at))
+            at += 2;
+        else if (is_launcher(words->items[at]))
+            at++;
+        else
+            at = environment_take(&command->environment, &command->directory, words, at);
+    }
+    if (command->source && !g_str_equal(directory, command->directory))
+        replace(&command->source, path_from(directory, command->source));
+    if (at == words->count || words->items[at][0] == '-')
+        return at;
+    const char *program = words->items[at];
+    vec_push(&command->compiler,
+             strchr(program, '/')
+                 ? path_from(command->directory, program)
+                 : environment_find_program(&command->environment, command->directory, program));
+    return at + 1;
 }
 
 static bool names_source(const struct unit_command *command, const char *word)
@@ -183,6 +196,7 @@ char *command_key(const struct unit_command *command)
     GString *key = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         g_string_append_printf(key, "%zu:%s", fields[i] ? strlen(fields[i]) : 0, fields[i] ? fields[i] : "");
+    words_append_key(key, &command->environment);
     words_append_key(key, &command->compiler);
     words_append_key(key, &command->flags);
     return g_string_free(key, FALSE);
@@ -195,6 +209,7 @@ void command_free(struct unit_command *command)
     g_free(command->object);
     g_free(command->forced_language);
     g_free(command->module_folder);
+    strings_free(&command->environment);
     strings_free(&command->compiler);
     strings_free(&command->flags);
     strings_free(&command->foreign_flags);

@@ -14,12 +14,13 @@ struct unit_command {
     char *precompiled;               /* the value of -include-pch, or NULL */
     const char *after;               /* the pass to export after, or NULL */
     const struct language *language; /* NULL if it is none of ours */
+    string_vec environment;          /* changes to it, from `env` and VAR=value; see environment.h */
     string_vec compiler;
     string_vec flags;         /* none of them writes a file */
     string_vec foreign_flags; /* Clang's, which were left out */
 };
 
-/* Takes the compiler from the head of a command line, past ccache and its like.
+/* Takes the compiler from the head of a command line, past `env`, assignments, ccache and its like.
  * Returns the index of the first argument. */
 uint32_t command_take_compiler(struct unit_command *command, const string_vec *words);
 /* Takes the arguments from `first` on. The directory and the source must be set. */

@@ -122,7 +122,9 @@ static void spawn(struct run *run, uint32_t id)
     task->exporter->add_arguments(&argv, task->tool, command, &task->paths);
     vec_push(&argv, NULL);
     task->state = TASK_RUNNING;
-    task->start_error = jobs_start(&run->jobs, id, argv.items, command->directory, task->log);
+    task->start_error =
+        jobs_start_with(&run->jobs, id, argv.items, command->directory,
+                        (struct job_streams){"/dev/null", task->log, NULL, &command->environment});
     if (task->start_error)
         end_task(run, task, TASK_FAILED);
     strings_free(&argv);
@@ -146,8 +148,8 @@ static void start_header(struct run *run, uint32_t number)
     string_vec argv = {0};
     shared_header_add_arguments(&argv, header);
     vec_push(&argv, NULL);
-    if (jobs_start(&run->jobs, run->tasks.count + number, argv.items, header->command->directory,
-                   "/dev/null"))
+    if (jobs_start_with(&run->jobs, run->tasks.count + number, argv.items, header->command->directory,
+                        (struct job_streams){"/dev/null", "/dev/null", NULL, &header->command->environment}))
         shared_header_end(header, false);
     strings_free(&argv);
 }

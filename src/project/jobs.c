@@ -1,6 +1,7 @@
 #include "project/jobs.h"
 
 #include "base/diag.h"
+#include "project/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -62,7 +63,8 @@ bool jobs_open(struct jobs *jobs)
 
 int jobs_start(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory, const char *log)
 {
-    return jobs_start_with(jobs, id, argv, directory, (struct job_streams){"/dev/null", log, NULL});
+    return jobs_start_with(jobs, id, argv, directory,
+                           (struct job_streams){.input = "/dev/null", .output = log});
 }
 
 int jobs_start_with(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory,
@@ -84,8 +86,9 @@ int jobs_start_with(struct jobs *jobs, uint32_t id, char *const *argv, const cha
     /* GCC takes the spelling of its working directory from here. */
     jobs->environment = g_environ_setenv(jobs->environment, "PWD", directory, TRUE);
 
+    g_auto(GStrv) environment = environment_apply(g_strdupv(jobs->environment), streams.environment);
     pid_t process;
-    int error = posix_spawnp(&process, argv[0], &actions, &attributes, argv, jobs->environment);
+    int error = posix_spawnp(&process, argv[0], &actions, &attributes, argv, environment);
     if (!error)
         vec_push(&jobs->running, (struct job){process, id});
     posix_spawnattr_destroy(&attributes);

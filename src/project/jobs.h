@@ -30,6 +30,7 @@ int jobs_start(struct jobs *jobs, uint32_t id, char *const *argv, const char *di
 /* The same with a file for each standard stream. `errors` may be NULL, to go with the output. */
 struct job_streams {
     const char *input, *output, *errors;
+    const string_vec *environment; /* changes to it, or NULL; see environment.h */
 };
 int jobs_start_with(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory,
                     struct job_streams streams);

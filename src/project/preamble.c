@@ -2,6 +2,7 @@
  * #include under one. */
 #include "project/preamble.h"
 
+#include "project/environment.h"
 #include "project/standard_headers.h"
 #include "project/words.h"
 
@@ -208,8 +209,9 @@ static bool take_folders(struct reader *reader)
                                             "-X",         "-Wp",   "-nostd", "--no-std", "-traditional",
                                             "-fpreproce", "-fdir", "-finp",  "-specs",   "--specs"};
     const struct unit_command *command = reader->command;
+    g_auto(GStrv) environment = environment_apply(g_get_environ(), &command->environment);
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-        if (g_getenv(variables[i]))
+        if (g_environ_getenv(environment, variables[i]))
             return false;
     VEC_EACH (flag, &command->flags) {
         bool is_known = g_str_has_prefix(*flag, "-isystem") || g_str_has_prefix(*flag, "-iquote");

@@ -96,6 +96,7 @@ void shared_headers_plan(shared_header_vec *planned, const sharing_units *units,
             continue;
         g_autoptr(GString) key = g_string_new(NULL);
         words_append_key(key, &(*unit)->tool->program);
+        words_append_key(key, &command->environment);
         words_append_key(key, &command->flags);
         g_string_append(key, command->directory);
         if (!g_hash_table_contains(numbers, key->str)) {
