@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 /* Clang's parser recurses along an else-if chain. Only the pages that are touched cost anything. */
 enum { STACK_BYTES = 512 << 20 };
@@ -26,6 +27,28 @@ static enum clang_exit cannot_write(const char *path)
     return CLANG_EXIT_TROUBLE;
 }
 
+struct input_list {
+    struct tables *out;
+    CXTranslationUnit unit;
+    struct map seen;
+};
+
+static void add_input(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
+                      CXClientData data)
+{
+    struct input_list *list = data;
+    g_autofree char *path = string_taken(clang_getFileName(file));
+    struct gim_input input = {.file = tables_string(list->out, path)};
+    if (!map_add(&list->seen, input.file))
+        return;
+    size_t size = 0;
+    const char *content = clang_getFileContents(list->unit, file, &size);
+    input.digest = content ? XXH3_64bits(content, size) : 0;
+    if (clang_Location_isInSystemHeader(clang_getLocationForOffset(list->unit, file, 0)))
+        input.flags = INPUT_IS_SYSTEM;
+    vec_push(&list->out->inputs, input);
+}
+
 static void describe_unit(struct tables *out, char **argv, const struct parsed *parsed)
 {
     g_autofree char *directory = g_get_current_dir();
@@ -38,6 +61,10 @@ static void describe_unit(struct tables *out, char **argv, const struct parsed *
     out->header.directory = tables_string(out, directory);
     out->header.object = tables_string(out, argv[ARGUMENT_OBJECT]);
     out->header.producer = tables_string(out, producer);
+    struct input_list inputs = {out, parsed->unit, {0}};
+    clang_getInclusions(parsed->unit, add_input, &inputs);
+    map_free(&inputs.seen);
+    out->contents.holds = HOLDS_INPUTS | HOLDS_SIZEOF;
 }
 
 static enum clang_exit export_unit(char **argv)

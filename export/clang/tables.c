@@ -84,6 +84,14 @@ static void append_padded(GString *bytes, const void *table, size_t size)
     g_string_append_len(bytes, padding, (gssize)(-size % sizeof padding));
 }
 
+static void append_optional(GString *bytes, enum gim_table table, const void *records, uint32_t count,
+                            size_t each)
+{
+    struct gim_table_header before = {table, count, count * each};
+    append_padded(bytes, &before, sizeof before);
+    append_padded(bytes, records, before.size);
+}
+
 bool tables_write(struct tables *out, const char *path)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -91,7 +99,12 @@ bool tables_write(struct tables *out, const char *path)
 #define X(name, field, type)                                                                                 \
     out->header.counts[TABLE_##name] = out->field.count;                                                     \
     append_padded(bytes, out->field.items, out->field.count * sizeof(type));
-    GIM_TABLES(X)
+    GIM_CORE_TABLES(X)
+#undef X
+    append_padded(bytes, &out->contents, sizeof out->contents);
+#define X(name, field, type)                                                                                 \
+    append_optional(bytes, TABLE_##name, out->field.items, out->field.count, sizeof(type));
+    GIM_OPTIONAL_TABLES(X)
 #undef X
     memcpy(out->header.magic, GIM_MAGIC,
            sizeof out->header.magic); // NOLINT(bugprone-not-null-terminated-result)

@@ -15,6 +15,7 @@ struct node_facts {
 
 struct tables {
     struct gim_header header;
+    struct gim_contents contents;
 #define X(name, field, type) VEC(type) field; /* NOLINT(bugprone-macro-parentheses) */
     GIM_TABLES(X)
 #undef X

@@ -23,6 +23,9 @@ struct exporter {
     void export_function(function *fun);
     void export_original(function *fun);
     void export_symbols();
+    // `scratch` is a folder of gimlet's own, whose files are not the user's inputs; or null.
+    static void start_reading(const char *scratch);
+    void export_inputs();
     void note_throw_starts(tree function);
     bool mentions(tree t) const
     {

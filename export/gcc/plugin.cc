@@ -1,7 +1,7 @@
 // Hooks the exporter into GCC.
 // Arguments: output=FILE; object=FILE for the object that the user's build makes of this unit;
-// after=PASS[,PASS...] or after=all. Without output, embed=FOLDER compiles as usual and stores the unit
-// in the object; FOLDER is where the build runs.
+// scratch=FOLDER for gimlet's own files; after=PASS[,PASS...] or after=all. Without output, embed=FOLDER
+// compiles as usual and stores the unit in the object; FOLDER is where the build runs.
 #include "embed.h"
 #include "stages.h"
 
@@ -19,7 +19,7 @@ namespace
 {
 
 exporter *unit;
-const char *output_path, *after, *embed_folder;
+const char *output_path, *after, *embed_folder, *scratch;
 stages wanted;
 opt_pass *first_export;
 
@@ -60,7 +60,7 @@ void finish(void * /*unused*/, void * /*unused*/)
         wanted.close_all();
     } else {
         unit->export_symbols();
-        unit->out.header.source = unit->out.string(main_input_filename);
+        unit->export_inputs();
     }
     std::string bytes = after ? std::move(wanted.bytes) : unit->out.bytes();
     if (embed_folder)
@@ -128,7 +128,10 @@ int plugin_init(plugin_name_args *plugin_info, plugin_gcc_version *version)
             out.header.object = out.string(plugin_info->argv[i].value);
         else if (strcmp(plugin_info->argv[i].key, "embed") == 0)
             embed_folder = plugin_info->argv[i].value;
+        else if (strcmp(plugin_info->argv[i].key, "scratch") == 0)
+            scratch = plugin_info->argv[i].value;
     }
+    exporter::start_reading(scratch);
     if (output_path)
         embed_folder = nullptr;
     out.header.directory = out.string(embed_folder ? embed_folder : getpwd());

@@ -99,7 +99,7 @@ void stages::close(stage &finished)
         refuse("this pass is off: " + pass->name);
     tables &out = finished.unit->out;
     finished.unit->export_symbols();
-    out.header.source = out.string(main_input_filename);
+    finished.unit->export_inputs();
     uint64_t digest = out.digest_of_code();
     bool has_changed = std::exchange(last_digest, digest) != digest;
     for (const remark &said : finished.remarks)

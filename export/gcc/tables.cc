@@ -53,14 +53,31 @@ uint64_t tables::digest_of_code() const
     return digest;
 }
 
+template <typename T> static void append_padded(std::string &bytes, const T *records, size_t count)
+{
+    bytes.append(reinterpret_cast<const char *>(records), count * sizeof(T));
+    bytes.append(-bytes.size() % 8, '\0');
+}
+
+template <typename T>
+static void append_optional(std::string &bytes, gim::gim_table table, const std::vector<T> &records)
+{
+    gim::gim_table_header before = {table, static_cast<uint32_t>(records.size()), records.size() * sizeof(T)};
+    append_padded(bytes, &before, 1);
+    append_padded(bytes, records.data(), records.size());
+}
+
 std::string tables::bytes()
 {
     std::string bytes(sizeof header, '\0');
 #define X(name, field, type)                                                                                 \
     header.counts[gim::TABLE_##name] = static_cast<uint32_t>((field).size());                                \
-    bytes.append(reinterpret_cast<const char *>((field).data()), (field).size() * sizeof(field)[0]);         \
-    bytes.append(-bytes.size() % 8, '\0');
-    GIM_TABLES(X)
+    append_padded(bytes, (field).data(), (field).size());
+    GIM_CORE_TABLES(X)
+#undef X
+    append_padded(bytes, &contents, 1);
+#define X(name, field, type) append_optional(bytes, gim::TABLE_##name, field);
+    GIM_OPTIONAL_TABLES(X)
 #undef X
     memcpy(header.magic, GIM_MAGIC, sizeof header.magic); // NOLINT(bugprone-not-null-terminated-result)
     header.version = gim::GIM_VERSION;

@@ -28,6 +28,8 @@ struct tables {
     std::vector<gim::gim_decl> decls = {{}};
     std::vector<gim::gim_node> nodes = {{}};
     ids operands = {0};
+    gim::gim_contents contents{};
+    std::vector<gim::gim_input> inputs = {{}};
 
     id string(const char *bytes, size_t length);
     id string(const char *text);

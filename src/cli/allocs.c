@@ -39,7 +39,7 @@ static bool check_units(const struct unit_set *set)
                 source);
         if (unit->header->language != LANGUAGE_C)
             return diag_error("%s: is not C, and `gimlet allocs` reads only C", source);
-        if (!g_str_has_prefix(unit_string(unit, unit->header->producer), "Clang"))
+        if (!unit_holds(unit, HOLDS_SIZEOF))
             return diag_error("%s: was exported by GCC, which folds sizeof away; make it again with `gimlet "
                               "extract --clang`",
                               source);

@@ -1,5 +1,6 @@
 /* The .gim file, as C and C++ both see it; docs/format.md explains it.
- * A unit is a header and then its tables in order, each padded to 8 bytes, little-endian.
+ * A unit is a header, its core tables in order, its contents and its optional tables, each padded to 8 bytes,
+ * little-endian. In version 1 it ends after the core tables.
  * Entry 0 of every table is zeroed and means "none". Enum values are stored: append only. */
 #ifndef GIMLET_GRAPH_FORMAT_H
 #define GIMLET_GRAPH_FORMAT_H
@@ -14,12 +15,13 @@
 #define GIM_UNKNOWN_SIZE UINT64_MAX
 
 enum {
-    GIM_VERSION = 1,
+    GIM_OLDEST_VERSION = 1,
+    GIM_VERSION = 2,
     GIM_MAX_DEPTH = 1000, /* of expressions and of types, which bounds every recursion over them */
 };
 
 /* X(NAME, field, element type) */
-#define GIM_TABLES(X)                                                                                        \
+#define GIM_CORE_TABLES(X)                                                                                   \
     X(STRINGS, strings, char)                                                                                \
     X(NUMBERS, numbers, int64_t)                                                                             \
     X(PLACES, places, struct gim_place)                                                                      \
@@ -29,11 +31,17 @@ enum {
     X(NODES, nodes, struct gim_node)                                                                         \
     X(OPERANDS, operands, uint32_t)
 
+/* A reader skips those that it does not know. Their records never change: new facts get a new table. */
+#define GIM_OPTIONAL_TABLES(X) X(INPUTS, inputs, struct gim_input)
+
+#define GIM_TABLES(X) GIM_CORE_TABLES(X) GIM_OPTIONAL_TABLES(X)
+
 enum gim_table {
 #define X(name, field, type) TABLE_##name,
     GIM_TABLES(X)
 #undef X
-        GIM_TABLE_COUNT
+        GIM_TABLE_COUNT,
+    GIM_CORE_TABLE_COUNT = TABLE_OPERANDS + 1,
 };
 
 enum gim_language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN, GIM_LANGUAGE_COUNT };
@@ -50,7 +58,36 @@ struct gim_header {
     uint32_t object;    /* string: the object file of the user's build, which tells programs apart */
     uint32_t producer;  /* string: compiler and version */
     uint32_t stage;     /* string: the pass after which this was exported; empty before optimisation */
-    uint32_t counts[GIM_TABLE_COUNT];
+    uint32_t counts[GIM_CORE_TABLE_COUNT];
+};
+
+/* What the exporter looked for. Without a flag, the absence of such records proves nothing. */
+enum gim_holding {
+    HOLDS_INPUTS = 1 << 0,
+    HOLDS_SIZEOF = 1 << 1, /* SIZEOF and OFFSETOF, where GCC would have folded them */
+};
+
+#define GIM_KNOWN_HOLDINGS (HOLDS_INPUTS | HOLDS_SIZEOF)
+
+struct gim_contents {
+    uint64_t holds; /* a reader ignores the flags that it does not know... */
+    uint64_t needs; /* ...but for these, without which it would misread the core tables */
+};
+
+/* Before each optional table. They come in ascending order, to the end of the unit. */
+struct gim_table_header {
+    uint32_t table; /* enum gim_table */
+    uint32_t count;
+    uint64_t size; /* in bytes, without the padding */
+};
+
+enum { INPUT_IS_SYSTEM = 1 };
+
+/* A text file that the compiler read, or that a #line directive names. */
+struct gim_input {
+    uint32_t file; /* string, spelled as in the places */
+    uint32_t flags;
+    uint64_t digest; /* XXH3 of its content; 0 if the exporter could not know what the compiler saw */
 };
 
 enum { PLACE_SYSTEM = 1 }; /* in a system header */

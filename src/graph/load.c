@@ -10,18 +10,71 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+static const char MISFIT[] = "its tables do not fit its size";
+static const char TOO_NEW[] = "a later gimlet wrote it";
+
+/* The next `size` bytes of a unit, or NULL if it ends before them. */
+static const void *take(const struct unit *unit, uint64_t *at, uint64_t size)
+{
+    uint64_t left = unit->header->size - *at;
+    if (size > left || (-size % 8) > left - size)
+        return NULL;
+    const char *bytes = (const char *)unit->header + *at;
+    *at += size + -size % 8;
+    return bytes;
+}
+
+static bool adopt_optional_table(struct unit *unit, const struct gim_table_header *table, const void *records)
+{
+    switch (table->table) {
+#define X(name, field, type)                                                                                 \
+    case TABLE_##name:                                                                                       \
+        unit->field = records;                                                                               \
+        unit->optional_counts[TABLE_##name - GIM_CORE_TABLE_COUNT] = table->count;                           \
+        return table->count && table->size == table->count * sizeof(type);
+        GIM_OPTIONAL_TABLES(X)
+#undef X
+    default: return true;
+    }
+}
+
+static const char *locate_optional_tables(struct unit *unit, uint64_t at)
+{
+    const struct gim_contents *contents = take(unit, &at, sizeof *contents);
+    if (!contents)
+        return MISFIT;
+    if (contents->needs & ~(uint64_t)GIM_KNOWN_HOLDINGS)
+        return TOO_NEW;
+    unit->holds = contents->holds;
+    for (uint32_t previous = GIM_CORE_TABLE_COUNT - 1; at < unit->header->size;) {
+        const struct gim_table_header *table = take(unit, &at, sizeof *table);
+        const void *records = table ? take(unit, &at, table->size) : NULL;
+        if (!records || table->table <= previous || !adopt_optional_table(unit, table, records))
+            return MISFIT;
+        previous = table->table;
+    }
+    return NULL;
+}
+
+/* Version 1 has no flags, and tells libclang's units by their producer. */
+static uint64_t first_version_holdings(const struct unit *unit)
+{
+    return g_str_has_prefix(unit_string(unit, unit->header->producer), "Clang") ? HOLDS_SIZEOF : 0;
+}
+
 static const char *locate_tables(struct unit *unit)
 {
     const struct gim_header *header = unit->header;
     uint64_t at = sizeof *header;
 #define X(name, field, type)                                                                                 \
-    if (at > header->size || header->counts[TABLE_##name] == 0)                                              \
-        return "its tables do not fit its size";                                                             \
-    unit->field = (const void *)((const char *)header + at);                                                 \
-    at += (header->counts[TABLE_##name] * sizeof(type) + 7) & ~(uint64_t)7;
-    GIM_TABLES(X)
+    unit->field = take(unit, &at, header->counts[TABLE_##name] * sizeof(type));                              \
+    if (!unit->field || header->counts[TABLE_##name] == 0)                                                   \
+        return MISFIT;
+    GIM_CORE_TABLES(X)
 #undef X
-    return at == header->size ? NULL : "its tables do not fit its size";
+    if (header->version > 1)
+        return locate_optional_tables(unit, at);
+    return at == header->size ? NULL : MISFIT;
 }
 
 static const char *find_damage(struct unit *unit, size_t available)
@@ -29,13 +82,18 @@ static const char *find_damage(struct unit *unit, size_t available)
     const struct gim_header *header = unit->header;
     if (available < sizeof *header || header->size > available)
         return "it is cut short";
-    if (header->size < sizeof *header || header->reserved)
+    if (header->version > GIM_VERSION)
+        return TOO_NEW;
+    if (header->size < sizeof *header || header->reserved || header->version < GIM_OLDEST_VERSION)
         return "its header is invalid";
     size_t summed = offsetof(struct gim_header, language);
     if (XXH3_64bits((const char *)header + summed, header->size - summed) != header->checksum)
         return "its checksum does not match";
     const char *damage = locate_tables(unit);
-    return damage ? damage : unit_verify(unit);
+    damage = damage ? damage : unit_verify(unit);
+    if (!damage && header->version == 1)
+        unit->holds = first_version_holdings(unit);
+    return damage;
 }
 
 static bool read_unit(struct unit *unit, size_t available, bool is_first, const char *name)
@@ -45,12 +103,11 @@ static bool read_unit(struct unit *unit, size_t available, bool is_first, const 
         available >= sizeof header->magic && memcmp(header, GIM_MAGIC, sizeof header->magic) == 0;
     if (!has_magic && is_first)
         return diag_error("%s: not a .gim file, or a damaged one; make it again with `gimlet extract`", name);
-    if (has_magic && available >= sizeof *header && header->version != GIM_VERSION)
-        return diag_error(
-            "%s: format version %u is not the version %d that this gimlet reads; upgrade gimlet, or "
-            "make the file again with `gimlet extract`",
-            name, header->version, GIM_VERSION);
     const char *damage = has_magic ? find_damage(unit, available) : "stray bytes follow a unit";
+    if (damage == TOO_NEW)
+        return diag_error("%s: %s, in format version %u; upgrade gimlet, or make the file again with `gimlet "
+                          "extract`",
+                          name, damage, header->version);
     return !damage ||
            diag_error("%s: damaged .gim file: %s; make it again with `gimlet extract`", name, damage);
 }
@@ -107,8 +164,6 @@ static const char *find_embedded_damage(struct unit *unit, size_t size)
 {
     if (size < sizeof *unit->header || memcmp(unit->header, GIM_MAGIC, sizeof unit->header->magic) != 0)
         return "its header is invalid";
-    if (unit->header->version != GIM_VERSION)
-        return "another version of gimlet wrote it";
     return unit->header->size < size ? "stray bytes follow it" : find_damage(unit, size);
 }
 
@@ -122,6 +177,9 @@ bool unit_set_add_embedded(struct unit_set *set, GPtrArray *units, const char *s
                                  .is_embedded = true,
                                  .is_sealed = linked && linked->is_executable};
         const char *damage = find_embedded_damage(&sound[i], size);
+        if (damage == TOO_NEW)
+            return diag_error("%s: %s; upgrade gimlet, or build it again with this `gimlet wrap`", shown_as,
+                              damage);
         if (damage)
             return diag_error("%s: damaged unit in its section " GIM_SECTION
                               ": %s; build it again with `gimlet wrap`",

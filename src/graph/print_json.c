@@ -184,6 +184,22 @@ static json_t *decl_json(const struct unit *unit, uint32_t id)
     return object;
 }
 
+static json_t *inputs_json(const struct unit *unit)
+{
+    json_t *inputs = json_array();
+    for (uint32_t id = 1; id < unit_count(unit, TABLE_INPUTS); id++) {
+        const struct gim_input *input = &unit->inputs[id];
+        json_t *object = json_object();
+        set_string(object, "file", unit, input->file);
+        if (input->digest)
+            json_object_set_new(object, "digest", json_sprintf("%016" PRIx64, input->digest));
+        if (input->flags & INPUT_IS_SYSTEM)
+            json_object_set_new(object, "system", json_true());
+        json_array_append_new(inputs, object);
+    }
+    return inputs;
+}
+
 json_t *unit_to_json(const struct unit *unit)
 {
     const struct gim_header *header = unit->header;
@@ -193,6 +209,8 @@ json_t *unit_to_json(const struct unit *unit)
     set_string(object, "object", unit, header->object);
     set_string(object, "producer", unit, header->producer);
     set_string(object, "stage", unit, header->stage);
+    if (unit_holds(unit, HOLDS_INPUTS))
+        json_object_set_new(object, "inputs", inputs_json(unit));
     json_t *types = json_array();
     for (uint32_t id = 1; id < unit_count(unit, TABLE_TYPES); id++)
         json_array_append_new(types, type_json(unit, id));

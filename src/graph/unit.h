@@ -11,6 +11,8 @@ struct unit {
 #define X(name, field, type) const type *field; /* NOLINT(bugprone-macro-parentheses) */
     GIM_TABLES(X)
 #undef X
+    uint32_t optional_counts[GIM_TABLE_COUNT - GIM_CORE_TABLE_COUNT]; /* 0 for a table that it lacks */
+    uint64_t holds;
     bool is_mapped;
     bool is_embedded; /* it came from a file that `gimlet wrap` built */
     bool is_sealed;   /* no input but an executable has it, so no other program can link it */
@@ -63,7 +65,13 @@ extern const struct op_info op_table[GIM_OP_COUNT];
 
 static inline uint32_t unit_count(const struct unit *unit, enum gim_table table)
 {
-    return unit->header->counts[table];
+    return table < GIM_CORE_TABLE_COUNT ? unit->header->counts[table]
+                                        : unit->optional_counts[table - GIM_CORE_TABLE_COUNT];
+}
+
+static inline bool unit_holds(const struct unit *unit, enum gim_holding holding)
+{
+    return unit->holds & holding;
 }
 
 static inline const char *unit_string(const struct unit *unit, uint32_t id)

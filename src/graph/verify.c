@@ -70,10 +70,13 @@ static bool check_header(struct verifier *verifier)
     const struct unit *unit = verifier->unit;
     const struct gim_header *header = unit->header;
 #define X(name, field, type)                                                                                 \
-    if (!exists(unit, TABLE_##name, 0) || !is_zeroed(unit->field, sizeof *unit->field))                      \
+    if (exists(unit, TABLE_##name, 0) && !is_zeroed(unit->field, sizeof *unit->field))                       \
         return fail(verifier, "a table does not start with an empty entry");
     GIM_TABLES(X)
 #undef X
+    for (enum gim_table table = 0; table < GIM_CORE_TABLE_COUNT; table++)
+        if (!exists(unit, table, 0))
+            return fail(verifier, "a table does not start with an empty entry");
     if (unit->strings[unit_count(unit, TABLE_STRINGS) - 1] != '\0')
         return fail(verifier, "the last string does not end");
     if (header->language >= GIM_LANGUAGE_COUNT)
@@ -90,6 +93,12 @@ static bool check_place(struct verifier *verifier, uint32_t id)
 {
     return exists(verifier->unit, TABLE_STRINGS, verifier->unit->places[id].file) ||
            fail(verifier, "a place names a string that does not exist");
+}
+
+static bool check_input(struct verifier *verifier, uint32_t id)
+{
+    return exists(verifier->unit, TABLE_STRINGS, verifier->unit->inputs[id].file) ||
+           fail(verifier, "an input names a string that does not exist");
 }
 
 static bool check_member(struct verifier *verifier, uint32_t id)
@@ -523,6 +532,7 @@ const char *unit_verify(const struct unit *unit)
     bool is_sound =
         check_header(&verifier) && check_ranges(&verifier) &&
         check_each(&verifier, TABLE_PLACES, check_place) &&
+        check_each(&verifier, TABLE_INPUTS, check_input) &&
         check_each(&verifier, TABLE_MEMBERS, check_member) &&
         check_each(&verifier, TABLE_NODES, check_node) && check_each(&verifier, TABLE_TYPES, check_type) &&
         check_each(&verifier, TABLE_DECLS, check_decl) && check_values(&verifier) && check_chains(&verifier);

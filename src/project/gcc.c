@@ -58,6 +58,7 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
     add_each(argv, (const char *[]){"-S", "-o", "/dev/null", "-w", NULL});
     vec_push(argv, g_strconcat("-fplugin=", tool->library, NULL));
     vec_push(argv, g_strconcat("-fplugin-arg-gimlet-output=", paths->output, NULL));
+    vec_push(argv, g_strconcat("-fplugin-arg-gimlet-scratch=", paths->scratch, NULL));
     if (command->object)
         vec_push(argv, g_strconcat("-fplugin-arg-gimlet-object=", command->object, NULL));
     if (command->after)

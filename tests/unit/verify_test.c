@@ -107,8 +107,10 @@ static const char *draft_verdict(void)
 #define X(name, field, type)                                                                                 \
     draft.header.counts[TABLE_##name] = draft.field.count;                                                   \
     unit.field = draft.field.items = g_realloc_n(draft.field.items, draft.field.count, sizeof(type));
-    GIM_TABLES(X)
+    GIM_CORE_TABLES(X)
 #undef X
+    unit.inputs = draft.inputs.items;
+    unit.optional_counts[TABLE_INPUTS - GIM_CORE_TABLE_COUNT] = draft.inputs.count;
     const char *damage = unit_verify(&unit);
 #define X(name, field, type) g_free(draft.field.items);
     GIM_TABLES(X)
