@@ -1,12 +1,11 @@
 """A damaged .gim file is refused with its name, and never crashes a reader. docs/format.md has the layout."""
 
-import ctypes
 import random
 import struct
 
 import pytest
+from gim_bytes import COUNTS_AT, TABLES_AT, VERSION_AT, patched, resealed
 
-VERSION_AT, CHECKSUM_AT, SUMMED_FROM, COUNTS_AT, TABLES_AT = 8, 24, 32, 56, 88
 MUTANTS_PER_SEED = 25
 
 SOURCE = """
@@ -30,23 +29,13 @@ def unit(gimlet, write, tmp_path):
     return (tmp_path / "a.gim").read_bytes()
 
 
-def patched(data, at, new):
-    return data[:at] + new + data[at + len(new):]
-
-
-def with_checksum(data):
-    xxh3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
-    xxh3.argtypes, xxh3.restype = (ctypes.c_char_p, ctypes.c_size_t), ctypes.c_uint64
-    return patched(data, CHECKSUM_AT, struct.pack("<Q", xxh3(data[SUMMED_FROM:], len(data) - SUMMED_FROM)))
-
-
 def mutated(data, chance):
     """Changes one word of the records, mostly to a nearby id, which the verifier often has to accept."""
     [string_bytes] = struct.unpack_from("<I", data, COUNTS_AT)
     at = chance.randrange((TABLES_AT + string_bytes) // 4, len(data) // 4) * 4
     [old] = struct.unpack_from("<I", data, at)
     new = chance.choice([0, old + 1, old - 1, chance.randrange(64), old ^ 1 << chance.randrange(32)])
-    return with_checksum(patched(data, at, struct.pack("<I", new % 2**32)))
+    return resealed(patched(data, at, struct.pack("<I", new % 2**32)))
 
 
 def test_damage_is_named(gimlet, unit, tmp_path):
@@ -60,8 +49,8 @@ def test_damage_is_named(gimlet, unit, tmp_path):
         (unit + b"\n", "stray bytes"),
         (patched(unit, middle, bytes([unit[middle] ^ 4])), "checksum"),
         (patched(unit, VERSION_AT, struct.pack("<I", 999)), "version 999"),
-        (with_checksum(patched(unit, COUNTS_AT, b"\xff" * 4)), "tables do not fit"),
-        (with_checksum(patched(unit, TABLES_AT, b"x")), "does not start with an empty entry"),
+        (resealed(patched(unit, COUNTS_AT, b"\xff" * 4)), "tables do not fit"),
+        (resealed(patched(unit, TABLES_AT, b"x")), "does not start with an empty entry"),
     ]
     for data, cause in cases:
         (tmp_path / "bad.gim").write_bytes(data)
