@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "report/baseline.h"
+#include "report/line_hash.h"
 
 #include <zlib.h>
 
@@ -15,6 +16,7 @@ enum { FEWEST_STEPS = 2 };
 struct log {
     const struct sarif_input *input;
     uint32_t results, steps; /* how many to keep; `steps` is for each result */
+    GHashTable *line_hashes; /* of each file with a result */
 };
 
 static json_t *plain(const char *text)
@@ -42,15 +44,30 @@ static json_t *uri_to_json(const char *scheme, const char *path, const char *end
 }
 
 /* Ours count bytes, and SARIF's count UTF-16 units. */
-static json_int_t sarif_column(const struct source *source, const struct place *place)
+static json_int_t column_after(const char *line, size_t length)
 {
-    if (place->line > source->line_count)
-        return place->column;
-    g_autofree char *bytes = g_strndup(source->lines[place->line - 1], place->column - 1);
+    g_autofree char *bytes = g_strndup(line, length);
     g_autofree char *before = g_utf8_make_valid(bytes, -1);
     glong units = 0;
     g_free(g_utf8_to_utf16(before, -1, NULL, &units, NULL));
     return units + 1;
+}
+
+/* A place is a point, so its region is the rest of the line: at least one column, also without the source. */
+static json_t *region_to_json(const struct source *source, const struct place *place)
+{
+    json_int_t start = MAX(place->column, 1);
+    json_int_t end = 0;
+    if (place->line <= source->line_count) {
+        const char *line = source->lines[place->line - 1];
+        size_t length = strlen(line);
+        while (length && g_ascii_isspace(line[length - 1]))
+            length--;
+        start = column_after(line, (size_t)start - 1);
+        end = column_after(line, length);
+    }
+    return json_pack("{s:I, s:I, s:I, s:I}", "startLine", (json_int_t)place->line, "startColumn", start,
+                     "endLine", (json_int_t)place->line, "endColumn", MAX(end, start + 1));
 }
 
 static json_t *location_to_json(const struct log *log, const struct place *place)
@@ -62,9 +79,7 @@ static json_t *location_to_json(const struct log *log, const struct place *place
                                         : uri_to_json("file://", source->absolute, "");
     if (source->relative)
         json_object_set_new(artifact, "uriBaseId", json_string(ROOT_ID));
-    json_t *region = place->line ? json_pack("{s:I}", "startLine", (json_int_t)place->line) : NULL;
-    if (region && place->column)
-        json_object_set_new(region, "startColumn", json_integer(sarif_column(source, place)));
+    json_t *region = place->line ? region_to_json(source, place) : NULL;
     return json_pack("{s:{s:o, s:o*}}", "physicalLocation", "artifactLocation", artifact, "region", region);
 }
 
@@ -84,15 +99,29 @@ static json_t *flow_to_json(const struct log *log, const step_vec *path)
                      locations);
 }
 
+/* NULL without the source. */
+static const char *line_hash(const struct log *log, const struct place *place)
+{
+    const struct source *source = sources_get(log->input->sources, place->file);
+    if (!place->line || place->line > source->line_count)
+        return NULL;
+    GPtrArray *hashes = g_hash_table_lookup(log->line_hashes, source);
+    if (!hashes) {
+        hashes = line_hashes_of(source->absolute);
+        g_hash_table_insert(log->line_hashes, (void *)source, hashes);
+    }
+    return place->line <= hashes->len ? hashes->pdata[place->line - 1] : NULL;
+}
+
 static json_t *result_to_json(const struct log *log, const struct finding *finding)
 {
     const struct rule *rule = rules_find(log->input->rules, finding->rule);
-    return json_pack("{s:o, s:o*, s:s, s:o, s:[o], s:{s:s}, s:o*}", "ruleId", json_text(finding->rule),
+    return json_pack("{s:o, s:o*, s:s, s:o, s:[o], s:{s:s, s:s*}, s:o*}", "ruleId", json_text(finding->rule),
                      "ruleIndex", rule ? json_integer(rule - log->input->rules->items) : NULL, "level",
                      "warning", "message", message_to_json(finding->message), "locations",
                      location_to_json(log, &finding->place), "partialFingerprints", FINGERPRINT_KEY,
-                     finding->fingerprint, "codeFlows",
-                     finding->path.count ? flow_to_json(log, &finding->path) : NULL);
+                     finding->fingerprint, "primaryLocationLineHash", line_hash(log, &finding->place),
+                     "codeFlows", finding->path.count ? flow_to_json(log, &finding->path) : NULL);
 }
 
 static json_t *tool_to_json(const rule_vec *rules)
@@ -200,7 +229,9 @@ static void shrink(struct log *log, size_t size)
 
 void sarif_print(const struct sarif_input *input, FILE *stream)
 {
-    struct log log = {input, MIN(input->findings->count, MOST_RESULTS), MOST_STEPS};
+    g_autoptr(GHashTable) line_hashes =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    struct log log = {input, MIN(input->findings->count, MOST_RESULTS), MOST_STEPS, line_hashes};
     g_autoptr(GString) text = g_string_new(NULL);
     for (;;) {
         render(&log, text);

@@ -28,6 +28,46 @@ def place(location):
     return physical["artifactLocation"], physical["region"]
 
 
+def line_hashes(content):
+    text = re.sub("[ \t]", "", re.sub("\r\n?", "\n", content.decode(errors="replace"))) + "\uffff"
+    units = [*memoryview(text.encode("utf-16-le")).cast("H"), *[0] * 100]
+    starts = [0, *(at + 1 for at, unit in enumerate(units) if unit == ord("\n"))]
+    sums = [sum(units[start + i] * 37 ** (99 - i) for i in range(100)) % 2 ** 64 for start in starts]
+    return [f"{value:x}:{sums[:line + 1].count(value)}" for line, value in enumerate(sums)]
+
+
+def test_the_oracle_gives_githubs_own_values():
+    assert line_hashes(b"") == ["c129715d7a2bc9a3:1"]
+    assert line_hashes(b" a\nb\n  \t\tc\n d")[:2] == ["271789c17abda88f:1", "54703d4cd895b18:1"]
+    assert line_hashes(b"Lorem ipsum dolor sit amet.\n" * 10)[5] == "a7f2ff13bc495cf2:6"
+
+
+@pytest.mark.parametrize("start, remark, end", [
+    (b"", b"", b"\n"), (b"\xef\xbb\xbf", "é😀".encode(), b" \t\r\n"),
+    (b"", b"caf\xe9\xa0 \xff\0\x80", b"\r")])
+def test_line_hashes_and_regions(gimlet, tmp_path, start, remark, end):
+    line = b"\tif (n--) p = malloc(4); /* " + remark + b" */"
+    lines = [b"void *malloc(unsigned long); long *p; void f(int n) {", *[line] * 8, b"}"]
+    content = start + end.join(lines)
+    (tmp_path / "a.c").write_bytes(content)
+    results = valid_run(gimlet("allocs", "a.c", "--format=sarif"))["results"]
+    assert [r["partialFingerprints"]["primaryLocationLineHash"] for r in results] == line_hashes(content)[1:9]
+    if b"\xff" not in remark:
+        past = len(line.decode().encode("utf-16-le")) // 2 + 1
+        assert [place(r["locations"][0])[1] for r in results] == [
+            {"startLine": n, "startColumn": 15, "endLine": n, "endColumn": past} for n in range(2, 10)]
+
+
+def test_a_missing_source_gives_a_region_but_no_line_hash(gimlet, write):
+    source = write("a.cpp", UNCAUGHT)
+    gimlet("extract", "a.cpp", "-o", "a.gim")
+    source.unlink()
+    result, = valid_run(gimlet("throws", "a.gim", "--format=sarif"))["results"]
+    assert place(result["locations"][0])[1] == {
+        "startLine": 1, "startColumn": 14, "endLine": 1, "endColumn": 15}
+    assert list(result["partialFingerprints"]) == ["gimlet/v1"]
+
+
 def test_results_have_relative_paths_help_and_flows(gimlet, write, tmp_path):
     source = write("top/mon été/a#1.cpp", """
         void fail() { /* é😀 */ throw 1; }
@@ -38,10 +78,12 @@ def test_results_have_relative_paths_help_and_flows(gimlet, write, tmp_path):
     finding, = gimlet.json("throws", source, "--source-root", "top")["findings"]
     result, = run["results"]
     artifact = {"uri": "mon%20%C3%A9t%C3%A9/a%231.cpp", "uriBaseId": "SRCROOT"}
-    assert place(result["locations"][0]) == (artifact, {"startLine": 1, "startColumn": 25})
+    assert place(result["locations"][0]) == (
+        artifact, {"startLine": 1, "startColumn": 25, "endLine": 1, "endColumn": 35})
     assert run["originalUriBaseIds"] == {"SRCROOT": {"uri": f"{tmp_path.as_uri()}/top/"}}
     assert result["message"]["text"] == finding["message"]
-    assert result["partialFingerprints"] == {"gimlet/v1": finding["fingerprint"]}
+    assert result["partialFingerprints"] == {"gimlet/v1": finding["fingerprint"],
+                                             "primaryLocationLineHash": line_hashes(source.read_bytes())[0]}
     steps = [step["location"] for step in result["codeFlows"][0]["threadFlows"][0]["locations"]]
     assert ([(place(step)[1]["startLine"], step["message"]["text"]) for step in steps]
             == [(step["line"], step["message"]) for step in finding["path"]])
