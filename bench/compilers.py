@@ -11,7 +11,7 @@ import workspace
 from process import run
 from results import Results
 
-PARTS = ["gcc-11", "gcc-15"]
+PARTS = ["gcc-11", "gcc-13", "gcc-14", "gcc-15", "gcc-16"]
 DRIVERS = ["gcc", "g++", "gfortran"]
 # One run of pytest for each folder, since their conftest modules have the same name.
 SUITES = {"throws": ["."],
@@ -26,12 +26,13 @@ def install(part: str) -> dict[str, Path] | None:
     """Where each driver is; None if the release cannot be had."""
     if part == "gcc-11":
         return {driver: Path(f"/usr/bin/{driver}-11") for driver in DRIVERS}
-    prefix = workspace.folder("compilers") / "conda-gcc-15"
+    prefix = workspace.folder("compilers") / f"conda-{part}"
     if not (prefix / "bin" / "gfortran").exists():
         if not shutil.which("micromamba"):
             return None
+        release = part.removeprefix("gcc-")
         run(["micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge",
-             "gcc=15", "gxx=15", "gfortran=15", "gmp"])
+             f"gcc={release}", f"gxx={release}", f"gfortran={release}", "gmp"])
     return {driver: prefix / "bin" / driver for driver in DRIVERS}
 
 

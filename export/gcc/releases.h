@@ -1,4 +1,4 @@
-// What some of GCC 11 to 15 lack.
+// What some releases from GCC 11 on lack.
 #ifndef GIMLET_EXPORT_RELEASES_H
 #define GIMLET_EXPORT_RELEASES_H
 
