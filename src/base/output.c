@@ -13,16 +13,23 @@
 /* The temporary files of the outputs that are open, which a signal must not leave behind. */
 static const char *volatile unfinished[4];
 
-static void remove_unfinished(int number)
+static void unlink_unfinished(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++)
         if (unfinished[i])
             unlink(unfinished[i]);
+}
+
+static void remove_unfinished(int number)
+{
+    unlink_unfinished();
     raise(number);
 }
 
 static void replace_unfinished(const char *old, const char *new)
 {
+    static bool is_registered; /* for exhausted memory */
+    is_registered = is_registered || at_quick_exit(unlink_unfinished) == 0;
     static const int stops[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
     for (size_t i = 0; new &&i < G_N_ELEMENTS(stops); i++) {
         struct sigaction action;

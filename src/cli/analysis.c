@@ -36,8 +36,20 @@ static bool select_programs(struct analysis *analysis)
     return ok;
 }
 
+static bool check_languages(const struct unit_set *set)
+{
+    VEC_EACH (unit, &set->units)
+        if (ANALYSIS_LANGUAGES & 1U << unit->header->language)
+            return true;
+    const struct unit *first = set->units.items;
+    return diag_error("%s: is Fortran, which has no exceptions; give the C++ that calls it too",
+                      unit_string(first, first->header->source));
+}
+
 bool analysis_link(struct analysis *analysis, const struct project *project)
 {
+    if (!check_languages(&project->set))
+        return false;
     VEC_EACH (unit, &project->set.units)
         if (unit->header->stage)
             return diag_error("%s: was exported after the pass '%s', when exceptions are already lowered; "

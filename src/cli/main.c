@@ -1,4 +1,5 @@
 #include "base/diag.h"
+#include "base/exhaustion.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 
@@ -32,6 +33,7 @@ static void print_usage(FILE *stream)
 
 int main(int argc, char **argv)
 {
+    exhaustion_prepare();
     setlocale(LC_CTYPE, "");
     if (argc < 2) {
         print_usage(stderr);

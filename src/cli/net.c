@@ -21,6 +21,7 @@ static bool is_picture(const struct options *options)
 static bool prepare(struct options *options, void *context)
 {
     struct net_command *command = context;
+    options->request.links_any_language = true;
     if (!!command->function + !!command->throw +!!command->template > 1)
         return diag_error("give only one of --function, --throw and --template");
     if ((command->throw || command->template) && (!is_picture(options) || command->is_flat))

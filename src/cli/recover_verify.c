@@ -3,6 +3,7 @@
 #include "cli/recover.h"
 #include "project/inputs.h"
 #include "project/jobs.h"
+#include "project/shortage.h"
 #include "project/words.h"
 
 #include <string.h>
@@ -22,7 +23,8 @@ struct verifier {
     struct jobs jobs;
     struct arena arena;
     const char *folders[VERSION_COUNT];
-    char *messages; /* of the last compiler */
+    bool met_shortage; /* which is reported, and leaves no verdict */
+    char *messages;    /* of the last compiler */
 };
 
 struct outcome {
@@ -34,6 +36,13 @@ struct outcome {
 static const char *path_in(struct verifier *v, enum version version, uint32_t index, const char *suffix)
 {
     return arena_printf(&v->arena, "%s/%u%s", v->folders[version], index, suffix);
+}
+
+static bool meets_shortage(struct verifier *v, const char *program, struct child_end end)
+{
+    end.scratch_error = v->jobs.scratch_error;
+    v->met_shortage = shortage_explain("not verified", program, end);
+    return v->met_shortage;
 }
 
 /* Frees `argv`. */
@@ -48,6 +57,8 @@ static bool run_compiler(struct verifier *v, string_vec *argv, const char *direc
         v->messages = g_strdup_printf("cannot start %s: %s\n", argv->items[0], strerror(error));
     else if (!jobs_wait(&v->jobs, &id, &status) || !g_file_get_contents(log, &v->messages, NULL, NULL))
         v->messages = g_strdup("");
+    if (status != 0)
+        meets_shortage(v, argv->items[0], (struct child_end){error, status, v->messages, 0});
     strings_free(argv);
     return status == 0;
 }
@@ -92,8 +103,10 @@ static bool compile(struct verifier *v, enum version version, uint32_t index)
     const struct unit_command *command = command_of(v, result->unit);
     const char *source =
         version == ORIGINAL ? command->source : path_in(v, version, index, result->target->suffix);
-    if (version == RECOVERED && !recover_write(source, result->source->str))
+    if (version == RECOVERED && !recover_write(source, result->source->str)) {
+        v->met_shortage = true;
         return false;
+    }
     string_vec argv = {0};
     add_compiler(v, result, &argv);
     bool is_dropped = false;
@@ -113,10 +126,11 @@ static bool compile(struct verifier *v, enum version version, uint32_t index)
     const char *rest[] = {"-w", "-c", source, "-o", path_in(v, version, index, ".o")};
     for (size_t i = 0; i < G_N_ELEMENTS(rest); i++)
         words_add(&argv, rest[i]);
-    return run_compiler(v, &argv, command ? command->directory : v->folders[version]) ||
-           diag_error("%s: the %s code does not compile:\n%s",
-                      unit_string(result->unit, result->unit->header->source), version_names[version],
-                      g_strchomp(v->messages));
+    if (run_compiler(v, &argv, command ? command->directory : v->folders[version]))
+        return true;
+    return !v->met_shortage && diag_error("%s: the %s code does not compile:\n%s",
+                                          unit_string(result->unit, result->unit->header->source),
+                                          version_names[version], g_strchomp(v->messages));
 }
 
 static bool compile_all(struct verifier *v, enum version version)
@@ -155,7 +169,8 @@ static bool run_program(struct verifier *v, enum version version, struct outcome
     int error =
         jobs_start_with(&v->jobs, 0, (char *[]){(char *)"./program", NULL}, v->folders[version], streams);
     if (error)
-        return diag_error("cannot run the %s program: %s", version_names[version], strerror(error));
+        return !meets_shortage(v, "the program", (struct child_end){.start_error = error}) &&
+               diag_error("cannot run the %s program: %s", version_names[version], strerror(error));
     prlimit(vec_last(&v->jobs.running).process, RLIMIT_FSIZE,
             &(struct rlimit){MOST_FILE_BYTES, MOST_FILE_BYTES}, NULL);
     v->jobs.deadline = g_get_monotonic_time() + (int64_t)v->command->time_limit * G_USEC_PER_SEC;
@@ -165,6 +180,8 @@ static bool run_program(struct verifier *v, enum version version, struct outcome
                diag_error(
                    "not verified: the %s program did not end within %d s; see --time-limit and --stdin",
                    version_names[version], v->command->time_limit);
+    if (meets_shortage(v, "the program", (struct child_end){.status = outcome->status}))
+        return false;
     if (version == ORIGINAL && WIFSIGNALED(outcome->status))
         return diag_error("not verified: the original program died of signal %d (%s)",
                           WTERMSIG(outcome->status), strsignal(WTERMSIG(outcome->status)));
@@ -230,12 +247,15 @@ static enum exit_status verify(struct verifier *v)
         return EXIT_TROUBLE;
     if (!reason && !link_program(v, ORIGINAL))
         reason = "the original does not link; add its other sources, or its libraries after `--`";
+    if (v->met_shortage)
+        return EXIT_TROUBLE;
     if (reason) {
         diag_note("verified only that the recovered code compiles: %s", reason);
         return EXIT_CLEAN;
     }
     if (!link_program(v, RECOVERED)) {
-        diag_error("the recovered program does not link:\n%s", g_strchomp(v->messages));
+        if (!v->met_shortage)
+            diag_error("the recovered program does not link:\n%s", g_strchomp(v->messages));
         return EXIT_FINDINGS;
     }
     struct outcome original = {0}, recovered = {0};
@@ -257,6 +277,8 @@ enum exit_status recover_verify(const struct recover_command *command, const str
     enum exit_status status = EXIT_TROUBLE;
     if (project_gather_inputs(&v.inputs, v.request) && jobs_open(&v.jobs)) {
         status = verify(&v);
+        if (v.met_shortage)
+            status = EXIT_TROUBLE;
         jobs_close(&v.jobs);
     }
     inputs_free(&v.inputs);

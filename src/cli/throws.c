@@ -16,6 +16,7 @@ struct throws_command {
 static bool prepare(struct options *options, void *context)
 {
     struct throws_command *command = context;
+    options->request.links_any_language = true;
     if (command->explain && options_format_is(options, "html"))
         return diag_error(
             "--explain needs --format text or json; the HTML report links every throw and handler");

@@ -4,6 +4,7 @@
 #include "project/clang_protocol.h"
 #include "project/exporter.h"
 #include "project/flags.h"
+#include "project/shortage.h"
 #include "project/words.h"
 
 #include <signal.h>
@@ -52,6 +53,8 @@ static bool find_tool(struct export_tool *tool, G_GNUC_UNUSED const struct unit_
                      &tool->version, &errors, &status, NULL) &&
         status == 0)
         return true;
+    if (shortage_explain(name, tool->library, (struct child_end){.status = status, .messages = errors}))
+        return false;
     return diag_error(
         "%s: the libclang exporter does not run (%s); install the Debian packages libclang1-19 and "
         "libclang-common-19-dev",

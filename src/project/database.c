@@ -19,8 +19,7 @@ struct database {
     const string_vec *flags;
     unsigned languages;
     GHashTable *headers; /* see precompiled.h */
-    uint32_t passed_over;
-    char *first_passed_over;
+    struct passed_over passed_over;
 };
 
 static const char *text_field(const json_t *entry, const char *key)
@@ -95,8 +94,7 @@ static void add_entry(struct database *database, const json_t *entry)
         return;
     }
     if (!command.language || !(database->languages & 1U << command.language->id)) {
-        if (database->passed_over++ == 0)
-            database->first_passed_over = g_strdup(command.source);
+        passed_over_add(&database->passed_over, command.source);
     } else if (!g_file_test(command.directory, G_FILE_TEST_IS_DIR)) {
         inputs_refuse(database->inputs, name,
                       "%s compiles it in the folder %s, which does not exist; generate the database again",
@@ -152,11 +150,7 @@ static void add_entries(struct database *database, const json_t *entries)
         else
             add_entry(database, entry);
     }
-    if (database->passed_over)
-        diag_note("%s: passed over %u %s in a language that this command does not read: %s%s", database->path,
-                  database->passed_over, database->passed_over == 1 ? "unit" : "units",
-                  database->first_passed_over, database->passed_over == 1 ? "" : ", ...");
-    g_free(database->first_passed_over);
+    passed_over_note(&database->passed_over, database->path);
 }
 
 /* NULL after an error. */

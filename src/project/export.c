@@ -8,6 +8,7 @@
 #include "project/jobs.h"
 #include "project/progress.h"
 #include "project/shared_header.h"
+#include "project/shortage.h"
 #include "project/stages.h"
 #include "project/toolbox.h"
 #include "project/words.h"
@@ -57,9 +58,13 @@ static bool must_stop(const struct run *run)
     return run->project->failed.count && !run->request->keep_going;
 }
 
-static void report_failure(const struct task *task)
+static void report_failure(const struct run *run, const struct task *task)
 {
     const struct input *input = task->input;
+    struct child_end end = {task->start_error, task->failure.status, task->failure.messages,
+                            run->jobs.scratch_error};
+    if (shortage_explain(input->name, task->tool->program.items[0], end))
+        return;
     if (task->start_error) {
         diag_error("%s: cannot start %s in %s: %s", input->name, task->tool->program.items[0],
                    input->command.directory, strerror(task->start_error));
@@ -86,7 +91,7 @@ static void deliver(struct run *run, const struct task *task)
     const struct input *input = task->input;
     progress_clear(&run->progress);
     if (task->state == TASK_FAILED)
-        report_failure(task);
+        report_failure(run, task);
     const char *path = input->is_gim ? input->name : task->paths.output;
     struct unit_set *set = &run->project->set;
     uint32_t first = set->units.count;

@@ -10,7 +10,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void input_free(struct input *input)
+void passed_over_add(struct passed_over *passed, const char *source)
+{
+    if (passed->count++ == 0)
+        passed->first = g_strdup(source);
+}
+
+void passed_over_note(struct passed_over *passed, const char *database)
+{
+    bool is_one = passed->count == 1;
+    if (passed->count)
+        diag_note("%s%spassed over %u %s in a language that this command does not read: %s%s",
+                  database ? database : "", database ? ": " : "", passed->count, is_one ? "unit" : "units",
+                  passed->first, is_one ? "" : ", ...");
+    g_free(passed->first);
+}
+
+void input_free(struct input *input)
 {
     g_free(input->name);
     command_free(&input->command);

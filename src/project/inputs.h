@@ -20,6 +20,17 @@ struct inputs {
     string_vec *failed; /* receives the name of each input that was refused, after its error */
 };
 
+/* Units in a language that the command does not read. */
+struct passed_over {
+    uint32_t count;
+    char *first;
+};
+
+void passed_over_add(struct passed_over *passed, const char *source);
+/* Says how many there were, if any, and frees the name. `database` may be NULL. */
+void passed_over_note(struct passed_over *passed, const char *database);
+
+void input_free(struct input *input);
 /* Takes the name and the command. A repeat of an earlier input is left out. */
 void inputs_add(struct inputs *inputs, struct input input);
 /* Reports "name: cause" and records the failure. */

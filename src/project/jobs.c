@@ -8,9 +8,24 @@
 #include <ftw.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+enum { MESSAGE_BYTES = 16 << 10 };
+
+/* Exhausted memory must leave nothing of it behind. */
+static struct jobs *open_pool;
+
+static void clean_up(struct jobs *jobs);
+
+static void close_open_pool(void)
+{
+    if (open_pool)
+        clean_up(open_pool);
+}
 
 static void hold_signals(struct jobs *jobs)
 {
@@ -45,17 +60,20 @@ static char **child_environment(const char *scratch)
 bool jobs_open(struct jobs *jobs)
 {
     *jobs = (struct jobs){0};
+    static bool is_registered;
+    is_registered = is_registered || at_quick_exit(close_open_pool) == 0;
     hold_signals(jobs);
     g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
     g_autofree char *scratch = g_build_filename(parent, "gimlet-XXXXXX", NULL);
     if (!g_mkdtemp(scratch)) {
-        diag_error("%s: cannot make a scratch folder there: %s; set TMPDIR to a writable folder", parent,
-                   strerror(errno));
+        diag_error("%s: cannot make a scratch folder there: %s; set TMPDIR to a writable folder with room",
+                   parent, strerror(errno));
         sigprocmask(SIG_SETMASK, &jobs->original_mask, NULL);
         return false;
     }
-    jobs->environment = child_environment(scratch);
     jobs->scratch = g_steal_pointer(&scratch);
+    open_pool = jobs;
+    jobs->environment = child_environment(jobs->scratch);
     /* A killed driver's cc1 then becomes our child, so we can wait until it writes no more. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return true;
@@ -67,13 +85,40 @@ int jobs_start(struct jobs *jobs, uint32_t id, char *const *argv, const char *di
                            (struct job_streams){.input = "/dev/null", .output = log});
 }
 
+static bool is_full(int error)
+{
+    return error == ENOSPC || error == EDQUOT;
+}
+
+/* With room set aside, so that a job can still say that the disk is full. -1 with errno on failure. */
+static int open_output(const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (descriptor < 0 || fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, MESSAGE_BYTES) == 0 ||
+        !is_full(errno))
+        return descriptor;
+    close(descriptor);
+    errno = ENOSPC;
+    return -1;
+}
+
+/* Gives back the room that was not used. */
+static void close_output(int descriptor)
+{
+    (void)!ftruncate(descriptor, lseek(descriptor, 0, SEEK_END));
+    close(descriptor);
+}
+
 int jobs_start_with(struct jobs *jobs, uint32_t id, char *const *argv, const char *directory,
                     struct job_streams streams)
 {
+    int output = open_output(streams.output);
+    if (output < 0)
+        return errno;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, 1);
     posix_spawn_file_actions_addopen(&actions, 0, streams.input, O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, 1, streams.output, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (streams.errors)
         posix_spawn_file_actions_addopen(&actions, 2, streams.errors, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     else
@@ -87,10 +132,12 @@ int jobs_start_with(struct jobs *jobs, uint32_t id, char *const *argv, const cha
     jobs->environment = g_environ_setenv(jobs->environment, "PWD", directory, TRUE);
 
     g_auto(GStrv) environment = environment_apply(g_strdupv(jobs->environment), streams.environment);
-    pid_t process;
-    int error = posix_spawnp(&process, argv[0], &actions, &attributes, argv, environment);
-    if (!error)
-        vec_push(&jobs->running, (struct job){process, id});
+    /* Room first, so that memory cannot run out with a child that is not on the list. */
+    vec_push(&jobs->running, (struct job){.id = id, .output = output});
+    int error =
+        posix_spawnp(&vec_last(&jobs->running).process, argv[0], &actions, &attributes, argv, environment);
+    if (error)
+        close_output(vec_pop(&jobs->running).output);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -121,6 +168,19 @@ static bool has_ended(pid_t process)
     return waitid(P_PID, (id_t)process, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == process;
 }
 
+/* Not every program notices that its output was lost. */
+static void probe_scratch(struct jobs *jobs)
+{
+    static const char block[4096];
+    g_autofree char *path = g_build_filename(jobs->scratch, "probe", NULL);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if ((descriptor < 0 || write(descriptor, block, sizeof block) < 0) && is_full(errno))
+        jobs->scratch_error = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    unlink(path);
+}
+
 bool jobs_wait(struct jobs *jobs, uint32_t *id, int *status)
 {
     sigset_t awaited = jobs->stop_signals;
@@ -130,6 +190,8 @@ bool jobs_wait(struct jobs *jobs, uint32_t *id, int *status)
             if (has_ended(job->process)) {
                 *id = job->id;
                 *status = end_group(job->process);
+                probe_scratch(jobs);
+                close_output(job->output);
                 *job = vec_pop(&jobs->running);
                 return true;
             }
@@ -152,13 +214,23 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
     return 0;
 }
 
-void jobs_close(struct jobs *jobs)
+static void clean_up(struct jobs *jobs)
 {
-    VEC_EACH (job, &jobs->running)
-        end_group(job->process);
+    VEC_EACH (job, &jobs->running) {
+        if (job->process)
+            end_group(job->process);
+        close(job->output);
+    }
+    jobs->running.count = 0;
     prctl(PR_SET_CHILD_SUBREAPER, 0);
     enum { OPEN_FOLDERS = 8 };
     nftw(jobs->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    open_pool = NULL;
+}
+
+void jobs_close(struct jobs *jobs)
+{
+    clean_up(jobs);
     vec_free(&jobs->running);
     g_strfreev(jobs->environment);
     g_free(jobs->scratch);

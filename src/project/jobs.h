@@ -12,6 +12,7 @@
 struct job {
     pid_t process; /* also its process group */
     uint32_t id;
+    int output; /* a descriptor */
 };
 
 struct jobs {
@@ -19,8 +20,9 @@ struct jobs {
     VEC(struct job) running;
     char **environment;
     sigset_t stop_signals, original_mask;
-    int stopped_by;   /* a signal, or 0 */
-    int64_t deadline; /* by g_get_monotonic_time, after which jobs_wait gives up; or 0 */
+    int stopped_by;    /* a signal, or 0 */
+    int scratch_error; /* an errno, once the scratch folder was found full at the end of a job; or 0 */
+    int64_t deadline;  /* by g_get_monotonic_time, after which jobs_wait gives up; or 0 */
 };
 
 /* After a failure, which is reported, there is nothing to close. */

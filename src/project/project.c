@@ -94,11 +94,61 @@ static void note_foreign_flags(const struct inputs *inputs)
     names_free(&seen);
 }
 
+static bool reads(const struct project_request *request, enum gim_language language)
+{
+    return request->links_any_language || request->languages & 1U << language;
+}
+
+static bool reads_input(const struct project_request *request, const struct input *input)
+{
+    return input->is_gim || reads(request, input->command.language->id);
+}
+
+/* Before they are compiled in vain. */
+static void pass_over_sources(struct inputs *inputs, const struct project_request *request,
+                              struct passed_over *passed)
+{
+    bool reads_any = false;
+    VEC_EACH (input, &inputs->list)
+        reads_any |= reads_input(request, input);
+    if (!reads_any)
+        return;
+    uint32_t kept = 0;
+    VEC_EACH (input, &inputs->list) {
+        if (reads_input(request, input)) {
+            inputs->list.items[kept++] = *input;
+        } else {
+            passed_over_add(passed, input->name);
+            input_free(input);
+        }
+    }
+    inputs->list.count = kept;
+}
+
+static void pass_over_units(struct unit_set *set, const struct project_request *request,
+                            struct passed_over *passed)
+{
+    g_autofree bool *is_kept = g_new(bool, set->units.count);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < set->units.count; i++) {
+        is_kept[i] = reads(request, set->units.items[i].header->language);
+        kept += is_kept[i];
+    }
+    if (kept == 0 || kept == set->units.count)
+        return;
+    VEC_EACH (unit, &set->units)
+        if (!reads(request, unit->header->language))
+            passed_over_add(passed, unit_string(unit, unit->header->source));
+    unit_set_select(set, is_kept);
+}
+
 bool project_load(struct project *project, const struct project_request *request)
 {
     *project = (struct project){0};
     struct inputs inputs = {.failed = &project->failed};
     bool ok = project_gather_inputs(&inputs, request);
+    struct passed_over passed = {0};
+    pass_over_sources(&inputs, request, &passed);
     bool selects_late = has_exported_input(&inputs);
     ok = ok && (selects_late || check_filter(&inputs, inputs.list.count)) &&
          export_inputs(project, &inputs, request);
@@ -106,6 +156,8 @@ bool project_load(struct project *project, const struct project_request *request
     if (ok && selects_late && (request->keep_going || !project->failed.count))
         ok = select_loaded(&project->set, &inputs);
     inputs_free(&inputs);
+    pass_over_units(&project->set, request, &passed);
+    passed_over_note(&passed, NULL);
     if (!ok || (project->failed.count && !request->keep_going))
         return false;
     if (request->keeps_sizeof)

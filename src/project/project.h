@@ -15,8 +15,9 @@ struct project_request {
     uint64_t cache_size;       /* in bytes; 0 for the default */
     bool keep_going;
     bool never_precompiles;
-    bool keeps_sizeof;  /* C units go through libclang instead of GCC */
-    unsigned languages; /* bits 1 << enum gim_language; a database's other units are passed over */
+    bool keeps_sizeof;       /* C units go through libclang instead of GCC */
+    unsigned languages;      /* bits 1 << enum gim_language; other units are passed over */
+    bool links_any_language; /* except those of named inputs, which may be called from these languages */
 };
 
 struct project {
@@ -28,7 +29,8 @@ struct project {
 };
 
 /* False, with the errors reported, if an input failed and the request does not keep going,
- * or if no unit was loaded at all. The project must be freed either way. */
+ * or if no unit was loaded at all. The project must be freed either way.
+ * If no unit is in one of the request's languages, all are kept, for the command to say what it reads. */
 bool project_load(struct project *project, const struct project_request *request);
 /* The inputs that project_load would export, with their commands. */
 struct inputs;

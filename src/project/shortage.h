@@ -1,0 +1,17 @@
+/* Failures of a child process that are the machine's, and not the input's: no memory, processes or disk. */
+#ifndef GIMLET_PROJECT_SHORTAGE_H
+#define GIMLET_PROJECT_SHORTAGE_H
+
+#include <stdbool.h>
+
+struct child_end {
+    int start_error;      /* an errno, if it never ran */
+    int status;           /* from waitpid */
+    const char *messages; /* all that it printed, or NULL */
+    int scratch_error;    /* as in struct jobs */
+};
+
+/* If a shortage explains the failure, reports that as an error about `name`, and returns true. */
+bool shortage_explain(const char *name, const char *program, struct child_end end);
+
+#endif
