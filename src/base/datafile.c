@@ -1,6 +1,7 @@
 #include "base/datafile.h"
 
 #include "base/diag.h"
+#include "base/protect.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ bool datafile_read(const char *path, bool (*read)(void *context, const struct da
     g_autoptr(GError) error = NULL;
     gsize size;
     struct stat status;
+    protect_file(path);
     if (stat(path, &status) == 0 && (status.st_size > LARGEST_FILE || S_ISCHR(status.st_mode)))
         return diag_error("%s: is a device, or larger than the limit of %d MB for a data file", path,
                           LARGEST_FILE >> 20);

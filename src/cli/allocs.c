@@ -8,6 +8,7 @@ struct allocs_command {
     gboolean with_sites;
     char **files;
     struct allocator_set allocators;
+    struct allocs_analysis analysis;
 };
 
 static bool prepare(struct options *options, void *context)
@@ -47,6 +48,26 @@ static bool check_units(const struct unit_set *set)
     return true;
 }
 
+static char *make_html(void *context)
+{
+    struct allocs_command *command = context;
+    return allocs_html(&command->analysis, &command->reporting.omissions);
+}
+
+static void print_json(void *context, FILE *stream)
+{
+    struct allocs_command *command = context;
+    allocs_print_json(&command->analysis, &command->reporting.omissions, stream);
+}
+
+static void print_text(void *context, FILE *stream)
+{
+    struct allocs_command *command = context;
+    allocs_print_text(&command->analysis, command->with_sites, &command->reporting.omissions, stream);
+}
+
+static const struct report_printers printers = {make_html, print_json, print_text};
+
 static enum exit_status run(const struct options *options, const struct project *project, void *context)
 {
     struct allocs_command *command = context;
@@ -55,31 +76,16 @@ static enum exit_status run(const struct options *options, const struct project 
         return EXIT_TROUBLE;
     struct linkage linkage;
     struct program_set programs = {0};
-    struct allocs_analysis analysis;
+    struct allocs_analysis *analysis = &command->analysis;
     linkage_init(&linkage, &project->set);
     program_set_find(&programs, &linkage, false);
-    allocs_analyse(&analysis, &linkage, &programs, &command->allocators);
+    allocs_analyse(analysis, &linkage, &programs, &command->allocators);
 
     name_checked_rules(reporting, options);
-    bool is_sifted = reporting_sift(reporting, &analysis.findings, &linkage, project);
-
     enum exit_status status = EXIT_TROUBLE;
-    struct output output;
-    bool is_html = options_format_is(options, "html");
-    g_autofree char *page = is_sifted && is_html ? allocs_html(&analysis, &reporting->omissions) : NULL;
-    if (is_sifted && (page || !is_html) && output_open(&output, options->output)) {
-        if (page)
-            fputs(page, output.stream);
-        else if (options_format_is(options, "sarif"))
-            reporting_print_sarif(reporting, &analysis.findings, output.stream);
-        else if (options_format_is(options, "json"))
-            allocs_print_json(&analysis, &reporting->omissions, output.stream);
-        else
-            allocs_print_text(&analysis, command->with_sites, &reporting->omissions, output.stream);
-        if (output_commit(&output))
-            status = reporting_status(reporting, &analysis.findings);
-    }
-    allocs_analysis_free(&analysis);
+    if (reporting_sift(reporting, &analysis->findings, &linkage, project))
+        status = reporting_write(reporting, options, &analysis->findings, &printers, command);
+    allocs_analysis_free(analysis);
     program_set_free(&programs);
     linkage_free(&linkage);
     return status;

@@ -33,14 +33,14 @@ static bool prepare(struct options *options, void *context)
 
 static bool write_view(const struct options *options, const struct net_view *view)
 {
-    g_autofree char *svg = NULL;
+    if (options_format_is(options, "svg")) {
+        g_autofree char *svg = net_draw_svg(view);
+        return svg && output_write(options->output, svg);
+    }
     struct output output;
-    if ((options_format_is(options, "svg") && !(svg = net_draw_svg(view))) ||
-        !output_open(&output, options->output))
+    if (!output_open(&output, options->output))
         return false;
-    if (svg)
-        fputs(svg, output.stream);
-    else if (options_format_is(options, "dot"))
+    if (options_format_is(options, "dot"))
         net_write_dot(view, output.stream);
     else
         net_write_json(view, output.stream);

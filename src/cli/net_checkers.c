@@ -1,6 +1,7 @@
 #include "cli/net_checkers.h"
 
 #include "base/diag.h"
+#include "cli/output_names.h"
 #include "net/export_checkers.h"
 #include "net/export_coloured.h"
 #include "throws/colours.h"
@@ -16,13 +17,13 @@ bool checker_options_check(const struct checker_options *own, const struct optio
         return diag_error("--depth takes a number from 0 to %d, not %d", LARGEST_DEPTH, own->depth);
     if (own->properties && !options_format_is(options, "pnml"))
         return diag_error("--properties asks about a place/transition net; add --format pnml");
-    if (own->properties && g_strcmp0(own->properties, options->output ? options->output : "-") == 0)
+    if (own->properties && output_is_same(own->properties, options->output))
         return diag_error("%s: would get both the net and the properties; name two files", own->properties);
     if (is_partial && is_checker_format(options))
         return diag_error(
             "%s holds whole programs, since a part cannot be run; --program and --reduce make it smaller",
             options->format);
-    return true;
+    return plan_output(own->properties, false);
 }
 
 static void note_limits(const struct checker_options *own, const struct unfolding *unfolding)

@@ -1,12 +1,12 @@
 #include "cli/options.h"
 
 #include "base/diag.h"
+#include "cli/output_names.h"
 #include "project/cache_trim.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 static void take_all(string_vec *strings, char **words)
 {
@@ -16,6 +16,8 @@ static void take_all(string_vec *strings, char **words)
 
 static bool choose_format(struct options *options, const struct command_syntax *syntax, const char *format)
 {
+    if (!format && syntax->formats)
+        format = format_by_suffix(options->output, syntax->formats);
     for (const char *const *known = syntax->formats; known && *known && !options->format; known++)
         if (!format || strcmp(format, *known) == 0)
             options->format = *known;
@@ -23,18 +25,6 @@ static bool choose_format(struct options *options, const struct command_syntax *
         return true;
     g_autofree char *known = g_strjoinv(", ", (char **)syntax->formats);
     return diag_error("unknown format '%s'; `gimlet %s` writes %s", format, syntax->name, known);
-}
-
-static bool check_output_is_no_input(const struct options *options)
-{
-    struct stat output;
-    struct stat input;
-    if (!options->output || stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
-        return true;
-    VEC_EACH (file, &options->request.files)
-        if (stat(*file, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return diag_error("%s: is both an input and the output; give -o another file", *file);
-    return true;
 }
 
 static bool needs_input(const struct command_syntax *syntax)
@@ -76,8 +66,8 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
          NULL},
         {"after", 0, syntax->takes_after ? 0 : G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &options->after,
          "Take the code after this GCC pass, such as ssa or optimized; or all", "PASS"},
-        {formats ? "format" : NULL, 0, 0, G_OPTION_ARG_FILENAME, &format, "The first is the default",
-         formats},
+        {formats ? "format" : NULL, 0, 0, G_OPTION_ARG_FILENAME, &format,
+         "Default: by the suffix of -o, else the first", formats},
         G_OPTION_ENTRY_NULL,
     };
     g_autofree char *usage = g_strdup_printf("gimlet %s", syntax->name);
@@ -123,7 +113,7 @@ static bool parse(struct options *options, const struct command_syntax *syntax, 
     options->request.keep_going = keep_going;
     options->request.never_precompiles = never_precompiles;
     options->request.languages = syntax->languages;
-    return choose_format(options, syntax, format) && check_output_is_no_input(options);
+    return choose_format(options, syntax, format) && plan_output(options->output, syntax->writes_source);
 }
 
 bool options_format_is(const struct options *options, const char *format)
@@ -171,7 +161,7 @@ int command_run(const struct command_syntax *syntax, int argc, char **argv,
     struct project project = {0};
     enum exit_status status = EXIT_TROUBLE;
     if (parse(&options, syntax, argc, argv) && (!syntax->prepare || syntax->prepare(&options, context)) &&
-        (!needs_input(syntax) || project_load(&project, &options.request)))
+        output_check_planned() && (!needs_input(syntax) || project_load(&project, &options.request)))
         status = run(&options, &project, context);
     if (project.failed.count)
         status = EXIT_TROUBLE;

@@ -15,6 +15,7 @@ struct command_syntax {
     const GOptionEntry *entries; /* the command's own options, or NULL */
     unsigned languages;
     bool takes_after;
+    bool writes_source;            /* to a file, or to a folder */
     char *const *instead_of_input; /* the value of an option with which no input is needed; may be NULL */
     /* Checks the options before any input is loaded; may be NULL. */
     bool (*prepare)(struct options *options, void *context);

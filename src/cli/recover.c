@@ -2,6 +2,7 @@
 #include "cli/recover.h"
 
 #include "base/diag.h"
+#include "base/protect.h"
 #include "cli/commands.h"
 #include "project/stages.h"
 
@@ -47,6 +48,8 @@ static bool prepare(struct options *options, void *context)
         return diag_error("--stdin is for --verify");
     if (command->input && !g_file_test(command->input, G_FILE_TEST_IS_REGULAR))
         return diag_error("%s: not a file; --stdin names one that both programs read", command->input);
+    if (command->input)
+        protect_file(command->input);
     if (command->time_limit < 1)
         return diag_error("--time-limit takes seconds from 1 up, not %d", command->time_limit);
     if (command->language)
@@ -103,6 +106,7 @@ int command_recover(int argc, char **argv)
         .entries = entries,
         .languages = 1U << LANGUAGE_FORTRAN | 1U << LANGUAGE_C,
         .takes_after = true,
+        .writes_source = true,
         .prepare = prepare,
     };
     argc = take_second_pass(&command, argc, argv);

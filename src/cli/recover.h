@@ -38,9 +38,13 @@ struct recover_options target_options(const struct recover_command *command, con
 char *recover_source_path(const struct unit *unit);
 
 /* recover_files.c */
-bool recover_write(const char *path, const char *text);
 enum exit_status recover_to_files(const struct recover_command *command, const struct options *options,
                                   const struct project *project);
+
+/* recover_signature.c */
+/* Reports if the path is a file beside an input that gimlet did not write. Else signs the source, if the path
+ * is beside an input, so that the next run knows it. */
+bool recover_claim(const char *path, const struct recovered *result);
 
 /* recover_passes.c: --passes, --diff and the timeline. */
 enum exit_status recover_passes(const struct recover_command *command, const struct options *options,

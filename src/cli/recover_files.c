@@ -4,16 +4,6 @@
 #include "project/stages.h"
 
 #include <string.h>
-#include <sys/stat.h>
-
-bool recover_write(const char *path, const char *text)
-{
-    struct output output;
-    if (!output_open(&output, path))
-        return false;
-    fputs(text, output.stream);
-    return output_commit(&output);
-}
 
 static bool wants_all(const struct options *options)
 {
@@ -34,17 +24,6 @@ static char *path_in_folder(const struct options *options, const struct recovere
     return g_strdup_printf("%s/%s.%03u.%s%s", options->output, name, step, stage, result->target->suffix);
 }
 
-static bool check_is_not_source(const char *path, const struct unit *unit)
-{
-    g_autofree char *original = recover_source_path(unit);
-    struct stat written;
-    struct stat read;
-    if (path && stat(path, &written) == 0 && stat(original, &read) == 0 && written.st_dev == read.st_dev &&
-        written.st_ino == read.st_ino)
-        return diag_error("%s: the result would replace its own source; give -o another place", path);
-    return true;
-}
-
 static void mark_incomplete(GString *source, const struct target *target)
 {
     g_autofree char *comment =
@@ -55,7 +34,7 @@ static void mark_incomplete(GString *source, const struct target *target)
 
 static bool write_each(const struct options *options, const recovered_vec *results, bool is_whole)
 {
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     string_vec paths = {0};
     bool ok = true;
     unsigned step = 0;
@@ -63,14 +42,15 @@ static bool write_each(const struct options *options, const recovered_vec *resul
         step = result->unit->header->stage ? step + 1 : 0;
         char *path = path_in_folder(options, result, step);
         vec_push(&paths, path);
-        ok = ok && check_is_not_source(path, result->unit) &&
-             (g_hash_table_add(taken, path) ||
-              diag_error("%s: two sources have this name; recover them into separate folders", path));
         if (wants_all(options) ? !result->is_whole : !is_whole)
             mark_incomplete(result->source, result->target);
+        ok = ok && output_check(path) &&
+             (g_hash_table_add(taken, output_identity(path)) ||
+              diag_error("%s: two sources have this name; recover them into separate folders", path)) &&
+             recover_claim(path, result);
     }
     for (uint32_t i = 0; ok && i < paths.count; i++)
-        ok = recover_write(paths.items[i], results->items[i].source->str);
+        ok = output_write(paths.items[i], results->items[i].source->str);
     strings_free(&paths);
     return ok;
 }
@@ -79,8 +59,6 @@ static bool write_joined(const struct options *options, const recovered_vec *res
 {
     g_autoptr(GString) text = g_string_new(NULL);
     VEC_EACH (result, results) {
-        if (!check_is_not_source(options->output, result->unit))
-            return false;
         if (results->count > 1 && result->target->language == LANGUAGE_C)
             return diag_error("%s: a C unit cannot share a file with another; give -o an existing folder",
                               unit_string(result->unit, result->unit->header->source));
@@ -89,7 +67,7 @@ static bool write_joined(const struct options *options, const recovered_vec *res
     }
     if (!is_whole)
         mark_incomplete(text, results->items[0].target);
-    return recover_write(options->output, text->str);
+    return output_write(options->output, text->str);
 }
 
 static bool check_one_stage(const struct project *project)

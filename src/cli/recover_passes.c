@@ -125,9 +125,9 @@ enum exit_status recover_passes(const struct recover_command *command, const str
         g_autofree char *page = html_page((const char *[]){"source.js", "timeline.js", NULL},
                                           json_pack("{s:O, s:O, s:b}", "files", report.files, "routines",
                                                     report.routines, "isWhole", report.is_whole));
-        ok = page && recover_write(options->output, page);
+        ok = page && output_write(options->output, page);
     } else if (ok) {
-        ok = recover_write(options->output, report.text->str);
+        ok = output_write(options->output, report.text->str);
     }
     g_string_free(report.text, TRUE);
     json_decref(report.files);

@@ -103,7 +103,7 @@ static bool compile(struct verifier *v, enum version version, uint32_t index)
     const struct unit_command *command = command_of(v, result->unit);
     const char *source =
         version == ORIGINAL ? command->source : path_in(v, version, index, result->target->suffix);
-    if (version == RECOVERED && !recover_write(source, result->source->str)) {
+    if (version == RECOVERED && !output_write(source, result->source->str)) {
         v->met_shortage = true;
         return false;
     }

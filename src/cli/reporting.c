@@ -1,25 +1,20 @@
 #include "cli/reporting.h"
 
 #include "base/diag.h"
+#include "cli/output_names.h"
 #include "report/baseline.h"
 #include "report/sarif.h"
-
-static bool is_same_path(const char *a, const char *b)
-{
-    g_autofree char *first = g_canonicalize_filename(a ? a : "-", NULL);
-    g_autofree char *second = g_canonicalize_filename(b, NULL);
-    return g_str_equal(first, second);
-}
 
 bool reporting_load(struct reporting *reporting, const struct options *options)
 {
     const char *written = reporting->new_baseline;
-    if (written && is_same_path(options->output, written))
+    if (written && output_is_same(options->output, written))
         return diag_error("%s: would get both the report and the baseline; give each its own file", written);
-    if (written && !baseline_may_replace(written))
+    if (written && !(plan_output(written, false) && baseline_may_replace(written)))
         return false;
+    /* These are not protected like other inputs, since --write-baseline may renew one. */
     for (char **path = reporting->baselines; path && *path; path++) {
-        if (is_same_path(options->output, *path))
+        if (output_is_same(options->output, *path))
             return diag_error("%s: is both the baseline and the output; give -o another file", *path);
         if (!baseline_read(&reporting->accepted, *path))
             return false;
@@ -106,15 +101,31 @@ bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct l
     return true;
 }
 
-void reporting_print_sarif(struct reporting *reporting, const finding_vec *findings, FILE *stream)
+static bool write_report(struct reporting *reporting, const struct options *options,
+                         const finding_vec *findings, const struct report_printers *printers, void *context)
 {
-    sarif_print(
-        &(struct sarif_input){findings, &reporting->omissions, &reporting->rules, &reporting->sources},
-        stream);
+    if (options_format_is(options, "html")) {
+        g_autofree char *page = printers->html(context);
+        return page && output_write(options->output, page);
+    }
+    struct output output;
+    if (!output_open(&output, options->output))
+        return false;
+    if (options_format_is(options, "sarif"))
+        sarif_print(
+            &(struct sarif_input){findings, &reporting->omissions, &reporting->rules, &reporting->sources},
+            output.stream);
+    else
+        (options_format_is(options, "json") ? printers->json : printers->text)(context, output.stream);
+    return output_commit(&output);
 }
 
-enum exit_status reporting_status(const struct reporting *reporting, const finding_vec *findings)
+enum exit_status reporting_write(struct reporting *reporting, const struct options *options,
+                                 const finding_vec *findings, const struct report_printers *printers,
+                                 void *context)
 {
+    if (!write_report(reporting, options, findings, printers, context))
+        return EXIT_TROUBLE;
     return findings->count && !reporting->exits_zero ? EXIT_FINDINGS : EXIT_CLEAN;
 }
 

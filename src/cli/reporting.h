@@ -37,8 +37,18 @@ bool reporting_load(struct reporting *reporting, const struct options *options);
 /* Moves the suppressed findings to `omissions`, adds those about comments, and writes the new baseline. */
 bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct linkage *linkage,
                     const struct project *project);
-void reporting_print_sarif(struct reporting *reporting, const finding_vec *findings, FILE *stream);
-enum exit_status reporting_status(const struct reporting *reporting, const finding_vec *findings);
+
+/* The formats that each command writes in its own way. */
+struct report_printers {
+    char *(*html)(void *context); /* NULL after an error */
+    void (*json)(void *context, FILE *stream);
+    void (*text)(void *context, FILE *stream);
+};
+
+/* Writes the report in the chosen format, and returns the command's exit status. */
+enum exit_status reporting_write(struct reporting *reporting, const struct options *options,
+                                 const finding_vec *findings, const struct report_printers *printers,
+                                 void *context);
 void reporting_free(struct reporting *reporting);
 
 #endif

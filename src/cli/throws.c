@@ -11,6 +11,7 @@ struct throws_command {
     gboolean abort_in_handler;
     char *unknown, *explain;
     struct explained_line explained;
+    struct throws_answers answers;
 };
 
 static bool prepare(struct options *options, void *context)
@@ -46,6 +47,35 @@ static void name_checked_rules(struct throws_command *command, const struct opti
         names_intern(&reporting->checked, "abort-in-handler");
 }
 
+static char *make_html(void *context)
+{
+    struct throws_command *command = context;
+    return throws_html(&command->answers, &command->reporting.omissions);
+}
+
+static void print_json(void *context, FILE *stream)
+{
+    struct throws_command *command = context;
+    throws_print_json(&command->answers, &command->analysis.programs, &command->reporting.omissions, stream);
+}
+
+static void print_text(void *context, FILE *stream)
+{
+    struct throws_command *command = context;
+    throws_print_text(&command->answers,
+                      (command->with_map ? WITH_MAP : 0) | (command->is_verbose ? WITH_GUARDS : 0),
+                      &command->reporting.omissions, stream);
+}
+
+static const struct report_printers printers = {make_html, print_json, print_text};
+
+static bool check_explained(const struct throws_command *command)
+{
+    return !command->explain || command->answers.explanations.count ||
+           diag_error("%s:%u: no throw, handler or function of the inputs is on this line",
+                      command->explained.file, command->explained.line);
+}
+
 static enum exit_status run(const struct options *options, const struct project *project, void *context)
 {
     struct throws_command *command = context;
@@ -61,37 +91,16 @@ static enum exit_status run(const struct options *options, const struct project 
         .explained = command->explained,
         .unknown_throws = g_strcmp0(command->unknown, "throws") == 0,
     };
-    struct throws_answers answers;
-    throws_analyse(&answers, &analysis->programs, &analysis->linkage, &analysis->semantics, wanted);
+    struct throws_answers *answers = &command->answers;
+    throws_analyse(answers, &analysis->programs, &analysis->linkage, &analysis->semantics, wanted);
 
     struct reporting *reporting = &command->reporting;
     name_checked_rules(command, options);
-    if (!reporting_sift(reporting, &answers.findings, &analysis->linkage, project)) {
-        throws_answers_free(&answers);
-        return EXIT_TROUBLE;
-    }
-
     enum exit_status status = EXIT_TROUBLE;
-    struct output output;
-    g_autofree char *page = wanted.draws_paths ? throws_html(&answers, &reporting->omissions) : NULL;
-    if (command->explain && answers.explanations.count == 0) {
-        diag_error("%s:%u: no throw, handler or function of the inputs is on this line",
-                   command->explained.file, command->explained.line);
-    } else if ((page || !wanted.draws_paths) && output_open(&output, options->output)) {
-        if (page)
-            fputs(page, output.stream);
-        else if (options_format_is(options, "sarif"))
-            reporting_print_sarif(reporting, &answers.findings, output.stream);
-        else if (options_format_is(options, "json"))
-            throws_print_json(&answers, &analysis->programs, &reporting->omissions, output.stream);
-        else
-            throws_print_text(&answers,
-                              (command->with_map ? WITH_MAP : 0) | (command->is_verbose ? WITH_GUARDS : 0),
-                              &reporting->omissions, output.stream);
-        if (output_commit(&output))
-            status = reporting_status(reporting, &answers.findings);
-    }
-    throws_answers_free(&answers);
+    if (check_explained(command) &&
+        reporting_sift(reporting, &answers->findings, &analysis->linkage, project))
+        status = reporting_write(reporting, options, &answers->findings, &printers, command);
+    throws_answers_free(answers);
     return status;
 }
 

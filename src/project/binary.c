@@ -1,6 +1,7 @@
 #include "project/binary.h"
 
 #include "base/diag.h"
+#include "base/protect.h"
 #include "project/words.h"
 
 #include <ar.h>
@@ -139,6 +140,7 @@ static bool read_archive(struct reading *reading, Elf *archive, int descriptor, 
 
 static bool read_file(struct reading *reading, const char *path, const char *name, bool is_member)
 {
+    protect_file(path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return diag_error("%s: cannot read: %s; check the path", name, strerror(errno));

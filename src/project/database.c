@@ -1,6 +1,7 @@
 #include "project/database.h"
 
 #include "base/diag.h"
+#include "base/protect.h"
 #include "project/precompiled.h"
 #include "project/words.h"
 
@@ -89,6 +90,7 @@ static void add_entry(struct database *database, const json_t *entry)
     g_autoptr(GError) error = NULL;
     read_command(database, entry, &command, &error);
     g_autofree char *name = path_from(command.directory, command.source);
+    protect_file(name);
     if (precompiled_is_made_by(&command) || !filter_takes(&database->inputs->filter, name)) {
         command_free(&command);
         return;
@@ -181,6 +183,7 @@ void database_add(struct inputs *inputs, const char *location, const string_vec 
                                                              : g_str_has_suffix(location, ".json");
     g_autofree char *path =
         is_file ? g_strdup(location) : g_build_filename(location, "compile_commands.json", NULL);
+    protect_file(path);
     json_t *root = parse(inputs, path);
     if (!root)
         return;

@@ -1,6 +1,7 @@
 #include "project/inputs.h"
 
 #include "base/diag.h"
+#include "base/protect.h"
 #include "project/binary.h"
 #include "project/words.h"
 
@@ -124,6 +125,7 @@ static void add_source(struct inputs *inputs, const char *path, const string_vec
 void inputs_add_file(struct inputs *inputs, const char *path, const string_vec *flags)
 {
     struct stat status;
+    protect_file(path);
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         inputs_refuse(inputs, path, "cannot read: %s; check the path", strerror(errno));
     else if (S_ISDIR(status.st_mode))

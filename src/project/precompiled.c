@@ -1,5 +1,6 @@
 #include "project/precompiled.h"
 
+#include "base/protect.h"
 #include "project/words.h"
 
 #include <string.h>
@@ -67,6 +68,7 @@ static bool add_cmakes_headers(string_vec *flags, const char *name, const char *
     g_autofree char *text = NULL;
     if (!g_str_has_prefix(base, "cmake_pch.h") || !g_file_get_contents(path, &text, NULL, NULL))
         return false;
+    protect_file(path);
     g_auto(GStrv) parts =
         g_regex_split_simple("^#include [<\"](.+)[>\"]$", text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
     /* The names are at the odd places, between the other text. */

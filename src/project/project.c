@@ -5,6 +5,7 @@
 #include "project/database.h"
 #include "project/export.h"
 #include "project/flags.h"
+#include "project/read_files.h"
 #include "project/words.h"
 
 static bool read_user_flags(string_vec *flags, const struct project_request *request)
@@ -146,13 +147,14 @@ bool project_load(struct project *project, const struct project_request *request
 {
     *project = (struct project){0};
     struct inputs inputs = {.failed = &project->failed};
-    bool ok = project_gather_inputs(&inputs, request);
+    bool ok = project_gather_inputs(&inputs, request) && read_files_protect_commands(&inputs);
     struct passed_over passed = {0};
     pass_over_sources(&inputs, request, &passed);
     bool selects_late = has_exported_input(&inputs);
     ok = ok && (selects_late || check_filter(&inputs, inputs.list.count)) &&
          export_inputs(project, &inputs, request);
     note_foreign_flags(&inputs);
+    ok = ok && read_files_protect_units(&project->set);
     if (ok && selects_late && (request->keep_going || !project->failed.count))
         ok = select_loaded(&project->set, &inputs);
     inputs_free(&inputs);

@@ -1,5 +1,7 @@
 #include "project/words.h"
 
+#include "base/protect.h"
+
 #include <string.h>
 
 /* Keeps libiberty.h from declaring basename differently from glibc. */
@@ -41,6 +43,7 @@ static bool add_expanded(string_vec *words, const char *word, const char *direct
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_LOOP, "%s includes itself", path);
         return false;
     }
+    protect_file(path);
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
         return false;

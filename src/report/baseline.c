@@ -1,5 +1,6 @@
 #include "report/baseline.h"
 
+#include "base/destination.h"
 #include "base/diag.h"
 
 #include <errno.h>
@@ -160,8 +161,14 @@ uint32_t baseline_apply(const struct names *accepted, finding_vec *findings)
 
 bool baseline_may_replace(const char *path)
 {
+    AUTO_DESTINATION destination;
+    if (!destination_find(&destination, path) || destination.kind != DESTINATION_FILE ||
+        !destination.status.st_size)
+        return true;
+    /* It need not parse, since writing it anew is how a merge conflict is mended. */
     g_autofree char *text = source_read(path);
-    return !text || !*text || strstr(text, "\"" BASELINE_KEY "\"") ||
+    return (text && g_regex_match_simple("^\\s*(<<<<<<<.*\\s*)?\\{", text, G_REGEX_RAW, 0) &&
+            strstr(text, "\"" BASELINE_KEY "\"")) ||
            diag_error("%s: exists and is not a baseline; remove it, or give --write-baseline another file",
                       path);
 }

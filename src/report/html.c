@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/install.h"
+#include "base/protect.h"
 
 static bool append_asset(GString *page, const char *name)
 {
@@ -9,6 +10,7 @@ static bool append_asset(GString *page, const char *name)
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *text = NULL;
     g_autoptr(GError) error = NULL;
+    protect_file(path);
     if (!g_file_get_contents(path, &text, NULL, &error))
         return diag_error("cannot read a part of the HTML report: %s", error->message);
     g_string_append(page, text);
