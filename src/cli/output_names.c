@@ -46,9 +46,7 @@ static bool check_is_not_code(const char *path, bool is_source)
     const struct language *language = language_of(destination.path, NULL);
     if (language ? is_source && language->id != LANGUAGE_CXX : !is_header_name(destination.path))
         return true;
-    return diag_error("%s: is source code by its name, and the output would replace it; name another file, "
-                      "or remove it first",
-                      destination.path);
+    return diag_error("%s: is source code by its name; name another file for the output", destination.path);
 }
 
 bool plan_output(const char *path, bool is_source)

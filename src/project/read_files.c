@@ -38,7 +38,9 @@ static void protect_recorded(const struct unit *unit, uint32_t name)
 static void protect_unit(const struct unit *unit)
 {
     protect_recorded(unit, unit->header->source);
-    /* Places may name more files, through #line, and are all that an old unit has. */
+    for (uint32_t i = 1; i < unit_count(unit, TABLE_INPUTS); i++)
+        protect_recorded(unit, unit->inputs[i].file);
+    /* The places are all that a unit without HOLDS_INPUTS has. */
     for (uint32_t i = 1; i < unit_count(unit, TABLE_PLACES); i++)
         if (unit->places[i].file != unit->places[i - 1].file)
             protect_recorded(unit, unit->places[i].file);
