@@ -47,10 +47,10 @@ static void follow_links(struct destination *destination, const char *path)
 bool destination_find(struct destination *destination, const char *path)
 {
     *destination = (struct destination){.kind = DESTINATION_DESCRIPTOR, .descriptor = STDOUT_FILENO};
-    if (path && !g_str_equal(path, "-")) {
-        follow_links(destination, path);
-        destination->descriptor = own_descriptor(destination);
-    }
+    if (!path || g_str_equal(path, "-"))
+        return fstat(STDOUT_FILENO, &destination->status) == 0;
+    follow_links(destination, path);
+    destination->descriptor = own_descriptor(destination);
     if (destination->descriptor >= 0)
         return fstat(destination->descriptor, &destination->status) == 0;
     if (stat(path, &destination->status) == 0) {
