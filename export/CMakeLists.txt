@@ -56,6 +56,15 @@ foreach(driver ${drivers})
     set(is_first OFF)
 endforeach()
 
+# It is loaded into the user's compiler, so it needs only the C library.
+add_library(tracing OBJECT trace/tracer.c)
+target_include_directories(tracing PRIVATE ../src)
+target_compile_definitions(tracing PRIVATE _GNU_SOURCE)
+set_target_properties(tracing PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_library(tracer MODULE $<TARGET_OBJECTS:tracing>)
+set_target_properties(tracer PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet)
+install(TARGETS tracer DESTINATION lib/gimlet)
+
 # Only this executable links libclang, so everything else builds and runs without it.
 set(GIMLET_LLVM /usr/lib/llvm-19 CACHE PATH "Where libclang 19 is installed")
 if(NOT EXISTS ${GIMLET_LLVM}/include/clang-c/Index.h)
@@ -65,7 +74,7 @@ endif()
 
 find_package(Threads REQUIRED)
 file(GLOB clang_sources CONFIGURE_DEPENDS clang/*.c)
-add_executable(export-clang ${clang_sources})
+add_executable(export-clang ${clang_sources} $<TARGET_OBJECTS:tracing>)
 target_include_directories(export-clang SYSTEM PRIVATE ${GIMLET_LLVM}/include)
 target_compile_definitions(export-clang PRIVATE CLANG_RESOURCE_FOLDER="${GIMLET_LLVM}/lib/clang/19")
 target_link_libraries(export-clang PRIVATE base ${GIMLET_LLVM}/lib/libclang.so Threads::Threads)

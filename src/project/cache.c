@@ -1,6 +1,6 @@
-/* An entry is a head, a state for each file of the footprint, the footprint's three lists as strings that end
- * in NUL, padding to a multiple of 8, and the .gim bytes. It is only ever replaced whole, by a rename, so it
- * is safe to map. */
+/* An entry is a head, the four lists that it counts, padding to a multiple of 8, and the .gim bytes. Each
+ * item of a list starts with a string that ends in NUL. An entry is only ever replaced whole, by a rename, so
+ * it is safe to map. */
 #include "project/cache.h"
 
 #include "base/diag.h"
@@ -14,19 +14,30 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#define ENTRY_LAYOUT "2"
+#define ENTRY_LAYOUT "3"
 #define DEFAULT_LIMIT ((uint64_t)2 << 30)
 
 struct entry_head {
     uint64_t checksum; /* of all that follows */
-    uint64_t found;    /* see sum_of_paths */
-    uint64_t files, folders, names;
+    uint64_t steps, used_modules, made_modules, foreign_flags;
     uint64_t unit_offset;
 };
 
-struct file_state {
+/* Follows a step's path. Most paths lead nowhere, and have no more than this. */
+struct place_state {
+    uint64_t place;
+    uint64_t dependence;
+};
+
+struct content_state {
     XXH128_hash_t digest;
     uint64_t signature; /* 0 if only the digest can tell */
+    uint64_t stamp;
+};
+
+/* Past the end, it gives empty strings and zeros. */
+struct cursor {
+    const char *at, *end;
 };
 
 void cache_open(struct cache *cache, const char *folder, uint64_t limit)
@@ -40,23 +51,25 @@ static char *digest_text(XXH128_hash_t hash)
     return g_strdup_printf("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
-char *cache_entry_path(struct cache *cache, const struct export_tool *tool,
-                       const struct unit_command *command)
+static void add_file_digest(string_vec *parts, struct cache *cache, const char *path)
 {
-    static const char *const variables[] = {"CPATH",         "C_INCLUDE_PATH",  "CPLUS_INCLUDE_PATH",
-                                            "COMPILER_PATH", "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH"};
+    const XXH128_hash_t *digest = path ? survey_digest(survey_file(&cache->survey, path)) : NULL;
+    vec_push(parts, digest_text(digest ? *digest : (XXH128_hash_t){0}));
+}
+
+char *cache_entry_path(struct cache *cache, const struct rehearsal *unit)
+{
+    if (!unit->plan)
+        return NULL;
+    const struct unit_command *command = unit->command;
+    g_autofree char *program = g_find_program_in_path(unit->tool->program.items[0]);
     string_vec parts = {0};
     words_add(&parts, GIMLET_VERSION "/" ENTRY_LAYOUT);
-    words_add(&parts, tool->version);
-    const XXH128_hash_t *library = survey_digest(survey_file(&cache->survey, tool->library));
-    vec_push(&parts, digest_text(library ? *library : (XXH128_hash_t){0}));
+    words_add(&parts, unit->plan);
+    words_add(&parts, unit->tool->version);
+    add_file_digest(&parts, cache, program);
     vec_push(&parts, command_key(command));
-    words_add(&parts, command->after ? command->after : "");
     words_add(&parts, command->source); /* its spelling is in the unit */
-    g_autofree char *driver = g_find_program_in_path(tool->program.items[0]);
-    words_add(&parts, driver ? driver : "");
-    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-        words_add(&parts, g_getenv(variables[i]) ? g_getenv(variables[i]) : "");
     g_autoptr(GString) key = g_string_new(NULL);
     words_append_key(key, &parts);
     strings_free(&parts);
@@ -69,61 +82,65 @@ static uint64_t checksum_of(const char *bytes, size_t size)
     return XXH3_64bits(bytes + sizeof(uint64_t), size - sizeof(uint64_t));
 }
 
-/* Of the files that the footprint's names lead to from its folders: a header that appears or vanishes there
- * changes it. A sum, since they come in any order. */
-static uint64_t sum_of_paths(const surveyed_files *found)
+static const char *take_string(struct cursor *cursor)
 {
-    uint64_t sum = 0;
-    VEC_EACH (file, found)
-        sum += XXH3_64bits((*file)->path, strlen((*file)->path));
-    return sum;
-}
-
-static bool is_unchanged(struct surveyed_file *file, const struct file_state *state)
-{
-    if (file->exists && file->signature == state->signature)
-        return true;
-    const XXH128_hash_t *digest = survey_digest(file);
-    return digest && XXH128_isEqual(*digest, state->digest);
-}
-
-/* Past the end of the strings, each is empty. */
-static const char *take_string(const char **at, const char *end)
-{
-    const char *text = *at;
-    const char *last = memchr(text, '\0', (size_t)(end - text));
-    *at = last ? last + 1 : end;
+    const char *text = cursor->at;
+    const char *last = memchr(text, '\0', (size_t)(cursor->end - text));
+    cursor->at = last ? last + 1 : cursor->end;
     return last ? text : "";
 }
 
-static bool is_current(struct survey *survey, const struct entry_head *head)
+static void take(struct cursor *cursor, void *value, size_t size)
 {
-    const struct file_state *states = (const void *)(head + 1);
-    const char *at = (const char *)(states + head->files);
-    const char *end = (const char *)head + head->unit_offset;
-    for (uint64_t i = 0; i < head->files; i++)
-        if (!is_unchanged(survey_file(survey, take_string(&at, end)), &states[i]))
-            return false;
-    survey_start_search(survey);
-    for (uint64_t i = 0; i < head->folders && at < end; i++)
-        survey_add_folder(survey, take_string(&at, end));
-    surveyed_files found = {0};
-    for (uint64_t i = 0; i < head->names && at < end; i++)
-        survey_find(survey, take_string(&at, end), &found);
-    bool is_same = sum_of_paths(&found) == head->found;
-    vec_free(&found);
-    return is_same;
+    size_t taken = MIN(size, (size_t)(cursor->end - cursor->at));
+    memset(value, 0, size);
+    memcpy(value, cursor->at, taken);
+    cursor->at += taken;
+}
+
+static bool is_step_current(struct survey *survey, struct cursor *cursor)
+{
+    struct surveyed_file *file = survey_file(survey, take_string(cursor));
+    struct place_state state;
+    take(cursor, &state, sizeof state);
+    if (file->place != state.place || state.dependence == DEPENDS_ON_PLACE)
+        return file->place == state.place;
+    struct content_state content;
+    take(cursor, &content, sizeof content);
+    if (file->signature == content.signature)
+        return true;
+    const XXH128_hash_t *digest = survey_digest(file);
+    return digest && XXH128_isEqual(*digest, content.digest) &&
+           (state.dependence != DEPENDS_ON_STAMP || file->stamp == content.stamp);
+}
+
+static void take_extras(struct cursor *cursor, const struct entry_head *head, struct cache_extras *extras)
+{
+    for (uint64_t i = 0; i < head->used_modules && cursor->at < cursor->end; i++) {
+        struct used_module used = {.name = g_strdup(take_string(cursor))};
+        take(cursor, &used.digest, sizeof used.digest);
+        vec_push(&extras->modules.used, used);
+    }
+    for (uint64_t i = 0; i < head->made_modules && cursor->at < cursor->end; i++) {
+        char *name = g_strdup(take_string(cursor));
+        size_t size;
+        take(cursor, &size, sizeof size);
+        size = MIN(size, (size_t)(cursor->end - cursor->at));
+        vec_push(&extras->modules.made, (struct made_module){name, g_bytes_new(cursor->at, size)});
+        cursor->at += size;
+    }
+    for (uint64_t i = 0; i < head->foreign_flags && cursor->at < cursor->end; i++)
+        words_add(&extras->foreign_flags, take_string(cursor));
 }
 
 static bool is_whole(const char *bytes, size_t size)
 {
     const struct entry_head *head = (const void *)bytes;
     return size > sizeof *head && head->checksum == checksum_of(bytes, size) && head->unit_offset < size &&
-           head->unit_offset >= sizeof *head && head->unit_offset % 8 == 0 &&
-           head->files <= (head->unit_offset - sizeof *head) / sizeof(struct file_state);
+           head->unit_offset >= sizeof *head && head->unit_offset % 8 == 0;
 }
 
-GBytes *cache_fetch(struct cache *cache, const char *entry)
+GBytes *cache_fetch(struct cache *cache, const char *entry, struct cache_extras *extras)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(entry, FALSE, NULL);
     if (!file)
@@ -131,8 +148,13 @@ GBytes *cache_fetch(struct cache *cache, const char *entry)
     char *bytes = g_mapped_file_get_contents(file);
     size_t size = g_mapped_file_get_length(file);
     const struct entry_head *head = (const void *)bytes;
-    if (!is_whole(bytes, size) || !is_current(&cache->survey, head))
+    if (!is_whole(bytes, size))
         return NULL;
+    struct cursor cursor = {bytes + sizeof *head, bytes + head->unit_offset};
+    for (uint64_t i = 0; i < head->steps; i++)
+        if (!is_step_current(&cache->survey, &cursor))
+            return NULL;
+    take_extras(&cursor, head, extras);
     utimensat(AT_FDCWD, entry, NULL, 0); /* for cache_trim */
     g_autoptr(GBytes) whole = g_mapped_file_get_bytes(file);
     GBytes *unit = g_bytes_new_from_bytes(whole, head->unit_offset, size - head->unit_offset);
@@ -140,58 +162,51 @@ GBytes *cache_fetch(struct cache *cache, const char *entry)
     return unit;
 }
 
-static void append_strings(GString *bytes, const string_vec *texts)
+static void append_item(GString *bytes, const char *text, const void *value, size_t size)
 {
-    VEC_EACH (text, texts)
-        g_string_append_len(bytes, *text, (gssize)strlen(*text) + 1);
+    g_string_append_len(bytes, text, (gssize)strlen(text) + 1);
+    g_string_append_len(bytes, value, (gssize)size);
 }
 
-static bool append_file_states(GString *bytes, struct survey *survey, const string_vec *paths)
+static void append_step(GString *bytes, const struct footstep *step)
 {
-    VEC_EACH (path, paths) {
-        struct surveyed_file *file = survey_file(survey, *path);
-        const XXH128_hash_t *digest = survey_digest(file);
-        if (!digest || !file->predates_run || !survey_is_as_first_seen(file))
-            return false;
-        struct file_state state = {*digest, file->is_settled ? file->signature : 0};
-        g_string_append_len(bytes, (const char *)&state, sizeof state);
+    const struct surveyed_file *file = step->file;
+    struct place_state state = {file->place, step->dependence};
+    append_item(bytes, file->path, &state, sizeof state);
+    struct content_state content = {
+        file->digest, file->is_settled && file->type == S_IFREG ? file->signature : 0, file->stamp};
+    if (step->dependence != DEPENDS_ON_PLACE)
+        g_string_append_len(bytes, (const char *)&content, sizeof content);
+}
+
+static void append_extras(GString *bytes, const struct cache_extras *extras)
+{
+    VEC_EACH (used, &extras->modules.used)
+        append_item(bytes, used->name, &used->digest, sizeof used->digest);
+    VEC_EACH (made, &extras->modules.made) {
+        size_t size = g_bytes_get_size(made->bytes);
+        append_item(bytes, made->name, &size, sizeof size);
+        g_string_append_len(bytes, g_bytes_get_data(made->bytes, NULL), (gssize)size);
     }
-    return true;
+    VEC_EACH (flag, &extras->foreign_flags)
+        append_item(bytes, *flag, "", 0);
 }
 
-/* False if a file has appeared during the run, since the compiler may have looked before that. */
-static bool search_footprint(struct survey *survey, const struct footprint *footprint, uint64_t *sum)
+void cache_store(struct cache *cache, const char *entry, const footprint *steps,
+                 const struct cache_extras *extras, const char *output)
 {
-    survey_start_search(survey);
-    VEC_EACH (folder, &footprint->folders)
-        survey_add_folder(survey, *folder);
-    surveyed_files found = {0};
-    VEC_EACH (name, &footprint->names)
-        survey_find(survey, *name, &found);
-    bool is_steady = true;
-    VEC_EACH (file, &found)
-        is_steady &= (*file)->predates_run;
-    *sum = sum_of_paths(&found);
-    vec_free(&found);
-    return is_steady;
-}
-
-void cache_store(struct cache *cache, const char *entry, const struct footprint *footprint,
-                 const char *output)
-{
-    struct entry_head head = {.files = footprint->files.count,
-                              .folders = footprint->folders.count,
-                              .names = footprint->names.count};
-    g_autoptr(GString) bytes = g_string_new_len((const char *)&head, sizeof head);
     g_autofree char *unit = NULL;
     gsize size;
-    if (!append_file_states(bytes, &cache->survey, &footprint->files) ||
-        !search_footprint(&cache->survey, footprint, &head.found) ||
-        !g_file_get_contents(output, &unit, &size, NULL))
+    if (!g_file_get_contents(output, &unit, &size, NULL))
         return;
-    append_strings(bytes, &footprint->files);
-    append_strings(bytes, &footprint->folders);
-    append_strings(bytes, &footprint->names);
+    struct entry_head head = {.steps = steps->count,
+                              .used_modules = extras->modules.used.count,
+                              .made_modules = extras->modules.made.count,
+                              .foreign_flags = extras->foreign_flags.count};
+    g_autoptr(GString) bytes = g_string_new_len((const char *)&head, sizeof head);
+    VEC_EACH (step, steps)
+        append_step(bytes, step);
+    append_extras(bytes, extras);
     while (bytes->len % 8)
         g_string_append_c(bytes, '\0');
     head.unit_offset = bytes->len;
@@ -208,6 +223,12 @@ void cache_store(struct cache *cache, const char *entry, const struct footprint 
                      g_file_set_contents_full(entry, bytes->str, (gssize)bytes->len, how, 0666, &error);
     if (!is_stored && !cache->write_error)
         cache->write_error = g_strdup(error ? error->message : strerror(errno));
+}
+
+void cache_extras_free(struct cache_extras *extras)
+{
+    module_traffic_free(&extras->modules);
+    strings_free(&extras->foreign_flags);
 }
 
 void cache_close(struct cache *cache)

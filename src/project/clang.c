@@ -85,7 +85,7 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
 {
     words_add_all(argv, &tool->program);
     words_add(argv, paths->output);
-    words_add(argv, paths->dependencies ? paths->dependencies : "");
+    words_add(argv, "");
     words_add(argv, command->object ? command->object : "");
     words_add(argv, command->source);
     add_flags(argv, &command->compiler); /* as in CC="gcc -m32" */

@@ -20,7 +20,9 @@
 enum task_state {
     TASK_WAITING,
     TASK_RUNNING,
-    TASK_DEFERRED, /* until the next round */
+    TASK_DEFERRED,  /* until the next round: it lacks a module */
+    TASK_EXPECTANT, /* until the next round: its cache entry lacks a module */
+    TASK_UNSETTLED, /* it has ended, but a later unit may yet make or change a module that it looked for */
     TASK_READY,
     TASK_FAILED,
 };
@@ -32,8 +34,14 @@ struct task {
     enum task_state state;
     struct export_paths paths;
     const char *log;
+    struct rehearsal rehearsal;
     char *cache_entry;
+    uint32_t keyed_foreign_flags; /* how many were known when the entry was named */
     GBytes *cached;
+    footprint steps;
+    struct cache_extras extras;
+    bool expects_nothing, has_failed;
+    uint32_t repeats;
     struct sharing_unit sharing;
     int start_error; /* an errno */
     struct export_failure failure;
@@ -48,6 +56,7 @@ struct run {
     struct arena arena;
     struct jobs jobs;
     struct cache cache;
+    struct modules modules;
     shared_header_vec headers; /* their jobs are numbered after the tasks */
     uint32_t headers_started;
     struct progress progress;
@@ -113,10 +122,69 @@ static void deliver_ended(struct run *run)
     }
 }
 
-static void end_task(struct run *run, struct task *task, enum task_state state)
+static bool is_fortran(const struct task *task)
 {
-    task->state = state;
+    return task->input->command.language->id == LANGUAGE_FORTRAN;
+}
+
+static void forget_outcome(struct task *task)
+{
+    g_clear_pointer(&task->cached, g_bytes_unref);
+    vec_free(&task->steps);
+    cache_extras_free(&task->extras);
+}
+
+static void store(struct run *run, struct task *task)
+{
+    if (!task->steps.count || modules_are_contested(&run->modules, &task->extras.modules))
+        return;
+    const string_vec *foreign = &task->input->command.foreign_flags;
+    for (uint32_t i = task->keyed_foreign_flags; i < foreign->count; i++)
+        words_add(&task->extras.foreign_flags, foreign->items[i]);
+    cache_store(&run->cache, task->cache_entry, &task->steps, &task->extras, task->paths.output);
+}
+
+static void settle(struct run *run, struct task *task)
+{
+    task->state = task->has_failed ? TASK_FAILED : TASK_READY;
+    if (task->cached) {
+        words_add_all(&task->input->command.foreign_flags, &task->extras.foreign_flags);
+        run->project->counts.cached++;
+    } else if (!task->has_failed) {
+        store(run, task);
+        run->project->counts.exported++;
+        run->project->counts.precompiled += task->paths.precompiled != NULL;
+    }
+    vec_free(&task->steps);
+    cache_extras_free(&task->extras);
+}
+
+static void end_task(struct run *run, struct task *task, bool has_failed)
+{
+    const struct module_traffic *traffic = &task->extras.modules;
+    task->has_failed = has_failed;
     run->exported++;
+    modules_claim(&run->modules, traffic, (uint32_t)(task - run->tasks.items));
+    if (traffic->used.count || (traffic->made.count && !has_failed))
+        task->state = TASK_UNSETTLED;
+    else
+        settle(run, task);
+}
+
+static void fetch(struct run *run, struct task *task)
+{
+    forget_outcome(task);
+    task->cached = task->cache_entry ? cache_fetch(&run->cache, task->cache_entry, &task->extras) : NULL;
+    if (!task->cached)
+        return;
+    enum module_match match = modules_match(&run->modules, &task->extras.modules);
+    if (match == MODULES_SAME && modules_restore(&run->modules, &task->extras.modules)) {
+        end_task(run, task, false);
+        return;
+    }
+    forget_outcome(task);
+    if (match == MODULES_MISSING && !task->expects_nothing)
+        task->state = TASK_EXPECTANT;
 }
 
 static void spawn(struct run *run, uint32_t id)
@@ -125,20 +193,22 @@ static void spawn(struct run *run, uint32_t id)
     const struct unit_command *command = &task->input->command;
     string_vec argv = {0};
     task->exporter->add_arguments(&argv, task->tool, command, &task->paths);
-    vec_push(&argv, NULL);
+    forget_outcome(task);
+    unlink(task->paths.output);
     task->state = TASK_RUNNING;
+    bool is_traced = task->cache_entry || is_fortran(task);
     task->start_error =
-        jobs_start_with(&run->jobs, id, argv.items, command->directory,
-                        (struct job_streams){"/dev/null", task->log, NULL, &command->environment});
+        trace_start(&run->jobs, &argv, (struct traced_job){id, task->exporter, command, task->log, is_traced});
     if (task->start_error)
-        end_task(run, task, TASK_FAILED);
-    strings_free(&argv);
+        end_task(run, task, true);
 }
 
 static void start(struct run *run, uint32_t id)
 {
     struct task *task = &run->tasks.items[id];
     const struct shared_header *shared = task->sharing.precompiled;
+    if (task->state == TASK_WAITING && is_fortran(task)) /* its entry may fit once other units have ended */
+        fetch(run, task);
     if (task->state != TASK_WAITING || (shared && shared->state == SHARED_PENDING))
         return;
     task->paths.precompiled = shared && shared_header_suits(&task->sharing) ? shared->header : NULL;
@@ -152,21 +222,30 @@ static void start_header(struct run *run, uint32_t number)
         return;
     string_vec argv = {0};
     shared_header_add_arguments(&argv, header);
-    vec_push(&argv, NULL);
-    if (jobs_start_with(&run->jobs, run->tasks.count + number, argv.items, header->command->directory,
-                        (struct job_streams){"/dev/null", "/dev/null", NULL, &header->command->environment}))
+    struct traced_job job = {run->tasks.count + number, &gcc_exporter, header->command, "/dev/null",
+                             run->request->cache != NULL};
+    if (trace_start(&run->jobs, &argv, job))
         shared_header_end(header, false);
-    strings_free(&argv);
 }
 
-static void store(struct run *run, const struct task *task, const char *messages)
+static void finish_header(struct run *run, uint32_t id, int status)
 {
-    const string_vec none = {0};
-    struct footprint footprint;
-    if (footprint_take(&footprint, &run->cache.survey, task->tool, &task->input->command, &task->paths,
-                       messages, task->paths.precompiled ? &task->sharing.precompiled->files : &none))
-        cache_store(&run->cache, task->cache_entry, &footprint, task->paths.output);
-    footprint_free(&footprint);
+    struct shared_header *header = run->headers.items[id - run->tasks.count];
+    trace_take(&header->trace, &run->jobs, id);
+    shared_header_end(header, status == 0);
+}
+
+static void take_trace(struct run *run, uint32_t id, bool has_exported)
+{
+    struct task *task = &run->tasks.items[id];
+    struct trace trace;
+    trace_take(&trace, &run->jobs, id);
+    modules_take(&run->modules, &trace, &task->extras.modules);
+    const struct traced_export export = {&task->input->command, &task->paths, &trace,
+                                         task->paths.precompiled ? &task->sharing.precompiled->trace : NULL};
+    if (has_exported && task->cache_entry)
+        footprint_take(&task->steps, &run->cache.survey, &export);
+    trace_free(&trace);
 }
 
 static void finish(struct run *run, uint32_t id, int status)
@@ -175,12 +254,10 @@ static void finish(struct run *run, uint32_t id, int status)
     g_autofree char *messages = NULL;
     if (!g_file_get_contents(task->log, &messages, NULL, NULL))
         messages = g_strdup("");
-    if (status == 0 && access(task->paths.output, F_OK) == 0) {
-        if (task->cache_entry)
-            store(run, task, messages);
-        run->project->counts.exported++;
-        run->project->counts.precompiled += task->paths.precompiled != NULL;
-        end_task(run, task, TASK_READY);
+    bool has_exported = status == 0 && access(task->paths.output, F_OK) == 0;
+    take_trace(run, id, has_exported);
+    if (has_exported) {
+        end_task(run, task, false);
         return;
     }
     if (task->paths.precompiled) { /* only the user's own command decides that a unit fails, and how */
@@ -188,19 +265,23 @@ static void finish(struct run *run, uint32_t id, int status)
         spawn(run, id);
         return;
     }
-    messages_drop_search_list(messages);
     task->failure = (struct export_failure){status, arena_string(&run->arena, messages)};
     switch (task->exporter->plan_retry(task->tool, &task->input->command, &task->failure)) {
     case RETRY_NOW: spawn(run, id); break;
     case RETRY_AFTER_OTHERS: task->state = TASK_DEFERRED; break;
-    case RETRY_NEVER: end_task(run, task, TASK_FAILED); break;
+    case RETRY_NEVER: end_task(run, task, true); break;
     }
+}
+
+static unsigned most_jobs(const struct run *run)
+{
+    return run->request->jobs ? run->request->jobs : g_get_num_processors();
 }
 
 /* Tries each waiting task once. False if the run must end. */
 static bool run_round(struct run *run)
 {
-    unsigned most = run->request->jobs ? run->request->jobs : g_get_num_processors();
+    unsigned most = most_jobs(run);
     for (uint32_t next = run->delivered;;) {
         deliver_ended(run);
         if (must_stop(run) || jobs_interrupted(&run->jobs))
@@ -224,26 +305,63 @@ static bool run_round(struct run *run)
         if (id < run->tasks.count) {
             finish(run, id, status);
         } else {
-            shared_header_end(run->headers.items[id - run->tasks.count], status == 0);
+            finish_header(run, id, status);
             next = run->delivered; /* its units were passed over */
         }
     }
 }
 
+/* Such a unit may have read a module that the user's build left, before the run made that module afresh.
+ * Only modules that use each other need more repeats than there are units. */
+static bool repeat_outdated(struct run *run)
+{
+    bool has_repeated = false;
+    VEC_EACH (task, &run->tasks) {
+        if (task->state != TASK_UNSETTLED || task->repeats > run->tasks.count ||
+            modules_are_contested(&run->modules, &task->extras.modules) ||
+            modules_match(&run->modules, &task->extras.modules) == MODULES_SAME)
+            continue;
+        task->state = TASK_WAITING;
+        task->repeats++;
+        run->exported--;
+        has_repeated = true;
+    }
+    return has_repeated;
+}
+
+/* Without progress, the modules that cache entries lack will not come, but an export may do without them. */
+static bool resume_postponed(struct run *run, bool has_progressed)
+{
+    bool has_resumed = false;
+    VEC_EACH (task, &run->tasks) {
+        if (task->state == TASK_EXPECTANT || (task->state == TASK_DEFERRED && has_progressed)) {
+            task->state = TASK_WAITING;
+            task->expects_nothing |= !has_progressed;
+            has_resumed = true;
+        }
+    }
+    return has_resumed;
+}
+
 static void run_rounds(struct run *run)
 {
-    for (bool has_progressed = true; has_progressed && run->delivered < run->tasks.count;) {
+    for (bool goes_on = true; goes_on;) {
         uint32_t before = run->exported;
         if (!run_round(run))
             return;
-        has_progressed = run->exported > before;
-        VEC_EACH (task, &run->tasks)
-            if (task->state == TASK_DEFERRED)
-                task->state = has_progressed ? TASK_WAITING : TASK_FAILED;
+        goes_on = resume_postponed(run, run->exported > before);
+        goes_on |= repeat_outdated(run);
     }
-    /* What is left starts with a unit that waited in vain. The cause may be a later failure, so all are
-     * shown. */
-    while (run->delivered < run->tasks.count)
+    bool has_waited_in_vain = false;
+    VEC_EACH (task, &run->tasks) {
+        has_waited_in_vain |= task->state == TASK_DEFERRED;
+        task->has_failed |= task->state == TASK_DEFERRED;
+        if (task->state == TASK_DEFERRED || task->state == TASK_UNSETTLED)
+            settle(run, task);
+    }
+    deliver_ended(run);
+    /* The cause of a vain wait may be a later failure, so all are shown. */
+    while (has_waited_in_vain && run->delivered < run->tasks.count)
         deliver(run, &run->tasks.items[run->delivered++]);
 }
 
@@ -277,18 +395,24 @@ static void name_files(struct run *run, uint32_t id)
     task->paths = (struct export_paths){.output = arena_printf(&run->arena, "%s/%u.gim", scratch, id),
                                         .scratch = scratch};
     task->log = arena_printf(&run->arena, "%s/%u.log", scratch, id);
-    if (run->request->cache) {
-        task->paths.dependencies = arena_printf(&run->arena, "%s/%u.d", scratch, id);
-        task->cache_entry = cache_entry_path(&run->cache, task->tool, &task->input->command);
-    }
 }
 
-static void fetch(struct run *run, struct task *task)
+/* All scripts have run before any file is surveyed, since they may write headers. */
+static void consult_cache(struct run *run)
 {
-    task->cached = task->cache_entry ? cache_fetch(&run->cache, task->cache_entry) : NULL;
-    if (task->cached) {
-        end_task(run, task, TASK_READY);
-        run->project->counts.cached++;
+    rehearsals units = {0};
+    VEC_EACH (task, &run->tasks) {
+        task->rehearsal = (struct rehearsal){task->exporter, task->tool, &task->input->command, NULL};
+        if (task->tool)
+            vec_push(&units, &task->rehearsal);
+    }
+    rehearse(&units, &run->jobs, most_jobs(run));
+    vec_free(&units);
+    VEC_EACH (task, &run->tasks) {
+        task->cache_entry = cache_entry_path(&run->cache, &task->rehearsal);
+        task->keyed_foreign_flags = task->input->command.foreign_flags.count;
+        if (task->cache_entry && !is_fortran(task) && !jobs_interrupted(&run->jobs))
+            fetch(run, task);
     }
 }
 
@@ -313,14 +437,16 @@ static bool export_tasks(struct run *run)
     for (uint32_t id = 0; id < run->tasks.count; id++)
         if (run->tasks.items[id].tool)
             name_files(run, id);
-    for (uint32_t id = 0; id < run->tasks.count && !jobs_interrupted(&run->jobs); id++)
-        fetch(run, &run->tasks.items[id]);
+    modules_open(&run->modules, run->jobs.scratch);
+    if (run->request->cache)
+        consult_cache(run);
     if (!run->request->never_precompiles)
         plan_headers(run);
     run_rounds(run);
     progress_clear(&run->progress);
     if (run->request->cache)
         cache_close(&run->cache);
+    modules_close(&run->modules);
     bool is_interrupted = jobs_interrupted(&run->jobs);
     jobs_close(&run->jobs);
     return !is_interrupted;
@@ -337,7 +463,8 @@ bool export_inputs(struct project *project, struct inputs *inputs, const struct 
     bool ok = must_stop(&run) || run.sources == 0 || export_tasks(&run);
     VEC_EACH (task, &run.tasks) {
         g_free(task->cache_entry);
-        g_clear_pointer(&task->cached, g_bytes_unref);
+        g_free(task->rehearsal.plan);
+        forget_outcome(task);
         preamble_free(&task->sharing.preamble);
     }
     VEC_EACH (header, &run.headers)

@@ -14,9 +14,9 @@ struct export_tool {
 
 struct export_paths {
     const char *output;
-    const char *dependencies; /* where to list the files read, as a Make rule; NULL if not wanted */
     const char *precompiled;  /* a header to read first, or NULL */
     const char *scratch;      /* a private folder that all units share */
+    bool is_dry; /* a driver is only to print what it would run */
 };
 
 struct export_failure {
@@ -31,6 +31,7 @@ enum export_retry {
 };
 
 struct exporter {
+    bool is_driver; /* its program is the user's, and starts others; if not, it is ours and traces itself */
     /* Called once for each compiler and language. `probes` is the exporter's own memory for the run, from
      * strings to strings. Reports why, if there is no usable tool; `name` is the first unit that needs it. */
     bool (*find_tool)(struct export_tool *tool, const struct unit_command *command, const char *name,

@@ -2,6 +2,7 @@
 #include "base/diag.h"
 #include "project/exporter.h"
 #include "project/gcc_tool.h"
+#include "project/trace_protocol.h"
 #include "project/words.h"
 
 #include <signal.h>
@@ -15,7 +16,7 @@ static void add_module_twin(string_vec *argv, const char *flag, const char *fold
 {
     g_autofree char *original = g_canonicalize_filename(folder, command->directory);
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, original, -1);
-    g_autofree char *twin = g_build_filename(scratch, name, NULL);
+    g_autofree char *twin = g_strconcat(scratch, "/" MODULE_FOLDER_PREFIX, name, NULL);
     g_mkdir_with_parents(twin, 0700); /* if this fails, the compiler says so */
     vec_push(argv, g_strconcat(flag, twin, NULL));
 }
@@ -48,13 +49,10 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
     words_add_all(argv, &command->flags);
     if (paths->precompiled)
         add_each(argv, (const char *[]){"-include", paths->precompiled, NULL});
-    bool is_fortran = command->language->id == LANGUAGE_FORTRAN;
-    if (is_fortran)
+    if (command->language->id == LANGUAGE_FORTRAN)
         add_module_folders(argv, command, paths->scratch);
-    /* gfortran refuses -MD without its preprocessor. -v lists the include folders. */
-    if (paths->dependencies && command_is_preprocessed(command))
-        add_each(argv, (const char *[]){"-MD", "-MF", paths->dependencies, is_fortran ? NULL : "-fpch-deps",
-                                        "-Wp,-v", NULL});
+    if (paths->is_dry)
+        words_add(argv, "-###");
     add_each(argv, (const char *[]){"-S", "-o", "/dev/null", "-w", NULL});
     vec_push(argv, g_strconcat("-fplugin=", tool->library, NULL));
     vec_push(argv, g_strconcat("-fplugin-arg-gimlet-output=", paths->output, NULL));
@@ -161,6 +159,7 @@ static void explain(const struct export_tool *tool, const struct unit_command *c
 }
 
 const struct exporter gcc_exporter = {
+    .is_driver = true,
     .find_tool = gcc_find_tool,
     .add_arguments = add_arguments,
     .plan_retry = plan_retry,

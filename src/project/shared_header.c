@@ -213,6 +213,7 @@ void shared_header_free(struct shared_header *precompiled)
     g_clear_pointer(&precompiled->words, g_hash_table_unref);
     g_clear_pointer(&precompiled->macros, g_hash_table_unref);
     strings_free(&precompiled->files);
+    trace_free(&precompiled->trace);
     g_free(precompiled->header);
     g_free(precompiled->dependencies);
     g_free(precompiled);

@@ -7,12 +7,14 @@
 
 #include "project/exporter.h"
 #include "project/preamble.h"
+#include "project/trace.h"
 
 struct shared_header {
     const struct export_tool *tool;
     const struct unit_command *command; /* of one of its units */
     char *header, *dependencies;        /* in the scratch folder */
     enum { SHARED_PENDING, SHARED_READY, SHARED_FAILED } state;
+    struct trace trace;
     string_vec files;           /* that went into it */
     GHashTable *words, *macros; /* all in those files; those that they define or undefine */
 };

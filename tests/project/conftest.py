@@ -14,7 +14,8 @@ class Compiler:
         self.log = path.with_name(f"{path.name}.log")
         self.log.touch()
         path.write_text(f'#!/bin/sh\necho "$*" >>"{self.log}"\n'
-                        f'if [ "$1" != -v ]; then\n:\n{code}\nfi\nexec {shutil.which(real)} "$@"\n')
+                        f'case " $* " in " -v "|*" -### "*) ;; *)\n{code}\n;; esac\n'
+                        f'exec {shutil.which(real)} "$@"\n')
         path.chmod(0o755)
 
     def calls(self):
@@ -22,7 +23,7 @@ class Compiler:
 
     def compiled(self):
         """The sources compiled since the last time of asking."""
-        sources = sorted(call[-1] for call in self.calls() if call != ["-v"])
+        sources = sorted(call[-1] for call in self.calls() if call != ["-v"] and "-###" not in call)
         self.log.write_text("")
         return sources
 

@@ -91,15 +91,100 @@ def test_damaged_entry_is_rebuilt_silently(cached, source, tmp_path, damage):
     assert cached("a.c") == (["a"], [])
 
 
-def test_fortran_is_cached_if_free_of_modules(cached, write):
-    write("plain.f90", "subroutine plain\nend\n")
-    write("alone.F90", "subroutine alone\nend\n")
-    write("base.F90", "module base\nend module\n")
-    write("user.F90", "subroutine user\nuse base\nend\n")
-    write("wide.f90", "subroutine wide; us&\n&e base\nend\n")
-    names = ["-j1", "alone.F90", "base.F90", "plain.f90", "user.F90", "wide.f90"]
-    assert cached(*names) == (["alone", "plain", "user", "wide"], names[1:])
-    assert cached(*names) == (["alone", "plain", "user", "wide"], ["base.F90", "user.F90", "wide.f90"])
+def test_module_is_kept_for_its_users_and_a_change_reaches_them(cached, write):
+    def base(value, body=""):
+        write("base.f90", f"module base\ninteger, parameter :: k = {value}\ncontains\n"
+                          f"subroutine s\n{body}\nend subroutine\nend\n")
+
+    def compiled():
+        return sorted(set(cached("user.f90", "base.f90")[1]))
+
+    base(1)
+    write("user.f90", "subroutine user(i); us&\n&e base\ni = k\nend\n")
+    assert compiled() == ["base.f90", "user.f90"]
+    assert compiled() == []
+    write("user.f90", "subroutine user(i)\nuse base\ni = -k\nend\n")
+    assert compiled() == ["user.f90"]
+    base(1, "continue")
+    assert compiled() == ["base.f90"]
+    base(2)
+    assert compiled() == ["base.f90", "user.f90"]
+
+
+def test_cached_user_of_a_module_fails_without_its_source(load, write):
+    write("base.f90", "module base\nend\n")
+    write("user.f90", "subroutine user\nuse base\nend\n")
+    load("--cache", "cache", "user.f90", "base.f90")
+    assert "no input provides" in load("--cache", "cache", "user.f90", status=2).stderr
+
+
+@pytest.mark.parametrize("folder", [".", "src", "include"])
+@pytest.mark.parametrize("old", ["integer, parameter :: k = 1111", "! k came later"])
+def test_module_from_source_wins_over_one_that_a_build_left(gimlet, write, tmp_path, folder, old):
+    write("src/user.f90", "subroutine user(i)\nuse middle, only: m\ni = m\nend\n")
+    write("src/middle.f90", "module middle\nuse base, only: k\ninteger, parameter :: m = k\nend\n")
+    base = write("src/base.f90", f"module base\n{old}\nend\n")
+    (tmp_path / "include").mkdir()
+    subprocess.run(["gfortran", "-fsyntax-only", base], cwd=tmp_path / folder, check=True)
+    write(base, "module base\ninteger, parameter :: k = 2222\nend\n")
+    names = ["src/user.f90", "src/middle.f90", "src/base.f90"]
+    for options in [], ["--cache", "cache"], ["--cache", "cache"]:
+        for order in names, names[::-1]:
+            done = gimlet("show", "-j1", *options, *order, "--", "-Iinclude")
+            assert "2222" in done.stdout and "1111" not in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("macro", ["__DATE__", "__TIME__", "__TIMESTAMP__"])
+@pytest.mark.parametrize("command, name", [("show", "a.c"), ("allocs", "a.c"), ("show", "a.F90")])
+def test_unit_that_tells_the_time_is_not_cached(gimlet, write, macro, command, name):
+    write("a.c", f"#define GLUE(a, b) a##b\nconst char *f(void) {{ return GLUE(_, {macro[1:]}); }}\n")
+    write("a.F90", f"print *, {macro}\nend\n")
+    for _ in range(2):
+        stats = json.loads(gimlet(command, "--stats", "--cache", "cache", name).stderr)
+        assert (stats["units_exported"], stats["units_from_cache"]) == (1, 0)
+
+
+def test_date_that_the_environment_fixes_is_cached(cached, write):
+    write("a.c", "const char *a(void) { return __DATE__; }\n")
+    for epoch, compiled in ("1", ["a.c"]), ("1", []), ("99999999", ["a.c"]):
+        assert cached("a.c", SOURCE_DATE_EPOCH=epoch) == (["a"], compiled)
+
+
+@pytest.mark.parametrize("code", [
+    'exec env -i PATH="$PATH" gcc "$@"',
+    'sed s/x/x/ name.txt >"$TMPDIR/name.h"; exec gcc -include "$TMPDIR/name.h" "$@"',
+    'sed s/x/x/ name.txt | gcc -include /dev/stdin "$@"; exit',
+])
+def test_unit_is_not_cached_if_a_script_hides_what_is_read(load, write, compiler, code):
+    write("a.c", '#ifndef NAME\n#include "name.txt"\n#endif\nvoid NAME(void) {}\n')
+    cc = compiler(code)
+    for name in "first", "other":
+        write("name.txt", f"#define NAME {name}\n")
+        assert load("--cache", "cache", "a.c", env={"CC": str(cc.path)}).functions == [name]
+
+
+def test_script_in_place_of_the_compiler_proper_is_not_cached(load, source, write):
+    source("a.c", "NAME")
+    write("tools/cc1", '#!/bin/sh\nexec $(gcc -print-prog-name=cc1) "$@" -DNAME=$NAME\n').chmod(0o755)
+    for name in "first", "other":
+        assert load("--cache", "cache", "a.c", "--", "-Btools/", env={"NAME": name}).functions == [name]
+
+
+def test_dates_of_equal_headers_matter_to_pragma_once(cached, write):
+    text = "#pragma once\n#ifdef SEEN\nvoid twice(void) {}\n#endif\n#define SEEN\n"
+    write("a.c", '#include "one.h"\n#include "two.h"\n')
+    os.utime(write("one.h", text), (5, 5))
+    for date, functions in (5, []), (9, ["twice"]):
+        os.utime(write("two.h", text), (date, date))
+        assert cached("a.c") == (functions, ["a.c"])
+
+
+def test_left_out_flags_are_noted_for_cached_units_too(load, source, database):
+    source("a.c")
+    database("clang -fcolor-diagnostics -march=apple-m1 -c a.c")
+    first, second = (load("--cache", "cache", "--stats", "-p", ".").stderr.splitlines() for _ in range(2))
+    assert "-fcolor-diagnostics, -march=apple-m1" in first[-2]
+    assert (second[:-1], json.loads(second[-1])["units_from_cache"]) == (first[:-1], 1)
 
 
 @pytest.mark.parametrize("name", ["a.f90", "a.F90"])
