@@ -9,7 +9,7 @@
 
 /* Neither is ever touched, so they cost only addresses. */
 enum { RESERVE_BYTES = 2 << 20, USUAL_STACK_BYTES = 8 << 20 };
-enum { HANDLER_STACK_BYTES = 128 << 10, EXIT_EXHAUSTED = 2 };
+enum { HANDLER_STACK_BYTES = 128 << 10 };
 
 static void *reserve;
 

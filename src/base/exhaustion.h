@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+enum { EXIT_EXHAUSTED = 2 };
+
 /* Sets memory aside for the cleaning up, and notices a stack that cannot grow. */
 void exhaustion_prepare(void);
 /* Says so, and exits with status 2. Whatever must not be left behind is removed by a handler of

@@ -1,5 +1,7 @@
 #include "base/graphviz.h"
 
+#include "base/exhaustion.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
@@ -26,7 +28,9 @@ static char *run_dot(int input, GError **error)
         return NULL;
     }
     if (!g_spawn_check_wait_status(status, error)) {
-        g_prefix_error(error, "Graphviz could not draw the picture (%s): ", g_strstrip(complaint));
+        g_prefix_error(error, "Graphviz could not draw the picture%s (%s): ",
+                       memory_is_limited() ? ", perhaps out of memory under `ulimit`" : "",
+                       g_strstrip(complaint));
         return NULL;
     }
     return g_steal_pointer(&svg);

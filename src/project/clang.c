@@ -49,10 +49,12 @@ static bool find_tool(struct export_tool *tool, G_GNUC_UNUSED const struct unit_
             name, tool->library);
     g_autofree char *errors = NULL;
     int status = 0;
+    g_autoptr(GError) error = NULL;
     if (g_spawn_sync(NULL, (char *[]){tool->library, "--version", NULL}, NULL, G_SPAWN_DEFAULT, NULL, NULL,
-                     &tool->version, &errors, &status, NULL) &&
+                     &tool->version, &errors, &status, &error) &&
         status == 0)
         return true;
+    shortage_check_spawn(tool->library, error);
     if (shortage_explain(name, tool->library, (struct child_end){.status = status, .messages = errors}))
         return false;
     return diag_error(

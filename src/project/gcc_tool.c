@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/install.h"
+#include "project/shortage.h"
 #include "project/words.h"
 
 #include <stdlib.h>
@@ -25,8 +26,10 @@ static const char *ask_version(const string_vec *program, GHashTable *probes)
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
     g_autofree char *out = NULL;
     g_autofree char *errors = NULL;
+    g_autoptr(GError) error = NULL;
     bool ran = g_spawn_sync(NULL, argv.items, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &errors,
-                            NULL, NULL);
+                            NULL, &error);
+    shortage_check_spawn(program->items[0], error);
     strings_free(&argv);
     char *version = ran ? g_strconcat("\n", out, "\n", errors, NULL) : NULL;
     g_hash_table_insert(probes, g_steal_pointer(&key), version);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -58,4 +59,16 @@ bool shortage_explain(const char *name, const char *program, struct child_end en
     else
         return false;
     return true;
+}
+
+void shortage_check_spawn(const char *program, const GError *error)
+{
+    if (!g_error_matches(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FORK) &&
+        !g_error_matches(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOMEM))
+        return;
+    /* GLib keeps the errno only as text. */
+    if (!strstr(error->message, g_strerror(EAGAIN)))
+        exhaustion_exit();
+    shortage_explain(program, "it", (struct child_end){.start_error = EAGAIN});
+    quick_exit(EXIT_EXHAUSTED);
 }

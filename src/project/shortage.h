@@ -2,6 +2,7 @@
 #ifndef GIMLET_PROJECT_SHORTAGE_H
 #define GIMLET_PROJECT_SHORTAGE_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 struct child_end {
@@ -13,5 +14,7 @@ struct child_end {
 
 /* If a shortage explains the failure, reports that as an error about `name`, and returns true. */
 bool shortage_explain(const char *name, const char *program, struct child_end end);
+/* Ends the run if this error of g_spawn_sync, which may be NULL, says that no process can be made. */
+void shortage_check_spawn(const char *program, const GError *error);
 
 #endif
