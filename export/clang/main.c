@@ -53,9 +53,9 @@ static void describe_unit(struct tables *out, char **argv, const struct parsed *
 {
     g_autofree char *directory = g_get_current_dir();
     g_autofree char *version = string_taken(clang_getClangVersion());
-    g_autofree char *producer =
-        g_strconcat("Clang ", version + strcspn(version, "0123456789"),
-                    parsed->shows_sizeof_types ? "" : CLANG_WITHOUT_SIZEOF_TYPES, NULL);
+    g_autofree char *producer = g_strconcat(
+        "Clang ", version + strcspn(version, "0123456789"), parsed->is_as_clang ? CLANG_AS_ITSELF : "",
+        parsed->shows_sizeof_types ? "" : CLANG_WITHOUT_SIZEOF_TYPES, NULL);
     out->header.language = LANGUAGE_C;
     out->header.source = tables_string(out, argv[ARGUMENT_SOURCE]);
     out->header.directory = tables_string(out, directory);

@@ -10,6 +10,7 @@
 struct parsed {
     CXTranslationUnit unit;
     bool shows_sizeof_types;
+    bool is_as_clang; /* although it was given GCC's macros */
 };
 
 /* On failure, prints Clang's first error. `flags` ends with NULL. */

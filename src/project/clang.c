@@ -2,6 +2,7 @@
 #include "base/diag.h"
 #include "base/install.h"
 #include "project/clang_protocol.h"
+#include "project/dialect.h"
 #include "project/exporter.h"
 #include "project/flags.h"
 #include "project/shortage.h"
@@ -17,58 +18,79 @@ static const char *const meaningful[] = {
     "-ansi", "-nostdinc", "-pthread", "-trigraphs", "-undef", "-fPIC", "-fPIE", "-fpic", "-fpie",
     "-fasm", "-fno-asm", "-ffast-math", "-ffreestanding", "-fhosted", "-fgnu89-inline", "-fms-extensions",
     "-fshort-enums", "-fno-short-enums", "-fshort-wchar", "-fsigned-char", "-fno-signed-char",
-    "-funsigned-char", "-fno-unsigned-char", "-Xpreprocessor",
+    "-funsigned-char", "-fno-unsigned-char", "-Xpreprocessor", "-fblocks", "-fno-ms-extensions",
+    "-fno-gnu89-inline", "-fno-short-wchar", "-fno-pack-struct", "-fbuiltin",
     NULL,
 };
 
 static const char *const meaningful_prefixes[] = {
-    "-D", "-U", "-I", "-O", "-m", "-std=", "--std", "-idirafter", "-imacros", "-include", "-iprefix", "-iquote",
-    "-isysroot", "-isystem", "-iwithprefix", "--define-macro", "--undefine-macro", "--include", "--sysroot",
-    "--target=", "-fno-builtin", "-fpack-struct", "-fvisibility=",
+    "-D", "-U", "-I", "-O", "-m", "-std=", "-idirafter", "-imacros", "-include", "-iprefix", "-iquote",
+    "-isysroot", "-isystem", "-iwithprefix", "--sysroot", "--target=",
+    "-fno-builtin", "-fpack-struct", "-fvisibility=",
     NULL,
 };
 // clang-format on
 
 static bool is_meaningful(const char *flag)
 {
-    for (const char *const *prefix = meaningful_prefixes; *prefix; prefix++)
-        if (g_str_has_prefix(flag, *prefix))
-            return true;
-    return g_strv_contains(meaningful, flag);
+    return word_has_prefix(flag, meaningful_prefixes) || g_strv_contains(meaningful, flag);
 }
 
-static bool find_tool(struct export_tool *tool, G_GNUC_UNUSED const struct unit_command *command,
-                      const char *name, G_GNUC_UNUSED GHashTable *probes)
+/* NULL after an error. */
+static char *ask_version(char *exporter, const char *name)
 {
-    tool->library = install_path("lib/gimlet/export-clang");
-    words_add(&tool->program, tool->library);
-    if (!g_file_test(tool->library, G_FILE_TEST_IS_EXECUTABLE))
-        return diag_error(
-            "%s: needs the libclang exporter (%s), which this gimlet was built without; install the "
-            "Debian package libclang-19-dev and build gimlet again",
-            name, tool->library);
+    if (!g_file_test(exporter, G_FILE_TEST_IS_EXECUTABLE)) {
+        diag_error("%s: needs the libclang exporter (%s), which this gimlet was built without; install the "
+                   "Debian package libclang-19-dev, then run `cmake -B build && cmake --build build` again",
+                   name, exporter);
+        return NULL;
+    }
+    g_autofree char *version = NULL;
     g_autofree char *errors = NULL;
     int status = 0;
     g_autoptr(GError) error = NULL;
-    if (g_spawn_sync(NULL, (char *[]){tool->library, "--version", NULL}, NULL, G_SPAWN_DEFAULT, NULL, NULL,
-                     &tool->version, &errors, &status, &error) &&
+    if (g_spawn_sync(NULL, (char *[]){exporter, "--version", NULL}, NULL, G_SPAWN_DEFAULT, NULL, NULL,
+                     &version, &errors, &status, &error) &&
         status == 0)
-        return true;
-    shortage_check_spawn(tool->library, error);
-    if (shortage_explain(name, tool->library, (struct child_end){.status = status, .messages = errors}))
-        return false;
-    return diag_error(
-        "%s: the libclang exporter does not run (%s); install the Debian packages libclang1-19 and "
-        "libclang-common-19-dev",
-        name, errors && *errors ? g_strchomp(errors) : tool->library);
+        return g_steal_pointer(&version);
+    shortage_check_spawn(exporter, error);
+    if (shortage_explain(name, exporter, (struct child_end){.status = status, .messages = errors}))
+        return NULL;
+    diag_error("%s: the libclang exporter does not run (%s); install the Debian packages libclang1-19 and "
+               "libclang-common-19-dev",
+               name, errors && *errors ? g_strchomp(errors) : exporter);
+    return NULL;
 }
 
-static void add_flags(string_vec *argv, const string_vec *words)
+static bool find_tool(struct export_tool *tool, const struct unit_command *command, const char *name,
+                      GHashTable *probes)
+{
+    tool->library = install_path("lib/gimlet/export-clang");
+    words_add(&tool->program, tool->library);
+    if (!g_hash_table_contains(probes, tool->library))
+        g_hash_table_insert(probes, g_strdup(tool->library), ask_version(tool->library, name));
+    const char *version = g_hash_table_lookup(probes, tool->library);
+    if (!version || !dialect_find(&tool->flags, command, name, probes))
+        return false;
+    GString *text = g_string_new(version);
+    words_append_key(text, &tool->flags);
+    tool->version = g_string_free(text, FALSE);
+    return true;
+}
+
+/* Clang has __has_feature instead of GCC's macros. It alone is given the sanitizers. */
+static bool is_needless_macro(const char *flag, const struct export_tool *tool)
+{
+    bool has_sanitizers = tool->flags.count && strstr(vec_last(&tool->flags), "sanitize=");
+    return has_sanitizers && g_str_has_prefix(flag, "-D__SANITIZE_");
+}
+
+static void add_flags(string_vec *argv, const struct export_tool *tool, const string_vec *words)
 {
     for (uint32_t at = 0; at < words->count; at++) {
         const char *flag = words->items[at];
         const char *value = flag_takes_value(flag) && at + 1 < words->count ? words->items[++at] : NULL;
-        if (!is_meaningful(flag))
+        if (!is_meaningful(flag) || is_needless_macro(flag, tool))
             continue;
         /* Clang's driver would take a precompiled header that GCC left beside the file for its own. */
         bool skips_driver = value && g_str_equal(flag, "-include");
@@ -90,8 +112,9 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
     words_add(argv, "");
     words_add(argv, command->object ? command->object : "");
     words_add(argv, command->source);
-    add_flags(argv, &command->compiler); /* as in CC="gcc -m32" */
-    add_flags(argv, &command->flags);
+    words_add_all(argv, &tool->flags);
+    add_flags(argv, tool, &command->compiler); /* as in CC="gcc -m32" */
+    add_flags(argv, tool, &command->flags);
 }
 
 static bool exited_with(const struct export_failure *failure, enum clang_exit status)
@@ -102,8 +125,10 @@ static bool exited_with(const struct export_failure *failure, enum clang_exit st
 /* The flags of the word size stay, since every size depends on them. */
 static bool is_machine_flag(const char *flag)
 {
-    static const char *const word_sizes[] = {"-m16", "-m32", "-m64", "-mx32", NULL};
-    return g_str_has_prefix(flag, "-m") && !g_strv_contains(word_sizes, flag);
+    static const char *const word_sizes[] = {"-m16",     "-m31",      "-m32",        "-m64",
+                                             "-mx32",    "-march=rv", "-mabi=ilp32", "-mabi=n32",
+                                             "-mabi=32", "-mabi=64",  "-mint8",      NULL};
+    return g_str_has_prefix(flag, "-m") && !word_has_prefix(flag, word_sizes);
 }
 
 /* Drops the machine flags that the messages name; all of them if `messages` is NULL. */
@@ -122,7 +147,7 @@ static bool drop_machine_flags(string_vec *flags, const char *messages)
     return has_dropped;
 }
 
-/* Machine flags define macros, so Clang gets them, but some are GCC's alone. */
+/* Machine flags can change sizes, so Clang gets them, but some are GCC's alone. */
 static enum export_retry plan_retry(G_GNUC_UNUSED const struct export_tool *tool,
                                     struct unit_command *command, const struct export_failure *failure)
 {
@@ -144,12 +169,24 @@ static void explain(G_GNUC_UNUSED const struct export_tool *tool,
             "%s: the libclang exporter crashed with signal %d (%s); if clang-19 compiles this file, please "
             "report the crash to gimlet",
             name, signal_number, strsignal(signal_number));
+    else if (strstr(failure->messages, "libclang and the compiler differ"))
+        diag_error(
+            "%s: libclang cannot give its types the sizes that its compiler does, as shown above; leave "
+            "the unit out with --exclude",
+            name);
+    else if (strstr(failure->messages, "unknown target triple"))
+        diag_error("%s: libclang does not know its target; name one whose types have the same sizes with "
+                   "`-- --target=TRIPLE`",
+                   name);
     else if (exited_with(failure, CLANG_EXIT_BAD_SOURCE))
         diag_error("%s: does not compile with Clang; fix the error above, or give the flags that it needs "
                    "after `--`",
                    name);
     else if (exited_with(failure, CLANG_EXIT_BAD_FLAGS))
-        diag_error("%s: Clang does not accept its flags; check them with `clang-19 -fsyntax-only`", name);
+        diag_error(
+            "%s: libclang does not accept its target or its flags; name a target with `-- --target=TRIPLE`, "
+            "or correct the flags",
+            name);
     else if (exited_with(failure, CLANG_EXIT_TOO_DEEP))
         diag_error("%s: is nested too deeply to export, at the place above", name);
     else
@@ -157,6 +194,7 @@ static void explain(G_GNUC_UNUSED const struct export_tool *tool,
 }
 
 const struct exporter clang_exporter = {
+    .append_tool_key = dialect_append_key,
     .find_tool = find_tool,
     .add_arguments = add_arguments,
     .plan_retry = plan_retry,

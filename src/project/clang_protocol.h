@@ -15,6 +15,11 @@ enum clang_exit {
     CLANG_EXIT_TOO_DEEP,
 };
 
+/* In share/libclang. A flag names it if libclang is given another compiler's macros. */
+#define CLANG_PRELUDE "gimlet-prelude.h"
+/* In the producer of a unit that then parsed only with the macros that name Clang. */
+#define CLANG_AS_ITSELF ", as Clang"
+
 /* Ends the producer of a unit that parsed only without the macro that reveals the type in sizeof(type). */
 #define CLANG_WITHOUT_SIZEOF_TYPES ", without the sizeof macro"
 

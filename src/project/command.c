@@ -57,17 +57,13 @@ static bool names_source(const struct unit_command *command, const char *word)
     return g_str_equal(named, source);
 }
 
-/* The value of `name` if `flag` is that option, whether written -oVALUE, -o VALUE or --output=VALUE. */
+/* The value of `name` if `flag` is that option, whether written -oVALUE or -o VALUE. */
 static const char *value_of(const char *name, const char *flag, const char *next)
 {
     if (!g_str_has_prefix(flag, name))
         return NULL;
     const char *joined = flag + strlen(name);
-    if (!*joined)
-        return next;
-    if (name[1] == '-')
-        return *joined == '=' ? joined + 1 : NULL;
-    return joined;
+    return *joined ? joined : next;
 }
 
 static void add_comma_separated(string_vec *words, const char *text)
@@ -78,8 +74,11 @@ static void add_comma_separated(string_vec *words, const char *text)
 }
 
 /* The words of -Wp, and -Xpreprocessor. Here, unlike for the driver, -MD and -MMD take a file. */
-static void take_preprocessor_words(struct unit_command *command, const string_vec *words)
+static void take_preprocessor_words(struct unit_command *command, const string_vec *given)
 {
+    string_vec shortened = {0};
+    const string_vec *words = &shortened;
+    flags_shorten(&shortened, given, 0);
     for (uint32_t at = 0; at < words->count;) {
         const char *flag = words->items[at];
         bool has_value = flag_takes_value(flag) || g_str_equal(flag, "-MD") || g_str_equal(flag, "-MMD");
@@ -91,6 +90,7 @@ static void take_preprocessor_words(struct unit_command *command, const string_v
             words_add(&command->flags, words->items[at]);
         }
     }
+    strings_free(&shortened);
 }
 
 /* CMake gives Clang a precompiled header's source as `-Xclang -include -Xclang FILE`. */
@@ -107,6 +107,10 @@ static void take_clang_words(struct unit_command *command, const string_vec *wor
             has_header = true;
         } else if (has_next && g_str_equal(word, "-include-pch")) {
             precompiled = words->items[++at];
+        } else if (word_has_prefix(word, (const char *[]){"-D", "-U", "-I", "-isystem", NULL})) {
+            words_add(&command->flags, word);
+            if (has_next && flag_takes_value(word))
+                words_add(&command->flags, words->items[++at]);
         } else {
             vec_push(&command->foreign_flags, g_strconcat("-Xclang ", word, NULL));
         }
@@ -115,11 +119,53 @@ static void take_clang_words(struct unit_command *command, const string_vec *wor
         replace(&command->precompiled, g_strdup(precompiled));
 }
 
-void command_take_arguments(struct unit_command *command, const string_vec *words, uint32_t first)
+/* A sanitizer's code is not the user's, but the code that its macro selects is. */
+static void take_sanitizers(struct unit_command *command, const char *list, bool is_on)
+{
+    static const struct {
+        const char *name, *macro;
+    } known[] = {
+        {"address", "__SANITIZE_ADDRESS__"},     {"kernel-address", "__SANITIZE_ADDRESS__"},
+        {"hwaddress", "__SANITIZE_HWADDRESS__"}, {"kernel-hwaddress", "__SANITIZE_HWADDRESS__"},
+        {"thread", "__SANITIZE_THREAD__"},       {"memory", NULL},
+    };
+    if (language_of(command->source, command->forced_language) == language_by_id(LANGUAGE_FORTRAN))
+        return;
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        const char *const *named = (const char *const *)names;
+        if (!g_strv_contains(named, known[i].name) && !g_strv_contains(named, "all"))
+            continue;
+        vec_push(&command->sanitizers,
+                 g_strconcat(is_on ? "-fsanitize=" : "-fno-sanitize=", known[i].name, NULL));
+        if (known[i].macro)
+            vec_push(&command->flags, g_strconcat(is_on ? "-D" : "-U", known[i].macro, NULL));
+    }
+}
+
+static void take_flag(struct unit_command *command, const char *flag, const char *next)
+{
+    const char *value;
+    if ((value = value_of("-fsanitize=", flag, NULL)) || (value = value_of("-fno-sanitize=", flag, NULL))) {
+        take_sanitizers(command, value, !g_str_has_prefix(flag, "-fno-"));
+    } else if (g_str_equal(flag, "-target")) {
+        vec_push(&command->flags, g_strconcat("--target=", next, NULL));
+    } else if (g_str_equal(flag, "-pedantic-errors")) {
+        words_add(&command->flags, "-pedantic");
+    } else if (g_str_equal(flag, "-Wno-c++11-narrowing") || g_str_equal(flag, "-Wno-error=c++11-narrowing")) {
+        words_add(&command->flags, "-Wno-narrowing"); /* which both compilers know */
+    } else if (flag_is_clangs(flag)) {
+        vec_push(&command->foreign_flags, g_strjoin(" ", flag, next, NULL));
+    } else if (!flag_is_dropped(flag)) {
+        words_add_each(&command->flags, (const char *[]){flag, next, NULL});
+    }
+}
+
+static void take_short_arguments(struct unit_command *command, const string_vec *words)
 {
     string_vec for_preprocessor = {0}, for_clang = {0};
     bool is_past_source = false;
-    for (uint32_t at = first; at < words->count; at++) {
+    for (uint32_t at = 0; at < words->count; at++) {
         const char *word = words->items[at];
         const char *next = NULL;
         if (flag_takes_value(word)) {
@@ -134,7 +180,7 @@ void command_take_arguments(struct unit_command *command, const string_vec *word
                 replace(&command->source, g_strdup(word));
                 is_past_source = true;
             }
-        } else if ((value = value_of("-o", word, next)) || (value = value_of("--output", word, next))) {
+        } else if ((value = value_of("-o", word, next))) {
             replace(&command->object, g_canonicalize_filename(value, command->directory));
         } else if ((value = value_of("-x", word, next))) {
             if (!is_past_source)
@@ -149,18 +195,22 @@ void command_take_arguments(struct unit_command *command, const string_vec *word
             words_add(&for_clang, next);
         } else if (g_str_equal(word, "-include-pch")) {
             replace(&command->precompiled, g_strdup(next));
-        } else if (flag_is_clangs(word)) {
-            vec_push(&command->foreign_flags, g_strjoin(" ", word, next, NULL));
-        } else if (!flag_is_dropped(word)) {
-            words_add(&command->flags, word);
-            if (next)
-                words_add(&command->flags, next);
+        } else {
+            take_flag(command, word, next);
         }
     }
     take_preprocessor_words(command, &for_preprocessor);
     take_clang_words(command, &for_clang);
     strings_free(&for_preprocessor);
     strings_free(&for_clang);
+}
+
+void command_take_arguments(struct unit_command *command, const string_vec *words, uint32_t first)
+{
+    string_vec shortened = {0};
+    flags_shorten(&shortened, words, first);
+    take_short_arguments(command, &shortened);
+    strings_free(&shortened);
 }
 
 bool command_is_preprocessed(const struct unit_command *command)
@@ -199,6 +249,7 @@ char *command_key(const struct unit_command *command)
     words_append_key(key, &command->environment);
     words_append_key(key, &command->compiler);
     words_append_key(key, &command->flags);
+    words_append_key(key, &command->sanitizers);
     return g_string_free(key, FALSE);
 }
 
@@ -212,6 +263,7 @@ void command_free(struct unit_command *command)
     strings_free(&command->environment);
     strings_free(&command->compiler);
     strings_free(&command->flags);
+    strings_free(&command->sanitizers);
     strings_free(&command->foreign_flags);
     g_free(command->precompiled);
 }

@@ -5,6 +5,9 @@
 #include "base/vec.h"
 #include "project/language.h"
 
+/* Where the user names the compiler, and so where another can be named. */
+enum compiler_origin { COMPILER_FROM_VARIABLE, COMPILER_FROM_DATABASE, COMPILER_FROM_WRAP };
+
 struct unit_command {
     char *directory;                 /* absolute; the compiler runs here */
     char *source;                    /* as the user or the database spelled it */
@@ -15,8 +18,10 @@ struct unit_command {
     const char *after;               /* the pass to export after, or NULL */
     const struct language *language; /* NULL if it is none of ours */
     string_vec environment;          /* changes to it, from `env` and VAR=value; see environment.h */
+    enum compiler_origin origin;
     string_vec compiler;
-    string_vec flags;         /* none of them writes a file */
+    string_vec flags;         /* in their short spellings; none of them writes a file */
+    string_vec sanitizers;    /* left out, but a source can ask for them */
     string_vec foreign_flags; /* Clang's, which were left out */
 };
 

@@ -70,6 +70,7 @@ static void read_command(const struct database *database, const json_t *entry, s
                          GError **error)
 {
     command->directory = path_resolved(database->folder, text_field(entry, "directory"));
+    command->origin = COMPILER_FROM_DATABASE;
     command->source = g_strdup(text_field(entry, "file"));
     /* An -o overrides this: some CMake releases give "output" relative to another folder. */
     if (text_field(entry, "output"))

@@ -7,6 +7,7 @@
 /* The program that serves a command. Many commands share one. */
 struct export_tool {
     string_vec program;
+    string_vec flags; /* that make it read source as the command's compiler does */
     char *library;    /* our own binary that does the export; its content is part of the cache key */
     char *version;    /* any text that changes when the program does */
     bool is_stand_in; /* for the compiler that the command names */
@@ -14,9 +15,9 @@ struct export_tool {
 
 struct export_paths {
     const char *output;
-    const char *precompiled;  /* a header to read first, or NULL */
-    const char *scratch;      /* a private folder that all units share */
-    bool is_dry; /* a driver is only to print what it would run */
+    const char *precompiled; /* a header to read first, or NULL */
+    const char *scratch;     /* a private folder that all units share */
+    bool is_dry;             /* a driver is only to print what it would run */
 };
 
 struct export_failure {
@@ -32,7 +33,9 @@ enum export_retry {
 
 struct exporter {
     bool is_driver; /* its program is the user's, and starts others; if not, it is ours and traces itself */
-    /* Called once for each compiler and language. `probes` is the exporter's own memory for the run, from
+    /* Appends what the tool depends on besides the language, compiler and environment. May be NULL. */
+    void (*append_tool_key)(GString *key, const struct unit_command *command);
+    /* Called once for each tool. `probes` is the exporter's own memory for the run, from
      * strings to strings. Reports why, if there is no usable tool; `name` is the first unit that needs it. */
     bool (*find_tool)(struct export_tool *tool, const struct unit_command *command, const char *name,
                       GHashTable *probes);

@@ -1,6 +1,7 @@
 /* The exporter that is GCC with our plugin: its command line, and what its failures mean. */
 #include "base/diag.h"
 #include "project/exporter.h"
+#include "project/flags.h"
 #include "project/gcc_tool.h"
 #include "project/trace_protocol.h"
 #include "project/words.h"
@@ -66,43 +67,10 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
     words_add(argv, command->source);
 }
 
-static bool is_refused(const char *flag, const char *messages)
+/* Without -fmodules-ts, GCC suggests it where it meets `module` or `import`. */
+static bool uses_cxx_modules(const char *messages)
 {
-    g_autofree char *unknown = g_strdup_printf("unrecognized command-line option '%s'", flag);
-    g_autofree char *bad_argument = g_strdup_printf("unrecognized argument in option '%s'", flag);
-    const char *equals = strchr(flag, '=');
-    g_autofree char *bad_machine =
-        equals ? g_strdup_printf("bad value '%s' for '%.*s='", equals + 1, (int)(equals - flag), flag) : NULL;
-    return strstr(messages, unknown) || strstr(messages, bad_argument) ||
-           (bad_machine && strstr(messages, bad_machine));
-}
-
-/* For a standard that is newer than GCC, its latest is nearer than its default. NULL for other flags. */
-static char *older_standard(const char *flag)
-{
-    g_auto(GStrv) parts = g_regex_split_simple("^(-std=(?:c|gnu))(?:(\\+\\+)(?:26|2c)|23|2y)$", flag, 0, 0);
-    if (g_strv_length(parts) < 3)
-        return NULL;
-    return g_strconcat(parts[1], *parts[2] ? "++2b" : "2x", NULL);
-}
-
-/* GCC names each flag that it does not know, which spares us a list of all of Clang's. */
-static bool drop_unknown_flags(struct unit_command *command, const char *messages)
-{
-    string_vec *flags = &command->flags;
-    uint32_t kept = 0;
-    uint32_t dropped_before = command->foreign_flags.count;
-    VEC_EACH (flag, flags) {
-        char *taken = *flag;
-        if (is_refused(*flag, messages)) {
-            vec_push(&command->foreign_flags, *flag);
-            taken = older_standard(*flag);
-        }
-        if (taken)
-            flags->items[kept++] = taken;
-    }
-    flags->count = kept;
-    return command->foreign_flags.count > dropped_before;
+    return strstr(messages, "only available with '-fmodules");
 }
 
 static bool lacks_module(const char *messages)
@@ -113,7 +81,7 @@ static bool lacks_module(const char *messages)
 static enum export_retry plan_retry(const struct export_tool *tool, struct unit_command *command,
                                     const struct export_failure *failure)
 {
-    if (tool->is_stand_in && drop_unknown_flags(command, failure->messages))
+    if (tool->is_stand_in && flags_drop_refused(&command->flags, &command->foreign_flags, failure->messages))
         return RETRY_NOW;
     return lacks_module(failure->messages) ? RETRY_AFTER_OTHERS : RETRY_NEVER;
 }
@@ -123,6 +91,7 @@ static void explain(const struct export_tool *tool, const struct unit_command *c
 {
     const char *program = tool->program.items[0];
     const char *messages = failure->messages;
+    g_autofree char *package = gcc_debian_package(program, command->language);
     int signal_number = WIFSIGNALED(failure->status) ? WTERMSIG(failure->status) : 0;
     if (signal_number == SIGKILL || strstr(messages, "Killed signal terminated program"))
         diag_error("%s: the compiler %s was killed, perhaps for lack of memory; try a lower -j", name,
@@ -132,10 +101,9 @@ static void explain(const struct export_tool *tool, const struct unit_command *c
             "%s: the compiler %s died of signal %d (%s); check that it compiles this file without gimlet",
             name, program, signal_number, strsignal(signal_number));
     else if (strstr(messages, "gimlet plugin: built for GCC") || strstr(messages, "cannot load plugin"))
-        diag_error(
-            "%s: %s cannot load the plugin %s, which is damaged or was built for another GCC; build gimlet "
-            "again with this compiler",
-            name, program, tool->library);
+        diag_error("%s: %s cannot load the plugin %s, which is damaged or was built for another "
+                   "GCC; " GCC_PLUGIN_REMEDY,
+                   name, program, tool->library, program);
     else if (strstr(messages, "internal compiler error"))
         diag_error(
             "%s: the compiler %s crashed; if it compiles this file without gimlet, please report the crash "
@@ -143,7 +111,12 @@ static void explain(const struct export_tool *tool, const struct unit_command *c
             name, program);
     else if (strstr(messages, "fatal error: cannot execute '"))
         diag_error("%s: %s has no %s compiler behind it; install the Debian package %s", name, program,
-                   command->language->name, command->language->compiler);
+                   command->language->name, package);
+    else if (uses_cxx_modules(messages))
+        diag_error(
+            "%s: declares or imports a C++20 module, which gimlet cannot read, so it leaves out -fmodules-ts "
+            "and its kin; leave such units out with --exclude",
+            name);
     else if (lacks_module(messages))
         diag_error(
             "%s: uses a Fortran module that no input provides; add the module's source to the inputs, or "

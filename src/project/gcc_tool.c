@@ -10,6 +10,8 @@
 
 #define GCC_VERSION_LINE "\ngcc version "
 
+enum { OLDEST_GCC = 11 };
+
 /* What `PROGRAM -v` prints, after a newline; NULL if it cannot be run. Each program is asked once. */
 static const char *ask_version(const string_vec *program, GHashTable *probes)
 {
@@ -57,14 +59,40 @@ static void note_stand_in(const char *clang, GHashTable *probes)
 
 /* Debian names the package of a versioned or cross compiler after the driver: g++-13, gcc-aarch64-linux-gnu.
  */
-static char *debian_package(const char *program, const struct language *language)
+char *gcc_debian_package(const char *program, const struct language *language)
 {
     g_autofree char *name = g_path_get_basename(program);
-    g_auto(GStrv) parts = g_regex_split_simple("^(?:(.+)-)?(gcc|g\\+\\+|gfortran)(-[0-9]+|)$", name, 0, 0);
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^(?:(.+)-)?(gcc|g\\+\\+|gfortran)(-[0-9]+|)$", name, G_REGEX_RAW, 0);
     if (g_strv_length(parts) < 4)
         return g_strdup(language->compiler);
     g_strdelimit(parts[1], "_", '-');
-    return g_strconcat(parts[2], parts[3], *parts[1] ? "-" : "", parts[1], NULL);
+    /* A bare-metal target has one package for all languages. */
+    bool is_bare = *parts[1] && !strstr(parts[1], "-gnu");
+    return g_strconcat(is_bare ? "gcc" : language->compiler, parts[3], *parts[1] ? "-" : "", parts[1], NULL);
+}
+
+static char *where_named(const struct unit_command *command)
+{
+    if (command->origin == COMPILER_FROM_VARIABLE)
+        return g_strconcat("in $", command->language->variable, NULL);
+    return g_strdup(command->origin == COMPILER_FROM_DATABASE ? "in the database" : "after `gimlet wrap`");
+}
+
+static bool refuse_missing(const char *program, const struct unit_command *command, const char *name)
+{
+    const struct language *language = command->language;
+    g_autofree char *package = gcc_debian_package(program, language);
+    g_autofree char *where = where_named(command);
+    /* No package puts a compiler in a folder of the user's, or is another maker's compiler. */
+    if (strchr(program, '/')
+            ? !g_str_has_prefix(program, "/usr/bin/")
+            : !g_regex_match_simple("gcc|g\\+\\+|gfortran|^(cc|c\\+\\+|f95)$", program, G_REGEX_RAW, 0))
+        return diag_error(
+            "%s: cannot run the %s compiler %s; name another %s, such as %s (Debian package %s)", name,
+            language->name, program, where, language->compiler, language->compiler);
+    return diag_error("%s: cannot run the %s compiler %s; install it (Debian package %s), or name another %s",
+                      name, language->name, program, package, where);
 }
 
 bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command, const char *name,
@@ -81,24 +109,22 @@ bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command,
 
     const char *program = tool->program.items[0];
     const char *version = ask_version(&tool->program, probes);
-    if (!version) {
-        g_autofree char *package = debian_package(program, language);
-        return diag_error(
-            "%s: cannot run the %s compiler %s; install it (Debian package %s), or name another "
-            "in $%s or the database",
-            name, language->name, program, package, language->variable);
-    }
+    if (!version)
+        return refuse_missing(program, command, name);
+    g_autofree char *where = where_named(command);
     const char *line = strstr(version, GCC_VERSION_LINE);
     if (!line)
-        return diag_error("%s: its compiler %s is not GCC, going by `%s -v`; name %s in $%s or the database",
-                          name, program, program, language->compiler, language->variable);
+        return diag_error("%s: its compiler %s is not GCC, going by `%s -v`; name %s %s", name, program,
+                          program, language->compiler, where);
     long major = strtol(line + strlen(GCC_VERSION_LINE), NULL, 10);
+    if (major < OLDEST_GCC)
+        return diag_error("%s: %s is GCC %ld, but gimlet needs %d or later; name such a one %s", name,
+                          program, major, OLDEST_GCC, where);
     g_autofree char *plugin = g_strdup_printf("lib/gimlet/gcc-%ld/gimlet.so", major);
     tool->library = install_path(plugin);
     tool->version = g_strdup(version);
     return g_file_test(tool->library, G_FILE_TEST_IS_REGULAR) ||
-           diag_error(
-               "%s: %s is GCC %ld, for which gimlet has no plugin (%s); install gcc-%ld-plugin-dev and build "
-               "gimlet with CXX=g++-%ld, or use the GCC that gimlet was built with",
-               name, program, major, tool->library, major, major);
+           diag_error("%s: %s is GCC %ld, for which gimlet has no plugin (%s); install gcc-%ld-plugin-dev "
+                      "and " GCC_PLUGIN_REMEDY ", or name another compiler %s",
+                      name, program, major, tool->library, major, program, where);
 }

@@ -4,6 +4,11 @@
 
 #include "project/exporter.h"
 
+/* Takes the compiler. */
+#define GCC_PLUGIN_REMEDY "build gimlet again with `cmake -B build -DGIMLET_GCCS=%s && cmake --build build`"
+
+/* The package with the language's compiler for the release and target in the program's name. */
+char *gcc_debian_package(const char *program, const struct language *language);
 /* The find_tool of gcc_exporter. */
 bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command, const char *name,
                    GHashTable *probes);

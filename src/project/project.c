@@ -8,6 +8,8 @@
 #include "project/read_files.h"
 #include "project/words.h"
 
+#include <string.h>
+
 static bool read_user_flags(string_vec *flags, const struct project_request *request)
 {
     words_add_all(flags, &request->flags);
@@ -48,6 +50,15 @@ static void note_hidden_types(const struct project *project)
             diag_note("%s: parsed without the macro that shows the type in sizeof(type), so some such sizes "
                       "are plain numbers; the usual cause is `sizeof (T){...}`, which parentheses around the "
                       "literal mend",
+                      unit_string(unit, unit->header->source));
+}
+
+static void note_other_macros(const struct project *project)
+{
+    VEC_EACH (unit, &project->set.units)
+        if (strstr(unit_string(unit, unit->header->producer), CLANG_AS_ITSELF))
+            diag_note("%s: libclang cannot parse code that is meant for GCC alone, so the unit was read with "
+                      "__clang__ defined and __GNUC__ as 4; code that these leave out is not checked",
                       unit_string(unit, unit->header->source));
 }
 
@@ -164,6 +175,7 @@ bool project_load(struct project *project, const struct project_request *request
         return false;
     if (request->keeps_sizeof)
         note_hidden_types(project);
+    note_other_macros(project);
     if (project->set.units.count == 0 && project->failed.count == 0)
         return diag_error(
             "the inputs hold no unit in a language that this command reads; check the database");

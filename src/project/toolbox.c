@@ -8,6 +8,7 @@ static void tool_free(void *pointer)
     if (!tool)
         return;
     strings_free(&tool->program);
+    strings_free(&tool->flags);
     g_free(tool->library);
     g_free(tool->version);
     g_free(tool);
@@ -24,6 +25,9 @@ const struct export_tool *toolbox_find(struct toolbox *toolbox, const struct exp
 {
     g_autoptr(GString) key = g_string_new(input->command.language->name);
     words_append_key(key, &input->command.compiler);
+    words_append_key(key, &input->command.environment);
+    if (exporter->append_tool_key)
+        exporter->append_tool_key(key, &input->command);
     if (!g_hash_table_contains(toolbox->tools, key->str)) {
         struct export_tool *tool = g_new0(struct export_tool, 1);
         if (!exporter->find_tool(tool, &input->command, input->name, toolbox->probes))

@@ -21,6 +21,20 @@ void words_add_all(string_vec *words, const string_vec *more)
         words_add(words, more->items[i]);
 }
 
+void words_add_each(string_vec *words, const char *const *more)
+{
+    for (; *more; more++)
+        words_add(words, *more);
+}
+
+bool word_has_prefix(const char *word, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (g_str_has_prefix(word, *prefixes))
+            return true;
+    return false;
+}
+
 bool words_split(string_vec *words, const char *command, GError **error)
 {
     g_auto(GStrv) parts = NULL;

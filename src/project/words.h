@@ -6,6 +6,9 @@
 
 void words_add(string_vec *words, const char *word);
 void words_add_all(string_vec *words, const string_vec *more);
+/* These two take lists that end with NULL. */
+void words_add_each(string_vec *words, const char *const *more);
+bool word_has_prefix(const char *word, const char *const *prefixes);
 /* Appends the words of a shell command. Quotes are honoured and nothing is expanded. */
 bool words_split(string_vec *words, const char *command, GError **error);
 /* Replaces each @FILE with the words in that file. */

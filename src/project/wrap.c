@@ -69,7 +69,7 @@ static bool add_plugin(string_vec *wrapped, const struct unit_command *command, 
 
 bool wrap_command(string_vec *wrapped, const string_vec *words)
 {
-    struct unit_command command = {.directory = g_get_current_dir()};
+    struct unit_command command = {.directory = g_get_current_dir(), .origin = COMPILER_FROM_WRAP};
     uint32_t first = command_take_compiler(&command, words);
     string_vec arguments = {0};
     for (uint32_t at = first; at < words->count; at++) {

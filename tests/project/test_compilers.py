@@ -18,6 +18,7 @@ def test_compile_errors_are_the_compilers_own(load, write):
     ("a.f90", {"PATH": "/nonexistent"}, "gfortran"),
     ("a.cc", {"CXX": "/nonexistent/c++"}, "g++"),
     ("a.cc", {"CXX": "g++-99"}, "g++-99"),
+    ("a.cc", {"CXX": "vax-none-eabi-g++"}, "gcc-vax-none-eabi"),
     ("a.c", {"CC": "vax-linux-gnu-gcc-9"}, "gcc-9-vax-linux-gnu"),
 ])
 def test_missing_compiler_names_its_package_once(load, source, name, env, package):
@@ -30,6 +31,7 @@ def test_missing_compiler_names_its_package_once(load, source, name, env, packag
 
 @pytest.mark.parametrize("version, message", [
     ("gcc version 99.1.0", "is GCC 99, for which gimlet has no plugin"),
+    ("gcc version 9.1.0", "is GCC 9, but gimlet needs 11 or later"),
     ("icc version 19 (gcc version 12 compatibility)", "is not GCC"),
 ])
 def test_unsuitable_compiler(load, source, write, version, message):
