@@ -33,6 +33,7 @@ __gimlet_size(long double, __SIZEOF_LONG_DOUBLE__)
 /* What GCC has and Clang lacks. With arguments, this attribute only names the function that frees. */
 #define __malloc__(...)
 #define __builtin_va_arg_pack() 0
+#define __builtin_va_arg_pack_len() 0
 #define __builtin_speculation_safe_value(value, ...) (value)
 #define __builtin_assoc_barrier(value) (value)
 #ifdef __SEG_FS

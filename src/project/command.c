@@ -132,13 +132,16 @@ static void take_sanitizers(struct unit_command *command, const char *list, bool
     if (language_of(command->source, command->forced_language) == language_by_id(LANGUAGE_FORTRAN))
         return;
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    const char *const *named = (const char *const *)names;
+    bool is_all = g_strv_contains(named, "all");
+    if (is_all)
+        words_add(&command->sanitizers, "-fno-sanitize=all");
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        const char *const *named = (const char *const *)names;
-        if (!g_strv_contains(named, known[i].name) && !g_strv_contains(named, "all"))
-            continue;
-        vec_push(&command->sanitizers,
-                 g_strconcat(is_on ? "-fsanitize=" : "-fno-sanitize=", known[i].name, NULL));
-        if (known[i].macro)
+        bool is_named = g_strv_contains(named, known[i].name);
+        if (is_named)
+            vec_push(&command->sanitizers,
+                     g_strconcat(is_on ? "-fsanitize=" : "-fno-sanitize=", known[i].name, NULL));
+        if (known[i].macro && (is_named || is_all))
             vec_push(&command->flags, g_strconcat(is_on ? "-D" : "-U", known[i].macro, NULL));
     }
 }

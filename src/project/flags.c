@@ -75,10 +75,9 @@ void flags_shorten(string_vec *shortened, const string_vec *words, uint32_t firs
 
 bool flag_is_dropped(const char *flag)
 {
-    /* Some errors, such as narrowing, are turned off like warnings. One warning defines __DEPRECATED, and one
-     * makes C's strings const. */
-    if (g_str_has_prefix(flag, "-Wno-") || g_str_equal(flag, "-Wdeprecated") ||
-        g_str_equal(flag, "-Wwrite-strings"))
+    /* Some errors, such as narrowing, are turned off like warnings. These three change macros or types. */
+    static const char *const meaningful[] = {"-Wdeprecated", "-Wpedantic", "-Wwrite-strings", NULL};
+    if (g_str_has_prefix(flag, "-Wno-") || g_strv_contains(meaningful, flag))
         return false;
     return word_has_prefix(flag, dropped_prefixes) || g_strv_contains(dropped, flag) || flag_is_clangs(flag);
 }

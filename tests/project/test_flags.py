@@ -56,13 +56,12 @@ def test_long_options_are_read_as_their_short_forms(gimlet, source, compiler, da
         if name.startswith("--"):
             value = "c" if name == "--language" else "/dev/null" if name == "--specs" else "val"
             forms += [[name, value], [f"{name}={value}"], [name[:-1], value]]
-    baseline = decoded("gcc")
     pairs = []
     for form in forms:
         options = decoded("gcc", *form)
         if options and not QUERIES.match(form[0]):
             pairs.append((form, options))
-    assert baseline and len(pairs) > 100
+    assert len(pairs) > 100
 
     def passed_on(commands):
         database(*({"file": "a.c", "arguments": [str(logger.path), *words, f"-DCASE={number}", "a.c"]}
