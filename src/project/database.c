@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #define HOW_TO_GENERATE "`cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON` or `bear -- make`"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct database {
     struct inputs *inputs;

@@ -3,9 +3,10 @@
 #include "base/diag.h"
 #include "base/install.h"
 #include "project/clang_protocol.h"
-#include "project/environment.h"
 #include "project/flags.h"
 #include "project/gcc_tool.h"
+#include "project/probe.h"
+#include "project/shortage.h"
 #include "project/words.h"
 
 #include <stdio.h>
@@ -66,50 +67,21 @@ void dialect_append_key(GString *key, const struct unit_command *command)
     strings_free(&flags);
 }
 
-struct answer {
-    bool has_run;
-    int status;
-    char *macros, *messages;
-};
-
-static void answer_free(struct answer *answer)
+/* Flags after `--` may be meant for Clang alone, so those that the compiler refuses are left out. */
+static struct probe ask(const struct unit_command *command)
 {
-    g_free(answer->macros);
-    g_free(answer->messages);
-}
-
-static struct answer ask_once(const struct unit_command *command, const string_vec *flags)
-{
-    string_vec argv = {0};
-    words_add_all(&argv, &command->compiler);
-    if (!argv.count)
-        words_add(&argv, command->language->compiler);
-    words_add_all(&argv, flags);
-    words_add_each(&argv, (const char *[]){"-E", "-dM", "-v", "-w", "-xc", "/dev/null", NULL});
-    vec_push(&argv, NULL);
-    /* libclang reads the two lists of folders itself. */
-    char *ours[] = {"LC_ALL=C",       "CCACHE_DISABLE=1",    "CPATH",
-                    "C_INCLUDE_PATH", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"};
-    g_auto(GStrv) environment = environment_apply(environment_apply(g_get_environ(), &command->environment),
-                                                  &(string_vec){.items = ours, .count = G_N_ELEMENTS(ours)});
-    struct answer answer = {0};
-    answer.has_run = g_spawn_sync(command->directory, argv.items, environment, G_SPAWN_SEARCH_PATH, NULL,
-                                  NULL, &answer.macros, &answer.messages, &answer.status, NULL);
-    strings_free(&argv);
-    return answer;
-}
-
-/* Flags after `--` may be meant for Clang alone. */
-static struct answer ask(const struct unit_command *command)
-{
-    string_vec flags = {0}, refused = {0};
-    list_flags(&flags, command);
-    struct answer answer = ask_once(command, &flags);
-    while (answer.has_run && answer.status && flags_drop_refused(&flags, &refused, answer.messages)) {
-        answer_free(&answer);
-        answer = ask_once(command, &flags);
+    static const char *const question[] = {"-E", "-dM", "-v", "-w", "-xc", "/dev/null", NULL};
+    string_vec words = {0}, refused = {0};
+    words_add_all(&words, &command->compiler);
+    if (!words.count)
+        words_add(&words, command->language->compiler);
+    list_flags(&words, command);
+    struct probe answer = probe_run(command, &words, question);
+    while (answer.has_run && answer.status && flags_drop_refused(&words, &refused, answer.messages)) {
+        probe_free(&answer);
+        answer = probe_run(command, &words, question);
     }
-    strings_free(&flags);
+    strings_free(&words);
     strings_free(&refused);
     return answer;
 }
@@ -181,15 +153,15 @@ static void add_adapters(string_vec *flags)
                    (const char *[]){"-isystem", folder, "-Xclang", "-include", "-Xclang", prelude, NULL});
 }
 
-static bool take_answer(string_vec *flags, const struct answer *answer, const char *directory)
+static bool take_answer(string_vec *flags, const struct probe *answer, const char *directory)
 {
     const char *line = strstr(answer->messages, TARGET_LINE);
-    if (answer->status || !line || !macro_value(answer->macros, "__CHAR_BIT__"))
+    if (answer->status || !line || !macro_value(answer->output, "__CHAR_BIT__"))
         return false;
     line += strlen(TARGET_LINE);
     vec_push(flags, g_strdup_printf("--target=%.*s", (int)strcspn(line, "\n"), line));
-    add_defaults(flags, answer->macros);
-    add_macros(flags, answer->macros);
+    add_defaults(flags, answer->output);
+    add_macros(flags, answer->output);
     add_folders(flags, answer->messages, directory);
     add_adapters(flags);
     return true;
@@ -259,25 +231,25 @@ static bool take_name(string_vec *flags, const struct unit_command *command, con
 bool dialect_find(string_vec *flags, const struct unit_command *command, const char *name, GHashTable *probes)
 {
     /* Only Clang has this flag, so with another compiler the user asks for Clang's view. */
-    if (has_flag(command, "--target=") &&
-        !(command->compiler.count && gcc_is_clang(&command->compiler, probes))) {
+    if (has_flag(command, "--target=") && !gcc_is_clang(command, probes)) {
         add_pragma_macros(flags, command);
         return true;
     }
     const char *program =
         command->compiler.count ? vec_last(&command->compiler) : command->language->compiler;
-    struct answer answer = ask(command);
+    struct probe answer = ask(command);
     bool ok = answer.has_run ? take_answer(flags, &answer, command->directory)
                              : take_name(flags, command, program, name, probes);
-    if (!ok && answer.has_run) {
+    struct child_end end = {.status = answer.status, .messages = answer.messages};
+    if (!ok && answer.has_run && !shortage_explain(name, program, end)) {
         fputs(answer.messages, stderr);
         diag_error("%s: its compiler %s does not tell its target and macros when given the unit's flags and "
                    "`-E -dM -v`; correct any error above, or " REMEDY,
                    name, program);
     }
     /* The macros are there already; this is for __has_feature. */
-    if (ok && answer.has_run && macro_value(answer.macros, "__clang__"))
+    if (ok && answer.has_run && macro_value(answer.output, "__clang__"))
         words_add_all(flags, &command->sanitizers);
-    answer_free(&answer);
+    probe_free(&answer);
     return ok;
 }

@@ -67,10 +67,12 @@ uint32_t environment_take(string_vec *changes, char **directory, const string_ve
         return at + 1;
     }
     g_autofree char *name = g_path_get_basename(word);
-    if (g_str_equal(name, "cmake") && at + 2 < words->count && g_str_equal(words->items[at + 1], "-E") &&
-        g_str_equal(words->items[at + 2], "env"))
-        return take_options(changes, directory, words, at + 3);
-    return g_str_equal(name, "env") ? take_options(changes, directory, words, at + 1) : at;
+    bool is_cmakes = g_str_equal(name, "cmake") && at + 2 < words->count &&
+                     g_str_equal(words->items[at + 1], "-E") && g_str_equal(words->items[at + 2], "env");
+    if (!is_cmakes && !g_str_equal(name, "env"))
+        return at;
+    uint32_t end = take_options(changes, directory, words, at + (is_cmakes ? 3 : 1));
+    return end < words->count && words->items[end][0] != '-' ? end : at;
 }
 
 char **environment_apply(char **variables, const string_vec *changes)

@@ -6,7 +6,7 @@
 #include "base/vec.h"
 
 /* Takes an assignment, or `env` with its options, at `at`. Returns the index after it: `at` if there is none.
- * `env -C` moves `directory`. An option that is not understood ends the prefix. */
+ * `env -C` moves `directory`. An `env` with an option that is not understood is not taken. */
 uint32_t environment_take(string_vec *changes, char **directory, const string_vec *words, uint32_t at);
 /* Consumes `variables`, as g_environ_setenv does. `changes` may be NULL. */
 char **environment_apply(char **variables, const string_vec *changes);

@@ -37,24 +37,18 @@ static void add_module_folders(string_vec *argv, const struct unit_command *comm
     }
 }
 
-static void add_each(string_vec *argv, const char *const *words)
-{
-    for (; *words; words++)
-        words_add(argv, *words);
-}
-
 static void add_arguments(string_vec *argv, const struct export_tool *tool,
                           const struct unit_command *command, const struct export_paths *paths)
 {
     words_add_all(argv, &tool->program);
     words_add_all(argv, &command->flags);
     if (paths->precompiled)
-        add_each(argv, (const char *[]){"-include", paths->precompiled, NULL});
+        words_add_each(argv, (const char *[]){"-include", paths->precompiled, NULL});
     if (command->language->id == LANGUAGE_FORTRAN)
         add_module_folders(argv, command, paths->scratch);
     if (paths->is_dry)
         words_add(argv, "-###");
-    add_each(argv, (const char *[]){"-S", "-o", "/dev/null", "-w", NULL});
+    words_add_each(argv, (const char *[]){"-S", "-o", "/dev/null", "-w", NULL});
     vec_push(argv, g_strconcat("-fplugin=", tool->library, NULL));
     vec_push(argv, g_strconcat("-fplugin-arg-gimlet-output=", paths->output, NULL));
     vec_push(argv, g_strconcat("-fplugin-arg-gimlet-scratch=", paths->scratch, NULL));
@@ -63,7 +57,7 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
     if (command->after)
         vec_push(argv, g_strconcat("-fplugin-arg-gimlet-after=", command->after, NULL));
     if (command->forced_language)
-        add_each(argv, (const char *[]){"-x", command->forced_language, NULL});
+        words_add_each(argv, (const char *[]){"-x", command->forced_language, NULL});
     words_add(argv, command->source);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/diag.h"
 #include "base/install.h"
-#include "project/shortage.h"
+#include "project/probe.h"
 #include "project/words.h"
 
 #include <stdlib.h>
@@ -13,38 +13,30 @@
 enum { OLDEST_GCC = 11 };
 
 /* What `PROGRAM -v` prints, after a newline; NULL if it cannot be run. Each program is asked once. */
-static const char *ask_version(const string_vec *program, GHashTable *probes)
+static const char *ask_version(const struct unit_command *command, const string_vec *program,
+                               GHashTable *probes)
 {
-    GString *words = g_string_new(NULL);
-    words_append_key(words, program);
-    g_autofree char *key = g_string_free(words, FALSE);
-    if (g_hash_table_contains(probes, key))
-        return g_hash_table_lookup(probes, key);
-
-    string_vec argv = {0};
-    words_add_all(&argv, program);
-    words_add(&argv, "-v");
-    vec_push(&argv, NULL);
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
-    g_autofree char *out = NULL;
-    g_autofree char *errors = NULL;
-    g_autoptr(GError) error = NULL;
-    bool ran = g_spawn_sync(NULL, argv.items, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &errors,
-                            NULL, &error);
-    shortage_check_spawn(program->items[0], error);
-    strings_free(&argv);
-    char *version = ran ? g_strconcat("\n", out, "\n", errors, NULL) : NULL;
-    g_hash_table_insert(probes, g_steal_pointer(&key), version);
+    g_autoptr(GString) key = g_string_new(NULL);
+    words_append_key(key, program);
+    words_append_key(key, &command->environment);
+    if (g_hash_table_contains(probes, key->str))
+        return g_hash_table_lookup(probes, key->str);
+    struct probe answer = probe_run(command, program, (const char *[]){"-v", NULL});
+    char *version = answer.has_run ? g_strconcat("\n", answer.output, "\n", answer.messages, NULL) : NULL;
+    probe_free(&answer);
+    g_hash_table_insert(probes, g_strdup(key->str), version);
     return version;
 }
 
 /* By name first, since a database may come from a machine that has Clang while this one does not. */
-bool gcc_is_clang(const string_vec *program, GHashTable *probes)
+bool gcc_is_clang(const struct unit_command *command, GHashTable *probes)
 {
-    g_autofree char *name = g_path_get_basename(vec_last(program));
+    if (!command->compiler.count)
+        return false;
+    g_autofree char *name = g_path_get_basename(vec_last(&command->compiler));
     if (strstr(name, "clang") || strstr(name, "flang"))
         return true;
-    const char *version = ask_version(program, probes);
+    const char *version = ask_version(command, &command->compiler, probes);
     return version && (strstr(version, "clang version ") || strstr(version, "flang version "));
 }
 
@@ -99,7 +91,7 @@ bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command,
                    GHashTable *probes)
 {
     const struct language *language = command->language;
-    tool->is_stand_in = command->compiler.count && gcc_is_clang(&command->compiler, probes);
+    tool->is_stand_in = gcc_is_clang(command, probes);
     if (tool->is_stand_in)
         note_stand_in(vec_last(&command->compiler), probes);
     if (tool->is_stand_in || !command->compiler.count)
@@ -108,7 +100,7 @@ bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command,
         words_add_all(&tool->program, &command->compiler);
 
     const char *program = tool->program.items[0];
-    const char *version = ask_version(&tool->program, probes);
+    const char *version = ask_version(command, &tool->program, probes);
     if (!version)
         return refuse_missing(program, command, name);
     g_autofree char *where = where_named(command);

@@ -12,6 +12,6 @@ char *gcc_debian_package(const char *program, const struct language *language);
 /* The find_tool of gcc_exporter. */
 bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command, const char *name,
                    GHashTable *probes);
-bool gcc_is_clang(const string_vec *program, GHashTable *probes);
+bool gcc_is_clang(const struct unit_command *command, GHashTable *probes);
 
 #endif

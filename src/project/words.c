@@ -62,7 +62,7 @@ static bool add_expanded(string_vec *words, const char *word, const char *direct
     if (!g_file_get_contents(path, &text, NULL, error))
         return false;
     /* GCC's own splitter, whose quoting is not quite the shell's. It makes an empty word of a blank file. */
-    char **parts = buildargv(text);
+    char **parts = buildargv(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
     bool ok = true;
     for (char **part = parts; ok && *part; part++)
         ok = !**part || add_expanded(words, *part, directory, depth + 1, error);

@@ -4,6 +4,8 @@
 
 #include "base/vec.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 void words_add(string_vec *words, const char *word);
 void words_add_all(string_vec *words, const string_vec *more);
 /* These two take lists that end with NULL. */

@@ -10,16 +10,7 @@
 
 static bool makes_no_code(const char *flag)
 {
-    static const char *const flags[] = {"-E",
-                                        "-M",
-                                        "-MM",
-                                        "-fsyntax-only",
-                                        "--preprocess",
-                                        "--dependencies",
-                                        "--user-dependencies",
-                                        "--version",
-                                        "--help",
-                                        NULL};
+    static const char *const flags[] = {"-E", "-M", "-MM", "-fsyntax-only", "--version", "--help", NULL};
     return g_strv_contains(flags, flag);
 }
 
@@ -29,7 +20,7 @@ static const char *find_source(const string_vec *arguments, const struct languag
     const char *source = NULL, *forced = NULL;
     for (uint32_t at = 0; at < arguments->count; at++) {
         const char *word = arguments->items[at];
-        bool names_language = g_str_equal(word, "-x") || g_str_equal(word, "--language");
+        bool names_language = g_str_equal(word, "-x");
         if (makes_no_code(word))
             return NULL;
         if (names_language || flag_takes_value(word)) {
@@ -37,8 +28,6 @@ static const char *find_source(const string_vec *arguments, const struct languag
                 forced = arguments->items[at];
         } else if (g_str_has_prefix(word, "-x")) {
             forced = word + strlen("-x");
-        } else if (g_str_has_prefix(word, "--language=")) {
-            forced = word + strlen("--language=");
         } else if (!source && (word[0] != '-' || !word[1])) {
             *language = language_of(word, g_strcmp0(forced, "none") == 0 ? NULL : forced);
             source = *language ? word : NULL;
@@ -50,7 +39,7 @@ static const char *find_source(const string_vec *arguments, const struct languag
 static bool add_plugin(string_vec *wrapped, const struct unit_command *command, const char *source)
 {
     g_autoptr(GHashTable) probes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (gcc_is_clang(&command->compiler, probes))
+    if (gcc_is_clang(command, probes))
         return diag_error("%s: %s is Clang, which cannot load gimlet's plugin; build with GCC, or build "
                           "without `gimlet wrap` and give gimlet the compilation database with -p",
                           source, vec_last(&command->compiler));
@@ -82,13 +71,16 @@ bool wrap_command(string_vec *wrapped, const string_vec *words)
     }
     for (uint32_t at = 0; at < first; at++)
         words_add(wrapped, words->items[at]);
-    const char *source = find_source(&arguments, &command.language);
+    string_vec shortened = {0};
+    flags_shorten(&shortened, &arguments, 0);
+    const char *source = find_source(&shortened, &command.language);
     bool ok = command.compiler.count
                   ? !source || add_plugin(wrapped, &command, source)
                   : diag_error("name the compiler first, as in `gimlet wrap g++ -c a.cpp`");
     for (uint32_t at = first; at < words->count; at++)
         words_add(wrapped, words->items[at]);
     strings_free(&arguments);
+    strings_free(&shortened);
     command_free(&command);
     return ok;
 }

@@ -140,6 +140,19 @@ def test_prefixes_tell_units_apart_and_find_the_compiler(load, write, database, 
     assert load("a.c", env={"CC": f"env WHICH=three {outside}/own-gcc"}).functions == ["three"]
 
 
+def test_an_env_that_is_not_understood_is_refused(load, source, database):
+    source("a.c")
+    database("env -S 'gcc -DON' -c a.c")
+    assert "its compiler env is not GCC" in load("-p", ".", status=2).stderr
+
+
+def test_response_file_with_a_byte_order_mark(load, source, write, database):
+    source("a.c", "NAME")
+    write("flags", "\ufeff--define-macro\r\nNAME=marked\r\n")
+    database("clang @flags -c a.c")
+    assert load("-p", ".").functions == ["marked"]
+
+
 @pytest.fixture
 def holds(gimlet, write, database):
     """Exports a unit with libclang, which must find the C condition true."""
