@@ -110,7 +110,7 @@ bool gcc_find_tool(struct export_tool *tool, const struct unit_command *command,
                           program, language->compiler, where);
     long major = strtol(line + strlen(GCC_VERSION_LINE), NULL, 10);
     if (major < OLDEST_GCC)
-        return diag_error("%s: %s is GCC %ld, but gimlet needs %d or later; name such a one %s", name,
+        return diag_error("%s: %s is GCC %ld, for which gimlet has no plugin; name GCC %d or later %s", name,
                           program, major, OLDEST_GCC, where);
     g_autofree char *plugin = g_strdup_printf("lib/gimlet/gcc-%ld/gimlet.so", major);
     tool->library = install_path(plugin);

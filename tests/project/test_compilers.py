@@ -31,7 +31,7 @@ def test_missing_compiler_names_its_package_once(load, source, name, env, packag
 
 @pytest.mark.parametrize("version, message", [
     ("gcc version 99.1.0", "is GCC 99, for which gimlet has no plugin"),
-    ("gcc version 9.1.0", "is GCC 9, but gimlet needs 11 or later"),
+    ("gcc version 9.1.0", "has no plugin; name GCC 11 or later in $CC"),
     ("icc version 19 (gcc version 12 compatibility)", "is not GCC"),
 ])
 def test_unsuitable_compiler(load, source, write, version, message):
