@@ -212,6 +212,7 @@ function browse(ownTables) {
     if (data.failed.length > 0)
         addNotice(`Incomplete: ${counted(data.failed.length, "input")} could not be analysed, so findings may ` +
             `be missing or wrong: ${data.failed.join(", ")}`);
+    data.warnings.forEach(message => addNotice(`Warning: ${message}`));
     if (data.suppressed.comment + data.suppressed.baseline > 0)
         addNotice(`Suppressed findings: ${data.suppressed.comment} by comments, ` +
             `${data.suppressed.baseline} by the baseline.`);

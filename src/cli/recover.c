@@ -54,6 +54,7 @@ static bool prepare(struct options *options, void *context)
         return diag_error("--time-limit takes seconds from 1 up, not %d", command->time_limit);
     if (command->language)
         options->request.languages = 1U << target_named(command->language)->language;
+    options->request.skips_needed_libraries = true;
     return choose_stages(command, options);
 }
 

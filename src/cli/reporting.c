@@ -5,8 +5,9 @@
 #include "report/baseline.h"
 #include "report/sarif.h"
 
-bool reporting_load(struct reporting *reporting, const struct options *options)
+bool reporting_load(struct reporting *reporting, struct options *options)
 {
+    options->request.source_root = reporting->root;
     const char *written = reporting->new_baseline;
     if (written && output_is_same(options->output, written))
         return diag_error("%s: would get both the report and the baseline; give each its own file", written);
@@ -37,10 +38,33 @@ static void add_users_files(struct names *files, struct linkage *linkage, uint32
     unit_release_pages(unit);
 }
 
+static bool has_lost_its_text(const struct source *source)
+{
+    return source->stored && source->stored->is_changed && !source->is_read;
+}
+
+/* Of the files whose text this run has used: those with a finding or with comments for gimlet. */
+static void add_unchecked_sources(struct reporting *reporting)
+{
+    string_vec unchecked = {0};
+    VEC_EACH (path, &reporting->files.texts) {
+        const struct source *source = g_hash_table_lookup(reporting->sources.by_path, *path);
+        if (source && source->is_read && source->stored && source->stored->is_unchecked)
+            vec_push(&unchecked, g_strdup(*path));
+    }
+    strings_sort(&unchecked);
+    gaps_add(
+        &reporting->own_gaps, GAP_UNCHECKED_SOURCE, NULL, "changes since the export cannot be noticed in",
+        &unchecked,
+        "the units have no digest of the text, so after an edit, comments, excerpts and fingerprints would "
+        "come from the wrong lines; build or extract again from the sources");
+}
+
 static void warn_of_missing_source(struct reporting *reporting, const finding_vec *findings)
 {
     VEC_EACH (finding, findings) {
-        if (!sources_get(&reporting->sources, finding->place.file)->is_read) {
+        const struct source *source = sources_get(&reporting->sources, finding->place.file);
+        if (!source->is_read && !has_lost_its_text(source)) {
             diag_warning("%s: cannot be read, so its findings match only a baseline that was made without it",
                          finding->place.file);
             return;
@@ -53,6 +77,11 @@ static bool write_baseline(struct reporting *reporting, finding_vec *findings, c
     if (project->failed.count)
         return diag_error("%s: not written, since some inputs failed; mend them or leave them out",
                           reporting->new_baseline);
+    VEC_EACH (finding, findings)
+        if (has_lost_its_text(sources_get(&reporting->sources, finding->place.file)))
+            return diag_error(
+                "%s: not written, since %s has changed since the export; build or extract again",
+                reporting->new_baseline, finding->place.file);
     struct output output;
     if (!output_open(&output, reporting->new_baseline))
         return false;
@@ -79,20 +108,27 @@ bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct l
                     const struct project *project)
 {
     reporting->omissions.failed = &project->failed;
+    reporting->omissions.sources = &reporting->sources;
+    reporting->sources.stored_files = project->set.stored_files;
     for (uint32_t unit = 0; unit < linkage->unit_count; unit++)
         add_users_files(&reporting->files, linkage, unit);
     VEC_EACH (finding, findings)
         names_intern(&reporting->files, finding->place.file);
-    /* The finding that a comment is meant for may need a unit that failed. */
+    /* The finding that a comment is meant for may need a unit that failed, or that a binary lacks. */
+    bool is_incomplete = project->failed.count || gaps_make_incomplete(&project->set.gaps);
     const struct names none = {0};
     const struct ignore_scope scope = {&reporting->files, &reporting->rules,
-                                       project->failed.count ? &none : &reporting->checked,
-                                       reporting->open_prefix};
+                                       is_incomplete ? &none : &reporting->checked, reporting->open_prefix};
     ignores_apply(findings, &scope, &reporting->sources, &reporting->arena);
     fingerprints_assign(findings, &reporting->sources, &reporting->arena);
+    add_unchecked_sources(reporting);
+    VEC_EACH (gap, &project->set.gaps)
+        vec_push(&reporting->omissions.gaps, *gap);
+    VEC_EACH (gap, &reporting->own_gaps)
+        vec_push(&reporting->omissions.gaps, *gap);
     if (reporting->baselines || reporting->new_baseline)
         warn_of_missing_source(reporting, findings);
-    uint32_t gone = baseline_apply(&reporting->accepted, findings);
+    uint32_t gone = baseline_apply(&reporting->accepted, findings, &reporting->sources);
     if (gone && !reporting->new_baseline)
         diag_note("this run does not have %u of the baseline's findings; --write-baseline renews it", gone);
     if (reporting->new_baseline && !write_baseline(reporting, findings, project))
@@ -140,5 +176,7 @@ void reporting_free(struct reporting *reporting)
     names_free(&reporting->accepted);
     names_free(&reporting->files);
     findings_free(&reporting->omissions.suppressed);
+    vec_free(&reporting->omissions.gaps);
+    gaps_free(&reporting->own_gaps);
     arena_free(&reporting->arena);
 }

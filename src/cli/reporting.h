@@ -19,6 +19,7 @@ struct reporting {
     struct sources sources;
     struct names accepted, files;
     struct omissions omissions;
+    input_gap_vec own_gaps;
     struct arena arena;
 };
 
@@ -26,14 +27,14 @@ struct reporting {
 #define REPORTING_OPTIONS(reporting) \
     {"baseline", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(reporting).baselines, "Suppress the findings that FILE lists", "FILE"}, \
     {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).new_baseline, "Accept all findings, and list them in FILE", "FILE"}, \
-    {"source-root", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).root, "Where paths in SARIF and baselines start", "DIR"}, \
+    {"source-root", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).root, "Where the sources are, and paths in SARIF and baselines start", "DIR"}, \
     {"exit-zero", 0, 0, G_OPTION_ARG_NONE, &(reporting).exits_zero, "Exit with 0 even if there are findings", NULL}
 // clang-format on
 
 #define REPORTING_FORMATS ((const char *[]){"text", "json", "html", "sarif", NULL})
 
 /* Before the slow export, so that a bad baseline is reported at once. */
-bool reporting_load(struct reporting *reporting, const struct options *options);
+bool reporting_load(struct reporting *reporting, struct options *options);
 /* Moves the suppressed findings to `omissions`, adds those about comments, and writes the new baseline. */
 bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct linkage *linkage,
                     const struct project *project);

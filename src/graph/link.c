@@ -33,7 +33,8 @@ void linkage_init(struct linkage *linkage, const struct unit_set *set)
     *linkage = (struct linkage){.units = set->units.items,
                                 .unit_count = set->units.count,
                                 .binaries = set->binaries.items,
-                                .binary_count = set->binaries.count};
+                                .binary_count = set->binaries.count,
+                                .moves = &set->moves};
     linkage->working_directory = g_get_current_dir();
     linkage->is_visited = g_new0(bool, linkage->unit_count + 1);
     linkage->symbol_ids = g_new(uint32_t *, linkage->unit_count);
@@ -110,6 +111,12 @@ static const char *real_path(struct linkage *linkage, const char *folder, const 
     return linkage->real_paths.items[id];
 }
 
+/* A stored unit may have been made in another checkout. */
+static char *path_now(struct linkage *linkage, const struct unit *unit, const char *real)
+{
+    return unit->is_stored ? moves_apply(linkage->moves, real) : g_strdup(real);
+}
+
 const char *linkage_path(struct linkage *linkage, uint32_t unit, uint32_t string)
 {
     uint32_t id = map_get(&linkage->path_ids, map_pair(unit, string));
@@ -119,10 +126,14 @@ const char *linkage_path(struct linkage *linkage, uint32_t unit, uint32_t string
     const char *path = unit_string(source, string);
     g_autofree char *folder =
         g_canonicalize_filename(unit_string(source, source->header->directory), linkage->working_directory);
-    const char *absolute = *path ? real_path(linkage, folder, path) : "";
+    g_autofree char *absolute =
+        *path ? path_now(linkage, source, real_path(linkage, folder, path)) : g_strdup("");
     id = names_intern(&linkage->absolute_paths, absolute);
     if (id == linkage->shown_paths.count) {
-        bool is_usable_here = !g_path_is_absolute(path) && strcmp(folder, linkage->working_directory) == 0;
+        g_autofree char *folder_now = path_now(linkage, source, folder);
+        bool is_usable_here = !g_path_is_absolute(path) &&
+                              g_str_equal(folder_now, linkage->working_directory) &&
+                              g_str_equal(real_path(linkage, folder_now, path), absolute);
         while (g_str_has_prefix(path, "./"))
             path += 2;
         vec_push(&linkage->shown_paths, g_strdup(is_usable_here ? path : absolute));

@@ -32,6 +32,7 @@ struct linkage {
     id_vec public_symbols; /* by id in public_names */
 
     char *working_directory;
+    const folder_move_vec *moves;
     struct names spellings; /* absolute, but with their links */
     string_vec real_paths;  /* by id in spellings */
     struct names absolute_paths;

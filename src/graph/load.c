@@ -174,6 +174,7 @@ bool unit_set_add_embedded(struct unit_set *set, GPtrArray *units, const char *s
     for (uint32_t i = 0; i < units->len; i++) {
         gsize size;
         sound[i] = (struct unit){.header = g_bytes_get_data(units->pdata[i], &size),
+                                 .is_stored = true,
                                  .is_embedded = true,
                                  .is_sealed = linked && linked->is_executable};
         const char *damage = find_embedded_damage(&sound[i], size);
@@ -221,8 +222,7 @@ void unit_set_select(struct unit_set *set, const bool *is_kept)
 void binary_free(struct binary *binary)
 {
     g_free(binary->path);
-    strings_free(&binary->names);
-    strings_free(&binary->needed);
+    vec_free(&binary->loads);
     vec_free(&binary->units);
 }
 
@@ -263,6 +263,10 @@ void unit_set_free(struct unit_set *set)
         binary_free(binary);
     vec_free(&set->binaries);
     map_free(&set->by_checksum);
+    gaps_free(&set->gaps);
+    g_clear_pointer(&set->root, g_free);
+    moves_free(&set->moves);
+    g_clear_pointer(&set->stored_files, g_hash_table_unref);
     vec_free(&set->files);
     vec_free(&set->units);
 }

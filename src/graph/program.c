@@ -213,33 +213,15 @@ static void find_executables(struct sorter *sorter, const id_vec *mains)
         add_self_starting_units(sorter, program, is_needed);
 }
 
-static bool is_needed_by(const struct binary *library, const struct binary *user)
-{
-    VEC_EACH (needed, &user->needed)
-        VEC_EACH (name, &library->names)
-            if (g_str_equal(*needed, *name))
-                return !library->is_executable;
-    return false;
-}
-
 /* The units of a binary and of the shared libraries that it loads, in the dynamic linker's order. */
 static id_vec loaded_units(const struct linkage *linkage, uint32_t binary)
 {
-    id_vec units = {0}, loaded = {0};
-    g_autofree bool *is_loaded = g_new0(bool, linkage->binary_count);
-    is_loaded[binary] = true;
-    vec_push(&loaded, binary);
-    for (uint32_t i = 0; i < loaded.count; i++) {
-        const struct binary *user = &linkage->binaries[loaded.items[i]];
-        VEC_EACH (unit, &user->units)
+    id_vec units = {0};
+    VEC_EACH (unit, &linkage->binaries[binary].units)
+        vec_push(&units, *unit);
+    VEC_EACH (library, &linkage->binaries[binary].loads)
+        VEC_EACH (unit, &linkage->binaries[*library].units)
             vec_push(&units, *unit);
-        for (uint32_t other = 0; other < linkage->binary_count; other++)
-            if (!is_loaded[other] && is_needed_by(&linkage->binaries[other], user)) {
-                is_loaded[other] = true;
-                vec_push(&loaded, other);
-            }
-    }
-    vec_free(&loaded);
     return units;
 }
 
@@ -296,7 +278,7 @@ static void add_binaries(struct sorter *sorter, const id_vec *mains)
         bool is_program = linkage->binaries[b].is_executable && linkage->binaries[b].units.count;
         VEC_EACH (unit, &linkage->binaries[b].units)
             is_program |= !is_used[*unit];
-        if (is_program)
+        if (is_program && !linkage->binaries[b].is_only_needed)
             add_binary(sorter, b, mains);
     }
 }
@@ -319,6 +301,16 @@ static void find_programs(struct sorter *sorter, const id_vec *mains)
     find_executables(sorter, &unlinked_mains);
     add_binaries(sorter, mains);
     vec_free(&unlinked_mains);
+}
+
+/* The functions of a library that the user did not name are no entry points. */
+static void claim_needed_libraries(struct sorter *sorter)
+{
+    const struct linkage *linkage = sorter->linkage;
+    /* Those that the user named come first, and so have the last word. */
+    for (uint32_t b = linkage->binary_count; b-- > 0;)
+        VEC_EACH (unit, &linkage->binaries[b].units)
+            sorter->units[*unit].is_claimed = linkage->binaries[b].is_only_needed;
 }
 
 static void find_library(struct sorter *sorter, bool takes_mains)
@@ -369,7 +361,9 @@ void program_set_find(struct program_set *set, struct linkage *linkage, bool as_
     if (definition_decl(linkage, definition)->kind == DECL_FUNCTION)
         vec_push(&mains, definition);
     gather_facts(&sorter, &mains);
-    if (!as_library)
+    if (as_library)
+        claim_needed_libraries(&sorter);
+    else
         find_programs(&sorter, &mains);
     find_library(&sorter, false);
     if (set->programs.count == 0)

@@ -2,6 +2,8 @@
 #ifndef GIMLET_GRAPH_UNIT_H
 #define GIMLET_GRAPH_UNIT_H
 
+#include "base/checkout.h"
+#include "base/gap.h"
 #include "base/map.h"
 #include "base/vec.h"
 #include "graph/format.h"
@@ -14,6 +16,7 @@ struct unit {
     uint32_t optional_counts[GIM_TABLE_COUNT - GIM_CORE_TABLE_COUNT]; /* 0 for a table that it lacks */
     uint64_t holds;
     bool is_mapped;
+    bool is_stored;   /* it came from a binary or a .gim file, so its sources may have moved or changed */
     bool is_embedded; /* it came from a file that `gimlet wrap` built */
     bool is_sealed;   /* no input but an executable has it, so no other program can link it */
 };
@@ -22,8 +25,9 @@ struct unit {
 struct binary {
     char *path;
     bool is_executable;
-    string_vec names, needed; /* what others call it, and the shared libraries that it calls for */
+    bool is_only_needed; /* a library that the user did not name */
     id_vec units;
+    id_vec loads; /* of one that the user named: the binaries that it needs, in the dynamic linker's order */
 };
 
 struct unit_set {
@@ -31,6 +35,11 @@ struct unit_set {
     VEC(GBytes *) files;
     VEC(struct binary) binaries;
     struct map by_checksum;
+    input_gap_vec gaps;
+    /* These are set only if a unit is stored. */
+    char *root;
+    folder_move_vec moves;
+    GHashTable *stored_files;
 };
 
 /* Appends every unit of a .gim file, or reports what is wrong with it and appends none.

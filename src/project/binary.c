@@ -2,6 +2,8 @@
 
 #include "base/diag.h"
 #include "base/protect.h"
+#include "project/library_search.h"
+#include "project/unwrapped.h"
 #include "project/words.h"
 
 #include <ar.h>
@@ -18,11 +20,17 @@
 
 enum { MOST_UNIT_BYTES = 1 << 30 };
 
+/* An ELF file that has units, or such a member of an archive. */
+struct part {
+    char *name;
+    uint32_t first_unit, end_unit;
+    struct elf_symbols symbols;
+};
+
 struct reading {
     GPtrArray *units;        /* GBytes, one for each unit */
     string_vec bare_members; /* of an archive: those that hold no unit */
-    bool is_linked;
-    struct binary binary;
+    VEC(struct part) parts;
 };
 
 static bool starts_with(const char *path, const char *magic)
@@ -39,6 +47,25 @@ static bool starts_with(const char *path, const char *magic)
 bool binary_is_one(const char *path)
 {
     return starts_with(path, ELFMAG) || starts_with(path, ARMAG) || starts_with(path, THIN_MAGIC);
+}
+
+bool binary_has_units(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    size_t names;
+    bool is_found = false, has_names = elf_getshdrstrndx(elf, &names) == 0;
+    for (Elf_Scn *section = NULL; has_names && !is_found && (section = elf_nextscn(elf, section));) {
+        GElf_Shdr entry;
+        is_found = gelf_getshdr(section, &entry) &&
+                   g_strcmp0(elf_strptr(elf, names, entry.sh_name), GIM_SECTION) == 0;
+    }
+    elf_end(elf);
+    close(descriptor);
+    return is_found;
 }
 
 static bool report_damage(const char *name, const char *cause)
@@ -68,17 +95,15 @@ static bool read_frames(struct reading *reading, const Elf_Data *data, const cha
     return true;
 }
 
-static void read_dynamic(struct binary *binary, Elf *elf, Elf_Data *data, size_t strings)
+static void add_part(struct reading *reading, Elf *elf, const char *name, uint32_t first_unit)
 {
-    GElf_Dyn entry;
-    for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
-        if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE))
-            binary->is_executable = true;
-        bool is_name = entry.d_tag == DT_NEEDED || entry.d_tag == DT_SONAME;
-        const char *name = is_name ? elf_strptr(elf, strings, entry.d_un.d_val) : NULL;
-        if (name)
-            vec_push(entry.d_tag == DT_NEEDED ? &binary->needed : &binary->names, g_path_get_basename(name));
+    struct part part = {.name = g_strdup(name), .first_unit = first_unit, .end_unit = reading->units->len};
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr entry;
+        if (gelf_getshdr(section, &entry) && (entry.sh_type == SHT_SYMTAB || entry.sh_type == SHT_DYNSYM))
+            elf_symbols_add(&part.symbols, elf, elf_getdata(section, NULL), entry.sh_link);
     }
+    vec_push(&reading->parts, part);
 }
 
 static bool read_elf(struct reading *reading, Elf *elf, const char *name, bool is_member)
@@ -90,27 +115,23 @@ static bool read_elf(struct reading *reading, Elf *elf, const char *name, bool i
         return report_damage(name, "its ELF header is invalid");
     if (header.e_shoff && count == 0)
         return report_damage(name, "it is cut short");
-    reading->is_linked = !is_member && header.e_type != ET_REL;
-    reading->binary.is_executable = header.e_type == ET_EXEC;
     uint32_t known = reading->units->len;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr entry;
         const char *title = gelf_getshdr(section, &entry) ? elf_strptr(elf, names, entry.sh_name) : NULL;
         if (!title)
             return report_damage(name, "its table of sections is invalid");
-        bool is_ours = g_str_equal(title, GIM_SECTION);
-        reading->binary.is_executable |= g_str_equal(title, ".interp");
-        if (!is_ours && entry.sh_type != SHT_DYNAMIC)
+        if (!g_str_equal(title, GIM_SECTION))
             continue;
         Elf_Data *data = elf_getdata(section, NULL);
         if (!data)
             return report_damage(name, "a section lies outside the file");
-        if (!is_ours)
-            read_dynamic(&reading->binary, elf, data, entry.sh_link);
-        else if (!read_frames(reading, data, name))
+        if (!read_frames(reading, data, name))
             return false;
     }
-    if (is_member && reading->units->len == known)
+    if (reading->units->len > known)
+        add_part(reading, elf, name, known);
+    else if (is_member)
         words_add(&reading->bare_members, name);
     return true;
 }
@@ -207,6 +228,50 @@ static bool read_thin_archive(struct reading *reading, const char *path)
     return ok;
 }
 
+static void check_part(string_vec *found, struct part *part, const struct reading *reading,
+                       const struct unit_set *set, const struct toolchain *toolchain)
+{
+    id_vec units = {0};
+    for (uint32_t i = part->first_unit; i < part->end_unit; i++) {
+        const struct gim_header *header = g_bytes_get_data(reading->units->pdata[i], NULL);
+        vec_push(&units, map_get(&set->by_checksum, header->checksum));
+    }
+    unwrapped_find(found, &part->symbols, set, &units, toolchain);
+    vec_free(&units);
+}
+
+static void add_gaps(struct unit_set *set, struct reading *reading, const struct toolchain *toolchain,
+                     const char *path)
+{
+    string_vec *found = &reading->bare_members, stripped = {0};
+    VEC_EACH (part, &reading->parts) {
+        check_part(found, part, reading, set, toolchain);
+        if (part->symbols.files.count == 0)
+            words_add(&stripped, part->name);
+    }
+    gaps_add(&set->gaps, GAP_UNWRAPPED, path, "has code that was not compiled with `gimlet wrap`:", found,
+             "it is not analysed, so findings may be missing; build from clean " HOW_TO_BUILD);
+    gaps_add(&set->gaps, GAP_STRIPPED, NULL, "stripped of the names of its objects:", &stripped,
+             "gimlet cannot tell whether all were compiled with `gimlet wrap`; give it the file before "
+             "stripping, or use `strip --keep-file-symbols`");
+}
+
+static bool add_units(struct unit_set *set, const struct reading *reading, const char *path)
+{
+    if (reading->units->len == 0)
+        return diag_error("%s: has no section " GIM_SECTION "; build it from clean " HOW_TO_BUILD
+                          "; if it was, then stripping removed the section: give gimlet the file before "
+                          "stripping, or use `llvm-strip --keep-section=" GIM_SECTION "` or GNU strip",
+                          path);
+    struct dynamic_info info;
+    bool is_linked = dynamic_info_read(&info, path);
+    struct binary binary = {.path = g_strdup(path), .is_executable = info.is_executable};
+    bool ok = unit_set_add_embedded(set, reading->units, path, is_linked ? &binary : NULL);
+    binary_free(&binary);
+    dynamic_info_free(&info);
+    return ok;
+}
+
 bool binary_load(struct unit_set *set, const char *path, const char *after)
 {
     if (after && !g_str_equal(after, GIM_FIRST_STAGE))
@@ -216,16 +281,16 @@ bool binary_load(struct unit_set *set, const char *path, const char *after)
     struct reading reading = {.units = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     bool ok = starts_with(path, THIN_MAGIC) ? read_thin_archive(&reading, path)
                                             : read_file(&reading, path, path, false);
-    if (ok && reading.units->len == 0)
-        ok = diag_error("%s: has no section " GIM_SECTION "; build it from clean " HOW_TO_BUILD, path);
-    reading.binary.path = g_strdup(path);
-    vec_push(&reading.binary.names, g_path_get_basename(path));
-    ok = ok && unit_set_add_embedded(set, reading.units, path, reading.is_linked ? &reading.binary : NULL);
-    if (ok && reading.bare_members.count)
-        diag_warning(
-            "%s: was not compiled with `gimlet wrap`, so its code is not analysed (members like it: %u)",
-            reading.bare_members.items[0], reading.bare_members.count);
-    binary_free(&reading.binary);
+    struct toolchain toolchain = {0};
+    ok = ok && toolchain_load(&toolchain) && add_units(set, &reading, path);
+    if (ok)
+        add_gaps(set, &reading, &toolchain, path);
+    toolchain_free(&toolchain);
+    VEC_EACH (part, &reading.parts) {
+        g_free(part->name);
+        elf_symbols_free(&part->symbols);
+    }
+    vec_free(&reading.parts);
     strings_free(&reading.bare_members);
     g_ptr_array_unref(reading.units);
     return ok;

@@ -108,6 +108,8 @@ static void deliver(struct run *run, const struct task *task)
     if (task->state == TASK_FAILED || !load(set, task, path, after) ||
         (after && !input->is_binary && !stages_select(set, first, input->name, after)))
         words_add(&run->project->failed, input->name);
+    for (uint32_t unit = first; unit < set->units.count; unit++)
+        set->units.items[unit].is_stored = input->is_gim;
     if (!input->is_gim)
         unlink(path);
 }

@@ -1,11 +1,14 @@
 #include "project/project.h"
 
 #include "base/diag.h"
+#include "base/output.h"
 #include "project/clang_protocol.h"
 #include "project/database.h"
 #include "project/export.h"
 #include "project/flags.h"
+#include "project/needed.h"
 #include "project/read_files.h"
+#include "project/stored_sources.h"
 #include "project/words.h"
 
 #include <string.h>
@@ -85,12 +88,24 @@ static bool select_loaded(struct unit_set *set, struct inputs *inputs)
 {
     g_autofree bool *is_kept = g_new(bool, set->units.count);
     VEC_EACH (unit, &set->units) {
-        g_autofree char *path =
+        g_autofree char *recorded =
             path_from(unit_string(unit, unit->header->directory), unit_string(unit, unit->header->source));
+        g_autofree char *path = unit->is_stored ? moves_apply(&set->moves, recorded) : g_strdup(recorded);
         is_kept[unit - set->units.items] = filter_takes(&inputs->filter, path);
     }
     unit_set_select(set, is_kept);
     return check_filter(inputs, set->units.count);
+}
+
+static bool complete_stored(struct project *project, struct inputs *inputs,
+                            const struct project_request *request)
+{
+    struct unit_set *set = &project->set;
+    if ((!request->skips_needed_libraries && !needed_libraries_load(set, &project->failed)) ||
+        !stored_sources_locate(set, request->source_root) || !select_loaded(set, inputs))
+        return false;
+    stored_sources_compare(set);
+    return output_check_planned();
 }
 
 static void note_foreign_flags(const struct inputs *inputs)
@@ -167,7 +182,7 @@ bool project_load(struct project *project, const struct project_request *request
     note_foreign_flags(&inputs);
     ok = ok && read_files_protect_units(&project->set);
     if (ok && selects_late && (request->keep_going || !project->failed.count))
-        ok = select_loaded(&project->set, &inputs);
+        ok = complete_stored(project, &inputs, request);
     inputs_free(&inputs);
     pass_over_units(&project->set, request, &passed);
     passed_over_note(&passed, NULL);

@@ -13,7 +13,9 @@ struct project_request {
     const char *after;         /* the GCC passes to export after (see stages.h), or NULL */
     unsigned jobs;             /* 0: all cores */
     uint64_t cache_size;       /* in bytes; 0 for the default */
+    const char *source_root;   /* as the user gave it, or NULL */
     bool keep_going;
+    bool skips_needed_libraries;
     bool never_precompiles;
     bool keeps_sizeof;       /* C units go through libclang instead of GCC */
     unsigned languages;      /* bits 1 << enum gim_language; other units are passed over */

@@ -40,6 +40,22 @@ static char *without(const GRegex *positions, const char *text)
     return g_regex_replace_literal(positions, text, -1, 0, "", 0, NULL);
 }
 
+static const char *code_of(const struct finding *finding, const struct source *source)
+{
+    uint32_t line = finding->place.line;
+    return line && line <= source->line_count ? source->code[line - 1] : "";
+}
+
+static char *hash_of(const struct finding *finding, const char *path, const char *code,
+                     const GRegex *positions)
+{
+    g_autofree char *message = without(positions, finding->message);
+    g_autofree char *step = without(positions, own_step(finding));
+    g_autofree char *identity = g_strjoin(
+        "\n", finding->rule, path, finding->function ? finding->function : "", message, step, code, NULL);
+    return g_strdup_printf("%016" PRIx64, (uint64_t)XXH3_64bits(identity, strlen(identity)));
+}
+
 void fingerprints_assign(finding_vec *findings, struct sources *sources, struct arena *arena)
 {
     g_autoptr(GRegex) positions = positions_pattern();
@@ -49,14 +65,7 @@ void fingerprints_assign(finding_vec *findings, struct sources *sources, struct 
         if (finding->suppression == SUPPRESSED_BY_COMMENT)
             continue;
         const struct source *source = sources_get(sources, finding->place.file);
-        uint32_t line = finding->place.line;
-        g_autofree char *message = without(positions, finding->message);
-        g_autofree char *step = without(positions, own_step(finding));
-        g_autofree char *identity =
-            g_strjoin("\n", finding->rule, portable_path(source), finding->function ? finding->function : "",
-                      message, step, line && line <= source->line_count ? source->code[line - 1] : "", NULL);
-        char hash[HASH_DIGITS + 1];
-        g_snprintf(hash, sizeof hash, "%016" PRIx64, (uint64_t)XXH3_64bits(identity, strlen(identity)));
+        g_autofree char *hash = hash_of(finding, portable_path(source), code_of(finding, source), positions);
         uint32_t id = names_intern(&hashes, hash);
         if (id == counts.count)
             vec_push(&counts, 0);
@@ -138,25 +147,52 @@ static uint32_t hash_id(struct names *hashes, const char *fingerprint)
     return names_intern(hashes, hash);
 }
 
-uint32_t baseline_apply(const struct names *accepted, finding_vec *findings)
+struct allowances {
+    struct names hashes;
+    uint32_t *counts; /* by id in hashes */
+    uint32_t left;
+};
+
+static void accept_as(struct allowances *allowances, struct finding *finding, const char *fingerprint)
 {
-    struct names hashes = {0};
-    uint32_t left = accepted->texts.count;
-    g_autofree uint32_t *allowances = g_new0(uint32_t, (size_t)left + findings->count + 1);
-    VEC_EACH (fingerprint, &accepted->texts)
-        allowances[hash_id(&hashes, *fingerprint)]++;
-    VEC_EACH (finding, findings) {
-        if (!finding->fingerprint)
-            continue;
-        uint32_t *allowance = &allowances[hash_id(&hashes, finding->fingerprint)];
-        if (*allowance) {
-            --*allowance;
-            left--;
-            finding->suppression = SUPPRESSED_BY_BASELINE;
-        }
+    g_autofree char *hash = g_strndup(fingerprint, HASH_DIGITS);
+    uint32_t id = names_find(&allowances->hashes, hash);
+    if (finding->suppression == NOT_SUPPRESSED && id != NO_ID && allowances->counts[id]) {
+        allowances->counts[id]--;
+        allowances->left--;
+        finding->suppression = SUPPRESSED_BY_BASELINE;
     }
-    names_free(&hashes);
-    return left;
+}
+
+/* A baseline may have been written when the file was not found in this checkout. It then counted as outside
+ * the root, and had no code if its old folder was gone. */
+static void accept_as_outside(struct allowances *allowances, struct finding *finding,
+                              const struct source *source, const GRegex *positions)
+{
+    g_autofree char *name = g_path_get_basename(source->absolute);
+    g_autofree char *with_code = hash_of(finding, name, code_of(finding, source), positions);
+    g_autofree char *without_code = hash_of(finding, name, "", positions);
+    accept_as(allowances, finding, with_code);
+    accept_as(allowances, finding, without_code);
+}
+
+uint32_t baseline_apply(const struct names *accepted, finding_vec *findings, struct sources *sources)
+{
+    g_autoptr(GRegex) positions = positions_pattern();
+    g_autofree uint32_t *counts = g_new0(uint32_t, (size_t)accepted->texts.count + 1);
+    struct allowances allowances = {.counts = counts, .left = accepted->texts.count};
+    VEC_EACH (fingerprint, &accepted->texts)
+        counts[hash_id(&allowances.hashes, *fingerprint)]++;
+    VEC_EACH (finding, findings)
+        if (finding->fingerprint)
+            accept_as(&allowances, finding, finding->fingerprint);
+    VEC_EACH (finding, findings) {
+        const struct source *source = sources_get(sources, finding->place.file);
+        if (allowances.left && source->stored && source->stored->is_moved)
+            accept_as_outside(&allowances, finding, source, positions);
+    }
+    names_free(&allowances.hashes);
+    return allowances.left;
 }
 
 bool baseline_may_replace(const char *path)

@@ -16,7 +16,7 @@ void fingerprints_assign(finding_vec *findings, struct sources *sources, struct 
 /* Adds the fingerprints of a baseline, or of a JSON or SARIF report. */
 bool baseline_read(struct names *accepted, const char *path);
 /* Marks as many findings of each hash as were accepted. Returns how many accepted ones are left over. */
-uint32_t baseline_apply(const struct names *accepted, finding_vec *findings);
+uint32_t baseline_apply(const struct names *accepted, finding_vec *findings, struct sources *sources);
 /* False, reported, if writing a baseline there would destroy a file of another kind. */
 bool baseline_may_replace(const char *path);
 /* Lists the findings that have a fingerprint. */

@@ -2,6 +2,7 @@
 #ifndef GIMLET_REPORT_FINDING_H
 #define GIMLET_REPORT_FINDING_H
 
+#include "base/gap.h"
 #include "base/json.h"
 #include "base/place.h"
 #include "base/vec.h"
@@ -39,21 +40,23 @@ typedef VEC(struct finding) finding_vec;
 
 /* What a report's findings lack. */
 struct omissions {
-    const string_vec *failed; /* the inputs that gave no unit */
+    const string_vec *failed;      /* the inputs that gave no unit */
+    input_gap_vec gaps;            /* their contents are borrowed */
+    const struct sources *sources; /* tells which files are no longer fit to quote */
     finding_vec suppressed;
 };
 
 uint32_t suppressed_count(const struct omissions *omissions, enum suppression kind);
 /* An object with the counts `comment` and `baseline`. */
 json_t *suppressed_counts(const struct omissions *omissions);
-/* The summary's clause about them, from its semicolon on; nothing if there are none. */
+/* The summary's clauses about them and about gaps, each from its semicolon on; nothing if there are none. */
 void suppressed_print(const struct omissions *omissions, FILE *stream);
 
 void findings_sort(finding_vec *findings);
 void findings_free(finding_vec *findings);
 
 /* As a compiler would: the place and message, the source line, then the path. */
-void findings_print(const finding_vec *findings, FILE *stream);
+void findings_print(const finding_vec *findings, const struct sources *sources, FILE *stream);
 /* "FILE:LINE:COLUMN" */
 void place_print(const struct place *place, FILE *stream);
 /* Prints a user's text so that a terminal shows it as text. */
@@ -70,7 +73,7 @@ struct json_report {
     uint32_t elements;
 };
 
-/* Starts with `schema`, `incomplete` and `failed` (the inputs that gave no unit), `findings` and
+/* Starts with `schema`, `incomplete` and `failed` (the inputs that gave no unit), `gaps`, `findings` and
  * `suppressed`. */
 void json_report_begin(struct json_report *report, FILE *stream, const finding_vec *findings,
                        const struct omissions *omissions);

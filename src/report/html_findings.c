@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/graphviz.h"
 #include "report/html.h"
+#include "report/source.h"
 
 json_t *ids_to_json(const id_vec *ids)
 {
@@ -55,7 +56,10 @@ static void add_pictures(struct html_report *report, const struct names *graphs)
 void html_report_begin(struct html_report *report, const finding_vec *findings,
                        const struct omissions *omissions)
 {
-    *report = (struct html_report){.data = json_object()};
+    *report = (struct html_report){.data = json_object(), .sources = omissions->sources};
+    json_t *gaps = html_report_table(report, "warnings");
+    VEC_EACH (gap, &omissions->gaps)
+        json_array_append_new(gaps, json_text(gap->message));
     json_t *inputs = html_report_table(report, "failed");
     VEC_EACH (input, omissions->failed)
         json_array_append_new(inputs, json_text(*input));
@@ -85,7 +89,8 @@ json_t *html_source_text(const char *path)
 {
     g_autofree char *bytes = NULL;
     gsize size = 0;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &bytes, &size, NULL))
+    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(path, &bytes, &size, NULL))
         return json_null();
     g_autofree char *text = g_utf8_make_valid(bytes, (gssize)size);
     return json_string_nocheck(text);
@@ -95,8 +100,8 @@ char *html_report_end(struct html_report *report, const char *script)
 {
     json_t *files = html_report_table(report, "files");
     VEC_EACH (path, &report->files.texts)
-        json_array_append_new(
-            files, json_pack("{s:o, s:o}", "path", json_text(*path), "text", html_source_text(*path)));
+        json_array_append_new(files, json_pack("{s:o, s:o}", "path", json_text(*path), "text",
+                                               html_source_text(sources_text_path(report->sources, *path))));
     names_free(&report->files);
     return html_page((const char *[]){"source.js", "picture.js", "findings.js", script, NULL}, report->data);
 }

@@ -8,6 +8,7 @@
 struct html_report {
     json_t *data;
     struct names files;
+    const struct sources *sources;
 };
 
 void html_report_begin(struct html_report *report, const finding_vec *findings,
@@ -22,7 +23,7 @@ json_t *html_report_row(struct html_report *report, json_t *table, const struct 
 char *html_report_end(struct html_report *report, const char *script);
 
 json_t *ids_to_json(const id_vec *ids);
-/* Null unless it is a file that can be read. */
+/* Null unless `path`, which may be NULL, is a file that can be read. */
 json_t *html_source_text(const char *path);
 
 #endif

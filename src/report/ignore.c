@@ -59,7 +59,7 @@ static void read_comment(struct search *search, const char *file, const struct s
 static void read_file(struct search *search, const char *file, struct sources *sources)
 {
     /* Few files have such a comment, and the others need not be kept. */
-    g_autofree char *text = source_read(file);
+    g_autofree char *text = sources_text(sources, file);
     if (!text || !strstr(text, MARKER))
         return;
     const struct source *source = sources_get(sources, file);

@@ -33,6 +33,15 @@ static json_t *finding_to_json(const struct finding *finding)
     return object;
 }
 
+static json_t *gap_to_json(const struct input_gap *gap)
+{
+    json_t *names = json_array();
+    VEC_EACH (name, &gap->names)
+        json_array_append_new(names, json_text(*name));
+    return json_pack("{s:s, s:o, s:o}", "kind", gap_kind_name(gap->kind), "message", json_text(gap->message),
+                     "names", names);
+}
+
 json_t *suppressed_counts(const struct omissions *omissions)
 {
     return json_pack("{s:I, s:I}", "comment", (json_int_t)suppressed_count(omissions, SUPPRESSED_BY_COMMENT),
@@ -44,9 +53,12 @@ void json_report_begin(struct json_report *report, FILE *stream, const finding_v
 {
     *report = (struct json_report){.stream = stream};
     fprintf(stream, "{\"schema\": 1,\n\"incomplete\": %s,\n\"failed\": [",
-            omissions->failed->count ? "true" : "false");
+            omissions->failed->count || gaps_make_incomplete(&omissions->gaps) ? "true" : "false");
     VEC_EACH (input, omissions->failed)
         json_report_add(report, json_text(*input));
+    json_report_array(report, "gaps");
+    VEC_EACH (gap, &omissions->gaps)
+        json_report_add(report, gap_to_json(gap));
     json_report_array(report, "findings");
     VEC_EACH (finding, findings)
         json_report_add(report, finding_to_json(finding));

@@ -107,7 +107,7 @@ static const char *line_hash(const struct log *log, const struct place *place)
         return NULL;
     GPtrArray *hashes = g_hash_table_lookup(log->line_hashes, source);
     if (!hashes) {
-        hashes = line_hashes_of(source->absolute);
+        hashes = line_hashes_of(source->stored ? source->stored->text : source->absolute);
         g_hash_table_insert(log->line_hashes, (void *)source, hashes);
     }
     return place->line <= hashes->len ? hashes->pdata[place->line - 1] : NULL;
@@ -165,6 +165,9 @@ static json_t *invocation_to_json(const struct log *log)
             notifications, json_pack("{s:s, s:o, s:[o]}", "level", "error", "message", message_to_json(text),
                                      "locations", location_to_json(log, &(struct place){.file = *input})));
     }
+    VEC_EACH (gap, &log->input->omissions->gaps)
+        json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "warning", "message",
+                                                       message_to_json(gap->message)));
     string_vec cuts = {0};
     describe_cuts(log, &cuts);
     VEC_EACH (cut, &cuts)

@@ -1,7 +1,5 @@
 #include "report/source.h"
 
-#include "base/diag.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,10 +108,24 @@ static void scan(struct source *source, const char *text)
     source->code = split_lines(code->str);
 }
 
-static char *below(const char *root, const char *path)
+static const struct stored_file *find_stored(const struct sources *sources, const char *path)
 {
-    size_t length = g_str_equal(root, "/") ? 0 : strlen(root);
-    return strncmp(path, root, length) == 0 && path[length] == '/' ? g_strdup(path + length + 1) : NULL;
+    if (!sources->stored_files)
+        return NULL;
+    g_autofree char *real = realpath(path, NULL), *tidy = g_canonicalize_filename(path, NULL);
+    return g_hash_table_lookup(sources->stored_files, real ? real : tidy);
+}
+
+const char *sources_text_path(const struct sources *sources, const char *path)
+{
+    const struct stored_file *stored = find_stored(sources, path);
+    return stored ? stored->text : path;
+}
+
+char *sources_text(const struct sources *sources, const char *path)
+{
+    const char *file = sources_text_path(sources, path);
+    return file ? source_read(file) : NULL;
 }
 
 const struct source *sources_get(struct sources *sources, const char *path)
@@ -125,10 +137,11 @@ const struct source *sources_get(struct sources *sources, const char *path)
     g_hash_table_insert(sources->by_path, g_strdup(path), source);
     g_autofree char *real = realpath(path, NULL);
     source->absolute = g_canonicalize_filename(path, NULL);
-    source->relative = real ? below(sources->root, real) : NULL;
+    source->relative = real ? g_strdup(path_below(sources->root, real)) : NULL;
     if (!source->relative)
-        source->relative = below(sources->root, source->absolute);
-    g_autofree char *text = source_read(path);
+        source->relative = g_strdup(path_below(sources->root, source->absolute));
+    source->stored = find_stored(sources, path);
+    g_autofree char *text = sources_text(sources, path);
     if (text)
         scan(source, text);
     return source;
@@ -147,28 +160,11 @@ static void source_free(void *data)
     g_free(source);
 }
 
-/* NULL if there is none. */
-static char *checkout_around(const char *start)
-{
-    char *folder = g_strdup(start);
-    while (!g_str_equal(folder, "/")) {
-        g_autofree char *marker = g_build_filename(folder, ".git", NULL);
-        if (g_file_test(marker, G_FILE_TEST_EXISTS))
-            return folder;
-        g_autofree char *child = folder;
-        folder = g_path_get_dirname(child);
-    }
-    g_free(folder);
-    return NULL;
-}
-
 bool sources_open(struct sources *sources, const char *root)
 {
-    g_autofree char *real = realpath(root ? root : ".", NULL);
-    if (!real || !g_file_test(real, G_FILE_TEST_IS_DIR))
-        return diag_error("%s: not a folder; give --source-root the top of the sources", root ? root : ".");
-    char *checkout = root ? NULL : checkout_around(real);
-    sources->root = checkout ? checkout : g_steal_pointer(&real);
+    sources->root = checkout_root(root);
+    if (!sources->root)
+        return false;
     sources->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free);
     return true;
 }

@@ -6,6 +6,7 @@
 
 /* The lines of the file that was quoted last; findings come sorted by file. */
 struct quoter {
+    const struct sources *sources;
     const char *file;
     char **lines;
     uint32_t count;
@@ -37,7 +38,7 @@ void place_print(const struct place *place, FILE *stream)
 static const char *source_line(struct quoter *quoter, const struct place *place)
 {
     if (g_strcmp0(quoter->file, place->file) != 0) {
-        g_autofree char *text = source_read(place->file);
+        g_autofree char *text = sources_text(quoter->sources, place->file);
         g_strfreev(quoter->lines);
         quoter->lines = g_strsplit(text ? text : "", "\n", -1);
         quoter->count = g_strv_length(quoter->lines);
@@ -69,11 +70,11 @@ static void quote(struct quoter *quoter, const struct place *place, FILE *stream
     fputs("^\n", stream);
 }
 
-void findings_print(const finding_vec *findings, FILE *stream)
+void findings_print(const finding_vec *findings, const struct sources *sources, FILE *stream)
 {
     const char *refusal = g_getenv("NO_COLOR");
     bool is_coloured = isatty(fileno(stream)) && !(refusal && *refusal);
-    struct quoter quoter = {0};
+    struct quoter quoter = {.sources = sources};
     VEC_EACH (finding, findings) {
         place_print(&finding->place, stream);
         fputs(is_coloured ? ": \033[1;35mwarning:\033[0m " : ": warning: ", stream);
@@ -99,4 +100,6 @@ void suppressed_print(const struct omissions *omissions, FILE *stream)
         fprintf(stream, "; %u suppressed by comments", ignored);
     if (accepted)
         fprintf(stream, "; %u suppressed by the baseline", accepted);
+    if (gaps_make_incomplete(&omissions->gaps))
+        fputs("; incomplete, as the warnings say", stream);
 }

@@ -150,7 +150,7 @@ def test_archives_and_code_that_was_not_wrapped(gimlet, sh, tmp_path):
     for mode, name in (("rc", "out/full.a"), ("rcT", "out/thin.a")):
         sh(f"ar {mode} {name} a_name_longer_than_sixteen.o main.o")
         assert programs(gimlet, name) == [["risky.cpp"]]
-        assert "main.o): was not compiled with `gimlet wrap`" in gimlet("throws", name).stderr
+        assert re.search(r"not compiled with `gimlet wrap`: \S*main.o\);", gimlet("throws", name).stderr)
         (tmp_path / "out/cut.a").write_bytes((tmp_path / name).read_bytes()[:-30])
         assert "damaged" in refusal(gimlet("throws", "out/cut.a"))
     sh("g++ main.o out/full.a -o app")
