@@ -47,6 +47,9 @@ Library models, net templates and allocator descriptions.
 .TP
 .I lib/gimlet/gcc\-MAJOR/gimlet.so
 The plugin for one release of GCC.
+.TP
+.I lib/gimlet/tracer.so
+Records the files that a compiler looks for.
 .SH SEE ALSO
 .BR gcc (1),
 .BR gfortran (1),

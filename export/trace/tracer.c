@@ -12,34 +12,38 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-static char trace_path[PATH_MAX], directory[PATH_MAX];
+static char trace_path[PATH_MAX] /* empty if there is no trace */;
 static int scratch_length; /* of trace_path's folder, with the slash */
-static int trace = -1;
 static bool is_compiler;
 
+/* No descriptor stays open, since a script may take any number for its own. */
 static void record(enum trace_event event, uint64_t signature, const char *head, const char *joint,
                    const char *tail)
 {
     char text[2 * PATH_MAX];
     int size = snprintf(text, sizeof text, "%c%" PRIx64 " %s%s%s", event, signature, head, joint, tail) + 1;
-    if (size > (int)sizeof text || write(trace, text, (size_t)size) != size)
+    int trace = openat(AT_FDCWD, trace_path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (trace < 0 || size > (int)sizeof text || write(trace, text, (size_t)size) != size)
         unlink(trace_path);
+    if (trace >= 0)
+        close(trace);
 }
 
 /* Returns whether the path leads anywhere. */
 static bool note(enum trace_event event, const char *path)
 {
-    if (!is_compiler || !path || !*path)
+    if (!*trace_path || !path || !*path || (!is_compiler && event == TRACE_WROTE))
         return false;
     int error = errno;
     struct stat status;
     bool exists = fstatat(AT_FDCWD, path, &status, 0) == 0;
-    bool is_absolute = *path == '/';
-    record(event, exists ? trace_signature(&status) : 0, is_absolute ? "" : directory, is_absolute ? "" : "/",
-           path);
+    char directory[PATH_MAX] = "";
+    if (*path != '/' && !getcwd(directory, sizeof directory))
+        unlink(trace_path);
+    record(is_compiler ? event : TRACE_CONSULTED, exists ? trace_signature(&status) : 0, directory,
+           *directory ? "/" : "", path);
     errno = error;
     return exists;
 }
@@ -90,14 +94,13 @@ static bool is_compiler_proper(const char *name)
 __attribute__((constructor)) static void start(void)
 {
     const char *path = getenv(TRACE_VARIABLE);
-    if (!path || *path != '/' || snprintf(trace_path, sizeof trace_path, "%s", path) >= PATH_MAX)
+    if (!path || *path != '/' || strlen(path) >= sizeof trace_path)
         return;
+    memcpy(trace_path, path, strlen(path) + 1);
     scratch_length = (int)(strrchr(path, '/') - path) + 1;
-    trace = (int)syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (trace < 0 || !getcwd(directory, sizeof directory)) {
+    char directory[PATH_MAX] = "";
+    if (!getcwd(directory, sizeof directory))
         unlink(path);
-        return;
-    }
     static const char *const settings[] = {TRACE_SETTINGS};
     record(TRACE_SETTING, 0, "PWD", "=", directory);
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
@@ -107,12 +110,9 @@ __attribute__((constructor)) static void start(void)
     }
     is_compiler = is_compiler_proper(program_invocation_short_name);
     note(TRACE_READ, (const char *)getauxval(AT_EXECFN)); // NOLINT(performance-no-int-to-ptr)
-    if (is_compiler)
-        return;
     /* What the driver starts in the compiler's place may pass on any flags. */
-    if (getenv("COLLECT_GCC_OPTIONS"))
+    if (!is_compiler && getenv("COLLECT_GCC_OPTIONS"))
         record(TRACE_UNKNOWABLE, 0, program_invocation_short_name, "", "");
-    close(trace);
 }
 
 /* Defines the C library's function `name`, in which `real` is the library's own. The label keeps ours apart
@@ -153,10 +153,10 @@ INTERPOSE_FOPEN(fopen64)
 INTERPOSE_LOOK(int, access, (const char *path, int mode), path, mode)
 INTERPOSE_LOOK(int, stat, (const char *path, void *status), path, status)
 INTERPOSE_LOOK(int, stat64, (const char *path, void *status), path, status)
-INTERPOSE_LOOK(int, __xstat, (int version, const char *path, void *status), version, path, status)
-INTERPOSE_LOOK(int, __xstat64, (int version, const char *path, void *status), version, path, status)
-/* GCC resolves the path of a system header before it opens it. */
-INTERPOSE_LOOK(char *, realpath, (const char *path, char *out), path, out)
+/* GCC resolves the path of a system header before it opens it. Before glibc 2.36, dlsym finds an old realpath
+ * that cannot allocate. */
+INTERPOSE(char *, realpath, (const char *path, char *out),
+          note(TRACE_LOOKED, path); return out ? real(path, out) : canonicalize_file_name(path))
 INTERPOSE_LOOK(char *, __realpath_chk, (const char *path, char *out, size_t size), path, out, size)
 INTERPOSE_LOOK(char *, canonicalize_file_name, (const char *path), path)
 INTERPOSE(void *, opendir, (const char *path), note(TRACE_LISTED, path); return real(path))
@@ -165,3 +165,16 @@ INTERPOSE(void *, dlopen, (const char *path, int flags), note(TRACE_READ, path);
 INTERPOSE(void *, localtime, (const void *when), note_clock(); return real(when))
 INTERPOSE(void *, localtime_r, (const void *when, void *out), note_clock(); return real(when, out))
 // clang-format on
+
+/* Programs built before glibc 2.33 call these for stat, and dlsym need not find them. */
+int traced_xstat(int version, const char *path, struct stat *status) __asm__("__xstat");
+int traced_xstat(__attribute__((unused)) int version, const char *path, struct stat *status)
+{
+    return traced_stat(path, status);
+}
+
+int traced_xstat64(int version, const char *path, struct stat64 *status) __asm__("__xstat64");
+int traced_xstat64(__attribute__((unused)) int version, const char *path, struct stat64 *status)
+{
+    return traced_stat64(path, status);
+}

@@ -199,8 +199,8 @@ static void spawn(struct run *run, uint32_t id)
     unlink(task->paths.output);
     task->state = TASK_RUNNING;
     bool is_traced = task->cache_entry || is_fortran(task);
-    task->start_error =
-        trace_start(&run->jobs, &argv, (struct traced_job){id, task->exporter, command, task->log, is_traced});
+    task->start_error = trace_start(&run->jobs, &argv,
+                                    (struct traced_job){id, task->exporter, command, task->log, is_traced});
     if (task->start_error)
         end_task(run, task, true);
 }
@@ -245,7 +245,7 @@ static void take_trace(struct run *run, uint32_t id, bool has_exported)
     modules_take(&run->modules, &trace, &task->extras.modules);
     const struct traced_export export = {&task->input->command, &task->paths, &trace,
                                          task->paths.precompiled ? &task->sharing.precompiled->trace : NULL};
-    if (has_exported && task->cache_entry)
+    if (has_exported && task->cache_entry && rehearsal_holds(&task->rehearsal, &trace))
         footprint_take(&task->steps, &run->cache.survey, &export);
     trace_free(&trace);
 }
@@ -404,7 +404,8 @@ static void consult_cache(struct run *run)
 {
     rehearsals units = {0};
     VEC_EACH (task, &run->tasks) {
-        task->rehearsal = (struct rehearsal){task->exporter, task->tool, &task->input->command, NULL};
+        task->rehearsal = (struct rehearsal){
+            .exporter = task->exporter, .tool = task->tool, .command = &task->input->command};
         if (task->tool)
             vec_push(&units, &task->rehearsal);
     }
@@ -465,7 +466,7 @@ bool export_inputs(struct project *project, struct inputs *inputs, const struct 
     bool ok = must_stop(&run) || run.sources == 0 || export_tasks(&run);
     VEC_EACH (task, &run.tasks) {
         g_free(task->cache_entry);
-        g_free(task->rehearsal.plan);
+        rehearsal_free(&task->rehearsal);
         forget_outcome(task);
         preamble_free(&task->sharing.preamble);
     }

@@ -48,8 +48,8 @@ static bool add_path(struct walk *walk, const struct trace_record *record)
     if (g_str_has_prefix(path, scratch) && path[strlen(scratch)] == '/')
         return is_accounted_for(walk, record, path + strlen(scratch) + 1);
     struct surveyed_file *file = survey_file(walk->survey, path);
-    bool needs_content = file->type == S_IFDIR ? record->event == TRACE_LISTED
-                                               : file->type && record->event == TRACE_READ;
+    bool needs_content =
+        file->type == S_IFDIR ? record->event == TRACE_LISTED : file->type && record->event == TRACE_READ;
     add_step(walk, file, needs_content ? DEPENDS_ON_CONTENT : DEPENDS_ON_PLACE);
     return file->signature == record->signature &&
            (!needs_content ||
@@ -61,10 +61,11 @@ static bool add_trace(struct walk *walk, const struct trace *trace)
     bool has_read = false;
     VEC_EACH (record, &trace->records) {
         has_read |= record->event == TRACE_READ;
+        if (record->event == TRACE_SETTING || record->event == TRACE_CONSULTED) /* the plan covers them */
+            continue;
         if (record->event == TRACE_WROTE)
             g_hash_table_add(walk->written, (void *)record->text);
-        else if (record->event == TRACE_UNKNOWABLE ||
-                 (record->event != TRACE_SETTING && !add_path(walk, record)))
+        else if (record->event == TRACE_UNKNOWABLE || !add_path(walk, record))
             return false;
     }
     return has_read;
@@ -95,7 +96,8 @@ static void mark_equal_files(footprint *steps)
             g_hash_table_add(repeated, &step->file->digest.low64);
     }
     VEC_EACH (step, steps)
-        if (step->dependence != DEPENDS_ON_PLACE && g_hash_table_contains(repeated, &step->file->digest.low64))
+        if (step->dependence != DEPENDS_ON_PLACE &&
+            g_hash_table_contains(repeated, &step->file->digest.low64))
             step->dependence = DEPENDS_ON_STAMP;
 }
 

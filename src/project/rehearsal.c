@@ -1,6 +1,5 @@
 #include "project/rehearsal.h"
 
-#include "project/trace.h"
 #include "project/words.h"
 
 /* One run of a driver with -###, and the units that it answers for */
@@ -34,8 +33,9 @@ static void add_words(string_vec *argv, const struct rehearsal *unit, bool is_an
         command.object = NULL;
     }
     g_autofree char *output = g_build_filename(scratch, "unit.gim", NULL);
-    unit->exporter->add_arguments(argv, unit->tool, &command,
-                                  &(struct export_paths){.output = output, .scratch = scratch, .is_dry = true});
+    unit->exporter->add_arguments(
+        argv, unit->tool, &command,
+        &(struct export_paths){.output = output, .scratch = scratch, .is_dry = true});
 }
 
 /* The scratch folder and the driver's temporary files have other names in every run. */
@@ -70,7 +70,8 @@ static void gather_questions(question_vec *questions, const rehearsals *units, c
     VEC_EACH (unit, units) {
         const struct unit_command *command = (*unit)->command;
         string_vec argv = {0};
-        add_words(&argv, *unit, !command->environment.count && is_bare_driver((*unit)->tool, drivers), scratch);
+        add_words(&argv, *unit, !command->environment.count && is_bare_driver((*unit)->tool, drivers),
+                  scratch);
         g_autoptr(GString) key = g_string_new(NULL);
         words_append_key(key, &argv);
         words_append_key(key, &command->environment);
@@ -103,6 +104,19 @@ static void append_settings(GString *text, const struct trace *trace)
     strings_free(&settings);
 }
 
+static GHashTable *consulted_paths(const struct trace *trace, const char *scratch)
+{
+    GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    VEC_EACH (record, &trace->records) {
+        const char *path = record->text;
+        if (record->event == TRACE_CONSULTED && !g_str_has_prefix(path, scratch) &&
+            !g_str_has_prefix(path, "/proc/") && !g_str_has_prefix(path, "/dev/"))
+            g_hash_table_insert(paths, g_strdup(path),
+                                g_memdup2(&record->signature, sizeof record->signature));
+    }
+    return paths;
+}
+
 static void take_answer(const struct question *question, const struct jobs *jobs, uint32_t id, int status,
                         rehearsals *corrected)
 {
@@ -115,12 +129,15 @@ static void take_answer(const struct question *question, const struct jobs *jobs
     trace_take(&trace, jobs, id);
     append_settings(text, &trace);
     bool is_answered = status == 0 && trace.records.count && strstr(messages, "\nCOLLECT_GCC_OPTIONS=");
+    g_autoptr(GHashTable) consulted = consulted_paths(&trace, jobs->scratch);
     trace_free(&trace);
     g_autofree char *plan = is_answered ? digest_plan(text->str, jobs->scratch) : NULL;
     const struct export_failure failure = {.status = status, .messages = messages};
     VEC_EACH (each, &question->units) {
         struct rehearsal *unit = *each;
+        rehearsal_free(unit);
         unit->plan = g_strdup(plan);
+        unit->consulted = g_hash_table_ref(consulted);
         if (status != 0 && unit->exporter->plan_retry(unit->tool, unit->command, &failure) == RETRY_NOW)
             vec_push(corrected, unit);
     }
@@ -168,4 +185,22 @@ void rehearse(const rehearsals *units, struct jobs *jobs, unsigned most)
     while (driven.count)
         ask_drivers(&driven, jobs, most);
     vec_free(&driven);
+}
+
+bool rehearsal_holds(const struct rehearsal *unit, const struct trace *trace)
+{
+    VEC_EACH (record, &trace->records) {
+        const uint64_t *signature = unit->consulted && record->event == TRACE_CONSULTED
+                                        ? g_hash_table_lookup(unit->consulted, record->text)
+                                        : NULL;
+        if (signature && *signature != record->signature)
+            return false;
+    }
+    return true;
+}
+
+void rehearsal_free(struct rehearsal *unit)
+{
+    g_clear_pointer(&unit->plan, g_free);
+    g_clear_pointer(&unit->consulted, g_hash_table_unref);
 }

@@ -24,7 +24,8 @@ static const char *tracer_library(void)
         int descriptor = open(path, O_RDONLY | O_CLOEXEC);
         if (descriptor < 0)
             diag_warning("%s: %s; without it nothing is cached, and old Fortran modules may be read; install "
-                         "gimlet again", path, strerror(errno));
+                         "gimlet again",
+                         path, strerror(errno));
         name = descriptor < 0 ? g_strdup("") : g_strdup_printf("%s/fd/%d", process, descriptor);
     }
     return name;

@@ -25,7 +25,8 @@ struct traced_job {
     bool is_traced;
 };
 
-/* Starts the words as a job in the command's folder and environment, and frees them. Returns 0 or an errno. */
+/* Starts the words as a job in the command's folder and environment, and frees them. Returns 0 or an errno.
+ */
 int trace_start(struct jobs *jobs, string_vec *argv, struct traced_job job);
 /* Takes the trace of a job that has ended. It is empty if there is none. */
 void trace_take(struct trace *trace, const struct jobs *jobs, uint32_t id);

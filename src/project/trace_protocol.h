@@ -27,6 +27,7 @@ enum trace_event {
     TRACE_READ = 'r',
     TRACE_LISTED = 'l',
     TRACE_WROTE = 'w',
+    TRACE_CONSULTED = 'c', /* the same for a look or a read by a script or a driver */
     /* From any process */
     TRACE_SETTING = 's',   /* NAME=VALUE, for its folder and each of TRACE_SETTINGS */
     TRACE_UNKNOWABLE = 'u' /* the result depends on more than files, such as the time of day */

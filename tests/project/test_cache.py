@@ -81,6 +81,15 @@ def test_file_edited_during_the_export_is_not_cached(load, source, compiler):
         assert load("--cache", "cache", "a.c", env={"CC": str(cc.path)}).functions == [expected]
 
 
+def test_flags_edited_during_the_run_are_not_cached(load, source, write, compiler):
+    source("a.c", "NAME")
+    cc = compiler('[ -z "$EDIT" ] || echo -DNAME=edited >flags')
+    for edit, expected in ("1", "edited"), ("", "first"):
+        write("flags", "-DNAME=first\n")
+        env = {"CC": f"{cc.path} @flags", "EDIT": edit}
+        assert load("--cache", "cache", "a.c", env=env).functions == [expected]
+
+
 @pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-9], lambda old: old[:-1] + b"\xff"])
 def test_damaged_entry_is_rebuilt_silently(cached, source, tmp_path, damage):
     source("a.c")

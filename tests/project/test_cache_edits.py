@@ -161,8 +161,12 @@ class Precompiled(Project):
         if path.exists():
             path.unlink()
         else:
-            self.write(path, "#pragma once\n#include_next <bits/stl_pair.h>\n" + f"inline int own() {{ return {self.value()}; }}\n"
-                       "int (*own_address)() = own;\n")
+            self.write(path, f"""
+                #pragma once
+                #include_next <bits/stl_pair.h>
+                inline int own() {{ return {self.value()}; }}
+                int (*own_address)() = own;
+            """)
 
 
 class Libclang(Project):
@@ -193,7 +197,8 @@ class Fortran(Project):
             integer, parameter :: m = k + FLAG + RESPONSE + SCRIPT + SPECS
             end
         """)
-        self.write("src/old.f", "C\n      subroutine old(i)\n      inc\n     &lude 'a.h'\n      i=a\n      end\n")
+        self.write("src/old.f",
+                   "C\n      subroutine old(i)\n      inc\n     &lude 'a.h'\n      i=a\n      end\n")
         for folder in "v1", "v2":
             self.write(f"{folder}/a.h", self.header_text())
         self.edit_source()
@@ -234,7 +239,8 @@ class Fortran(Project):
 
     def build_module(self, name, constant, folder):
         (self.root / folder).mkdir(exist_ok=True)
-        path = self.write("tools/m.f90", f"module {name}\ninteger, parameter :: {constant} = {self.value()}\nend\n")
+        path = self.write("tools/m.f90",
+                          f"module {name}\ninteger, parameter :: {constant} = {self.value()}\nend\n")
         subprocess.run(["gfortran", "-fsyntax-only", path], cwd=self.root / folder, check=True)
 
     def edit_library(self):
