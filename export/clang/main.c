@@ -13,13 +13,7 @@
 /* Clang's parser recurses along an else-if chain. Only the pages that are touched cost anything. */
 enum { STACK_BYTES = 512 << 20 };
 
-enum argument {
-    ARGUMENT_OUTPUT = 1,
-    ARGUMENT_DEPENDENCIES,
-    ARGUMENT_OBJECT,
-    ARGUMENT_SOURCE,
-    ARGUMENT_FLAGS
-};
+enum argument { ARGUMENT_OUTPUT = 1, ARGUMENT_OBJECT, ARGUMENT_SOURCE, ARGUMENT_FLAGS };
 
 static enum clang_exit cannot_write(const char *path)
 {
@@ -79,8 +73,6 @@ static enum clang_exit export_unit(char **argv)
     types_open(&ex, parsed.unit);
     export_definitions(&ex, parsed.unit);
     types_finish(&ex);
-    if (*argv[ARGUMENT_DEPENDENCIES] && !parse_write_dependencies(&parsed, argv[ARGUMENT_DEPENDENCIES]))
-        return cannot_write(argv[ARGUMENT_DEPENDENCIES]);
     return tables_write(&ex.out, argv[ARGUMENT_OUTPUT]) ? CLANG_EXIT_DONE
                                                         : cannot_write(argv[ARGUMENT_OUTPUT]);
 }
@@ -107,7 +99,7 @@ int main(int argc, char **argv)
     if (argc == 2 && g_str_equal(argv[1], "--version"))
         return (int)print_version();
     if (argc < ARGUMENT_FLAGS) {
-        fputs("usage: export-clang OUTPUT DEPENDENCIES OBJECT SOURCE [FLAG...]\n", stderr);
+        fputs("usage: export-clang OUTPUT OBJECT SOURCE [FLAG...]\n", stderr);
         return CLANG_EXIT_TROUBLE;
     }
     g_setenv("LIBCLANG_NOTHREADS", "1", TRUE); /* or it would parse on a small stack of its own */

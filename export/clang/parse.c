@@ -105,30 +105,3 @@ enum clang_exit parse_source(struct parsed *parsed, const char *source, char *co
     fprintf(stderr, "%s\n", message);
     return status;
 }
-
-static void write_dependency(CXFile file, G_GNUC_UNUSED CXSourceLocation *stack, G_GNUC_UNUSED unsigned depth,
-                             CXClientData data)
-{
-    FILE *rule = data;
-    g_autofree char *path = string_taken(clang_getFileName(file));
-    fputc(' ', rule);
-    for (const char *at = path; *at; at++) {
-        if (*at == ' ' || *at == '\t' || *at == '#')
-            fputc('\\', rule);
-        else if (*at == '$')
-            fputc('$', rule);
-        fputc(*at, rule);
-    }
-}
-
-bool parse_write_dependencies(const struct parsed *parsed, const char *path)
-{
-    FILE *rule = fopen(path, "w");
-    if (!rule)
-        return false;
-    fputs("unit:", rule);
-    clang_getInclusions(parsed->unit, write_dependency, rule);
-    fputc('\n', rule);
-    bool is_written = !ferror(rule);
-    return fclose(rule) == 0 && is_written;
-}

@@ -15,7 +15,5 @@ struct parsed {
 
 /* On failure, prints Clang's first error. `flags` ends with NULL. */
 enum clang_exit parse_source(struct parsed *parsed, const char *source, char *const *flags);
-/* Lists the files read, as a Make rule. False with errno set if it cannot. */
-bool parse_write_dependencies(const struct parsed *parsed, const char *path);
 
 #endif

@@ -109,7 +109,6 @@ static void add_arguments(string_vec *argv, const struct export_tool *tool,
 {
     words_add_all(argv, &tool->program);
     words_add(argv, paths->output);
-    words_add(argv, "");
     words_add(argv, command->object ? command->object : "");
     words_add(argv, command->source);
     words_add_all(argv, &tool->flags);

@@ -1,7 +1,7 @@
 /* What gimlet and lib/gimlet/export-clang agree on.
  *
- *     export-clang OUTPUT DEPENDENCIES OBJECT SOURCE [FLAG...]     DEPENDENCIES and OBJECT may be empty
- *     export-clang --version                                       fails if libclang is not usable
+ *     export-clang OUTPUT OBJECT SOURCE [FLAG...]     OBJECT may be empty
+ *     export-clang --version                          fails if libclang is not usable
  */
 #ifndef GIMLET_PROJECT_CLANG_PROTOCOL_H
 #define GIMLET_PROJECT_CLANG_PROTOCOL_H
