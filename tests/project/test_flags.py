@@ -119,7 +119,8 @@ def test_errors_that_the_build_turns_off(load, write, database, command):
 @pytest.mark.parametrize("exporter", [[], ["--clang"]])
 @pytest.mark.parametrize("prefix, outer, seen", [
     ("CPATH=one", "two", "one"), ("env A=b CPATH=one ccache", "two", "one"),
-    ("/usr/bin/env -u CPATH", "two", "last"), ("env --unset=CPATH --", "two", "last"), ("env -i", "two", "last"),
+    ("/usr/bin/env -u CPATH", "two", "last"), ("env --unset=CPATH --", "two", "last"),
+    ("env -i", "two", "last"),
     ("cmake -E env CPATH=one", "two", "one"), ("env -C one CPATH=.", "two", "one"),
     ("LC_ALL=de_DE DEPENDENCIES_OUTPUT=a.d", "two", "two")])
 def test_prefixes_take_effect(gimlet, load, write, database, tmp_path, exporter, prefix, outer, seen):
@@ -203,10 +204,11 @@ def test_sizes_that_libclang_cannot_match_are_refused(holds):
     assert "differ on the size of long double" in holds("gcc -m32 -m128bit-long-double", status=2)
 
 
-@pytest.mark.parametrize("flags", ["-std=c11", "-Os -D_GNU_SOURCE -fopenmp", "-O2 -D_FORTIFY_SOURCE=3 -std=gnu2x"])
+@pytest.mark.parametrize("flags", [
+    "-std=c11", "-Os -D_GNU_SOURCE -fopenmp", "-O2 -D_FORTIFY_SOURCE=3 -std=gnu2x"])
 def test_system_headers_parse_with_gccs_macros(holds, flags):
-    names = ("complex error fcntl float immintrin inttypes limits omp pthread quadmath signal stdatomic stdio "
-             "stdlib string syslog tgmath threads unistd wchar")
+    names = ("complex error fcntl float immintrin inttypes limits omp pthread quadmath signal stdatomic "
+             "stdio stdlib string syslog tgmath threads unistd wchar")
     head = "".join(f"#include <{name}.h>\n" for name in names.split()) + """
         __attribute__((malloc(free, 1))) void *one(void), *two(void) __attribute__((malloc(free)));
         atomic_int count;
@@ -223,7 +225,8 @@ def test_code_for_gcc_alone_is_noted(holds):
     assert "read with __clang__ defined" in holds("gcc", head=head)
 
 
-@pytest.mark.parametrize("text", ["export module a;", "module;\nexport module a;", "import a;", "import <vector>;"])
+@pytest.mark.parametrize("text", [
+    "export module a;", "module;\nexport module a;", "import a;", "import <vector>;"])
 def test_cxx_modules_are_named_with_advice_that_works(load, write, source, database, text):
     write("a.cc", f"{text}\n")
     source("b.cc")
