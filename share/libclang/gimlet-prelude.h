@@ -40,6 +40,9 @@ __gimlet_size(long double, __SIZEOF_LONG_DOUBLE__)
 #define __seg_fs __attribute__((address_space(257)))
 #define __seg_gs __attribute__((address_space(256)))
 #endif
+#ifdef __x86_64__
+#define __builtin_sysv_va_list __builtin_va_list
+#endif
 #ifdef __SIZEOF_FLOAT80__
 #define __float80 long double
 #endif
