@@ -95,10 +95,12 @@ static bool has_bare_name(const struct comparison *comparison, enum toolchain_ki
 static bool is_users(const struct comparison *comparison, const struct elf_function *function)
 {
     const char *name = function->name;
-    if (function->is_in_file || (function->is_local && comparison->has_libstdcxx))
+    if (function->is_local && comparison->has_libstdcxx)
         return false;
     if (g_str_has_prefix(name, INITIALISER_PREFIX))
         return true;
+    if (function->is_in_file)
+        return false;
     /* Thunks and the like are made late, for a function that has a symbol of its own. */
     if (g_str_has_prefix(name, "_ZT") || g_str_has_prefix(name, "_ZG"))
         return false;

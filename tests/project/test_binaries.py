@@ -72,6 +72,11 @@ def test_partly_wrapped_member_and_namesake(gimlet, sh, write):
     assert gaps(gimlet, "lib.a") == {"unwrapped": ["lib.a(other.o)", "safe.cpp"]}
 
 
+def test_object_that_was_stripped_before_linking(gimlet, sh):
+    sh("wrap -c main.cpp risky.cpp", "g++ -c start.cpp", "strip -g start.o", "g++ main.o risky.o start.o -o app")
+    assert any("start.cpp" in name for name in gaps(gimlet, "app")["unwrapped"])
+
+
 def test_stripped_files_say_what_they_can(gimlet, sh):
     sh("wrap -c main.cpp safe.cpp", "g++ -fPIC -c inner.cpp start.cpp",
        "g++ -s main.o safe.o -o whole", "g++ -s main.o safe.o start.o -o app",
@@ -98,6 +103,7 @@ def test_link_time_optimised_object_without_wrap(gimlet, sh, flags):
     ("-O2 -g -flto", ["-O2 -g -flto", "-shared -flto", "-flto -flto-partition=max"]),
     ("-O0 -flto", ["-flto"]),
     ("--coverage", ["--coverage"]),
+    ("-fsanitize=address", ["-fsanitize=address"]),
 ])
 def test_no_false_alarm(gimlet, sh, write, flags, links):
     write("all.cpp", DEMANDING)
