@@ -1,6 +1,7 @@
 /* Recovered units as source files: one for all, or with a folder as the output, one for each. */
 #include "base/diag.h"
 #include "cli/recover.h"
+#include "project/language.h"
 #include "project/stages.h"
 
 #include <string.h>
@@ -24,15 +25,34 @@ static char *path_in_folder(const struct options *options, const struct recovere
     return g_strdup_printf("%s/%s.%03u.%s%s", options->output, name, step, stage, result->target->suffix);
 }
 
+static char *incomplete_mark(const struct target *target)
+{
+    return g_strconcat(target->comment_start, "Incomplete: some routines could not be recovered.",
+                       target->comment_end, "\n", NULL);
+}
+
 static void mark_incomplete(GString *source, const struct target *target)
 {
-    g_autofree char *comment =
-        g_strconcat(target->comment_start, "Incomplete: some routines could not be recovered.",
-                    target->comment_end, "\n", NULL);
+    g_autofree char *comment = incomplete_mark(target);
     g_string_prepend(source, comment);
 }
 
-static bool write_each(const struct options *options, const recovered_vec *results, bool is_whole)
+/* A unit that failed does not say what it includes, so only an earlier incomplete result is safe to lose. */
+static bool check_failed_units_spare(const struct project *project, const char *path,
+                                     const struct target *target)
+{
+    g_autofree char *text = NULL, *mark = incomplete_mark(target);
+    if (!project->failed.count || !path || !language_of(path, NULL) ||
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL) ||
+        !*text || g_str_has_prefix(text, mark))
+        return true;
+    return diag_error(
+        "%s: not replaced, since %s failed and may include it; remove it, or name another output", path,
+        project->failed.items[0]);
+}
+
+static bool write_each(const struct options *options, const struct project *project,
+                       const recovered_vec *results, bool is_whole)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     string_vec paths = {0};
@@ -47,7 +67,7 @@ static bool write_each(const struct options *options, const recovered_vec *resul
         ok = ok && output_check(path) &&
              (g_hash_table_add(taken, output_identity(path)) ||
               diag_error("%s: two sources have this name; recover them into separate folders", path)) &&
-             recover_claim(path, result);
+             check_failed_units_spare(project, path, result->target) && recover_claim(path, result);
     }
     for (uint32_t i = 0; ok && i < paths.count; i++)
         ok = output_write(paths.items[i], results->items[i].source->str);
@@ -55,7 +75,8 @@ static bool write_each(const struct options *options, const recovered_vec *resul
     return ok;
 }
 
-static bool write_joined(const struct options *options, const recovered_vec *results, bool is_whole)
+static bool write_joined(const struct options *options, const struct project *project,
+                         const recovered_vec *results, bool is_whole)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     VEC_EACH (result, results) {
@@ -67,7 +88,8 @@ static bool write_joined(const struct options *options, const recovered_vec *res
     }
     if (!is_whole)
         mark_incomplete(text, results->items[0].target);
-    return output_write(options->output, text->str);
+    return check_failed_units_spare(project, options->output, results->items[0].target) &&
+           output_write(options->output, text->str);
 }
 
 static bool check_one_stage(const struct project *project)
@@ -105,7 +127,7 @@ enum exit_status recover_to_files(const struct recover_command *command, const s
     }
     bool is_split = options->output && g_file_test(options->output, G_FILE_TEST_IS_DIR);
     bool is_written = results.count && (is_whole || options->request.keep_going) &&
-                      (is_split ? write_each : write_joined)(options, &results, is_whole);
+                      (is_split ? write_each : write_joined)(options, project, &results, is_whole);
     enum exit_status status = is_whole && is_written ? EXIT_CLEAN : EXIT_TROUBLE;
     if (status == EXIT_CLEAN && command->verifies)
         status = recover_verify(command, options, &results);

@@ -45,6 +45,7 @@ def test_inputs_have_their_digests(gimlet, write, tmp_path, source, text, option
     write("only.h", "C a comment\n" if source == "a.f" else "#define ONLY_A_MACRO\n")
     assert gimlet("extract", source, *options, "-o", "a.gim").returncode == 0
     inputs = gimlet.json("show", "a.gim")["units"][0]["inputs"]
-    assert {source, "only.h"} <= {entry["file"].removeprefix("./") for entry in inputs if "system" not in entry}
+    own = {entry["file"].removeprefix("./") for entry in inputs if "system" not in entry}
+    assert {source, "only.h"} <= own
     for entry in inputs:
         assert int(entry["digest"], 16) == xxh3((tmp_path / entry["file"]).read_bytes())

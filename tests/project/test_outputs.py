@@ -123,6 +123,19 @@ def test_code_is_spared_where_no_unit_tells_of_it(refused, write, tmp_path, rest
     refused(f"throws a.cpp {rest}", "is source code by its name")
 
 
+@pytest.mark.parametrize("output", ["parts/a.f", "parts"])
+def test_recover_spares_what_a_failed_unit_may_include(gimlet, refused, write, tmp_path, output):
+    write("a.f", ROUTINE)
+    write("bad.f", "      INCLUDE 'parts/a.f'\n      ?\n")
+    write("parts/a.f", "      INTEGER N\n")
+    line = f"recover a.f bad.f --keep-going -o {output}"
+    refused(line, "may include it")
+    (tmp_path / "parts/a.f").unlink()
+    for _ in range(2):
+        assert "not replaced" not in gimlet(*line.split()).stderr
+        assert "SUBROUTINE A" in (tmp_path / "parts/a.f").read_text()
+
+
 def test_fortran_includes_and_modules_are_inputs(refused, write, tmp_path):
     write("m.f90", "module m\ninteger :: n\nend module\n")
     subprocess.run(["gfortran", "-fsyntax-only", "m.f90"], cwd=tmp_path, check=True)
