@@ -50,7 +50,7 @@ static uint32_t emit_call(struct exporter *ex, CXCursor call, uint32_t signature
     uint32_t type = result_type(ex, call);
     if (is_used && type_behind(ex, type).kind != TYPE_VOID)
         operands->items[0] = decl_node(ex, decl_unnamed(ex, DECL_TEMPORARY, type));
-    uint32_t node = tables_node(&ex->out, OP_CALL, signature, 0, operands->items, operands->count);
+    node_id node = tables_node(&ex->out, OP_CALL, signature, 0, operands->items, operands->count);
     if (never_returns(ex, operands->items[1], signature))
         ex->out.nodes.items[node].flags = NODE_IS_NORETURN;
     emit(ex, call, node);

@@ -1,6 +1,6 @@
 /* The statement list of the function being lowered, and the places of its statements. */
 #include "exporter.h"
-#include "project/clang_protocol.h"
+#include "project/exporters/clang_protocol.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -22,17 +22,17 @@ uint32_t place_export(struct exporter *ex, CXCursor cursor)
     unsigned line;
     unsigned column;
     clang_getPresumedLocation(location, &file, &line, &column);
-    struct gim_place place = {.file = string_export(ex, file),
+    struct gim_location location = {.file = string_export(ex, file),
                               .line = line,
                               .debug_line = line,
                               .column = (uint16_t)MIN(column, UINT16_MAX),
-                              .flags = clang_Location_isInSystemHeader(location) ? PLACE_SYSTEM : 0};
+                              .flags = clang_Location_isInSystemHeader(location) ? LOCATION_SYSTEM : 0};
     if (line == 0)
         return 0;
-    struct gim_place last = vec_last(&ex->out.places);
-    if (last.file != place.file || last.line != place.line || last.column != place.column)
-        vec_push(&ex->out.places, place);
-    return ex->out.places.count - 1;
+    struct gim_location last = vec_last(&ex->out.locations);
+    if (last.file != location.file || last.line != location.line || last.column != location.column)
+        vec_push(&ex->out.locations, location);
+    return ex->out.locations.count - 1;
 }
 
 void nesting_enter(struct exporter *ex, CXCursor cursor)
@@ -40,9 +40,9 @@ void nesting_enter(struct exporter *ex, CXCursor cursor)
     if (++ex->nesting <= DEEPEST_NESTING)
         return;
     uint32_t id = place_export(ex, cursor);
-    struct gim_place place = ex->out.places.items[id];
+    struct gim_location location = ex->out.locations.items[id];
     fprintf(stderr, "%s:%u:%u: error: nested more than %d deep; split it into smaller parts\n",
-            ex->out.strings.items + place.file, place.line, place.column, DEEPEST_NESTING);
+            ex->out.strings.items + location.file, location.line, location.column, DEEPEST_NESTING);
     _exit(CLANG_EXIT_TOO_DEEP);
 }
 
@@ -53,7 +53,7 @@ void nesting_leave(struct exporter *ex)
 
 void emit(struct exporter *ex, CXCursor at, uint32_t statement)
 {
-    ex->out.nodes.items[statement].place = place_export(ex, at);
+    ex->out.nodes.items[statement].location = place_export(ex, at);
     vec_push(&ex->body.statements, statement);
 }
 

@@ -10,7 +10,7 @@ static uint32_t decl_add(struct exporter *ex, struct gim_decl decl)
     return id;
 }
 
-void decl_add_flags(struct exporter *ex, uint32_t decl, unsigned flags)
+void decl_add_flags(struct exporter *ex, decl_id decl, unsigned flags)
 {
     ex->out.decls.items[decl].flags |= flags & 0xffffffU;
 }
@@ -22,9 +22,9 @@ uint32_t decl_unnamed(struct exporter *ex, enum gim_decl_kind kind, uint32_t typ
                 .kind = kind & 0xffU, .flags = DECL_IS_ARTIFICIAL, .type = type, .owner = ex->body.decl});
 }
 
-uint32_t decl_node(struct exporter *ex, uint32_t decl)
+uint32_t decl_node(struct exporter *ex, decl_id decl)
 {
-    uint32_t node = map_get(&ex->decl_nodes, decl);
+    node_id node = map_get(&ex->decl_nodes, decl);
     if (node == NO_ID) {
         node = tables_node(&ex->out, OP_DECL, ex->out.decls.items[decl].type, decl, NULL, 0);
         map_set(&ex->decl_nodes, decl, node);
@@ -41,7 +41,7 @@ uint32_t decl_label(struct exporter *ex, CXCursor label)
     if (id == NO_ID) {
         id = decl_add(ex, (struct gim_decl){.kind = DECL_LABEL,
                                             .name = string_export(ex, clang_getCursorSpelling(statement)),
-                                            .place = place_export(ex, statement),
+                                            .location = place_export(ex, statement),
                                             .owner = ex->body.decl});
         map_set(&ex->labels, key, id);
     }
@@ -136,7 +136,7 @@ static uint32_t add_named(struct exporter *ex, CXCursor declaration, enum gim_de
                 .flags = is_readonly ? DECL_IS_READONLY : 0,
                 .name = string_export(ex, clang_getCursorSpelling(declaration)),
                 .type = exported,
-                .place = place_export(ex, declaration),
+                .location = place_export(ex, declaration),
                 .owner = kind != DECL_FUNCTION && clang_getCursorLinkage(declaration) == CXLinkage_NoLinkage
                              ? ex->body.decl
                              : 0,

@@ -20,7 +20,7 @@ struct body {
 };
 
 struct pending_definition {
-    uint32_t decl;
+    decl_id decl;
     CXCursor cursor;
 };
 
@@ -72,10 +72,10 @@ void types_finish(struct exporter *ex);
 void export_definitions(struct exporter *ex, CXTranslationUnit unit);
 uint32_t decl_export(struct exporter *ex, CXCursor declaration);
 uint32_t decl_unnamed(struct exporter *ex, enum gim_decl_kind kind, uint32_t type);
-uint32_t decl_node(struct exporter *ex, uint32_t decl);
+uint32_t decl_node(struct exporter *ex, decl_id decl);
 /* From a label's statement, or from a reference to it. */
 uint32_t decl_label(struct exporter *ex, CXCursor label);
-void decl_add_flags(struct exporter *ex, uint32_t decl, unsigned flags);
+void decl_add_flags(struct exporter *ex, decl_id decl, unsigned flags);
 
 /* attributes.c */
 struct attributes {
@@ -176,7 +176,7 @@ uint32_t lower_compound_literal(struct exporter *ex, CXCursor literal);
 
 /* statements.c */
 /* Returns the FUNCTION node. */
-uint32_t lower_function(struct exporter *ex, uint32_t decl, CXCursor definition);
+uint32_t lower_function(struct exporter *ex, decl_id decl, CXCursor definition);
 uint32_t lower_statement_expression(struct exporter *ex, CXCursor expression, bool is_used);
 
 #endif

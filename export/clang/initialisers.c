@@ -227,7 +227,7 @@ static uint32_t object_node(struct exporter *ex, const struct object *object)
         vec_push(&elements, tables_node(&ex->out, OP_ELEMENT, 0, is_record(kind) ? (uint32_t)part->first : 0,
                                         operands, count));
     }
-    uint32_t node = tables_node(&ex->out, OP_AGGREGATE, object->type, 0, elements.items, elements.count);
+    node_id node = tables_node(&ex->out, OP_AGGREGATE, object->type, 0, elements.items, elements.count);
     vec_free(&elements);
     return node;
 }
@@ -237,7 +237,7 @@ uint32_t lower_initialiser(struct exporter *ex, CXCursor initialiser, uint32_t t
     struct arena arena = {0};
     struct object object = {.type = type};
     fill(ex, &arena, &object, initialiser);
-    uint32_t node = object_node(ex, &object);
+    node_id node = object_node(ex, &object);
     object_clear(&object);
     arena_free(&arena);
     return node;
@@ -247,7 +247,7 @@ uint32_t lower_static_initialiser(struct exporter *ex, CXCursor initialiser, uin
 {
     bool was_static = ex->is_static;
     ex->is_static = true;
-    uint32_t node = lower_initialiser(ex, initialiser, type);
+    node_id node = lower_initialiser(ex, initialiser, type);
     ex->is_static = was_static;
     return node;
 }
@@ -256,7 +256,7 @@ uint32_t lower_compound_literal(struct exporter *ex, CXCursor literal)
 {
     uint32_t type = type_export(ex, clang_getCursorType(literal));
     uint32_t value = lower_initialiser(ex, cursor_operands(literal).last, type);
-    uint32_t decl = decl_unnamed(ex, ex->is_static ? DECL_GLOBAL : DECL_LOCAL, type);
+    decl_id decl = decl_unnamed(ex, ex->is_static ? DECL_GLOBAL : DECL_LOCAL, type);
     if (ex->is_static) {
         ex->out.decls.items[decl].value = value;
         decl_add_flags(ex, decl, DECL_IS_DEFINED);

@@ -1,4 +1,4 @@
-/* Exports one C unit with libclang. project/clang_protocol.h describes the command line. */
+/* Exports one C unit with libclang. project/exporters/clang_protocol.h describes the command line. */
 #include "exporter.h"
 #include "parse.h"
 

@@ -2,7 +2,7 @@
 #ifndef GIMLET_EXPORT_CLANG_PARSE_H
 #define GIMLET_EXPORT_CLANG_PARSE_H
 
-#include "project/clang_protocol.h"
+#include "project/exporters/clang_protocol.h"
 
 #include <clang-c/Index.h>
 #include <stdbool.h>

@@ -2,9 +2,9 @@
 #include "exporter.h"
 #include "spelling.h"
 
-static uint32_t placed(struct exporter *ex, uint32_t node, CXCursor at)
+static uint32_t placed(struct exporter *ex, node_id node, CXCursor at)
 {
-    ex->out.nodes.items[node].place = place_export(ex, at);
+    ex->out.nodes.items[node].location = place_export(ex, at);
     return node;
 }
 

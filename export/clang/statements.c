@@ -6,10 +6,10 @@ static void lower_statement(struct exporter *ex, CXCursor statement);
 
 static void lower_variable(struct exporter *ex, CXCursor variable)
 {
-    uint32_t decl = decl_export(ex, variable);
+    decl_id decl = decl_export(ex, variable);
     if (ex->out.decls.items[decl].kind != DECL_LOCAL)
         return;
-    uint32_t node = decl_node(ex, decl);
+    node_id node = decl_node(ex, decl);
     CXCursor initialiser = clang_Cursor_getVarDeclInitializer(variable);
     if (!clang_Cursor_isNull(initialiser)) {
         emit_assign(ex, variable, node, lower_initialiser(ex, initialiser, value_type(ex, node)));
@@ -180,7 +180,7 @@ static void lower_switch(struct exporter *ex, CXCursor statement)
 
     targets.cases.items[1] = label_target(ex, targets.default_label);
     emit(ex, statement, tables_node(&ex->out, OP_SWITCH, 0, 0, targets.cases.items, targets.cases.count));
-    uint32_t node = vec_pop(&ex->body.statements);
+    node_id node = vec_pop(&ex->body.statements);
     ex->body.statements.items[slot] = node;
     vec_free(&targets.cases);
     emit_label(ex, end);
@@ -321,7 +321,7 @@ static uint32_t list_taken(struct exporter *ex, id_vec *items)
     return list;
 }
 
-uint32_t lower_function(struct exporter *ex, uint32_t decl, CXCursor definition)
+uint32_t lower_function(struct exporter *ex, decl_id decl, CXCursor definition)
 {
     ex->body =
         (struct body){.decl = decl, .result_type = type_behind(ex, ex->out.decls.items[decl].type).target};

@@ -41,7 +41,7 @@ uint32_t tables_integer(struct tables *out, uint32_t type, int64_t value)
     /* The key has room for 32 bits of value; larger numbers are too rare to be worth sharing. */
     bool is_shared = value >= INT32_MIN && value <= INT32_MAX;
     uint64_t key = map_pair(type, (uint32_t)value);
-    uint32_t node = is_shared ? map_get(&out->integer_nodes, key) : NO_ID;
+    node_id node = is_shared ? map_get(&out->integer_nodes, key) : NO_ID;
     if (node != NO_ID)
         return node;
     vec_push(&out->numbers, value);

@@ -37,12 +37,12 @@ uint32_t tables_node(struct tables *out, enum gim_op op, uint32_t type, uint32_t
 #define OPERANDS(...) (const uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)
 
 /* Records are handed out as copies, since the tables move when they grow. */
-static inline struct gim_node tables_node_at(const struct tables *out, uint32_t node)
+static inline struct gim_node tables_node_at(const struct tables *out, node_id node)
 {
     return out->nodes.items[node];
 }
 
-static inline uint32_t tables_operand(const struct tables *out, uint32_t node, uint32_t index)
+static inline uint32_t tables_operand(const struct tables *out, node_id node, uint32_t index)
 {
     return out->operands.items[out->nodes.items[node].first_operand + index];
 }

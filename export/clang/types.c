@@ -361,7 +361,7 @@ uint32_t field_export(struct exporter *ex, CXCursor field)
     uint64_t entity = cursor_entity(field);
     if (map_get(&ex->fields, entity) == NO_ID)
         type_with_fields(ex, type_export(ex, clang_getCursorType(clang_getCursorSemanticParent(field))));
-    uint32_t member = map_get(&ex->fields, entity);
+    member_id member = map_get(&ex->fields, entity);
     return member == NO_ID ? 0 : member;
 }
 
@@ -373,7 +373,7 @@ uint32_t field_towards(struct exporter *ex, uint32_t record, uint32_t field)
     uint32_t end = type.first_member + type.member_count;
     if (field >= type.first_member && field < end)
         return field;
-    for (uint32_t member = type.first_member; member < end; member++)
+    for (member_id member = type.first_member; member < end; member++)
         if (!ex->out.members.items[member].name &&
             field_towards(ex, ex->out.members.items[member].type, field))
             return member;

@@ -76,8 +76,8 @@ void exporter::edge_copies(edge way)
         if (is_value(at.phi())) {
             emit(gim::OP_ASSIGN, nullptr, 0,
                  {carrier(at.phi()), expression(PHI_ARG_DEF_FROM_EDGE(at.phi(), way))});
-            id where = place(gimple_phi_arg_location_from_edge(at.phi(), way));
-            out.nodes[statements.back()].place = where;
+            id where = add_location(gimple_phi_arg_location_from_edge(at.phi(), way));
+            out.nodes[statements.back()].location = where;
         }
 }
 

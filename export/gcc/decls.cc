@@ -94,7 +94,7 @@ id exporter::decl(tree t)
     if (out.header.language == gim::LANGUAGE_C && VAR_P(t) && DECL_USER_ALIGN(t) &&
         DECL_ALIGN(t) > TYPE_ALIGN(TREE_TYPE(t)))
         entry.type = alias(nullptr, 0, entry.type, DECL_ALIGN_UNIT(t));
-    entry.place = DECL_NAME(t) ? place(DECL_SOURCE_LOCATION(t)) : 0;
+    entry.location = DECL_NAME(t) ? add_location(DECL_SOURCE_LOCATION(t)) : 0;
     if (kind == gim::DECL_LABEL && current && DECL_CONTEXT(t) == current->decl)
         entry.owner = current_function;
     else if (DECL_CONTEXT(t) && TREE_CODE(DECL_CONTEXT(t)) == FUNCTION_DECL)

@@ -34,7 +34,7 @@ struct exporter {
 
 private:
     std::unordered_map<unsigned, id> type_ids, decl_ids, field_ids, typedef_ids, temporary_ids, decl_nodes;
-    std::unordered_map<location_t, id> place_ids;
+    std::unordered_map<location_t, id> location_ids;
     std::unordered_map<location_t, location_t> throw_starts;
     std::vector<tree> unfilled_records, unfilled_decls;
     ids statements, locals;
@@ -46,7 +46,7 @@ private:
     std::vector<std::pair<edge, id>> split_edges;
 
     // places.cc
-    id place(location_t location);
+    id add_location(location_t location);
 
     // types.cc
     id type(tree t);

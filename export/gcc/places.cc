@@ -1,21 +1,21 @@
 // Source positions.
 #include "exporter.h"
 
-id exporter::place(location_t location)
+id exporter::add_location(location_t location)
 {
     if (LOCATION_LOCUS(location) <= BUILTINS_LOCATION)
         return 0;
-    id &known = place_ids[location];
+    id &known = location_ids[location];
     if (known)
         return known;
     location_t start = expansion_point_location(get_start(location));
     if (start <= BUILTINS_LOCATION)
         start = expansion_point_location(location);
     expanded_location where = expand_location(start);
-    return known = append(out.places, {out.string(where.file), static_cast<uint32_t>(where.line),
+    return known = append(out.locations, {out.string(where.file), static_cast<uint32_t>(where.line),
                                        static_cast<uint32_t>(expand_location(location).line),
                                        static_cast<uint16_t>(MIN(where.column, UINT16_MAX)),
-                                       static_cast<uint16_t>(flag_if(where.sysp, gim::PLACE_SYSTEM))});
+                                       static_cast<uint16_t>(flag_if(where.sysp, gim::LOCATION_SYSTEM))});
 }
 
 // GIMPLE keeps only a throw's last token, so its start is read from the C++ front end's tree.

@@ -9,7 +9,7 @@
 namespace
 {
 
-// gimlet words the error: see src/project/stages.c.
+// gimlet words the error: see src/project/exporters/stages.c.
 [[noreturn]] void refuse(const std::string &reason)
 {
     fprintf(stderr, "gimlet plugin: %s\n", reason.c_str());

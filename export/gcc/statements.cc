@@ -39,9 +39,9 @@ bool selects_by_comparison([[maybe_unused]] const gcall *s)
 
 void exporter::emit(gim::gim_op op, const gimple *source, id ref, const ids &operands)
 {
-    id where = source ? place(gimple_location(source)) : 0;
+    id where = source ? add_location(gimple_location(source)) : 0;
     statements.push_back(out.node(op, 0, ref, operands));
-    out.nodes.back().place = where;
+    out.nodes.back().location = where;
 }
 
 id exporter::target(id label, tree low, tree high)
@@ -96,10 +96,10 @@ void exporter::call(gcall *s)
                                        flag_if(gimple_call_noreturn_p(s), gim::NODE_IS_NORETURN));
     auto start = throw_starts.find(get_pure_location(gimple_location(s)));
     if (start != throw_starts.end() && gimple_call_noreturn_p(s)) {
-        id where = place(start->second);
-        gim::gim_place whole = out.places[where];
-        whole.debug_line = out.places[node.place].debug_line;
-        node.place = append(out.places, whole);
+        id where = add_location(start->second);
+        gim::gim_location whole = out.locations[where];
+        whole.debug_line = out.locations[node.location].debug_line;
+        node.location = append(out.locations, whole);
     }
 }
 

@@ -22,7 +22,7 @@ struct tables {
     gim::gim_header header{};
     std::vector<char> strings = {'\0'};
     std::vector<int64_t> numbers = {0};
-    std::vector<gim::gim_place> places = {{}};
+    std::vector<gim::gim_location> locations = {{}};
     std::vector<gim::gim_type> types = {{}};
     std::vector<gim::gim_member> members = {{}};
     std::vector<gim::gim_decl> decls = {{}};

@@ -1,7 +1,7 @@
 /* Stands between a compiler and the C library, and records each path that the compiler asks about. No list of
  * dependencies tells which files were missing, nor by which links the others were reached.
  * GCC gets it through LD_PRELOAD, and the libclang exporter has it linked in. */
-#include "project/trace_protocol.h"
+#include "project/cache/trace_protocol.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Finds the wrappers, then judges each site. */
 #include "allocs/analysis.h"
 
-#include "graph/identity.h"
+#include "graph/link/identity.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ static void assume_returned_type(struct allocs_analysis *analysis, struct eviden
     uint32_t type = type_resolved(unit, result)->target;
     vec_push(&evidence->flow.uses,
              (struct use){c_type_of(&analysis->code.types, unit, type),
-                          c_type_spelling(&analysis->code.types, unit, type), site->place, NO_ID, true});
+                          c_type_spelling(&analysis->code.types, unit, type), site->location, NO_ID, true});
 }
 
 static void judge_call(struct allocs_analysis *analysis, const struct call *call, struct site site,
@@ -54,10 +54,10 @@ static void judge_function(struct allocs_analysis *analysis, const struct functi
         const struct allocator *allocator = call_allocator(analysis, call, &site.allocator);
         if (!allocator)
             continue;
-        site.place = linkage_place(analysis->code.linkage, function->unit_id, call->node->place);
+        site.location = linkage_location(analysis->code.linkage, function->unit_index, call->node->location);
         site.ordinal = ordinal++;
-        uint64_t key = identity_mix(identity_mix((uintptr_t)site.place.file, site.ordinal),
-                                    map_pair(site.place.line, site.place.column));
+        uint64_t key = identity_mix(identity_mix((uintptr_t)site.location.file, site.ordinal),
+                                    map_pair(site.location.line, site.location.column));
         if (map_add(seen, identity_mix(key, class_identity_of_name(site.function))))
             judge_call(analysis, call, site, allocator);
     }
@@ -67,7 +67,7 @@ static int compare_sites(const void *left, const void *right)
 {
     const struct site *a = left;
     const struct site *b = right;
-    int order = place_compare(&a->place, &b->place);
+    int order = location_compare(&a->location, &b->location);
     order = order ? order : strcmp(a->function, b->function);
     return order ? order : (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);
 }
@@ -76,7 +76,7 @@ static int compare_wrappers(const void *left, const void *right)
 {
     const struct wrapper *a = left;
     const struct wrapper *b = right;
-    int order = place_compare(&a->place, &b->place);
+    int order = location_compare(&a->location, &b->location);
     return order ? order : strcmp(a->function, b->function);
 }
 

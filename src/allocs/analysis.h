@@ -2,7 +2,7 @@
 #ifndef GIMLET_ALLOCS_ANALYSIS_H
 #define GIMLET_ALLOCS_ANALYSIS_H
 
-#include "allocs/flow.h"
+#include "allocs/uses/uses.h"
 #include "report/finding.h"
 
 enum shape { SHAPE_UNKNOWN, SHAPE_OBJECT, SHAPE_ARRAY, SHAPE_TRAILING, SHAPE_COMPOSITE };
@@ -11,8 +11,8 @@ enum { SHAPE_COUNT = SHAPE_COMPOSITE + 1 };
 extern const char *const shape_names[SHAPE_COUNT];
 
 struct site {
-    struct place place;
-    uint32_t ordinal; /* among its function's, since a macro can put several at one place */
+    struct location location;
+    uint32_t ordinal; /* among its function's, since a macro can put several at one location */
     const char *function, *allocator;
     enum size_tag tag;
     enum shape shape;
@@ -23,7 +23,7 @@ struct site {
 };
 
 struct wrapper {
-    struct place place;
+    struct location location;
     const char *function, *size, *wraps;
 };
 

@@ -1,7 +1,7 @@
 /* Builds each function's graph, and resolves its calls. */
 #include "allocs/code.h"
 
-#include "graph/reach.h"
+#include "graph/calls/reach.h"
 
 struct resolver {
     struct code *code;
@@ -11,14 +11,14 @@ struct resolver {
     struct function **by_definition;
 };
 
-static struct function *new_function(struct code *code, uint32_t definition)
+static struct function *new_function(struct code *code, definition_id definition)
 {
     struct definition where = code->linkage->definitions.items[definition];
     struct function *function = arena_new(&code->arena, struct function, 1);
     const struct unit *unit = &code->linkage->units[where.unit];
     *function = (struct function){.id = code->functions.count,
                                   .definition = definition,
-                                  .unit_id = where.unit,
+                                  .unit_index = where.unit,
                                   .decl = where.decl,
                                   .unit = unit};
     cfg_build(&function->cfg, unit, where.decl);
@@ -51,7 +51,7 @@ static bool share_a_program(const struct program_set *programs, uint32_t a, uint
 }
 
 /* Of several definitions, a call means its own unit's, or else one that is linked with it. */
-static void add_callee(struct resolver *resolver, uint32_t unit, uint32_t symbol)
+static void add_callee(struct resolver *resolver, unit_id unit, symbol_id symbol)
 {
     struct code *code = resolver->code;
     id_vec definitions = {0};
@@ -75,10 +75,10 @@ static bool stored_functions(const struct code *code, uint64_t key, id_vec *symb
     MULTIMAP_EACH(at, &code->stores_by_key, key)
     {
         const struct store *store = &code->stores.items[multimap_value(&code->stores_by_key, at)];
-        const struct unit *unit = &code->linkage->units[store->unit_id];
-        uint32_t decl = node_addressed_decl(unit, store->value);
+        const struct unit *unit = &code->linkage->units[store->unit_index];
+        decl_id decl = node_addressed_decl(unit, store->value);
         if (unit->decls[decl].kind == DECL_FUNCTION)
-            ids_add(symbols, linkage_symbol(code->linkage, store->unit_id, decl));
+            ids_add(symbols, linkage_symbol(code->linkage, store->unit_index, decl));
         else if (without_conversions(unit, store->value)->op != OP_INTEGER)
             return false;
     }
@@ -94,9 +94,9 @@ static void resolve_call(struct resolver *resolver, struct call *call)
     uint32_t direct = call_direct_callee(caller->unit, call->node);
     id_vec symbols = {0};
     if (direct) {
-        vec_push(&symbols, linkage_symbol(code->linkage, caller->unit_id, direct));
-    } else if (!stored_functions(code, storage_key(code, caller->unit_id, pointer, false), &symbols)) {
-        uint32_t set = targets_of_call(&resolver->reach.targets, caller->unit_id, call->node);
+        vec_push(&symbols, linkage_symbol(code->linkage, caller->unit_index, direct));
+    } else if (!stored_functions(code, storage_key(code, caller->unit_index, pointer, false), &symbols)) {
+        uint32_t set = targets_of_call(&resolver->reach.targets, caller->unit_index, call->node);
         VEC_EACH (symbol, &resolver->reach.targets.sets.items[set].symbols)
             vec_push(&symbols, *symbol);
         ids_sort_unique(&symbols);
@@ -104,14 +104,14 @@ static void resolve_call(struct resolver *resolver, struct call *call)
     call->first_callee = code->callees.count;
     call->callee_count = symbols.count;
     VEC_EACH (symbol, &symbols) {
-        add_callee(resolver, caller->unit_id, *symbol);
+        add_callee(resolver, caller->unit_index, *symbol);
         if (vec_last(&code->callees).function)
             vec_push(&vec_last(&code->callees).function->callers, code->calls.count);
     }
     vec_free(&symbols);
 }
 
-static bool is_never_replaced(void *context, uint32_t symbol)
+static bool is_never_replaced(void *context, symbol_id symbol)
 {
     (void)context;
     (void)symbol;

@@ -3,14 +3,14 @@
 #ifndef GIMLET_ALLOCS_CODE_H
 #define GIMLET_ALLOCS_CODE_H
 
-#include "allocs/allocators.h"
-#include "allocs/size.h"
+#include "library/allocators.h"
+#include "allocs/sizes/size.h"
 #include "base/adjacency.h"
 #include "graph/cfg.h"
-#include "graph/program.h"
+#include "graph/link/program.h"
 
 struct function {
-    uint32_t id, definition, unit_id, decl;
+    uint32_t id, definition, unit_index, decl;
     const struct unit *unit;
     struct cfg cfg;
     struct adjacency predecessors;
@@ -23,7 +23,7 @@ struct function {
 };
 
 struct callee {
-    uint32_t symbol;
+    symbol_id symbol;
     struct function *function; /* NULL without a body */
 };
 
@@ -37,13 +37,13 @@ struct call {
 /* A value that is stored in a field or a global: by a statement, or with no function by an initialiser. */
 struct store {
     struct function *function;
-    uint32_t unit_id, position;
+    uint32_t unit_index, position;
     const struct gim_node *value;
 };
 
 /* A pointer type that what a `void *` field or global holds is converted to. */
 struct reading {
-    uint32_t unit_id, type, place;
+    uint32_t unit_index, type, location;
 };
 
 struct code {
@@ -66,7 +66,7 @@ void code_free(struct code *code);
 void code_index_stores(struct code *code);
 /* Names a field, whatever object it is in, or a global, across units; 0 for other storage. With `of_object`,
  * names the field of one global object. */
-uint64_t storage_key(const struct code *code, uint32_t unit_id, const struct gim_node *storage,
+uint64_t storage_key(const struct code *code, unit_id unit_index, const struct gim_node *storage,
                      bool of_object);
 
 static inline const struct gim_node *function_statement(const struct function *function, uint32_t position)
@@ -91,7 +91,7 @@ uint32_t parameter_index(const struct function *function, const struct gim_node 
 const struct gim_node *without_conversions(const struct unit *unit, const struct gim_node *node);
 /* Equal for equal expressions of one unit, casts aside. Never 0. */
 uint64_t node_fingerprint(const struct unit *unit, const struct gim_node *node);
-bool node_mentions(const struct unit *unit, const struct gim_node *node, uint32_t decl);
+bool node_mentions(const struct unit *unit, const struct gim_node *node, decl_id decl);
 /* The name of a variable, or of the last field in a path; "" if there is none. */
 const char *storage_name(const struct unit *unit, const struct gim_node *storage);
 /* Appends the positions whose assignment to `storage` can reach `position`. They include calls that are given

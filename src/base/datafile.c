@@ -1,7 +1,7 @@
 #include "base/datafile.h"
 
 #include "base/diag.h"
-#include "base/protect.h"
+#include "base/output/protect.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/analysis.h"
 
 #include "base/diag.h"
-#include "project/filter.h"
+#include "project/commands/filter.h"
 
 bool analysis_load(struct analysis *analysis)
 {
@@ -22,7 +22,7 @@ static bool select_programs(struct analysis *analysis)
     VEC_EACH (program, &set->programs) {
         if (program->main == NO_ID
                 ? !analysis->wanted_programs
-                : filter_takes(&filter, definition_place(program->linkage, program->main).file))
+                : filter_takes(&filter, definition_location(program->linkage, program->main).file))
             set->programs.items[kept++] = *program;
         else
             g_free(program->members);

@@ -3,7 +3,7 @@
 #define GIMLET_CLI_ANALYSIS_H
 
 #include "cli/options.h"
-#include "throws/exception_net.h"
+#include "throws/build/exception_net.h"
 
 struct analysis {
     char *templates;

@@ -2,8 +2,8 @@
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/net_checkers.h"
-#include "net/reduce.h"
-#include "throws/views.h"
+#include "net/reduce/reduce.h"
+#include "throws/output/views.h"
 
 struct net_command {
     struct analysis analysis;

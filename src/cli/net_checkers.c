@@ -2,9 +2,9 @@
 
 #include "base/diag.h"
 #include "cli/output_names.h"
-#include "net/export_checkers.h"
-#include "net/export_coloured.h"
-#include "throws/colours.h"
+#include "net/export/checkers.h"
+#include "net/export/coloured.h"
+#include "throws/solve/colours.h"
 
 bool is_checker_format(const struct options *options)
 {

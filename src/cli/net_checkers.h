@@ -3,7 +3,7 @@
 #define GIMLET_CLI_NET_CHECKERS_H
 
 #include "cli/options.h"
-#include "throws/exception_net.h"
+#include "throws/build/exception_net.h"
 
 enum { DEFAULT_DEPTH = 2, LARGEST_DEPTH = 1000 };
 

@@ -2,7 +2,7 @@
 
 #include "base/diag.h"
 #include "cli/output_names.h"
-#include "project/cache_trim.h"
+#include "project/cache/trim.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GIMLET_CLI_OPTIONS_H
 #define GIMLET_CLI_OPTIONS_H
 
-#include "base/output.h"
+#include "base/output/output.h"
 #include "project/project.h"
 
 enum exit_status { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2 };

@@ -1,9 +1,9 @@
 #include "cli/output_names.h"
 
-#include "base/destination.h"
+#include "base/output/destination.h"
 #include "base/diag.h"
-#include "base/output.h"
-#include "project/language.h"
+#include "base/output/output.h"
+#include "project/commands/language.h"
 
 #include <string.h>
 

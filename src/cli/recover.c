@@ -2,9 +2,9 @@
 #include "cli/recover.h"
 
 #include "base/diag.h"
-#include "base/protect.h"
+#include "base/output/protect.h"
 #include "cli/commands.h"
-#include "project/stages.h"
+#include "project/exporters/stages.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Recovered units as source files: one for all, or with a folder as the output, one for each. */
 #include "base/diag.h"
 #include "cli/recover.h"
-#include "project/language.h"
-#include "project/stages.h"
+#include "project/commands/language.h"
+#include "project/exporters/stages.h"
 
 #include <string.h>
 

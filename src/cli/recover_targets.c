@@ -1,7 +1,7 @@
 /* The languages that `gimlet recover` writes. */
 #include "base/diag.h"
 #include "cli/recover.h"
-#include "project/language.h"
+#include "project/commands/language.h"
 
 /* The first for a language is its default. */
 static const struct target targets[] = {

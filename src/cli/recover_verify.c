@@ -1,10 +1,10 @@
 /* --verify: compiles the recovered units and, if they are a whole program, runs it beside its original. */
 #include "base/diag.h"
 #include "cli/recover.h"
-#include "project/inputs.h"
-#include "project/jobs.h"
-#include "project/shortage.h"
-#include "project/words.h"
+#include "project/commands/inputs.h"
+#include "project/exporters/jobs.h"
+#include "project/exporters/shortage.h"
+#include "project/commands/words.h"
 
 #include <string.h>
 #include <sys/resource.h>

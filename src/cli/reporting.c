@@ -28,11 +28,11 @@ static void add_users_files(struct names *files, struct linkage *linkage, uint32
     const struct unit *unit = &linkage->units[id];
     names_intern(files, linkage_path(linkage, id, unit->header->source));
     uint32_t previous = 0;
-    for (uint32_t i = 1; i < unit_count(unit, TABLE_PLACES); i++) {
-        const struct gim_place *place = &unit->places[i];
-        if (place->file != previous && !(place->flags & PLACE_SYSTEM)) {
-            names_intern(files, linkage_path(linkage, id, place->file));
-            previous = place->file;
+    for (uint32_t i = 1; i < unit_count(unit, TABLE_LOCATIONS); i++) {
+        const struct gim_location *location = &unit->locations[i];
+        if (location->file != previous && !(location->flags & LOCATION_SYSTEM)) {
+            names_intern(files, linkage_path(linkage, id, location->file));
+            previous = location->file;
         }
     }
     unit_release_pages(unit);
@@ -63,10 +63,10 @@ static void add_unchecked_sources(struct reporting *reporting)
 static void warn_of_missing_source(struct reporting *reporting, const finding_vec *findings)
 {
     VEC_EACH (finding, findings) {
-        const struct source *source = sources_get(&reporting->sources, finding->place.file);
+        const struct source *source = sources_get(&reporting->sources, finding->location.file);
         if (!source->is_read && !has_lost_its_text(source)) {
             diag_warning("%s: cannot be read, so its findings match only a baseline that was made without it",
-                         finding->place.file);
+                         finding->location.file);
             return;
         }
     }
@@ -78,10 +78,10 @@ static bool write_baseline(struct reporting *reporting, finding_vec *findings, c
         return diag_error("%s: not written, since some inputs failed; mend them or leave them out",
                           reporting->new_baseline);
     VEC_EACH (finding, findings)
-        if (has_lost_its_text(sources_get(&reporting->sources, finding->place.file)))
+        if (has_lost_its_text(sources_get(&reporting->sources, finding->location.file)))
             return diag_error(
                 "%s: not written, since %s has changed since the export; build or extract again",
-                reporting->new_baseline, finding->place.file);
+                reporting->new_baseline, finding->location.file);
     struct output output;
     if (!output_open(&output, reporting->new_baseline))
         return false;
@@ -113,7 +113,7 @@ bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct l
     for (uint32_t unit = 0; unit < linkage->unit_count; unit++)
         add_users_files(&reporting->files, linkage, unit);
     VEC_EACH (finding, findings)
-        names_intern(&reporting->files, finding->place.file);
+        names_intern(&reporting->files, finding->location.file);
     /* The finding that a comment is meant for may need a unit that failed, or that a binary lacks. */
     bool is_incomplete = project->failed.count || gaps_make_incomplete(&project->set.gaps);
     const struct names none = {0};

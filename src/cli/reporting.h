@@ -3,7 +3,7 @@
 #define GIMLET_CLI_REPORTING_H
 
 #include "cli/options.h"
-#include "graph/link.h"
+#include "graph/link/link.h"
 #include "report/ignore.h"
 
 struct reporting {

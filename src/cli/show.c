@@ -1,7 +1,7 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "graph/print.h"
+#include "graph/print/print.h"
 
 static void print_json(const struct unit_set *set, FILE *stream)
 {

@@ -1,9 +1,9 @@
-#include "project/wrap.h"
+#include "project/binaries/wrap.h"
 
 #include "base/diag.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "project/words.h"
+#include "project/commands/words.h"
 
 #include <errno.h>
 #include <string.h>

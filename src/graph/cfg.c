@@ -77,7 +77,7 @@ static void find_sections(struct builder *b)
 /* A position past the function's length stands for the return statement at (position - length - 1). */
 static uint32_t block_at(struct builder *b, uint32_t position, uint32_t copy)
 {
-    uint32_t block = map_get(&b->block_ids, map_pair(position, copy));
+    block_id block = map_get(&b->block_ids, map_pair(position, copy));
     if (block != NO_ID)
         return block;
     map_set(&b->block_ids, map_pair(position, copy), b->cfg->blocks.count);
@@ -124,7 +124,7 @@ static uint32_t jump(struct builder *b, uint32_t from, uint32_t copy, uint32_t d
 
 static uint32_t add_scope(struct builder *b, enum scope_kind kind, struct frame outer, uint32_t marker)
 {
-    uint32_t node = node_operand_id(b->cfg->unit, b->cfg->statements, marker);
+    node_id node = node_operand_id(b->cfg->unit, b->cfg->statements, marker);
     vec_push(&b->cfg->scopes, (struct cfg_scope){kind, outer.scope, outer.handler, node, NO_ID, 0, 0});
     return b->cfg->scopes.count - 1;
 }
@@ -142,7 +142,7 @@ static uint32_t open_region(struct builder *b, const struct section *body, uint3
     enum gim_op closer = b->sections.items[body->next].opener;
     if (closer == OP_ALLOW)
         return add_scope(b, SCOPE_ALLOW, outer, body->end);
-    uint32_t scope = add_scope(b, closer == OP_CATCH ? SCOPE_TRY : SCOPE_CLEANUP, outer, body->end);
+    scope_id scope = add_scope(b, closer == OP_CATCH ? SCOPE_TRY : SCOPE_CLEANUP, outer, body->end);
     if (closer != OP_CATCH) {
         uint32_t entry = copy_entry(b, body->next, copy, UNWINDING);
         cfg->scopes.items[scope].entry = entry;
@@ -304,7 +304,7 @@ void cfg_build(struct cfg *cfg, const struct unit *unit, uint32_t function)
     vec_push(&b.copies, (struct copy){0, NO_ID, 0});
     find_sections(&b);
     block_at(&b, 0, 0);
-    for (uint32_t block = 0; block < cfg->blocks.count; block++)
+    for (block_id block = 0; block < cfg->blocks.count; block++)
         fill_block(&b, block);
 
     g_free(b.section_at);

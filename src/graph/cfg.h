@@ -5,6 +5,8 @@
 
 #include "graph/unit.h"
 
+typedef uint32_t block_id, scope_id, handler_id, vertex_id;
+
 enum block_end {
     END_GOTO,
     END_IF,     /* successors: then, else */
@@ -21,8 +23,8 @@ struct cfg_block {
     enum block_end end;
     uint32_t first_successor, successor_count;
     uint32_t label;   /* the decl that names it, or 0 */
-    uint32_t scope;   /* what its exceptions meet first; NO_ID if they leave the function */
-    uint32_t handler; /* the innermost one that it is in, or NO_ID */
+    scope_id scope;   /* what its exceptions meet first; NO_ID if they leave the function */
+    handler_id handler; /* the innermost one that it is in, or NO_ID */
 };
 
 enum scope_kind {
@@ -35,15 +37,15 @@ enum scope_kind {
 struct cfg_scope {
     enum scope_kind kind;
     uint32_t parent;
-    uint32_t handler; /* the innermost one that the whole region is in */
-    uint32_t node;    /* the marker after its body */
+    handler_id handler; /* the innermost one that the whole region is in */
+    node_id node;    /* the marker after its body */
     uint32_t entry;   /* of a cleanup: its first block */
     uint32_t first_handler, handler_count;
 };
 
 struct cfg_handler {
-    uint32_t node; /* the CATCH */
-    uint32_t scope;
+    node_id node; /* the CATCH */
+    scope_id scope;
     uint32_t entry;
 };
 

@@ -24,7 +24,7 @@ enum {
 #define GIM_CORE_TABLES(X)                                                                                   \
     X(STRINGS, strings, char)                                                                                \
     X(NUMBERS, numbers, int64_t)                                                                             \
-    X(PLACES, places, struct gim_place)                                                                      \
+    X(LOCATIONS, locations, struct gim_location)                                                                      \
     X(TYPES, types, struct gim_type)                                                                         \
     X(MEMBERS, members, struct gim_member)                                                                   \
     X(DECLS, decls, struct gim_decl)                                                                         \
@@ -43,6 +43,9 @@ enum gim_table {
         GIM_TABLE_COUNT,
     GIM_CORE_TABLE_COUNT = TABLE_OPERANDS + 1,
 };
+
+/* Records of one unit. Entry 0 is "none" and may be read; for every other kind of id, "none" is NO_ID. */
+typedef uint32_t string_id, location_id, type_id, member_id, decl_id, node_id;
 
 enum gim_language { LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN, GIM_LANGUAGE_COUNT };
 
@@ -85,15 +88,15 @@ enum { INPUT_IS_SYSTEM = 1 };
 
 /* A text file that the compiler read, or that a #line directive names. */
 struct gim_input {
-    uint32_t file; /* string, spelled as in the places */
+    uint32_t file; /* string, spelled as in the locations */
     uint32_t flags;
     uint64_t digest; /* XXH3 of its content; 0 if the exporter could not know what the compiler saw */
 };
 
-enum { PLACE_SYSTEM = 1 }; /* in a system header */
+enum { LOCATION_SYSTEM = 1 }; /* in a system header */
 
 /* Where a construct starts; inside a macro, the outermost use. */
-struct gim_place {
+struct gim_location {
     uint32_t file; /* string */
     uint32_t line;
     uint32_t debug_line; /* the line that debug information gives, often the last */
@@ -175,7 +178,7 @@ struct gim_member {
     uint16_t kind;
     uint16_t flags;
     uint32_t name;
-    uint32_t type;
+    type_id type;
     uint32_t detail;
     int64_t offset;
 };
@@ -222,8 +225,8 @@ struct gim_decl {
     uint32_t flags : 24;
     uint32_t name;      /* string, unqualified */
     uint32_t link_name; /* string: a function's or global's symbol */
-    uint32_t type;
-    uint32_t place;
+    type_id type;
+    location_id location;
     uint32_t owner; /* decl: the function that it is declared in */
     uint32_t value; /* node */
     uint32_t subject;
@@ -242,8 +245,8 @@ enum gim_node_flag {
 struct gim_node {
     uint16_t op;
     uint16_t flags;
-    uint32_t type;
-    uint32_t place;
+    type_id type;
+    location_id location;
     uint32_t ref; /* see the operation table */
     uint32_t first_operand, operand_count;
 };

@@ -6,14 +6,14 @@ const struct op_info op_table[GIM_OP_COUNT] = {
 #undef X
 };
 
-uint32_t type_resolved_id(const struct unit *unit, uint32_t type)
+uint32_t type_resolved_id(const struct unit *unit, type_id type)
 {
     while (unit->types[type].kind == TYPE_ALIAS)
         type = unit->types[type].target;
     return type;
 }
 
-unsigned type_qualifiers(const struct unit *unit, uint32_t type)
+unsigned type_qualifiers(const struct unit *unit, type_id type)
 {
     unsigned flags = 0;
     for (; unit->types[type].kind == TYPE_ALIAS; type = unit->types[type].target)
@@ -21,7 +21,7 @@ unsigned type_qualifiers(const struct unit *unit, uint32_t type)
     return flags & (TYPE_IS_CONST | TYPE_IS_VOLATILE | TYPE_IS_RESTRICT | TYPE_IS_ATOMIC);
 }
 
-uint32_t type_pointee(const struct unit *unit, uint32_t type)
+uint32_t type_pointee(const struct unit *unit, type_id type)
 {
     const struct gim_type *pointer = type_resolved(unit, type);
     bool points = pointer->kind == TYPE_POINTER || pointer->kind == TYPE_REFERENCE;

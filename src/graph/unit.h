@@ -8,6 +8,8 @@
 #include "base/vec.h"
 #include "graph/format.h"
 
+typedef uint32_t unit_id; /* in a set */
+
 struct unit {
     const struct gim_header *header;            /* also the start of the unit's header->size bytes */
 #define X(name, field, type) const type *field; /* NOLINT(bugprone-macro-parentheses) */
@@ -128,17 +130,17 @@ static inline const struct gim_node *call_argument(const struct unit *unit, cons
 }
 
 /* The type behind typedefs and qualifiers. */
-uint32_t type_resolved_id(const struct unit *unit, uint32_t type);
+uint32_t type_resolved_id(const struct unit *unit, type_id type);
 
-static inline const struct gim_type *type_resolved(const struct unit *unit, uint32_t type)
+static inline const struct gim_type *type_resolved(const struct unit *unit, type_id type)
 {
     return &unit->types[type_resolved_id(unit, type)];
 }
 
 /* The qualifier flags of all the aliases on the way to the resolved type. */
-unsigned type_qualifiers(const struct unit *unit, uint32_t type);
+unsigned type_qualifiers(const struct unit *unit, type_id type);
 /* The resolved type that a pointer or reference leads to; 0 for other types. */
-uint32_t type_pointee(const struct unit *unit, uint32_t type);
+uint32_t type_pointee(const struct unit *unit, type_id type);
 
 /* The decl whose address this is, through conversions and offsets; else 0. */
 uint32_t node_addressed_decl(const struct unit *unit, const struct gim_node *node);

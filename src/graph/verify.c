@@ -60,7 +60,7 @@ static bool is_expression(const struct gim_node *node)
     return op_table[node->op].role != ROLE_OTHER && !is_statement(node);
 }
 
-static bool is_expression_or_none(const struct unit *unit, uint32_t node)
+static bool is_expression_or_none(const struct unit *unit, node_id node)
 {
     return node == 0 || (exists(unit, TABLE_NODES, node) && is_expression(&unit->nodes[node]));
 }
@@ -89,9 +89,9 @@ static bool check_header(struct verifier *verifier)
     return true;
 }
 
-static bool check_place(struct verifier *verifier, uint32_t id)
+static bool check_location(struct verifier *verifier, uint32_t id)
 {
-    return exists(verifier->unit, TABLE_STRINGS, verifier->unit->places[id].file) ||
+    return exists(verifier->unit, TABLE_STRINGS, verifier->unit->locations[id].file) ||
            fail(verifier, "a place names a string that does not exist");
 }
 
@@ -296,7 +296,7 @@ static bool check_node(struct verifier *verifier, uint32_t id)
         return fail(verifier, "a node has an unknown operation");
     if (!exists(unit, TABLE_TYPES, node->type))
         return fail(verifier, "a node names a type that does not exist");
-    if (!exists(unit, TABLE_PLACES, node->place))
+    if (!exists(unit, TABLE_LOCATIONS, node->location))
         return fail(verifier, "a node names a place that does not exist");
     if (!ref_exists(unit, node))
         return fail(verifier, "a node's reference does not suit its operation");
@@ -374,7 +374,7 @@ static bool check_decl(struct verifier *verifier, uint32_t id)
         return fail(verifier, "a declaration names a string that does not exist");
     if (!exists(unit, TABLE_TYPES, decl->type) || !exists(unit, TABLE_TYPES, decl->subject))
         return fail(verifier, "a declaration names a type that does not exist");
-    if (!exists(unit, TABLE_PLACES, decl->place))
+    if (!exists(unit, TABLE_LOCATIONS, decl->location))
         return fail(verifier, "a declaration names a place that does not exist");
     if (!exists(unit, TABLE_DECLS, decl->owner) || !exists(unit, TABLE_DECLS, decl->origin))
         return fail(verifier, "a declaration names another that does not exist");
@@ -531,7 +531,7 @@ const char *unit_verify(const struct unit *unit)
     };
     bool is_sound =
         check_header(&verifier) && check_ranges(&verifier) &&
-        check_each(&verifier, TABLE_PLACES, check_place) &&
+        check_each(&verifier, TABLE_LOCATIONS, check_location) &&
         check_each(&verifier, TABLE_INPUTS, check_input) &&
         check_each(&verifier, TABLE_MEMBERS, check_member) &&
         check_each(&verifier, TABLE_NODES, check_node) && check_each(&verifier, TABLE_TYPES, check_type) &&

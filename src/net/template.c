@@ -3,7 +3,7 @@
 
 #include "base/datafile.h"
 #include "base/diag.h"
-#include "net/words.h"
+#include "net/export/words.h"
 
 #include <string.h>
 

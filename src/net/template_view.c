@@ -1,5 +1,5 @@
 /* A template as a net of its own, for its picture. */
-#include "net/export.h"
+#include "net/export/export.h"
 
 static struct net_caption describe_net(void *context, const struct net *net)
 {

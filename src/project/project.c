@@ -1,15 +1,15 @@
 #include "project/project.h"
 
 #include "base/diag.h"
-#include "base/output.h"
-#include "project/clang_protocol.h"
-#include "project/database.h"
-#include "project/export.h"
-#include "project/flags.h"
-#include "project/needed.h"
+#include "base/output/output.h"
+#include "project/exporters/clang_protocol.h"
+#include "project/commands/database.h"
+#include "project/exporters/export.h"
+#include "project/commands/flags.h"
+#include "project/binaries/needed.h"
 #include "project/read_files.h"
-#include "project/stored_sources.h"
-#include "project/words.h"
+#include "project/binaries/stored_sources.h"
+#include "project/commands/words.h"
 
 #include <string.h>
 

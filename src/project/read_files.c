@@ -1,8 +1,8 @@
 #include "project/read_files.h"
 
-#include "base/output.h"
-#include "base/protect.h"
-#include "project/words.h"
+#include "base/output/output.h"
+#include "base/output/protect.h"
+#include "project/commands/words.h"
 
 static void protect_command(const struct unit_command *command)
 {
@@ -41,9 +41,9 @@ static void protect_unit(const struct unit *unit)
     for (uint32_t i = 1; i < unit_count(unit, TABLE_INPUTS); i++)
         protect_recorded(unit, unit->inputs[i].file);
     /* The places are all that a unit without HOLDS_INPUTS has. */
-    for (uint32_t i = 1; i < unit_count(unit, TABLE_PLACES); i++)
-        if (unit->places[i].file != unit->places[i - 1].file)
-            protect_recorded(unit, unit->places[i].file);
+    for (uint32_t i = 1; i < unit_count(unit, TABLE_LOCATIONS); i++)
+        if (unit->locations[i].file != unit->locations[i - 1].file)
+            protect_recorded(unit, unit->locations[i].file);
     unit_release_pages(unit);
 }
 

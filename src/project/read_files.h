@@ -4,7 +4,7 @@
 #define GIMLET_PROJECT_READ_FILES_H
 
 #include "graph/unit.h"
-#include "project/inputs.h"
+#include "project/commands/inputs.h"
 
 /* What is known before any compiler runs. */
 bool read_files_protect_commands(const struct inputs *inputs);

@@ -1,6 +1,6 @@
 #include "recover/recover.h"
 
-#include "recover/ir.h"
+#include "recover/ir/ir.h"
 
 bool recover_hand_over(const struct recover_options *options, const struct routine *routine,
                        uint32_t function, const char *text)

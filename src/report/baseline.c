@@ -1,6 +1,6 @@
 #include "report/baseline.h"
 
-#include "base/destination.h"
+#include "base/output/destination.h"
 #include "base/diag.h"
 
 #include <errno.h>
@@ -24,7 +24,7 @@ static const char *portable_path(const struct source *source)
 static const char *own_step(const struct finding *finding)
 {
     VEC_EACH (step, &finding->path)
-        if (place_compare(&step->place, &finding->place) == 0)
+        if (location_compare(&step->location, &finding->location) == 0)
             return step->message;
     return "";
 }
@@ -42,7 +42,7 @@ static char *without(const GRegex *positions, const char *text)
 
 static const char *code_of(const struct finding *finding, const struct source *source)
 {
-    uint32_t line = finding->place.line;
+    uint32_t line = finding->location.line;
     return line && line <= source->line_count ? source->code[line - 1] : "";
 }
 
@@ -64,7 +64,7 @@ void fingerprints_assign(finding_vec *findings, struct sources *sources, struct 
     VEC_EACH (finding, findings) {
         if (finding->suppression == SUPPRESSED_BY_COMMENT)
             continue;
-        const struct source *source = sources_get(sources, finding->place.file);
+        const struct source *source = sources_get(sources, finding->location.file);
         g_autofree char *hash = hash_of(finding, portable_path(source), code_of(finding, source), positions);
         uint32_t id = names_intern(&hashes, hash);
         if (id == counts.count)
@@ -187,7 +187,7 @@ uint32_t baseline_apply(const struct names *accepted, finding_vec *findings, str
         if (finding->fingerprint)
             accept_as(&allowances, finding, finding->fingerprint);
     VEC_EACH (finding, findings) {
-        const struct source *source = sources_get(sources, finding->place.file);
+        const struct source *source = sources_get(sources, finding->location.file);
         if (allowances.left && source->stored && source->stored->is_moved)
             accept_as_outside(&allowances, finding, source, positions);
     }
@@ -218,7 +218,7 @@ void baseline_print(const finding_vec *findings, struct sources *sources, FILE *
             continue;
         g_autofree char *message = without(positions, finding->message);
         json_t *entry = json_pack("{s:o, s:o, s:s, s:o}", "file",
-                                  json_text(portable_path(sources_get(sources, finding->place.file))), "rule",
+                                  json_text(portable_path(sources_get(sources, finding->location.file))), "rule",
                                   json_text(finding->rule), "fingerprint", finding->fingerprint, "message",
                                   json_text(message));
         vec_push(&lines, json_dumps(entry, 0));

@@ -6,7 +6,7 @@ static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
-    int order = place_compare(&a->place, &b->place);
+    int order = location_compare(&a->location, &b->location);
     if (order == 0)
         order = strcmp(a->rule, b->rule);
     return order ? order : strcmp(a->message, b->message);

@@ -4,12 +4,12 @@
 
 #include "base/gap.h"
 #include "base/json.h"
-#include "base/place.h"
+#include "base/location.h"
 #include "base/vec.h"
 
 /* The strings belong to the analysis. */
 struct step {
-    struct place place;
+    struct location location;
     const char *message;
 };
 
@@ -27,7 +27,7 @@ void picture_free(struct picture *picture);
 enum suppression { NOT_SUPPRESSED, SUPPRESSED_BY_COMMENT, SUPPRESSED_BY_BASELINE };
 
 struct finding {
-    struct place place;
+    struct location location;
     const char *rule, *message;
     step_vec path;
     const struct picture *picture; /* the analysis's, or NULL */
@@ -55,15 +55,15 @@ void suppressed_print(const struct omissions *omissions, FILE *stream);
 void findings_sort(finding_vec *findings);
 void findings_free(finding_vec *findings);
 
-/* As a compiler would: the place and message, the source line, then the path. */
+/* As a compiler would: the location and message, the source line, then the path. */
 void findings_print(const finding_vec *findings, const struct sources *sources, FILE *stream);
 /* "FILE:LINE:COLUMN" */
-void place_print(const struct place *place, FILE *stream);
+void location_print(const struct location *location, FILE *stream);
 /* Prints a user's text so that a terminal shows it as text. */
 void text_print(const char *bytes, FILE *stream);
 
 /* An object with the fields `file`, `line` and `column`, for the caller to add to. */
-json_t *place_to_json(const struct place *place);
+json_t *location_to_json(const struct location *location);
 
 json_t *path_to_json(const step_vec *steps);
 

@@ -2,7 +2,7 @@
 
 #include "base/diag.h"
 #include "base/install.h"
-#include "base/protect.h"
+#include "base/output/protect.h"
 
 static bool append_asset(GString *page, const char *name)
 {

@@ -20,11 +20,11 @@ json_t *html_report_table(struct html_report *report, const char *key)
     return table;
 }
 
-json_t *html_report_row(struct html_report *report, json_t *table, const struct place *place,
+json_t *html_report_row(struct html_report *report, json_t *table, const struct location *location,
                         const char *const *texts)
 {
-    json_t *row = json_pack("{s:I, s:I}", "file", (json_int_t)names_intern(&report->files, place->file),
-                            "line", (json_int_t)place->line);
+    json_t *row = json_pack("{s:I, s:I}", "file", (json_int_t)names_intern(&report->files, location->file),
+                            "line", (json_int_t)location->line);
     for (; *texts; texts += 2)
         json_object_set_new(row, texts[0], json_text(texts[1]));
     json_array_append_new(table, row);
@@ -68,11 +68,11 @@ void html_report_begin(struct html_report *report, const finding_vec *findings,
     struct names graphs = {0};
     VEC_EACH (finding, findings) {
         json_t *row =
-            html_report_row(report, table, &finding->place,
+            html_report_row(report, table, &finding->location,
                             (const char *[]){"rule", finding->rule, "message", finding->message, NULL});
         json_t *path = json_array();
         VEC_EACH (step, &finding->path)
-            html_report_row(report, path, &step->place, (const char *[]){"message", step->message, NULL});
+            html_report_row(report, path, &step->location, (const char *[]){"message", step->message, NULL});
         json_object_set_new(row, "path", path);
         const struct picture *picture = finding->picture;
         if (picture)

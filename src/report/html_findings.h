@@ -15,9 +15,9 @@ void html_report_begin(struct html_report *report, const finding_vec *findings,
                        const struct omissions *omissions);
 /* Adds an empty array to the data, and lends it. */
 json_t *html_report_table(struct html_report *report, const char *key);
-/* Appends an object with the place and the texts, which are pairs of key and value up to a NULL key, and
- * lends it. The place's file will be embedded. */
-json_t *html_report_row(struct html_report *report, json_t *table, const struct place *place,
+/* Appends an object with the location and the texts, which are pairs of key and value up to a NULL key, and
+ * lends it. The location's file will be embedded. */
+json_t *html_report_row(struct html_report *report, json_t *table, const struct location *location,
                         const char *const *texts);
 /* The page, as from html_page, with `script` run after findings.js. */
 char *html_report_end(struct html_report *report, const char *script);

@@ -4,7 +4,7 @@
 
 /* One rule that a comment names. */
 struct ignore {
-    struct place place;
+    struct location location;
     const char *rule; /* empty if the comment has no list */
     const char *key;  /* of the findings that it suppresses */
 };
@@ -69,7 +69,7 @@ static void read_file(struct search *search, const char *file, struct sources *s
 
 static void mark(struct search *search, struct finding *finding)
 {
-    const char *key = key_of(search->arena, finding->place.file, finding->place.line, finding->rule);
+    const char *key = key_of(search->arena, finding->location.file, finding->location.line, finding->rule);
     if (names_find(&search->named, key) != NO_ID) {
         finding->suppression = SUPPRESSED_BY_COMMENT;
         names_intern(&search->used, key);
@@ -106,7 +106,7 @@ void ignores_apply(finding_vec *findings, const struct ignore_scope *scope, stru
     uint32_t analysed = findings->count;
     VEC_EACH (ignore, &search.ignores) {
         struct finding finding = {
-            .place = ignore->place, .rule = RULE_UNUSED_IGNORE, .message = complaint(&search, ignore, scope)};
+            .location = ignore->location, .rule = RULE_UNUSED_IGNORE, .message = complaint(&search, ignore, scope)};
         if (finding.message) {
             mark(&search, &finding);
             vec_push(findings, finding);

@@ -1,17 +1,17 @@
 /* Findings as JSON. */
 #include "report/finding.h"
 
-json_t *place_to_json(const struct place *place)
+json_t *location_to_json(const struct location *location)
 {
-    return json_pack("{s:o, s:I, s:I}", "file", json_text(place->file), "line", (json_int_t)place->line,
-                     "column", (json_int_t)place->column);
+    return json_pack("{s:o, s:I, s:I}", "file", json_text(location->file), "line", (json_int_t)location->line,
+                     "column", (json_int_t)location->column);
 }
 
 json_t *path_to_json(const step_vec *steps)
 {
     json_t *path = json_array();
     VEC_EACH (step, steps) {
-        json_t *element = place_to_json(&step->place);
+        json_t *element = location_to_json(&step->location);
         json_object_set_new(element, "message", json_text(step->message));
         json_array_append_new(path, element);
     }
@@ -20,7 +20,7 @@ json_t *path_to_json(const step_vec *steps)
 
 static json_t *finding_to_json(const struct finding *finding)
 {
-    json_t *object = place_to_json(&finding->place);
+    json_t *object = location_to_json(&finding->location);
     json_object_set_new(object, "rule", json_text(finding->rule));
     json_object_set_new(object, "message", json_text(finding->message));
     json_object_set_new(object, "path", path_to_json(&finding->path));

@@ -53,33 +53,33 @@ static json_int_t column_after(const char *line, size_t length)
     return units + 1;
 }
 
-/* A place is a point, so its region is the rest of the line: at least one column, also without the source. */
-static json_t *region_to_json(const struct source *source, const struct place *place)
+/* A location is a point, so its region is the rest of the line: at least one column, also without the source. */
+static json_t *region_to_json(const struct source *source, const struct location *location)
 {
-    json_int_t start = MAX(place->column, 1);
+    json_int_t start = MAX(location->column, 1);
     json_int_t end = 0;
-    if (place->line <= source->line_count) {
-        const char *line = source->lines[place->line - 1];
+    if (location->line <= source->line_count) {
+        const char *line = source->lines[location->line - 1];
         size_t length = strlen(line);
         while (length && g_ascii_isspace(line[length - 1]))
             length--;
         start = column_after(line, (size_t)start - 1);
         end = column_after(line, length);
     }
-    return json_pack("{s:I, s:I, s:I, s:I}", "startLine", (json_int_t)place->line, "startColumn", start,
-                     "endLine", (json_int_t)place->line, "endColumn", MAX(end, start + 1));
+    return json_pack("{s:I, s:I, s:I, s:I}", "startLine", (json_int_t)location->line, "startColumn", start,
+                     "endLine", (json_int_t)location->line, "endColumn", MAX(end, start + 1));
 }
 
-static json_t *location_to_json(const struct log *log, const struct place *place)
+static json_t *location_to_json(const struct log *log, const struct location *location)
 {
-    if (!*place->file)
+    if (!*location->file)
         return json_object();
-    const struct source *source = sources_get(log->input->sources, place->file);
+    const struct source *source = sources_get(log->input->sources, location->file);
     json_t *artifact = source->relative ? uri_to_json("", source->relative, "")
                                         : uri_to_json("file://", source->absolute, "");
     if (source->relative)
         json_object_set_new(artifact, "uriBaseId", json_string(ROOT_ID));
-    json_t *region = place->line ? region_to_json(source, place) : NULL;
+    json_t *region = location->line ? region_to_json(source, location) : NULL;
     return json_pack("{s:{s:o, s:o*}}", "physicalLocation", "artifactLocation", artifact, "region", region);
 }
 
@@ -90,7 +90,7 @@ static json_t *flow_to_json(const struct log *log, const step_vec *path)
     json_t *locations = json_array();
     for (uint32_t i = 0; i < path->count - cut; i++) {
         const struct step *step = &path->items[i < log->steps / 2 ? i : i + cut];
-        json_t *location = location_to_json(log, &step->place);
+        json_t *location = location_to_json(log, &step->location);
         json_object_set_new(location, "message", message_to_json(step->message));
         json_array_append_new(locations, json_pack("{s:o}", "location", location));
     }
@@ -100,17 +100,17 @@ static json_t *flow_to_json(const struct log *log, const step_vec *path)
 }
 
 /* NULL without the source. */
-static const char *line_hash(const struct log *log, const struct place *place)
+static const char *line_hash(const struct log *log, const struct location *location)
 {
-    const struct source *source = sources_get(log->input->sources, place->file);
-    if (!place->line || place->line > source->line_count)
+    const struct source *source = sources_get(log->input->sources, location->file);
+    if (!location->line || location->line > source->line_count)
         return NULL;
     GPtrArray *hashes = g_hash_table_lookup(log->line_hashes, source);
     if (!hashes) {
         hashes = line_hashes_of(source->stored ? source->stored->text : source->absolute);
         g_hash_table_insert(log->line_hashes, (void *)source, hashes);
     }
-    return place->line <= hashes->len ? hashes->pdata[place->line - 1] : NULL;
+    return location->line <= hashes->len ? hashes->pdata[location->line - 1] : NULL;
 }
 
 static json_t *result_to_json(const struct log *log, const struct finding *finding)
@@ -119,8 +119,8 @@ static json_t *result_to_json(const struct log *log, const struct finding *findi
     return json_pack("{s:o, s:o*, s:s, s:o, s:[o], s:{s:s, s:s*}, s:o*}", "ruleId", json_text(finding->rule),
                      "ruleIndex", rule ? json_integer(rule - log->input->rules->items) : NULL, "level",
                      "warning", "message", message_to_json(finding->message), "locations",
-                     location_to_json(log, &finding->place), "partialFingerprints", FINGERPRINT_KEY,
-                     finding->fingerprint, "primaryLocationLineHash", line_hash(log, &finding->place),
+                     location_to_json(log, &finding->location), "partialFingerprints", FINGERPRINT_KEY,
+                     finding->fingerprint, "primaryLocationLineHash", line_hash(log, &finding->location),
                      "codeFlows", finding->path.count ? flow_to_json(log, &finding->path) : NULL);
 }
 
@@ -163,7 +163,7 @@ static json_t *invocation_to_json(const struct log *log)
             g_strdup_printf("%s could not be analysed, so findings may be missing or wrong", *input);
         json_array_append_new(
             notifications, json_pack("{s:s, s:o, s:[o]}", "level", "error", "message", message_to_json(text),
-                                     "locations", location_to_json(log, &(struct place){.file = *input})));
+                                     "locations", location_to_json(log, &(struct location){.file = *input})));
     }
     VEC_EACH (gap, &log->input->omissions->gaps)
         json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "warning", "message",

@@ -30,7 +30,7 @@ struct sources {
 bool sources_open(struct sources *sources, const char *root);
 /* Never NULL: a file that cannot be read has no lines. */
 const struct source *sources_get(struct sources *sources, const char *path);
-/* The file whose lines the places in `path` count: as a rule `path` itself, but NULL if that has changed
+/* The file whose lines the locations in `path` count: as a rule `path` itself, but NULL if that has changed
  * since the export and the old text is gone. */
 const char *sources_text_path(const struct sources *sources, const char *path);
 /* That file, as source_read gives it. */

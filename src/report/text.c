@@ -29,34 +29,34 @@ void text_print(const char *bytes, FILE *stream)
     }
 }
 
-void place_print(const struct place *place, FILE *stream)
+void location_print(const struct location *location, FILE *stream)
 {
-    text_print(place->file, stream);
-    fprintf(stream, ":%u:%u", place->line, place->column);
+    text_print(location->file, stream);
+    fprintf(stream, ":%u:%u", location->line, location->column);
 }
 
-static const char *source_line(struct quoter *quoter, const struct place *place)
+static const char *source_line(struct quoter *quoter, const struct location *location)
 {
-    if (g_strcmp0(quoter->file, place->file) != 0) {
-        g_autofree char *text = sources_text(quoter->sources, place->file);
+    if (g_strcmp0(quoter->file, location->file) != 0) {
+        g_autofree char *text = sources_text(quoter->sources, location->file);
         g_strfreev(quoter->lines);
         quoter->lines = g_strsplit(text ? text : "", "\n", -1);
         quoter->count = g_strv_length(quoter->lines);
-        quoter->file = place->file;
+        quoter->file = location->file;
     }
-    return place->line >= 1 && place->line <= quoter->count ? quoter->lines[place->line - 1] : NULL;
+    return location->line >= 1 && location->line <= quoter->count ? quoter->lines[location->line - 1] : NULL;
 }
 
-static void quote(struct quoter *quoter, const struct place *place, FILE *stream)
+static void quote(struct quoter *quoter, const struct location *location, FILE *stream)
 {
-    const char *line = source_line(quoter, place);
+    const char *line = source_line(quoter, location);
     if (!line)
         return;
-    fprintf(stream, "%5u | ", place->line);
+    fprintf(stream, "%5u | ", location->line);
     text_print(line, stream);
     fputs("\n      | ", stream);
     /* Columns count bytes; the caret goes by what text_print shows. */
-    g_autofree char *bytes = g_strndup(line, MAX(place->column, 1) - 1);
+    g_autofree char *bytes = g_strndup(line, MAX(location->column, 1) - 1);
     g_autofree char *before = g_utf8_make_valid(bytes, -1);
     for (const char *at = before; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
@@ -76,13 +76,13 @@ void findings_print(const finding_vec *findings, const struct sources *sources, 
     bool is_coloured = isatty(fileno(stream)) && !(refusal && *refusal);
     struct quoter quoter = {.sources = sources};
     VEC_EACH (finding, findings) {
-        place_print(&finding->place, stream);
+        location_print(&finding->location, stream);
         fputs(is_coloured ? ": \033[1;35mwarning:\033[0m " : ": warning: ", stream);
         text_print(finding->message, stream);
         fprintf(stream, " [%s]\n", finding->rule);
-        quote(&quoter, &finding->place, stream);
+        quote(&quoter, &finding->location, stream);
         VEC_EACH (step, &finding->path) {
-            place_print(&step->place, stream);
+            location_print(&step->location, stream);
             fputs(is_coloured ? ": \033[1;36mnote:\033[0m " : ": note: ", stream);
             text_print(step->message, stream);
             fputc('\n', stream);

@@ -1,8 +1,8 @@
 /* Runs the analysis for each program, and collects what it reaches. */
 #include "throws/answers.h"
 
-#include "graph/identity.h"
-#include "throws/leaks/leaks.h"
+#include "graph/link/identity.h"
+#include "throws/checks/leaks/leaks.h"
 
 static const char *keep(struct throws_answers *answers, const char *text)
 {
@@ -19,7 +19,7 @@ const char *answers_text(struct throws_answers *answers, const char *format, ...
     return keep(answers, text);
 }
 
-const char *answers_symbol(struct throws_answers *answers, uint32_t symbol)
+const char *answers_symbol(struct throws_answers *answers, symbol_id symbol)
 {
     if (map_get(&answers->symbol_names, symbol) == NO_ID) {
         g_autofree char *name = symbol_display_name(answers->linkage, symbol);
@@ -28,16 +28,16 @@ const char *answers_symbol(struct throws_answers *answers, uint32_t symbol)
     return names_text(&answers->texts, map_get(&answers->symbol_names, symbol));
 }
 
-const char *answers_function(struct throws_answers *answers, uint32_t definition)
+const char *answers_function(struct throws_answers *answers, definition_id definition)
 {
     return answers_symbol(answers, definition_symbol(answers->linkage, definition));
 }
 
 /* Files and texts are interned, so their addresses identify them. */
-static bool is_new(struct map *ids, struct place place, const char *text, uint32_t extra, uint32_t *id)
+static bool is_new(struct map *ids, struct location location, const char *text, uint32_t extra, uint32_t *id)
 {
     uint64_t key =
-        identity_mix(identity_mix((uintptr_t)place.file, extra), map_pair(place.line, place.column));
+        identity_mix(identity_mix((uintptr_t)location.file, extra), map_pair(location.line, location.column));
     key = identity_mix(key, (uintptr_t)text);
     *id = map_get(ids, key);
     if (*id != NO_ID)
@@ -49,16 +49,16 @@ static bool is_new(struct map *ids, struct place place, const char *text, uint32
 
 static uint32_t debug_line(const struct throws_answers *answers, const struct event *event)
 {
-    return definition_unit(answers->linkage, event->function)->places[event->place].debug_line;
+    return definition_unit(answers->linkage, event->function)->locations[event->location].debug_line;
 }
 
 uint32_t answers_throw_at(struct throws_answers *answers, const struct exception_net *net,
                           const struct event *event, const char *type, enum exception_cause cause)
 {
     struct throw_answer answer = {
-        .place = event_place(net, event), .type = keep(answers, type), .cause = cause};
+        .location = event_location(net, event), .type = keep(answers, type), .cause = cause};
     uint32_t id;
-    if (is_new(&answers->throw_ids, answer.place, answer.type, cause, &id)) {
+    if (is_new(&answers->throw_ids, answer.location, answer.type, cause, &id)) {
         answer.found_as = id;
         answer.end_line = debug_line(answers, event);
         answer.function = answers_function(answers, event->function);
@@ -79,8 +79,8 @@ static uint32_t handler_debug_line(const struct throws_answers *answers, const s
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
         if (is_inside && statement->op == OP_CALL)
-            return unit->places[statement->place].debug_line;
-        is_inside |= statement->op == OP_CATCH && statement->place == event->place;
+            return unit->locations[statement->location].debug_line;
+        is_inside |= statement->op == OP_CATCH && statement->location == event->location;
     }
     return debug_line(answers, event);
 }
@@ -88,10 +88,10 @@ static uint32_t handler_debug_line(const struct throws_answers *answers, const s
 uint32_t answers_catch_at(struct throws_answers *answers, const struct exception_net *net,
                           const struct event *event)
 {
-    struct catch_answer answer = {.place = event_place(net, event), .is_users = event->is_users};
+    struct catch_answer answer = {.location = event_location(net, event), .is_users = event->is_users};
     answer.type = keep(answers, net->types.types.items[event->value].name);
     uint32_t id;
-    if (is_new(&answers->catch_ids, answer.place, answer.type, 0, &id)) {
+    if (is_new(&answers->catch_ids, answer.location, answer.type, 0, &id)) {
         answer.found_as = id;
         answer.end_line = handler_debug_line(answers, event);
         answer.function = answers_function(answers, event->function);
@@ -103,29 +103,29 @@ uint32_t answers_catch_at(struct throws_answers *answers, const struct exception
 uint32_t answers_export_at(struct throws_answers *answers, const struct exception_net *net,
                            const struct event *event)
 {
-    struct export_answer answer = {.place = event_place(net, event),
+    struct export_answer answer = {.location = event_location(net, event),
                                    .function = answers_function(answers, event->function)};
     uint32_t id;
-    if (is_new(&answers->export_ids, answer.place, answer.function, 0, &id))
+    if (is_new(&answers->export_ids, answer.location, answer.function, 0, &id))
         vec_push(&answers->exports, answer);
     return id;
 }
 
 struct abort_answer *answers_abort_at(struct throws_answers *answers, uint32_t throw, const char *rule)
 {
-    /* A macro can put several throws and calls at one place. */
+    /* A macro can put several throws and calls at one location. */
     const struct throw_answer *site = &answers->throws.items[throw];
     uint32_t id;
-    if (is_new(&answers->abort_ids, site->place, site->callee, names_intern(&answers->texts, rule), &id))
+    if (is_new(&answers->abort_ids, site->location, site->callee, names_intern(&answers->texts, rule), &id))
         vec_push(&answers->aborts, (struct abort_answer){.throw = throw, .rule = rule});
     return &answers->aborts.items[id];
 }
 
-/* One place for each gap: the first in the user's code, if there is any. */
+/* One location for each gap: the first in the user's code, if there is any. */
 static void add_gap(struct throws_answers *answers, gap_vec *gaps, const struct exception_net *net,
                     const struct event *event, const char *what)
 {
-    struct gap gap = {event_place(net, event), what, event->is_users};
+    struct gap gap = {event_location(net, event), what, event->is_users};
     uint32_t id = map_get(&answers->gap_ids, (uintptr_t)what);
     if (id == NO_ID) {
         map_set(&answers->gap_ids, (uintptr_t)what, gaps->count);
@@ -133,7 +133,7 @@ static void add_gap(struct throws_answers *answers, gap_vec *gaps, const struct 
         return;
     }
     struct gap *known = &gaps->items[id];
-    if (gap.is_users != known->is_users ? gap.is_users : place_compare(&gap.place, &known->place) < 0)
+    if (gap.is_users != known->is_users ? gap.is_users : location_compare(&gap.location, &known->location) < 0)
         *known = gap;
 }
 
@@ -165,11 +165,11 @@ static void note_clearance(struct throws_answers *answers, const struct exceptio
 {
     const struct event *event = &net->events.items[clearance->event];
     struct guard_answer answer = {
-        event_place(net, event),
-        event_place(net, &(struct event){.function = clearance->function, .place = clearance->place}),
+        event_location(net, event),
+        event_location(net, &(struct event){.function = clearance->function, .location = clearance->location}),
         keep(answers, net->types.types.items[colour_unpack(event->value).type].name), clearance->check};
     uint32_t id;
-    if (is_new(&answers->guard_ids, answer.place, answer.check_place.file, answer.check_place.line, &id))
+    if (is_new(&answers->guard_ids, answer.location, answer.check_location.file, answer.check_location.line, &id))
         vec_push(&answers->guards, answer);
 }
 
@@ -198,7 +198,7 @@ static void note_reached(struct throws_answers *answers, const struct exception_
 }
 
 /* The tables list the user's throws and handlers even where no program runs them. */
-static void note_written(struct throws_answers *answers, struct exception_net *net, uint32_t definition)
+static void note_written(struct throws_answers *answers, struct exception_net *net, definition_id definition)
 {
     struct definition where = answers->linkage->definitions.items[definition];
     const struct unit *unit = &answers->linkage->units[where.unit];
@@ -207,7 +207,7 @@ static void note_written(struct throws_answers *answers, struct exception_net *n
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
-        struct event event = {EVENT_THROW, definition, statement->place, NO_ID, 0, true};
+        struct event event = {EVENT_THROW, definition, statement->location, NO_ID, 0, true};
         if (statement->op == OP_CATCH) {
             event.value = exception_type_of(&net->types, unit, where.unit, statement->ref);
             answers_catch_at(answers, net, &event);
@@ -225,7 +225,7 @@ static void note_all_written(struct throws_answers *answers, const struct progra
     struct linkage *linkage = answers->linkage;
     struct exception_net net;
     exception_net_init(&net, linkage, semantics);
-    for (uint32_t unit = 0, definition = 0; unit < linkage->unit_count; unit++) {
+    for (unit_id unit = 0, definition = 0; unit < linkage->unit_count; unit++) {
         bool is_linked = false;
         VEC_EACH (program, &programs->programs)
             is_linked |= program->members[unit] != MEMBER_OF_NONE;

@@ -1,10 +1,10 @@
 /* The answers for all programs together. Code that several programs or template instances share appears
- * once, by its place. */
+ * once, by its location. */
 #ifndef GIMLET_THROWS_ANSWERS_H
 #define GIMLET_THROWS_ANSWERS_H
 
 #include "report/finding.h"
-#include "throws/explain.h"
+#include "throws/explain/explain.h"
 
 struct throws_options {
     bool reports[CAUSE_COUNT];
@@ -15,12 +15,12 @@ struct throws_options {
 };
 
 struct termination {
-    struct place place;
+    struct location location;
     const char *rule;
 };
 
 struct throw_answer {
-    struct place place;
+    struct location location;
     uint32_t end_line;
     uint32_t found_as; /* its index before sorting */
     const char *function, *type;
@@ -32,7 +32,7 @@ struct throw_answer {
 };
 
 struct catch_answer {
-    struct place place;
+    struct location location;
     uint32_t end_line;
     uint32_t found_as; /* its index before sorting */
     const char *function, *type;
@@ -42,7 +42,7 @@ struct catch_answer {
 };
 
 struct export_answer {
-    struct place place;
+    struct location location;
     const char *function;
     bool may_throw_unknown;
     id_vec throws;
@@ -50,24 +50,24 @@ struct export_answer {
 
 /* A function that has neither body nor model, or a statement that the exporter could not express. */
 struct gap {
-    struct place place;
+    struct location location;
     const char *what;
     bool is_users;
 };
 
 typedef VEC(struct gap) gap_vec;
 
-/* The finding for one place and rule: its shortest path, and every type that takes it. */
+/* The finding for one location and rule: its shortest path, and every type that takes it. */
 struct abort_answer {
     uint32_t throw;
     const char *rule, *ending;
     step_vec path;
     struct picture picture;
-    id_vec types; /* throw answers at that place */
+    id_vec types; /* throw answers at that location */
 };
 
 struct guard_answer {
-    struct place place, check_place;
+    struct location location, check_location;
     const char *type, *check;
 };
 
@@ -104,8 +104,8 @@ char *throws_html(const struct throws_answers *answers, const struct omissions *
 
 /* For trace.c. Each of the `_at` functions finds or adds an answer. */
 const char *answers_text(struct throws_answers *answers, const char *format, ...) G_GNUC_PRINTF(2, 3);
-const char *answers_symbol(struct throws_answers *answers, uint32_t symbol);
-const char *answers_function(struct throws_answers *answers, uint32_t definition);
+const char *answers_symbol(struct throws_answers *answers, symbol_id symbol);
+const char *answers_function(struct throws_answers *answers, definition_id definition);
 uint32_t answers_throw_at(struct throws_answers *answers, const struct exception_net *net,
                           const struct event *event, const char *type, enum exception_cause cause);
 uint32_t answers_catch_at(struct throws_answers *answers, const struct exception_net *net,
@@ -120,7 +120,7 @@ void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
                     const struct solution *solution);
 /* Notes what is on the line that is to be explained but that no exception meets. */
 void explain_the_rest(struct throws_answers *answers);
-/* Makes the findings, and puts everything in the order of its place. */
+/* Makes the findings, and puts everything in the order of its location. */
 void answers_finish(struct throws_answers *answers);
 
 #endif

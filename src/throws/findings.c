@@ -29,32 +29,32 @@ static const char *abort_message(struct throws_answers *answers, const struct ab
     return answers_text(answers, "'%s' may throw %s and %s", throw->callee, types->str, abort->ending);
 }
 
-/* Handlers at one place are a template's instances or a macro's parts: all are dead, or none is reported. */
+/* Handlers at one location are a template's instances or a macro's parts: all are dead, or none is reported. */
 static void find_dead_handlers(struct throws_answers *answers)
 {
     const struct catch_answer *catches = answers->catches.items;
     for (uint32_t first = 0, end = 0; first < answers->catches.count; first = end) {
         bool is_reachable = false;
         bool is_alive = false;
-        for (; end < answers->catches.count && place_compare(&catches[end].place, &catches[first].place) == 0;
+        for (; end < answers->catches.count && location_compare(&catches[end].location, &catches[first].location) == 0;
              end++) {
             is_reachable |= catches[end].is_reachable;
             is_alive |= catches[end].is_entered || strcmp(catches[end].type, "...") == 0;
         }
         if (is_alive || !is_reachable || !catches[first].is_users)
             continue;
-        struct finding finding = {.place = catches[first].place, .rule = "dead-catch"};
+        struct finding finding = {.location = catches[first].location, .rule = "dead-catch"};
         finding.message =
             answers_text(answers, "no exception reaches this handler for '%s'", catches[first].type);
-        vec_push(&finding.path, (struct step){finding.place, answers_text(answers, "the handler is in '%s'",
+        vec_push(&finding.path, (struct step){finding.location, answers_text(answers, "the handler is in '%s'",
                                                                           catches[first].function)});
         vec_push(&answers->findings, finding);
     }
 }
 
-static int compare_named(const struct place *a, const char *a_name, const struct place *b, const char *b_name)
+static int compare_named(const struct location *a, const char *a_name, const struct location *b, const char *b_name)
 {
-    int order = place_compare(a, b);
+    int order = location_compare(a, b);
     return order ? order : strcmp(a_name, b_name);
 }
 
@@ -63,7 +63,7 @@ static int compare_named(const struct place *a, const char *a_name, const struct
     {                                                                                                        \
         const struct tag *a = left;                                                                          \
         const struct tag *b = right;                                                                         \
-        return compare_named(&a->place, a->name, &b->place, b->name);                                        \
+        return compare_named(&a->location, a->name, &b->location, b->name);                                        \
     }
 
 DEFINE_ORDER(compare_throws, throw_answer, type)
@@ -76,8 +76,8 @@ static int compare_guards(const void *left, const void *right)
 {
     const struct guard_answer *a = left;
     const struct guard_answer *b = right;
-    int order = place_compare(&a->place, &b->place);
-    return order ? order : place_compare(&a->check_place, &b->check_place);
+    int order = location_compare(&a->location, &b->location);
+    return order ? order : location_compare(&a->check_location, &b->check_location);
 }
 
 static void renumber(id_vec *ids, const uint32_t *positions)
@@ -115,7 +115,7 @@ void answers_finish(struct throws_answers *answers)
 {
     VEC_EACH (abort, &answers->aborts) {
         vec_push(&answers->findings,
-                 (struct finding){.place = answers->throws.items[abort->throw].place,
+                 (struct finding){.location = answers->throws.items[abort->throw].location,
                                   .rule = abort->rule,
                                   .message = abort_message(answers, abort),
                                   .path = abort->path,
@@ -135,10 +135,10 @@ void explain_the_rest(struct throws_answers *answers)
     if (explanations->count && explanations->items[0].kind != EXPLAINS_FUNCTION)
         return;
     VEC_EACH (throw, &answers->throws)
-        if (is_explained(line, &throw->place) && answers->options.reports[throw->cause])
+        if (is_explained(line, &throw->location) && answers->options.reports[throw->cause])
             explanations_add(explanations,
                              (struct explanation){EXPLAINS_THROW,
-                                                  throw->place,
+                                                  throw->location,
                                                   answers_text(answers,
                                                                throw->is_reachable
                                                                    ? "'%s' meets no handler that is in view"
@@ -146,11 +146,11 @@ void explain_the_rest(struct throws_answers *answers)
                                                                throw->type),
                                                   {0}});
     VEC_EACH (handler, &answers->catches)
-        if (is_explained(line, &handler->place))
+        if (is_explained(line, &handler->location))
             explanations_add(explanations,
                              (struct explanation){
                                  EXPLAINS_CATCH,
-                                 handler->place,
+                                 handler->location,
                                  !handler->is_reachable ? "this handler's try block never runs"
                                  : handler->is_entered ? "this handler receives only what unknown functions, "
                                                          "exhausted memory or precondition checks throw"
@@ -161,7 +161,7 @@ void explain_the_rest(struct throws_answers *answers)
             is_explained_function(line, answers->linkage, id))
             explanations_add(explanations,
                              (struct explanation){EXPLAINS_FUNCTION,
-                                                  definition_place(answers->linkage, id),
+                                                  definition_location(answers->linkage, id),
                                                   answers_text(answers, "no reported exception leaves '%s'",
                                                                answers_function(answers, id)),
                                                   {0}});

@@ -14,7 +14,7 @@ ROOT = HERE.parents[1]
 TARGETS = {
     "gim": ["graph/load.c", "graph/verify.c", "graph/unit.c", "graph/cfg.c", "graph/print_*.c"],
     "template": ["base/datafile.c", "net/template.c"],
-    "model": ["base/datafile.c", "throws/models.c"],
+    "model": ["base/datafile.c", "library/models.c"],
 }
 SHIPPED_SEEDS = {"template": "templates", "model": "models"}
 EXTRACTED_SEEDS = {

@@ -1,7 +1,7 @@
 /* Whatever the verifier accepts must be safe to print and to make control flow of. */
 #include "fuzz.h"
 #include "graph/cfg.h"
-#include "graph/print.h"
+#include "graph/print/print.h"
 
 #include <xxhash.h>
 

@@ -1,6 +1,6 @@
 /* Reads a file of library models. */
 #include "fuzz.h"
-#include "throws/models.h"
+#include "library/models.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

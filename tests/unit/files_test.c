@@ -1,6 +1,6 @@
 /* Data files, and output that appears whole or not at all. */
 #include "base/datafile.h"
-#include "base/output.h"
+#include "base/output/output.h"
 #include "fixtures.h"
 
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Composition, flattening and the exports, on nets built by hand. */
 #include "fixtures.h"
-#include "net/export.h"
-#include "net/inscription.h"
+#include "net/export/export.h"
+#include "net/export/inscription.h"
 
 #include <jansson.h>
 

@@ -10,7 +10,7 @@ static void long_path_keeps_its_ends(void **state)
 {
     (void)state;
     struct finding finding = {
-        .place = {"a.cpp", 1, 1}, .rule = "terminate-own", .message = "in {lambda}", .fingerprint = "0:1"};
+        .location = {"a.cpp", 1, 1}, .rule = "terminate-own", .message = "in {lambda}", .fingerprint = "0:1"};
     for (uint32_t line = 1; line <= 10007; line++)
         vec_push(&finding.path, (struct step){{"a.cpp", line, 1}, "a call"});
     finding_vec findings = {0};

@@ -94,7 +94,7 @@ TEST(a_folder_must_hold_templates)
     template_set_free(&set);
 }
 
-TEST(malformed_places_are_rejected)
+TEST(malformed_locations_are_rejected)
 {
     assert_rejected("places a", "unexpected `places`");
     assert_rejected("marked", "`marked` needs the name of a place");
@@ -147,7 +147,7 @@ int main(void)
         TEST_IN_FOLDER(access_places_must_be_the_expected_ones),
         TEST_IN_FOLDER(a_later_folder_replaces_namesakes_and_warns_of_strangers),
         TEST_IN_FOLDER(a_folder_must_hold_templates),
-        TEST_IN_FOLDER(malformed_places_are_rejected),
+        TEST_IN_FOLDER(malformed_locations_are_rejected),
         TEST_IN_FOLDER(malformed_arcs_are_rejected),
         TEST_IN_FOLDER(malformed_clauses_are_rejected),
     };

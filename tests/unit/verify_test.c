@@ -85,7 +85,7 @@ static void draft_begin(void)
     vec_push(&draft.strings, 'x');
     vec_push(&draft.strings, '\0');
     vec_push(&draft.numbers, 1);
-    vec_push(&draft.places, (struct gim_place){.file = 1, .line = 1});
+    vec_push(&draft.locations, (struct gim_location){.file = 1, .line = 1});
     add_type(TYPE_INTEGER, 0);
     add_type(TYPE_STRUCT, 0);
     add_member(MEMBER_FIELD, INT);
@@ -149,10 +149,10 @@ TEST(enumerations_are_checked)
 
 TEST(every_id_must_exist)
 {
-    assert_verdict(draft.places.items[1].file = ABSENT, "a place names a string that does not exist");
+    assert_verdict(draft.locations.items[1].file = ABSENT, "a place names a string that does not exist");
     assert_verdict(draft.nodes.items[ONE].type = draft.types.count,
                    "a node names a type that does not exist");
-    assert_verdict(draft.nodes.items[ONE].place = ABSENT, "a node names a place that does not exist");
+    assert_verdict(draft.nodes.items[ONE].location = ABSENT, "a node names a place that does not exist");
     assert_verdict(draft.types.items[INT].name = ABSENT, "a type names a string that does not exist");
     assert_verdict(draft.types.items[INT].link_name = ABSENT, "a type names a string that does not exist");
     assert_verdict(draft.types.items[INT].low = ABSENT, "an array's bound is not an expression");
@@ -168,7 +168,7 @@ TEST(every_id_must_exist)
     assert_verdict(draft.decls.items[LABEL].type = ABSENT, "a declaration names a type that does not exist");
     assert_verdict(draft.decls.items[LABEL].subject = ABSENT,
                    "a declaration names a type that does not exist");
-    assert_verdict(draft.decls.items[LABEL].place = ABSENT,
+    assert_verdict(draft.decls.items[LABEL].location = ABSENT,
                    "a declaration names a place that does not exist");
     assert_verdict(draft.decls.items[LABEL].owner = ABSENT,
                    "a declaration names another that does not exist");

@@ -127,7 +127,7 @@ static struct c_value follow_path(struct c_function *f, struct c_value object, c
 }
 
 /* An address, taken apart. */
-struct place {
+struct location {
     struct c_value pointer; /* the base */
     struct c_value object;  /* what the base is the address of, if that is how it is written */
     struct c_offset offset;
@@ -152,7 +152,7 @@ static struct c_value plain_pointer(struct c_function *f, const struct expr *exp
 
 static struct c_value object_at(struct c_function *f, const struct expr *expr, bool is_written);
 
-static void locate_object(struct c_function *f, const struct expr *object, struct place *place);
+static void locate_object(struct c_function *f, const struct expr *object, struct location *place);
 
 /* Arithmetic on a null pointer is undefined, but the optimiser uses one as the base of an integer address. */
 static struct c_value absolute_address(struct c_function *f, const struct c_offset *offset, int64_t base)
@@ -161,13 +161,13 @@ static struct c_value absolute_address(struct c_function *f, const struct c_offs
     return c_cast(f, c_pointer_to(f->types, f->types->char_type), sum);
 }
 
-static void locate(struct c_function *f, const struct expr *pointer, struct place *place)
+static void locate(struct c_function *f, const struct expr *pointer, struct location *place)
 {
     const struct expr *base = c_offset_split(f, pointer, &place->offset);
     if (base->op == OP_ADDRESS)
         locate_object(f, base->operands[0], place);
     else if (base->op == OP_INTEGER && (place->offset.count || place->offset.constant))
-        *place = (struct place){.pointer = absolute_address(f, &place->offset, base->integer)};
+        *place = (struct location){.pointer = absolute_address(f, &place->offset, base->integer)};
     else
         place->pointer = plain_pointer(f, base);
 }
@@ -177,7 +177,7 @@ static bool is_flattened(struct c_function *f, const struct expr *expr)
     return expr->op == OP_INDEX && c_is_variable_array(f->types, type_of(f, expr->operands[0]));
 }
 
-static void locate_object(struct c_function *f, const struct expr *object, struct place *place)
+static void locate_object(struct c_function *f, const struct expr *object, struct location *place)
 {
     if (object->op == OP_MEMORY) {
         locate(f, object->operands[0], place);
@@ -211,7 +211,7 @@ static int64_t floor_divide(int64_t value, int64_t size)
 }
 
 /* The object at the place, by the declared types; no text if they have none. */
-static struct c_value resolve(struct c_function *f, const struct place *place, struct path *path)
+static struct c_value resolve(struct c_function *f, const struct location *place, struct path *path)
 {
     const struct c_offset *offset = &place->offset;
     if (place->object.text && !offset->count && find_path(f, place->object.type, offset->constant, path))
@@ -248,13 +248,13 @@ static struct c_value advance(struct c_function *f, struct c_value pointer, stru
                     pointer.type);
 }
 
-static bool steps_by(const struct place *place, int64_t size)
+static bool steps_by(const struct location *place, int64_t size)
 {
     return size && c_offset_is_multiple(&place->offset, size) && place->offset.constant % size == 0;
 }
 
 /* The address, as a pointer of whatever type takes the least to write. */
-static struct c_value raw_address(struct c_function *f, const struct place *place)
+static struct c_value raw_address(struct c_function *f, const struct location *place)
 {
     int64_t size = c_size(f->types, target_of(f, place->pointer.type));
     if (!place->offset.count && !place->offset.constant)
@@ -276,7 +276,7 @@ static struct c_value with_qualifiers(struct c_function *f, struct c_value objec
     return dereference(f, c_cast(f, c_pointer_to(f->types, type), c_address_of(f, object, object.type)));
 }
 
-static struct c_value access_place(struct c_function *f, const struct place *place, uint32_t type,
+static struct c_value access_place(struct c_function *f, const struct location *place, uint32_t type,
                                    bool is_untyped)
 {
     bool is_bytes = c_is_integer(f->types, type) && c_size(f->types, type) == 1;
@@ -328,7 +328,7 @@ static struct c_value bits_of(struct c_function *f, const struct expr *expr, boo
     int64_t width = expr->operands[1]->integer, start = expr->operands[2]->integer;
     bool is_in_word = value_is_integral(whole->type) && !is_written && start >= 0;
     if (!is_in_word && is_in_memory(whole) && start % 8 == 0 && width == 8 * c_size(f->types, type)) {
-        struct place place = {.offset.constant = start / 8};
+        struct location place = {.offset.constant = start / 8};
         locate_object(f, whole, &place);
         return access_place(f, &place, type, !place.is_declared);
     }
@@ -341,7 +341,7 @@ static struct c_value bits_of(struct c_function *f, const struct expr *expr, boo
     } else {
         /* Byte by byte, since a whole word might reach past the object. */
         for (int64_t at = start / 8; 8 * at < start + width; at++) {
-            struct place place = {.offset.constant = at};
+            struct location place = {.offset.constant = at};
             locate_object(f, whole, &place);
             struct c_value byte =
                 c_cast(f, f->types->size_type, access_place(f, &place, f->types->integers[0][1], false));
@@ -365,7 +365,7 @@ static struct c_value variable(struct c_function *f, const struct variable *vari
     const struct c_local *local = variable->symbol;
     if (local)
         return c_text(local->name, C_PRIMARY, local->type);
-    uint32_t decl = f->c->symbols[variable->decl].chosen;
+    decl_id decl = f->c->symbols[variable->decl].chosen;
     if (!f->c->symbols[decl].name)
         return c_refuse(f, "a use of an enclosing function's variable");
     return c_text(c_use_symbol(f->c, decl), C_PRIMARY, f->c->unit->decls[decl].type);
@@ -395,7 +395,7 @@ static struct c_value object_at(struct c_function *f, const struct expr *expr, b
                                     C_PRIMARY, type_of(f, inner)),
                              type_of(f, inner), type);
     if (expr->op == OP_MEMORY || expr->op == OP_VIEW || is_flattened(f, expr)) {
-        struct place place = {0};
+        struct location place = {0};
         locate_object(f, expr, &place);
         bool is_untyped = expr->op == OP_VIEW || (expr->flags & NODE_IS_UNTYPED);
         return with_qualifiers(f, access_place(f, &place, type, is_untyped), is_written,
@@ -421,7 +421,7 @@ static struct c_value object_at(struct c_function *f, const struct expr *expr, b
 struct c_value c_storage(struct c_function *f, const struct expr *expr, bool is_written)
 {
     if (expr->op == OP_FIELD && !f->c->unit->members[expr->integer].name) {
-        struct place place = {0};
+        struct location place = {0};
         locate_object(f, expr, &place);
         return dereference(f, c_cast(f, c_pointer_to(f->types, type_of(f, expr)), raw_address(f, &place)));
     }
@@ -433,7 +433,7 @@ struct c_value c_storage(struct c_function *f, const struct expr *expr, bool is_
 
 struct c_value c_pointer(struct c_function *f, const struct expr *expr, uint32_t pointee)
 {
-    struct place place = {0};
+    struct location place = {0};
     locate(f, expr, &place);
     bool is_moved = place.offset.count || place.offset.constant;
     if (!is_moved && place.object.text && c_compatible(f->types, place.object.type, pointee))

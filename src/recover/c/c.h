@@ -4,7 +4,7 @@
 
 #include "recover/c/types.h"
 #include "recover/recover.h"
-#include "recover/structure.h"
+#include "recover/structure/structure.h"
 
 /* Operations with side effects, made once folding is over. */
 enum {
@@ -100,11 +100,11 @@ const char *c_legal_name(struct arena *arena, const char *name, const char *fall
 const char *c_take_name(struct arena *arena, GHashTable *taken, const char *name);
 bool c_is_users_name(const char *name);
 /* The name of a function or a static variable, which is then declared in time. */
-const char *c_use_symbol(struct c_unit *c, uint32_t decl);
+const char *c_use_symbol(struct c_unit *c, decl_id decl);
 /* Whether the compilers know the function without a declaration. */
-bool c_is_intrinsic(const struct unit *unit, uint32_t decl);
+bool c_is_intrinsic(const struct unit *unit, decl_id decl);
 /* The name of a label of the source, or with 0, a new one like `fallback`. */
-const char *c_label_name(struct c_function *f, uint32_t decl, const char *fallback);
+const char *c_label_name(struct c_function *f, decl_id decl, const char *fallback);
 
 /* type_text.c. What a text relies on is appended to the unit's definitions. */
 struct c_type_state *c_type_state(struct c_unit *c, uint32_t type);

@@ -1,8 +1,8 @@
 /* The branches that the compiler made of &&, || and ?: become expressions again. Each round of folding
  * empties the blocks of one level of nesting, and each join lets more be folded. */
 #include "recover/c/c.h"
-#include "recover/fold.h"
-#include "recover/ssa.h"
+#include "recover/passes/fold.h"
+#include "recover/passes/ssa.h"
 
 enum { MOST_ROUNDS = 12, LARGEST_CONDITION = 120 };
 

@@ -1,6 +1,6 @@
 /* Runs of statements that a person writes as one: x++ inside an expression, and an initialiser. */
 #include "recover/c/c.h"
-#include "recover/ssa.h"
+#include "recover/passes/ssa.h"
 
 /* Whether it does so other than by way of `through`. */
 static bool reads_memory(const struct expr *expr, const struct variable *through)

@@ -1,10 +1,10 @@
 /* The passes from GIMPLE to C, in order, and the parts of the translation unit. */
 #include "base/diag.h"
 #include "recover/c/c.h"
-#include "recover/induction.h"
-#include "recover/internal_calls.h"
-#include "recover/lanes.h"
-#include "recover/ssa.h"
+#include "recover/loops/induction.h"
+#include "recover/passes/internal_calls.h"
+#include "recover/vectors/lanes.h"
+#include "recover/passes/ssa.h"
 
 #include <string.h>
 
@@ -105,7 +105,7 @@ static bool recover_symbol(struct c_unit *c, uint32_t id, const id_vec *statics,
         g_string_append_c(out, '\n');
         write_function(&f, statics, out);
     } else {
-        f.routine = (struct routine){.unit = c->unit, .line = c->unit->places[decl->place].line};
+        f.routine = (struct routine){.unit = c->unit, .line = c->unit->locations[decl->location].line};
         g_string_append_printf(out, "%s\n", c_variable_definition(&f, id));
     }
     bool is_recovered = !f.routine.refusal;
@@ -117,7 +117,7 @@ static bool recover_symbol(struct c_unit *c, uint32_t id, const id_vec *statics,
     }
     if (!is_recovered && !is_taken) {
         diag_error("%s:%u: cannot recover %s as C: it has %s",
-                   unit_string(c->unit, c->unit->places[decl->place].file), f.routine.refusal_line,
+                   unit_string(c->unit, c->unit->locations[decl->location].file), f.routine.refusal_line,
                    unit_string(c->unit, decl->name), f.routine.refusal);
     }
     g_hash_table_unref(f.label_names);

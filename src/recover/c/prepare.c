@@ -1,6 +1,6 @@
 /* Rewrites of single statements and exits, before and after folding. */
 #include "recover/c/c.h"
-#include "recover/ssa.h"
+#include "recover/passes/ssa.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A local is declared at its first assignment if all its mentions follow that in the same braces, and no jump
  * comes in past it. Any other is declared at the top. Locals whose scopes do not meet may share a name. */
 #include "recover/c/c.h"
-#include "recover/lanes.h"
+#include "recover/vectors/lanes.h"
 
 #include <string.h>
 

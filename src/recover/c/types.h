@@ -2,7 +2,7 @@
 #ifndef GIMLET_RECOVER_C_TYPES_H
 #define GIMLET_RECOVER_C_TYPES_H
 
-#include "recover/ir.h"
+#include "recover/ir/ir.h"
 
 enum { C_INTEGER_SIZES = 5 }; /* 8 to 128 bits */
 

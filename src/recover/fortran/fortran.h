@@ -3,7 +3,7 @@
 #define GIMLET_RECOVER_FORTRAN_FORTRAN_H
 
 #include "recover/recover.h"
-#include "recover/structure.h"
+#include "recover/structure/structure.h"
 
 enum { MOST_DIMENSIONS = 15 };
 

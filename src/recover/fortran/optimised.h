@@ -7,7 +7,7 @@
 
 /* original.c: the decl of the function as it was first lowered; 0 for a clone, or without optimisation. */
 uint32_t fortran_original_of(const struct unit *unit, uint32_t function);
-bool fortran_is_original(const struct unit *unit, uint32_t decl);
+bool fortran_is_original(const struct unit *unit, decl_id decl);
 /* The passes before "ssa" only change GIMPLE's own form, and drop the names of COMMON members on the way.
  * This is a copy of the unit's decls in which such functions have their original bodies. Free it with g_free.
  */

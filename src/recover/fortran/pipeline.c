@@ -1,14 +1,14 @@
 /* The passes from GIMPLE to Fortran, in order. */
 #include "base/diag.h"
-#include "recover/fold.h"
-#include "recover/fortran/heading.h"
-#include "recover/fortran/io_optimised.h"
-#include "recover/fortran/linkage.h"
+#include "recover/passes/fold.h"
+#include "recover/fortran/units/heading.h"
+#include "recover/fortran/io/optimised.h"
+#include "recover/fortran/units/linkage.h"
 #include "recover/fortran/optimised.h"
-#include "recover/lanes.h"
-#include "recover/linear.h"
-#include "recover/loop_guards.h"
-#include "recover/ssa.h"
+#include "recover/vectors/lanes.h"
+#include "recover/passes/linear.h"
+#include "recover/loops/guards.h"
+#include "recover/passes/ssa.h"
 
 #include <string.h>
 
@@ -168,7 +168,7 @@ static void print_routine(struct fortran *f, GString *source)
     g_autoptr(GString) body = g_string_new(NULL);
     fortran_print_body(f, tree,
                        &(struct fortran_writer){body, f->options->is_free_form, f->options->is_free_form});
-    f->routine.line = f->routine.unit->places[f->routine.unit->decls[f->routine.decl].place].line;
+    f->routine.line = f->routine.unit->locations[f->routine.unit->decls[f->routine.decl].location].line;
     struct fortran_writer writer = {source, 0, f->options->is_free_form};
     fortran_print_declarations(f, &writer);
     g_string_append_len(source, body->str, (gssize)body->len);
@@ -228,7 +228,7 @@ static bool recover_routine(const struct unit *unit, uint32_t function, bool is_
         g_autofree char *name = g_ascii_strup(f.name ? f.name : unit_string(unit, decl->name), -1);
         g_string_truncate(source, start);
         diag_error("%s:%u: cannot recover %s as %s: it has %s",
-                   unit_string(unit, unit->places[decl->place].file), f.routine.refusal_line, name,
+                   unit_string(unit, unit->locations[decl->location].file), f.routine.refusal_line, name,
                    options->is_free_form ? "Fortran" : "Fortran 77", f.routine.refusal);
     }
     fortran_free(&f);
@@ -238,8 +238,8 @@ static bool recover_routine(const struct unit *unit, uint32_t function, bool is_
 static int compare_lines(gconstpointer left, gconstpointer right, gpointer context)
 {
     const struct unit *unit = context;
-    uint32_t a = unit->places[unit->decls[*(const uint32_t *)left].place].line;
-    uint32_t b = unit->places[unit->decls[*(const uint32_t *)right].place].line;
+    uint32_t a = unit->locations[unit->decls[*(const uint32_t *)left].location].line;
+    uint32_t b = unit->locations[unit->decls[*(const uint32_t *)right].location].line;
     return (a > b) - (a < b);
 }
 

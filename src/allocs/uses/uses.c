@@ -1,0 +1,406 @@
+#include "allocs/uses/uses.h"
+
+#include "graph/link/identity.h"
+
+enum { MOST_STEPS = 50000, DEEPEST_CALLEE = 2, LONGEST_CALLEE = 200 };
+
+/* How a value relates to the block. */
+struct view {
+    bool is_block;
+    bool is_inside; /* it points past the start */
+    bool is_typed;  /* a use has been recorded on the way */
+    bool is_recast; /* cast on to another struct, which a test of the block's kind usually guards */
+    bool is_remote; /* in a callee, which may serve other kinds of block as well */
+    uint32_t hop;
+};
+
+/* Storage that holds the block from a position on. */
+struct holder {
+    const struct frame *frame;
+    const struct gim_node *storage;
+    uint64_t fingerprint;
+    uint32_t block, position;
+    struct view view;
+};
+
+struct follower {
+    struct flow *flow;
+    struct code *code;
+    const struct frame *top;
+    uint32_t start; /* the allocation's position */
+    bool into_callers;
+    unsigned steps;
+    VEC(struct holder) pending;
+    struct map visited;
+
+    struct holder now;
+    const struct unit *unit;
+};
+
+static struct location place_now(const struct follower *follower)
+{
+    const struct function *function = follower->now.frame->function;
+    return linkage_location(follower->code->linkage, function->unit_index,
+                         function_statement(function, follower->now.position)->location);
+}
+
+static void hold(struct follower *follower, struct holder holder)
+{
+    holder.fingerprint = node_fingerprint(holder.frame->function->unit, holder.storage);
+    uint64_t key = identity_mix(identity_mix(holder.fingerprint, (uintptr_t)holder.frame),
+                                map_pair(holder.block, holder.position));
+    if (map_add(&follower->visited, identity_mix(key, 2U * holder.view.is_inside + holder.view.is_typed)))
+        vec_push(&follower->pending, holder);
+}
+
+static void hold_after(struct follower *follower, const struct frame *frame, uint32_t position,
+                       const struct gim_node *storage, struct view view)
+{
+    if (storage->op != OP_NONE)
+        hold(follower,
+             (struct holder){frame, storage, 0, frame->function->blocks[position], position + 1, view});
+}
+
+static void add_use(struct follower *follower, const struct unit *unit, uint32_t type, struct use use)
+{
+    use.type = c_type_of(&follower->code->types, unit, type);
+    use.spelling = c_type_spelling(&follower->code->types, unit, type);
+    vec_push(&follower->flow->uses, use);
+}
+
+/* A byte view leaves the way open for a real type. */
+static struct view use_as(struct follower *follower, struct view view, uint32_t type)
+{
+    const struct gim_type *entry = type_resolved(follower->unit, type);
+    view.is_recast |= view.is_typed && entry->kind == TYPE_STRUCT;
+    if (view.is_typed || view.is_inside || entry->kind == TYPE_VOID || entry->kind == TYPE_FUNCTION)
+        return view;
+    add_use(follower, follower->unit, type,
+            (struct use){.location = place_now(follower), .hop = view.hop, .is_certain = !view.is_remote});
+    view.is_typed = !c_type_is_byte(&follower->code->types, vec_last(&follower->flow->uses).type);
+    return view;
+}
+
+static void add_access(struct follower *follower, struct access access)
+{
+    /* What a loop does before the allocation, it does to an earlier block. */
+    if (follower->now.frame == follower->top && follower->now.position < follower->start)
+        return;
+    access.frame = follower->now.frame;
+    access.position = follower->now.position;
+    vec_push(&follower->flow->accesses, access);
+}
+
+static struct view visit(struct follower *follower, const struct gim_node *node);
+
+static int64_t bytes_of(const struct unit *unit, uint32_t type)
+{
+    uint64_t bits = type_resolved(unit, type)->bits;
+    return bits == GIM_UNKNOWN_SIZE ? 0 : (int64_t)(bits / 8);
+}
+
+/* The view of a storage's address. */
+static struct view visit_storage(struct follower *follower, const struct gim_node *storage, bool is_accessed)
+{
+    const struct unit *unit = follower->unit;
+    const struct gim_node *base = node_operand(unit, storage, 0);
+    if (storage->op == OP_MEMORY) {
+        struct view view = visit(follower, base->op == OP_POINTER_ADD ? node_operand(unit, base, 0) : base);
+        if (base->op != OP_POINTER_ADD)
+            return view;
+        visit(follower, node_operand(unit, base, 1));
+        follower->flow->is_subscripted |= view.is_block && !view.is_inside;
+        if (view.is_block && !view.is_inside && !view.is_recast && is_accessed)
+            add_access(follower, (struct access){.length = bytes_of(unit, storage->type),
+                                                 .offset = node_operand(unit, base, 1),
+                                                 .scale = 1});
+        view.is_inside = true;
+        return view;
+    }
+    if (storage->op != OP_FIELD && storage->op != OP_INDEX)
+        return (struct view){0};
+    if (storage->op == OP_INDEX && base->op == OP_FIELD && node_operand(unit, base, 0)->op == OP_MEMORY &&
+        is_accessed) {
+        struct view view = visit_storage(follower, node_operand(unit, base, 0), true);
+        int64_t element = bytes_of(unit, storage->type);
+        if (view.is_block && !view.is_inside && !view.is_recast)
+            add_access(follower, (struct access){.start = unit->members[base->ref].offset / 8,
+                                                 .length = element,
+                                                 .offset = node_operand(unit, storage, 1),
+                                                 .scale = element});
+        view.is_inside = true;
+        return view;
+    }
+    struct view view = visit_storage(follower, base, is_accessed);
+    view.is_inside |= storage->op == OP_INDEX || unit->members[storage->ref].offset != 0;
+    return view;
+}
+
+/* `&((union u *)p)->member` is a cast to the member's type. Returns p, or NULL. */
+static const struct gim_node *union_cast(const struct unit *unit, const struct gim_node *storage)
+{
+    const struct gim_node *whole = storage;
+    while (whole->op == OP_FIELD &&
+           type_resolved(unit, node_operand(unit, whole, 0)->type)->kind == TYPE_UNION)
+        whole = node_operand(unit, whole, 0);
+    bool is_cast =
+        whole != storage && whole->op == OP_MEMORY && node_operand(unit, whole, 0)->op == OP_CONVERT;
+    return is_cast ? without_conversions(unit, node_operand(unit, whole, 0)) : NULL;
+}
+
+static struct view visit(struct follower *follower, const struct gim_node *node)
+{
+    const struct unit *unit = follower->unit;
+    if (node->op == follower->now.storage->op && node->ref == follower->now.storage->ref &&
+        node_fingerprint(unit, node) == follower->now.fingerprint)
+        return follower->now.view;
+    const struct gim_node *first = node_operand(unit, node, 0);
+    if (op_table[node->op].role == ROLE_STORAGE) {
+        visit_storage(follower, node, true);
+        return (struct view){0};
+    }
+    if (node->op == OP_ADDRESS && !union_cast(unit, first))
+        return visit_storage(follower, first, false);
+    struct view view = node->operand_count
+                           ? visit(follower, node->op == OP_ADDRESS ? union_cast(unit, first) : first)
+                           : (struct view){0};
+    for (uint32_t i = 1; i < node->operand_count; i++)
+        visit(follower, node_operand(unit, node, i));
+    if (!view.is_block)
+        return view;
+    if (node->op == OP_ADDRESS)
+        return use_as(follower, view, first->type);
+    if (node->op == OP_CONVERT)
+        return type_pointee(unit, node->type)
+                   ? use_as(follower, view, type_resolved(unit, node->type)->target)
+                   : view;
+    follower->flow->is_subscripted |= node->op == OP_POINTER_ADD && !view.is_inside;
+    /* Even a pointer that is only compared may go no further than the block's end. */
+    if (node->op == OP_POINTER_ADD && !view.is_inside && !view.is_recast)
+        add_access(follower, (struct access){.offset = node_operand(unit, node, 1), .scale = 1});
+    view.is_block = node->op == OP_POINTER_ADD || node->op == OP_ADD || node->op == OP_BIT_AND;
+    view.is_inside = true;
+    return view;
+}
+
+/* A `void *` field has the types that the program reads it as. */
+static void read_elsewhere(struct follower *follower, uint64_t key, struct view view)
+{
+    const struct code *code = follower->code;
+    unsigned stores = 0;
+    MULTIMAP_EACH(at, &code->stores_by_key, key)
+    {
+        const struct store *store = &code->stores.items[multimap_value(&code->stores_by_key, at)];
+        stores += without_conversions(&code->linkage->units[store->unit_index], store->value)->op != OP_INTEGER;
+    }
+    MULTIMAP_EACH(at, &code->readings_by_key, key)
+    {
+        const struct reading *reading = &code->readings.items[multimap_value(&code->readings_by_key, at)];
+        add_use(follower, &code->linkage->units[reading->unit_index], reading->type,
+                (struct use){.location = linkage_location(code->linkage, reading->unit_index, reading->location),
+                             .hop = view.hop,
+                             .is_certain = stores == 1 && !view.is_remote});
+    }
+}
+
+static void store_in(struct follower *follower, const struct gim_node *target, struct view view)
+{
+    const struct unit *unit = follower->unit;
+    const struct frame *frame = follower->now.frame;
+    struct flow *flow = follower->flow;
+    const char *name = storage_name(unit, target);
+    if (*name && !view.is_typed) {
+        vec_push(&flow->hops, (struct hop){place_now(follower), name, view.hop});
+        view.hop = flow->hops.count - 1;
+    }
+    if (!flow->holder && view.is_typed && !view.is_inside && frame == follower->top &&
+        target->op == OP_DECL && *name)
+        flow->holder = name;
+    const struct gim_node *pointer = without_conversions(unit, node_operand(unit, target, 0));
+    if (frame == follower->top && target->op == OP_MEMORY &&
+        parameter_index(frame->function, pointer) != NO_ID) {
+        flow->out = parameter_index(frame->function, pointer);
+        flow->has_hidden_header |= view.is_inside;
+    }
+    uint64_t key = view.is_inside ? 0 : storage_key(follower->code, frame->unit_index, target, false);
+    flow->is_subscripted |= key && map_get(&follower->code->subscripted, key) != NO_ID;
+    if (key && !view.is_typed && unit->types[type_pointee(unit, target->type)].kind == TYPE_VOID)
+        read_elsewhere(follower, key, view);
+    hold_after(follower, frame, follower->now.position, target, view);
+}
+
+static bool is_one_of(const char *name, const char *const *names)
+{
+    return g_strv_contains(names, name);
+}
+
+/* The C library's functions that fill their first argument and return it. */
+static bool pass_to_library(struct follower *follower, const struct gim_node *call, uint32_t index,
+                            struct view view)
+{
+    const char *name = call_name(follower->unit, call);
+    bool has_length = is_one_of(name, (const char *[]){"memcpy", "memmove", "memset", "strncpy", NULL});
+    if (index != 0 ||
+        (!has_length && !is_one_of(name, (const char *[]){"strcpy", "strcat", "strncat", NULL})))
+        return false;
+    if (!view.is_inside && has_length)
+        add_access(follower, (struct access){.offset = call_argument(follower->unit, call, 2), .scale = 1});
+    else if (!view.is_inside && strcmp(name, "strncat") != 0)
+        add_access(follower, (struct access){.string = call_argument(follower->unit, call, 1),
+                                             .is_appended = strcmp(name, "strcat") == 0});
+    hold_after(follower, follower->now.frame, follower->now.position,
+               node_operand(follower->unit, call, CALL_RESULT), view);
+    return true;
+}
+
+static void pass_on(struct follower *follower, const struct gim_node *node, uint32_t index, struct view view)
+{
+    const struct frame *frame = follower->now.frame;
+    const struct call *call = code_call(follower->code, node);
+    struct function *callee = call_body(follower->code, call);
+    if (pass_to_library(follower, node, index, view) || !callee || callee->wrapper ||
+        frame->depth >= DEEPEST_CALLEE || callee->cfg.statements->operand_count > LONGEST_CALLEE)
+        return;
+    const struct gim_node *parameter =
+        node_operand(callee->unit, function_part(callee->unit, callee->decl, FUNCTION_PARAMETERS), index);
+    if (parameter->op == OP_NONE ||
+        !map_add(&follower->visited, identity_mix((uintptr_t)node, identity_mix((uintptr_t)frame, index))))
+        return;
+    struct frame *inner = arena_new(&follower->flow->frames, struct frame, 1);
+    *inner = (struct frame){callee, callee->unit_index, call, frame, frame->depth + 1};
+    view.is_remote |= callee->callers.count > 1;
+    hold(follower, (struct holder){inner, parameter, 0, 0, callee->cfg.blocks.items[0].first, view});
+}
+
+static void hand_back(struct follower *follower, struct view view)
+{
+    const struct frame *frame = follower->now.frame;
+    if (frame->call) {
+        view.is_remote = false;
+        hold_after(follower, frame->caller, frame->call->position,
+                   node_operand(frame->call->caller->unit, frame->call->node, CALL_RESULT), view);
+        return;
+    }
+    if (frame == follower->top) {
+        follower->flow->is_returned = true;
+        follower->flow->has_hidden_header |= view.is_inside;
+    }
+    if (!follower->into_callers || view.is_typed || view.is_inside)
+        return;
+    VEC_EACH (id, &frame->function->callers) {
+        const struct call *call = &follower->code->calls.items[*id];
+        if (!map_add(&follower->visited, (uintptr_t)call))
+            continue;
+        struct frame *outer = arena_new(&follower->flow->frames, struct frame, 1);
+        *outer = frame_of(call->caller);
+        struct view there = view;
+        there.is_remote |= call->callee_count > 1;
+        hold_after(follower, outer, call->position, node_operand(call->caller->unit, call->node, CALL_RESULT),
+                   there);
+    }
+}
+
+/* Returns false once the holder is given another value. */
+static bool step(struct follower *follower, const struct gim_node *statement)
+{
+    const struct unit *unit = follower->unit;
+    const struct gim_node *first = node_operand(unit, statement, 0);
+    if (statement->op != OP_ASSIGN && statement->op != OP_CALL) {
+        struct view view = statement->operand_count ? visit(follower, first) : (struct view){0};
+        if (statement->op == OP_RETURN && view.is_block)
+            hand_back(follower, view);
+        return true;
+    }
+    bool is_overwritten =
+        follower->now.frame->function->targets[follower->now.position] == follower->now.fingerprint ||
+        (first->op == OP_DECL && node_mentions(unit, follower->now.storage, first->ref));
+    for (uint32_t i = 1; i < statement->operand_count; i++) {
+        const struct gim_node *operand = node_operand(unit, statement, i);
+        struct view view = visit(follower, operand);
+        if (view.is_block && statement->op == OP_ASSIGN)
+            store_in(follower, first, view);
+        else if (view.is_block && i >= CALL_FIRST_ARGUMENT)
+            pass_on(follower, statement, i - CALL_FIRST_ARGUMENT, view);
+        operand = without_conversions(unit, operand);
+        is_overwritten |= operand->op == OP_ADDRESS &&
+                          node_fingerprint(unit, node_operand(unit, operand, 0)) == follower->now.fingerprint;
+    }
+    visit_storage(follower, first, true);
+    return !is_overwritten;
+}
+
+static void run_block(struct follower *follower)
+{
+    struct holder *now = &follower->now;
+    const struct function *function = now->frame->function;
+    const struct cfg_block *block = &function->cfg.blocks.items[now->block];
+    follower->unit = function->unit;
+    for (; now->position < block->first + block->count + (block->terminator != 0);
+         now->position++, follower->steps++)
+        if (!step(follower, function_statement(function, now->position)))
+            return;
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        struct holder next = *now;
+        next.block = cfg_successor(&function->cfg, block, i);
+        next.position = function->cfg.blocks.items[next.block].first;
+        hold(follower, next);
+    }
+}
+
+/* The types that an allocator's own call gives away: of the block it replaces, and of where it puts the new
+ * one. */
+static void start(struct follower *follower, const struct call *call, const struct allocator *allocator)
+{
+    const struct unit *unit = follower->unit;
+    struct view view = {.is_block = true, .hop = NO_ID};
+    if (allocator->old != NO_ID) {
+        const struct gim_node *old =
+            without_conversions(unit, call_argument(unit, call->node, allocator->old));
+        if (type_pointee(unit, old->type))
+            use_as(follower, (struct view){.is_remote = true, .hop = NO_ID},
+                   type_resolved(unit, old->type)->target);
+    }
+    if (allocator->out == NO_ID) {
+        hold_after(follower, follower->top, call->position, node_operand(unit, call->node, CALL_RESULT),
+                   view);
+        return;
+    }
+    const struct gim_node *address =
+        without_conversions(unit, call_argument(unit, call->node, allocator->out));
+    uint32_t pointer = type_pointee(unit, address->type);
+    if (type_pointee(unit, pointer))
+        view = use_as(follower, view, unit->types[pointer].target);
+    if (address->op == OP_ADDRESS)
+        store_in(follower, node_operand(unit, address, 0), view);
+    else
+        follower->flow->out = parameter_index(call->caller, address);
+}
+
+void flow_follow(struct flow *flow, struct code *code, const struct frame *frame, const struct call *call,
+                 const struct allocator *allocator, bool into_callers)
+{
+    *flow = (struct flow){.out = NO_ID};
+    struct follower follower = {.flow = flow,
+                                .code = code,
+                                .top = frame,
+                                .start = call->position,
+                                .into_callers = into_callers,
+                                .now = {.frame = frame, .position = call->position},
+                                .unit = call->caller->unit};
+    start(&follower, call, allocator);
+    for (uint32_t i = 0; i < follower.pending.count && follower.steps < MOST_STEPS; i++) {
+        follower.now = follower.pending.items[i];
+        run_block(&follower);
+    }
+    flow->is_exhausted = follower.steps >= MOST_STEPS;
+    vec_free(&follower.pending);
+    map_free(&follower.visited);
+}
+
+void flow_release(struct flow *flow)
+{
+    vec_free(&flow->uses);
+    vec_free(&flow->accesses);
+    vec_free(&flow->hops);
+    arena_free(&flow->frames);
+}

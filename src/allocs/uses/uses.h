@@ -1,0 +1,56 @@
+/* Follows a new block forwards, to the types that it is used as and the locations that it is accessed. */
+#ifndef GIMLET_ALLOCS_USES_USES_H
+#define GIMLET_ALLOCS_USES_USES_H
+
+#include "allocs/sizes/evaluate.h"
+
+/* A variable or field that holds the block on the way to a use. */
+struct hop {
+    struct location location;
+    const char *name;
+    uint32_t previous;
+};
+
+/* The first type that the block is given along one way. */
+struct use {
+    uint32_t type;
+    const char *spelling;
+    struct location location;
+    uint32_t hop;
+    bool is_certain; /* else it is good enough for a type, but not for a finding */
+};
+
+/* Bytes from `start + offset` on, `length` of them; or, with `string`, a copy of that string. */
+struct access {
+    const struct frame *frame;
+    uint32_t position;
+    int64_t start, length;
+    const struct gim_node *offset; /* may be NULL */
+    int64_t scale;                 /* of `offset` */
+    const struct gim_node *string;
+    bool is_appended; /* the string goes after what is there */
+};
+
+struct flow {
+    VEC(struct use) uses;
+    VEC(struct access) accesses;
+    VEC(struct hop) hops;
+    struct arena frames;
+    const char *holder; /* the first typed variable that it is assigned to, or NULL */
+    bool is_subscripted;
+    bool is_exhausted;
+    /* How the allocating function hands it to its caller. */
+    bool is_returned, has_hidden_header;
+    uint32_t out; /* a parameter, or NO_ID */
+};
+
+/* With `into_callers`, a block that is returned without a type is followed there. */
+void flow_follow(struct flow *flow, struct code *code, const struct frame *frame, const struct call *call,
+                 const struct allocator *allocator, bool into_callers);
+void flow_release(struct flow *flow);
+
+/* bounds.c: the bytes that an access needs the block to have, at its furthest. */
+struct size access_extent(struct evaluator *evaluator, const struct access *access);
+bool is_in_counting_loop(struct evaluator *evaluator, const struct access *access);
+
+#endif

@@ -1,0 +1,271 @@
+/* Finds the functions whose callers supply a block's size, to a fixed point. */
+#include "allocs/analysis.h"
+
+static const char *name_of(const struct function *function)
+{
+    return unit_string(function->unit, function->unit->decls[function->decl].name);
+}
+
+static const struct allocator *attributed(struct allocs_analysis *analysis, const struct unit *unit,
+                                          const struct gim_decl *decl)
+{
+    const struct gim_type *signature = type_resolved(unit, decl->type);
+    struct allocator allocator = {.parts = {{.coefficient = 1}}, .part_count = 1, .out = NO_ID, .old = NO_ID};
+    for (uint32_t i = 0; i < MIN(signature->member_count, MOST_PARAMETERS); i++)
+        if (unit->members[signature->first_member + i].flags & MEMBER_IS_SIZE)
+            allocator.parts[0].arguments |= 1U << i;
+    return allocator.parts[0].arguments ? arena_copy(&analysis->code.arena, &allocator, sizeof allocator)
+                                        : NULL;
+}
+
+/* From a data file, or from an alloc_size attribute. */
+static const struct allocator *base_allocator(struct allocs_analysis *analysis, symbol_id symbol)
+{
+    if (map_get(&analysis->declared, symbol) == NO_ID) {
+        const struct linkage *linkage = analysis->code.linkage;
+        const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
+        const struct gim_decl *decl = symbol_decl(linkage, symbol);
+        const struct allocator *named = allocator_named(analysis->allocators, unit_string(unit, decl->name));
+        map_set(&analysis->declared, symbol, analysis->bases.count);
+        vec_push(&analysis->bases, named ? named : attributed(analysis, unit, decl));
+    }
+    return analysis->bases.items[map_get(&analysis->declared, symbol)];
+}
+
+const struct allocator *call_allocator(struct allocs_analysis *analysis, const struct call *call,
+                                       const char **name)
+{
+    const struct linkage *linkage = analysis->code.linkage;
+    for (uint32_t i = 0; i < call->callee_count; i++) {
+        const struct callee *callee = &analysis->code.callees.items[call->first_callee + i];
+        const struct allocator *allocator = base_allocator(analysis, callee->symbol);
+        if (!allocator && callee->function)
+            allocator = callee->function->wrapper;
+        /* A pointer's type says too little to take it for strdup. */
+        if (!allocator || (allocator->is_string && call->callee_count > 1))
+            continue;
+        *name = unit_string(&linkage->units[linkage->symbols.items[callee->symbol].unit],
+                            symbol_decl(linkage, callee->symbol)->name);
+        return allocator;
+    }
+    return NULL;
+}
+
+bool is_allocator(struct allocs_analysis *analysis, const struct function *function)
+{
+    return function->wrapper ||
+           base_allocator(analysis, definition_symbol(analysis->code.linkage, function->definition));
+}
+
+/* The type that the function says the block has. */
+static uint32_t handed_type(struct code *code, const struct function *function, const struct flow *flow)
+{
+    const struct unit *unit = function->unit;
+    uint32_t pointer = type_resolved(unit, unit->decls[function->decl].type)->target;
+    if (!flow->is_returned)
+        pointer = type_pointee(
+            unit,
+            node_operand(unit, function_part(unit, function->decl, FUNCTION_PARAMETERS), flow->out)->type);
+    return c_type_of(&code->types, unit, type_pointee(unit, pointer));
+}
+
+/* Before `void *`, an allocator returned `char *`, and its callers cast that. */
+static bool is_cast_by_a_caller(struct code *code, const struct function *function,
+                                const struct allocator *summary)
+{
+    bool is_cast = false;
+    for (uint32_t i = 0; i < function->callers.count && !is_cast; i++) {
+        const struct call *call = &code->calls.items[function->callers.items[i]];
+        struct frame frame = frame_of(call->caller);
+        struct flow flow;
+        flow_follow(&flow, code, &frame, call, summary, false);
+        VEC_EACH (use, &flow.uses)
+            is_cast |= use->is_certain && !c_type_is_byte(&code->types, use->type);
+        flow_release(&flow);
+    }
+    return is_cast;
+}
+
+static bool summarise(const struct c_types *types, const struct size *size, bool hides_header,
+                      struct allocator *summary)
+{
+    summary->slack = size->is_inexact ? -1 : 0;
+    for (uint32_t i = 0; i < size->count; i++) {
+        const struct size_term *term = &size->terms[i];
+        if (!term->parameters || (term->unit && !c_type_is_byte(types, term->unit))) {
+            bool is_known = !term->atom && summary->slack >= 0;
+            if (!(hides_header && !term->atom))
+                summary->slack = is_known ? MAX(summary->slack + term_bytes(types, term), 0) : -1;
+            continue;
+        }
+        bool is_known = false;
+        for (uint32_t k = 0; k < summary->part_count; k++)
+            is_known |= (summary->parts[k].arguments & term->parameters) != 0;
+        if (is_known || summary->part_count == MOST_SIZE_PARTS || term->coefficient < 0)
+            summary->slack = -1;
+        else
+            summary->parts[summary->part_count++] =
+                (struct size_part){term->parameters, term->coefficient, term->has_other_factor};
+    }
+    return summary->part_count > 0;
+}
+
+static const char *describe_size(struct code *code, const struct function *function,
+                                 const struct allocator *summary)
+{
+    const struct gim_node *parameters = function_part(function->unit, function->decl, FUNCTION_PARAMETERS);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t k = 0; k < summary->part_count; k++) {
+        const char *separator = k ? " + " : "";
+        for (uint32_t p = 0; p < MOST_PARAMETERS; p++)
+            if (summary->parts[k].arguments >> p & 1) {
+                g_string_append_printf(
+                    text, "%s%s", separator,
+                    storage_name(function->unit, node_operand(function->unit, parameters, p)));
+                separator = " * ";
+            }
+        g_string_append(text, summary->parts[k].is_repeated ? " * (its own count)" : "");
+    }
+    return arena_string(&code->arena, text->str);
+}
+
+static bool has_typed_part(const struct c_types *types, const struct size *size)
+{
+    for (uint32_t i = 0; i < size->count; i++)
+        if (size->terms[i].unit && !c_type_is_byte(types, size->terms[i].unit))
+            return true;
+    return false;
+}
+
+/* A function that names a type takes a size only if some caller passes one; else it takes a count. */
+static bool is_generic(struct allocs_analysis *analysis, struct function *function, const struct flow *flow,
+                       const struct size *size, const struct allocator *summary)
+{
+    struct code *code = &analysis->code;
+    uint32_t type = handed_type(code, function, flow);
+    if (has_typed_part(&code->types, size) && !flow->has_hidden_header)
+        return false;
+    if (c_type_kind(&code->types, type) == TYPE_VOID)
+        return true;
+    for (uint32_t k = 0; k < summary->part_count; k++)
+        for (uint32_t p = 0; p < MOST_PARAMETERS; p++)
+            if ((summary->parts[k].arguments >> p & 1) &&
+                parameter_is_sized(&analysis->evaluator, function, p))
+                return true;
+    return c_type_is_byte(&code->types, type) && is_cast_by_a_caller(code, function, summary);
+}
+
+static void add_wrapper(struct allocs_analysis *analysis, struct function *function,
+                        const struct allocator *summary, const char *wraps)
+{
+    function->wrapper = arena_copy(&analysis->code.arena, summary, sizeof *summary);
+    vec_push(&analysis->wrappers,
+             (struct wrapper){definition_location(analysis->code.linkage, function->definition),
+                              name_of(function), describe_size(&analysis->code, function, summary), wraps});
+}
+
+static bool try_call(struct allocs_analysis *analysis, struct function *function, const struct call *call)
+{
+    struct evaluator *evaluator = &analysis->evaluator;
+    const char *inner_name;
+    const struct allocator *inner = call_allocator(analysis, call, &inner_name);
+    if (!inner || inner->is_string)
+        return false;
+    struct frame frame = frame_of(function);
+    struct flow flow;
+    flow_follow(&flow, &analysis->code, &frame, call, inner, false);
+    const struct gim_node *old =
+        inner->old == NO_ID
+            ? function->unit->nodes
+            : without_conversions(function->unit, call_argument(function->unit, call->node, inner->old));
+    struct allocator summary = {.out = flow.is_returned ? NO_ID : flow.out,
+                                .old = parameter_index(function, old),
+                                .regrows = inner->regrows || old->op == OP_FIELD};
+    /* A location inside a buffer that has been made longer is no block of the caller's. */
+    bool is_wrapper = (flow.is_returned || flow.out != NO_ID) && !(summary.regrows && flow.has_hidden_header);
+    if (is_wrapper) {
+        evaluate_begin(evaluator);
+        evaluator->symbolic = &frame;
+        struct size size = evaluate_request(evaluator, &frame, call, inner);
+        evaluator->symbolic = NULL;
+        is_wrapper = summarise(&analysis->code.types, &size, flow.has_hidden_header, &summary) &&
+                     is_generic(analysis, function, &flow, &size, &summary);
+    }
+    flow_release(&flow);
+    if (!is_wrapper)
+        return false;
+    summary.slack = inner->slack < 0 || summary.slack < 0 ? -1 : summary.slack + inner->slack;
+
+    add_wrapper(analysis, function, &summary, inner_name);
+    return true;
+}
+
+static bool has_part(const struct unit *unit, const struct gim_node *node, uint64_t fingerprint)
+{
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        if (has_part(unit, node_operand(unit, node, i), fingerprint))
+            return true;
+    return node->op == OP_FIELD && node_fingerprint(unit, node) == fingerprint;
+}
+
+/* Whether the function returns a local that was set from a field before `position`. */
+static bool returns_earlier_value(struct function *function, uint64_t field, uint32_t position)
+{
+    const struct unit *unit = function->unit;
+    bool found = false;
+    VEC_EACH (block, &function->cfg.blocks) {
+        const struct gim_node *value =
+            without_conversions(unit, node_operand(unit, &unit->nodes[block->terminator], 0));
+        id_vec definitions = {0};
+        if (block->end == END_RETURN && value->op == OP_DECL)
+            find_definitions(function, value, block->first + block->count, &definitions);
+        VEC_EACH (definition, &definitions)
+            found |= *definition < position && function_statement(function, *definition)->op == OP_ASSIGN &&
+                     has_part(unit, node_operand(unit, function_statement(function, *definition), 1), field);
+        vec_free(&definitions);
+    }
+    return found;
+}
+
+/* A pool hands out the location that a cursor marks, and moves the cursor on by its argument. */
+static void try_pool(struct allocs_analysis *analysis, struct function *function)
+{
+    const struct unit *unit = function->unit;
+    uint32_t result = type_pointee(unit, type_resolved(unit, unit->decls[function->decl].type)->target);
+    for (uint32_t at = 0; unit->types[result].kind == TYPE_VOID && !function->wrapper &&
+                          at < function->cfg.statements->operand_count;
+         at++) {
+        const struct gim_node *statement = function_statement(function, at);
+        const struct gim_node *sum = without_conversions(unit, node_operand(unit, statement, 1));
+        if (statement->op != OP_ASSIGN || function->blocks[at] == NO_ID ||
+            (sum->op != OP_ADD && sum->op != OP_POINTER_ADD) ||
+            node_fingerprint(unit, node_operand(unit, sum, 0)) != function->targets[at] ||
+            !returns_earlier_value(function, function->targets[at], at))
+            continue;
+        struct frame frame = frame_of(function);
+        evaluate_begin(&analysis->evaluator);
+        analysis->evaluator.symbolic = &frame;
+        struct size advance = evaluate(&analysis->evaluator, &frame, node_operand(unit, sum, 1), at);
+        analysis->evaluator.symbolic = NULL;
+        struct allocator summary = {.out = NO_ID, .old = NO_ID};
+        if (summarise(&analysis->code.types, &advance, false, &summary))
+            add_wrapper(analysis, function, &summary, "a pool");
+    }
+}
+
+void find_wrappers(struct allocs_analysis *analysis)
+{
+    struct code *code = &analysis->code;
+    VEC_EACH (function, &code->functions)
+        try_pool(analysis, *function);
+    id_vec pending = {0};
+    for (uint32_t id = 0; id < code->calls.count; id++)
+        vec_push(&pending, id);
+    for (uint32_t i = 0; i < pending.count; i++) {
+        const struct call *call = &code->calls.items[pending.items[i]];
+        if (!call->caller->wrapper && try_call(analysis, call->caller, call))
+            VEC_EACH (caller, &call->caller->callers)
+                vec_push(&pending, *caller);
+    }
+    vec_free(&pending);
+}

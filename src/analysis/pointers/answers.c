@@ -1,0 +1,175 @@
+/* Answers the net builder's questions, and finds the frames whose answers differ from the general ones. */
+#include "base/adjacency.h"
+#include "graph/link/identity.h"
+#include "analysis/pointers/frames.h"
+
+static int compare_position(const void *position, const void *site)
+{
+    uint32_t wanted = *(const uint32_t *)position;
+    uint32_t found = ((const struct site *)site)->position;
+    return (wanted > found) - (wanted < found);
+}
+
+static const struct site *site_at(const struct flow *flow, struct flow_point point)
+{
+    const struct frame *frame = point.frame == NO_ID ? NULL : &flow->frames.items[point.frame];
+    return frame && frame->site_count ? bsearch(&point.position, flow->sites.items + frame->first_site,
+                                                frame->site_count, sizeof(struct site), compare_position)
+                                      : NULL;
+}
+
+static const id_vec *subject_of(const struct flow *flow, struct flow_point point, enum question question)
+{
+    const struct site *site = site_at(flow, point);
+    return &flow->sets.sets.items[site && site->question == question ? site->subject : SET_UNKNOWN].locations;
+}
+
+uint32_t flow_general_frame(const struct flow *flow, definition_id definition)
+{
+    uint32_t frame = map_get(&flow->shared_frames, definition);
+    return frame != NO_ID && flow->frames.items[frame].is_open ? frame : NO_ID;
+}
+
+uint32_t flow_frame_definition(const struct flow *flow, uint32_t frame)
+{
+    return flow->frames.items[frame].definition;
+}
+
+uint64_t flow_frame_signature(const struct flow *flow, uint32_t frame)
+{
+    return frame == NO_ID || flow->frames.items[frame].is_open ? 0 : flow->frames.items[frame].signature;
+}
+
+const flow_target_vec *flow_targets(const struct flow *flow, struct flow_point point)
+{
+    const struct site *site = site_at(flow, point);
+    if (!site || !site->has_targets || site->is_unknown)
+        return NULL;
+    /* With nothing of its type in view, the call stays listed as unknown. */
+    bool has_no_candidates =
+        site->candidates != NO_ID && flow->reach->targets.sets.items[site->candidates].symbols.count == 0;
+    return has_no_candidates && flow->frames.items[point.frame].is_users ? NULL : &site->targets;
+}
+
+void flow_pools(const struct flow *flow, struct flow_point point, id_vec *pools)
+{
+    const struct site *site = site_at(flow, point);
+    VEC_EACH (location,
+              subject_of(flow, point, site && site->question == ASKS_STORE ? ASKS_STORE : ASKS_LOAD)) {
+        const struct flow_object *object = location_object(&flow->sets, *location);
+        if (*location == ANYWHERE || object->kind == OBJECT_EXCEPTION)
+            ids_add(pools, object->has_escaped ? POOL_ESCAPED : FIRST_OWN_POOL + *location);
+    }
+}
+
+bool flow_may_be_masked(const struct flow *flow, struct flow_point point)
+{
+    VEC_EACH (location, subject_of(flow, point, ASKS_MASK)) {
+        const struct flow_object *object = location_object(&flow->sets, *location);
+        if (*location == ANYWHERE
+                ? flow->has_stray_mask
+                : object->is_masked || (object->has_escaped && flow->sets.objects.items[ANYWHERE].is_masked))
+            return true;
+    }
+    return false;
+}
+
+bool flow_may_be_empty(const struct flow *flow, struct flow_point point)
+{
+    unit_id unit = flow->linkage->definitions.items[point.definition].unit;
+    uint32_t class = definition_decl(flow->linkage, point.definition)->subject;
+    bool is_ever_empty = flow->program->main == NO_ID ||
+                         !type_is_std_function(&flow->linkage->units[unit], class) ||
+                         map_get(&flow->empty_classes, class_identity(flow->linkage, unit, class)) != NO_ID;
+    VEC_EACH (location, subject_of(flow, point, ASKS_EMPTY))
+        if (*location == ANYWHERE ? is_ever_empty
+                                  : location_object(&flow->sets, *location)->kind == OBJECT_NO_TARGET)
+            return true;
+    return false;
+}
+
+/* A hash of what is known at a site, its callees' frames aside; 0 if that holds for any caller. */
+static uint64_t own_answers(const struct flow *flow, const struct site *site)
+{
+    struct flow_point point = {site->frame, flow->frames.items[site->frame].definition, site->position};
+    struct flow_point general = {NO_ID, point.definition, point.position};
+    uint64_t hash = 0;
+    if (site->question == ASKS_MASK)
+        return flow_may_be_masked(flow, point) != flow_may_be_masked(flow, general);
+    if (site->question == ASKS_EMPTY)
+        return flow_may_be_empty(flow, point) != flow_may_be_empty(flow, general);
+    if (site->question != ASKS_NOTHING) {
+        id_vec pools = {0};
+        flow_pools(flow, point, &pools);
+        hash = pools.count != 1 || pools.items[0] != POOL_ESCAPED;
+        VEC_EACH (pool, &pools)
+            hash += *pool == POOL_ESCAPED ? 2 * hash : identity_mix(0, *pool);
+        vec_free(&pools);
+    } else if (site->is_resumption) {
+        hash = !site->is_unknown;
+    } else if (site->candidates != NO_ID && flow_targets(flow, point)) {
+        const struct target_set *candidates = &flow->reach->targets.sets.items[site->candidates];
+        id_vec symbols = {0};
+        VEC_EACH (target, &site->targets)
+            vec_push(&symbols, target->symbol);
+        ids_sort_unique(&symbols);
+        hash = candidates->is_open || symbols.count < MAX(candidates->symbols.count, 1);
+        vec_free(&symbols);
+    }
+    return hash;
+}
+
+static void mark_special_callers(struct flow *flow)
+{
+    struct adjacency callers = {0};
+    id_vec pending = {0};
+    VEC_EACH (site, &flow->sites) {
+        struct frame *frame = &flow->frames.items[site->frame];
+        if (!frame->signature && own_answers(flow, site)) {
+            frame->signature = 1;
+            vec_push(&pending, site->frame);
+        }
+        VEC_EACH (target, &site->targets)
+            if (target->frame != NO_ID && !site->is_unknown && !flow->frames.items[target->frame].is_open)
+                adjacency_add(&callers, target->frame, site->frame);
+    }
+    adjacency_index(&callers, flow->frames.count);
+    while (pending.count) {
+        uint32_t callee = vec_pop(&pending);
+        ADJACENCY_EACH(caller, &callers, callee)
+        if (!flow->frames.items[*caller].signature) {
+            flow->frames.items[*caller].signature = 1;
+            vec_push(&pending, *caller);
+        }
+    }
+    adjacency_free(&callers);
+    vec_free(&pending);
+}
+
+static uint64_t site_signature(const struct flow *flow, const struct site *site)
+{
+    uint64_t hash = identity_mix(site->is_unknown + 1U, own_answers(flow, site));
+    for (uint32_t i = 0; i < site->targets.count && !site->is_unknown; i++) {
+        struct flow_target target = site->targets.items[i];
+        hash += identity_mix(identity_mix(0, target.symbol), flow_frame_signature(flow, target.frame));
+    }
+    return hash;
+}
+
+/* A copy comes after its parent. Until a frame's turn, its number stands for it, which cuts cycles. */
+void sign_frames(struct flow *flow)
+{
+    mark_special_callers(flow);
+    for (uint32_t id = 0; id < flow->frames.count; id++)
+        if (flow->frames.items[id].signature)
+            flow->frames.items[id].signature = identity_mix(2, id) | 1;
+    for (uint32_t id = flow->frames.count; id-- > 0;) {
+        struct frame *frame = &flow->frames.items[id];
+        if (!frame->signature || frame->parent == NO_ID)
+            continue;
+        uint64_t hash = identity_mix(3, frame->definition);
+        for (uint32_t i = 0; i < frame->site_count; i++)
+            hash = identity_mix(hash, site_signature(flow, &flow->sites.items[frame->first_site + i]));
+        frame->signature = hash | 1;
+    }
+}

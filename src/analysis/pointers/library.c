@@ -1,0 +1,349 @@
+/* What functions without a body do to the pointers that they are given, and which std::function is empty. */
+#include "base/demangle.h"
+#include "graph/link/identity.h"
+#include "analysis/pointers/frames.h"
+
+enum role {
+    ROLE_ORDINARY,
+    ROLE_ALLOCATES,
+    ROLE_IGNORES,
+    ROLE_COPIES,
+    ROLE_RETURNS_FIRST,
+    ROLE_CASTS,
+    ROLE_FINDS_PROMISE,
+    ROLE_LINKS_TREE,
+    ROLE_LINKS_LIST
+};
+
+/* In libstdc++, a tree node has a colour and three links, and a list node two links. */
+enum { LINK_BYTES = 32, INVOKER_OFFSET = 24, PROMISE_OFFSET = 16 };
+
+static enum role role_of(struct flow *flow, symbol_id symbol)
+{
+    static const struct {
+        const char *pattern;
+        enum role role;
+    } roles[] = {
+        {"operator new*", ROLE_ALLOCATES},
+        {"malloc", ROLE_ALLOCATES},
+        {"calloc", ROLE_ALLOCATES},
+        {"operator delete*", ROLE_IGNORES},
+        {"free", ROLE_IGNORES},
+        {"memcmp", ROLE_IGNORES},
+        {"__atomic_*_1", ROLE_IGNORES},
+        {"__atomic_*_4", ROLE_IGNORES},
+        {"__atomic_test_and_set", ROLE_IGNORES},
+        {"memcpy", ROLE_COPIES},
+        {"memmove", ROLE_COPIES},
+        {"memset", ROLE_RETURNS_FIRST},
+        {"launder", ROLE_RETURNS_FIRST},
+        {"assume_aligned", ROLE_RETURNS_FIRST},
+        {"__dynamic_cast", ROLE_CASTS},
+        {"coro_promise", ROLE_FINDS_PROMISE},
+        {"coro_destroy", ROLE_IGNORES},
+        {"coro_done", ROLE_IGNORES},
+        {"std::_Rb_tree_*", ROLE_LINKS_TREE},
+        {"std::__detail::_List_node_base::*", ROLE_LINKS_LIST},
+    };
+    if (map_get(&flow->library_roles, symbol) == NO_ID) {
+        g_autofree char *name = demangle_bare(symbol_name(flow->linkage, symbol));
+        const char *plain = g_str_has_prefix(name, "__builtin_") ? name + strlen("__builtin_") : name;
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(roles) && !g_pattern_match_simple(roles[i].pattern, plain))
+            i++;
+        map_set(&flow->library_roles, symbol, i < G_N_ELEMENTS(roles) ? roles[i].role : ROLE_ORDINARY);
+    }
+    return map_get(&flow->library_roles, symbol);
+}
+
+static uint32_t argument_pointee(const struct reader *reader, const struct site *site, uint32_t index)
+{
+    return type_pointee(reader->unit, call_argument(reader->unit, site->call, index)->type);
+}
+
+static bool is_raw(const struct unit *unit, type_id type)
+{
+    while (unit->types[type].kind == TYPE_ARRAY)
+        type = type_resolved_id(unit, unit->types[type].target);
+    return unit->types[type].kind == TYPE_VOID || unit->types[type].bits == 8;
+}
+
+static void link_nodes(struct flow *flow, const struct site *site, bool is_tree)
+{
+    uint32_t nodes = sets_new(&flow->sets);
+    for (uint32_t i = 0; i < site->argument_count; i++)
+        sets_copy(&flow->sets, site_argument(flow, site, i).set, nodes);
+    for (int32_t offset = is_tree ? 8 : 0; offset < (is_tree ? LINK_BYTES : LINK_BYTES / 2); offset += 8) {
+        sets_rule(&flow->sets, nodes, RULE_LOAD, nodes, offset);
+        sets_rule(&flow->sets, nodes, RULE_STORE, nodes, offset);
+    }
+    sets_copy(&flow->sets, nodes, site->result.set);
+}
+
+/* The arguments are a pointer, the promise's alignment, and whether the pointer is to the promise. */
+static int64_t promise_distance(const struct unit *unit, const struct gim_node *call)
+{
+    int64_t offset = MAX(node_integer(unit, call_argument(unit, call, 1)), PROMISE_OFFSET);
+    return node_integer(unit, call_argument(unit, call, 2)) ? -offset : offset;
+}
+
+static bool read_role(struct reader *reader, const struct site *site, enum role role)
+{
+    struct flow *flow = reader->flow;
+    uint32_t first = site_argument(flow, site, 0).set;
+    type_id pointee = argument_pointee(reader, site, 0);
+    const struct gim_node *hint = call_argument(reader->unit, site->call, 3);
+    switch (role) {
+    case ROLE_ORDINARY: return false;
+    case ROLE_IGNORES: return true;
+    case ROLE_ALLOCATES:
+        if (site->argument_count > 1 && argument_pointee(reader, site, 1) &&
+            is_raw(reader->unit, argument_pointee(reader, site, 1)))
+            sets_copy(reader->sets, site_argument(flow, site, 1).set, site->result.set);
+        sets_add(reader->sets, site->result.set,
+                 sets_location(reader->sets, sets_new_object(reader->sets, OBJECT_MEMORY, NO_ID), 0));
+        return true;
+    case ROLE_COPIES:
+        if (is_raw(reader->unit, pointee) || pointee != argument_pointee(reader, site, 1))
+            return false;
+        copy_object(reader, pointee, site_argument(flow, site, 1).set, first);
+        break;
+    case ROLE_RETURNS_FIRST: break;
+    case ROLE_FINDS_PROMISE:
+        first = sets_derive(reader->sets, first, RULE_SHIFT, promise_distance(reader->unit, site->call));
+        break;
+    case ROLE_CASTS:
+        first = sets_derive(reader->sets, first, RULE_SHIFT,
+                            hint->op == OP_INTEGER && !node_integer(reader->unit, hint) ? 0 : ANY_OFFSET);
+        break;
+    case ROLE_LINKS_TREE:
+    case ROLE_LINKS_LIST: link_nodes(flow, site, role == ROLE_LINKS_TREE); return true;
+    }
+    sets_copy(reader->sets, first, site->result.set);
+    return true;
+}
+
+/* A library stores into, or calls through, only an argument whose type lets it. */
+static bool library_may_keep(const struct reader *reader, const struct site *site, uint32_t callee,
+                             uint32_t index)
+{
+    const struct flow *flow = reader->flow;
+    const struct unit *unit = reader->unit;
+    type_id type = call_argument(unit, site->call, index)->type;
+    type_id pointee = argument_pointee(reader, site, index);
+    bool is_this = index == 0 && type_resolved(unit, unit->decls[callee].type)->kind == TYPE_METHOD;
+    if ((is_this && type_is_standard(unit, unit->decls[callee].subject)) ||
+        type_is_stream(flow->linkage, reader->unit_index, pointee))
+        return false;
+    const struct gim_type *object = type_resolved(unit, pointee ? pointee : type);
+    if (object->kind == TYPE_STRUCT && object->bits == 8)
+        return false;
+    bool is_untyped =
+        unit->types[type_pointee(unit, call_parameter_type(unit, site->call, index))].kind == TYPE_VOID;
+    return type_is_polymorphic(unit, pointee) || type_pointee(unit, pointee) ||
+           (is_untyped && (is_raw(unit, pointee) || has_parts(unit, pointee))) ||
+           type_carries(flow->carriers, flow->linkage, reader->unit_index, type);
+}
+
+static uint32_t stream_arguments(struct reader *reader, const struct site *site)
+{
+    uint32_t streams = sets_new(reader->sets);
+    for (uint32_t i = 0; i < site->argument_count; i++)
+        if (type_is_stream(reader->flow->linkage, reader->unit_index, argument_pointee(reader, site, i)))
+            sets_copy(reader->sets, site_argument(reader->flow, site, i).set, streams);
+    return streams;
+}
+
+static void ask(struct site *site, enum question question, uint32_t subject)
+{
+    site->question = question;
+    site->subject = subject;
+}
+
+static uint32_t invoker_of_this(struct reader *reader)
+{
+    const struct flow *flow = reader->flow;
+    uint32_t function = flow->linkage->definitions.items[flow->frames.items[reader->frame].definition].decl;
+    const struct gim_node *self =
+        node_operand(reader->unit, function_part(reader->unit, function, FUNCTION_PARAMETERS), 0);
+    if (!type_is_std_function(reader->unit, reader->unit->decls[function].subject))
+        return SET_UNKNOWN;
+    uint32_t held = sets_new(reader->sets);
+    sets_rule(reader->sets, read_operand(reader, self).set, RULE_LOAD, held, INVOKER_OFFSET);
+    sets_rule(reader->sets, read_operand(reader, self).set, RULE_LOAD, held, CELL_MOVED_FROM);
+    return held;
+}
+
+/* True if the clause says all that happens to the call's arguments and result. */
+static bool read_clause(struct reader *reader, uint32_t id, const struct model_clause *clause)
+{
+    struct flow *flow = reader->flow;
+    struct site *site = &flow->sites.items[id];
+    const struct gim_node *argument = call_argument(reader->unit, site->call, clause->number);
+    uint32_t given = site_argument(flow, site, clause->number).set;
+    switch (clause->action) {
+    case ACTION_THROW_IF_MASKED: ask(site, ASKS_MASK, stream_arguments(reader, site)); return false;
+    case ACTION_THROW_IF_EMPTY: ask(site, ASKS_EMPTY, invoker_of_this(reader)); return true;
+    case ACTION_SET_MASK:
+        if (argument->op != OP_INTEGER || node_integer(reader->unit, argument))
+            sets_rule(reader->sets, site_argument(flow, site, 0).set, RULE_NOTIFY, id, NOTICE_MASK);
+        return false;
+    case ACTION_CAPTURE:
+    case ACTION_MAKE:
+        ask(site, ASKS_STORE,
+            sets_of(reader->sets, sets_new_object(reader->sets, OBJECT_EXCEPTION, NO_ID), 0));
+        sets_rule(reader->sets, site->result.set, RULE_STORE, site->subject, 0);
+        return false;
+    case ACTION_RETHROW: ask(site, ASKS_LOAD, sets_derive(reader->sets, given, RULE_LOAD, 0)); return true;
+    case ACTION_THREAD_OBJECT:
+        /* The object is in the std::unique_ptr that follows `this`. */
+        if (!type_is_standard(reader->unit, argument_pointee(reader, site, 1)))
+            return false;
+        call_virtual(flow, id, sets_derive(reader->sets, site_argument(flow, site, 1).set, RULE_LOAD, 0),
+                     clause->number);
+        site->argument_count = 0;
+        return true;
+    case ACTION_CALL_OBJECT: {
+        symbol_id symbol = targets_call_operator(&flow->reach->targets, reader->unit_index,
+                                                argument_pointee(reader, site, clause->number));
+        if (symbol == NO_ID)
+            return false;
+        site->argument_count = 0;
+        site->has_targets = true;
+        call_symbol(flow, id, symbol, given);
+        return true;
+    }
+    case ACTION_AT_EXIT:
+        /* The compiler registers a destructor, its object and the shared library. */
+        if (site->argument_count != 3)
+            return false;
+        site->first_argument++;
+        site->argument_count = 1;
+        site->has_targets = true;
+        sets_rule(reader->sets, given, RULE_NOTIFY, id, NOTICE_CALLEE);
+        return true;
+    case ACTION_RESUME:
+        /* A coroutine's frame starts with the function that resumes it. */
+        site->has_targets = site->is_resumption = true;
+        sets_rule(reader->sets, sets_derive(reader->sets, given, RULE_LOAD, 0), RULE_NOTIFY, id,
+                  NOTICE_CALLEE);
+        return true;
+    default: return false;
+    }
+}
+
+void read_bodiless_call(struct reader *reader, uint32_t id, uint32_t callee)
+{
+    struct flow *flow = reader->flow;
+    const struct site *site = &flow->sites.items[id];
+    symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, callee);
+    const struct model *model = model_find(flow->models, flow->linkage, symbol);
+    bool is_done = read_role(reader, site, role_of(flow, symbol));
+    for (uint32_t i = 0; model && i < model->clauses.count; i++)
+        is_done |= read_clause(reader, id, &model->clauses.items[i]);
+    if (is_done)
+        return;
+    if (!decl_is_system(reader->unit, &reader->unit->decls[callee])) {
+        lose_call(flow, id);
+        return;
+    }
+    for (uint32_t i = 0; i < site->argument_count; i++)
+        if (library_may_keep(reader, site, callee, i))
+            sets_copy(reader->sets, site_argument(flow, site, i).set, SET_ESCAPE);
+    uint32_t returned = type_pointee(reader->unit, type_resolved(reader->unit, site->call->type)->target);
+    if (site->argument_count && type_is_stream(flow->linkage, reader->unit_index, returned) &&
+        type_is_stream(flow->linkage, reader->unit_index, argument_pointee(reader, site, 0)))
+        sets_copy(reader->sets, site_argument(flow, site, 0).set, site->result.set);
+    else if (site->question != ASKS_STORE)
+        lose_result(flow, id);
+}
+
+/* A plain class may be the base of one that carries, so a pointer that goes into a container is lost. */
+void read_plain_call(struct reader *reader, uint32_t id)
+{
+    const struct unit *unit = reader->unit;
+    const struct site *site = &reader->flow->sites.items[id];
+    for (uint32_t i = 0; i < site->argument_count; i++) {
+        type_id pointee = argument_pointee(reader, site, i);
+        uint32_t given = site_argument(reader->flow, site, i).set;
+        if (type_pointee(unit, pointee))
+            sets_rule(reader->sets, given, RULE_LOAD, SET_ESCAPE, 0);
+        else if (type_resolved(unit, call_parameter_type(unit, site->call, i))->kind == TYPE_POINTER &&
+                 unit->types[pointee].kind == TYPE_STRUCT && !type_is_standard(unit, pointee))
+            sets_copy(reader->sets, given, SET_ESCAPE);
+    }
+    lose_result(reader->flow, id);
+}
+
+static void note_empty_class(struct flow *flow, const struct site *site)
+{
+    unit_id unit_index = frame_unit(flow, site->frame);
+    const struct unit *unit = &flow->linkage->units[unit_index];
+    map_add(
+        &flow->empty_classes,
+        class_identity(flow->linkage, unit_index, type_pointee(unit, call_parameter_type(unit, site->call, 0))));
+}
+
+/* A move constructor or a move assignment. */
+static bool is_move(const struct unit *unit, const struct gim_decl *function)
+{
+    const char *parameters = strrchr(unit_string(unit, function->link_name), 'E');
+    return parameters && g_str_has_prefix(parameters, "EOS");
+}
+
+/* The library also moves a container's elements around, but leaves none of them empty. */
+void move_std_function(struct flow *flow, uint32_t id, uint32_t location)
+{
+    const struct site *site = &flow->sites.items[id];
+    const struct frame *frame = &flow->frames.items[site->frame];
+    bool is_deliberate = frame->is_users && !is_move(definition_unit(flow->linkage, frame->definition),
+                                                     definition_decl(flow->linkage, frame->definition));
+    if (is_deliberate || location_object(&flow->sets, location)->is_users_variable)
+        sets_copy(&flow->sets, flow->no_target, sets_cell(&flow->sets, location, CELL_MOVED_FROM));
+    if (is_deliberate && location == ANYWHERE)
+        note_empty_class(flow, site);
+}
+
+int manager_operation(const struct flow *flow, const struct site *site)
+{
+    const struct unit *unit = &flow->linkage->units[frame_unit(flow, site->frame)];
+    const struct gim_node *operation = call_argument(unit, site->call, 2);
+    if (strcmp(unit_string(unit, type_resolved(unit, operation->type)->link_name),
+               "St18_Manager_operation") != 0)
+        return -1;
+    return operation->op == OP_INTEGER ? (int)node_integer(unit, operation)
+                                       : flow->frames.items[site->frame].operation;
+}
+
+void empty_std_function(struct flow *flow, uint32_t site)
+{
+    note_empty_class(flow, &flow->sites.items[site]);
+    sets_rule(&flow->sets, site_argument(flow, &flow->sites.items[site], 0).set, RULE_STORE, flow->no_target,
+              INVOKER_OFFSET);
+}
+
+/* Every constructor first sets the invoker to null, so those that leave it so are told by their parameters.
+ * Being moved from is kept in a cell of its own, or it would flow on to the object that is moved to. */
+void read_std_function_call(struct reader *reader, uint32_t id, uint32_t callee)
+{
+    const struct unit *unit = reader->unit;
+    struct flow *flow = reader->flow;
+    const struct site *site = &flow->sites.items[id];
+    if (!site->argument_count ||
+        !type_is_std_function(unit, type_pointee(unit, call_parameter_type(unit, site->call, 0))) ||
+        !decl_is_system(unit, &unit->decls[callee]))
+        return;
+    const char *name = unit_string(unit, unit->decls[callee].name);
+    bool is_constructor = unit->decls[callee].flags & DECL_IS_CONSTRUCTOR;
+    uint32_t source = site->argument_count > 1 ? call_parameter_type(unit, site->call, 1) : 0;
+    if (!is_constructor && strcmp(name, "operator=") != 0)
+        return;
+    if (source ? type_resolved(unit, source)->kind == TYPE_NULLPTR
+               : !flow->frames.items[reader->frame].is_overwritten)
+        empty_std_function(flow, id);
+    else if (is_move(unit, &unit->decls[callee]))
+        sets_rule(reader->sets, site_argument(flow, site, 1).set, RULE_NOTIFY, id, NOTICE_MOVED);
+    else if (is_constructor && reach_function_pointee(unit, type_pointee(unit, source)))
+        sets_rule(reader->sets, sets_derive(reader->sets, site_argument(flow, site, 1).set, RULE_LOAD, 0),
+                  RULE_NOTIFY, id, NOTICE_NULL);
+}

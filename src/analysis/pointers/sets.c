@@ -1,0 +1,199 @@
+#include "analysis/pointers/sets.h"
+
+/* What a full set cannot take escapes. Functions get more room, since tables of them are long. */
+enum { MOST_ADDRESSES = 32, MOST_FUNCTIONS = 1024, CELL_FLAGS = CELL_VTABLE | CELL_MOVED_FROM };
+
+uint32_t sets_new(struct flow_sets *sets)
+{
+    vec_push(&sets->sets, (struct flow_set){.first_rule = NO_ID});
+    return sets->sets.count - 1;
+}
+
+uint32_t sets_new_object(struct flow_sets *sets, enum object_kind kind, uint32_t symbol)
+{
+    vec_push(&sets->objects, (struct flow_object){.kind = kind, .symbol = symbol, .first_cell = NO_ID});
+    return sets->objects.count - 1;
+}
+
+uint32_t sets_location(struct flow_sets *sets, uint32_t object, int64_t offset)
+{
+    struct pointee location = {object, offset < 0 || offset > ANY_OFFSET ? ANY_OFFSET : (int32_t)offset};
+    if (object == ANYWHERE)
+        return ANYWHERE;
+    uint64_t key = map_pair(object, (uint32_t)location.offset);
+    uint32_t id = map_get(&sets->location_ids, key);
+    if (id == NO_ID) {
+        map_set(&sets->location_ids, key, id = sets->locations.count);
+        vec_push(&sets->locations, location);
+    }
+    return id;
+}
+
+uint32_t sets_of(struct flow_sets *sets, uint32_t object, int64_t offset)
+{
+    uint32_t set = sets_new(sets);
+    sets_add(sets, set, sets_location(sets, object, offset));
+    return set;
+}
+
+static void escape(struct flow_sets *sets, uint32_t location)
+{
+    struct flow_object *object = location_object(sets, location);
+    if (!object->has_escaped) {
+        object->has_escaped = true;
+        vec_push(&sets->escaping, sets->locations.items[location].object);
+    }
+}
+
+void sets_add(struct flow_sets *sets, uint32_t set, uint32_t location)
+{
+    if (set == SET_ESCAPE || set == SET_UNKNOWN)
+        escape(sets, location);
+    struct flow_set *to = &sets->sets.items[set];
+    if (set <= SET_ESCAPE || (to->has_anywhere && location_object(sets, location)->has_escaped) ||
+        ids_contain(&to->locations, location))
+        return;
+    bool is_memory = location_object(sets, location)->kind == OBJECT_MEMORY;
+    if (location != ANYWHERE && to->locations.count >= (is_memory ? MOST_ADDRESSES : MOST_FUNCTIONS)) {
+        escape(sets, location);
+        sets_add(sets, set, ANYWHERE);
+        return;
+    }
+    if (to->done == to->locations.count)
+        vec_push(&sets->changed, set);
+    vec_push(&to->locations, location);
+    to->has_anywhere |= location == ANYWHERE;
+}
+
+/* Code out of view can read and write a cell, but cannot change the class of a living object. */
+static void expose_cell(struct flow_sets *sets, struct flow_cell cell)
+{
+    if (cell.offset & CELL_VTABLE) {
+        sets_copy(sets, sets->stray_vtables, cell.set);
+    } else {
+        sets_copy(sets, cell.set, SET_ESCAPE);
+        sets_add(sets, cell.set, ANYWHERE);
+    }
+}
+
+uint32_t sets_cell(struct flow_sets *sets, uint32_t location, int32_t offset)
+{
+    struct pointee at = sets->locations.items[location];
+    if (location_object(sets, location)->kind != OBJECT_MEMORY)
+        return SET_NOTHING;
+    if (location == ANYWHERE || at.offset + (offset & ~CELL_FLAGS) >= ANY_OFFSET) {
+        escape(sets, location);
+        return SET_UNKNOWN;
+    }
+    uint64_t key = map_pair(at.object, (uint32_t)(at.offset + offset));
+    uint32_t id = map_get(&sets->cell_ids, key);
+    if (id != NO_ID)
+        return id;
+    struct flow_object *object = &sets->objects.items[at.object];
+    struct flow_cell cell = {sets_new(sets), object->first_cell, at.offset + offset};
+    object->first_cell = sets->cells.count;
+    vec_push(&sets->cells, cell);
+    map_set(&sets->cell_ids, key, cell.set);
+    if (object->has_escaped)
+        expose_cell(sets, cell);
+    return cell.set;
+}
+
+static void shift(struct flow_sets *sets, struct flow_rule rule, uint32_t location)
+{
+    struct pointee at = sets->locations.items[location];
+    if (location_object(sets, location)->kind != OBJECT_MEMORY || at.offset == ANY_OFFSET)
+        sets_add(sets, rule.other, location);
+    else if (at.offset + rule.offset >= 0)
+        sets_add(sets, rule.other, sets_location(sets, at.object, at.offset + rule.offset));
+}
+
+static void apply(struct flow_sets *sets, struct flow_rule rule, uint32_t location)
+{
+    switch (rule.kind) {
+    case RULE_COPY: sets_add(sets, rule.other, location); break;
+    case RULE_SHIFT: shift(sets, rule, location); break;
+    case RULE_LOAD: sets_copy(sets, sets_cell(sets, location, rule.offset), rule.other); break;
+    case RULE_STORE: {
+        uint32_t cell = sets_cell(sets, location, rule.offset);
+        sets_copy(sets, rule.other,
+                  cell == SET_UNKNOWN && (rule.offset & CELL_VTABLE) ? sets->stray_vtables : cell);
+        break;
+    }
+    case RULE_NOTIFY: sets->notify(sets->context, rule, location); break;
+    }
+}
+
+void sets_rule(struct flow_sets *sets, uint32_t set, enum rule_kind kind, uint32_t other, int64_t offset)
+{
+    if (set == SET_NOTHING || (kind != RULE_NOTIFY && other == SET_NOTHING) ||
+        (kind == RULE_COPY && set == other))
+        return;
+    struct flow_rule rule = {kind, other, (int32_t)offset, sets->sets.items[set].first_rule};
+    if (set != SET_UNKNOWN) {
+        sets->sets.items[set].first_rule = sets->rules.count;
+        vec_push(&sets->rules, rule);
+    }
+    for (uint32_t i = 0; i < sets->sets.items[set].done; i++)
+        apply(sets, rule, sets->sets.items[set].locations.items[i]);
+}
+
+uint32_t sets_derive(struct flow_sets *sets, uint32_t set, enum rule_kind kind, int64_t offset)
+{
+    if (set <= SET_UNKNOWN || (kind == RULE_SHIFT && offset == 0))
+        return set;
+    uint32_t derived = sets_new(sets);
+    sets_rule(sets, set, kind, derived, offset);
+    return derived;
+}
+
+static void propagate(struct flow_sets *sets, uint32_t id)
+{
+    while (sets->sets.items[id].done < sets->sets.items[id].locations.count) {
+        struct flow_set *set = &sets->sets.items[id];
+        uint32_t location = set->locations.items[set->done++];
+        for (uint32_t rule = set->first_rule; rule != NO_ID; rule = sets->rules.items[rule].next)
+            apply(sets, sets->rules.items[rule], location);
+    }
+}
+
+void sets_solve(struct flow_sets *sets)
+{
+    while (sets->changed.count || sets->escaping.count) {
+        if (sets->changed.count) {
+            propagate(sets, vec_pop(&sets->changed));
+            continue;
+        }
+        struct flow_object object = sets->objects.items[vec_pop(&sets->escaping)];
+        if (object.kind == OBJECT_FUNCTION)
+            sets->escape_function(sets->context, object.symbol);
+        for (uint32_t cell = object.first_cell; cell != NO_ID; cell = sets->cells.items[cell].next)
+            expose_cell(sets, sets->cells.items[cell]);
+    }
+}
+
+void sets_init(struct flow_sets *sets)
+{
+    vec_push(&sets->objects, (struct flow_object){.symbol = NO_ID, .first_cell = NO_ID, .has_escaped = true});
+    vec_push(&sets->locations, (struct pointee){ANYWHERE, 0});
+    while (sets_new(sets) < SET_ESCAPE)
+        continue;
+    vec_push(&sets->sets.items[SET_UNKNOWN].locations, ANYWHERE);
+    sets->sets.items[SET_UNKNOWN].done = 1;
+    sets->stray_vtables = sets_new(sets);
+}
+
+void sets_free(struct flow_sets *sets)
+{
+    VEC_EACH (set, &sets->sets)
+        vec_free(&set->locations);
+    vec_free(&sets->objects);
+    vec_free(&sets->locations);
+    vec_free(&sets->sets);
+    vec_free(&sets->rules);
+    vec_free(&sets->cells);
+    vec_free(&sets->changed);
+    vec_free(&sets->escaping);
+    map_free(&sets->location_ids);
+    map_free(&sets->cell_ids);
+}

@@ -1,0 +1,562 @@
+/* Turns a function's assignments, and a global's initialiser, into rules. The order of statements is ignored.
+ */
+#include "graph/calls/construction.h"
+#include "analysis/pointers/frames.h"
+
+enum { POINTER_BYTES = 8, LONGEST_RAW_STORAGE = 256, DEEPEST_OFFSET = 6 };
+
+/* `offset` bytes from what a set holds. */
+struct address {
+    uint32_t set;
+    int64_t offset;
+};
+
+static uint32_t value_of(struct reader *reader, const struct gim_node *node);
+
+static bool is_pointer(const struct unit *unit, type_id type)
+{
+    uint16_t kind = type_resolved(unit, type)->kind;
+    return kind == TYPE_POINTER || kind == TYPE_REFERENCE;
+}
+
+bool has_parts(const struct unit *unit, type_id type)
+{
+    uint16_t kind = type_resolved(unit, type)->kind;
+    return kind == TYPE_STRUCT || kind == TYPE_UNION || kind == TYPE_ARRAY;
+}
+
+static bool is_vtable_pointer(const struct unit *unit, const struct gim_member *member)
+{
+    return (member->flags & MEMBER_IS_ARTIFICIAL) &&
+           g_str_has_prefix(unit_string(unit, member->name), "_vptr");
+}
+
+static uint32_t new_variable(struct reader *reader, enum object_kind kind, symbol_id symbol)
+{
+    uint32_t object = sets_new_object(reader->sets, kind, symbol);
+    reader->sets->objects.items[object].is_users_variable = reader->is_users;
+    return sets_of(reader->sets, object, 0);
+}
+
+static uint32_t global_address(struct reader *reader, uint32_t id)
+{
+    struct flow *flow = reader->flow;
+    const struct gim_decl *decl = &reader->unit->decls[id];
+    symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, id);
+    uint32_t set = map_get(&flow->globals, symbol);
+    if (set != NO_ID)
+        return set;
+    bool is_function = decl->kind == DECL_FUNCTION;
+    if (!is_function && !type_carries(flow->carriers, flow->linkage, reader->unit_index, decl->type))
+        set = SET_UNKNOWN;
+    else
+        set = new_variable(reader, is_function ? OBJECT_FUNCTION : OBJECT_MEMORY, symbol);
+    map_set(&flow->globals, symbol, set);
+    if (!is_function)
+        vec_push(&flow->unread_globals, symbol);
+    return set;
+}
+
+static bool is_register(const struct reader *reader, const struct gim_node *node)
+{
+    const struct gim_decl *decl = &reader->unit->decls[node->op == OP_DECL ? node->ref : 0];
+    bool is_automatic = decl->kind == DECL_LOCAL || decl->kind == DECL_PARAMETER ||
+                        decl->kind == DECL_TEMPORARY || decl->kind == DECL_RETURNED;
+    return is_automatic && !(decl->flags & DECL_IS_ADDRESSED) && !has_parts(reader->unit, decl->type);
+}
+
+/* A register's value, or another variable's address. */
+static uint32_t variable(struct reader *reader, const struct gim_node *node)
+{
+    struct flow *flow = reader->flow;
+    const struct gim_decl *decl = &reader->unit->decls[node->ref];
+    uint32_t set = map_get(&flow->variables, map_pair(reader->frame, node->ref));
+    if (set != NO_ID)
+        return set;
+    if (decl->kind == DECL_RETURNED && (decl->flags & DECL_IS_BY_REFERENCE) && is_register(reader, node))
+        set = flow->frames.items[reader->frame].result;
+    else if (is_register(reader, node))
+        set = sets_new(reader->sets);
+    else if (reader->is_users && !type_carries(flow->carriers, flow->linkage, reader->unit_index, decl->type))
+        set = SET_UNKNOWN;
+    else
+        set = new_variable(reader, OBJECT_MEMORY, NO_ID);
+    map_set(&flow->variables, map_pair(reader->frame, node->ref), set);
+    return set;
+}
+
+static void write_object(struct reader *reader, struct address to, type_id type,
+                         const struct gim_node *value);
+
+static struct address address_of_decl(struct reader *reader, const struct gim_node *node)
+{
+    const struct gim_decl *decl = &reader->unit->decls[node->ref];
+    if (decl->kind == DECL_GLOBAL || decl->kind == DECL_FUNCTION)
+        return (struct address){global_address(reader, node->ref), 0};
+    if (decl->kind == DECL_CONSTANT) {
+        struct address constant = {
+            sets_of(reader->sets, sets_new_object(reader->sets, OBJECT_MEMORY, NO_ID), 0), 0};
+        write_object(reader, constant, decl->type, &reader->unit->nodes[decl->value]);
+        return constant;
+    }
+    bool is_variable = decl->kind != DECL_LABEL && decl->kind != DECL_SYNONYM && reader->frame != NO_ID;
+    return (struct address){is_variable && !is_register(reader, node) ? variable(reader, node) : SET_UNKNOWN,
+                            0};
+}
+
+static struct address address_of(struct reader *reader, const struct gim_node *node)
+{
+    const struct unit *unit = reader->unit;
+    const struct gim_node *whole = node_operand(unit, node, 0);
+    const struct gim_node *second = node_operand(unit, node, 1);
+    bool is_at_start = second->op == OP_INTEGER && node_integer(unit, second) == 0;
+    if (node->op == OP_DECL)
+        return address_of_decl(reader, node);
+    if (node->op == OP_MEMORY)
+        return (struct address){value_of(reader, whole),
+                                is_at_start && node->operand_count == 2 ? 0 : ANY_OFFSET};
+    if (op_table[node->op].role != ROLE_STORAGE)
+        return (struct address){SET_UNKNOWN, 0};
+    struct address address = address_of(reader, whole);
+    bool is_byte = type_resolved(unit, node->type)->bits == 8;
+    if (node->op == OP_FIELD)
+        address.offset += unit->members[node->ref].offset / 8;
+    else if (node->op == OP_INDEX ? is_byte && !is_at_start : node->op != OP_VIEW)
+        address.offset = ANY_OFFSET;
+    address.offset = address.offset < 0 ? ANY_OFFSET : MIN(address.offset, ANY_OFFSET);
+    return address;
+}
+
+static uint32_t address_value(struct reader *reader, struct address address)
+{
+    return sets_derive(reader->sets, address.set, RULE_SHIFT, address.offset);
+}
+
+enum stride {
+    STRIDE_UNKNOWN,
+    STRIDE_ELEMENTS,
+    STRIDE_MEMBER_DELTA, /* the adjustment of `this` that a pointer to member function holds */
+    STRIDE_MEMBER_SLOT,  /* its vtable slot */
+};
+
+static enum stride stride_of(const struct reader *reader, const struct gim_node *node, unsigned depth)
+{
+    const struct unit *unit = reader->unit;
+    if (node->op == OP_MULTIPLY)
+        return STRIDE_ELEMENTS;
+    if (node->op == OP_FIELD) {
+        const char *name = unit_string(unit, unit->members[node->ref].name);
+        return strcmp(name, "__delta") == 0 ? STRIDE_MEMBER_DELTA
+               : strcmp(name, "__pfn") == 0 ? STRIDE_MEMBER_SLOT
+                                            : STRIDE_UNKNOWN;
+    }
+    uint32_t assigned = node->op == OP_DECL ? map_get(&reader->assignments, node->ref) : NO_ID;
+    if (assigned != NO_ID && depth < DEEPEST_OFFSET)
+        return stride_of(reader, &unit->nodes[assigned], depth + 1);
+    bool keeps =
+        node->op == OP_CONVERT || node->op == OP_NEGATE ||
+        ((node->op == OP_ADD || node->op == OP_SUBTRACT) && node_operand(unit, node, 1)->op == OP_INTEGER);
+    return keeps ? stride_of(reader, node_operand(unit, node, 0), depth) : STRIDE_UNKNOWN;
+}
+
+static bool has_offset_base(const struct unit *unit, uint32_t class)
+{
+    const struct gim_type *type = type_resolved(unit, class);
+    for (uint32_t m = type->first_member; m < type->first_member + type->member_count; m++)
+        if (unit->members[m].kind == MEMBER_BASE &&
+            (unit->members[m].offset || has_offset_base(unit, unit->members[m].type)))
+            return true;
+    return false;
+}
+
+static uint32_t pointer_sum(struct reader *reader, const struct gim_node *node)
+{
+    const struct unit *unit = reader->unit;
+    uint32_t base = value_of(reader, node_operand(unit, node, 0));
+    const struct gim_node *addend = node_operand(unit, node, 1);
+    type_id pointee = type_pointee(unit, node->type);
+    int64_t size = (int64_t)(unit->types[pointee].bits / 8);
+    bool is_sized = size > 1 && size < ANY_OFFSET;
+    if (addend->op != OP_INTEGER) {
+        enum stride stride = stride_of(reader, addend, 0);
+        if (stride == STRIDE_MEMBER_SLOT)
+            return SET_NOTHING;
+        bool stays = stride == STRIDE_ELEMENTS
+                         ? is_sized
+                         : stride == STRIDE_MEMBER_DELTA && !has_offset_base(unit, pointee);
+        return sets_derive(reader->sets, base, RULE_SHIFT, stays ? 0 : ANY_OFFSET);
+    }
+    int64_t bytes = CLAMP(node_integer(unit, addend), -ANY_OFFSET, ANY_OFFSET);
+    if (is_sized && bytes == size)
+        return base;
+    /* A step through an array looks like a cast between a class and its base. */
+    uint32_t sum = sets_derive(reader->sets, base, RULE_SHIFT, bytes);
+    if (bytes < 0 || !is_sized || bytes % size == 0)
+        sets_copy(reader->sets, base, sum);
+    return sum;
+}
+
+static int64_t constant_offset(const struct unit *unit, const struct gim_node *node)
+{
+    if (node->op == OP_DECL || !node->operand_count)
+        return 0;
+    int64_t scale = node->op == OP_INDEX ? POINTER_BYTES : 1;
+    return constant_offset(unit, node_operand(unit, node, 0)) +
+           scale * node_integer(unit, node_operand(unit, node, 1));
+}
+
+static uint32_t vtable_value(struct reader *reader, const struct gim_node *node, uint32_t vtable)
+{
+    struct flow *flow = reader->flow;
+    symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, vtable);
+    uint64_t key = map_pair(1, symbol);
+    if (map_get(&flow->globals, key) == NO_ID)
+        map_set(&flow->globals, key, sets_new_object(reader->sets, OBJECT_VTABLE, symbol));
+    return sets_of(reader->sets, map_get(&flow->globals, key), constant_offset(reader->unit, node));
+}
+
+static void lose_operands(struct reader *reader, const struct gim_node *node)
+{
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        sets_copy(reader->sets, read_operand(reader, node_operand(reader->unit, node, i)).set, SET_ESCAPE);
+}
+
+static uint32_t value_of(struct reader *reader, const struct gim_node *node)
+{
+    const struct unit *unit = reader->unit;
+    const struct gim_node *first = node_operand(unit, node, 0);
+    if (node->op == OP_INTEGER) {
+        bool is_null_function = reader->is_users && reach_function_pointee(unit, node->type);
+        return node_integer(unit, node) ? SET_UNKNOWN
+               : is_null_function       ? reader->flow->no_target
+                                        : SET_NOTHING;
+    }
+    if (!is_pointer(unit, node->type))
+        return type_resolved(unit, node->type)->kind == TYPE_NULLPTR ? SET_NOTHING : SET_UNKNOWN;
+    uint32_t named = node_addressed_decl(unit, node);
+    if (g_str_has_prefix(unit_string(unit, unit->decls[named].link_name), "_ZTV"))
+        return vtable_value(reader, node, named);
+    if (g_str_has_prefix(unit_string(unit, unit->decls[named].link_name), "_ZT") &&
+        unit->decls[named].kind == DECL_GLOBAL)
+        return SET_UNKNOWN;
+    if (node->op == OP_FIELD && is_vtable_pointer(unit, &unit->members[node->ref]))
+        return SET_NOTHING;
+    if (reader->frame != NO_ID && is_register(reader, node))
+        return variable(reader, node);
+    if (node->op == OP_DECL || op_table[node->op].role == ROLE_STORAGE) {
+        struct address address = address_of(reader, node);
+        return sets_derive(reader->sets, address.set, RULE_LOAD, address.offset);
+    }
+    switch (node->op) {
+    case OP_ADDRESS: return address_value(reader, address_of(reader, first));
+    case OP_CONVERT:
+    case OP_PAREN: return value_of(reader, first);
+    case OP_POINTER_ADD: return pointer_sum(reader, node);
+    case OP_SELECT:
+    case OP_MIN:
+    case OP_MAX: {
+        uint32_t either = sets_new(reader->sets);
+        for (uint32_t i = node->op == OP_SELECT; i < node->operand_count; i++)
+            sets_copy(reader->sets, value_of(reader, node_operand(unit, node, i)), either);
+        return either;
+    }
+    default: lose_operands(reader, node); return SET_UNKNOWN;
+    }
+}
+
+static void copy_cell(struct reader *reader, struct address from, struct address to, int64_t offset,
+                      int32_t flags)
+{
+    uint32_t value =
+        sets_derive(reader->sets, from.set, RULE_LOAD, MIN(from.offset + offset, ANY_OFFSET) | flags);
+    sets_rule(reader->sets, to.set, RULE_STORE, value, MIN(to.offset + offset, ANY_OFFSET) | flags);
+}
+
+static void copy_part(struct reader *reader, uint32_t id, struct address from, struct address to,
+                      int64_t offset, bool is_standard)
+{
+    const struct unit *unit = reader->unit;
+    const struct gim_type *type = type_resolved(unit, id);
+    if (is_pointer(unit, id)) {
+        copy_cell(reader, from, to, offset, 0);
+    } else if (type->kind == TYPE_ARRAY && type_resolved(unit, type->target)->bits == 8) {
+        /* The library keeps objects in arrays of bytes. */
+        int64_t size = is_standard ? (int64_t)MIN(type->bits / 8, LONGEST_RAW_STORAGE) : 0;
+        for (int64_t at = 0; at + POINTER_BYTES <= size; at += POINTER_BYTES)
+            copy_cell(reader, from, to, offset + at, 0);
+    } else if (type->kind == TYPE_ARRAY) {
+        copy_part(reader, type->target, from, to, offset, is_standard);
+    } else if (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION) {
+        for (uint32_t m = type->first_member; m < type->first_member + type->member_count; m++) {
+            const struct gim_member *member = &unit->members[m];
+            if (member->kind == MEMBER_FIELD && is_vtable_pointer(unit, member))
+                copy_cell(reader, from, to, offset + member->offset / 8, CELL_VTABLE);
+            else if (member->kind == MEMBER_FIELD)
+                copy_part(reader, member->type, from, to, offset + member->offset / 8,
+                          is_standard || type->kind == TYPE_UNION || type_is_standard(unit, id));
+        }
+    }
+}
+
+void copy_object(struct reader *reader, type_id type, uint32_t from, uint32_t to)
+{
+    if (from != SET_NOTHING && to != SET_NOTHING && (from != SET_UNKNOWN || to != SET_UNKNOWN))
+        copy_part(reader, type, (struct address){from, 0}, (struct address){to, 0}, 0, false);
+}
+
+static void write_elements(struct reader *reader, struct address to, type_id type,
+                           const struct gim_node *aggregate)
+{
+    const struct unit *unit = reader->unit;
+    for (uint32_t i = 0; i < aggregate->operand_count; i++) {
+        const struct gim_node *element = node_operand(unit, aggregate, i);
+        const struct gim_node *value = node_operand(unit, element, 0);
+        const struct gim_member *field = &unit->members[element->ref];
+        struct address part = {to.set, MIN(to.offset + field->offset / 8, ANY_OFFSET)};
+        if (is_vtable_pointer(unit, field))
+            sets_rule(reader->sets, part.set, RULE_STORE, value_of(reader, value), part.offset | CELL_VTABLE);
+        else
+            write_object(reader, part, element->ref ? field->type : type_resolved(unit, type)->target, value);
+    }
+}
+
+/* A pointer that becomes an integer can come back as any pointer. A member function's is only tested. */
+static void lose_converted(struct reader *reader, const struct gim_node *value)
+{
+    const struct unit *unit = reader->unit;
+    const struct gim_node *source = node_operand(unit, value, 0);
+    bool converts = value->op == OP_CONVERT || value->op == OP_VIEW || value->op == OP_OPAQUE;
+    if (converts && unit->types[type_pointee(unit, source->type)].kind != TYPE_METHOD &&
+        type_resolved(unit, value->type)->kind != TYPE_BOOLEAN)
+        lose_operands(reader, value);
+}
+
+static void write_object(struct reader *reader, struct address to, type_id type,
+                         const struct gim_node *value)
+{
+    if (is_pointer(reader->unit, type))
+        sets_rule(reader->sets, to.set, RULE_STORE, value_of(reader, value), to.offset);
+    else if (value->op == OP_AGGREGATE)
+        write_elements(reader, to, type, value);
+    else if (!has_parts(reader->unit, type))
+        lose_converted(reader, value);
+    else if (value->op != OP_STRING && value->op != OP_NONE)
+        copy_object(reader, type, address_value(reader, address_of(reader, value)),
+                    address_value(reader, to));
+}
+
+struct operand read_operand(struct reader *reader, const struct gim_node *node)
+{
+    if (!has_parts(reader->unit, node->type))
+        return (struct operand){is_pointer(reader->unit, node->type) ? value_of(reader, node) : SET_NOTHING,
+                                false};
+    if (node->op != OP_AGGREGATE)
+        return (struct operand){address_value(reader, address_of(reader, node)), true};
+    struct address copy = {sets_of(reader->sets, sets_new_object(reader->sets, OBJECT_MEMORY, NO_ID), 0), 0};
+    write_elements(reader, copy, node->type, node);
+    return (struct operand){copy.set, true};
+}
+
+static void write_pointer(struct reader *reader, const struct gim_node *target, uint32_t value)
+{
+    if (is_register(reader, target)) {
+        sets_copy(reader->sets, value, variable(reader, target));
+    } else {
+        struct address to = address_of(reader, target);
+        bool is_vtable =
+            target->op == OP_FIELD && is_vtable_pointer(reader->unit, &reader->unit->members[target->ref]);
+        sets_rule(reader->sets, to.set, RULE_STORE, value, to.offset | (is_vtable ? CELL_VTABLE : 0));
+    }
+}
+
+struct operand read_result(struct reader *reader, const struct gim_node *node)
+{
+    if (!is_pointer(reader->unit, node->type) || is_register(reader, node))
+        return read_operand(reader, node);
+    uint32_t result = sets_new(reader->sets);
+    write_pointer(reader, node, result);
+    return (struct operand){result, false};
+}
+
+void write_parameter(struct reader *reader, const struct gim_node *parameter, struct operand value)
+{
+    type_id type = reader->unit->decls[parameter->ref].type;
+    if (is_pointer(reader->unit, type))
+        write_pointer(reader, parameter, value.set);
+    else if (has_parts(reader->unit, type))
+        copy_object(reader, type, value.set, variable(reader, parameter));
+    else
+        sets_copy(reader->sets, value.set, SET_ESCAPE);
+}
+
+/* An object has its base's class only while the base's constructor or destructor runs. */
+static bool sets_passing_class(const struct reader *reader, const struct gim_node *target)
+{
+    const struct flow *flow = reader->flow;
+    const struct frame *frame = &flow->frames.items[reader->frame];
+    uint32_t function = flow->linkage->definitions.items[frame->definition].decl;
+    return target->op == OP_FIELD && is_vtable_pointer(reader->unit, &reader->unit->members[target->ref]) &&
+           (frame->is_base_part || (reader->unit->decls[function].flags & DECL_IS_DESTRUCTOR)) &&
+           construction_is_own_storage(reader->unit, function, target) &&
+           !construction_may_dispatch(flow->program, frame->definition);
+}
+
+static void read_assignment(struct reader *reader, const struct gim_node *target,
+                            const struct gim_node *value)
+{
+    const struct unit *unit = reader->unit;
+    if (target->op == OP_DECL && unit->decls[target->ref].kind == DECL_TEMPORARY)
+        map_set(&reader->assignments, target->ref, (uint32_t)(value - unit->nodes));
+    if (has_parts(unit, target->type))
+        write_object(reader, address_of(reader, target), target->type, value);
+    else if (!is_pointer(unit, target->type))
+        lose_converted(reader, value);
+    else if (!sets_passing_class(reader, target))
+        write_pointer(reader, target, value_of(reader, value));
+}
+
+static void read_return(struct reader *reader, const struct gim_node *value)
+{
+    uint32_t result = reader->flow->frames.items[reader->frame].result;
+    struct operand returned = read_operand(reader, value);
+    if (returned.is_aggregate)
+        copy_object(reader, value->type, returned.set, result);
+    else
+        sets_copy(reader->sets, returned.set, result);
+}
+
+/* Inline assembly may read and write any variable. */
+static void lose_variables(struct reader *reader, const struct gim_node *variables)
+{
+    for (uint32_t i = 0; i < variables->operand_count; i++) {
+        const struct gim_node *node = node_operand(reader->unit, variables, i);
+        uint32_t set = is_register(reader, node) ? variable(reader, node) : address_of(reader, node).set;
+        sets_copy(reader->sets, set, SET_ESCAPE);
+        sets_add(reader->sets, set, ANYWHERE);
+    }
+}
+
+/* Whether a label starts a case that the operation does not select. */
+static bool is_other_case(const struct unit *unit, const struct gim_node *choice, uint32_t label,
+                          int operation)
+{
+    uint32_t selected = node_operand(unit, choice, 1)->ref;
+    bool is_case = label == selected;
+    for (uint32_t i = 2; i < choice->operand_count; i++) {
+        const struct gim_node *target = node_operand(unit, choice, i);
+        is_case |= target->ref == label;
+        if (node_integer(unit, node_operand(unit, target, 0)) == operation)
+            selected = target->ref;
+    }
+    return is_case && label != selected;
+}
+
+struct reader reader_of(struct flow *flow, uint32_t frame)
+{
+    unit_id unit = frame_unit(flow, frame);
+    return (struct reader){.flow = flow,
+                           .sets = &flow->sets,
+                           .unit = &flow->linkage->units[unit],
+                           .unit_index = unit,
+                           .frame = frame,
+                           .is_users = flow->frames.items[frame].is_users};
+}
+
+static uint32_t count_jumps_to(const struct unit *unit, const struct gim_node *statements, uint32_t label)
+{
+    uint32_t count = (unit->decls[label].flags & DECL_IS_ADDRESSED) != 0;
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        count += statement->op == OP_GOTO && statement->ref == label;
+        for (uint32_t k = 0; k < statement->operand_count; k++) {
+            const struct gim_node *target = node_operand(unit, statement, k);
+            count += target->op == OP_TARGET && target->ref == label;
+        }
+    }
+    return count;
+}
+
+/* The last position of the straight code under an `if (false)`; else `at`. GCC drops the bodies that only
+ * such code calls, as libstdc++ does under std::is_constant_evaluated(), and their arguments would seem to
+ * escape. */
+static uint32_t past_dead_code(const struct unit *unit, const struct gim_node *statements, uint32_t at)
+{
+    const struct gim_node *branch = node_operand(unit, statements, at);
+    const struct gim_node *test = node_operand(unit, branch, 0);
+    const struct gim_node *left = node_operand(unit, test, 0), *right = node_operand(unit, test, 1);
+    const struct gim_node *label = node_operand(unit, statements, at + 1);
+    if (test->op != OP_NOT_EQUAL || left->op != OP_INTEGER || right->op != OP_INTEGER ||
+        node_integer(unit, left) != node_integer(unit, right) || label->op != OP_LABEL ||
+        label->ref != node_operand(unit, branch, 1)->ref || count_jumps_to(unit, statements, label->ref) != 1)
+        return at;
+    uint32_t last = at + 1;
+    while (node_operand(unit, statements, last + 1)->op == OP_ASSIGN ||
+           node_operand(unit, statements, last + 1)->op == OP_CALL)
+        last++;
+    return last;
+}
+
+void read_frame(struct flow *flow, uint32_t frame)
+{
+    struct reader reader = reader_of(flow, frame);
+    const struct unit *unit = reader.unit;
+    uint32_t function = flow->linkage->definitions.items[flow->frames.items[frame].definition].decl;
+    const struct gim_node *statements = function_part(unit, function, FUNCTION_STATEMENTS);
+    uint32_t first_site = flow->sites.count;
+    int operation = flow->frames.items[frame].operation;
+    const struct gim_node *choice = NULL;
+    bool is_opaque = false;
+    bool is_skipped = false;
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        if (statement->op == OP_SWITCH && operation >= 0)
+            choice = statement;
+        if (statement->op == OP_LABEL && choice)
+            is_skipped = is_other_case(unit, choice, statement->ref, operation);
+        if (is_skipped)
+            continue;
+        if (statement->op == OP_IF && !flow->frames.items[frame].is_users)
+            i = past_dead_code(unit, statements, i);
+        else if (statement->op == OP_ASSIGN)
+            read_assignment(&reader, node_operand(unit, statement, 0), node_operand(unit, statement, 1));
+        else if (statement->op == OP_CALL)
+            read_call(&reader, i, statement);
+        else if (statement->op == OP_RETURN)
+            read_return(&reader, node_operand(unit, statement, 0));
+        is_opaque |= statement->op == OP_OPAQUE_STATEMENT;
+    }
+    if (is_opaque) {
+        lose_variables(&reader, function_part(unit, function, FUNCTION_PARAMETERS));
+        lose_variables(&reader, function_part(unit, function, FUNCTION_LOCALS));
+    }
+    flow->frames.items[frame].first_site = first_site;
+    flow->frames.items[frame].site_count = flow->sites.count - first_site;
+    map_free(&reader.assignments);
+}
+
+void read_global(struct flow *flow, symbol_id symbol)
+{
+    uint32_t address = map_get(&flow->globals, symbol);
+    id_vec definitions = {0};
+    program_resolve(flow->program, symbol, &definitions);
+    const struct gim_decl *declared = symbol_decl(flow->linkage, symbol);
+    bool is_clients = flow->program->main == NO_ID &&
+                      (declared->flags & (DECL_IS_PUBLIC | DECL_IS_HIDDEN)) == DECL_IS_PUBLIC;
+    if (definitions.count == 0 || is_clients)
+        sets_copy(&flow->sets, address, SET_ESCAPE);
+    VEC_EACH (definition, &definitions) {
+        unit_id unit = flow->linkage->definitions.items[*definition].unit;
+        struct reader reader = {.flow = flow,
+                                .sets = &flow->sets,
+                                .unit = &flow->linkage->units[unit],
+                                .unit_index = unit,
+                                .frame = NO_ID,
+                                .is_users = true};
+        const struct gim_decl *decl = definition_decl(flow->linkage, *definition);
+        if (decl->value)
+            write_object(&reader, (struct address){address, 0}, decl->type, &reader.unit->nodes[decl->value]);
+        else if (reach_function_pointee(reader.unit, decl->type))
+            sets_rule(&flow->sets, address, RULE_STORE, flow->no_target, 0);
+    }
+    vec_free(&definitions);
+}

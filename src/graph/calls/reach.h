@@ -1,0 +1,32 @@
+/* The code that a program can run, found together with its call targets (rapid type analysis). */
+#ifndef GIMLET_GRAPH_CALLS_REACH_H
+#define GIMLET_GRAPH_CALLS_REACH_H
+
+#include "graph/calls/targets.h"
+
+struct reach {
+    struct call_targets targets;
+    id_vec at_start, at_exit; /* definitions that the loader runs */
+    id_vec exported;          /* of a library: the definitions that its users can call */
+    id_vec called_back;       /* symbols that only code out of view can call */
+
+    /* True for a function whose body the caller does not want followed. */
+    bool (*is_replaced)(void *context, symbol_id symbol);
+    void *context;
+
+    uint8_t *is_reached; /* for each symbol */
+    id_vec pending, addressed;
+    struct map exposed_classes;
+    VEC(uint64_t) exposed;
+};
+
+void reach_compute(struct reach *reach, const struct program *program, bool (*is_replaced)(void *, uint32_t),
+                   void *context);
+void reach_free(struct reach *reach);
+
+/* The function type that a pointer or reference type leads to; else 0. */
+uint32_t reach_function_pointee(const struct unit *unit, type_id type);
+/* The declared type of a call's argument, or the argument's own where there is no prototype. */
+uint32_t call_parameter_type(const struct unit *unit, const struct gim_node *call, uint32_t index);
+
+#endif

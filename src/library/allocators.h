@@ -1,0 +1,36 @@
+/* What a function allocates: the base allocators from data files, and the summaries of wrappers. */
+#ifndef GIMLET_LIBRARY_ALLOCATORS_H
+#define GIMLET_LIBRARY_ALLOCATORS_H
+
+#include "base/names.h"
+
+enum { MOST_SIZE_PARTS = 4, MOST_PARAMETERS = 32 };
+
+/* The product of some arguments. */
+struct size_part {
+    uint32_t arguments; /* a bit for each */
+    int64_t coefficient;
+    bool is_repeated; /* also times a count that the allocator works out itself */
+};
+
+struct allocator {
+    struct size_part parts[MOST_SIZE_PARTS]; /* the size is their sum */
+    uint32_t part_count;
+    int64_t slack;  /* bytes that it adds; -1 if that is not known */
+    uint32_t out;   /* the argument through which the block comes back; NO_ID if it is returned */
+    uint32_t old;   /* the block that it replaces, or NO_ID */
+    bool regrows;   /* it resizes a block that it keeps in a field */
+    bool is_string; /* it copies a string, and takes no size */
+};
+
+struct allocator_set {
+    struct names names;
+    VEC(struct allocator) allocators; /* by name */
+};
+
+/* The installed files, then the user's; `files` may be NULL. */
+bool allocator_set_load(struct allocator_set *set, char **files);
+const struct allocator *allocator_named(const struct allocator_set *set, const char *name);
+void allocator_set_free(struct allocator_set *set);
+
+#endif

@@ -1,0 +1,68 @@
+/* Library models: what functions that have no body, or whose body is not to be trusted, throw and call.
+ * docs/models.md gives the file format. */
+#ifndef GIMLET_LIBRARY_MODELS_H
+#define GIMLET_LIBRARY_MODELS_H
+
+#include "graph/link/link.h"
+
+/* Exceptions that nearly every program could meet are tracked, but are findings only on request. */
+enum exception_cause { CAUSE_ORDINARY, CAUSE_MEMORY, CAUSE_PRECONDITION, CAUSE_COUNT };
+
+enum model_action {
+    ACTION_THROW,
+    ACTION_THROW_IF_MASKED,   /* if a stream argument may have an exception mask */
+    ACTION_THROW_IF_PAST_END, /* unless an argument is the constant 0 */
+    ACTION_THROW_IF_NAMED,    /* unless an argument is the name of the classic locale */
+    ACTION_SET_MASK,
+    ACTION_CALL,          /* calls an argument before it returns */
+    ACTION_THREAD,        /* runs an argument in a new thread */
+    ACTION_THREAD_OBJECT, /* runs a virtual function of an object that its caller has just made */
+    ACTION_AT_EXIT,
+    ACTION_THROW_IF_EMPTY,     /* if the calling std::function may have no target */
+    ACTION_THROW_IF_VALUELESS, /* a precondition, unless the program may leave a variant without a value */
+    ACTION_CALL_OBJECT,        /* calls an argument's operator() */
+    ACTION_RESUME,             /* runs the coroutine whose frame is an argument */
+    ACTION_CAPTURE,            /* returns the exception that is being handled */
+    ACTION_CAPTURE_NESTED,
+    ACTION_MAKE,
+    ACTION_RETHROW,
+    ACTION_RETHROW_NESTED,
+};
+
+struct model_clause {
+    enum model_action action;
+    const char *type; /* thrown */
+    enum exception_cause cause;
+    uint32_t number; /* an argument from 0, or a vtable slot */
+};
+
+struct model {
+    const char *name, *parameters; /* patterns; `parameters` may be NULL */
+    VEC(struct model_clause) clauses;
+};
+
+struct model_class {
+    const char *name;
+    VEC(const char *) bases;
+};
+
+struct model_set {
+    VEC(struct model) models;
+    VEC(struct model_class) classes;
+    struct names names;
+    struct multimap by_name;
+    id_vec patterns; /* models whose name has a wildcard */
+    struct map by_symbol;
+};
+
+/* Later models override earlier ones. */
+bool model_set_load(struct model_set *set, const char *path);
+bool model_set_load_folder(struct model_set *set, const char *folder);
+void model_set_free(struct model_set *set);
+
+/* Whether what the replaced body refers to is still part of the program. */
+bool model_uses_body(const struct model *model);
+/* NULL if the symbol has no model, or if the user's own code defines it. One linkage per set. */
+const struct model *model_find(struct model_set *set, const struct linkage *linkage, symbol_id symbol);
+
+#endif

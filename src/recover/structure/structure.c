@@ -1,0 +1,39 @@
+#include "recover/structure/draft.h"
+
+static void draft_build(struct draft *draft, struct routine *routine, const struct structure_rules *rules)
+{
+    *draft = (struct draft){.rules = rules};
+    draft->end = arena_new(&draft->arena, struct block, 1);
+    *draft->end = (struct block){.id = routine->blocks.count, .exit = EXIT_RETURN};
+    flow_build(&draft->flow, routine);
+    structure_place_exits(draft);
+    structure_draft(draft);
+    structure_resolve_jumps(draft);
+}
+
+static void draft_free(struct draft *draft)
+{
+    flow_free(&draft->flow);
+    vec_free(&draft->sequences);
+    arena_free(&draft->arena);
+}
+
+struct tree *routine_structure(struct routine *routine, const struct structure_rules *rules)
+{
+    if (!routine->entries.count)
+        return NULL;
+    struct draft draft;
+    draft_build(&draft, routine, rules);
+    /* Only a draft shows which jumps would stay, so the tests that cause them are joined second. */
+    if (structure_combine(&draft.flow, rules, NULL)) {
+        draft_free(&draft);
+        draft_build(&draft, routine, rules);
+    }
+    if (draft.gotos && structure_combine(&draft.flow, rules, draft.is_goto_target)) {
+        draft_free(&draft);
+        draft_build(&draft, routine, rules);
+    }
+    struct tree *body = structure_tidy(&draft);
+    draft_free(&draft);
+    return body;
+}

@@ -1,0 +1,107 @@
+/* What the parts of the net builder share: build_program.c, build_function.c and build_call.c. */
+#ifndef GIMLET_THROWS_BUILD_BUILD_H
+#define GIMLET_THROWS_BUILD_BUILD_H
+
+#include "graph/cfg.h"
+#include "graph/calls/reach.h"
+#include "analysis/constants.h"
+#include "throws/build/exception_net.h"
+#include "analysis/pointers/pointers.h"
+#include "throws/checks/guards/guards.h"
+
+/* The functions that a call may reach. */
+struct callees {
+    uint32_t join;   /* of those with bodies; NO_ID if there are none */
+    id_vec bodiless; /* symbols */
+    bool is_open;    /* there may be others, out of view */
+    bool cannot_throw;
+    id_vec throws_off; /* the events that the call's constant arguments switch off */
+};
+
+/* A net that is declared, and the flow frame and constant arguments that it is for. */
+struct unbuilt_net {
+    uint32_t definition, net, frame;
+    struct arguments arguments;
+};
+
+struct program_builder {
+    struct exception_net *out;
+    const struct program *program;
+    struct reach reach;
+    struct guard_prover *prover;
+    struct flow *flow;
+    const struct callees *coroutines;
+    bool may_be_valueless;
+    uint32_t net; /* the one being built */
+    struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
+    VEC(struct callees *) callees;
+    VEC(struct unbuilt_net) unbuilt;
+    struct map has_net;                            /* definitions, for any arguments */
+    struct map deciding, variants, variant_counts; /* build_variant.c's */
+    id_vec exit_joins;                             /* of the handlers registered with atexit */
+};
+
+/* Where a statement's instances go. Its `raise` place is made only if something can arrive there. */
+struct call_site {
+    struct program_builder *builder;
+    const struct cfg *cfg;
+    unit_id unit;
+    const struct gim_node *call;
+    struct event event;
+    uint32_t in, out;
+    uint32_t (*raise)(void *context);
+    void *context;
+    const struct constants *constants; /* NULL in a library */
+    struct guard guard;
+    struct flow_point point;
+};
+
+uint32_t build_event(struct program_builder *builder, struct event event);
+uint32_t build_place(struct program_builder *builder);
+struct net_instance *build_instance(struct program_builder *builder, enum template_role role,
+                                    const uint32_t *access, uint32_t event);
+#define BUILD(builder, role, event, ...) build_instance(builder, role, (const uint32_t[]){__VA_ARGS__}, event)
+
+const struct callees *callees_of_symbols(struct program_builder *builder, const uint32_t *symbols,
+                                         uint32_t count);
+const struct callees *callees_of_symbol(struct program_builder *builder, symbol_id symbol);
+const struct callees *callees_of_set(struct program_builder *builder, uint32_t set);
+const struct callees *callees_of_class(struct program_builder *builder, uint64_t class);
+
+const struct callees *callees_of_targets(struct program_builder *builder, const flow_target_vec *targets);
+
+/* The net for a direct call's constant arguments, if they switch something off; else NULL. */
+const struct callees *callees_for_arguments(const struct call_site *site, uint32_t frame);
+/* The frame may be NO_ID. */
+uint32_t declare_function_net(struct program_builder *builder, definition_id definition, uint32_t frame,
+                              const struct arguments *arguments);
+bool cannot_throw(const struct linkage *linkage, definition_id definition);
+
+void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt);
+
+/* False for a call that is plain code to the net: it cannot throw, call back or be unknown. */
+bool call_matters(struct program_builder *builder, unit_id unit, const struct gim_node *call);
+/* A throw has no use for the site's `out`. */
+void build_call(const struct call_site *site);
+
+/* For build_call.c and build_model.c. */
+uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee, uint32_t value);
+void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee, struct colour colour);
+const struct callees *argument_callees(const struct call_site *site, uint32_t index);
+void add_callback(const struct call_site *site, symbol_id symbol, const struct callees *callees);
+void build_clause(const struct call_site *site, symbol_id symbol, const struct model_clause *clause);
+
+/* The function that a handler always aborts by, or NO_ID. */
+uint32_t handler_aborter(const struct program *program, unit_id unit, const struct cfg *cfg,
+                         uint32_t handler);
+
+/* Whether GCC made this function to run a unit's static initialisers. */
+bool is_static_initialiser(const struct unit *unit, uint32_t function);
+bool is_thread_initialiser(const struct unit *unit, uint32_t function);
+/* Lists the variables that it initialises, as pairs of a statement's position and a decl. */
+void static_variables_find(const struct unit *unit, uint32_t function, id_vec *uses);
+/* The variable whose initialiser a statement belongs to; 0 if there is none. */
+uint32_t static_variable_at(const struct unit *unit, uint32_t function, const id_vec *uses,
+                            uint32_t position);
+
+#endif

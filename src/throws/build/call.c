@@ -1,0 +1,211 @@
+/* Instantiates the templates for one call: a throw, a join to bodies, a model, or an unknown function. */
+#include "graph/link/identity.h"
+#include "throws/build/build.h"
+
+static const struct model *model_of(struct program_builder *builder, symbol_id symbol)
+{
+    return model_find(&builder->out->semantics->models, builder->out->linkage, symbol);
+}
+
+/* A library's promise not to throw is as good as a model. The user's own missing function is always listed.
+ */
+static bool is_harmless(struct program_builder *builder, symbol_id symbol)
+{
+    const struct linkage *linkage = builder->out->linkage;
+    const struct model *model = model_of(builder, symbol);
+    if (model)
+        return model->clauses.count == 0;
+    const struct gim_decl *decl = symbol_decl(linkage, symbol);
+    return (decl->flags & DECL_IS_NOTHROW) &&
+           ((decl->flags & (DECL_IS_BUILTIN | DECL_IS_ARTIFICIAL)) ||
+            decl_is_system(&linkage->units[linkage->symbols.items[symbol].unit], decl));
+}
+
+bool call_matters(struct program_builder *builder, unit_id unit, const struct gim_node *call)
+{
+    const struct unit *source = &builder->out->linkage->units[unit];
+    uint32_t callee = call_direct_callee(source, call);
+    if (!callee)
+        return node_operand(source, call, CALL_CALLEE)->op != OP_INTERNAL;
+    symbol_id symbol = linkage_symbol(builder->out->linkage, unit, callee);
+    bool has_body =
+        !model_of(builder, symbol) && builder->out->linkage->symbols.items[symbol].first_definition != NO_ID;
+    return has_body || !is_harmless(builder, symbol);
+}
+
+uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee, uint32_t value)
+{
+    struct event event = site->event;
+    event.kind = kind;
+    event.callee = callee;
+    event.value = value;
+    return build_event(site->builder, event);
+}
+
+static uint32_t guarded_type(const struct call_site *site)
+{
+    return site->guard.exception ? exception_class_named(&site->builder->out->types, site->guard.exception)
+                                 : NO_ID;
+}
+
+static void note_cleared(const struct call_site *site, uint32_t event, uint32_t place, const char *check)
+{
+    if (check)
+        vec_push(&site->builder->out->clearances,
+                 (struct clearance){site->builder->net, event, site->event.function, place, check});
+}
+
+void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee, struct colour colour)
+{
+    if (colour.type == guarded_type(site))
+        return;
+    colour.is_in_library = !site->event.is_users;
+    uint32_t raise = site->raise(site->context);
+    BUILD(site->builder, kind == EVENT_THROW ? USE_THROW : USE_LIBRARY_THROW,
+          site_event(site, kind, callee, colour_pack(colour)), site->in, raise);
+}
+
+/* Runs the callees on a token of their own, and follows no exception out of them. */
+static void add_outside_call(const struct call_site *site, symbol_id symbol, const struct callees *callees)
+{
+    if (!callees || callees->join == NO_ID)
+        return;
+    uint32_t event = site_event(site, EVENT_CODE, symbol, colour_pack((struct colour){.type = ANY_TYPE}));
+    BUILD(site->builder, USE_OUTSIDE_CALL, event, site->in)->join = callees->join;
+}
+
+/* An unknown function may throw anything, and call the functions and objects that it is given. */
+static void add_unknown(const struct call_site *site, symbol_id symbol, bool is_nothrow)
+{
+    const struct unit *unit = site->cfg->unit;
+    if (!is_nothrow)
+        add_raise(site, EVENT_UNKNOWN_CALL, symbol, (struct colour){.type = ANY_TYPE});
+    else if (symbol != NO_ID)
+        BUILD(site->builder, USE_ACTION, site_event(site, EVENT_UNKNOWN_CALL, symbol, 0), site->in,
+              site->out);
+    for (uint32_t i = 0; symbol != NO_ID && CALL_FIRST_ARGUMENT + i < site->call->operand_count; i++) {
+        const struct callees *callees = argument_callees(site, i);
+        uint32_t class = type_pointee(unit, call_parameter_type(unit, site->call, i));
+        if (!callees && !is_nothrow && unit->types[class].kind == TYPE_STRUCT)
+            callees = callees_of_class(site->builder,
+                                       class_identity(site->builder->out->linkage, site->unit, class));
+        if (is_nothrow)
+            add_outside_call(site, symbol, callees);
+        else
+            add_callback(site, symbol, callees);
+    }
+}
+
+static void add_bodiless(const struct call_site *site, symbol_id symbol)
+{
+    const struct model *model = model_of(site->builder, symbol);
+    if (model) {
+        VEC_EACH (clause, &model->clauses)
+            build_clause(site, symbol, clause);
+    } else if (!is_harmless(site->builder, symbol)) {
+        add_unknown(site, symbol, site->call->flags & NODE_IS_NOTHROW);
+    }
+}
+
+bool call_is_throw(const struct unit *unit, const struct gim_node *statement)
+{
+    const char *callee = statement->op == OP_CALL
+                             ? unit_string(unit, unit->decls[call_direct_callee(unit, statement)].link_name)
+                             : "";
+    return strcmp(callee, "__cxa_throw") == 0 || strcmp(callee, "__cxa_rethrow") == 0;
+}
+
+uint32_t throw_type_info(const struct unit *unit, const struct gim_node *call)
+{
+    return call->operand_count > CALL_FIRST_ARGUMENT ? node_addressed_decl(unit, call_argument(unit, call, 1))
+                                                     : NO_ID;
+}
+
+static void build_throw(const struct call_site *site)
+{
+    const struct unit *unit = site->cfg->unit;
+    decl_id type_info = throw_type_info(unit, site->call);
+    if (type_info != NO_ID) {
+        /* The runtime calls the exception's destructor, when the last handler ends. */
+        add_outside_call(site, NO_ID, argument_callees(site, 2));
+        add_raise(site, EVENT_THROW, NO_ID,
+                  (struct colour){
+                      .type = exception_type_of(&site->builder->out->types, unit, site->unit, type_info)});
+        return;
+    }
+    uint32_t raise = site->raise(site->context);
+    BUILD(site->builder, USE_RETHROW, site_event(site, EVENT_RETHROW, NO_ID, 0), site->in, raise);
+}
+
+/* Whether a coroutine's body first runs at a resume(), and not when it is called. */
+static bool starts_suspended(const struct call_site *site, symbol_id symbol)
+{
+    const struct linkage *linkage = site->builder->out->linkage;
+    const struct unit *unit = site->cfg->unit;
+    if (!g_str_has_suffix(symbol_name(linkage, symbol), ".actor"))
+        return false;
+    const struct gim_type *frame = &unit->types[type_pointee(unit, call_argument(unit, site->call, 0)->type)];
+    for (uint32_t m = frame->first_member; m < frame->first_member + frame->member_count; m++)
+        if (g_str_has_prefix(unit_string(unit, unit->members[m].name), "Is_"))
+            return g_str_has_suffix(unit_string(unit, type_resolved(unit, unit->members[m].type)->link_name),
+                                    "14suspend_alwaysE");
+    return false;
+}
+
+/* `symbol` is NO_ID for an indirect call. */
+static const struct callees *site_callees(const struct call_site *site, symbol_id symbol)
+{
+    struct program_builder *builder = site->builder;
+    if (symbol != NO_ID && model_of(builder, symbol))
+        return callees_of_symbol(builder, symbol);
+    if (symbol != NO_ID && starts_suspended(site, symbol))
+        return callees_of_targets(builder, &(flow_target_vec){0});
+    const flow_target_vec *targets = flow_targets(builder->flow, site->point);
+    const struct callees *callees =
+        symbol == NO_ID
+            ? NULL
+            : callees_for_arguments(site, targets && targets->count ? targets->items[0].frame : NO_ID);
+    if (callees || targets)
+        return callees ? callees : callees_of_targets(builder, targets);
+    return symbol != NO_ID
+               ? callees_of_symbol(builder, symbol)
+               : callees_of_set(builder, targets_of_call(&builder->reach.targets, site->unit, site->call));
+}
+
+void build_call(const struct call_site *site)
+{
+    struct program_builder *builder = site->builder;
+    const struct unit *unit = site->cfg->unit;
+    uint32_t callee = call_direct_callee(unit, site->call);
+    if (call_is_throw(unit, site->call)) {
+        build_throw(site);
+        return;
+    }
+    symbol_id symbol = linkage_symbol(builder->out->linkage, site->unit, callee);
+    const struct callees *callees = site_callees(site, symbol);
+    uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
+    VEC_EACH (throw, &callees->throws_off)
+        note_cleared(site, *throw, site->event.location, "a constant argument");
+    if (site->guard.exception) {
+        event =
+            site_event(site, EVENT_CALL, symbol, colour_pack((struct colour){.type = guarded_type(site)}));
+        note_cleared(site, event, site->guard.location, site->guard.check);
+    }
+    if (callees->join != NO_ID && callee && callees->cannot_throw) {
+        BUILD(builder, USE_CALL, event, site->in, site->out)->join = callees->join;
+    } else if (callees->join != NO_ID && site->guard.exception) {
+        uint32_t raise = site->raise(site->context);
+        BUILD(builder, USE_GUARDED_CALL, event, site->in, site->out, raise)->join = callees->join;
+    } else if (callees->join != NO_ID) {
+        uint32_t raise = site->raise(site->context);
+        BUILD(builder, callee ? USE_CALL_WITH_EXCEPTIONS : USE_INDIRECT_CALL, event, site->in, site->out,
+              raise)
+            ->join = callees->join;
+    }
+    VEC_EACH (bodiless, &callees->bodiless)
+        add_bodiless(site, *bodiless);
+    if (callees->is_open)
+        add_unknown(site, NO_ID, site->call->flags & NODE_IS_NOTHROW);
+    if (callees->bodiless.count || callees->is_open || callees->join == NO_ID)
+        BUILD(builder, USE_ACTION, event, site->in, site->out);
+}

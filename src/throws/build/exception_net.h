@@ -1,0 +1,151 @@
+/* A program as a compositional net, and what each of its template instances stands for. */
+#ifndef GIMLET_THROWS_BUILD_EXCEPTION_NET_H
+#define GIMLET_THROWS_BUILD_EXCEPTION_NET_H
+
+#include "graph/link/program.h"
+#include "net/export/export.h"
+#include "analysis/pointers/carriers.h"
+#include "library/models.h"
+#include "throws/build/types.h"
+
+/* What decides an exception's fate. Where it was thrown does not, so the solver leaves that to trace.c. */
+struct colour {
+    uint32_t type;
+    enum exception_cause cause;
+    bool is_in_library; /* born there, and not yet out in the user's code */
+};
+
+/* Never 0. */
+static inline uint32_t colour_pack(struct colour colour)
+{
+    return (colour.type * CAUSE_COUNT + colour.cause) * 2 + colour.is_in_library + 1;
+}
+
+static inline struct colour colour_unpack(uint32_t packed)
+{
+    packed--;
+    return (struct colour){packed / 2 / CAUSE_COUNT, (enum exception_cause)(packed / 2 % CAUSE_COUNT),
+                           packed % 2};
+}
+
+enum event_kind {
+    EVENT_CODE,
+    EVENT_CALL,
+    EVENT_THROW,
+    EVENT_RETHROW,
+    EVENT_STORE,
+    EVENT_LIBRARY_THROW,
+    EVENT_UNKNOWN_CALL, /* `callee` has neither body nor model; NO_ID for an indirect call */
+    EVENT_OPAQUE,       /* `value`: the string that says why */
+    EVENT_HANDLER,      /* `callee`: the function that it always aborts by, if any */
+    EVENT_BOUNDARY,     /* where an exception aborts; `callee`: the variable being initialised, if any */
+    EVENT_EXPORT,       /* `function` is called by a library's user */
+};
+
+/* The subject of a template instance. */
+struct event {
+    enum event_kind kind;
+    uint32_t function; /* a definition; NO_ID in the loader */
+    location_id location; /* in that function's unit */
+    uint32_t callee;   /* a symbol, or NO_ID */
+    uint32_t value;    /* the packed colour that is raised, or the type that is matched */
+    bool is_users;     /* not in a system header */
+};
+
+/* Whether `value` is a colour. */
+static inline bool event_raises(const struct event *event)
+{
+    return event->kind != EVENT_HANDLER && event->kind != EVENT_BOUNDARY && event->kind != EVENT_OPAQUE &&
+           event->value;
+}
+
+/* An exception that is proved not to be thrown at `event`. */
+struct clearance {
+    uint32_t net, event;
+    uint32_t function, location; /* of the proof: a check, or a call with constant arguments */
+    const char *check;
+};
+
+enum template_role {
+    USE_LOADER,
+    USE_BODY,
+    USE_CALL,
+    USE_CALL_WITH_EXCEPTIONS,
+    USE_GUARDED_CALL,
+    USE_INDIRECT_CALL,
+    USE_OUTSIDE_CALL,
+    USE_THREAD_ENTRY,
+    USE_ACTION,
+    USE_BRANCH,
+    USE_LOOP,
+    USE_SWITCH,
+    USE_DEFAULT,
+    USE_CASE_AFTER_BREAK,
+    USE_CASE_FALLING_THROUGH,
+    USE_STUB,
+    USE_THROW,
+    USE_LIBRARY_THROW,
+    USE_RETHROW,
+    USE_STORE,
+    USE_STORE_NEW,
+    USE_LOAD,
+    USE_JOINABLE,
+    USE_TRY,
+    USE_TRY_EXIT,
+    USE_CATCH,
+    USE_CATCH_EXIT,
+    USE_CLEANUP,
+    USE_NOEXCEPT,
+    USE_EXCEPTION_SPECIFICATION,
+    USE_STATIC_INITIALISER,
+    TEMPLATE_ROLE_COUNT
+};
+
+/* The data files that give the net its meaning. */
+struct semantics {
+    struct template_set template_set;
+    const struct template *templates[TEMPLATE_ROLE_COUNT];
+    struct model_set models;
+    struct carriers carriers;
+};
+
+/* The installed files, then the user's: a folder of templates or NULL, and model files or NULL. */
+bool semantics_load(struct semantics *semantics, const char *templates, char **models);
+void semantics_free(struct semantics *semantics);
+
+/* A net's subject is an event too. */
+struct exception_net {
+    struct linkage *linkage;
+    struct semantics *semantics;
+    struct composition all;
+    VEC(struct event) events;
+    struct exception_types types;
+    struct arena captions;
+    VEC(struct clearance) clearances;
+};
+
+void exception_net_init(struct exception_net *net, struct linkage *linkage, struct semantics *semantics);
+/* Adds a loader and the nets that it can reach, and returns the loader. `is_built`, if given, has a flag
+ * for each definition: every function that is not yet flagged then gets a net too. */
+uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built);
+void exception_net_free(struct exception_net *net);
+
+/* Captions for the exports; the context is the exception net. */
+struct net_caption exception_net_describe(void *context, const struct net *described);
+struct net_caption exception_net_describe_instance(void *context, const struct net_instance *instance);
+
+/* Whether a statement is `throw x` or `throw;`. */
+bool call_is_throw(const struct unit *unit, const struct gim_node *statement);
+/* The decl of its type_info; NO_ID for `throw;`. */
+uint32_t throw_type_info(const struct unit *unit, const struct gim_node *call);
+
+struct location event_location(const struct exception_net *net, const struct event *event);
+/* A new string, demangled and short. */
+char *symbol_display_name(const struct linkage *linkage, symbol_id symbol);
+
+static inline const struct event *instance_event(const struct exception_net *net, uint32_t instance)
+{
+    return &net->events.items[net->all.instances.items[instance].subject];
+}
+
+#endif

@@ -1,0 +1,226 @@
+/* Instantiates the templates for one clause of a library model. */
+#include "throws/build/build.h"
+
+/* What an argument that is a function pointer may point to; NULL for a null pointer or another type. */
+const struct callees *argument_callees(const struct call_site *site, uint32_t index)
+{
+    const struct unit *unit = site->cfg->unit;
+    const struct gim_node *argument = call_argument(unit, site->call, index);
+    uint32_t constant = node_addressed_decl(unit, argument);
+    if (unit->decls[constant].kind == DECL_FUNCTION)
+        return callees_of_symbol(site->builder,
+                                 linkage_symbol(site->builder->out->linkage, site->unit, constant));
+    uint32_t type = reach_function_pointee(unit, call_parameter_type(unit, site->call, index));
+    if (!type || argument->op == OP_INTEGER || argument->op == OP_NONE)
+        return NULL;
+    return callees_of_set(site->builder, targets_of_type(&site->builder->reach.targets, site->unit, type));
+}
+
+/* A callback runs any number of times, so it returns to where the call starts. */
+void add_callback(const struct call_site *site, symbol_id symbol, const struct callees *callees)
+{
+    if (!callees || callees->join == NO_ID)
+        return;
+    uint32_t raise = site->raise(site->context);
+    BUILD(site->builder, USE_INDIRECT_CALL, site_event(site, EVENT_CALL, symbol, 0), site->in, site->in,
+          raise)
+        ->join = callees->join;
+}
+
+static void add_thread(const struct call_site *site, const struct callees *callees)
+{
+    if (callees && callees->join != NO_ID)
+        BUILD(site->builder, USE_THREAD_ENTRY, site_event(site, EVENT_BOUNDARY, NO_ID, 0), site->in, site->in)
+            ->join = callees->join;
+}
+
+/* A virtual function of the objects that the calling function constructs. */
+static const struct callees *constructed_callees(const struct call_site *site, uint32_t slot)
+{
+    const struct unit *unit = site->cfg->unit;
+    id_vec symbols = {0};
+    for (uint32_t i = 0; i < site->cfg->statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, site->cfg->statements, i);
+        const struct gim_decl *callee =
+            &unit->decls[statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0];
+        symbol_id symbol =
+            callee->flags & DECL_IS_CONSTRUCTOR
+                ? targets_class_slot(&site->builder->reach.targets, site->unit, callee->subject, slot)
+                : NO_ID;
+        if (symbol != NO_ID)
+            ids_add(&symbols, symbol);
+    }
+    const struct callees *callees = callees_of_symbols(site->builder, symbols.items, symbols.count);
+    vec_free(&symbols);
+    return callees;
+}
+
+static bool is_zero(const struct call_site *site, uint32_t index)
+{
+    const struct gim_node *argument = call_argument(site->cfg->unit, site->call, index);
+    struct constant value = constant_of(
+        site->constants ? site->constants : &(struct constants){.unit = site->cfg->unit}, argument);
+    return value.kind == CONSTANT_INTEGER && value.value == 0;
+}
+
+static bool names_classic_locale(const struct unit *unit, const struct gim_node *argument)
+{
+    const struct gim_node *literal = node_operand(unit, argument, 0);
+    if (literal->op == OP_INDEX && node_integer(unit, node_operand(unit, literal, 1)) == 0)
+        literal = node_operand(unit, literal, 0);
+    return argument->op == OP_ADDRESS && literal->op == OP_STRING &&
+           g_strv_contains((const char *[]){"C", "POSIX", NULL}, unit_string(unit, literal->ref));
+}
+
+static void add_library_throw(const struct call_site *site, symbol_id symbol, const char *class,
+                              enum exception_cause cause)
+{
+    add_raise(
+        site, EVENT_LIBRARY_THROW, symbol,
+        (struct colour){.type = exception_class_named(&site->builder->out->types, class), .cause = cause});
+}
+
+static void add_pooled(const struct call_site *site, enum template_role role, uint32_t event, uint32_t pool,
+                       uint32_t out)
+{
+    BUILD(site->builder, role, event, site->in, out)->port = pool;
+}
+
+/* The class is in the body that the model replaces. One that the library makes reports a misuse. */
+static uint32_t made_colour(const struct call_site *site, symbol_id symbol)
+{
+    struct exception_net *net = site->builder->out;
+    struct colour colour = {ANY_TYPE, site->event.is_users ? CAUSE_ORDINARY : CAUSE_PRECONDITION,
+                            !site->event.is_users};
+    definition_id definition = program_definition(site->builder->program, symbol);
+    if (definition == NO_ID)
+        return colour_pack(colour);
+    struct definition where = net->linkage->definitions.items[definition];
+    const struct unit *unit = &net->linkage->units[where.unit];
+    const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        decl_id type_info =
+            statement->op == OP_CALL ? node_addressed_decl(unit, call_argument(unit, statement, 1)) : 0;
+        if (g_str_has_prefix(unit_string(unit, unit->decls[type_info].link_name), "_ZTI"))
+            colour.type = exception_type_of(&net->types, unit, where.unit, type_info);
+    }
+    return colour_pack(colour);
+}
+
+static void add_store(const struct call_site *site, symbol_id symbol, enum model_action action)
+{
+    id_vec pools = {0};
+    flow_pools(site->builder->flow, site->point, &pools);
+    uint32_t pool = action == ACTION_CAPTURE_NESTED ? POOL_NESTED : pools.items[0];
+    if (action == ACTION_MAKE)
+        add_pooled(site, USE_STORE_NEW,
+                   site_event(site, EVENT_LIBRARY_THROW, symbol, made_colour(site, symbol)), pool, NO_ID);
+    else
+        add_pooled(site, USE_STORE, site_event(site, EVENT_STORE, symbol, 0), pool, site->out);
+    vec_free(&pools);
+}
+
+static void add_load(const struct call_site *site, symbol_id symbol, enum model_action action)
+{
+    id_vec pools = {0};
+    if (action == ACTION_RETHROW)
+        flow_pools(site->builder->flow, site->point, &pools);
+    bool is_lost = ids_contain(&pools, POOL_ESCAPED);
+    if (is_lost || action == ACTION_RETHROW_NESTED)
+        vec_push(&pools, POOL_NESTED);
+    VEC_EACH (pool, &pools)
+        add_pooled(site, USE_LOAD, site_event(site, EVENT_RETHROW, symbol, 0), *pool,
+                   site->raise(site->context));
+    /* A library's client may have stored anything. */
+    if (site->builder->program->main == NO_ID && ids_contain(&pools, POOL_NESTED))
+        add_raise(site, EVENT_LIBRARY_THROW, symbol, (struct colour){.type = ANY_TYPE});
+    vec_free(&pools);
+}
+
+static const struct callees *coroutine_bodies(struct program_builder *builder)
+{
+    id_vec symbols = {0};
+    for (symbol_id symbol = 0; symbol < builder->out->linkage->symbols.count && !builder->coroutines; symbol++)
+        if (builder->reach.is_reached[symbol] &&
+            g_str_has_suffix(symbol_name(builder->out->linkage, symbol), ".actor"))
+            vec_push(&symbols, symbol);
+    if (!builder->coroutines)
+        builder->coroutines = callees_of_symbols(builder, symbols.items, symbols.count);
+    vec_free(&symbols);
+    return builder->coroutines;
+}
+
+/* libstdc++ 15 gives the reason for a bad access to a variant as a number: 0 is the wrong alternative. */
+static bool may_report_wrong_index(const struct call_site *site)
+{
+    const struct unit *unit = site->cfg->unit;
+    const struct gim_node *reason = call_argument(unit, site->call, 0);
+    return type_resolved(unit, reason->type)->kind == TYPE_INTEGER && !node_integer(unit, reason);
+}
+
+/* What a clause runs: what the flow analysis found, or else whatever fits. */
+static const struct callees *clause_callees(const struct call_site *site, const struct model_clause *clause)
+{
+    const flow_target_vec *targets = flow_targets(site->builder->flow, site->point);
+    if (targets)
+        return callees_of_targets(site->builder, targets);
+    if (clause->action == ACTION_THREAD_OBJECT)
+        return constructed_callees(site, clause->number);
+    if (clause->action == ACTION_AT_EXIT)
+        return argument_callees(site, clause->number);
+    if (clause->action == ACTION_RESUME)
+        return coroutine_bodies(site->builder);
+    const struct unit *unit = site->cfg->unit;
+    symbol_id symbol =
+        targets_call_operator(&site->builder->reach.targets, site->unit,
+                              type_pointee(unit, call_argument(unit, site->call, clause->number)->type));
+    return symbol == NO_ID ? NULL : callees_of_symbol(site->builder, symbol);
+}
+
+void build_clause(const struct call_site *site, symbol_id symbol, const struct model_clause *clause)
+{
+    switch (clause->action) {
+    case ACTION_THROW: add_library_throw(site, symbol, clause->type, clause->cause); break;
+    case ACTION_THROW_IF_PAST_END:
+        if (!is_zero(site, clause->number))
+            add_library_throw(site, symbol, "std::out_of_range", clause->cause);
+        break;
+    case ACTION_THROW_IF_NAMED:
+        if (!names_classic_locale(site->cfg->unit,
+                                  call_argument(site->cfg->unit, site->call, clause->number)))
+            add_library_throw(site, symbol, "std::runtime_error", clause->cause);
+        break;
+    case ACTION_THROW_IF_MASKED:
+        if (flow_may_be_masked(site->builder->flow, site->point))
+            add_library_throw(site, symbol, clause->type, clause->cause);
+        break;
+    case ACTION_THROW_IF_EMPTY:
+        if (flow_may_be_empty(site->builder->flow, site->point))
+            add_library_throw(site, symbol, clause->type, clause->cause);
+        break;
+    case ACTION_THROW_IF_VALUELESS:
+        add_library_throw(site, symbol, clause->type,
+                          site->builder->may_be_valueless || may_report_wrong_index(site)
+                              ? CAUSE_ORDINARY
+                              : CAUSE_PRECONDITION);
+        break;
+    case ACTION_SET_MASK: break;
+    case ACTION_CAPTURE:
+    case ACTION_CAPTURE_NESTED:
+    case ACTION_MAKE: add_store(site, symbol, clause->action); break;
+    case ACTION_RETHROW:
+    case ACTION_RETHROW_NESTED: add_load(site, symbol, clause->action); break;
+    case ACTION_CALL_OBJECT:
+    case ACTION_RESUME: add_callback(site, symbol, clause_callees(site, clause)); break;
+    case ACTION_CALL: add_callback(site, symbol, argument_callees(site, clause->number)); break;
+    case ACTION_THREAD: add_thread(site, argument_callees(site, clause->number)); break;
+    case ACTION_THREAD_OBJECT: add_thread(site, clause_callees(site, clause)); break;
+    case ACTION_AT_EXIT: {
+        const struct callees *callees = clause_callees(site, clause);
+        if (callees && callees->join != NO_ID)
+            vec_push(&site->builder->exit_joins, callees->join);
+        break;
+    }
+    }
+}

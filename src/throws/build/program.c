@@ -1,0 +1,357 @@
+/* Builds a program's loader, and decides which functions get a net. */
+#include "graph/link/identity.h"
+#include "throws/build/build.h"
+#include "throws/checks/valueless.h"
+
+enum { LARGE_WAVE = 500 };
+
+uint32_t build_event(struct program_builder *builder, struct event event)
+{
+    vec_push(&builder->out->events, event);
+    return builder->out->events.count - 1;
+}
+
+uint32_t build_place(struct program_builder *builder)
+{
+    return net_new_place(&builder->out->all, builder->net);
+}
+
+struct net_instance *build_instance(struct program_builder *builder, enum template_role role,
+                                    const uint32_t *access, uint32_t event)
+{
+    return net_add(&builder->out->all, builder->net, builder->out->semantics->templates[role], access, event);
+}
+
+static struct event function_event(const struct program_builder *builder, enum event_kind kind,
+                                   definition_id definition)
+{
+    if (definition == NO_ID)
+        return (struct event){kind, NO_ID, 0, NO_ID, 0, false};
+    const struct gim_decl *decl = definition_decl(builder->out->linkage, definition);
+    bool is_users = !decl_is_system(definition_unit(builder->out->linkage, definition), decl);
+    return (struct event){kind, definition, decl->location, NO_ID, 0, is_users};
+}
+
+uint32_t declare_function_net(struct program_builder *builder, definition_id definition, uint32_t frame,
+                              const struct arguments *arguments)
+{
+    if (!flow_frame_signature(builder->flow, frame))
+        frame = flow_general_frame(builder->flow, definition);
+    uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
+    uint32_t net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
+    vec_push(&builder->unbuilt, (struct unbuilt_net){definition, net, frame, *arguments});
+    map_add(&builder->has_net, definition);
+    return net;
+}
+
+/* A C compiler's word is worth nothing here: it knows of no exceptions. */
+bool cannot_throw(const struct linkage *linkage, definition_id definition)
+{
+    return definition_unit(linkage, definition)->header->language == LANGUAGE_CXX &&
+           (definition_decl(linkage, definition)->flags & DECL_IS_NOTHROW);
+}
+
+static uint32_t function_net(struct program_builder *builder, definition_id definition, uint32_t frame)
+{
+    uint64_t signature = flow_frame_signature(builder->flow, frame);
+    uint64_t key = signature ? signature : definition;
+    uint32_t net = map_get(&builder->function_nets, key);
+    if (net == NO_ID) {
+        net = declare_function_net(builder, definition, frame, &(struct arguments){0});
+        map_set(&builder->function_nets, key, net);
+    }
+    return net;
+}
+
+static uint32_t join_definitions(struct program_builder *builder, const uint32_t *definitions, uint32_t count)
+{
+    id_vec nets = {0};
+    for (uint32_t i = 0; i < count; i++)
+        vec_push(&nets, function_net(builder, definitions[i], NO_ID));
+    uint32_t join = count ? composition_join(&builder->out->all, nets.items, count, false) : NO_ID;
+    vec_free(&nets);
+    return join;
+}
+
+static bool is_modelled(void *context, symbol_id symbol)
+{
+    struct exception_net *net = context;
+    return model_find(&net->semantics->models, net->linkage, symbol) != NULL;
+}
+
+static bool is_replaced(void *context, symbol_id symbol)
+{
+    struct exception_net *net = context;
+    return is_modelled(net, symbol) &&
+           !model_uses_body(model_find(&net->semantics->models, net->linkage, symbol));
+}
+
+static struct callees *new_callees(struct program_builder *builder, const uint32_t *symbols, uint32_t count)
+{
+    const struct linkage *linkage = builder->out->linkage;
+    struct callees *callees = g_new0(struct callees, 1);
+    id_vec definitions = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t known = definitions.count;
+        if (!is_modelled(builder->out, symbols[i]))
+            program_resolve(builder->program, symbols[i], &definitions);
+        if (definitions.count == known ||
+            definition_decl(linkage, vec_last(&definitions))->kind != DECL_FUNCTION) {
+            definitions.count = known;
+            vec_push(&callees->bodiless, symbols[i]);
+        }
+    }
+    ids_sort_unique(&definitions);
+    callees->cannot_throw = true;
+    VEC_EACH (definition, &definitions)
+        callees->cannot_throw &= cannot_throw(linkage, *definition);
+    callees->join = join_definitions(builder, definitions.items, definitions.count);
+    vec_free(&definitions);
+    vec_push(&builder->callees, callees);
+    return callees;
+}
+
+const struct callees *callees_of_symbols(struct program_builder *builder, const uint32_t *symbols,
+                                         uint32_t count)
+{
+    return new_callees(builder, symbols, count);
+}
+
+static struct callees *remembered(struct program_builder *builder, struct map *known, uint64_t key,
+                                  const uint32_t *symbols, uint32_t count)
+{
+    if (map_get(known, key) != NO_ID)
+        return builder->callees.items[map_get(known, key)];
+    map_set(known, key, builder->callees.count);
+    return new_callees(builder, symbols, count);
+}
+
+const struct callees *callees_of_symbol(struct program_builder *builder, symbol_id symbol)
+{
+    return remembered(builder, &builder->callees_by_symbol, symbol, &symbol, 1);
+}
+
+const struct callees *callees_of_set(struct program_builder *builder, uint32_t set)
+{
+    const struct target_set *targets = &builder->reach.targets.sets.items[set];
+    struct callees *callees =
+        remembered(builder, &builder->callees_by_set, set, targets->symbols.items, targets->symbols.count);
+    callees->is_open = targets->is_open || targets->symbols.count == 0;
+    return callees;
+}
+
+const struct callees *callees_of_class(struct program_builder *builder, uint64_t class)
+{
+    id_vec symbols = {0};
+    if (map_get(&builder->callees_by_class, class) == NO_ID)
+        targets_of_class(&builder->reach.targets, class, &symbols);
+    const struct callees *callees =
+        remembered(builder, &builder->callees_by_class, class, symbols.items, symbols.count);
+    vec_free(&symbols);
+    return callees;
+}
+
+const struct callees *callees_of_targets(struct program_builder *builder, const flow_target_vec *targets)
+{
+    uint64_t key = 0;
+    VEC_EACH (target, targets)
+        key +=
+            identity_mix(identity_mix(0, target->symbol), flow_frame_signature(builder->flow, target->frame));
+    if (map_get(&builder->callees_by_targets, key) != NO_ID)
+        return builder->callees.items[map_get(&builder->callees_by_targets, key)];
+    struct callees *callees = g_new0(struct callees, 1);
+    callees->cannot_throw = true;
+    id_vec nets = {0};
+    VEC_EACH (target, targets) {
+        if (target->frame == NO_ID) {
+            vec_push(&callees->bodiless, target->symbol);
+            continue;
+        }
+        definition_id definition = flow_frame_definition(builder->flow, target->frame);
+        callees->cannot_throw &= cannot_throw(builder->out->linkage, definition);
+        vec_push(&nets, function_net(builder, definition, target->frame));
+    }
+    ids_sort_unique(&nets);
+    callees->join = nets.count ? composition_join(&builder->out->all, nets.items, nets.count, false) : NO_ID;
+    vec_free(&nets);
+    map_set(&builder->callees_by_targets, key, builder->callees.count);
+    vec_push(&builder->callees, callees);
+    return callees;
+}
+
+static int compare_unbuilt(const void *left, const void *right)
+{
+    const struct unbuilt_net *a = left;
+    const struct unbuilt_net *b = right;
+    uint64_t first = map_pair(a->definition, a->net);
+    uint64_t second = map_pair(b->definition, b->net);
+    return (first > second) - (first < second);
+}
+
+/* Callees come in waves. A large one is built in the order of the units, so that few are in memory at once.
+ */
+static void build_declared(struct program_builder *builder)
+{
+    while (builder->unbuilt.count) {
+        __typeof__(builder->unbuilt) wave = builder->unbuilt;
+        builder->unbuilt = (__typeof__(wave)){0};
+        if (wave.count > LARGE_WAVE)
+            vec_sort(&wave, compare_unbuilt);
+        VEC_EACH (unbuilt, &wave) {
+            linkage_visit(builder->out->linkage, unbuilt->definition);
+            builder->net = unbuilt->net;
+            build_function(builder, unbuilt);
+        }
+        vec_free(&wave);
+    }
+}
+
+/* The order of static initialisers, and of exit handlers, is a free choice: each leads back to `place`. */
+static void call_in_any_order(struct program_builder *builder, const id_vec *joins, uint32_t place,
+                              uint32_t raised)
+{
+    uint32_t event = build_event(builder, function_event(builder, EVENT_CALL, NO_ID));
+    VEC_EACH (join, joins)
+        BUILD(builder, USE_CALL_WITH_EXCEPTIONS, event, place, place, raised)->join = *join;
+}
+
+static void call_from_outside(struct program_builder *builder, uint32_t place, struct event event,
+                              uint32_t join)
+{
+    event.value = colour_pack((struct colour){.type = ANY_TYPE});
+    BUILD(builder, USE_OUTSIDE_CALL, build_event(builder, event), place)->join = join;
+}
+
+static void join_each(struct program_builder *builder, const id_vec *definitions, id_vec *joins)
+{
+    VEC_EACH (definition, definitions)
+        vec_push(joins, join_definitions(builder, definition, 1));
+}
+
+static void build_program(struct program_builder *builder, uint32_t loader)
+{
+    const struct reach *reach = &builder->reach;
+    uint32_t main = builder->program->main;
+    uint32_t main_join = join_definitions(builder, &main, main != NO_ID);
+    uint32_t callback_join =
+        callees_of_symbols(builder, reach->called_back.items, reach->called_back.count)->join;
+    id_vec start_joins = {0};
+    id_vec export_joins = {0};
+    join_each(builder, &reach->at_start, &start_joins);
+    join_each(builder, &reach->at_exit, &builder->exit_joins);
+    join_each(builder, &reach->exported, &export_joins);
+    /* The functions go first, since they register the exit handlers. */
+    build_declared(builder);
+    ids_sort_unique(&builder->exit_joins);
+
+    enum {
+        INITIALISE,
+        INITIALISED,
+        MAIN,
+        RETURNED,
+        FINALISE,
+        FINALISED,
+        MAIN_RAISED,
+        STATIC_RAISED,
+        ACCESS_COUNT
+    };
+    uint32_t places[ACCESS_COUNT];
+    builder->net = loader;
+    net_begin(&builder->out->all, loader);
+    for (size_t i = 0; i < ACCESS_COUNT; i++)
+        places[i] = build_place(builder);
+    uint32_t subject = builder->out->all.nets.items[loader].subject;
+    uint32_t plain = build_event(builder, function_event(builder, EVENT_CODE, NO_ID));
+    build_instance(builder, USE_LOADER, places, subject);
+    call_in_any_order(builder, &start_joins, places[INITIALISE], places[STATIC_RAISED]);
+    BUILD(builder, USE_ACTION, plain, places[INITIALISE], places[INITIALISED]);
+    if (main == NO_ID)
+        BUILD(builder, USE_ACTION, plain, places[MAIN], places[RETURNED]);
+    else
+        BUILD(builder, USE_CALL_WITH_EXCEPTIONS, plain, places[MAIN], places[RETURNED], places[MAIN_RAISED])
+            ->join = main_join;
+    for (uint32_t i = 0; i < export_joins.count; i++)
+        call_from_outside(builder, places[MAIN],
+                          function_event(builder, EVENT_EXPORT, reach->exported.items[i]),
+                          export_joins.items[i]);
+    if (callback_join != NO_ID)
+        call_from_outside(builder, places[MAIN], function_event(builder, EVENT_CODE, NO_ID), callback_join);
+    call_in_any_order(builder, &builder->exit_joins, places[FINALISE], places[STATIC_RAISED]);
+    BUILD(builder, USE_ACTION, plain, places[FINALISE], places[FINALISED]);
+    vec_free(&start_joins);
+    vec_free(&export_joins);
+}
+
+static void build_the_rest(struct program_builder *builder, bool *is_built)
+{
+    id_vec definitions = {0};
+    program_functions(builder->program, &definitions);
+    VEC_EACH (definition, &definitions)
+        if (!is_built[*definition] && map_get(&builder->has_net, *definition) == NO_ID)
+            function_net(builder, *definition, NO_ID);
+    build_declared(builder);
+    VEC_EACH (definition, &definitions)
+        is_built[*definition] = true;
+    vec_free(&definitions);
+}
+
+uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
+{
+    struct program_builder builder = {.out = net, .program = program, .prover = guard_prover_new(program)};
+    reach_compute(&builder.reach, program, is_replaced, net);
+    builder.may_be_valueless = program_may_leave_valueless(program, &builder.reach);
+    builder.flow = flow_compute(&builder.reach, &net->semantics->models, &net->semantics->carriers);
+    linkage_release_pages(net->linkage);
+    uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
+    uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);
+    build_program(&builder, loader);
+    if (is_built)
+        build_the_rest(&builder, is_built);
+
+    guard_prover_free(builder.prover);
+    flow_discard(builder.flow);
+    map_free(&builder.callees_by_targets);
+    reach_free(&builder.reach);
+    VEC_EACH (callees, &builder.callees) {
+        vec_free(&(*callees)->bodiless);
+        vec_free(&(*callees)->throws_off);
+        g_free(*callees);
+    }
+    vec_free(&builder.callees);
+    map_free(&builder.function_nets);
+    map_free(&builder.has_net);
+    map_free(&builder.deciding);
+    map_free(&builder.variants);
+    map_free(&builder.variant_counts);
+    map_free(&builder.callees_by_symbol);
+    map_free(&builder.callees_by_set);
+    map_free(&builder.callees_by_class);
+    vec_free(&builder.unbuilt);
+    vec_free(&builder.exit_joins);
+    linkage_release_pages(net->linkage);
+    return loader;
+}
+
+void exception_net_init(struct exception_net *net, struct linkage *linkage, struct semantics *semantics)
+{
+    *net = (struct exception_net){.linkage = linkage, .semantics = semantics};
+    exception_types_init(&net->types);
+    VEC_EACH (class, &semantics->models.classes) {
+        uint32_t type = exception_class_named(&net->types, class->name);
+        net->types.types.items[type].has_known_bases = true;
+        net->types.types.items[type].bases.count = 0;
+        VEC_EACH (name, &class->bases) {
+            struct exception_base base = {exception_class_named(&net->types, *name), true, false};
+            vec_push(&net->types.types.items[type].bases, base);
+        }
+    }
+}
+
+void exception_net_free(struct exception_net *net)
+{
+    composition_free(&net->all);
+    vec_free(&net->events);
+    vec_free(&net->clearances);
+    exception_types_free(&net->types);
+    arena_free(&net->captions);
+}

@@ -1,0 +1,48 @@
+/* Which memory a function may change, with all that it calls. Memory is divided into regions by type and by
+ * field or global, and a read can see a write only if the two have a region in common. */
+#ifndef GIMLET_THROWS_CHECKS_GUARDS_EFFECTS_H
+#define GIMLET_THROWS_CHECKS_GUARDS_EFFECTS_H
+
+#include "graph/link/program.h"
+#include "throws/checks/guards/library.h"
+
+/* An object of a type. If neither a field nor a variable is named, it is reached through a pointer. */
+struct slot {
+    type_id type;
+    uint32_t field;    /* a member, or 0 */
+    uint32_t variable; /* a decl, or 0 */
+};
+
+enum access {
+    ACCESS_READ,
+    ACCESS_READ_TEXT, /* with the characters of its strings */
+    ACCESS_WRITE,
+    ACCESS_WRITE_PAYLOAD, /* only the values inside its optionals and variants */
+};
+
+struct summary {
+    id_vec regions; /* that the body itself writes */
+    id_vec callees; /* symbols */
+    bool writes_anything;
+};
+
+struct effects {
+    const struct program *program;
+    struct library library;
+    struct names regions;
+    struct map summary_ids; /* by symbol */
+    VEC(struct summary) summaries;
+    struct map verdicts; /* by symbol and region */
+};
+
+void effects_free(struct effects *effects);
+void effects_add_regions(struct effects *effects, const struct unit *unit, struct slot slot,
+                         enum access access, id_vec *regions);
+/* Whether the effect on an argument's target is charged to the call, as the callee's body cannot show it. */
+bool effects_writes_argument(struct effects *effects, const struct unit *unit, const struct gim_node *call,
+                             uint32_t index);
+/* Whether a call may write one of the regions, apart from the targets of such arguments. */
+bool effects_call_writes(struct effects *effects, const struct unit *unit, const struct gim_node *call,
+                         const id_vec *regions);
+
+#endif

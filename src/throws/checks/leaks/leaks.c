@@ -1,0 +1,254 @@
+/* Walks the function of each allocation, then the callers that get the resource from it. */
+#include "throws/checks/leaks/leaks.h"
+
+#include "throws/checks/leaks/owners.h"
+#include "throws/checks/leaks/walk.h"
+
+enum { MOST_SOURCES = 200, MOST_CALLS_OUT = 4 };
+
+static const char rule[] = "leak-on-throw";
+
+static struct location place_in(const struct leak_search *search, definition_id definition, location_id location)
+{
+    struct linkage *linkage = search->net->linkage;
+    return location ? linkage_location(linkage, linkage->definitions.items[definition].unit, location)
+                 : definition_location(linkage, definition);
+}
+
+static uint32_t callee_symbol(const struct linkage *linkage, definition_id definition,
+                              const struct gim_node *statement)
+{
+    uint32_t callee =
+        statement->op == OP_CALL ? call_direct_callee(definition_unit(linkage, definition), statement) : 0;
+    return callee ? linkage_symbol(linkage, linkage->definitions.items[definition].unit, callee) : NO_ID;
+}
+
+/* Returns what the resource is called. */
+static const char *add_source_steps(struct throws_answers *answers, struct leak_search *search, uint32_t id,
+                                    step_vec *path)
+{
+    const struct source *source = &search->sources.items[id];
+    struct location location = place_in(search, source->definition, source->statement->location);
+    const char *function = answers_function(answers, source->definition);
+    if (source->inner == NO_ID) {
+        const char *resource =
+            search_library(search, callee_symbol(answers->linkage, source->definition, source->statement))
+                ->resource;
+        vec_push(path, (struct step){location, answers_text(answers, "'%s' acquires %s", function, resource)});
+        return resource;
+    }
+    const char *resource = add_source_steps(answers, search, source->inner, path);
+    vec_push(
+        path,
+        (struct step){
+            location, answers_text(answers, "'%s' gets it from the call to '%s'", function,
+                                answers_function(answers, search->sources.items[source->inner].definition))});
+    return resource;
+}
+
+static struct step mishap_step(struct throws_answers *answers, const struct leak_search *search,
+                               const struct mishap *mishap, const char *exception)
+{
+    uint32_t callee = callee_symbol(answers->linkage, mishap->definition, mishap->statement);
+    struct step step = {place_in(search, mishap->definition, mishap->statement->location), NULL};
+    if (call_is_throw(definition_unit(answers->linkage, mishap->definition), mishap->statement))
+        step.message = answers_text(answers, "%s is thrown here", exception);
+    else if (callee == NO_ID)
+        step.message = answers_text(answers, "%s comes out of an indirect call", exception);
+    else
+        step.message = answers_text(answers, "%s comes out of the call to '%s'", exception,
+                                    answers_symbol(answers, callee));
+    return step;
+}
+
+static struct step loss_step(struct throws_answers *answers, const struct leak_search *search,
+                             definition_id definition, const struct path *loss)
+{
+    const struct mishap *mishap = &loss->mishap;
+    if (loss->in_flight == NO_ID)
+        return (struct step){
+            place_in(search, mishap->handler_definition == NO_ID ? definition : mishap->handler_definition,
+                     mishap->handler_location),
+            "this handler ends the exception, and nothing after it releases the resource"};
+    return (struct step){
+        place_in(search, definition, 0),
+        answers_text(answers,
+                     memory_holds(&loss->memory, NULL)
+                         ? "it leaves the constructor '%s', so no destructor releases the member"
+                         : "it leaves '%s', and the last pointer to the resource is lost",
+                     answers_function(answers, definition))};
+}
+
+static void report(struct throws_answers *answers, struct leak_search *search, uint32_t source,
+                   const struct path *loss)
+{
+    struct finding finding = {.rule = rule};
+    const char *resource = add_source_steps(answers, search, source, &finding.path);
+    const char *exception =
+        loss->mishap.type == ANY_TYPE
+            ? "an unknown exception"
+            : answers_text(answers, "'%s'", search->net->types.types.items[loss->mishap.type].name);
+    finding.location = finding.path.items[0].location;
+    finding.message = answers_text(answers, "%s leaks when %s is thrown", resource, exception);
+    vec_push(&finding.path, mishap_step(answers, search, &loss->mishap, exception));
+    vec_push(&finding.path, loss_step(answers, search, search->sources.items[source].definition, loss));
+    vec_push(&answers->findings, finding);
+}
+
+static uint32_t outside_object(const struct body *body, uint32_t parameter)
+{
+    const struct gim_node *parameters = function_part(body->unit, body->decl, FUNCTION_PARAMETERS);
+    return object_of(node_operand(body->unit, parameters, parameter)->ref, 0) | OBJECT_IS_OUTSIDE;
+}
+
+/* Each pointer parameter leads to an object of its own. */
+static struct memory outermost_entry(const struct body *body)
+{
+    const struct gim_node *parameters = function_part(body->unit, body->decl, FUNCTION_PARAMETERS);
+    struct memory memory = {0};
+    for (uint32_t i = 0; i < parameters->operand_count; i++) {
+        decl_id decl = node_operand(body->unit, parameters, i)->ref;
+        if (type_pointee(body->unit, body->unit->decls[decl].type))
+            memory_set(&memory,
+                       (struct fact){object_of(decl, 0), 0, {VALUE_ADDRESS, outside_object(body, i), 0}});
+    }
+    return memory;
+}
+
+/* An object whose constructor throws is gone, without its destructor. */
+static bool caller_gets_it(const struct body *body, const struct path *exit)
+{
+    bool object_is_gone =
+        exit->in_flight != NO_ID && (body->unit->decls[body->decl].flags & DECL_IS_CONSTRUCTOR);
+    for (uint32_t i = 0; i < exit->memory.count; i++)
+        if (is_resource(exit->memory.facts[i].value) &&
+            !(object_is_gone && exit->memory.facts[i].object == outside_object(body, 0)))
+            return true;
+    return false;
+}
+
+/* A doubt is cleared by a normal path that has it too, and still releases the resource or hands it over. */
+static const struct path *find_loss(const struct leak_search *search, const struct body *body,
+                                    const struct walk_result *result)
+{
+    unsigned settled_despite = result->settled_despite;
+    VEC_EACH (exit, &result->exits) {
+        if (!exit->mishap.statement && caller_gets_it(body, exit))
+            settled_despite |= 1U << exit->memory.doubt;
+        else if (!exit->mishap.statement && exit->memory.doubt)
+            settled_despite |= 1U << DOUBT_NONE;
+    }
+    const struct path *loss = NULL;
+    VEC_EACH (exit, &result->exits) {
+        if (!exit->mishap.statement || !(settled_despite >> exit->memory.doubt) || caller_gets_it(body, exit))
+            continue;
+        /* The user's own exception is a better witness than a library's check. */
+        if (map_get(&search->calls.users_types, exit->mishap.type) != NO_ID)
+            return exit;
+        loss = loss ? loss : exit;
+    }
+    return loss;
+}
+
+static uint32_t count_calls_out(const struct leak_search *search, uint32_t source)
+{
+    uint32_t inner = search->sources.items[source].inner;
+    return inner == NO_ID ? 0 : 1 + count_calls_out(search, inner);
+}
+
+static void add_callers(struct leak_search *search, uint32_t source, bool is_owned)
+{
+    const struct linkage *linkage = search->net->linkage;
+    uint32_t callee = search->sources.items[source].definition;
+    /* Calls to the user's own `operator new` are allocations already. */
+    if (count_calls_out(search, source) == MOST_CALLS_OUT ||
+        search_library(search, definition_symbol(linkage, callee))->effects)
+        return;
+    MULTIMAP_EACH(at, &search->calls.callers, callee)
+    {
+        const struct event *event = &search->net->events.items[multimap_value(&search->calls.callers, at)];
+        const struct unit *unit = definition_unit(linkage, event->function);
+        const struct gim_node *statements =
+            function_part(unit, linkage->definitions.items[event->function].decl, FUNCTION_STATEMENTS);
+        for (uint32_t i = 0; i < statements->operand_count; i++) {
+            const struct gim_node *statement = node_operand(unit, statements, i);
+            if (statement->op == OP_CALL && statement->location == event->location &&
+                callee_symbol(linkage, event->function, statement) == event->callee)
+                vec_push(&search->sources, (struct source){event->function, statement, source, is_owned});
+        }
+    }
+}
+
+static bool is_always_owned(const struct body *body, const struct walk_result *result)
+{
+    VEC_EACH (exit, &result->exits)
+        for (uint32_t i = 0; i < exit->memory.count; i++)
+            if (is_resource(exit->memory.facts[i].value) &&
+                !is_in_smart_pointer(body, &exit->memory.facts[i]))
+                return false;
+    return true;
+}
+
+static void check_allocation(struct throws_answers *answers, struct leak_search *search,
+                             struct source allocation)
+{
+    uint32_t first = search->sources.count;
+    vec_push(&search->sources, allocation);
+    id_vec passers = {0}; /* the functions that only pass its smart pointer on */
+    const struct path *loss = NULL;
+    for (uint32_t source = first; !loss && source < MIN(search->sources.count, first + MOST_SOURCES);
+         source++) {
+        definition_id definition = search->sources.items[source].definition;
+        if (search->sources.items[source].is_owned) {
+            if (ids_contain(&passers, definition))
+                continue;
+            if (!calls_release(search->net->linkage, definition)) {
+                vec_push(&passers, definition);
+                add_callers(search, source, true);
+                continue;
+            }
+        }
+        const struct body *body = search_body(search, definition);
+        struct memory entry = outermost_entry(body);
+        struct walk_result result = walk_function(search, body->definition, source, &entry);
+        loss = find_loss(search, body, &result);
+        bool reaches_callers = false;
+        VEC_EACH (exit, &result.exits)
+            reaches_callers |= caller_gets_it(body, exit);
+        if (loss)
+            report(answers, search, source, loss);
+        else if (reaches_callers)
+            add_callers(search, source, is_always_owned(body, &result));
+        vec_free(&result.exits);
+    }
+    vec_free(&passers);
+}
+
+static bool is_reported(const struct throws_answers *answers, struct location location)
+{
+    VEC_EACH (finding, &answers->findings)
+        if (finding->rule == rule && location_compare(&finding->location, &location) == 0)
+            return true;
+    return false;
+}
+
+void leaks_find(struct throws_answers *answers, const struct program *program, struct exception_net *net,
+                const struct solution *solution)
+{
+    struct leak_search search = {.program = program, .net = net};
+    call_index_build(&search.calls, net, solution, &answers->options);
+    VEC_EACH (definition, &search.calls.entered) {
+        linkage_visit(net->linkage, *definition);
+        const struct unit *unit = definition_unit(net->linkage, *definition);
+        const struct gim_node *statements =
+            function_part(unit, net->linkage->definitions.items[*definition].decl, FUNCTION_STATEMENTS);
+        for (uint32_t i = 0; i < statements->operand_count; i++) {
+            const struct gim_node *statement = node_operand(unit, statements, i);
+            uint32_t callee = callee_symbol(net->linkage, *definition, statement);
+            if (callee != NO_ID && search_library(&search, callee)->resource &&
+                !is_reported(answers, place_in(&search, *definition, statement->location)))
+                check_allocation(answers, &search, (struct source){*definition, statement, NO_ID, false});
+        }
+    }
+    search_free(&search);
+}

@@ -1,0 +1,206 @@
+#include "throws/checks/leaks/memory.h"
+
+#include "graph/link/identity.h"
+
+#include <string.h>
+
+bool objects_contain(const struct object_set *set, uint32_t object)
+{
+    for (uint32_t i = 0; i < set->count; i++)
+        if (set->items[i] == object)
+            return true;
+    return false;
+}
+
+void objects_add(struct object_set *set, uint32_t object)
+{
+    if (set->count < G_N_ELEMENTS(set->items) && !objects_contain(set, object))
+        set->items[set->count++] = object;
+}
+
+/* Where the fact is, or belongs. */
+static uint32_t position_of(const struct memory *memory, uint32_t object, int32_t offset)
+{
+    uint32_t at = 0;
+    while (at < memory->count && (memory->facts[at].object < object ||
+                                  (memory->facts[at].object == object && memory->facts[at].offset < offset)))
+        at++;
+    return at;
+}
+
+static bool is_at(const struct memory *memory, uint32_t at, uint32_t object, int32_t offset)
+{
+    return at < memory->count && memory->facts[at].object == object && memory->facts[at].offset == offset;
+}
+
+struct value memory_get(const struct memory *memory, uint32_t object, int32_t offset)
+{
+    uint32_t at = position_of(memory, object, offset);
+    return is_at(memory, at, object, offset) ? memory->facts[at].value : (struct value){0};
+}
+
+void memory_set(struct memory *memory, struct fact fact)
+{
+    uint32_t at = position_of(memory, fact.object, fact.offset);
+    if (!is_at(memory, at, fact.object, fact.offset)) {
+        if (memory->count == MOST_FACTS) {
+            memory->phase = PHASE_ABANDONED;
+            return;
+        }
+        memmove(&memory->facts[at + 1], &memory->facts[at], (memory->count++ - at) * sizeof fact);
+    }
+    memory->facts[at] = fact;
+}
+
+static bool is_exact(struct value address)
+{
+    return address.kind == VALUE_ADDRESS && address.number >= 0;
+}
+
+static bool is_exposed(const struct memory *memory, uint32_t object)
+{
+    return memory_get(memory, object, OFFSET_EXPOSED).kind != VALUE_UNKNOWN;
+}
+
+static void escape_contents(struct memory *memory, uint32_t object)
+{
+    const struct memory before = *memory;
+    for (uint32_t i = 0; i < before.count; i++)
+        if (before.facts[i].object == object)
+            memory_escape(memory, before.facts[i].value);
+}
+
+void memory_escape(struct memory *memory, struct value value)
+{
+    if (memory->phase > PHASE_HELD)
+        return;
+    if (value.kind == VALUE_RESOURCE)
+        memory->phase = PHASE_SETTLED;
+    if (value.kind == VALUE_PART)
+        memory_doubt(memory, DOUBT_LENT);
+    /* Others know an outside object anyway. */
+    if (value.kind != VALUE_ADDRESS || (value.object & OBJECT_IS_OUTSIDE) || is_exposed(memory, value.object))
+        return;
+    memory_forget_integers(memory, &(struct object_set){1, {value.object}});
+    memory_set(memory, (struct fact){value.object, OFFSET_EXPOSED, {VALUE_INTEGER, 0, 1}});
+    escape_contents(memory, value.object);
+}
+
+struct value memory_load(struct memory *memory, struct value address)
+{
+    if (is_exact(address))
+        return memory_get(memory, address.object, address.number);
+    if (address.kind == VALUE_ADDRESS)
+        escape_contents(memory, address.object);
+    return (struct value){0};
+}
+
+void memory_clear(struct memory *memory, struct value address, int32_t size)
+{
+    if (!is_exact(address))
+        return;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < memory->count; i++) {
+        const struct fact *fact = &memory->facts[i];
+        bool is_covered = fact->offset >= address.number && fact->offset - address.number < size;
+        if (fact->object != address.object || !(is_covered || fact->offset <= OFFSET_FIRST_TEST))
+            memory->facts[kept++] = *fact;
+    }
+    memory->count = kept;
+}
+
+void memory_store(struct memory *memory, struct value address, struct value value)
+{
+    memory_clear(memory, address, 1);
+    if (value.kind == VALUE_UNKNOWN || (is_resource(address) && is_resource(value)))
+        return;
+    if (is_exact(address) && !is_exposed(memory, address.object))
+        memory_set(memory, (struct fact){address.object, address.number, value});
+    else
+        memory_escape(memory, value);
+}
+
+void memory_copy(struct memory *memory, struct value to, struct value from, int32_t size)
+{
+    if (!is_exact(from)) {
+        memory_load(memory, from);
+        memory_clear(memory, to, size);
+        return;
+    }
+    const struct memory before = *memory;
+    memory_clear(memory, to, size);
+    for (uint32_t i = 0; i < before.count; i++) {
+        const struct fact *fact = &before.facts[i];
+        if (fact->object != from.object || fact->offset < from.number || fact->offset - from.number >= size)
+            continue;
+        struct value address = to;
+        if (is_exact(to) && __builtin_add_overflow(to.number, fact->offset - from.number, &address.number))
+            address.number = OFFSET_UNKNOWN;
+        memory_store(memory, address, fact->value);
+    }
+}
+
+void memory_close(const struct memory *memory, struct object_set *set)
+{
+    for (uint32_t known = 0; known != set->count;) {
+        known = set->count;
+        for (uint32_t i = 0; i < memory->count; i++)
+            if (memory->facts[i].value.kind == VALUE_ADDRESS && objects_contain(set, memory->facts[i].object))
+                objects_add(set, memory->facts[i].value.object);
+    }
+}
+
+bool memory_holds(const struct memory *memory, const struct object_set *set)
+{
+    for (uint32_t i = 0; i < memory->count; i++)
+        if (is_resource(memory->facts[i].value) && (!set || objects_contain(set, memory->facts[i].object)))
+            return true;
+    return false;
+}
+
+bool memory_has_pointers(const struct memory *memory, struct value address, int32_t size)
+{
+    for (uint32_t i = 0; address.kind == VALUE_ADDRESS && i < memory->count; i++) {
+        const struct fact *fact = &memory->facts[i];
+        if (fact->object == address.object && fact->value.kind != VALUE_INTEGER &&
+            (!is_exact(address) || (fact->offset >= address.number && fact->offset - address.number < size)))
+            return true;
+    }
+    return false;
+}
+
+void memory_restrict(struct memory *memory, const struct object_set *set, struct memory *rest)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < memory->count; i++)
+        if (objects_contain(set, memory->facts[i].object))
+            memory->facts[kept++] = memory->facts[i];
+        else if (rest)
+            memory_set(rest, memory->facts[i]);
+    memory->count = kept;
+}
+
+void memory_forget_integers(struct memory *memory, const struct object_set *set)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < memory->count; i++) {
+        const struct fact *fact = &memory->facts[i];
+        if (fact->value.kind != VALUE_INTEGER || fact->offset == OFFSET_EXPOSED ||
+            !objects_contain(set, fact->object))
+            memory->facts[kept++] = *fact;
+    }
+    memory->count = kept;
+}
+
+uint64_t memory_hash(const struct memory *memory)
+{
+    uint64_t hash =
+        identity_mix(0, (uint64_t)memory->constructor << 32 | (DOUBT_COUNT * memory->phase + memory->doubt));
+    for (uint32_t i = 0; i < memory->count; i++) {
+        const struct fact *fact = &memory->facts[i];
+        hash = identity_mix(hash, (uint64_t)fact->object << 32 | (uint32_t)fact->offset);
+        hash = identity_mix(hash, (uint64_t)fact->value.object << 32 | (uint32_t)fact->value.number);
+        hash = identity_mix(hash, fact->value.kind);
+    }
+    return hash;
+}

@@ -1,0 +1,104 @@
+/* What one path knows about memory, while it follows one resource: who points to it, and a few flags. */
+#ifndef GIMLET_THROWS_CHECKS_LEAKS_MEMORY_H
+#define GIMLET_THROWS_CHECKS_LEAKS_MEMORY_H
+
+#include "base/vec.h"
+
+/* An object is a variable of the call at some depth, that call's result (decl 0), or what a parameter of the
+ * outermost function points to. */
+enum { DEPTH_MASK = 31, OBJECT_IS_OUTSIDE = 32, OBJECT_DECL_SHIFT = 6 };
+
+static inline uint32_t object_of(decl_id decl, uint32_t depth)
+{
+    return decl << OBJECT_DECL_SHIFT | depth;
+}
+
+enum value_kind {
+    VALUE_UNKNOWN,
+    VALUE_INTEGER,
+    VALUE_FUNCTION, /* `object` is its symbol */
+    VALUE_ADDRESS,  /* `number` bytes into `object` */
+    VALUE_RESOURCE,
+    VALUE_PART, /* a pointer into the resource, or its `this`: keeping that need not mean owning it */
+};
+
+struct value {
+    enum value_kind kind;
+    uint32_t object;
+    int32_t number;
+};
+
+static inline bool is_resource(struct value value)
+{
+    return value.kind == VALUE_RESOURCE || value.kind == VALUE_PART;
+}
+
+/* Offsets that are no position. Those below them name the outcomes of tests. */
+enum { OFFSET_UNKNOWN = -1, OFFSET_EXPOSED = -2, OFFSET_FIRST_TEST = -3 };
+enum { WHOLE_OBJECT = INT32_MAX, MOST_FACTS = 56 };
+
+struct fact {
+    uint32_t object;
+    int32_t offset;
+    struct value value;
+};
+
+enum phase {
+    PHASE_BEFORE,
+    PHASE_HELD,
+    PHASE_SETTLED,   /* released or handed over */
+    PHASE_ABANDONED, /* too much to know */
+};
+
+/* How far it is in doubt that the path still owns the resource. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_LENT,    /* to code out of view */
+    DOUBT_OFFERED, /* to a callee that keeps or releases it on some paths */
+    DOUBT_COUNT
+};
+
+struct memory {
+    enum phase phase;
+    enum doubt doubt;
+    uint32_t constructor; /* the symbol that made the resource an object of its class, plus 1; else 0 */
+    uint32_t count;
+    struct fact facts[MOST_FACTS]; /* by object, then offset */
+};
+
+static inline void memory_doubt(struct memory *memory, enum doubt doubt)
+{
+    memory->doubt = MAX(memory->doubt, doubt);
+}
+
+struct object_set {
+    uint32_t count;
+    uint32_t items[2 * MOST_FACTS];
+};
+
+bool objects_contain(const struct object_set *set, uint32_t object);
+void objects_add(struct object_set *set, uint32_t object);
+
+struct value memory_get(const struct memory *memory, uint32_t object, int32_t offset);
+void memory_set(struct memory *memory, struct fact fact);
+
+/* These take any value as the address. What is stored where no fact can follow it escapes. */
+struct value memory_load(struct memory *memory, struct value address);
+void memory_store(struct memory *memory, struct value address, struct value value);
+void memory_clear(struct memory *memory, struct value address, int32_t size);
+void memory_copy(struct memory *memory, struct value to, struct value from, int32_t size);
+/* From now on, code that is not followed can get at the value. */
+void memory_escape(struct memory *memory, struct value value);
+
+/* Adds every object that the set's objects lead to. */
+void memory_close(const struct memory *memory, struct object_set *set);
+/* Whether one of the objects points to the resource; any object at all if `set` is NULL. */
+bool memory_holds(const struct memory *memory, const struct object_set *set);
+/* Whether anything but integers is known in the bytes from an address on. */
+bool memory_has_pointers(const struct memory *memory, struct value address, int32_t size);
+/* Drops the facts about all other objects, into `rest` unless that is NULL. */
+void memory_restrict(struct memory *memory, const struct object_set *set, struct memory *rest);
+void memory_forget_integers(struct memory *memory, const struct object_set *set);
+uint64_t memory_hash(const struct memory *memory);
+
+#endif

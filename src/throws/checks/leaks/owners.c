@@ -1,0 +1,52 @@
+#include "throws/checks/leaks/owners.h"
+
+enum { MOST_NESTING = 16 };
+
+static const char unique_ptr[] = "St10unique_ptrI";
+static const char shared_ptr[] = "St10shared_ptrI";
+
+static const struct gim_member *field_at(const struct unit *unit, const struct gim_type *type, int64_t bit)
+{
+    for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->member_count; i++) {
+        const struct gim_member *member = &unit->members[type->first_member + i];
+        if (member->kind == MEMBER_FIELD && member->offset >= 0 && member->offset <= bit &&
+            (uint64_t)(bit - member->offset) < type_resolved(unit, member->type)->bits)
+            return member;
+    }
+    return NULL;
+}
+
+bool is_in_smart_pointer(const struct body *body, const struct fact *fact)
+{
+    const struct unit *unit = body->unit;
+    uint32_t parameter = fact->object >> OBJECT_DECL_SHIFT;
+    uint32_t id = parameter ? type_pointee(unit, unit->decls[parameter].type)
+                            : type_resolved(unit, unit->decls[body->decl].type)->target;
+    int64_t bit = (int64_t)fact->offset * 8;
+    for (uint32_t depth = 0; depth < MOST_NESTING; depth++) {
+        const struct gim_type *type = type_resolved(unit, id);
+        const char *name = unit_string(unit, type->link_name);
+        if (g_str_has_prefix(name, unique_ptr) || g_str_has_prefix(name, shared_ptr))
+            return true;
+        const struct gim_member *field = field_at(unit, type, bit);
+        if (!field)
+            break;
+        id = field->type;
+        bit -= field->offset;
+    }
+    return false;
+}
+
+bool calls_release(const struct linkage *linkage, definition_id definition)
+{
+    struct definition where = linkage->definitions.items[definition];
+    const struct unit *unit = &linkage->units[where.unit];
+    const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        uint32_t callee = statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0;
+        if (callee && g_str_has_suffix(unit_string(unit, unit->decls[callee].link_name), "7releaseEv"))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,13 @@
+/* Spares the walk the callers that only pass a standard smart pointer on: it cannot lose what it owns. */
+#ifndef GIMLET_THROWS_CHECKS_LEAKS_OWNERS_H
+#define GIMLET_THROWS_CHECKS_LEAKS_OWNERS_H
+
+#include "throws/checks/leaks/body.h"
+#include "throws/checks/leaks/memory.h"
+
+/* Whether a fact at an exit of the outermost function lies in a `unique_ptr` or `shared_ptr`. */
+bool is_in_smart_pointer(const struct body *body, const struct fact *fact);
+/* Whether a function's own statements can take a resource out of its smart pointer. */
+bool calls_release(const struct linkage *linkage, definition_id definition);
+
+#endif

@@ -1,0 +1,275 @@
+#include "throws/checks/leaks/values.h"
+
+#include "graph/link/identity.h"
+
+enum { MOST_REMEMBERED_TESTS = 3 };
+
+static const struct value unknown = {0};
+
+static struct value integer(int64_t number)
+{
+    return number == (int32_t)number ? (struct value){VALUE_INTEGER, 0, (int32_t)number} : unknown;
+}
+
+bool type_is_aggregate(const struct unit *unit, uint32_t type)
+{
+    unsigned kind = type_resolved(unit, type)->kind;
+    return kind == TYPE_STRUCT || kind == TYPE_UNION || kind == TYPE_ARRAY;
+}
+
+static uint32_t node_type(const struct unit *unit, const struct gim_node *node)
+{
+    return node->op == OP_DECL && !node->type ? unit->decls[node->ref].type : node->type;
+}
+
+static int32_t size_of(const struct unit *unit, const struct gim_node *node)
+{
+    return (int32_t)MIN(type_resolved(unit, node_type(unit, node))->bits / 8, WHOLE_OBJECT);
+}
+
+static bool is_flag_type(const struct unit *unit, uint32_t type)
+{
+    unsigned kind = type_resolved(unit, type)->kind;
+    return kind == TYPE_BOOLEAN || kind == TYPE_POINTER;
+}
+
+bool is_flag(const struct body *body, decl_id decl)
+{
+    const struct gim_decl *variable = &body->unit->decls[decl];
+    return is_flag_type(body->unit, variable->type) || variable->kind == DECL_TEMPORARY ||
+           (variable->flags & DECL_IS_ARTIFICIAL) || body_test_count(body, decl);
+}
+
+static struct value displaced(struct value address, struct value bytes)
+{
+    if (bytes.kind == VALUE_INTEGER && bytes.number == 0)
+        return address;
+    if (is_resource(address))
+        return (struct value){VALUE_PART, 0, 0};
+    if (address.kind != VALUE_ADDRESS)
+        return unknown;
+    struct value offset = integer((int64_t)address.number + bytes.number);
+    bool is_known = address.number >= 0 && bytes.kind == VALUE_INTEGER && offset.kind == VALUE_INTEGER &&
+                    offset.number >= 0;
+    address.number = is_known ? offset.number : OFFSET_UNKNOWN;
+    return address;
+}
+
+/* Only a literal counts: a loop's first index would stand for all the others. */
+static struct value literal(const struct unit *unit, const struct gim_node *node)
+{
+    return node->op == OP_INTEGER ? integer(node_integer(unit, node)) : unknown;
+}
+
+static struct value address_of_decl(const struct frame *frame, struct memory *memory,
+                                    const struct gim_node *node)
+{
+    const struct unit *unit = frame->body->unit;
+    const struct gim_decl *decl = &unit->decls[node->ref];
+    switch (decl->kind) {
+    case DECL_LOCAL:
+    case DECL_PARAMETER:
+    case DECL_TEMPORARY: return frame_address(frame, node->ref);
+    case DECL_RETURNED: return frame_result(frame);
+    case DECL_FUNCTION:
+        return (struct value){VALUE_FUNCTION, linkage_symbol(frame->linkage, frame->body->unit_index, node->ref),
+                              0};
+    case DECL_SYNONYM:
+        return decl->value < (uint32_t)(node - unit->nodes)
+                   ? address_of(frame, memory, &unit->nodes[decl->value])
+                   : unknown;
+    default: return unknown;
+    }
+}
+
+struct value address_of(const struct frame *frame, struct memory *memory, const struct gim_node *node)
+{
+    const struct unit *unit = frame->body->unit;
+    const struct gim_node *whole = node_operand(unit, node, 0);
+    struct value second = literal(unit, node_operand(unit, node, 1));
+    switch (node->op) {
+    case OP_DECL: return address_of_decl(frame, memory, node);
+    case OP_VIEW: return address_of(frame, memory, whole);
+    case OP_FIELD:
+        return displaced(address_of(frame, memory, whole), integer(unit->members[node->ref].offset / 8));
+    case OP_INDEX:
+        return displaced(address_of(frame, memory, whole),
+                         second.kind == VALUE_INTEGER ? integer((int64_t)second.number * size_of(unit, node))
+                                                      : unknown);
+    case OP_MEMORY:
+        return displaced(value_of(frame, memory, whole), node_operand_id(unit, node, 2) ? unknown : second);
+    default: return unknown;
+    }
+}
+
+static struct value are_equal(struct value a, struct value b)
+{
+    if (a.kind > b.kind)
+        return are_equal(b, a);
+    /* No pointer from elsewhere, such as `stdin`, equals a fresh resource. */
+    if (a.kind == VALUE_UNKNOWN)
+        return b.kind == VALUE_RESOURCE ? integer(false) : unknown;
+    if (is_resource(a))
+        return b.kind == VALUE_RESOURCE ? integer(true) : unknown;
+    if (a.kind == VALUE_ADDRESS && b.kind == VALUE_ADDRESS &&
+        (a.number < 0 || b.number < 0 || (a.object != b.object && (a.object & b.object & OBJECT_IS_OUTSIDE))))
+        return unknown;
+    /* A parameter may be null. */
+    if (a.kind == VALUE_INTEGER && b.kind == VALUE_ADDRESS && (b.object & OBJECT_IS_OUTSIDE))
+        return unknown;
+    return integer(a.kind == b.kind && a.object == b.object && a.number == b.number);
+}
+
+static struct value negated(struct value truth)
+{
+    return truth.kind == VALUE_INTEGER ? integer(!truth.number) : unknown;
+}
+
+static struct value combine(enum gim_op op, struct value a, struct value b)
+{
+    if (op == OP_EQUAL)
+        return are_equal(a, b);
+    if (op == OP_NOT_EQUAL)
+        return negated(are_equal(a, b));
+    /* A pointer that is aligned or tagged as an integer. */
+    if ((op == OP_ADD || op == OP_BIT_AND || op == OP_BIT_OR) && (is_resource(a) || is_resource(b)))
+        return (struct value){VALUE_PART, 0, 0};
+    if (op == OP_BIT_AND &&
+        ((a.kind == VALUE_INTEGER && !a.number) || (b.kind == VALUE_INTEGER && !b.number)))
+        return integer(0);
+    switch (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER ? op : OP_NONE) {
+    case OP_LESS: return integer(a.number < b.number);
+    case OP_LESS_EQUAL: return integer(a.number <= b.number);
+    case OP_GREATER: return integer(a.number > b.number);
+    case OP_GREATER_EQUAL: return integer(a.number >= b.number);
+    case OP_BIT_AND: return integer(a.number & b.number);
+    case OP_BIT_OR: return integer(a.number | b.number);
+    case OP_BIT_XOR: return integer(a.number ^ b.number);
+    default: return unknown;
+    }
+}
+
+static struct value load(const struct frame *frame, struct memory *memory, const struct gim_node *node)
+{
+    const struct unit *unit = frame->body->unit;
+    const struct gim_decl *decl = &unit->decls[node->op == OP_DECL ? node->ref : 0];
+    if (decl->kind == DECL_RETURNED && (decl->flags & DECL_IS_BY_REFERENCE))
+        return frame_result(frame);
+    struct value address = address_of(frame, memory, node);
+    bool is_pointer = type_pointee(unit, node_type(unit, node));
+    return address.number < 0 && !is_pointer ? unknown : memory_load(memory, address);
+}
+
+struct value value_of(const struct frame *frame, struct memory *memory, const struct gim_node *node)
+{
+    const struct unit *unit = frame->body->unit;
+    const struct gim_node *first = node_operand(unit, node, 0);
+    enum gim_role role = op_table[node->op].role;
+    if (node->op == OP_DECL || role == ROLE_STORAGE)
+        return load(frame, memory, node);
+    if (node->op == OP_ADDRESS)
+        return address_of(frame, memory, first);
+    if (role != ROLE_UNARY && role != ROLE_BINARY && role != ROLE_COMPARE)
+        return literal(unit, node);
+    struct value a = value_of(frame, memory, first);
+    switch (node->op) {
+    case OP_CONVERT: return a.kind == VALUE_INTEGER && (a.number < 0 || a.number > INT8_MAX) ? unknown : a;
+    case OP_NOT: return negated(a);
+    case OP_BIT_NOT: return type_resolved(unit, node->type)->kind == TYPE_BOOLEAN ? negated(a) : unknown;
+    /* One step only, so that a loop ends. */
+    case OP_POINTER_ADD: return displaced(a, a.number ? unknown : literal(unit, node_operand(unit, node, 1)));
+    default:
+        return role == ROLE_UNARY
+                   ? unknown
+                   : combine(node->op, a, value_of(frame, memory, node_operand(unit, node, 1)));
+    }
+}
+
+void store_node(const struct frame *frame, struct memory *memory, struct value address,
+                const struct gim_node *source)
+{
+    const struct unit *unit = frame->body->unit;
+    if (type_is_aggregate(unit, node_type(unit, source)))
+        memory_copy(memory, address, address_of(frame, memory, source), size_of(unit, source));
+    else
+        memory_store(memory, address, value_of(frame, memory, source));
+}
+
+void assign_value(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+                  struct value value)
+{
+    const struct unit *unit = frame->body->unit;
+    if (target->op == OP_NONE)
+        return;
+    /* Bit-fields share their byte. */
+    bool is_bit_field = target->op == OP_FIELD && unit->members[target->ref].detail;
+    if (value.kind == VALUE_INTEGER &&
+        (is_bit_field ||
+         !(target->op == OP_DECL ? is_flag(frame->body, target->ref) : is_flag_type(unit, target->type))))
+        value = unknown;
+    struct value address = address_of(frame, memory, target);
+    memory_clear(memory, address, size_of(unit, target));
+    memory_store(memory, address, value);
+}
+
+void assign_from(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+                 struct value address)
+{
+    const struct unit *unit = frame->body->unit;
+    if (type_is_aggregate(unit, node_type(unit, target)))
+        memory_copy(memory, address_of(frame, memory, target), address, size_of(unit, target));
+    else
+        assign_value(frame, memory, target, memory_load(memory, address));
+}
+
+void assign_node(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+                 const struct gim_node *source)
+{
+    if (type_is_aggregate(frame->body->unit, node_type(frame->body->unit, target)))
+        assign_from(frame, memory, target, address_of(frame, memory, source));
+    else
+        assign_value(frame, memory, target, value_of(frame, memory, source));
+}
+
+static enum gim_op positive_form(enum gim_op op)
+{
+    switch (op) {
+    case OP_NOT_EQUAL: return OP_EQUAL;
+    case OP_LESS_EQUAL: return OP_GREATER;
+    case OP_GREATER_EQUAL: return OP_LESS;
+    default: return op;
+    }
+}
+
+static uint32_t count_tests(const struct memory *memory)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < memory->count; i++)
+        count += memory->facts[i].offset <= OFFSET_FIRST_TEST;
+    return count;
+}
+
+bool assume(const struct frame *frame, struct memory *memory, const struct gim_node *condition, bool outcome)
+{
+    const struct unit *unit = frame->body->unit;
+    struct value truth = value_of(frame, memory, condition);
+    if (truth.kind == VALUE_INTEGER)
+        return (truth.number != 0) == outcome;
+    const struct gim_node *variable = node_operand(unit, condition, 0);
+    const struct gim_node *bound = node_operand(unit, condition, 1);
+    if (variable->op != OP_DECL || bound->op != OP_INTEGER ||
+        body_test_count(frame->body, variable->ref) < 2 ||
+        (unit->decls[variable->ref].flags & DECL_IS_ADDRESSED))
+        return true;
+    enum gim_op op = positive_form(condition->op);
+    uint64_t test = identity_mix(identity_mix(0, op), (uint64_t)node_integer(unit, bound));
+    struct fact fact = {object_of(variable->ref, frame->depth),
+                        OFFSET_FIRST_TEST - (int32_t)(test % (INT32_MAX / 2)),
+                        integer(outcome == (op == condition->op))};
+    struct value earlier = memory_get(memory, fact.object, fact.offset);
+    if (earlier.kind == VALUE_INTEGER)
+        return earlier.number == fact.value.number;
+    if (count_tests(memory) < MOST_REMEMBERED_TESTS)
+        memory_set(memory, fact);
+    return true;
+}
