@@ -15,18 +15,18 @@ uint32_t string_export(struct exporter *ex, CXString string)
     return id;
 }
 
-uint32_t place_export(struct exporter *ex, CXCursor cursor)
+uint32_t location_export(struct exporter *ex, CXCursor cursor)
 {
-    CXSourceLocation location = clang_getCursorLocation(cursor);
+    CXSourceLocation source = clang_getCursorLocation(cursor);
     CXString file;
     unsigned line;
     unsigned column;
-    clang_getPresumedLocation(location, &file, &line, &column);
+    clang_getPresumedLocation(source, &file, &line, &column);
     struct gim_location location = {.file = string_export(ex, file),
-                              .line = line,
-                              .debug_line = line,
-                              .column = (uint16_t)MIN(column, UINT16_MAX),
-                              .flags = clang_Location_isInSystemHeader(location) ? LOCATION_SYSTEM : 0};
+                                    .line = line,
+                                    .debug_line = line,
+                                    .column = (uint16_t)MIN(column, UINT16_MAX),
+                                    .flags = clang_Location_isInSystemHeader(source) ? LOCATION_SYSTEM : 0};
     if (line == 0)
         return 0;
     struct gim_location last = vec_last(&ex->out.locations);
@@ -39,7 +39,7 @@ void nesting_enter(struct exporter *ex, CXCursor cursor)
 {
     if (++ex->nesting <= DEEPEST_NESTING)
         return;
-    uint32_t id = place_export(ex, cursor);
+    uint32_t id = location_export(ex, cursor);
     struct gim_location location = ex->out.locations.items[id];
     fprintf(stderr, "%s:%u:%u: error: nested more than %d deep; split it into smaller parts\n",
             ex->out.strings.items + location.file, location.line, location.column, DEEPEST_NESTING);
@@ -53,7 +53,7 @@ void nesting_leave(struct exporter *ex)
 
 void emit(struct exporter *ex, CXCursor at, uint32_t statement)
 {
-    ex->out.nodes.items[statement].location = place_export(ex, at);
+    ex->out.nodes.items[statement].location = location_export(ex, at);
     vec_push(&ex->body.statements, statement);
 }
 

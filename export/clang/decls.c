@@ -41,7 +41,7 @@ uint32_t decl_label(struct exporter *ex, CXCursor label)
     if (id == NO_ID) {
         id = decl_add(ex, (struct gim_decl){.kind = DECL_LABEL,
                                             .name = string_export(ex, clang_getCursorSpelling(statement)),
-                                            .location = place_export(ex, statement),
+                                            .location = location_export(ex, statement),
                                             .owner = ex->body.decl});
         map_set(&ex->labels, key, id);
     }
@@ -82,8 +82,7 @@ static struct symbol symbol_of(struct exporter *ex, CXCursor declaration)
 {
     struct symbol symbol = {.best = declaration, .is_defined = is_definition(declaration)};
     bool is_listed = false;
-    MULTIMAP_EACH(at, &ex->declarations, cursor_entity(declaration))
-    {
+    MULTIMAP_EACH (at, &ex->declarations, cursor_entity(declaration)) {
         CXCursor other = ex->file_scope.items[multimap_value(&ex->declarations, at)];
         is_listed |= clang_equalCursors(other, declaration) != 0;
         attributes_add(ex, &symbol.attributes, other);
@@ -136,7 +135,7 @@ static uint32_t add_named(struct exporter *ex, CXCursor declaration, enum gim_de
                 .flags = is_readonly ? DECL_IS_READONLY : 0,
                 .name = string_export(ex, clang_getCursorSpelling(declaration)),
                 .type = exported,
-                .location = place_export(ex, declaration),
+                .location = location_export(ex, declaration),
                 .owner = kind != DECL_FUNCTION && clang_getCursorLinkage(declaration) == CXLinkage_NoLinkage
                              ? ex->body.decl
                              : 0,

@@ -89,7 +89,7 @@ void attributes_add(struct exporter *ex, struct attributes *attributes, CXCursor
 
 /* code.c */
 uint32_t string_export(struct exporter *ex, CXString string);
-uint32_t place_export(struct exporter *ex, CXCursor cursor);
+uint32_t location_export(struct exporter *ex, CXCursor cursor);
 /* Bound the recursion over the tree: too deep a nesting ends the process with an error. */
 void nesting_enter(struct exporter *ex, CXCursor cursor);
 void nesting_leave(struct exporter *ex);

@@ -4,7 +4,7 @@
 
 static uint32_t placed(struct exporter *ex, node_id node, CXCursor at)
 {
-    ex->out.nodes.items[node].location = place_export(ex, at);
+    ex->out.nodes.items[node].location = location_export(ex, at);
     return node;
 }
 

@@ -13,9 +13,9 @@ id exporter::add_location(location_t location)
         start = expansion_point_location(location);
     expanded_location where = expand_location(start);
     return known = append(out.locations, {out.string(where.file), static_cast<uint32_t>(where.line),
-                                       static_cast<uint32_t>(expand_location(location).line),
-                                       static_cast<uint16_t>(MIN(where.column, UINT16_MAX)),
-                                       static_cast<uint16_t>(flag_if(where.sysp, gim::LOCATION_SYSTEM))});
+                                          static_cast<uint32_t>(expand_location(location).line),
+                                          static_cast<uint16_t>(MIN(where.column, UINT16_MAX)),
+                                          static_cast<uint16_t>(flag_if(where.sysp, gim::LOCATION_SYSTEM))});
 }
 
 // GIMPLE keeps only a throw's last token, so its start is read from the C++ front end's tree.

@@ -36,7 +36,7 @@ class SourcePane {
     }
 
     load(file) {
-        const {path, text} = data.files[file];
+        const {path, text, isChanged} = data.files[file];
         const lines = text === null ? [] : text.replace(/^\ufeff|(\r\n?|\n)$/g, "").split(/\r\n?|\n/);
         const notes = notesByFile[file];
         this.file = file;
@@ -52,7 +52,8 @@ class SourcePane {
             else
                 strays.push(note);
         }
-        const trouble = text === null ? "This file could not be read when the report was written." :
+        const trouble = isChanged ? "This file has changed since it was analysed, so it is not shown." :
+            text === null ? "This file could not be read when the report was written." :
             notes.some(note => note.line > lines.length) &&
             "This file has changed since it was analysed: it is shorter now, so lines may not match.";
         this.heading.replaceChildren(element("span", {}, path),

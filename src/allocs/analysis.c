@@ -7,7 +7,7 @@
 
 /* A block that is only ever held as the allocator's own return type has that type. */
 static void assume_returned_type(struct allocs_analysis *analysis, struct evidence *evidence,
-                                 const struct site *site)
+                                 const struct allocation_site *site)
 {
     const struct unit *unit = evidence->call->caller->unit;
     uint32_t result = type_resolved(unit, evidence->call->node->type)->target;
@@ -20,10 +20,10 @@ static void assume_returned_type(struct allocs_analysis *analysis, struct eviden
                           c_type_spelling(&analysis->code.types, unit, type), site->location, NO_ID, true});
 }
 
-static void judge_call(struct allocs_analysis *analysis, const struct call *call, struct site site,
-                       const struct allocator *allocator)
+static void judge_call(struct allocs_analysis *analysis, const struct allocs_call *call,
+                       struct allocation_site site, const struct allocator *allocator)
 {
-    struct frame frame = frame_of(call->caller);
+    struct size_frame frame = frame_of(call->caller);
     struct evidence evidence = {.call = call, .allocator = allocator};
     bool is_inside_allocator = is_allocator(analysis, call->caller);
     flow_follow(&evidence.flow, &analysis->code, &frame, call, allocator, !is_inside_allocator);
@@ -49,8 +49,8 @@ static void judge_function(struct allocs_analysis *analysis, const struct functi
     const struct gim_decl *decl = &function->unit->decls[function->decl];
     for (uint32_t i = 0, ordinal = 0; i < function->call_count && !decl_is_system(function->unit, decl);
          i++) {
-        const struct call *call = &analysis->code.calls.items[function->first_call + i];
-        struct site site = {.function = unit_string(function->unit, decl->name)};
+        const struct allocs_call *call = &analysis->code.calls.items[function->first_call + i];
+        struct allocation_site site = {.function = unit_string(function->unit, decl->name)};
         const struct allocator *allocator = call_allocator(analysis, call, &site.allocator);
         if (!allocator)
             continue;
@@ -65,8 +65,8 @@ static void judge_function(struct allocs_analysis *analysis, const struct functi
 
 static int compare_sites(const void *left, const void *right)
 {
-    const struct site *a = left;
-    const struct site *b = right;
+    const struct allocation_site *a = left;
+    const struct allocation_site *b = right;
     int order = location_compare(&a->location, &b->location);
     order = order ? order : strcmp(a->function, b->function);
     return order ? order : (a->ordinal > b->ordinal) - (a->ordinal < b->ordinal);

@@ -10,7 +10,7 @@ enum { SHAPE_COUNT = SHAPE_COMPOSITE + 1 };
 
 extern const char *const shape_names[SHAPE_COUNT];
 
-struct site {
+struct allocation_site {
     struct location location;
     uint32_t ordinal; /* among its function's, since a macro can put several at one location */
     const char *function, *allocator;
@@ -35,7 +35,7 @@ struct allocs_analysis {
     VEC(const struct allocator *) bases; /* NULL for a function that is none */
 
     finding_vec findings;
-    VEC(struct site) sites;
+    VEC(struct allocation_site) sites;
     VEC(struct wrapper) wrappers;
 };
 
@@ -53,13 +53,13 @@ char *allocs_html(const struct allocs_analysis *analysis, const struct omissions
 /* wrappers.c */
 void find_wrappers(struct allocs_analysis *analysis);
 /* What a call allocates with, or NULL; `name` gets that function's name. */
-const struct allocator *call_allocator(struct allocs_analysis *analysis, const struct call *call,
+const struct allocator *call_allocator(struct allocs_analysis *analysis, const struct allocs_call *call,
                                        const char **name);
 /* Whether a function is an allocator itself, so that the blocks which it hands back are not sites. */
 bool is_allocator(struct allocs_analysis *analysis, const struct function *function);
 
 /* A size's terms, by unit. */
-struct part {
+struct site_part {
     uint32_t type;
     const char *spelling;
     int64_t count; /* of its constant terms */
@@ -68,22 +68,23 @@ struct part {
 
 /* What is known of one site. */
 struct evidence {
-    const struct call *call;
+    const struct allocs_call *call;
     const struct allocator *allocator;
     struct size size;
-    struct flow flow;
-    struct part parts[MOST_TERMS];
+    struct block_uses flow;
+    struct site_part parts[MOST_TERMS];
     uint32_t part_count;
-    struct part bytes;       /* the terms without a unit */
-    const struct use *use;   /* the one that counts, or NULL */
-    const struct part *head; /* the part that the block starts with, or NULL */
+    struct site_part bytes;       /* the terms without a unit */
+    const struct use *use;        /* the one that counts, or NULL */
+    const struct site_part *head; /* the part that the block starts with, or NULL */
 };
 
 /* shape.c: fills in the parts, use and head, and then the site. */
-void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct site *site);
+void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct allocation_site *site);
 /* Whether a block that was sized for one type may be used as another. */
 bool types_agree(struct c_types *types, uint32_t sized, uint32_t used);
 /* mismatch.c */
-void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence, const struct site *site);
+void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence,
+                const struct allocation_site *site);
 
 #endif

@@ -66,14 +66,14 @@ static void add_callee(struct resolver *resolver, unit_id unit, symbol_id symbol
         nearest = MAX(nearest, nearness);
     }
     vec_free(&definitions);
-    vec_push(&code->callees, (struct callee){symbol, best == NO_ID ? NULL : resolver->by_definition[best]});
+    vec_push(&code->callees,
+             (struct allocs_callee){symbol, best == NO_ID ? NULL : resolver->by_definition[best]});
 }
 
 /* The functions that are stored in a field or global; false if something else is stored there too. */
 static bool stored_functions(const struct code *code, uint64_t key, id_vec *symbols)
 {
-    MULTIMAP_EACH(at, &code->stores_by_key, key)
-    {
+    MULTIMAP_EACH (at, &code->stores_by_key, key) {
         const struct store *store = &code->stores.items[multimap_value(&code->stores_by_key, at)];
         const struct unit *unit = &code->linkage->units[store->unit_index];
         decl_id decl = node_addressed_decl(unit, store->value);
@@ -85,7 +85,7 @@ static bool stored_functions(const struct code *code, uint64_t key, id_vec *symb
     return symbols->count > 0;
 }
 
-static void resolve_call(struct resolver *resolver, struct call *call)
+static void resolve_call(struct resolver *resolver, struct allocs_call *call)
 {
     struct code *code = resolver->code;
     const struct function *caller = call->caller;
@@ -136,7 +136,7 @@ void code_init(struct code *code, struct linkage *linkage, const struct program_
         struct function *function = *entry;
         function->first_call = code->calls.count;
         for (uint32_t position = 0; position < function->cfg.statements->operand_count; position++) {
-            struct call call = {
+            struct allocs_call call = {
                 .caller = function, .position = position, .node = function_statement(function, position)};
             if (call.node->op != OP_CALL || function->blocks[position] == NO_ID)
                 continue;
@@ -171,7 +171,7 @@ void code_free(struct code *code)
     arena_free(&code->arena);
 }
 
-struct function *call_body(const struct code *code, const struct call *call)
+struct function *call_body(const struct code *code, const struct allocs_call *call)
 {
     return call && call->callee_count == 1 ? code->callees.items[call->first_callee].function : NULL;
 }

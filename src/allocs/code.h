@@ -3,11 +3,11 @@
 #ifndef GIMLET_ALLOCS_CODE_H
 #define GIMLET_ALLOCS_CODE_H
 
-#include "library/allocators.h"
 #include "allocs/sizes/size.h"
 #include "base/adjacency.h"
 #include "graph/cfg.h"
 #include "graph/link/program.h"
+#include "library/allocators.h"
 
 struct function {
     uint32_t id, definition, unit_index, decl;
@@ -22,12 +22,12 @@ struct function {
     const struct allocator *wrapper; /* what it was found to be, or NULL */
 };
 
-struct callee {
+struct allocs_callee {
     symbol_id symbol;
     struct function *function; /* NULL without a body */
 };
 
-struct call {
+struct allocs_call {
     struct function *caller;
     uint32_t position;
     const struct gim_node *node;
@@ -42,7 +42,7 @@ struct store {
 };
 
 /* A pointer type that what a `void *` field or global holds is converted to. */
-struct reading {
+struct code_reading {
     uint32_t unit_index, type, location;
 };
 
@@ -51,10 +51,10 @@ struct code {
     struct c_types types;
     struct arena arena;
     VEC(struct function *) functions;
-    VEC(struct call) calls;
-    VEC(struct callee) callees;
+    VEC(struct allocs_call) calls;
+    VEC(struct allocs_callee) callees;
     VEC(struct store) stores;
-    VEC(struct reading) readings;
+    VEC(struct code_reading) readings;
     struct map calls_by_node;
     struct multimap stores_by_key, readings_by_key;
     struct map subscripted; /* the keys of pointers that are subscripted somewhere */
@@ -74,14 +74,14 @@ static inline const struct gim_node *function_statement(const struct function *f
     return node_operand(function->unit, function->cfg.statements, position);
 }
 
-static inline const struct call *code_call(const struct code *code, const struct gim_node *node)
+static inline const struct allocs_call *code_call(const struct code *code, const struct gim_node *node)
 {
     uint32_t id = map_get(&code->calls_by_node, (uintptr_t)node);
     return id == NO_ID ? NULL : &code->calls.items[id];
 }
 
 /* The only function that a call can reach, if it has a body; else NULL. */
-struct function *call_body(const struct code *code, const struct call *call);
+struct function *call_body(const struct code *code, const struct allocs_call *call);
 /* The name of a direct callee, without "__builtin_"; else "". */
 const char *call_name(const struct unit *unit, const struct gim_node *call);
 /* A parameter's index, or NO_ID. */

@@ -1,7 +1,8 @@
-/* What stored inputs lack, or cannot vouch for. Each gap is a warning, and a part of every report. */
+/* What an answer lacks. A gap in the stored inputs is a warning, and a part of every report. */
 #ifndef GIMLET_BASE_GAP_H
 #define GIMLET_BASE_GAP_H
 
+#include "base/location.h"
 #include "base/vec.h"
 
 enum gap_kind {
@@ -20,6 +21,15 @@ struct input_gap {
 };
 
 typedef VEC(struct input_gap) input_gap_vec;
+
+/* A function in which an analysis stopped short. The strings belong to the analysis. */
+struct spent_budget {
+    struct location location;
+    const char *function, *budget, *counted;
+    uint32_t limit;
+};
+
+typedef VEC(struct spent_budget) spent_budget_vec;
 
 /* Warns "FILE: BEFORE NAMES; AFTER", with the first few names, and takes them all. Without names, it does
  * nothing. `file` may be NULL. */

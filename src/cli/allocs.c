@@ -1,11 +1,13 @@
 #include "allocs/analysis.h"
+#include "analysis/monitor.h"
 #include "base/diag.h"
 #include "cli/commands.h"
 #include "cli/reporting.h"
 
 struct allocs_command {
     struct reporting reporting;
-    gboolean with_sites;
+    gboolean with_sites, is_verbose;
+    char *dumped;
     char **files;
     struct allocator_set allocators;
     struct allocs_analysis analysis;
@@ -15,7 +17,9 @@ static bool prepare(struct options *options, void *context)
 {
     struct allocs_command *command = context;
     options->request.keeps_sizeof = true;
-    return allocator_set_load(&command->allocators, command->files) &&
+    static const char *const analyses[] = {"sizes", "uses", "wrappers", NULL};
+    return monitor_check_dumped(command->dumped, analyses) &&
+           allocator_set_load(&command->allocators, command->files) &&
            reporting_load(&command->reporting, options);
 }
 
@@ -63,6 +67,8 @@ static void print_json(void *context, FILE *stream)
 static void print_text(void *context, FILE *stream)
 {
     struct allocs_command *command = context;
+    if (command->is_verbose)
+        budgets_print(command->reporting.omissions.budgets, stream);
     allocs_print_text(&command->analysis, command->with_sites, &command->reporting.omissions, stream);
 }
 
@@ -79,13 +85,16 @@ static enum exit_status run(const struct options *options, const struct project 
     struct allocs_analysis *analysis = &command->analysis;
     linkage_init(&linkage, &project->set);
     program_set_find(&programs, &linkage, false);
+    struct monitor monitor = {.linkage = &linkage, .dumped = command->dumped};
     allocs_analyse(analysis, &linkage, &programs, &command->allocators);
+    reporting->omissions.budgets = monitor_report(&monitor);
 
     name_checked_rules(reporting, options);
     enum exit_status status = EXIT_TROUBLE;
     if (reporting_sift(reporting, &analysis->findings, &linkage, project))
         status = reporting_write(reporting, options, &analysis->findings, &printers, command);
     allocs_analysis_free(analysis);
+    monitor_free(&monitor);
     program_set_free(&programs);
     linkage_free(&linkage);
     return status;
@@ -98,6 +107,9 @@ int command_allocs(int argc, char **argv)
         {"sites", 0, 0, G_OPTION_ARG_NONE, &command.with_sites, "List each site with its evidence", NULL},
         {"allocators", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.files, "Add the base allocators in FILE",
          "FILE"},
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose, "Say which budgets ran out", NULL},
+        {"dump", 0, 0, G_OPTION_ARG_FILENAME, &command.dumped,
+         "Print what ANALYSIS knows of each function, on standard error", "ANALYSIS"},
         REPORTING_OPTIONS(command.reporting),
         G_OPTION_ENTRY_NULL,
     };
@@ -113,5 +125,6 @@ int command_allocs(int argc, char **argv)
     reporting_free(&command.reporting);
     allocator_set_free(&command.allocators);
     g_strfreev(command.files);
+    g_free(command.dumped);
     return status;
 }

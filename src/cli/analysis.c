@@ -5,7 +5,10 @@
 
 bool analysis_load(struct analysis *analysis)
 {
-    return semantics_load(&analysis->semantics, analysis->templates, analysis->models);
+    static const char *const analyses[] = {"pointers", "constants", "effects", "guards",
+                                           "joinable", "leaks",     NULL};
+    return monitor_check_dumped(analysis->dumped, analyses) &&
+           semantics_load(&analysis->semantics, analysis->templates, analysis->models);
 }
 
 static bool select_programs(struct analysis *analysis)
@@ -57,6 +60,7 @@ bool analysis_link(struct analysis *analysis, const struct project *project)
                               unit_string(unit, unit->header->source),
                               unit_string(unit, unit->header->stage));
     linkage_init(&analysis->linkage, &project->set);
+    analysis->monitor = (struct monitor){.linkage = &analysis->linkage, .dumped = analysis->dumped};
     program_set_find(&analysis->programs, &analysis->linkage, analysis->as_library);
     VEC_EACH (clash, &analysis->programs.clashes) {
         g_autofree char *message = clash_describe(&analysis->linkage, clash);
@@ -67,6 +71,8 @@ bool analysis_link(struct analysis *analysis, const struct project *project)
 
 void analysis_free(struct analysis *analysis)
 {
+    monitor_free(&analysis->monitor);
+    g_free(analysis->dumped);
     program_set_free(&analysis->programs);
     linkage_free(&analysis->linkage);
     semantics_free(&analysis->semantics);

@@ -6,13 +6,14 @@
 #include "throws/build/exception_net.h"
 
 struct analysis {
-    char *templates;
+    char *templates, *dumped;
     char **models, **wanted_programs, **unwanted_programs;
     gboolean as_library;
 
     struct semantics semantics;
     struct linkage linkage;
     struct program_set programs;
+    struct monitor monitor;
 };
 
 // clang-format off
@@ -21,7 +22,8 @@ struct analysis {
     {"exclude-program", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).unwanted_programs, "Not the program whose main is in FILE", "FILE"}, \
     {"library", 0, 0, G_OPTION_ARG_NONE, &(analysis).as_library, "Leave the programs out, and take the rest as a library", NULL}, \
     {"templates", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).templates, "Replace net templates with those in DIR", "DIR"}, \
-    {"models", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).models, "Add the library models in FILE", "FILE"}
+    {"models", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).models, "Add the library models in FILE", "FILE"}, \
+    {"dump", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).dumped, "Print what ANALYSIS knows of each function, on standard error", "ANALYSIS"}
 // clang-format on
 
 #define ANALYSIS_LANGUAGES (1U << LANGUAGE_C | 1U << LANGUAGE_CXX)

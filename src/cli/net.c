@@ -90,7 +90,7 @@ static bool write_program(const struct options *options, struct net_command *com
 {
     struct analysis *analysis = &command->analysis;
     struct exception_net net;
-    exception_net_init(&net, &analysis->linkage, &analysis->semantics);
+    exception_net_init(&net, &analysis->monitor, &analysis->semantics);
     g_autofree bool *is_built = g_new0(bool, analysis->linkage.definitions.count + 1);
     VEC_EACH (program, &analysis->programs.programs)
         exception_net_add(&net, program, is_built);

@@ -1,7 +1,7 @@
 #include "cli/output_names.h"
 
-#include "base/output/destination.h"
 #include "base/diag.h"
+#include "base/output/destination.h"
 #include "base/output/output.h"
 #include "project/commands/language.h"
 

@@ -1,7 +1,7 @@
 /* In a folder, `recover` chooses the names itself, and u.f may be the user's own file beside the input u.F.
  * So what it writes there ends in a comment with a checksum, and only such a file is replaced. */
-#include "base/output/destination.h"
 #include "base/diag.h"
+#include "base/output/destination.h"
 #include "base/output/protect.h"
 #include "cli/recover.h"
 

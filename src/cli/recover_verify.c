@@ -2,9 +2,9 @@
 #include "base/diag.h"
 #include "cli/recover.h"
 #include "project/commands/inputs.h"
+#include "project/commands/words.h"
 #include "project/exporters/jobs.h"
 #include "project/exporters/shortage.h"
-#include "project/commands/words.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -15,7 +15,7 @@ enum { MOST_FILE_BYTES = 1 << 28, MOST_SHOWN = 200 };
 
 static const char *const version_names[] = {"original", "recovered"};
 
-struct verifier {
+struct recovery_check {
     const struct recover_command *command;
     const struct project_request *request;
     const recovered_vec *results;
@@ -27,18 +27,18 @@ struct verifier {
     char *messages;    /* of the last compiler */
 };
 
-struct outcome {
+struct run_outcome {
     int status;
     char *output;
     gsize length;
 };
 
-static const char *path_in(struct verifier *v, enum version version, uint32_t index, const char *suffix)
+static const char *path_in(struct recovery_check *v, enum version version, uint32_t index, const char *suffix)
 {
     return arena_printf(&v->arena, "%s/%u%s", v->folders[version], index, suffix);
 }
 
-static bool meets_shortage(struct verifier *v, const char *program, struct child_end end)
+static bool meets_shortage(struct recovery_check *v, const char *program, struct child_end end)
 {
     end.scratch_error = v->jobs.scratch_error;
     v->met_shortage = shortage_explain("not verified", program, end);
@@ -46,7 +46,7 @@ static bool meets_shortage(struct verifier *v, const char *program, struct child
 }
 
 /* Frees `argv`. */
-static bool run_compiler(struct verifier *v, string_vec *argv, const char *directory)
+static bool run_compiler(struct recovery_check *v, string_vec *argv, const char *directory)
 {
     const char *log = arena_printf(&v->arena, "%s/log", v->jobs.scratch);
     vec_push(argv, NULL);
@@ -64,7 +64,7 @@ static bool run_compiler(struct verifier *v, string_vec *argv, const char *direc
 }
 
 /* NULL for a unit from a .gim file. */
-static const struct unit_command *command_of(const struct verifier *v, const struct unit *unit)
+static const struct unit_command *command_of(const struct recovery_check *v, const struct unit *unit)
 {
     g_autofree char *wanted = recover_source_path(unit);
     VEC_EACH (input, &v->inputs.list) {
@@ -88,7 +88,7 @@ static bool is_reading_flag(const char *flag)
     return false;
 }
 
-static void add_compiler(const struct verifier *v, const struct recovered *result, string_vec *argv)
+static void add_compiler(const struct recovery_check *v, const struct recovered *result, string_vec *argv)
 {
     const struct unit_command *command = command_of(v, result->unit);
     if (command && command->compiler.count)
@@ -97,7 +97,7 @@ static void add_compiler(const struct verifier *v, const struct recovered *resul
         words_add(argv, language_by_id(result->target->language)->compiler);
 }
 
-static bool compile(struct verifier *v, enum version version, uint32_t index)
+static bool compile(struct recovery_check *v, enum version version, uint32_t index)
 {
     const struct recovered *result = &v->results->items[index];
     const struct unit_command *command = command_of(v, result->unit);
@@ -133,7 +133,7 @@ static bool compile(struct verifier *v, enum version version, uint32_t index)
                                           version_names[version], g_strchomp(v->messages));
 }
 
-static bool compile_all(struct verifier *v, enum version version)
+static bool compile_all(struct recovery_check *v, enum version version)
 {
     v->folders[version] = arena_printf(&v->arena, "%s/%d", v->jobs.scratch, version);
     g_mkdir_with_parents(v->folders[version], 0700); /* if this fails, so does the first write */
@@ -143,7 +143,7 @@ static bool compile_all(struct verifier *v, enum version version)
     return true;
 }
 
-static bool link_program(struct verifier *v, enum version version)
+static bool link_program(struct recovery_check *v, enum version version)
 {
     const struct recovered *linker = v->results->items;
     VEC_EACH (result, v->results)
@@ -160,7 +160,7 @@ static bool link_program(struct verifier *v, enum version version)
     return run_compiler(v, &argv, here);
 }
 
-static bool run_program(struct verifier *v, enum version version, struct outcome *outcome)
+static bool run_program(struct recovery_check *v, enum version version, struct run_outcome *outcome)
 {
     g_autofree char *input =
         g_canonicalize_filename(v->command->input ? v->command->input : "/dev/null", NULL);
@@ -189,7 +189,7 @@ static bool run_program(struct verifier *v, enum version version, struct outcome
            diag_error("cannot read the output of the %s program", version_names[version]);
 }
 
-static const char *line_at(struct verifier *v, const struct outcome *outcome, size_t start)
+static const char *line_at(struct recovery_check *v, const struct run_outcome *outcome, size_t start)
 {
     const char *text = outcome->output + start;
     return start == outcome->length
@@ -197,13 +197,13 @@ static const char *line_at(struct verifier *v, const struct outcome *outcome, si
                : arena_printf(&v->arena, "%.*s", (int)MIN(strcspn(text, "\n"), MOST_SHOWN), text);
 }
 
-static const char *ending(struct verifier *v, int status)
+static const char *ending(struct recovery_check *v, int status)
 {
     return WIFSIGNALED(status) ? arena_printf(&v->arena, "signal %d", WTERMSIG(status))
                                : arena_printf(&v->arena, "exit status %d", WEXITSTATUS(status));
 }
 
-static bool compare(struct verifier *v, const struct outcome *a, const struct outcome *b)
+static bool compare(struct recovery_check *v, const struct run_outcome *a, const struct run_outcome *b)
 {
     size_t at = 0, line_start = 0, lines = 0;
     for (; at < a->length && at < b->length && a->output[at] == b->output[at]; at++)
@@ -224,7 +224,7 @@ static bool compare(struct verifier *v, const struct outcome *a, const struct ou
     return true;
 }
 
-static const char *why_not_run(const struct verifier *v)
+static const char *why_not_run(const struct recovery_check *v)
 {
     unsigned mains = 0;
     VEC_EACH (result, v->results) {
@@ -238,7 +238,7 @@ static const char *why_not_run(const struct verifier *v)
     return mains == 1 ? NULL : mains ? "there are several main programs" : "there is no main program";
 }
 
-static enum exit_status verify(struct verifier *v)
+static enum exit_status verify(struct recovery_check *v)
 {
     if (!compile_all(v, RECOVERED))
         return EXIT_FINDINGS;
@@ -258,7 +258,7 @@ static enum exit_status verify(struct verifier *v)
             diag_error("the recovered program does not link:\n%s", g_strchomp(v->messages));
         return EXIT_FINDINGS;
     }
-    struct outcome original = {0}, recovered = {0};
+    struct run_outcome original = {0}, recovered = {0};
     enum exit_status status = EXIT_TROUBLE;
     if (run_program(v, ORIGINAL, &original))
         status = run_program(v, RECOVERED, &recovered) && compare(v, &original, &recovered) ? EXIT_CLEAN
@@ -272,7 +272,7 @@ enum exit_status recover_verify(const struct recover_command *command, const str
                                 const recovered_vec *results)
 {
     string_vec failed = {0};
-    struct verifier v = {
+    struct recovery_check v = {
         .command = command, .request = &options->request, .results = results, .inputs.failed = &failed};
     enum exit_status status = EXIT_TROUBLE;
     if (project_gather_inputs(&v.inputs, v.request) && jobs_open(&v.jobs)) {

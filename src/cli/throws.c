@@ -92,9 +92,10 @@ static enum exit_status run(const struct options *options, const struct project 
         .unknown_throws = g_strcmp0(command->unknown, "throws") == 0,
     };
     struct throws_answers *answers = &command->answers;
-    throws_analyse(answers, &analysis->programs, &analysis->linkage, &analysis->semantics, wanted);
+    throws_analyse(answers, &analysis->programs, &analysis->monitor, &analysis->semantics, wanted);
 
     struct reporting *reporting = &command->reporting;
+    reporting->omissions.budgets = monitor_report(&analysis->monitor);
     name_checked_rules(command, options);
     enum exit_status status = EXIT_TROUBLE;
     if (check_explained(command) &&
@@ -109,8 +110,8 @@ int command_throws(int argc, char **argv)
     struct throws_command command = {0};
     const GOptionEntry entries[] = {
         {"map", 0, 0, G_OPTION_ARG_NONE, &command.with_map, "Print the throw and catch tables", NULL},
-        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose, "Say which guard clears which exception",
-         NULL},
+        {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose,
+         "Say which guard clears which exception, and which budgets ran out", NULL},
         {"out-of-memory", 0, 0, G_OPTION_ARG_NONE, &command.out_of_memory, "Report exhausted memory too",
          NULL},
         {"preconditions", 0, 0, G_OPTION_ARG_NONE, &command.preconditions,

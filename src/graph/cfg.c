@@ -6,7 +6,7 @@
 #define UNWINDING NO_ID
 
 /* A run of statements between region markers, nested ones included. Section 0 is the whole function. */
-struct section {
+struct cfg_section {
     enum gim_op opener;    /* OP_TRY for a region's body */
     uint32_t start, end;   /* the positions after its opening marker and of its closing one */
     uint32_t parent, next; /* `next`: of the same region */
@@ -18,7 +18,7 @@ struct copy {
     uint32_t parent, section, destination;
 };
 
-struct frame {
+struct region_frame {
     uint32_t scope, handler;
 };
 
@@ -26,9 +26,9 @@ struct builder {
     struct cfg *cfg;
     uint32_t length;
     uint32_t *section_at;
-    VEC(struct section) sections;
+    VEC(struct cfg_section) sections;
     VEC(struct copy) copies;
-    VEC(struct frame) frames;
+    VEC(struct region_frame) frames;
     id_vec block_copies, addressed_labels;
     struct map label_positions, block_ids, copy_ids, copy_groups, frame_ids, return_positions;
 };
@@ -42,7 +42,7 @@ static void find_sections(struct builder *b)
 {
     id_vec bodies = {0};
     uint32_t current = 0;
-    vec_push(&b->sections, (struct section){OP_NONE, 0, b->length, NO_ID, NO_ID, 0});
+    vec_push(&b->sections, (struct cfg_section){OP_NONE, 0, b->length, NO_ID, NO_ID, 0});
     b->section_at = g_new0(uint32_t, (size_t)b->length + 1);
     for (uint32_t at = 0; at < b->length; at++) {
         const struct gim_node *node = statement_at(b, at);
@@ -68,7 +68,7 @@ static void find_sections(struct builder *b)
             current = parent;
         } else {
             current = b->sections.count;
-            vec_push(&b->sections, (struct section){node->op, at + 1, 0, parent, NO_ID, 0});
+            vec_push(&b->sections, (struct cfg_section){node->op, at + 1, 0, parent, NO_ID, 0});
         }
     }
     vec_free(&bodies);
@@ -102,7 +102,7 @@ static uint32_t copy_entry(struct builder *b, uint32_t section, uint32_t parent,
     return block_at(b, b->sections.items[section].start, copy);
 }
 
-static bool has_finally(const struct builder *b, const struct section *section)
+static bool has_finally(const struct builder *b, const struct cfg_section *section)
 {
     return section->opener == OP_TRY && b->sections.items[section->next].opener == OP_FINALLY;
 }
@@ -111,7 +111,7 @@ static bool has_finally(const struct builder *b, const struct section *section)
 static uint32_t jump(struct builder *b, uint32_t from, uint32_t copy, uint32_t destination)
 {
     for (; from != 0; from = b->sections.items[from].parent) {
-        const struct section *section = &b->sections.items[from];
+        const struct cfg_section *section = &b->sections.items[from];
         if (destination >= section->start && destination <= section->end)
             break;
         if (has_finally(b, section))
@@ -122,21 +122,22 @@ static uint32_t jump(struct builder *b, uint32_t from, uint32_t copy, uint32_t d
     return block_at(b, destination, copy);
 }
 
-static uint32_t add_scope(struct builder *b, enum scope_kind kind, struct frame outer, uint32_t marker)
+static uint32_t add_scope(struct builder *b, enum scope_kind kind, struct region_frame outer, uint32_t marker)
 {
     node_id node = node_operand_id(b->cfg->unit, b->cfg->statements, marker);
     vec_push(&b->cfg->scopes, (struct cfg_scope){kind, outer.scope, outer.handler, node, NO_ID, 0, 0});
     return b->cfg->scopes.count - 1;
 }
 
-static void set_frame(struct builder *b, uint32_t section, uint32_t copy, struct frame frame)
+static void set_frame(struct builder *b, uint32_t section, uint32_t copy, struct region_frame frame)
 {
     map_set(&b->frame_ids, map_pair(section, copy), b->frames.count);
     vec_push(&b->frames, frame);
 }
 
 /* Entering a region's body makes its handlers or its cleanup reachable, and gives them their frames. */
-static uint32_t open_region(struct builder *b, const struct section *body, uint32_t copy, struct frame outer)
+static uint32_t open_region(struct builder *b, const struct cfg_section *body, uint32_t copy,
+                            struct region_frame outer)
 {
     struct cfg *cfg = b->cfg;
     enum gim_op closer = b->sections.items[body->next].opener;
@@ -146,14 +147,16 @@ static uint32_t open_region(struct builder *b, const struct section *body, uint3
     if (closer != OP_CATCH) {
         uint32_t entry = copy_entry(b, body->next, copy, UNWINDING);
         cfg->scopes.items[scope].entry = entry;
-        uint32_t unwinding = add_scope(b, SCOPE_UNWINDING, (struct frame){scope, outer.handler}, body->end);
-        set_frame(b, body->next, b->block_copies.items[entry], (struct frame){unwinding, outer.handler});
+        uint32_t unwinding =
+            add_scope(b, SCOPE_UNWINDING, (struct region_frame){scope, outer.handler}, body->end);
+        set_frame(b, body->next, b->block_copies.items[entry],
+                  (struct region_frame){unwinding, outer.handler});
         return scope;
     }
     cfg->scopes.items[scope].first_handler = cfg->handlers.count;
     for (uint32_t part = body->next; part != NO_ID; part = b->sections.items[part].next) {
         uint32_t start = b->sections.items[part].start;
-        set_frame(b, part, copy, (struct frame){outer.scope, cfg->handlers.count});
+        set_frame(b, part, copy, (struct region_frame){outer.scope, cfg->handlers.count});
         vec_push(&cfg->handlers, (struct cfg_handler){node_operand_id(cfg->unit, cfg->statements, start - 1),
                                                       scope, block_at(b, start, copy)});
         cfg->scopes.items[scope].handler_count++;
@@ -161,7 +164,7 @@ static uint32_t open_region(struct builder *b, const struct section *body, uint3
     return scope;
 }
 
-static struct frame frame_of(struct builder *b, uint32_t section, uint32_t copy)
+static struct region_frame frame_of(struct builder *b, uint32_t section, uint32_t copy)
 {
     id_vec unknown = {0}; /* pairs of section and copy, innermost first */
     while (section != 0 && map_get(&b->frame_ids, map_pair(section, copy)) == NO_ID) {
@@ -171,7 +174,7 @@ static struct frame frame_of(struct builder *b, uint32_t section, uint32_t copy)
             copy = b->copies.items[copy].parent;
         section = b->sections.items[section].parent;
     }
-    struct frame frame = {NO_ID, NO_ID};
+    struct region_frame frame = {NO_ID, NO_ID};
     if (section != 0)
         frame = b->frames.items[map_get(&b->frame_ids, map_pair(section, copy))];
     while (unknown.count) {
@@ -278,7 +281,7 @@ static void fill_block(struct builder *b, uint32_t id)
         cfg->blocks.items[id] = block;
         return;
     }
-    struct frame frame = frame_of(b, b->section_at[block.first], copy);
+    struct region_frame frame = frame_of(b, b->section_at[block.first], copy);
     block.scope = frame.scope;
     block.handler = frame.handler;
     if (statement_at(b, block.first)->op == OP_LABEL)

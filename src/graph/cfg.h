@@ -22,8 +22,8 @@ struct cfg_block {
     uint32_t terminator;   /* the node that ends it, or 0 */
     enum block_end end;
     uint32_t first_successor, successor_count;
-    uint32_t label;   /* the decl that names it, or 0 */
-    scope_id scope;   /* what its exceptions meet first; NO_ID if they leave the function */
+    uint32_t label;     /* the decl that names it, or 0 */
+    scope_id scope;     /* what its exceptions meet first; NO_ID if they leave the function */
     handler_id handler; /* the innermost one that it is in, or NO_ID */
 };
 
@@ -38,8 +38,8 @@ struct cfg_scope {
     enum scope_kind kind;
     uint32_t parent;
     handler_id handler; /* the innermost one that the whole region is in */
-    node_id node;    /* the marker after its body */
-    uint32_t entry;   /* of a cleanup: its first block */
+    node_id node;       /* the marker after its body */
+    uint32_t entry;     /* of a cleanup: its first block */
     uint32_t first_handler, handler_count;
 };
 

@@ -24,7 +24,7 @@ enum {
 #define GIM_CORE_TABLES(X)                                                                                   \
     X(STRINGS, strings, char)                                                                                \
     X(NUMBERS, numbers, int64_t)                                                                             \
-    X(LOCATIONS, locations, struct gim_location)                                                                      \
+    X(LOCATIONS, locations, struct gim_location)                                                             \
     X(TYPES, types, struct gim_type)                                                                         \
     X(MEMBERS, members, struct gim_member)                                                                   \
     X(DECLS, decls, struct gim_decl)                                                                         \

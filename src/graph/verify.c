@@ -14,7 +14,7 @@ enum {
 };
 
 /* Of the tree that a node or a type unfolds to. */
-struct extent {
+struct table_extent {
     uint32_t size, depth;
 };
 
@@ -23,7 +23,7 @@ struct verifier {
     const char *damage;
     uint64_t unfolded_limit;
     uint64_t unfolded_functions; /* so far */
-    struct extent *node_extents, *type_extents;
+    struct table_extent *node_extents, *type_extents;
     uint32_t *defined_in; /* for each label: the last FUNCTION node that defined it */
     id_vec sections;      /* for each open region: the marker that began its current section */
 };
@@ -140,7 +140,7 @@ static bool check_ranges(struct verifier *verifier)
 }
 
 /* Sizes saturate above every limit. */
-static void extent_include(struct extent *whole, struct extent part)
+static void extent_include(struct table_extent *whole, struct table_extent part)
 {
     whole->size = (uint32_t)MIN((uint64_t)whole->size + part.size, UINT32_MAX);
     whole->depth = MAX(whole->depth, part.depth + 1);
@@ -192,7 +192,7 @@ static bool check_operands(struct verifier *verifier, uint32_t id)
     const struct gim_node *node = &unit->nodes[id];
     if (node->operand_count < op_table[node->op].fewest || node->operand_count > op_table[node->op].most)
         return fail(verifier, "a node has the wrong number of operands");
-    struct extent extent = {1, 1};
+    struct table_extent extent = {1, 1};
     for (uint32_t i = 0; i < node->operand_count; i++) {
         uint32_t operand = unit->operands[node->first_operand + i];
         if (operand >= id)
@@ -348,8 +348,8 @@ static bool check_type(struct verifier *verifier, uint32_t id)
         return fail(verifier, "a type names a string that does not exist");
     if (!is_expression_or_none(unit, type->low) || !is_expression_or_none(unit, type->high))
         return fail(verifier, "an array's bound is not an expression");
-    struct extent *extent = &verifier->type_extents[id];
-    *extent = (struct extent){1, 1};
+    struct table_extent *extent = &verifier->type_extents[id];
+    *extent = (struct table_extent){1, 1};
     if (!include_type(verifier, id, type->target) || !include_type(verifier, id, type->shape))
         return false;
     for (uint32_t i = 0; i < type->member_count; i++) {
@@ -448,20 +448,20 @@ struct search_frame {
     uint16_t length;
 };
 
-struct search {
+struct cycle_search {
     const struct unit *unit;
     link_reader *link;
     uint16_t *lengths; /* for each record: UNSEEN, ON_PATH, or the length of the longest chain from it */
     VEC(struct search_frame) path;
 };
 
-static void search_enter(struct search *search, uint32_t id)
+static void search_enter(struct cycle_search *search, uint32_t id)
 {
     search->lengths[id] = ON_PATH;
     vec_push(&search->path, (struct search_frame){.id = id, .length = 1});
 }
 
-static bool chains_end_from(struct search *search, uint32_t start)
+static bool chains_end_from(struct cycle_search *search, uint32_t start)
 {
     if (start != 0 && search->lengths[start] == UNSEEN)
         search_enter(search, start);
@@ -485,7 +485,8 @@ static bool chains_end_from(struct search *search, uint32_t start)
 
 static bool chains_end(const struct unit *unit, enum gim_table table, link_reader *link)
 {
-    struct search search = {.unit = unit, .link = link, .lengths = g_new0(uint16_t, unit_count(unit, table))};
+    struct cycle_search search = {
+        .unit = unit, .link = link, .lengths = g_new0(uint16_t, unit_count(unit, table))};
     /* Operands point backwards, so a cycle among nodes passes through some declaration's value. */
     bool starts_at_values = table == TABLE_NODES;
     bool ends = true;
@@ -525,8 +526,8 @@ const char *unit_verify(const struct unit *unit)
     struct verifier verifier = {
         .unit = unit,
         .unfolded_limit = MIN(UNFOLDED_FLOOR + UNFOLDED_FACTOR * records, UINT32_MAX - 1),
-        .node_extents = g_new0(struct extent, unit_count(unit, TABLE_NODES)),
-        .type_extents = g_new0(struct extent, unit_count(unit, TABLE_TYPES)),
+        .node_extents = g_new0(struct table_extent, unit_count(unit, TABLE_NODES)),
+        .type_extents = g_new0(struct table_extent, unit_count(unit, TABLE_TYPES)),
         .defined_in = g_new0(uint32_t, unit_count(unit, TABLE_DECLS)),
     };
     bool is_sound =

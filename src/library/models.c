@@ -152,9 +152,9 @@ static uint32_t search(const struct model_set *set, const char *symbol)
 {
     g_autofree char *name = demangle_bare(symbol);
     uint32_t found = NO_MODEL;
-    MULTIMAP_EACH(at, &set->by_name, names_find(&set->names, name))
-    if (fits_parameters(&set->models.items[multimap_value(&set->by_name, at)], symbol))
-        found = multimap_value(&set->by_name, at);
+    MULTIMAP_EACH (at, &set->by_name, names_find(&set->names, name))
+        if (fits_parameters(&set->models.items[multimap_value(&set->by_name, at)], symbol))
+            found = multimap_value(&set->by_name, at);
     VEC_EACH (id, &set->patterns) {
         const struct model *model = &set->models.items[*id];
         if ((found == NO_MODEL || *id > found) &&

@@ -35,8 +35,7 @@ static void index_accepting(void *context, const struct net_transition *transiti
 static void fuse_with(const struct flattening *flat, const struct net_side *joining, uint32_t target)
 {
     enum net_label label = joining->transition->label;
-    MULTIMAP_EACH(at, &flat->by_label, map_pair(target, label))
-    {
+    MULTIMAP_EACH (at, &flat->by_label, map_pair(target, label)) {
         const struct net_side *accepting = &flat->accepting.items[multimap_value(&flat->by_label, at)];
         if (label != LABEL_LEAVE || accepting->instance->port == joining->instance->port)
             flat->visit(flat->context,

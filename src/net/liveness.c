@@ -1,14 +1,14 @@
 /* Few functions can reach a `throw;`. All others are solved once, whatever their callers are handling. */
 #include "net/arcs.h"
 
-struct liveness {
+struct net_liveness {
     const struct composition *all;
     struct adjacency depends; /* edges run backwards */
     bool *is_live;
     id_vec pending;
 };
 
-static void mark(struct liveness *liveness, uint32_t vertex)
+static void mark(struct net_liveness *liveness, uint32_t vertex)
 {
     if (!liveness->is_live[vertex]) {
         liveness->is_live[vertex] = true;
@@ -16,7 +16,7 @@ static void mark(struct liveness *liveness, uint32_t vertex)
     }
 }
 
-static void add_transition(struct liveness *liveness, uint32_t net, const struct net_instance *instance,
+static void add_transition(struct net_liveness *liveness, uint32_t net, const struct net_instance *instance,
                            const struct template_transition *transition)
 {
     const struct composition *all = liveness->all;
@@ -42,7 +42,7 @@ static void add_transition(struct liveness *liveness, uint32_t net, const struct
 bool *find_handled_uses(const struct composition *all)
 {
     uint32_t count = join_vertex(all, all->joins.count);
-    struct liveness liveness = {.all = all, .is_live = g_new0(bool, count + 1)};
+    struct net_liveness liveness = {.all = all, .is_live = g_new0(bool, count + 1)};
     for (uint32_t net = 0; net < all->nets.count; net++)
         for (uint32_t i = 0; i < all->nets.items[net].instance_count; i++) {
             const struct net_instance *instance =
@@ -58,8 +58,8 @@ bool *find_handled_uses(const struct composition *all)
     adjacency_index(&liveness.depends, count);
     while (liveness.pending.count) {
         uint32_t vertex = vec_pop(&liveness.pending);
-        ADJACENCY_EACH(earlier, &liveness.depends, vertex)
-        mark(&liveness, *earlier);
+        ADJACENCY_EACH (earlier, &liveness.depends, vertex)
+            mark(&liveness, *earlier);
     }
     adjacency_free(&liveness.depends);
     vec_free(&liveness.pending);

@@ -3,15 +3,14 @@
 #ifndef GIMLET_NET_RECURSION_H
 #define GIMLET_NET_RECURSION_H
 
+#include "base/components.h"
 #include "net/arcs.h"
 
-/* The arrays have an entry for each net and then each join: a vertex, less the places. */
+/* The vertices are the nets and then the joins: those of arcs.h, less the places. */
 struct recursion {
     const struct composition *all;
     struct adjacency calls;
-    uint32_t *finished;  /* when a depth-first search from the loaders left it; NO_ID if it never came */
-    uint32_t *component; /* callers' have lower numbers */
-    id_vec by_component;
+    struct components components; /* of what the loaders reach */
 };
 
 enum level_change { LEVEL_RESET, LEVEL_KEPT, LEVEL_RAISED };
@@ -25,7 +24,7 @@ uint64_t recursion_deepest_stack(const struct recursion *recursion, uint32_t dep
 
 static inline bool recursion_reaches(const struct recursion *recursion, uint32_t vertex)
 {
-    return recursion->finished[vertex - recursion->all->place_count] != NO_ID;
+    return recursion->components.finished[vertex - recursion->all->place_count] != NO_ID;
 }
 
 #endif

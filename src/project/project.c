@@ -2,14 +2,14 @@
 
 #include "base/diag.h"
 #include "base/output/output.h"
-#include "project/exporters/clang_protocol.h"
-#include "project/commands/database.h"
-#include "project/exporters/export.h"
-#include "project/commands/flags.h"
 #include "project/binaries/needed.h"
-#include "project/read_files.h"
 #include "project/binaries/stored_sources.h"
+#include "project/commands/database.h"
+#include "project/commands/flags.h"
 #include "project/commands/words.h"
+#include "project/exporters/clang_protocol.h"
+#include "project/exporters/export.h"
+#include "project/read_files.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "report/baseline.h"
 
-#include "base/output/destination.h"
 #include "base/diag.h"
+#include "base/output/destination.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -218,9 +218,9 @@ void baseline_print(const finding_vec *findings, struct sources *sources, FILE *
             continue;
         g_autofree char *message = without(positions, finding->message);
         json_t *entry = json_pack("{s:o, s:o, s:s, s:o}", "file",
-                                  json_text(portable_path(sources_get(sources, finding->location.file))), "rule",
-                                  json_text(finding->rule), "fingerprint", finding->fingerprint, "message",
-                                  json_text(message));
+                                  json_text(portable_path(sources_get(sources, finding->location.file))),
+                                  "rule", json_text(finding->rule), "fingerprint", finding->fingerprint,
+                                  "message", json_text(message));
         vec_push(&lines, json_dumps(entry, 0));
         json_decref(entry);
     }

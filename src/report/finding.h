@@ -44,6 +44,7 @@ struct omissions {
     input_gap_vec gaps;            /* their contents are borrowed */
     const struct sources *sources; /* tells which files are no longer fit to quote */
     finding_vec suppressed;
+    const spent_budget_vec *budgets;
 };
 
 uint32_t suppressed_count(const struct omissions *omissions, enum suppression kind);
@@ -51,6 +52,9 @@ uint32_t suppressed_count(const struct omissions *omissions, enum suppression ki
 json_t *suppressed_counts(const struct omissions *omissions);
 /* The summary's clauses about them and about gaps, each from its semicolon on; nothing if there are none. */
 void suppressed_print(const struct omissions *omissions, FILE *stream);
+
+/* A section that says where precision was lost; nothing if none was. */
+void budgets_print(const spent_budget_vec *budgets, FILE *stream);
 
 void findings_sort(finding_vec *findings);
 void findings_free(finding_vec *findings);
@@ -73,8 +77,8 @@ struct json_report {
     uint32_t elements;
 };
 
-/* Starts with `schema`, `incomplete` and `failed` (the inputs that gave no unit), `gaps`, `findings` and
- * `suppressed`. */
+/* Starts with `schema`, `incomplete` and `failed` (the inputs that gave no unit), `gaps`, `findings`,
+ * `suppressed` and `budgets`. */
 void json_report_begin(struct json_report *report, FILE *stream, const finding_vec *findings,
                        const struct omissions *omissions);
 void json_report_array(struct json_report *report, const char *key);

@@ -99,9 +99,12 @@ json_t *html_source_text(const char *path)
 char *html_report_end(struct html_report *report, const char *script)
 {
     json_t *files = html_report_table(report, "files");
-    VEC_EACH (path, &report->files.texts)
-        json_array_append_new(files, json_pack("{s:o, s:o}", "path", json_text(*path), "text",
-                                               html_source_text(sources_text_path(report->sources, *path))));
+    VEC_EACH (path, &report->files.texts) {
+        const char *text_path = sources_text_path(report->sources, *path);
+        json_array_append_new(files, json_pack("{s:o, s:o, s:b}", "path", json_text(*path), "text",
+                                               html_source_text(text_path), "isChanged",
+                                               !text_path && g_file_test(*path, G_FILE_TEST_IS_REGULAR)));
+    }
     names_free(&report->files);
     return html_page((const char *[]){"source.js", "picture.js", "findings.js", script, NULL}, report->data);
 }

@@ -9,7 +9,7 @@ struct ignore {
     const char *key;  /* of the findings that it suppresses */
 };
 
-struct search {
+struct comment_search {
     struct arena *arena;
     GRegex *directive;
     VEC(struct ignore) ignores;
@@ -35,7 +35,7 @@ static uint32_t governed_line(const struct source *source, const struct comment 
     return line;
 }
 
-static void read_comment(struct search *search, const char *file, const struct source *source,
+static void read_comment(struct comment_search *search, const char *file, const struct source *source,
                          const struct comment *comment)
 {
     g_autoptr(GMatchInfo) match = NULL;
@@ -56,7 +56,7 @@ static void read_comment(struct search *search, const char *file, const struct s
     }
 }
 
-static void read_file(struct search *search, const char *file, struct sources *sources)
+static void read_file(struct comment_search *search, const char *file, struct sources *sources)
 {
     /* Few files have such a comment, and the others need not be kept. */
     g_autofree char *text = sources_text(sources, file);
@@ -67,7 +67,7 @@ static void read_file(struct search *search, const char *file, struct sources *s
         read_comment(search, file, source, comment);
 }
 
-static void mark(struct search *search, struct finding *finding)
+static void mark(struct comment_search *search, struct finding *finding)
 {
     const char *key = key_of(search->arena, finding->location.file, finding->location.line, finding->rule);
     if (names_find(&search->named, key) != NO_ID) {
@@ -77,7 +77,7 @@ static void mark(struct search *search, struct finding *finding)
 }
 
 /* NULL if nothing is wrong with it. */
-static const char *complaint(struct search *search, const struct ignore *ignore,
+static const char *complaint(struct comment_search *search, const struct ignore *ignore,
                              const struct ignore_scope *scope)
 {
     if (names_find(&search->used, ignore->key) != NO_ID)
@@ -98,15 +98,16 @@ void ignores_apply(finding_vec *findings, const struct ignore_scope *scope, stru
 {
     g_autoptr(GRegex) directive =
         g_regex_new("\\b" MARKER "\\s*ignore\\b(?:\\s*\\[([^]]*)\\])?", G_REGEX_RAW, 0, NULL);
-    struct search search = {.arena = arena, .directive = directive};
+    struct comment_search search = {.arena = arena, .directive = directive};
     VEC_EACH (file, &scope->files->texts)
         read_file(&search, *file, sources);
     VEC_EACH (finding, findings)
         mark(&search, finding);
     uint32_t analysed = findings->count;
     VEC_EACH (ignore, &search.ignores) {
-        struct finding finding = {
-            .location = ignore->location, .rule = RULE_UNUSED_IGNORE, .message = complaint(&search, ignore, scope)};
+        struct finding finding = {.location = ignore->location,
+                                  .rule = RULE_UNUSED_IGNORE,
+                                  .message = complaint(&search, ignore, scope)};
         if (finding.message) {
             mark(&search, &finding);
             vec_push(findings, finding);

@@ -65,6 +65,13 @@ void json_report_begin(struct json_report *report, FILE *stream, const finding_v
     json_report_array(report, "suppressed");
     VEC_EACH (finding, &omissions->suppressed)
         json_report_add(report, finding_to_json(finding));
+    json_report_array(report, "budgets");
+    VEC_EACH (spent, omissions->budgets) {
+        json_t *object = location_to_json(&spent->location);
+        json_object_set_new(object, "function", json_text(spent->function));
+        json_object_set_new(object, "budget", json_string(spent->budget));
+        json_report_add(report, object);
+    }
 }
 
 void json_report_array(struct json_report *report, const char *key)

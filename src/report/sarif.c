@@ -53,7 +53,8 @@ static json_int_t column_after(const char *line, size_t length)
     return units + 1;
 }
 
-/* A location is a point, so its region is the rest of the line: at least one column, also without the source. */
+/* A location is a point, so its region is the rest of the line: at least one column, also without the source.
+ */
 static json_t *region_to_json(const struct source *source, const struct location *location)
 {
     json_int_t start = MAX(location->column, 1);
@@ -70,7 +71,7 @@ static json_t *region_to_json(const struct source *source, const struct location
                      "endLine", (json_int_t)location->line, "endColumn", MAX(end, start + 1));
 }
 
-static json_t *location_to_json(const struct log *log, const struct location *location)
+static json_t *sarif_location(const struct log *log, const struct location *location)
 {
     if (!*location->file)
         return json_object();
@@ -90,7 +91,7 @@ static json_t *flow_to_json(const struct log *log, const step_vec *path)
     json_t *locations = json_array();
     for (uint32_t i = 0; i < path->count - cut; i++) {
         const struct step *step = &path->items[i < log->steps / 2 ? i : i + cut];
-        json_t *location = location_to_json(log, &step->location);
+        json_t *location = sarif_location(log, &step->location);
         json_object_set_new(location, "message", message_to_json(step->message));
         json_array_append_new(locations, json_pack("{s:o}", "location", location));
     }
@@ -119,7 +120,7 @@ static json_t *result_to_json(const struct log *log, const struct finding *findi
     return json_pack("{s:o, s:o*, s:s, s:o, s:[o], s:{s:s, s:s*}, s:o*}", "ruleId", json_text(finding->rule),
                      "ruleIndex", rule ? json_integer(rule - log->input->rules->items) : NULL, "level",
                      "warning", "message", message_to_json(finding->message), "locations",
-                     location_to_json(log, &finding->location), "partialFingerprints", FINGERPRINT_KEY,
+                     sarif_location(log, &finding->location), "partialFingerprints", FINGERPRINT_KEY,
                      finding->fingerprint, "primaryLocationLineHash", line_hash(log, &finding->location),
                      "codeFlows", finding->path.count ? flow_to_json(log, &finding->path) : NULL);
 }
@@ -163,7 +164,7 @@ static json_t *invocation_to_json(const struct log *log)
             g_strdup_printf("%s could not be analysed, so findings may be missing or wrong", *input);
         json_array_append_new(
             notifications, json_pack("{s:s, s:o, s:[o]}", "level", "error", "message", message_to_json(text),
-                                     "locations", location_to_json(log, &(struct location){.file = *input})));
+                                     "locations", sarif_location(log, &(struct location){.file = *input})));
     }
     VEC_EACH (gap, &log->input->omissions->gaps)
         json_array_append_new(notifications, json_pack("{s:s, s:o}", "level", "warning", "message",

@@ -103,3 +103,18 @@ void suppressed_print(const struct omissions *omissions, FILE *stream)
     if (gaps_make_incomplete(&omissions->gaps))
         fputs("; incomplete, as the warnings say", stream);
 }
+
+void budgets_print(const spent_budget_vec *budgets, FILE *stream)
+{
+    if (budgets->count == 0)
+        return;
+    fputs("Budgets that ran out\n", stream);
+    VEC_EACH (spent, budgets) {
+        fputs("  ", stream);
+        location_print(&spent->location, stream);
+        fputs(": ", stream);
+        text_print(spent->function, stream);
+        fprintf(stream, ": more than %u %s [%s]\n", spent->limit, spent->counted, spent->budget);
+    }
+    fputc('\n', stream);
+}

@@ -133,7 +133,8 @@ static void add_gap(struct throws_answers *answers, gap_vec *gaps, const struct 
         return;
     }
     struct gap *known = &gaps->items[id];
-    if (gap.is_users != known->is_users ? gap.is_users : location_compare(&gap.location, &known->location) < 0)
+    if (gap.is_users != known->is_users ? gap.is_users
+                                        : location_compare(&gap.location, &known->location) < 0)
         *known = gap;
 }
 
@@ -166,10 +167,12 @@ static void note_clearance(struct throws_answers *answers, const struct exceptio
     const struct event *event = &net->events.items[clearance->event];
     struct guard_answer answer = {
         event_location(net, event),
-        event_location(net, &(struct event){.function = clearance->function, .location = clearance->location}),
+        event_location(net,
+                       &(struct event){.function = clearance->function, .location = clearance->location}),
         keep(answers, net->types.types.items[colour_unpack(event->value).type].name), clearance->check};
     uint32_t id;
-    if (is_new(&answers->guard_ids, answer.location, answer.check_location.file, answer.check_location.line, &id))
+    if (is_new(&answers->guard_ids, answer.location, answer.check_location.file, answer.check_location.line,
+               &id))
         vec_push(&answers->guards, answer);
 }
 
@@ -224,7 +227,7 @@ static void note_all_written(struct throws_answers *answers, const struct progra
 {
     struct linkage *linkage = answers->linkage;
     struct exception_net net;
-    exception_net_init(&net, linkage, semantics);
+    exception_net_init(&net, answers->monitor, semantics);
     for (unit_id unit = 0, definition = 0; unit < linkage->unit_count; unit++) {
         bool is_linked = false;
         VEC_EACH (program, &programs->programs)
@@ -239,13 +242,14 @@ static void note_all_written(struct throws_answers *answers, const struct progra
 }
 
 void throws_analyse(struct throws_answers *answers, const struct program_set *programs,
-                    struct linkage *linkage, struct semantics *semantics, struct throws_options options)
+                    struct monitor *monitor, struct semantics *semantics, struct throws_options options)
 {
-    *answers = (struct throws_answers){.linkage = linkage, .options = options};
+    struct linkage *linkage = monitor->linkage;
+    *answers = (struct throws_answers){.linkage = linkage, .monitor = monitor, .options = options};
     VEC_EACH (program, &programs->programs) {
         struct exception_net net;
         struct solution solution;
-        exception_net_init(&net, linkage, semantics);
+        exception_net_init(&net, answers->monitor, semantics);
         solve(&solution, &net, exception_net_add(&net, program, NULL));
         note_reached(answers, &net, &solution);
         linkage_release_pages(linkage);

@@ -73,6 +73,7 @@ struct guard_answer {
 
 struct throws_answers {
     struct linkage *linkage;
+    struct monitor *monitor;
     struct throws_options options;
     finding_vec findings;
     VEC(struct throw_answer) throws;
@@ -90,7 +91,7 @@ struct throws_answers {
 
 /* Builds and solves each program's net. */
 void throws_analyse(struct throws_answers *answers, const struct program_set *programs,
-                    struct linkage *linkage, struct semantics *semantics, struct throws_options options);
+                    struct monitor *monitor, struct semantics *semantics, struct throws_options options);
 void throws_answers_free(struct throws_answers *answers);
 
 enum throws_detail { WITH_MAP = 1, WITH_GUARDS = 2 };

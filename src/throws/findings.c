@@ -29,14 +29,16 @@ static const char *abort_message(struct throws_answers *answers, const struct ab
     return answers_text(answers, "'%s' may throw %s and %s", throw->callee, types->str, abort->ending);
 }
 
-/* Handlers at one location are a template's instances or a macro's parts: all are dead, or none is reported. */
+/* Handlers at one location are a template's instances or a macro's parts: all are dead, or none is reported.
+ */
 static void find_dead_handlers(struct throws_answers *answers)
 {
     const struct catch_answer *catches = answers->catches.items;
     for (uint32_t first = 0, end = 0; first < answers->catches.count; first = end) {
         bool is_reachable = false;
         bool is_alive = false;
-        for (; end < answers->catches.count && location_compare(&catches[end].location, &catches[first].location) == 0;
+        for (; end < answers->catches.count &&
+               location_compare(&catches[end].location, &catches[first].location) == 0;
              end++) {
             is_reachable |= catches[end].is_reachable;
             is_alive |= catches[end].is_entered || strcmp(catches[end].type, "...") == 0;
@@ -46,13 +48,15 @@ static void find_dead_handlers(struct throws_answers *answers)
         struct finding finding = {.location = catches[first].location, .rule = "dead-catch"};
         finding.message =
             answers_text(answers, "no exception reaches this handler for '%s'", catches[first].type);
-        vec_push(&finding.path, (struct step){finding.location, answers_text(answers, "the handler is in '%s'",
-                                                                          catches[first].function)});
+        vec_push(&finding.path,
+                 (struct step){finding.location,
+                               answers_text(answers, "the handler is in '%s'", catches[first].function)});
         vec_push(&answers->findings, finding);
     }
 }
 
-static int compare_named(const struct location *a, const char *a_name, const struct location *b, const char *b_name)
+static int compare_named(const struct location *a, const char *a_name, const struct location *b,
+                         const char *b_name)
 {
     int order = location_compare(a, b);
     return order ? order : strcmp(a_name, b_name);
@@ -63,7 +67,7 @@ static int compare_named(const struct location *a, const char *a_name, const str
     {                                                                                                        \
         const struct tag *a = left;                                                                          \
         const struct tag *b = right;                                                                         \
-        return compare_named(&a->location, a->name, &b->location, b->name);                                        \
+        return compare_named(&a->location, a->name, &b->location, b->name);                                  \
     }
 
 DEFINE_ORDER(compare_throws, throw_answer, type)

@@ -73,8 +73,9 @@ def test_partly_wrapped_member_and_namesake(gimlet, sh, write):
 
 
 def test_object_that_was_stripped_before_linking(gimlet, sh):
-    sh("wrap -c main.cpp risky.cpp", "g++ -c start.cpp", "strip -g start.o", "g++ main.o risky.o start.o -o app")
-    assert any("start.cpp" in name for name in gaps(gimlet, "app")["unwrapped"])
+    sh("wrap -c main.cpp risky.cpp", "g++ -c start.cpp", "strip -g start.o",
+       "g++ main.o risky.o start.o -o app")
+    assert "the initialisers in the unit of start" in gaps(gimlet, "app")["unwrapped"]
 
 
 def test_stripped_files_say_what_they_can(gimlet, sh):

@@ -79,8 +79,7 @@ TEST(multimap_visits_values_added_during_the_loop)
     struct multimap map = {0};
     multimap_add(&map, 1, 0);
     uint32_t seen = 0;
-    MULTIMAP_EACH(at, &map, 1)
-    {
+    MULTIMAP_EACH (at, &map, 1) {
         assert_int_equal(multimap_value(&map, at), seen++);
         multimap_add(&map, 2, 0);
         if (seen < MANY)

@@ -5,9 +5,9 @@ struct check {
     struct allocs_analysis *analysis;
     struct c_types *types;
     const struct evidence *evidence;
-    const struct site *site;
+    const struct allocation_site *site;
     uint32_t used; /* the type that it is certainly used as, if that is complete and no byte; else 0 */
-    const struct access *overrun;
+    const struct block_access *overrun;
     struct size needed; /* by the overrun */
 };
 
@@ -60,17 +60,19 @@ static const char *usage(const struct check *check)
 static void report(const struct check *check, const char *rule, const char *message)
 {
     const struct evidence *evidence = check->evidence;
-    struct finding finding = {
-        .location = check->site->location, .rule = rule, .message = message, .function = check->site->function};
+    struct finding finding = {.location = check->site->location,
+                              .rule = rule,
+                              .message = message,
+                              .function = check->site->function};
     vec_push(&finding.path,
              (struct step){finding.location, TEXT(check, "'%s' allocates %s", check->site->allocator,
-                                               amount(check, &evidence->size))});
+                                                  amount(check, &evidence->size))});
     if (check->used) {
         id_vec hops = {0};
         for (uint32_t hop = evidence->use->hop; hop != NO_ID; hop = evidence->flow.hops.items[hop].previous)
             vec_push(&hops, hop);
         while (hops.count) {
-            const struct hop *hop = &evidence->flow.hops.items[vec_pop(&hops)];
+            const struct use_hop *hop = &evidence->flow.hops.items[vec_pop(&hops)];
             vec_push(&finding.path,
                      (struct step){hop->location, TEXT(check, "'%s' holds the block", hop->name)});
         }
@@ -79,15 +81,16 @@ static void report(const struct check *check, const char *rule, const char *mess
     }
     if (check->overrun) {
         const struct function *function = check->overrun->frame->function;
-        struct location location = linkage_location(check->analysis->code.linkage, function->unit_index,
-                                           function_statement(function, check->overrun->position)->location);
+        struct location location =
+            linkage_location(check->analysis->code.linkage, function->unit_index,
+                             function_statement(function, check->overrun->position)->location);
         vec_push(&finding.path,
                  (struct step){location, TEXT(check, "this needs %s", amount(check, &check->needed))});
     }
     vec_push(&check->analysis->findings, finding);
 }
 
-static bool follows_at_once(const struct access *first, const struct access *second)
+static bool follows_at_once(const struct block_access *first, const struct block_access *second)
 {
     return first && first->string && first->frame == second->frame &&
            first->frame->function->blocks[first->position] ==
@@ -95,7 +98,7 @@ static bool follows_at_once(const struct access *first, const struct access *sec
 }
 
 /* A block for one object, with no count at all, that a loop goes through element by element. */
-static bool counts_past_one(const struct check *check, const struct access *access)
+static bool counts_past_one(const struct check *check, const struct block_access *access)
 {
     const struct evidence *evidence = check->evidence;
     return check->used && evidence->head && evidence->size.has_value && !evidence->size.is_inexact &&
@@ -111,7 +114,7 @@ static void find_overrun(struct check *check)
         return;
     struct size slack = size_constant(evidence->allocator->slack);
     struct size room = size_binary(check->types, OP_ADD, &evidence->size, &slack);
-    const struct access *previous = NULL;
+    const struct block_access *previous = NULL;
     VEC_EACH (access, &evidence->flow.accesses) {
         evaluate_begin(&check->analysis->evaluator);
         struct size extent = access_extent(&check->analysis->evaluator, access);
@@ -143,7 +146,7 @@ static bool check_named_type(const struct check *check)
 {
     const struct evidence *evidence = check->evidence;
     struct c_types *types = check->types;
-    const struct part *head = evidence->head;
+    const struct site_part *head = evidence->head;
     if (!head || c_type_is_byte(types, c_type_innermost(types, head->type)) ||
         types_agree(types, head->type, check->used))
         return false;
@@ -285,7 +288,8 @@ static bool check_scale(const struct check *check)
     return true;
 }
 
-void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence, const struct site *site)
+void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence,
+                const struct allocation_site *site)
 {
     struct check check = {
         .analysis = analysis, .types = &analysis->code.types, .evidence = evidence, .site = site};

@@ -19,7 +19,7 @@ bool types_agree(struct c_types *types, uint32_t sized, uint32_t used)
            (kinds[1] == TYPE_UNION && c_type_starts_with(types, used, sized));
 }
 
-static void add_to_part(struct part *part, const struct size_term *term, int64_t count)
+static void add_to_part(struct site_part *part, const struct size_term *term, int64_t count)
 {
     part->varies |= term->atom != 0;
     part->is_offset |= term->offset >= 0;
@@ -43,12 +43,12 @@ static void gather_parts(struct c_types *types, struct evidence *evidence)
             k++;
         if (k == evidence->part_count)
             evidence->parts[evidence->part_count++] =
-                (struct part){.type = term->unit, .spelling = term->spelling};
+                (struct site_part){.type = term->unit, .spelling = term->spelling};
         add_to_part(&evidence->parts[k], term, term->coefficient);
     }
     uint32_t kept = 0;
     for (uint32_t k = 0; k < evidence->part_count; k++) {
-        const struct part *part = &evidence->parts[k];
+        const struct site_part *part = &evidence->parts[k];
         if (part->varies || part->count > 0)
             evidence->parts[kept++] = *part;
         else
@@ -57,7 +57,7 @@ static void gather_parts(struct c_types *types, struct evidence *evidence)
     evidence->part_count = kept;
 }
 
-static bool is_header(const struct part *part)
+static bool is_header(const struct site_part *part)
 {
     return part->is_offset || (!part->varies && part->count == 1);
 }
@@ -86,15 +86,15 @@ static const struct use *choose_use(struct c_types *types, const struct evidence
                                                                                                  : NULL;
 }
 
-static int rank_of_head(struct c_types *types, const struct evidence *evidence, const struct part *part)
+static int rank_of_head(struct c_types *types, const struct evidence *evidence, const struct site_part *part)
 {
     const struct use *use = evidence->use;
     bool is_used = use && !c_type_is_byte(types, use->type) && types_agree(types, part->type, use->type);
     return 4 * is_used + 2 * (is_header(part) && c_type_is_record(types, part->type)) + is_header(part);
 }
 
-static void set_type(struct allocs_analysis *analysis, struct site *site, enum shape shape, uint32_t type,
-                     const char *spelling)
+static void set_type(struct allocs_analysis *analysis, struct allocation_site *site, enum shape shape,
+                     uint32_t type, const char *spelling)
 {
     site->shape = shape;
     site->type = c_type(&analysis->code.types, type)->name;
@@ -102,24 +102,24 @@ static void set_type(struct allocs_analysis *analysis, struct site *site, enum s
 }
 
 static void shape_from_use(struct allocs_analysis *analysis, const struct evidence *evidence,
-                           struct site *site)
+                           struct allocation_site *site)
 {
     struct c_types *types = &analysis->code.types;
     const struct use *use = evidence->use;
     const struct size *size = &evidence->size;
     if (!use) {
         if (size->counts_characters)
-            *site = (struct site){site->location,
-                                  site->ordinal,
-                                  site->function,
-                                  site->allocator,
-                                  site->tag,
-                                  SHAPE_ARRAY,
-                                  "char",
-                                  "char",
-                                  "the size counts characters",
-                                  {0},
-                                  0};
+            *site = (struct allocation_site){site->location,
+                                             site->ordinal,
+                                             site->function,
+                                             site->allocator,
+                                             site->tag,
+                                             SHAPE_ARRAY,
+                                             "char",
+                                             "char",
+                                             "the size counts characters",
+                                             {0},
+                                             0};
         return;
     }
     int64_t each = c_type(types, use->type)->bytes;
@@ -137,7 +137,7 @@ static void shape_from_use(struct allocs_analysis *analysis, const struct eviden
 
 static enum shape shape_of_parts(struct c_types *types, const struct evidence *evidence)
 {
-    const struct part *head = evidence->head;
+    const struct site_part *head = evidence->head;
     bool has_bytes = evidence->bytes.varies || evidence->bytes.count > 0;
     if (evidence->part_count == 1 && !is_header(head))
         return c_type_tail(types, head->type) && !head->varies ? SHAPE_TRAILING
@@ -149,16 +149,16 @@ static enum shape shape_of_parts(struct c_types *types, const struct evidence *e
         bool has_tail = head->is_offset && (head->varies || c_type_tail(types, head->type));
         return has_bytes || has_tail ? SHAPE_TRAILING : SHAPE_OBJECT;
     }
-    const struct part *other = &evidence->parts[head == evidence->parts];
+    const struct site_part *other = &evidence->parts[head == evidence->parts];
     bool is_buffer = !is_header(other) || other->type == c_type_tail(types, head->type) || head->is_offset;
     return evidence->part_count == 2 && is_header(head) && is_buffer ? SHAPE_TRAILING : SHAPE_COMPOSITE;
 }
 
 static void shape_from_size(struct allocs_analysis *analysis, const struct evidence *evidence,
-                            struct site *site)
+                            struct allocation_site *site)
 {
     struct c_types *types = &analysis->code.types;
-    const struct part *head = evidence->head;
+    const struct site_part *head = evidence->head;
     const struct use *use = evidence->use;
     enum shape shape = shape_of_parts(types, evidence);
     uint32_t element = c_type_innermost(types, head->type);
@@ -198,7 +198,7 @@ static const char *describe(struct allocs_analysis *analysis, const struct evide
     return arena_string(&analysis->code.arena, text->str);
 }
 
-void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct site *site)
+void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct allocation_site *site)
 {
     struct c_types *types = &analysis->code.types;
     gather_parts(types, evidence);

@@ -5,7 +5,7 @@
 static const char *const tag_names[] = {"none", "T", "T[]", "invalid"};
 const char *const shape_names[SHAPE_COUNT] = {"unknown", "object", "array", "trailing", "composite"};
 
-static json_t *site_to_json(const struct site *site)
+static json_t *site_to_json(const struct allocation_site *site)
 {
     json_t *object = location_to_json(&site->location);
     const char *const fields[][2] = {{"function", site->function},  {"allocator", site->allocator},

@@ -72,11 +72,11 @@ void find_definitions(struct function *function, const struct gim_node *storage,
         } else {
             if (block == 0)
                 vec_push(found, NO_ID);
-            ADJACENCY_EACH(predecessor, &function->predecessors, block)
-            if (function->visits[*predecessor] != function->visit) {
-                function->visits[*predecessor] = function->visit;
-                vec_push(&pending, *predecessor);
-            }
+            ADJACENCY_EACH (predecessor, &function->predecessors, block)
+                if (function->visits[*predecessor] != function->visit) {
+                    function->visits[*predecessor] = function->visit;
+                    vec_push(&pending, *predecessor);
+                }
         }
         block = pending.count ? vec_pop(&pending) : NO_ID;
         if (block != NO_ID)

@@ -11,13 +11,13 @@ enum {
     MOST_DEFINITIONS = 24
 };
 
-static const struct unit *unit_of(const struct evaluator *evaluator, const struct frame *frame)
+static const struct unit *unit_of(const struct evaluator *evaluator, const struct size_frame *frame)
 {
     return &evaluator->code->linkage->units[frame->unit_index];
 }
 
 /* Unknown values of different runs of one function are different. */
-static uint64_t atom_in(const struct frame *frame, uint64_t what)
+static uint64_t atom_in(const struct size_frame *frame, uint64_t what)
 {
     for (; frame; frame = frame->caller)
         what = identity_mix(identity_mix(what, frame->function ? frame->function->id : NO_ID),
@@ -68,7 +68,7 @@ static const struct size *known_summary(struct evaluator *evaluator, uint64_t ke
 }
 
 /* A summary is the same whoever asks first, so it has a budget of its own and sees no fixed variable. */
-static struct size evaluate_apart(struct evaluator *evaluator, struct frame frame,
+static struct size evaluate_apart(struct evaluator *evaluator, struct size_frame frame,
                                   const struct gim_node *node, uint32_t position)
 {
     unsigned steps = evaluator->steps;
@@ -91,12 +91,11 @@ static struct size stored_summary(struct evaluator *evaluator, uint64_t key)
         return *known;
     const struct code *code = evaluator->code;
     struct size summary = {.is_unset = true};
-    MULTIMAP_EACH(at, &code->stores_by_key, key)
-    {
+    MULTIMAP_EACH (at, &code->stores_by_key, key) {
         const struct store *store = &code->stores.items[multimap_value(&code->stores_by_key, at)];
-        struct size value =
-            evaluate_apart(evaluator, (struct frame){.function = store->function, .unit_index = store->unit_index},
-                           store->value, store->position);
+        struct size value = evaluate_apart(
+            evaluator, (struct size_frame){.function = store->function, .unit_index = store->unit_index},
+            store->value, store->position);
         /* `n = n + 1` makes a count of what was a constant. */
         if (value.is_unset && summary.tag == TAG_NONE)
             value = size_unknown(key);
@@ -118,7 +117,7 @@ static struct size passed_summary(struct evaluator *evaluator, const struct func
     struct size summary = {.is_unset = true};
     bool has_form = true;
     VEC_EACH (call_id, &function->callers) {
-        const struct call *call = &evaluator->code->calls.items[*call_id];
+        const struct allocs_call *call = &evaluator->code->calls.items[*call_id];
         struct size value =
             evaluate_apart(evaluator, frame_of(call->caller),
                            call_argument(call->caller->unit, call->node, index), call->position);
@@ -150,8 +149,8 @@ static struct size from_summary(const struct size *summary, uint64_t atom, const
     return size;
 }
 
-static struct size parameter_value(struct evaluator *evaluator, const struct frame *frame, uint32_t index,
-                                   const char *name)
+static struct size parameter_value(struct evaluator *evaluator, const struct size_frame *frame,
+                                   uint32_t index, const char *name)
 {
     if (frame->call)
         return evaluate(evaluator, frame->caller,
@@ -167,7 +166,7 @@ static struct size parameter_value(struct evaluator *evaluator, const struct fra
 }
 
 /* The value of storage that no statement of this function is known to have set. */
-static struct size outside_value(struct evaluator *evaluator, const struct frame *frame,
+static struct size outside_value(struct evaluator *evaluator, const struct size_frame *frame,
                                  const struct gim_node *storage, uint64_t atom)
 {
     const struct code *code = evaluator->code;
@@ -182,8 +181,8 @@ static struct size outside_value(struct evaluator *evaluator, const struct frame
                                          : from_summary(&summary, atom, storage_name(unit, storage));
 }
 
-static struct size returned_value(struct evaluator *evaluator, const struct frame *frame,
-                                  const struct call *call)
+static struct size returned_value(struct evaluator *evaluator, const struct size_frame *frame,
+                                  const struct allocs_call *call)
 {
     const struct unit *unit = call->caller->unit;
     const char *name = call_name(unit, call->node);
@@ -200,7 +199,7 @@ static struct size returned_value(struct evaluator *evaluator, const struct fram
     struct function *callee = call_body(evaluator->code, call);
     if (!callee || frame->depth >= DEEPEST_CALL || callee->cfg.statements->operand_count > LONGEST_CALLEE)
         return named_unknown(atom, name);
-    struct frame inner = {callee, callee->unit_index, call, frame, frame->depth + 1};
+    struct size_frame inner = {callee, callee->unit_index, call, frame, frame->depth + 1};
     struct size result = {.is_unset = true};
     VEC_EACH (block, &callee->cfg.blocks) {
         const struct gim_node *value = node_operand(callee->unit, &callee->unit->nodes[block->terminator], 0);
@@ -214,7 +213,7 @@ static struct size returned_value(struct evaluator *evaluator, const struct fram
     return result;
 }
 
-uint64_t string_length_atom(const struct frame *frame, const struct gim_node *string, uint32_t position)
+uint64_t string_length_atom(const struct size_frame *frame, const struct gim_node *string, uint32_t position)
 {
     id_vec definitions = {0};
     string = without_conversions(frame->function->unit, string);
@@ -237,7 +236,7 @@ static enum gim_op checked_operation(const char *name)
                                  : OP_NONE;
 }
 
-static struct size defined_value(struct evaluator *evaluator, const struct frame *frame,
+static struct size defined_value(struct evaluator *evaluator, const struct size_frame *frame,
                                  const struct gim_node *storage, uint32_t position)
 {
     const struct function *function = frame->function;
@@ -257,7 +256,7 @@ static struct size defined_value(struct evaluator *evaluator, const struct frame
 }
 
 /* A definition in a loop is evaluated twice: the second round shows what changes from turn to turn. */
-static struct size settled_value(struct evaluator *evaluator, const struct frame *frame,
+static struct size settled_value(struct evaluator *evaluator, const struct size_frame *frame,
                                  const struct gim_node *storage, uint32_t position)
 {
     VEC_EACH (assumption, &evaluator->assumptions)
@@ -276,7 +275,7 @@ static struct size settled_value(struct evaluator *evaluator, const struct frame
     return size;
 }
 
-static struct size storage_value(struct evaluator *evaluator, const struct frame *frame,
+static struct size storage_value(struct evaluator *evaluator, const struct size_frame *frame,
                                  const struct gim_node *storage, uint32_t position)
 {
     const struct unit *unit = unit_of(evaluator, frame);
@@ -315,7 +314,7 @@ static struct size storage_value(struct evaluator *evaluator, const struct frame
     return size;
 }
 
-static struct size measured(struct evaluator *evaluator, const struct frame *frame,
+static struct size measured(struct evaluator *evaluator, const struct size_frame *frame,
                             const struct gim_node *node)
 {
     const struct unit *unit = unit_of(evaluator, frame);
@@ -334,7 +333,7 @@ static struct size measured(struct evaluator *evaluator, const struct frame *fra
     return size;
 }
 
-static struct size operation_value(struct evaluator *evaluator, const struct frame *frame,
+static struct size operation_value(struct evaluator *evaluator, const struct size_frame *frame,
                                    const struct gim_node *node, uint32_t position)
 {
     const struct unit *unit = unit_of(evaluator, frame);
@@ -348,7 +347,7 @@ static struct size operation_value(struct evaluator *evaluator, const struct fra
     return size_binary(&evaluator->code->types, node->op, &a, &b);
 }
 
-static struct size node_value(struct evaluator *evaluator, const struct frame *frame,
+static struct size node_value(struct evaluator *evaluator, const struct size_frame *frame,
                               const struct gim_node *node, uint32_t position)
 {
     const struct unit *unit = unit_of(evaluator, frame);
@@ -371,7 +370,7 @@ static struct size node_value(struct evaluator *evaluator, const struct frame *f
     return size;
 }
 
-struct size evaluate(struct evaluator *evaluator, const struct frame *frame, const struct gim_node *node,
+struct size evaluate(struct evaluator *evaluator, const struct size_frame *frame, const struct gim_node *node,
                      uint32_t position)
 {
     if (evaluator->steps++ >= MOST_STEPS || evaluator->nesting >= DEEPEST_NESTING) {
@@ -392,8 +391,8 @@ void evaluate_begin(struct evaluator *evaluator)
     evaluator->is_exhausted = false;
 }
 
-struct size evaluate_request(struct evaluator *evaluator, const struct frame *frame, const struct call *call,
-                             const struct allocator *allocator)
+struct size evaluate_request(struct evaluator *evaluator, const struct size_frame *frame,
+                             const struct allocs_call *call, const struct allocator *allocator)
 {
     struct c_types *types = &evaluator->code->types;
     struct size sum = size_constant(0);

@@ -5,17 +5,17 @@
 #include "allocs/code.h"
 
 /* A run of a function. Without a call, its parameters are whatever any caller passes. */
-struct frame {
+struct size_frame {
     struct function *function; /* NULL in a static initialiser */
     unit_id unit_index;
-    const struct call *call;
-    const struct frame *caller;
+    const struct allocs_call *call;
+    const struct size_frame *caller;
     unsigned depth;
 };
 
 /* A definition that is being evaluated, and what a loop back to it is taken to give meanwhile. */
 struct assumption {
-    const struct frame *frame;
+    const struct size_frame *frame;
     uint32_t position;
     bool is_used;
     struct size size;
@@ -29,26 +29,26 @@ struct evaluator {
     unsigned steps, nesting;
     bool is_exhausted; /* since the last evaluate_begin */
 
-    const struct frame *symbolic; /* its parameters stay atoms, for a wrapper's summary */
-    uint32_t fixed_decl;          /* a loop's variable, which has `fixed_value` */
+    const struct size_frame *symbolic; /* its parameters stay atoms, for a wrapper's summary */
+    uint32_t fixed_decl;               /* a loop's variable, which has `fixed_value` */
     struct size fixed_value;
 };
 
-static inline struct frame frame_of(struct function *function)
+static inline struct size_frame frame_of(struct function *function)
 {
-    return (struct frame){.function = function, .unit_index = function->unit_index};
+    return (struct size_frame){.function = function, .unit_index = function->unit_index};
 }
 
 /* Starts a new budget of steps. */
 void evaluate_begin(struct evaluator *evaluator);
 /* The value of `node` just before `position`. */
-struct size evaluate(struct evaluator *evaluator, const struct frame *frame, const struct gim_node *node,
+struct size evaluate(struct evaluator *evaluator, const struct size_frame *frame, const struct gim_node *node,
                      uint32_t position);
 /* The bytes that a call asks an allocator for. */
-struct size evaluate_request(struct evaluator *evaluator, const struct frame *frame, const struct call *call,
-                             const struct allocator *allocator);
+struct size evaluate_request(struct evaluator *evaluator, const struct size_frame *frame,
+                             const struct allocs_call *call, const struct allocator *allocator);
 /* Names the length of a string, as it is just before `position`. */
-uint64_t string_length_atom(const struct frame *frame, const struct gim_node *string, uint32_t position);
+uint64_t string_length_atom(const struct size_frame *frame, const struct gim_node *string, uint32_t position);
 /* Whether some caller passes a value that comes from the size of a type. */
 bool parameter_is_sized(struct evaluator *evaluator, const struct function *function, uint32_t index);
 void evaluator_free(struct evaluator *evaluator);

@@ -52,7 +52,8 @@ static void add_store(struct code *code, struct store store, uint64_t key, uint6
     vec_push(&code->stores, store);
 }
 
-static void note_reads(struct code *code, unit_id unit_index, const struct gim_node *node, location_id location)
+static void note_reads(struct code *code, unit_id unit_index, const struct gim_node *node,
+                       location_id location)
 {
     const struct unit *unit = &code->linkage->units[unit_index];
     for (uint32_t i = 0; i < node->operand_count; i++)
@@ -67,7 +68,8 @@ static void note_reads(struct code *code, unit_id unit_index, const struct gim_n
                type_pointee(unit, node->type) &&
                unit->types[type_pointee(unit, node->type)].kind != TYPE_VOID) {
         multimap_add(&code->readings_by_key, key, code->readings.count);
-        vec_push(&code->readings, (struct reading){unit_index, type_resolved(unit, node->type)->target, location});
+        vec_push(&code->readings,
+                 (struct code_reading){unit_index, type_resolved(unit, node->type)->target, location});
     }
 }
 

@@ -38,10 +38,10 @@ static const struct cfg_block *governing_test(const struct function *function, u
     for (unsigned hops = 0; hops < LONGEST_WAY; hops++) {
         /* The first predecessor in the text is on every way here, in the shapes that loops' bodies take. */
         uint32_t earlier = NO_ID;
-        ADJACENCY_EACH(predecessor, &function->predecessors, block)
-        if (earlier == NO_ID ||
-            function->cfg.blocks.items[*predecessor].first < function->cfg.blocks.items[earlier].first)
-            earlier = *predecessor;
+        ADJACENCY_EACH (predecessor, &function->predecessors, block)
+            if (earlier == NO_ID ||
+                function->cfg.blocks.items[*predecessor].first < function->cfg.blocks.items[earlier].first)
+                earlier = *predecessor;
         if (earlier == NO_ID)
             return NULL;
         const struct cfg_block *test = &function->cfg.blocks.items[earlier];
@@ -54,8 +54,8 @@ static const struct cfg_block *governing_test(const struct function *function, u
     return NULL;
 }
 
-static bool rising_limit(struct evaluator *evaluator, const struct frame *frame, const struct cfg_block *test,
-                         const struct gim_node *counter, struct size *highest)
+static bool rising_limit(struct evaluator *evaluator, const struct size_frame *frame,
+                         const struct cfg_block *test, const struct gim_node *counter, struct size *highest)
 {
     const struct unit *unit = frame->function->unit;
     const struct gim_node *condition = node_operand(unit, &unit->nodes[test->terminator], 0);
@@ -71,7 +71,7 @@ static bool rising_limit(struct evaluator *evaluator, const struct frame *frame,
     return true;
 }
 
-static bool highest_value(struct evaluator *evaluator, const struct access *access,
+static bool highest_value(struct evaluator *evaluator, const struct block_access *access,
                           const struct gim_node *counter, struct size *highest)
 {
     struct function *function = access->frame->function;
@@ -94,7 +94,7 @@ static bool highest_value(struct evaluator *evaluator, const struct access *acce
     return !(is_conditional && highest->has_value);
 }
 
-bool is_in_counting_loop(struct evaluator *evaluator, const struct access *access)
+bool is_in_counting_loop(struct evaluator *evaluator, const struct block_access *access)
 {
     const struct gim_node *counter =
         access->offset ? first_local(access->frame->function->unit, access->offset) : NULL;
@@ -102,7 +102,7 @@ bool is_in_counting_loop(struct evaluator *evaluator, const struct access *acces
     return counter && highest_value(evaluator, access, counter, &highest);
 }
 
-struct size access_extent(struct evaluator *evaluator, const struct access *access)
+struct size access_extent(struct evaluator *evaluator, const struct block_access *access)
 {
     struct c_types *types = &evaluator->code->types;
     const struct unit *unit = access->frame->function->unit;

@@ -16,17 +16,17 @@ struct view {
 
 /* Storage that holds the block from a position on. */
 struct holder {
-    const struct frame *frame;
+    const struct size_frame *frame;
     const struct gim_node *storage;
     uint64_t fingerprint;
     uint32_t block, position;
     struct view view;
 };
 
-struct follower {
-    struct flow *flow;
+struct use_follower {
+    struct block_uses *flow;
     struct code *code;
-    const struct frame *top;
+    const struct size_frame *top;
     uint32_t start; /* the allocation's position */
     bool into_callers;
     unsigned steps;
@@ -37,14 +37,14 @@ struct follower {
     const struct unit *unit;
 };
 
-static struct location place_now(const struct follower *follower)
+static struct location place_now(const struct use_follower *follower)
 {
     const struct function *function = follower->now.frame->function;
     return linkage_location(follower->code->linkage, function->unit_index,
-                         function_statement(function, follower->now.position)->location);
+                            function_statement(function, follower->now.position)->location);
 }
 
-static void hold(struct follower *follower, struct holder holder)
+static void hold(struct use_follower *follower, struct holder holder)
 {
     holder.fingerprint = node_fingerprint(holder.frame->function->unit, holder.storage);
     uint64_t key = identity_mix(identity_mix(holder.fingerprint, (uintptr_t)holder.frame),
@@ -53,7 +53,7 @@ static void hold(struct follower *follower, struct holder holder)
         vec_push(&follower->pending, holder);
 }
 
-static void hold_after(struct follower *follower, const struct frame *frame, uint32_t position,
+static void hold_after(struct use_follower *follower, const struct size_frame *frame, uint32_t position,
                        const struct gim_node *storage, struct view view)
 {
     if (storage->op != OP_NONE)
@@ -61,7 +61,7 @@ static void hold_after(struct follower *follower, const struct frame *frame, uin
              (struct holder){frame, storage, 0, frame->function->blocks[position], position + 1, view});
 }
 
-static void add_use(struct follower *follower, const struct unit *unit, uint32_t type, struct use use)
+static void add_use(struct use_follower *follower, const struct unit *unit, uint32_t type, struct use use)
 {
     use.type = c_type_of(&follower->code->types, unit, type);
     use.spelling = c_type_spelling(&follower->code->types, unit, type);
@@ -69,7 +69,7 @@ static void add_use(struct follower *follower, const struct unit *unit, uint32_t
 }
 
 /* A byte view leaves the way open for a real type. */
-static struct view use_as(struct follower *follower, struct view view, uint32_t type)
+static struct view use_as(struct use_follower *follower, struct view view, uint32_t type)
 {
     const struct gim_type *entry = type_resolved(follower->unit, type);
     view.is_recast |= view.is_typed && entry->kind == TYPE_STRUCT;
@@ -81,7 +81,7 @@ static struct view use_as(struct follower *follower, struct view view, uint32_t 
     return view;
 }
 
-static void add_access(struct follower *follower, struct access access)
+static void add_access(struct use_follower *follower, struct block_access access)
 {
     /* What a loop does before the allocation, it does to an earlier block. */
     if (follower->now.frame == follower->top && follower->now.position < follower->start)
@@ -91,7 +91,7 @@ static void add_access(struct follower *follower, struct access access)
     vec_push(&follower->flow->accesses, access);
 }
 
-static struct view visit(struct follower *follower, const struct gim_node *node);
+static struct view visit(struct use_follower *follower, const struct gim_node *node);
 
 static int64_t bytes_of(const struct unit *unit, uint32_t type)
 {
@@ -100,7 +100,8 @@ static int64_t bytes_of(const struct unit *unit, uint32_t type)
 }
 
 /* The view of a storage's address. */
-static struct view visit_storage(struct follower *follower, const struct gim_node *storage, bool is_accessed)
+static struct view visit_storage(struct use_follower *follower, const struct gim_node *storage,
+                                 bool is_accessed)
 {
     const struct unit *unit = follower->unit;
     const struct gim_node *base = node_operand(unit, storage, 0);
@@ -111,9 +112,9 @@ static struct view visit_storage(struct follower *follower, const struct gim_nod
         visit(follower, node_operand(unit, base, 1));
         follower->flow->is_subscripted |= view.is_block && !view.is_inside;
         if (view.is_block && !view.is_inside && !view.is_recast && is_accessed)
-            add_access(follower, (struct access){.length = bytes_of(unit, storage->type),
-                                                 .offset = node_operand(unit, base, 1),
-                                                 .scale = 1});
+            add_access(follower, (struct block_access){.length = bytes_of(unit, storage->type),
+                                                       .offset = node_operand(unit, base, 1),
+                                                       .scale = 1});
         view.is_inside = true;
         return view;
     }
@@ -124,10 +125,10 @@ static struct view visit_storage(struct follower *follower, const struct gim_nod
         struct view view = visit_storage(follower, node_operand(unit, base, 0), true);
         int64_t element = bytes_of(unit, storage->type);
         if (view.is_block && !view.is_inside && !view.is_recast)
-            add_access(follower, (struct access){.start = unit->members[base->ref].offset / 8,
-                                                 .length = element,
-                                                 .offset = node_operand(unit, storage, 1),
-                                                 .scale = element});
+            add_access(follower, (struct block_access){.start = unit->members[base->ref].offset / 8,
+                                                       .length = element,
+                                                       .offset = node_operand(unit, storage, 1),
+                                                       .scale = element});
         view.is_inside = true;
         return view;
     }
@@ -148,7 +149,7 @@ static const struct gim_node *union_cast(const struct unit *unit, const struct g
     return is_cast ? without_conversions(unit, node_operand(unit, whole, 0)) : NULL;
 }
 
-static struct view visit(struct follower *follower, const struct gim_node *node)
+static struct view visit(struct use_follower *follower, const struct gim_node *node)
 {
     const struct unit *unit = follower->unit;
     if (node->op == follower->now.storage->op && node->ref == follower->now.storage->ref &&
@@ -177,40 +178,41 @@ static struct view visit(struct follower *follower, const struct gim_node *node)
     follower->flow->is_subscripted |= node->op == OP_POINTER_ADD && !view.is_inside;
     /* Even a pointer that is only compared may go no further than the block's end. */
     if (node->op == OP_POINTER_ADD && !view.is_inside && !view.is_recast)
-        add_access(follower, (struct access){.offset = node_operand(unit, node, 1), .scale = 1});
+        add_access(follower, (struct block_access){.offset = node_operand(unit, node, 1), .scale = 1});
     view.is_block = node->op == OP_POINTER_ADD || node->op == OP_ADD || node->op == OP_BIT_AND;
     view.is_inside = true;
     return view;
 }
 
 /* A `void *` field has the types that the program reads it as. */
-static void read_elsewhere(struct follower *follower, uint64_t key, struct view view)
+static void read_elsewhere(struct use_follower *follower, uint64_t key, struct view view)
 {
     const struct code *code = follower->code;
     unsigned stores = 0;
-    MULTIMAP_EACH(at, &code->stores_by_key, key)
-    {
+    MULTIMAP_EACH (at, &code->stores_by_key, key) {
         const struct store *store = &code->stores.items[multimap_value(&code->stores_by_key, at)];
-        stores += without_conversions(&code->linkage->units[store->unit_index], store->value)->op != OP_INTEGER;
+        stores +=
+            without_conversions(&code->linkage->units[store->unit_index], store->value)->op != OP_INTEGER;
     }
-    MULTIMAP_EACH(at, &code->readings_by_key, key)
-    {
-        const struct reading *reading = &code->readings.items[multimap_value(&code->readings_by_key, at)];
-        add_use(follower, &code->linkage->units[reading->unit_index], reading->type,
-                (struct use){.location = linkage_location(code->linkage, reading->unit_index, reading->location),
-                             .hop = view.hop,
-                             .is_certain = stores == 1 && !view.is_remote});
+    MULTIMAP_EACH (at, &code->readings_by_key, key) {
+        const struct code_reading *reading =
+            &code->readings.items[multimap_value(&code->readings_by_key, at)];
+        add_use(
+            follower, &code->linkage->units[reading->unit_index], reading->type,
+            (struct use){.location = linkage_location(code->linkage, reading->unit_index, reading->location),
+                         .hop = view.hop,
+                         .is_certain = stores == 1 && !view.is_remote});
     }
 }
 
-static void store_in(struct follower *follower, const struct gim_node *target, struct view view)
+static void store_in(struct use_follower *follower, const struct gim_node *target, struct view view)
 {
     const struct unit *unit = follower->unit;
-    const struct frame *frame = follower->now.frame;
-    struct flow *flow = follower->flow;
+    const struct size_frame *frame = follower->now.frame;
+    struct block_uses *flow = follower->flow;
     const char *name = storage_name(unit, target);
     if (*name && !view.is_typed) {
-        vec_push(&flow->hops, (struct hop){place_now(follower), name, view.hop});
+        vec_push(&flow->hops, (struct use_hop){place_now(follower), name, view.hop});
         view.hop = flow->hops.count - 1;
     }
     if (!flow->holder && view.is_typed && !view.is_inside && frame == follower->top &&
@@ -235,7 +237,7 @@ static bool is_one_of(const char *name, const char *const *names)
 }
 
 /* The C library's functions that fill their first argument and return it. */
-static bool pass_to_library(struct follower *follower, const struct gim_node *call, uint32_t index,
+static bool pass_to_library(struct use_follower *follower, const struct gim_node *call, uint32_t index,
                             struct view view)
 {
     const char *name = call_name(follower->unit, call);
@@ -244,19 +246,21 @@ static bool pass_to_library(struct follower *follower, const struct gim_node *ca
         (!has_length && !is_one_of(name, (const char *[]){"strcpy", "strcat", "strncat", NULL})))
         return false;
     if (!view.is_inside && has_length)
-        add_access(follower, (struct access){.offset = call_argument(follower->unit, call, 2), .scale = 1});
+        add_access(follower,
+                   (struct block_access){.offset = call_argument(follower->unit, call, 2), .scale = 1});
     else if (!view.is_inside && strcmp(name, "strncat") != 0)
-        add_access(follower, (struct access){.string = call_argument(follower->unit, call, 1),
-                                             .is_appended = strcmp(name, "strcat") == 0});
+        add_access(follower, (struct block_access){.string = call_argument(follower->unit, call, 1),
+                                                   .is_appended = strcmp(name, "strcat") == 0});
     hold_after(follower, follower->now.frame, follower->now.position,
                node_operand(follower->unit, call, CALL_RESULT), view);
     return true;
 }
 
-static void pass_on(struct follower *follower, const struct gim_node *node, uint32_t index, struct view view)
+static void pass_on(struct use_follower *follower, const struct gim_node *node, uint32_t index,
+                    struct view view)
 {
-    const struct frame *frame = follower->now.frame;
-    const struct call *call = code_call(follower->code, node);
+    const struct size_frame *frame = follower->now.frame;
+    const struct allocs_call *call = code_call(follower->code, node);
     struct function *callee = call_body(follower->code, call);
     if (pass_to_library(follower, node, index, view) || !callee || callee->wrapper ||
         frame->depth >= DEEPEST_CALLEE || callee->cfg.statements->operand_count > LONGEST_CALLEE)
@@ -266,15 +270,15 @@ static void pass_on(struct follower *follower, const struct gim_node *node, uint
     if (parameter->op == OP_NONE ||
         !map_add(&follower->visited, identity_mix((uintptr_t)node, identity_mix((uintptr_t)frame, index))))
         return;
-    struct frame *inner = arena_new(&follower->flow->frames, struct frame, 1);
-    *inner = (struct frame){callee, callee->unit_index, call, frame, frame->depth + 1};
+    struct size_frame *inner = arena_new(&follower->flow->frames, struct size_frame, 1);
+    *inner = (struct size_frame){callee, callee->unit_index, call, frame, frame->depth + 1};
     view.is_remote |= callee->callers.count > 1;
     hold(follower, (struct holder){inner, parameter, 0, 0, callee->cfg.blocks.items[0].first, view});
 }
 
-static void hand_back(struct follower *follower, struct view view)
+static void hand_back(struct use_follower *follower, struct view view)
 {
-    const struct frame *frame = follower->now.frame;
+    const struct size_frame *frame = follower->now.frame;
     if (frame->call) {
         view.is_remote = false;
         hold_after(follower, frame->caller, frame->call->position,
@@ -288,10 +292,10 @@ static void hand_back(struct follower *follower, struct view view)
     if (!follower->into_callers || view.is_typed || view.is_inside)
         return;
     VEC_EACH (id, &frame->function->callers) {
-        const struct call *call = &follower->code->calls.items[*id];
+        const struct allocs_call *call = &follower->code->calls.items[*id];
         if (!map_add(&follower->visited, (uintptr_t)call))
             continue;
-        struct frame *outer = arena_new(&follower->flow->frames, struct frame, 1);
+        struct size_frame *outer = arena_new(&follower->flow->frames, struct size_frame, 1);
         *outer = frame_of(call->caller);
         struct view there = view;
         there.is_remote |= call->callee_count > 1;
@@ -301,7 +305,7 @@ static void hand_back(struct follower *follower, struct view view)
 }
 
 /* Returns false once the holder is given another value. */
-static bool step(struct follower *follower, const struct gim_node *statement)
+static bool step(struct use_follower *follower, const struct gim_node *statement)
 {
     const struct unit *unit = follower->unit;
     const struct gim_node *first = node_operand(unit, statement, 0);
@@ -329,7 +333,7 @@ static bool step(struct follower *follower, const struct gim_node *statement)
     return !is_overwritten;
 }
 
-static void run_block(struct follower *follower)
+static void run_block(struct use_follower *follower)
 {
     struct holder *now = &follower->now;
     const struct function *function = now->frame->function;
@@ -349,7 +353,8 @@ static void run_block(struct follower *follower)
 
 /* The types that an allocator's own call gives away: of the block it replaces, and of where it puts the new
  * one. */
-static void start(struct follower *follower, const struct call *call, const struct allocator *allocator)
+static void start(struct use_follower *follower, const struct allocs_call *call,
+                  const struct allocator *allocator)
 {
     const struct unit *unit = follower->unit;
     struct view view = {.is_block = true, .hop = NO_ID};
@@ -376,17 +381,17 @@ static void start(struct follower *follower, const struct call *call, const stru
         follower->flow->out = parameter_index(call->caller, address);
 }
 
-void flow_follow(struct flow *flow, struct code *code, const struct frame *frame, const struct call *call,
-                 const struct allocator *allocator, bool into_callers)
+void flow_follow(struct block_uses *flow, struct code *code, const struct size_frame *frame,
+                 const struct allocs_call *call, const struct allocator *allocator, bool into_callers)
 {
-    *flow = (struct flow){.out = NO_ID};
-    struct follower follower = {.flow = flow,
-                                .code = code,
-                                .top = frame,
-                                .start = call->position,
-                                .into_callers = into_callers,
-                                .now = {.frame = frame, .position = call->position},
-                                .unit = call->caller->unit};
+    *flow = (struct block_uses){.out = NO_ID};
+    struct use_follower follower = {.flow = flow,
+                                    .code = code,
+                                    .top = frame,
+                                    .start = call->position,
+                                    .into_callers = into_callers,
+                                    .now = {.frame = frame, .position = call->position},
+                                    .unit = call->caller->unit};
     start(&follower, call, allocator);
     for (uint32_t i = 0; i < follower.pending.count && follower.steps < MOST_STEPS; i++) {
         follower.now = follower.pending.items[i];
@@ -397,7 +402,7 @@ void flow_follow(struct flow *flow, struct code *code, const struct frame *frame
     map_free(&follower.visited);
 }
 
-void flow_release(struct flow *flow)
+void flow_release(struct block_uses *flow)
 {
     vec_free(&flow->uses);
     vec_free(&flow->accesses);

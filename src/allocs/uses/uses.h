@@ -5,7 +5,7 @@
 #include "allocs/sizes/evaluate.h"
 
 /* A variable or field that holds the block on the way to a use. */
-struct hop {
+struct use_hop {
     struct location location;
     const char *name;
     uint32_t previous;
@@ -21,8 +21,8 @@ struct use {
 };
 
 /* Bytes from `start + offset` on, `length` of them; or, with `string`, a copy of that string. */
-struct access {
-    const struct frame *frame;
+struct block_access {
+    const struct size_frame *frame;
     uint32_t position;
     int64_t start, length;
     const struct gim_node *offset; /* may be NULL */
@@ -31,10 +31,10 @@ struct access {
     bool is_appended; /* the string goes after what is there */
 };
 
-struct flow {
+struct block_uses {
     VEC(struct use) uses;
-    VEC(struct access) accesses;
-    VEC(struct hop) hops;
+    VEC(struct block_access) accesses;
+    VEC(struct use_hop) hops;
     struct arena frames;
     const char *holder; /* the first typed variable that it is assigned to, or NULL */
     bool is_subscripted;
@@ -45,12 +45,12 @@ struct flow {
 };
 
 /* With `into_callers`, a block that is returned without a type is followed there. */
-void flow_follow(struct flow *flow, struct code *code, const struct frame *frame, const struct call *call,
-                 const struct allocator *allocator, bool into_callers);
-void flow_release(struct flow *flow);
+void flow_follow(struct block_uses *flow, struct code *code, const struct size_frame *frame,
+                 const struct allocs_call *call, const struct allocator *allocator, bool into_callers);
+void flow_release(struct block_uses *flow);
 
 /* bounds.c: the bytes that an access needs the block to have, at its furthest. */
-struct size access_extent(struct evaluator *evaluator, const struct access *access);
-bool is_in_counting_loop(struct evaluator *evaluator, const struct access *access);
+struct size access_extent(struct evaluator *evaluator, const struct block_access *access);
+bool is_in_counting_loop(struct evaluator *evaluator, const struct block_access *access);
 
 #endif

@@ -32,12 +32,12 @@ static const struct allocator *base_allocator(struct allocs_analysis *analysis, 
     return analysis->bases.items[map_get(&analysis->declared, symbol)];
 }
 
-const struct allocator *call_allocator(struct allocs_analysis *analysis, const struct call *call,
+const struct allocator *call_allocator(struct allocs_analysis *analysis, const struct allocs_call *call,
                                        const char **name)
 {
     const struct linkage *linkage = analysis->code.linkage;
     for (uint32_t i = 0; i < call->callee_count; i++) {
-        const struct callee *callee = &analysis->code.callees.items[call->first_callee + i];
+        const struct allocs_callee *callee = &analysis->code.callees.items[call->first_callee + i];
         const struct allocator *allocator = base_allocator(analysis, callee->symbol);
         if (!allocator && callee->function)
             allocator = callee->function->wrapper;
@@ -58,7 +58,7 @@ bool is_allocator(struct allocs_analysis *analysis, const struct function *funct
 }
 
 /* The type that the function says the block has. */
-static uint32_t handed_type(struct code *code, const struct function *function, const struct flow *flow)
+static uint32_t handed_type(struct code *code, const struct function *function, const struct block_uses *flow)
 {
     const struct unit *unit = function->unit;
     uint32_t pointer = type_resolved(unit, unit->decls[function->decl].type)->target;
@@ -75,9 +75,9 @@ static bool is_cast_by_a_caller(struct code *code, const struct function *functi
 {
     bool is_cast = false;
     for (uint32_t i = 0; i < function->callers.count && !is_cast; i++) {
-        const struct call *call = &code->calls.items[function->callers.items[i]];
-        struct frame frame = frame_of(call->caller);
-        struct flow flow;
+        const struct allocs_call *call = &code->calls.items[function->callers.items[i]];
+        struct size_frame frame = frame_of(call->caller);
+        struct block_uses flow;
         flow_follow(&flow, code, &frame, call, summary, false);
         VEC_EACH (use, &flow.uses)
             is_cast |= use->is_certain && !c_type_is_byte(&code->types, use->type);
@@ -138,8 +138,9 @@ static bool has_typed_part(const struct c_types *types, const struct size *size)
 }
 
 /* A function that names a type takes a size only if some caller passes one; else it takes a count. */
-static bool is_generic(struct allocs_analysis *analysis, struct function *function, const struct flow *flow,
-                       const struct size *size, const struct allocator *summary)
+static bool is_generic(struct allocs_analysis *analysis, struct function *function,
+                       const struct block_uses *flow, const struct size *size,
+                       const struct allocator *summary)
 {
     struct code *code = &analysis->code;
     uint32_t type = handed_type(code, function, flow);
@@ -164,15 +165,16 @@ static void add_wrapper(struct allocs_analysis *analysis, struct function *funct
                               name_of(function), describe_size(&analysis->code, function, summary), wraps});
 }
 
-static bool try_call(struct allocs_analysis *analysis, struct function *function, const struct call *call)
+static bool try_call(struct allocs_analysis *analysis, struct function *function,
+                     const struct allocs_call *call)
 {
     struct evaluator *evaluator = &analysis->evaluator;
     const char *inner_name;
     const struct allocator *inner = call_allocator(analysis, call, &inner_name);
     if (!inner || inner->is_string)
         return false;
-    struct frame frame = frame_of(function);
-    struct flow flow;
+    struct size_frame frame = frame_of(function);
+    struct block_uses flow;
     flow_follow(&flow, &analysis->code, &frame, call, inner, false);
     const struct gim_node *old =
         inner->old == NO_ID
@@ -242,7 +244,7 @@ static void try_pool(struct allocs_analysis *analysis, struct function *function
             node_fingerprint(unit, node_operand(unit, sum, 0)) != function->targets[at] ||
             !returns_earlier_value(function, function->targets[at], at))
             continue;
-        struct frame frame = frame_of(function);
+        struct size_frame frame = frame_of(function);
         evaluate_begin(&analysis->evaluator);
         analysis->evaluator.symbolic = &frame;
         struct size advance = evaluate(&analysis->evaluator, &frame, node_operand(unit, sum, 1), at);
@@ -262,7 +264,7 @@ void find_wrappers(struct allocs_analysis *analysis)
     for (uint32_t id = 0; id < code->calls.count; id++)
         vec_push(&pending, id);
     for (uint32_t i = 0; i < pending.count; i++) {
-        const struct call *call = &code->calls.items[pending.items[i]];
+        const struct allocs_call *call = &code->calls.items[pending.items[i]];
         if (!call->caller->wrapper && try_call(analysis, call->caller, call))
             VEC_EACH (caller, &call->caller->callers)
                 vec_push(&pending, *caller);

@@ -1,48 +1,50 @@
 /* Answers the net builder's questions, and finds the frames whose answers differ from the general ones. */
+#include "analysis/pointers/frames.h"
 #include "base/adjacency.h"
 #include "graph/link/identity.h"
-#include "analysis/pointers/frames.h"
 
 static int compare_position(const void *position, const void *site)
 {
     uint32_t wanted = *(const uint32_t *)position;
-    uint32_t found = ((const struct site *)site)->position;
+    uint32_t found = ((const struct pointer_site *)site)->position;
     return (wanted > found) - (wanted < found);
 }
 
-static const struct site *site_at(const struct flow *flow, struct flow_point point)
+static const struct pointer_site *site_at(const struct points_to *flow, struct flow_point point)
 {
-    const struct frame *frame = point.frame == NO_ID ? NULL : &flow->frames.items[point.frame];
-    return frame && frame->site_count ? bsearch(&point.position, flow->sites.items + frame->first_site,
-                                                frame->site_count, sizeof(struct site), compare_position)
-                                      : NULL;
+    const struct pointer_frame *frame = point.frame == NO_ID ? NULL : &flow->frames.items[point.frame];
+    return frame && frame->site_count
+               ? bsearch(&point.position, flow->sites.items + frame->first_site, frame->site_count,
+                         sizeof(struct pointer_site), compare_position)
+               : NULL;
 }
 
-static const id_vec *subject_of(const struct flow *flow, struct flow_point point, enum question question)
+static const id_vec *subject_of(const struct points_to *flow, struct flow_point point,
+                                enum pointer_question question)
 {
-    const struct site *site = site_at(flow, point);
+    const struct pointer_site *site = site_at(flow, point);
     return &flow->sets.sets.items[site && site->question == question ? site->subject : SET_UNKNOWN].locations;
 }
 
-uint32_t flow_general_frame(const struct flow *flow, definition_id definition)
+uint32_t flow_general_frame(const struct points_to *flow, definition_id definition)
 {
     uint32_t frame = map_get(&flow->shared_frames, definition);
     return frame != NO_ID && flow->frames.items[frame].is_open ? frame : NO_ID;
 }
 
-uint32_t flow_frame_definition(const struct flow *flow, uint32_t frame)
+uint32_t flow_frame_definition(const struct points_to *flow, uint32_t frame)
 {
     return flow->frames.items[frame].definition;
 }
 
-uint64_t flow_frame_signature(const struct flow *flow, uint32_t frame)
+uint64_t flow_frame_signature(const struct points_to *flow, uint32_t frame)
 {
     return frame == NO_ID || flow->frames.items[frame].is_open ? 0 : flow->frames.items[frame].signature;
 }
 
-const flow_target_vec *flow_targets(const struct flow *flow, struct flow_point point)
+const flow_target_vec *flow_targets(const struct points_to *flow, struct flow_point point)
 {
-    const struct site *site = site_at(flow, point);
+    const struct pointer_site *site = site_at(flow, point);
     if (!site || !site->has_targets || site->is_unknown)
         return NULL;
     /* With nothing of its type in view, the call stays listed as unknown. */
@@ -51,9 +53,9 @@ const flow_target_vec *flow_targets(const struct flow *flow, struct flow_point p
     return has_no_candidates && flow->frames.items[point.frame].is_users ? NULL : &site->targets;
 }
 
-void flow_pools(const struct flow *flow, struct flow_point point, id_vec *pools)
+void flow_pools(const struct points_to *flow, struct flow_point point, id_vec *pools)
 {
-    const struct site *site = site_at(flow, point);
+    const struct pointer_site *site = site_at(flow, point);
     VEC_EACH (location,
               subject_of(flow, point, site && site->question == ASKS_STORE ? ASKS_STORE : ASKS_LOAD)) {
         const struct flow_object *object = location_object(&flow->sets, *location);
@@ -62,7 +64,7 @@ void flow_pools(const struct flow *flow, struct flow_point point, id_vec *pools)
     }
 }
 
-bool flow_may_be_masked(const struct flow *flow, struct flow_point point)
+bool flow_may_be_masked(const struct points_to *flow, struct flow_point point)
 {
     VEC_EACH (location, subject_of(flow, point, ASKS_MASK)) {
         const struct flow_object *object = location_object(&flow->sets, *location);
@@ -74,7 +76,7 @@ bool flow_may_be_masked(const struct flow *flow, struct flow_point point)
     return false;
 }
 
-bool flow_may_be_empty(const struct flow *flow, struct flow_point point)
+bool flow_may_be_empty(const struct points_to *flow, struct flow_point point)
 {
     unit_id unit = flow->linkage->definitions.items[point.definition].unit;
     uint32_t class = definition_decl(flow->linkage, point.definition)->subject;
@@ -89,7 +91,7 @@ bool flow_may_be_empty(const struct flow *flow, struct flow_point point)
 }
 
 /* A hash of what is known at a site, its callees' frames aside; 0 if that holds for any caller. */
-static uint64_t own_answers(const struct flow *flow, const struct site *site)
+static uint64_t own_answers(const struct points_to *flow, const struct pointer_site *site)
 {
     struct flow_point point = {site->frame, flow->frames.items[site->frame].definition, site->position};
     struct flow_point general = {NO_ID, point.definition, point.position};
@@ -119,12 +121,12 @@ static uint64_t own_answers(const struct flow *flow, const struct site *site)
     return hash;
 }
 
-static void mark_special_callers(struct flow *flow)
+static void mark_special_callers(struct points_to *flow)
 {
     struct adjacency callers = {0};
     id_vec pending = {0};
     VEC_EACH (site, &flow->sites) {
-        struct frame *frame = &flow->frames.items[site->frame];
+        struct pointer_frame *frame = &flow->frames.items[site->frame];
         if (!frame->signature && own_answers(flow, site)) {
             frame->signature = 1;
             vec_push(&pending, site->frame);
@@ -136,17 +138,17 @@ static void mark_special_callers(struct flow *flow)
     adjacency_index(&callers, flow->frames.count);
     while (pending.count) {
         uint32_t callee = vec_pop(&pending);
-        ADJACENCY_EACH(caller, &callers, callee)
-        if (!flow->frames.items[*caller].signature) {
-            flow->frames.items[*caller].signature = 1;
-            vec_push(&pending, *caller);
-        }
+        ADJACENCY_EACH (caller, &callers, callee)
+            if (!flow->frames.items[*caller].signature) {
+                flow->frames.items[*caller].signature = 1;
+                vec_push(&pending, *caller);
+            }
     }
     adjacency_free(&callers);
     vec_free(&pending);
 }
 
-static uint64_t site_signature(const struct flow *flow, const struct site *site)
+static uint64_t site_signature(const struct points_to *flow, const struct pointer_site *site)
 {
     uint64_t hash = identity_mix(site->is_unknown + 1U, own_answers(flow, site));
     for (uint32_t i = 0; i < site->targets.count && !site->is_unknown; i++) {
@@ -157,14 +159,14 @@ static uint64_t site_signature(const struct flow *flow, const struct site *site)
 }
 
 /* A copy comes after its parent. Until a frame's turn, its number stands for it, which cuts cycles. */
-void sign_frames(struct flow *flow)
+void sign_frames(struct points_to *flow)
 {
     mark_special_callers(flow);
     for (uint32_t id = 0; id < flow->frames.count; id++)
         if (flow->frames.items[id].signature)
             flow->frames.items[id].signature = identity_mix(2, id) | 1;
     for (uint32_t id = flow->frames.count; id-- > 0;) {
-        struct frame *frame = &flow->frames.items[id];
+        struct pointer_frame *frame = &flow->frames.items[id];
         if (!frame->signature || frame->parent == NO_ID)
             continue;
         uint64_t hash = identity_mix(3, frame->definition);

@@ -4,9 +4,9 @@
 /* Past these, callers share a frame. The library's own layers do not count towards the depth. */
 enum { MOST_COPIED_STATEMENTS = 120000, DEEPEST_COPY = 5 };
 
-static uint32_t new_frame(struct flow *flow, definition_id definition, uint32_t parent)
+static uint32_t new_frame(struct points_to *flow, definition_id definition, uint32_t parent)
 {
-    struct frame frame = {
+    struct pointer_frame frame = {
         .definition = definition, .parent = parent, .operation = -1, .result = sets_new(&flow->sets)};
     frame.is_users = !decl_is_system(definition_unit(flow->linkage, definition),
                                      definition_decl(flow->linkage, definition));
@@ -15,33 +15,33 @@ static uint32_t new_frame(struct flow *flow, definition_id definition, uint32_t 
     return flow->frames.count - 1;
 }
 
-static uint32_t shared_frame(struct flow *flow, definition_id definition)
+static uint32_t shared_frame(struct points_to *flow, definition_id definition)
 {
     if (map_get(&flow->shared_frames, definition) == NO_ID)
         map_set(&flow->shared_frames, definition, new_frame(flow, definition, NO_ID));
     return map_get(&flow->shared_frames, definition);
 }
 
-static const struct gim_node *definition_part(const struct flow *flow, definition_id definition,
+static const struct gim_node *definition_part(const struct points_to *flow, definition_id definition,
                                               enum function_part part)
 {
     return function_part(definition_unit(flow->linkage, definition),
                          flow->linkage->definitions.items[definition].decl, part);
 }
 
-static bool returns_aggregate(const struct flow *flow, definition_id definition)
+static bool returns_aggregate(const struct points_to *flow, definition_id definition)
 {
     const struct unit *unit = definition_unit(flow->linkage, definition);
     return has_parts(unit, type_resolved(unit, definition_decl(flow->linkage, definition)->type)->target);
 }
 
-void open_function(struct flow *flow, definition_id definition)
+void open_function(struct points_to *flow, definition_id definition)
 {
     uint32_t frame = shared_frame(flow, definition);
     if (flow->frames.items[frame].is_open)
         return;
     flow->frames.items[frame].is_open = true;
-    struct reader reader = reader_of(flow, frame);
+    struct cell_reader reader = reader_of(flow, frame);
     const struct gim_node *parameters = definition_part(flow, definition, FUNCTION_PARAMETERS);
     for (uint32_t i = 0; i < parameters->operand_count; i++)
         write_parameter(&reader, node_operand(reader.unit, parameters, i),
@@ -53,7 +53,7 @@ void open_function(struct flow *flow, definition_id definition)
 }
 
 /* Appends the bodies that a symbol means, unless a model replaces them. */
-static void find_bodies(struct flow *flow, symbol_id symbol, id_vec *definitions)
+static void find_bodies(struct points_to *flow, symbol_id symbol, id_vec *definitions)
 {
     if (!model_find(flow->models, flow->linkage, symbol))
         program_resolve(flow->program, symbol, definitions);
@@ -63,7 +63,7 @@ static void find_bodies(struct flow *flow, symbol_id symbol, id_vec *definitions
 
 void open_symbol(void *context, symbol_id symbol)
 {
-    struct flow *flow = context;
+    struct points_to *flow = context;
     id_vec definitions = {0};
     if (flow->reach->is_reached[symbol])
         find_bodies(flow, symbol, &definitions);
@@ -72,10 +72,10 @@ void open_symbol(void *context, symbol_id symbol)
     vec_free(&definitions);
 }
 
-void lose_result(struct flow *flow, uint32_t id)
+void lose_result(struct points_to *flow, uint32_t id)
 {
-    const struct site *site = &flow->sites.items[id];
-    struct reader reader = reader_of(flow, site->frame);
+    const struct pointer_site *site = &flow->sites.items[id];
+    struct cell_reader reader = reader_of(flow, site->frame);
     if (site->result.is_aggregate)
         copy_object(&reader, node_operand(reader.unit, site->call, CALL_RESULT)->type, SET_UNKNOWN,
                     site->result.set);
@@ -83,9 +83,9 @@ void lose_result(struct flow *flow, uint32_t id)
         sets_add(&flow->sets, site->result.set, ANYWHERE);
 }
 
-void lose_call(struct flow *flow, uint32_t id)
+void lose_call(struct points_to *flow, uint32_t id)
 {
-    const struct site *site = &flow->sites.items[id];
+    const struct pointer_site *site = &flow->sites.items[id];
     for (uint32_t i = 0; i < site->argument_count; i++)
         sets_copy(&flow->sets, site_argument(flow, site, i).set, SET_ESCAPE);
     if (site->result.is_aggregate)
@@ -95,7 +95,7 @@ void lose_call(struct flow *flow, uint32_t id)
 
 /* As in a direct call, a standard class's method is trusted with its own object. A stream's is not, since
  * only a direct call asks for the mask. */
-static void lose_bodiless_call(struct flow *flow, uint32_t id, symbol_id symbol)
+static void lose_bodiless_call(struct points_to *flow, uint32_t id, symbol_id symbol)
 {
     unit_id unit = flow->linkage->symbols.items[symbol].unit;
     uint32_t class = symbol_decl(flow->linkage, symbol)->subject;
@@ -107,7 +107,7 @@ static void lose_bodiless_call(struct flow *flow, uint32_t id, symbol_id symbol)
 }
 
 /* Whether the next call assigns to what this one returns. */
-static bool is_assigned_next(const struct flow *flow, const struct site *site)
+static bool is_assigned_next(const struct points_to *flow, const struct pointer_site *site)
 {
     definition_id definition = flow->frames.items[site->frame].definition;
     const struct unit *unit = definition_unit(flow->linkage, definition);
@@ -125,16 +125,17 @@ static bool is_assigned_next(const struct flow *flow, const struct site *site)
 }
 
 /* A library function that comes up again behind the user's code is about other objects. */
-static bool is_recursion(const struct frame *outer, const struct frame *caller, definition_id definition)
+static bool is_recursion(const struct pointer_frame *outer, const struct pointer_frame *caller,
+                         definition_id definition)
 {
     return outer->definition == definition && outer->parent != NO_ID && outer->operation < 0 &&
            (outer->is_users || outer->users_depth == caller->users_depth);
 }
 
-static uint32_t frame_for_call(struct flow *flow, const struct site *site, symbol_id symbol,
+static uint32_t frame_for_call(struct points_to *flow, const struct pointer_site *site, symbol_id symbol,
                                definition_id definition)
 {
-    struct frame caller = flow->frames.items[site->frame];
+    struct pointer_frame caller = flow->frames.items[site->frame];
     for (uint32_t outer = site->frame; outer != NO_ID; outer = flow->frames.items[outer].parent)
         if (is_recursion(&flow->frames.items[outer], &caller, definition))
             return outer;
@@ -149,7 +150,7 @@ static uint32_t frame_for_call(struct flow *flow, const struct site *site, symbo
         return shared_frame(flow, definition);
     flow->copied_statements += 1 + definition_part(flow, definition, FUNCTION_STATEMENTS)->operand_count;
     uint32_t id = new_frame(flow, definition, site->frame);
-    struct frame *frame = &flow->frames.items[id];
+    struct pointer_frame *frame = &flow->frames.items[id];
     const struct unit *naming = &flow->linkage->units[flow->linkage->symbols.items[symbol].unit];
     frame->operation = is_users ? -1 : manager_operation(flow, site);
     frame->users_depth = (uint8_t)(caller.users_depth + is_users);
@@ -160,9 +161,9 @@ static uint32_t frame_for_call(struct flow *flow, const struct site *site, symbo
     return id;
 }
 
-static void bind(struct flow *flow, const struct site *site, uint32_t frame, bool skips_object)
+static void bind(struct points_to *flow, const struct pointer_site *site, uint32_t frame, bool skips_object)
 {
-    struct reader reader = reader_of(flow, frame);
+    struct cell_reader reader = reader_of(flow, frame);
     definition_id definition = flow->frames.items[frame].definition;
     const struct gim_node *parameters = definition_part(flow, definition, FUNCTION_PARAMETERS);
     for (uint32_t i = skips_object; i < MAX(site->argument_count, parameters->operand_count); i++) {
@@ -179,18 +180,18 @@ static void bind(struct flow *flow, const struct site *site, uint32_t frame, boo
         sets_copy(&flow->sets, flow->frames.items[frame].result, site->result.set);
 }
 
-static void pass_object(struct flow *flow, uint32_t frame, uint32_t object)
+static void pass_object(struct points_to *flow, uint32_t frame, uint32_t object)
 {
-    struct reader reader = reader_of(flow, frame);
+    struct cell_reader reader = reader_of(flow, frame);
     const struct gim_node *parameters =
         definition_part(flow, flow->frames.items[frame].definition, FUNCTION_PARAMETERS);
     write_parameter(&reader, node_operand(reader.unit, parameters, 0), (struct operand){object, false});
 }
 
 /* `object`, unless NO_ID, is the set to pass as `this`. */
-void call_symbol(struct flow *flow, uint32_t id, symbol_id symbol, uint32_t object)
+void call_symbol(struct points_to *flow, uint32_t id, symbol_id symbol, uint32_t object)
 {
-    struct site *site = &flow->sites.items[id];
+    struct pointer_site *site = &flow->sites.items[id];
     bool is_known = false;
     VEC_EACH (target, &site->targets)
         is_known |= target->symbol == symbol;
@@ -216,9 +217,9 @@ void call_symbol(struct flow *flow, uint32_t id, symbol_id symbol, uint32_t obje
             pass_object(flow, target->frame, object);
 }
 
-static void call_anything(struct flow *flow, uint32_t id)
+static void call_anything(struct points_to *flow, uint32_t id)
 {
-    struct site *site = &flow->sites.items[id];
+    struct pointer_site *site = &flow->sites.items[id];
     if (site->is_unknown)
         return;
     site->is_unknown = true;
@@ -228,13 +229,13 @@ static void call_anything(struct flow *flow, uint32_t id)
             open_symbol(flow, *symbol);
 }
 
-static bool is_candidate(const struct flow *flow, const struct site *site, symbol_id symbol)
+static bool is_candidate(const struct points_to *flow, const struct pointer_site *site, symbol_id symbol)
 {
     return symbol != NO_ID &&
            (site->candidates == NO_ID || targets_contain(&flow->reach->targets, site->candidates, symbol));
 }
 
-static void notice_receiver(struct flow *flow, uint32_t site, uint32_t location)
+static void notice_receiver(struct points_to *flow, uint32_t site, uint32_t location)
 {
     struct dispatch dispatch = {site, location, sets_cell(&flow->sets, location, CELL_VTABLE)};
     vec_push(&flow->dispatches, dispatch);
@@ -242,9 +243,9 @@ static void notice_receiver(struct flow *flow, uint32_t site, uint32_t location)
 }
 
 /* A call that passes nothing but the object, as each owner's call of a destructor, needs one frame for it. */
-static bool call_on_object(struct flow *flow, struct dispatch dispatch, symbol_id symbol, uint32_t self)
+static bool call_on_object(struct points_to *flow, struct dispatch dispatch, symbol_id symbol, uint32_t self)
 {
-    struct site *site = &flow->sites.items[dispatch.site];
+    struct pointer_site *site = &flow->sites.items[dispatch.site];
     id_vec definitions = {0};
     find_bodies(flow, symbol, &definitions);
     definition_id definition = definitions.count == 1 ? definitions.items[0] : NO_ID;
@@ -266,7 +267,7 @@ static bool call_on_object(struct flow *flow, struct dispatch dispatch, symbol_i
     return true;
 }
 
-static void notice_vtable(struct flow *flow, struct dispatch dispatch, uint32_t location)
+static void notice_vtable(struct points_to *flow, struct dispatch dispatch, uint32_t location)
 {
     const struct flow_object *vtable = location_object(&flow->sets, location);
     struct vtable_view view = {
@@ -290,7 +291,7 @@ static void notice_vtable(struct flow *flow, struct dispatch dispatch, uint32_t 
 
 void notice(void *context, struct flow_rule rule, uint32_t location)
 {
-    struct flow *flow = context;
+    struct points_to *flow = context;
     struct flow_object *object = location_object(&flow->sets, location);
     switch ((enum notice)rule.offset) {
     case NOTICE_CALLEE:
@@ -311,16 +312,16 @@ void notice(void *context, struct flow_rule rule, uint32_t location)
     }
 }
 
-void call_virtual(struct flow *flow, uint32_t site, uint32_t object, uint32_t slot)
+void call_virtual(struct points_to *flow, uint32_t site, uint32_t object, uint32_t slot)
 {
     flow->sites.items[site].slot = slot;
     flow->sites.items[site].has_targets = true;
     sets_rule(&flow->sets, object, RULE_NOTIFY, site, NOTICE_RECEIVER);
 }
 
-static void read_direct_call(struct reader *reader, uint32_t site, uint32_t callee)
+static void read_direct_call(struct cell_reader *reader, uint32_t site, uint32_t callee)
 {
-    struct flow *flow = reader->flow;
+    struct points_to *flow = reader->flow;
     symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, callee);
     id_vec definitions = {0};
     find_bodies(flow, symbol, &definitions);
@@ -340,16 +341,16 @@ static void read_direct_call(struct reader *reader, uint32_t site, uint32_t call
     vec_free(&definitions);
 }
 
-void read_call(struct reader *reader, uint32_t position, const struct gim_node *call)
+void read_call(struct cell_reader *reader, uint32_t position, const struct gim_node *call)
 {
-    struct flow *flow = reader->flow;
+    struct points_to *flow = reader->flow;
     const struct unit *unit = reader->unit;
-    struct site site = {.frame = reader->frame,
-                        .position = position,
-                        .call = call,
-                        .first_argument = flow->arguments.count,
-                        .argument_count = call->operand_count - CALL_FIRST_ARGUMENT,
-                        .candidates = NO_ID};
+    struct pointer_site site = {.frame = reader->frame,
+                                .position = position,
+                                .call = call,
+                                .first_argument = flow->arguments.count,
+                                .argument_count = call->operand_count - CALL_FIRST_ARGUMENT,
+                                .candidates = NO_ID};
     for (uint32_t i = 0; i < site.argument_count; i++)
         vec_push(&flow->arguments, read_operand(reader, call_argument(unit, call, i)));
     site.result = read_result(reader, node_operand(unit, call, CALL_RESULT));

@@ -5,7 +5,7 @@
 #include "analysis/pointers/pointers.h"
 #include "analysis/pointers/sets.h"
 
-struct frame {
+struct pointer_frame {
     definition_id definition;
     uint32_t parent; /* NO_ID for the one that callers share */
     uint32_t result; /* a set: the pointer that is returned, or where an aggregate is returned to */
@@ -19,7 +19,7 @@ struct frame {
     uint64_t signature;
 };
 
-enum question { ASKS_NOTHING, ASKS_STORE, ASKS_LOAD, ASKS_MASK, ASKS_EMPTY };
+enum pointer_question { ASKS_NOTHING, ASKS_STORE, ASKS_LOAD, ASKS_MASK, ASKS_EMPTY };
 
 /* A pointer, or the address of an aggregate that is passed by value. */
 struct operand {
@@ -27,7 +27,7 @@ struct operand {
     bool is_aggregate;
 };
 
-struct site {
+struct pointer_site {
     uint32_t frame, position;
     const struct gim_node *call;
     uint32_t first_argument, argument_count;
@@ -37,7 +37,7 @@ struct site {
     flow_target_vec targets;
     bool has_targets, is_unknown;
     bool is_resumption; /* of a coroutine */
-    uint8_t question;   /* enum question */
+    uint8_t question;   /* enum pointer_question */
     uint32_t subject;   /* the set that the question is about */
 };
 
@@ -48,7 +48,7 @@ struct dispatch {
 
 enum notice { NOTICE_CALLEE, NOTICE_RECEIVER, NOTICE_VTABLE, NOTICE_MASK, NOTICE_NULL, NOTICE_MOVED };
 
-struct flow {
+struct points_to {
     struct reach *reach;
     const struct program *program;
     const struct linkage *linkage;
@@ -56,8 +56,8 @@ struct flow {
     struct carriers *carriers;
 
     struct flow_sets sets;
-    VEC(struct frame) frames;
-    VEC(struct site) sites;
+    VEC(struct pointer_frame) frames;
+    VEC(struct pointer_site) sites;
     VEC(struct operand) arguments;
     VEC(struct dispatch) dispatches;
     id_vec unread, unread_globals;
@@ -69,8 +69,8 @@ struct flow {
 };
 
 /* Reads one frame's code, or one global's initialiser. */
-struct reader {
-    struct flow *flow;
+struct cell_reader {
+    struct points_to *flow;
     struct flow_sets *sets;
     const struct unit *unit;
     uint32_t unit_index, frame;
@@ -78,52 +78,53 @@ struct reader {
     struct map assignments; /* temporaries to their values' nodes */
 };
 
-static inline uint32_t frame_unit(const struct flow *flow, uint32_t frame)
+static inline uint32_t frame_unit(const struct points_to *flow, uint32_t frame)
 {
     return flow->linkage->definitions.items[flow->frames.items[frame].definition].unit;
 }
 
-static inline struct operand site_argument(const struct flow *flow, const struct site *site, uint32_t index)
+static inline struct operand site_argument(const struct points_to *flow, const struct pointer_site *site,
+                                           uint32_t index)
 {
     return index < site->argument_count ? flow->arguments.items[site->first_argument + index]
                                         : (struct operand){SET_NOTHING, false};
 }
 
 /* values.c */
-struct reader reader_of(struct flow *flow, uint32_t frame);
-void read_frame(struct flow *flow, uint32_t frame);
-void read_global(struct flow *flow, symbol_id symbol);
-struct operand read_operand(struct reader *reader, const struct gim_node *node);
+struct cell_reader reader_of(struct points_to *flow, uint32_t frame);
+void read_frame(struct points_to *flow, uint32_t frame);
+void read_global(struct points_to *flow, symbol_id symbol);
+struct operand read_operand(struct cell_reader *reader, const struct gim_node *node);
 /* Where a call's result goes. */
-struct operand read_result(struct reader *reader, const struct gim_node *node);
+struct operand read_result(struct cell_reader *reader, const struct gim_node *node);
 /* Assigns to a parameter of the reader's frame. */
-void write_parameter(struct reader *reader, const struct gim_node *parameter, struct operand value);
+void write_parameter(struct cell_reader *reader, const struct gim_node *parameter, struct operand value);
 bool has_parts(const struct unit *unit, type_id type);
 /* Copies the pointers in an object from one address to another. */
-void copy_object(struct reader *reader, type_id type, uint32_t from, uint32_t to);
+void copy_object(struct cell_reader *reader, type_id type, uint32_t from, uint32_t to);
 
 /* calls.c */
-void read_call(struct reader *reader, uint32_t position, const struct gim_node *call);
-void call_symbol(struct flow *flow, uint32_t site_id, symbol_id symbol, uint32_t object);
-void call_virtual(struct flow *flow, uint32_t site, uint32_t object, uint32_t slot);
-void open_function(struct flow *flow, definition_id definition);
+void read_call(struct cell_reader *reader, uint32_t position, const struct gim_node *call);
+void call_symbol(struct points_to *flow, uint32_t site_id, symbol_id symbol, uint32_t object);
+void call_virtual(struct points_to *flow, uint32_t site, uint32_t object, uint32_t slot);
+void open_function(struct points_to *flow, definition_id definition);
 void open_symbol(void *flow_context, symbol_id symbol);
 void notice(void *flow_context, struct flow_rule rule, uint32_t location);
 /* The arguments escape, and the result is unknown. */
-void lose_call(struct flow *flow, uint32_t site_id);
-void lose_result(struct flow *flow, uint32_t site_id);
+void lose_call(struct points_to *flow, uint32_t site_id);
+void lose_result(struct points_to *flow, uint32_t site_id);
 
 /* library.c */
-void read_bodiless_call(struct reader *reader, uint32_t site_id, uint32_t callee);
-void read_std_function_call(struct reader *reader, uint32_t site_id, uint32_t callee);
-void empty_std_function(struct flow *flow, uint32_t site);
-void move_std_function(struct flow *flow, uint32_t site_id, uint32_t location);
+void read_bodiless_call(struct cell_reader *reader, uint32_t site_id, uint32_t callee);
+void read_std_function_call(struct cell_reader *reader, uint32_t site_id, uint32_t callee);
+void empty_std_function(struct points_to *flow, uint32_t site);
+void move_std_function(struct points_to *flow, uint32_t site_id, uint32_t location);
 /* The constant _Manager_operation that a call passes; else negative. */
-int manager_operation(const struct flow *flow, const struct site *site);
+int manager_operation(const struct points_to *flow, const struct pointer_site *site);
 /* A call to library code whose types carry nothing. */
-void read_plain_call(struct reader *reader, uint32_t site_id);
+void read_plain_call(struct cell_reader *reader, uint32_t site_id);
 
 /* answers.c */
-void sign_frames(struct flow *flow);
+void sign_frames(struct points_to *flow);
 
 #endif

@@ -1,7 +1,7 @@
 /* What functions without a body do to the pointers that they are given, and which std::function is empty. */
+#include "analysis/pointers/frames.h"
 #include "base/demangle.h"
 #include "graph/link/identity.h"
-#include "analysis/pointers/frames.h"
 
 enum role {
     ROLE_ORDINARY,
@@ -18,7 +18,7 @@ enum role {
 /* In libstdc++, a tree node has a colour and three links, and a list node two links. */
 enum { LINK_BYTES = 32, INVOKER_OFFSET = 24, PROMISE_OFFSET = 16 };
 
-static enum role role_of(struct flow *flow, symbol_id symbol)
+static enum role role_of(struct points_to *flow, symbol_id symbol)
 {
     static const struct {
         const char *pattern;
@@ -56,7 +56,8 @@ static enum role role_of(struct flow *flow, symbol_id symbol)
     return map_get(&flow->library_roles, symbol);
 }
 
-static uint32_t argument_pointee(const struct reader *reader, const struct site *site, uint32_t index)
+static uint32_t argument_pointee(const struct cell_reader *reader, const struct pointer_site *site,
+                                 uint32_t index)
 {
     return type_pointee(reader->unit, call_argument(reader->unit, site->call, index)->type);
 }
@@ -68,7 +69,7 @@ static bool is_raw(const struct unit *unit, type_id type)
     return unit->types[type].kind == TYPE_VOID || unit->types[type].bits == 8;
 }
 
-static void link_nodes(struct flow *flow, const struct site *site, bool is_tree)
+static void link_nodes(struct points_to *flow, const struct pointer_site *site, bool is_tree)
 {
     uint32_t nodes = sets_new(&flow->sets);
     for (uint32_t i = 0; i < site->argument_count; i++)
@@ -87,9 +88,9 @@ static int64_t promise_distance(const struct unit *unit, const struct gim_node *
     return node_integer(unit, call_argument(unit, call, 2)) ? -offset : offset;
 }
 
-static bool read_role(struct reader *reader, const struct site *site, enum role role)
+static bool read_role(struct cell_reader *reader, const struct pointer_site *site, enum role role)
 {
-    struct flow *flow = reader->flow;
+    struct points_to *flow = reader->flow;
     uint32_t first = site_argument(flow, site, 0).set;
     type_id pointee = argument_pointee(reader, site, 0);
     const struct gim_node *hint = call_argument(reader->unit, site->call, 3);
@@ -124,10 +125,10 @@ static bool read_role(struct reader *reader, const struct site *site, enum role 
 }
 
 /* A library stores into, or calls through, only an argument whose type lets it. */
-static bool library_may_keep(const struct reader *reader, const struct site *site, uint32_t callee,
-                             uint32_t index)
+static bool library_may_keep(const struct cell_reader *reader, const struct pointer_site *site,
+                             uint32_t callee, uint32_t index)
 {
-    const struct flow *flow = reader->flow;
+    const struct points_to *flow = reader->flow;
     const struct unit *unit = reader->unit;
     type_id type = call_argument(unit, site->call, index)->type;
     type_id pointee = argument_pointee(reader, site, index);
@@ -145,7 +146,7 @@ static bool library_may_keep(const struct reader *reader, const struct site *sit
            type_carries(flow->carriers, flow->linkage, reader->unit_index, type);
 }
 
-static uint32_t stream_arguments(struct reader *reader, const struct site *site)
+static uint32_t stream_arguments(struct cell_reader *reader, const struct pointer_site *site)
 {
     uint32_t streams = sets_new(reader->sets);
     for (uint32_t i = 0; i < site->argument_count; i++)
@@ -154,15 +155,15 @@ static uint32_t stream_arguments(struct reader *reader, const struct site *site)
     return streams;
 }
 
-static void ask(struct site *site, enum question question, uint32_t subject)
+static void ask(struct pointer_site *site, enum pointer_question question, uint32_t subject)
 {
     site->question = question;
     site->subject = subject;
 }
 
-static uint32_t invoker_of_this(struct reader *reader)
+static uint32_t invoker_of_this(struct cell_reader *reader)
 {
-    const struct flow *flow = reader->flow;
+    const struct points_to *flow = reader->flow;
     uint32_t function = flow->linkage->definitions.items[flow->frames.items[reader->frame].definition].decl;
     const struct gim_node *self =
         node_operand(reader->unit, function_part(reader->unit, function, FUNCTION_PARAMETERS), 0);
@@ -175,10 +176,10 @@ static uint32_t invoker_of_this(struct reader *reader)
 }
 
 /* True if the clause says all that happens to the call's arguments and result. */
-static bool read_clause(struct reader *reader, uint32_t id, const struct model_clause *clause)
+static bool read_clause(struct cell_reader *reader, uint32_t id, const struct model_clause *clause)
 {
-    struct flow *flow = reader->flow;
-    struct site *site = &flow->sites.items[id];
+    struct points_to *flow = reader->flow;
+    struct pointer_site *site = &flow->sites.items[id];
     const struct gim_node *argument = call_argument(reader->unit, site->call, clause->number);
     uint32_t given = site_argument(flow, site, clause->number).set;
     switch (clause->action) {
@@ -205,7 +206,7 @@ static bool read_clause(struct reader *reader, uint32_t id, const struct model_c
         return true;
     case ACTION_CALL_OBJECT: {
         symbol_id symbol = targets_call_operator(&flow->reach->targets, reader->unit_index,
-                                                argument_pointee(reader, site, clause->number));
+                                                 argument_pointee(reader, site, clause->number));
         if (symbol == NO_ID)
             return false;
         site->argument_count = 0;
@@ -232,10 +233,10 @@ static bool read_clause(struct reader *reader, uint32_t id, const struct model_c
     }
 }
 
-void read_bodiless_call(struct reader *reader, uint32_t id, uint32_t callee)
+void read_bodiless_call(struct cell_reader *reader, uint32_t id, uint32_t callee)
 {
-    struct flow *flow = reader->flow;
-    const struct site *site = &flow->sites.items[id];
+    struct points_to *flow = reader->flow;
+    const struct pointer_site *site = &flow->sites.items[id];
     symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, callee);
     const struct model *model = model_find(flow->models, flow->linkage, symbol);
     bool is_done = read_role(reader, site, role_of(flow, symbol));
@@ -259,10 +260,10 @@ void read_bodiless_call(struct reader *reader, uint32_t id, uint32_t callee)
 }
 
 /* A plain class may be the base of one that carries, so a pointer that goes into a container is lost. */
-void read_plain_call(struct reader *reader, uint32_t id)
+void read_plain_call(struct cell_reader *reader, uint32_t id)
 {
     const struct unit *unit = reader->unit;
-    const struct site *site = &reader->flow->sites.items[id];
+    const struct pointer_site *site = &reader->flow->sites.items[id];
     for (uint32_t i = 0; i < site->argument_count; i++) {
         type_id pointee = argument_pointee(reader, site, i);
         uint32_t given = site_argument(reader->flow, site, i).set;
@@ -275,13 +276,13 @@ void read_plain_call(struct reader *reader, uint32_t id)
     lose_result(reader->flow, id);
 }
 
-static void note_empty_class(struct flow *flow, const struct site *site)
+static void note_empty_class(struct points_to *flow, const struct pointer_site *site)
 {
     unit_id unit_index = frame_unit(flow, site->frame);
     const struct unit *unit = &flow->linkage->units[unit_index];
-    map_add(
-        &flow->empty_classes,
-        class_identity(flow->linkage, unit_index, type_pointee(unit, call_parameter_type(unit, site->call, 0))));
+    map_add(&flow->empty_classes,
+            class_identity(flow->linkage, unit_index,
+                           type_pointee(unit, call_parameter_type(unit, site->call, 0))));
 }
 
 /* A move constructor or a move assignment. */
@@ -292,10 +293,10 @@ static bool is_move(const struct unit *unit, const struct gim_decl *function)
 }
 
 /* The library also moves a container's elements around, but leaves none of them empty. */
-void move_std_function(struct flow *flow, uint32_t id, uint32_t location)
+void move_std_function(struct points_to *flow, uint32_t id, uint32_t location)
 {
-    const struct site *site = &flow->sites.items[id];
-    const struct frame *frame = &flow->frames.items[site->frame];
+    const struct pointer_site *site = &flow->sites.items[id];
+    const struct pointer_frame *frame = &flow->frames.items[site->frame];
     bool is_deliberate = frame->is_users && !is_move(definition_unit(flow->linkage, frame->definition),
                                                      definition_decl(flow->linkage, frame->definition));
     if (is_deliberate || location_object(&flow->sets, location)->is_users_variable)
@@ -304,7 +305,7 @@ void move_std_function(struct flow *flow, uint32_t id, uint32_t location)
         note_empty_class(flow, site);
 }
 
-int manager_operation(const struct flow *flow, const struct site *site)
+int manager_operation(const struct points_to *flow, const struct pointer_site *site)
 {
     const struct unit *unit = &flow->linkage->units[frame_unit(flow, site->frame)];
     const struct gim_node *operation = call_argument(unit, site->call, 2);
@@ -315,7 +316,7 @@ int manager_operation(const struct flow *flow, const struct site *site)
                                        : flow->frames.items[site->frame].operation;
 }
 
-void empty_std_function(struct flow *flow, uint32_t site)
+void empty_std_function(struct points_to *flow, uint32_t site)
 {
     note_empty_class(flow, &flow->sites.items[site]);
     sets_rule(&flow->sets, site_argument(flow, &flow->sites.items[site], 0).set, RULE_STORE, flow->no_target,
@@ -324,11 +325,11 @@ void empty_std_function(struct flow *flow, uint32_t site)
 
 /* Every constructor first sets the invoker to null, so those that leave it so are told by their parameters.
  * Being moved from is kept in a cell of its own, or it would flow on to the object that is moved to. */
-void read_std_function_call(struct reader *reader, uint32_t id, uint32_t callee)
+void read_std_function_call(struct cell_reader *reader, uint32_t id, uint32_t callee)
 {
     const struct unit *unit = reader->unit;
-    struct flow *flow = reader->flow;
-    const struct site *site = &flow->sites.items[id];
+    struct points_to *flow = reader->flow;
+    const struct pointer_site *site = &flow->sites.items[id];
     if (!site->argument_count ||
         !type_is_std_function(unit, type_pointee(unit, call_parameter_type(unit, site->call, 0))) ||
         !decl_is_system(unit, &unit->decls[callee]))

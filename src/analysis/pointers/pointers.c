@@ -1,7 +1,7 @@
 /* Runs the flow analysis from a program's entry points. */
 #include "analysis/pointers/frames.h"
 
-static void open_roots(struct flow *flow)
+static void open_roots(struct points_to *flow)
 {
     struct reach *reach = flow->reach;
     const id_vec *roots[] = {&reach->at_start, &reach->at_exit, &reach->exported};
@@ -21,7 +21,7 @@ static void open_roots(struct flow *flow)
 }
 
 /* The newest frame is read first, so that a library call is copied to its full depth or not at all. */
-static void read_all(struct flow *flow)
+static void read_all(struct points_to *flow)
 {
     do {
         if (flow->unread.count)
@@ -32,15 +32,15 @@ static void read_all(struct flow *flow)
     } while (flow->unread.count || flow->unread_globals.count);
 }
 
-struct flow *flow_compute(struct reach *reach, struct model_set *models, struct carriers *carriers)
+struct points_to *flow_compute(struct reach *reach, struct model_set *models, struct carriers *carriers)
 {
-    struct flow *flow = g_new(struct flow, 1);
-    *flow = (struct flow){.reach = reach,
-                          .program = reach->targets.program,
-                          .linkage = reach->targets.program->linkage,
-                          .models = models,
-                          .carriers = carriers,
-                          .sets = {.notify = notice, .escape_function = open_symbol, .context = flow}};
+    struct points_to *flow = g_new(struct points_to, 1);
+    *flow = (struct points_to){.reach = reach,
+                               .program = reach->targets.program,
+                               .linkage = reach->targets.program->linkage,
+                               .models = models,
+                               .carriers = carriers,
+                               .sets = {.notify = notice, .escape_function = open_symbol, .context = flow}};
     sets_init(&flow->sets);
     flow->no_target = sets_of(&flow->sets, sets_new_object(&flow->sets, OBJECT_NO_TARGET, NO_ID), 0);
     open_roots(flow);
@@ -56,7 +56,7 @@ struct flow *flow_compute(struct reach *reach, struct model_set *models, struct 
     return flow;
 }
 
-void flow_discard(struct flow *flow)
+void flow_discard(struct points_to *flow)
 {
     sets_free(&flow->sets);
     VEC_EACH (site, &flow->sites)

@@ -1,7 +1,7 @@
 /* Turns a function's assignments, and a global's initialiser, into rules. The order of statements is ignored.
  */
-#include "graph/calls/construction.h"
 #include "analysis/pointers/frames.h"
+#include "graph/calls/construction.h"
 
 enum { POINTER_BYTES = 8, LONGEST_RAW_STORAGE = 256, DEEPEST_OFFSET = 6 };
 
@@ -11,7 +11,7 @@ struct address {
     int64_t offset;
 };
 
-static uint32_t value_of(struct reader *reader, const struct gim_node *node);
+static uint32_t value_of(struct cell_reader *reader, const struct gim_node *node);
 
 static bool is_pointer(const struct unit *unit, type_id type)
 {
@@ -31,16 +31,16 @@ static bool is_vtable_pointer(const struct unit *unit, const struct gim_member *
            g_str_has_prefix(unit_string(unit, member->name), "_vptr");
 }
 
-static uint32_t new_variable(struct reader *reader, enum object_kind kind, symbol_id symbol)
+static uint32_t new_variable(struct cell_reader *reader, enum object_kind kind, symbol_id symbol)
 {
     uint32_t object = sets_new_object(reader->sets, kind, symbol);
     reader->sets->objects.items[object].is_users_variable = reader->is_users;
     return sets_of(reader->sets, object, 0);
 }
 
-static uint32_t global_address(struct reader *reader, uint32_t id)
+static uint32_t global_address(struct cell_reader *reader, uint32_t id)
 {
-    struct flow *flow = reader->flow;
+    struct points_to *flow = reader->flow;
     const struct gim_decl *decl = &reader->unit->decls[id];
     symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, id);
     uint32_t set = map_get(&flow->globals, symbol);
@@ -57,7 +57,7 @@ static uint32_t global_address(struct reader *reader, uint32_t id)
     return set;
 }
 
-static bool is_register(const struct reader *reader, const struct gim_node *node)
+static bool is_register(const struct cell_reader *reader, const struct gim_node *node)
 {
     const struct gim_decl *decl = &reader->unit->decls[node->op == OP_DECL ? node->ref : 0];
     bool is_automatic = decl->kind == DECL_LOCAL || decl->kind == DECL_PARAMETER ||
@@ -66,9 +66,9 @@ static bool is_register(const struct reader *reader, const struct gim_node *node
 }
 
 /* A register's value, or another variable's address. */
-static uint32_t variable(struct reader *reader, const struct gim_node *node)
+static uint32_t variable(struct cell_reader *reader, const struct gim_node *node)
 {
-    struct flow *flow = reader->flow;
+    struct points_to *flow = reader->flow;
     const struct gim_decl *decl = &reader->unit->decls[node->ref];
     uint32_t set = map_get(&flow->variables, map_pair(reader->frame, node->ref));
     if (set != NO_ID)
@@ -85,10 +85,10 @@ static uint32_t variable(struct reader *reader, const struct gim_node *node)
     return set;
 }
 
-static void write_object(struct reader *reader, struct address to, type_id type,
+static void write_object(struct cell_reader *reader, struct address to, type_id type,
                          const struct gim_node *value);
 
-static struct address address_of_decl(struct reader *reader, const struct gim_node *node)
+static struct address address_of_decl(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct gim_decl *decl = &reader->unit->decls[node->ref];
     if (decl->kind == DECL_GLOBAL || decl->kind == DECL_FUNCTION)
@@ -104,7 +104,7 @@ static struct address address_of_decl(struct reader *reader, const struct gim_no
                             0};
 }
 
-static struct address address_of(struct reader *reader, const struct gim_node *node)
+static struct address address_of(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct unit *unit = reader->unit;
     const struct gim_node *whole = node_operand(unit, node, 0);
@@ -127,7 +127,7 @@ static struct address address_of(struct reader *reader, const struct gim_node *n
     return address;
 }
 
-static uint32_t address_value(struct reader *reader, struct address address)
+static uint32_t address_value(struct cell_reader *reader, struct address address)
 {
     return sets_derive(reader->sets, address.set, RULE_SHIFT, address.offset);
 }
@@ -139,7 +139,7 @@ enum stride {
     STRIDE_MEMBER_SLOT,  /* its vtable slot */
 };
 
-static enum stride stride_of(const struct reader *reader, const struct gim_node *node, unsigned depth)
+static enum stride stride_of(const struct cell_reader *reader, const struct gim_node *node, unsigned depth)
 {
     const struct unit *unit = reader->unit;
     if (node->op == OP_MULTIPLY)
@@ -169,7 +169,7 @@ static bool has_offset_base(const struct unit *unit, uint32_t class)
     return false;
 }
 
-static uint32_t pointer_sum(struct reader *reader, const struct gim_node *node)
+static uint32_t pointer_sum(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct unit *unit = reader->unit;
     uint32_t base = value_of(reader, node_operand(unit, node, 0));
@@ -205,9 +205,9 @@ static int64_t constant_offset(const struct unit *unit, const struct gim_node *n
            scale * node_integer(unit, node_operand(unit, node, 1));
 }
 
-static uint32_t vtable_value(struct reader *reader, const struct gim_node *node, uint32_t vtable)
+static uint32_t vtable_value(struct cell_reader *reader, const struct gim_node *node, uint32_t vtable)
 {
-    struct flow *flow = reader->flow;
+    struct points_to *flow = reader->flow;
     symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, vtable);
     uint64_t key = map_pair(1, symbol);
     if (map_get(&flow->globals, key) == NO_ID)
@@ -215,13 +215,13 @@ static uint32_t vtable_value(struct reader *reader, const struct gim_node *node,
     return sets_of(reader->sets, map_get(&flow->globals, key), constant_offset(reader->unit, node));
 }
 
-static void lose_operands(struct reader *reader, const struct gim_node *node)
+static void lose_operands(struct cell_reader *reader, const struct gim_node *node)
 {
     for (uint32_t i = 0; i < node->operand_count; i++)
         sets_copy(reader->sets, read_operand(reader, node_operand(reader->unit, node, i)).set, SET_ESCAPE);
 }
 
-static uint32_t value_of(struct reader *reader, const struct gim_node *node)
+static uint32_t value_of(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct unit *unit = reader->unit;
     const struct gim_node *first = node_operand(unit, node, 0);
@@ -264,7 +264,7 @@ static uint32_t value_of(struct reader *reader, const struct gim_node *node)
     }
 }
 
-static void copy_cell(struct reader *reader, struct address from, struct address to, int64_t offset,
+static void copy_cell(struct cell_reader *reader, struct address from, struct address to, int64_t offset,
                       int32_t flags)
 {
     uint32_t value =
@@ -272,7 +272,7 @@ static void copy_cell(struct reader *reader, struct address from, struct address
     sets_rule(reader->sets, to.set, RULE_STORE, value, MIN(to.offset + offset, ANY_OFFSET) | flags);
 }
 
-static void copy_part(struct reader *reader, uint32_t id, struct address from, struct address to,
+static void copy_part(struct cell_reader *reader, uint32_t id, struct address from, struct address to,
                       int64_t offset, bool is_standard)
 {
     const struct unit *unit = reader->unit;
@@ -298,13 +298,13 @@ static void copy_part(struct reader *reader, uint32_t id, struct address from, s
     }
 }
 
-void copy_object(struct reader *reader, type_id type, uint32_t from, uint32_t to)
+void copy_object(struct cell_reader *reader, type_id type, uint32_t from, uint32_t to)
 {
     if (from != SET_NOTHING && to != SET_NOTHING && (from != SET_UNKNOWN || to != SET_UNKNOWN))
         copy_part(reader, type, (struct address){from, 0}, (struct address){to, 0}, 0, false);
 }
 
-static void write_elements(struct reader *reader, struct address to, type_id type,
+static void write_elements(struct cell_reader *reader, struct address to, type_id type,
                            const struct gim_node *aggregate)
 {
     const struct unit *unit = reader->unit;
@@ -321,7 +321,7 @@ static void write_elements(struct reader *reader, struct address to, type_id typ
 }
 
 /* A pointer that becomes an integer can come back as any pointer. A member function's is only tested. */
-static void lose_converted(struct reader *reader, const struct gim_node *value)
+static void lose_converted(struct cell_reader *reader, const struct gim_node *value)
 {
     const struct unit *unit = reader->unit;
     const struct gim_node *source = node_operand(unit, value, 0);
@@ -331,7 +331,7 @@ static void lose_converted(struct reader *reader, const struct gim_node *value)
         lose_operands(reader, value);
 }
 
-static void write_object(struct reader *reader, struct address to, type_id type,
+static void write_object(struct cell_reader *reader, struct address to, type_id type,
                          const struct gim_node *value)
 {
     if (is_pointer(reader->unit, type))
@@ -345,7 +345,7 @@ static void write_object(struct reader *reader, struct address to, type_id type,
                     address_value(reader, to));
 }
 
-struct operand read_operand(struct reader *reader, const struct gim_node *node)
+struct operand read_operand(struct cell_reader *reader, const struct gim_node *node)
 {
     if (!has_parts(reader->unit, node->type))
         return (struct operand){is_pointer(reader->unit, node->type) ? value_of(reader, node) : SET_NOTHING,
@@ -357,7 +357,7 @@ struct operand read_operand(struct reader *reader, const struct gim_node *node)
     return (struct operand){copy.set, true};
 }
 
-static void write_pointer(struct reader *reader, const struct gim_node *target, uint32_t value)
+static void write_pointer(struct cell_reader *reader, const struct gim_node *target, uint32_t value)
 {
     if (is_register(reader, target)) {
         sets_copy(reader->sets, value, variable(reader, target));
@@ -369,7 +369,7 @@ static void write_pointer(struct reader *reader, const struct gim_node *target, 
     }
 }
 
-struct operand read_result(struct reader *reader, const struct gim_node *node)
+struct operand read_result(struct cell_reader *reader, const struct gim_node *node)
 {
     if (!is_pointer(reader->unit, node->type) || is_register(reader, node))
         return read_operand(reader, node);
@@ -378,7 +378,7 @@ struct operand read_result(struct reader *reader, const struct gim_node *node)
     return (struct operand){result, false};
 }
 
-void write_parameter(struct reader *reader, const struct gim_node *parameter, struct operand value)
+void write_parameter(struct cell_reader *reader, const struct gim_node *parameter, struct operand value)
 {
     type_id type = reader->unit->decls[parameter->ref].type;
     if (is_pointer(reader->unit, type))
@@ -390,10 +390,10 @@ void write_parameter(struct reader *reader, const struct gim_node *parameter, st
 }
 
 /* An object has its base's class only while the base's constructor or destructor runs. */
-static bool sets_passing_class(const struct reader *reader, const struct gim_node *target)
+static bool sets_passing_class(const struct cell_reader *reader, const struct gim_node *target)
 {
-    const struct flow *flow = reader->flow;
-    const struct frame *frame = &flow->frames.items[reader->frame];
+    const struct points_to *flow = reader->flow;
+    const struct pointer_frame *frame = &flow->frames.items[reader->frame];
     uint32_t function = flow->linkage->definitions.items[frame->definition].decl;
     return target->op == OP_FIELD && is_vtable_pointer(reader->unit, &reader->unit->members[target->ref]) &&
            (frame->is_base_part || (reader->unit->decls[function].flags & DECL_IS_DESTRUCTOR)) &&
@@ -401,7 +401,7 @@ static bool sets_passing_class(const struct reader *reader, const struct gim_nod
            !construction_may_dispatch(flow->program, frame->definition);
 }
 
-static void read_assignment(struct reader *reader, const struct gim_node *target,
+static void read_assignment(struct cell_reader *reader, const struct gim_node *target,
                             const struct gim_node *value)
 {
     const struct unit *unit = reader->unit;
@@ -415,7 +415,7 @@ static void read_assignment(struct reader *reader, const struct gim_node *target
         write_pointer(reader, target, value_of(reader, value));
 }
 
-static void read_return(struct reader *reader, const struct gim_node *value)
+static void read_return(struct cell_reader *reader, const struct gim_node *value)
 {
     uint32_t result = reader->flow->frames.items[reader->frame].result;
     struct operand returned = read_operand(reader, value);
@@ -426,7 +426,7 @@ static void read_return(struct reader *reader, const struct gim_node *value)
 }
 
 /* Inline assembly may read and write any variable. */
-static void lose_variables(struct reader *reader, const struct gim_node *variables)
+static void lose_variables(struct cell_reader *reader, const struct gim_node *variables)
 {
     for (uint32_t i = 0; i < variables->operand_count; i++) {
         const struct gim_node *node = node_operand(reader->unit, variables, i);
@@ -451,15 +451,15 @@ static bool is_other_case(const struct unit *unit, const struct gim_node *choice
     return is_case && label != selected;
 }
 
-struct reader reader_of(struct flow *flow, uint32_t frame)
+struct cell_reader reader_of(struct points_to *flow, uint32_t frame)
 {
     unit_id unit = frame_unit(flow, frame);
-    return (struct reader){.flow = flow,
-                           .sets = &flow->sets,
-                           .unit = &flow->linkage->units[unit],
-                           .unit_index = unit,
-                           .frame = frame,
-                           .is_users = flow->frames.items[frame].is_users};
+    return (struct cell_reader){.flow = flow,
+                                .sets = &flow->sets,
+                                .unit = &flow->linkage->units[unit],
+                                .unit_index = unit,
+                                .frame = frame,
+                                .is_users = flow->frames.items[frame].is_users};
 }
 
 static uint32_t count_jumps_to(const struct unit *unit, const struct gim_node *statements, uint32_t label)
@@ -496,9 +496,9 @@ static uint32_t past_dead_code(const struct unit *unit, const struct gim_node *s
     return last;
 }
 
-void read_frame(struct flow *flow, uint32_t frame)
+void read_frame(struct points_to *flow, uint32_t frame)
 {
-    struct reader reader = reader_of(flow, frame);
+    struct cell_reader reader = reader_of(flow, frame);
     const struct unit *unit = reader.unit;
     uint32_t function = flow->linkage->definitions.items[flow->frames.items[frame].definition].decl;
     const struct gim_node *statements = function_part(unit, function, FUNCTION_STATEMENTS);
@@ -534,7 +534,7 @@ void read_frame(struct flow *flow, uint32_t frame)
     map_free(&reader.assignments);
 }
 
-void read_global(struct flow *flow, symbol_id symbol)
+void read_global(struct points_to *flow, symbol_id symbol)
 {
     uint32_t address = map_get(&flow->globals, symbol);
     id_vec definitions = {0};
@@ -546,12 +546,12 @@ void read_global(struct flow *flow, symbol_id symbol)
         sets_copy(&flow->sets, address, SET_ESCAPE);
     VEC_EACH (definition, &definitions) {
         unit_id unit = flow->linkage->definitions.items[*definition].unit;
-        struct reader reader = {.flow = flow,
-                                .sets = &flow->sets,
-                                .unit = &flow->linkage->units[unit],
-                                .unit_index = unit,
-                                .frame = NO_ID,
-                                .is_users = true};
+        struct cell_reader reader = {.flow = flow,
+                                     .sets = &flow->sets,
+                                     .unit = &flow->linkage->units[unit],
+                                     .unit_index = unit,
+                                     .frame = NO_ID,
+                                     .is_users = true};
         const struct gim_decl *decl = definition_decl(flow->linkage, *definition);
         if (decl->value)
             write_object(&reader, (struct address){address, 0}, decl->type, &reader.unit->nodes[decl->value]);

@@ -1,6 +1,6 @@
 /* Whether an output may be written. */
-#include "base/output/destination.h"
 #include "base/diag.h"
+#include "base/output/destination.h"
 #include "base/output/output.h"
 #include "base/output/protect.h"
 #include "base/vec.h"

@@ -1,7 +1,7 @@
 #include "base/output/output.h"
 
-#include "base/output/destination.h"
 #include "base/diag.h"
+#include "base/output/destination.h"
 
 #include <errno.h>
 #include <fcntl.h>

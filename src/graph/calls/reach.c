@@ -3,7 +3,7 @@
 #include "graph/calls/construction.h"
 #include "graph/link/identity.h"
 
-struct scan {
+struct reach_scan {
     struct reach *reach;
     const struct linkage *linkage;
     const struct unit *unit;
@@ -34,7 +34,7 @@ uint32_t call_parameter_type(const struct unit *unit, const struct gim_node *cal
 }
 
 /* GIMPLE drops casts between function pointers, so each use is compared with the type that it goes to. */
-static void scan_flow(const struct scan *scan, const struct gim_node *value, uint32_t to_function)
+static void scan_flow(const struct reach_scan *scan, const struct gim_node *value, uint32_t to_function)
 {
     const struct unit *unit = scan->unit;
     struct call_targets *targets = &scan->reach->targets;
@@ -64,7 +64,7 @@ static bool is_vtable(const struct gim_decl *decl)
     return decl->kind == DECL_GLOBAL && (decl->flags & DECL_IS_VIRTUAL);
 }
 
-static void scan_decl(const struct scan *scan, uint32_t id)
+static void scan_decl(const struct reach_scan *scan, uint32_t id)
 {
     const struct gim_decl *decl = &scan->unit->decls[id];
     symbol_id symbol = linkage_symbol(scan->linkage, scan->unit_index, id);
@@ -78,7 +78,7 @@ static void scan_decl(const struct scan *scan, uint32_t id)
     }
 }
 
-static void scan_value(const struct scan *scan, const struct gim_node *node)
+static void scan_value(const struct reach_scan *scan, const struct gim_node *node)
 {
     const struct unit *unit = scan->unit;
     if (node->op == OP_DECL)
@@ -93,7 +93,7 @@ static void scan_value(const struct scan *scan, const struct gim_node *node)
 }
 
 /* A function without a body may call whatever it is handed. */
-static void expose_argument(const struct scan *scan, const struct gim_node *call, uint32_t index)
+static void expose_argument(const struct reach_scan *scan, const struct gim_node *call, uint32_t index)
 {
     const struct unit *unit = scan->unit;
     struct reach *reach = scan->reach;
@@ -113,7 +113,7 @@ static void expose_argument(const struct scan *scan, const struct gim_node *call
 }
 
 /* A constructor that delegates calls the complete-object one, even when its class is only a base. */
-static bool is_delegation(const struct scan *scan, const struct gim_node *call)
+static bool is_delegation(const struct reach_scan *scan, const struct gim_node *call)
 {
     const struct unit *unit = scan->unit;
     const struct gim_decl *function = &unit->decls[scan->decl];
@@ -124,7 +124,7 @@ static bool is_delegation(const struct scan *scan, const struct gim_node *call)
                type_resolved_id(unit, unit->decls[call_direct_callee(unit, call)].subject);
 }
 
-static void scan_call(const struct scan *scan, const struct gim_node *call)
+static void scan_call(const struct reach_scan *scan, const struct gim_node *call)
 {
     const struct unit *unit = scan->unit;
     struct reach *reach = scan->reach;
@@ -159,7 +159,7 @@ static void scan_call(const struct scan *scan, const struct gim_node *call)
 }
 
 /* A constructor or destructor sets its own class's vtable even when the class is only a base. */
-static bool sets_own_vtable(const struct scan *scan, const struct gim_node *assignment,
+static bool sets_own_vtable(const struct reach_scan *scan, const struct gim_node *assignment,
                             const struct gim_node *next)
 {
     const struct unit *unit = scan->unit;
@@ -187,7 +187,7 @@ static void scan_definition(struct reach *reach, definition_id definition)
     struct definition where = linkage->definitions.items[definition];
     const struct unit *unit = &linkage->units[where.unit];
     const struct gim_decl *decl = &unit->decls[where.decl];
-    struct scan scan = {reach, linkage, unit, where.unit, where.decl};
+    struct reach_scan scan = {reach, linkage, unit, where.unit, where.decl};
     if (decl->kind != DECL_FUNCTION) {
         scan_flow(&scan, &unit->nodes[decl->value], reach_function_pointee(unit, decl->type));
         scan_value(&scan, &unit->nodes[decl->value]);

@@ -149,8 +149,8 @@ uint32_t targets_of_slot(struct call_targets *targets, unit_id unit, type_id cla
         return set;
     targets->sets.items[set].is_open |= is_foreign(targets, unit, class_type);
     multimap_add(&targets->sets_by_class, class, set);
-    MULTIMAP_EACH(at, &targets->views_by_class, class)
-    add_view_target(targets, set, targets->views.items[multimap_value(&targets->views_by_class, at)]);
+    MULTIMAP_EACH (at, &targets->views_by_class, class)
+        add_view_target(targets, set, targets->views.items[multimap_value(&targets->views_by_class, at)]);
     return set;
 }
 
@@ -175,8 +175,7 @@ static uint32_t method_set(struct call_targets *targets, unit_id unit, type_id t
     bool is_taken = kind == KEY_METHOD_TAKEN;
     multimap_add(&targets->methods_by_signature, identity_mix(signature, kind), set);
     uint64_t opposite = identity_mix(signature, is_taken ? KEY_METHOD_CALLED : KEY_METHOD_TAKEN);
-    MULTIMAP_EACH(at, &targets->methods_by_signature, opposite)
-    {
+    MULTIMAP_EACH (at, &targets->methods_by_signature, opposite) {
         uint32_t other = multimap_value(&targets->methods_by_signature, at);
         if (are_related(targets, &targets->sets.items[set], &targets->sets.items[other]))
             include(targets, is_taken ? set : other, is_taken ? other : set);
@@ -254,8 +253,8 @@ void targets_instantiate(struct call_targets *targets, unit_id unit, type_id cla
         uint64_t base = class_identity(linkage, unit, member->type);
         multimap_add(&targets->views_by_class, base, targets->views.count);
         vec_push(&targets->views, view);
-        MULTIMAP_EACH(at, &targets->sets_by_class, base)
-        add_view_target(targets, multimap_value(&targets->sets_by_class, at), view);
+        MULTIMAP_EACH (at, &targets->sets_by_class, base)
+            add_view_target(targets, multimap_value(&targets->sets_by_class, at), view);
         if (targets->program->main == NO_ID || is_foreign(targets, unit, member->type))
             append_slots(targets, view, &targets->overrides);
     }
@@ -264,8 +263,8 @@ void targets_instantiate(struct call_targets *targets, unit_id unit, type_id cla
 void targets_of_class(const struct call_targets *targets, uint64_t base, id_vec *symbols)
 {
     id_vec all = {0};
-    MULTIMAP_EACH(at, &targets->views_by_class, base)
-    append_slots(targets, targets->views.items[multimap_value(&targets->views_by_class, at)], &all);
+    MULTIMAP_EACH (at, &targets->views_by_class, base)
+        append_slots(targets, targets->views.items[multimap_value(&targets->views_by_class, at)], &all);
     ids_sort_unique(&all);
     VEC_EACH (symbol, &all)
         if (!(symbol_decl(linkage_of(targets), *symbol)->flags & DECL_IS_DESTRUCTOR))

@@ -1,5 +1,7 @@
 #include "graph/link/link.h"
 
+#include "base/demangle.h"
+
 enum { MOST_VISITED_BYTES = 192 << 20 };
 
 static uint32_t declare(struct linkage *linkage, unit_id unit, decl_id decl)
@@ -151,7 +153,7 @@ struct location linkage_location(struct linkage *linkage, unit_id unit, location
 struct location definition_location(struct linkage *linkage, definition_id definition)
 {
     return linkage_location(linkage, linkage->definitions.items[definition].unit,
-                         definition_decl(linkage, definition)->location);
+                            definition_decl(linkage, definition)->location);
 }
 
 bool decl_is_system(const struct unit *unit, const struct gim_decl *decl)
@@ -159,4 +161,16 @@ bool decl_is_system(const struct unit *unit, const struct gim_decl *decl)
     if (decl->location)
         return unit->locations[decl->location].flags & LOCATION_SYSTEM;
     return decl->flags & (DECL_IS_BUILTIN | DECL_IS_ARTIFICIAL);
+}
+
+char *symbol_display_name(const struct linkage *linkage, symbol_id symbol)
+{
+    const char *name = symbol_name(linkage, symbol);
+    if (strstr(name, "__static_initialization_and_destruction") || g_str_has_prefix(name, "_GLOBAL__sub_I"))
+        return g_strdup("(static initialisers)");
+    const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
+    if (decl_is_system(unit, symbol_decl(linkage, symbol)))
+        return demangle_bare(name);
+    /* GCC numbers a C function's static variables and nested functions. */
+    return g_str_has_prefix(name, "_Z") ? demangle_short(name) : g_strndup(name, strcspn(name, "."));
 }

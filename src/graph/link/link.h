@@ -2,8 +2,8 @@
 #ifndef GIMLET_GRAPH_LINK_LINK_H
 #define GIMLET_GRAPH_LINK_LINK_H
 
-#include "base/names.h"
 #include "base/location.h"
+#include "base/names.h"
 #include "graph/unit.h"
 
 typedef uint32_t symbol_id, definition_id;
@@ -89,11 +89,13 @@ static inline uint32_t definition_symbol(const struct linkage *linkage, definiti
 }
 
 struct location definition_location(struct linkage *linkage, definition_id definition);
+/* A new string, demangled and short. */
+char *symbol_display_name(const struct linkage *linkage, symbol_id symbol);
 /* Declared in a system header, or by the compiler itself. */
 bool decl_is_system(const struct unit *unit, const struct gim_decl *decl);
 
 #define DEFINITION_EACH(definition, linkage, symbol)                                                         \
-    for (definition_id definition = (linkage)->symbols.items[symbol].first_definition; (definition) != NO_ID;     \
-         (definition) = (linkage)->definitions.items[definition].next)
+    for (definition_id definition = (linkage)->symbols.items[symbol].first_definition;                       \
+         (definition) != NO_ID; (definition) = (linkage)->definitions.items[definition].next)
 
 #endif

@@ -114,24 +114,23 @@ static void add_unit(struct program *program, unit_id unit, id_vec *pending)
 static void satisfy(struct sorter *sorter, struct program *program, symbol_id symbol, id_vec *pending)
 {
     struct linkage *linkage = sorter->linkage;
-    DEFINITION_EACH(definition, linkage, symbol)
-    if (program->members[linkage->definitions.items[definition].unit] &&
-        definition_strength(linkage, definition))
-        return;
+    DEFINITION_EACH (definition, linkage, symbol)
+        if (program->members[linkage->definitions.items[definition].unit] &&
+            definition_strength(linkage, definition))
+            return;
     uint32_t best = NO_ID;
     unsigned highest = 0;
-    DEFINITION_EACH(definition, linkage, symbol)
-    if (affinity(sorter, program, definition) > highest) {
-        best = definition;
-        highest = affinity(sorter, program, definition);
-    }
+    DEFINITION_EACH (definition, linkage, symbol)
+        if (affinity(sorter, program, definition) > highest) {
+            best = definition;
+            highest = affinity(sorter, program, definition);
+        }
     if (best == NO_ID)
         return;
     add_unit(program, linkage->definitions.items[best].unit, pending);
     if (definition_strength(linkage, best) < 2)
         return;
-    DEFINITION_EACH(other, linkage, symbol)
-    {
+    DEFINITION_EACH (other, linkage, symbol) {
         unsigned rank = affinity(sorter, program, other);
         if (rank == highest)
             add_unit(program, linkage->definitions.items[other].unit, pending);
@@ -337,8 +336,7 @@ static void find_kept_clashes(struct sorter *sorter)
             continue;
         VEC_EACH (program, &sorter->set->programs) {
             uint32_t first = NO_ID;
-            DEFINITION_EACH(definition, linkage, *symbol)
-            {
+            DEFINITION_EACH (definition, linkage, *symbol) {
                 if (!program->members[linkage->definitions.items[definition].unit] ||
                     definition_strength(linkage, definition) < 2)
                     continue;
@@ -357,9 +355,9 @@ void program_set_find(struct program_set *set, struct linkage *linkage, bool as_
     id_vec mains = {0};
     uint32_t main = linkage_find(linkage, "main");
     if (main != NO_ID)
-        DEFINITION_EACH(definition, linkage, main)
-    if (definition_decl(linkage, definition)->kind == DECL_FUNCTION)
-        vec_push(&mains, definition);
+        DEFINITION_EACH (definition, linkage, main)
+            if (definition_decl(linkage, definition)->kind == DECL_FUNCTION)
+                vec_push(&mains, definition);
     gather_facts(&sorter, &mains);
     if (as_library)
         claim_needed_libraries(&sorter);

@@ -18,8 +18,7 @@ static void choose(const struct program *program, symbol_id symbol, id_vec *chos
     const struct linkage *linkage = program->linkage;
     uint32_t first = chosen->count;
     int best = -1;
-    DEFINITION_EACH(definition, linkage, symbol)
-    {
+    DEFINITION_EACH (definition, linkage, symbol) {
         if (!program->members[linkage->definitions.items[definition].unit])
             continue;
         int strength = definition_strength(linkage, definition);

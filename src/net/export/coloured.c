@@ -10,7 +10,7 @@
 /* A place has one sort, so one that holds both kinds of token is written twice, as "pN" and "wN". */
 enum { HOLDS_RUNNING = 1, HOLDS_WAITING = 2, GIVES_RUNNING = 4 };
 
-struct writer {
+struct coloured_writer {
     const struct net_view *view;
     const struct composition *all; /* the view's, with dispatchers */
     const struct net_colours *colours;
@@ -28,7 +28,7 @@ struct token_terms {
 };
 
 /* One transition, as its guards and effects are applied in turn. */
-struct firing {
+struct coloured_firing {
     const struct net_transition *transition;
     uint32_t loads[2]; /* for each side, which of its loaded exceptions it takes */
     uint32_t guard_count;
@@ -37,7 +37,7 @@ struct firing {
     const char *aborted, *caught;
 };
 
-G_GNUC_PRINTF(2, 3) static const char *term(struct writer *writer, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static const char *term(struct coloured_writer *writer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -46,12 +46,13 @@ G_GNUC_PRINTF(2, 3) static const char *term(struct writer *writer, const char *f
     return g_string_chunk_insert(writer->terms, writer->scratch->str);
 }
 
-static uint32_t side_instance(const struct writer *writer, const struct net_side *side)
+static uint32_t side_instance(const struct coloured_writer *writer, const struct net_side *side)
 {
     return (uint32_t)(side->instance - writer->all->instances.items);
 }
 
-static const struct instance_colours *side_colours(const struct writer *writer, const struct net_side *side)
+static const struct instance_colours *side_colours(const struct coloured_writer *writer,
+                                                   const struct net_side *side)
 {
     static const struct instance_colours dispatcher = {.site = SITE_IN_LIBRARY, .handler = NO_ID};
     uint32_t id = side_instance(writer, side);
@@ -63,24 +64,24 @@ static bool is_entry(const struct net_transition *transition)
     return transition->side_count == 2 && transition->sides[0].transition->label == LABEL_ENTER;
 }
 
-static const char *exception_term(struct writer *writer, struct exception exception)
+static const char *exception_term(struct coloured_writer *writer, struct exception exception)
 {
     return term(writer, "exception(Kind%u, Site%u)", exception.kind, exception.site);
 }
 
-static const char *surfaced(struct writer *writer, const struct net_side *side, const char *e)
+static const char *surfaced(struct coloured_writer *writer, const struct net_side *side, const char *e)
 {
     uint32_t site = side_colours(writer, side)->site;
     return site == SITE_IN_LIBRARY ? e : term(writer, "surface(%s, Site%u)", e, site);
 }
 
-static void require(struct writer *writer, struct firing *firing, const char *guard)
+static void require(struct coloured_writer *writer, struct coloured_firing *firing, const char *guard)
 {
     g_string_append(writer->condition, firing->guard_count++ ? ", " : "");
     g_string_append(writer->condition, guard);
 }
 
-static bool kind_passes(const struct writer *writer, const struct net_side *side, uint32_t kind)
+static bool kind_passes(const struct coloured_writer *writer, const struct net_side *side, uint32_t kind)
 {
     const struct net_colours *colours = writer->colours;
     enum net_guard guard = side->transition->guard;
@@ -95,7 +96,7 @@ static bool kind_passes(const struct writer *writer, const struct net_side *side
 }
 
 /* Lists the kinds that pass the side's guard, or those that fail it if they are fewer. */
-static const char *kind_test(struct writer *writer, const struct net_side *side, const char *e)
+static const char *kind_test(struct coloured_writer *writer, const struct net_side *side, const char *e)
 {
     id_vec by_result[2] = {0};
     for (uint32_t kind = 0; kind < writer->colours->kinds.count; kind++) {
@@ -117,7 +118,8 @@ static const char *kind_test(struct writer *writer, const struct net_side *side,
     return test;
 }
 
-static void apply_guard(struct writer *writer, struct firing *firing, const struct net_side *side)
+static void apply_guard(struct coloured_writer *writer, struct coloured_firing *firing,
+                        const struct net_side *side)
 {
     const struct token_terms *token = &firing->running;
     enum net_guard guard = side->transition->guard;
@@ -134,7 +136,7 @@ static void apply_guard(struct writer *writer, struct firing *firing, const stru
 }
 
 /* False if the token does not go on. */
-static bool apply_side(struct writer *writer, struct firing *firing, uint32_t index)
+static bool apply_side(struct coloured_writer *writer, struct coloured_firing *firing, uint32_t index)
 {
     const struct net_side *side = &firing->transition->sides[index];
     const struct instance_colours *own = side_colours(writer, side);
@@ -171,7 +173,7 @@ static bool apply_side(struct writer *writer, struct firing *firing, uint32_t in
 }
 
 /* The frame holds e and h as well, so that two threads in the same call cannot swap waiting tokens. */
-static void apply_entry(struct writer *writer, struct firing *firing)
+static void apply_entry(struct coloured_writer *writer, struct coloured_firing *firing)
 {
     const struct net_side *joining = &firing->transition->sides[0];
     struct token_terms *token = &firing->running;
@@ -184,7 +186,7 @@ static void apply_entry(struct writer *writer, struct firing *firing)
     apply_side(writer, firing, 1);
 }
 
-static void apply_exit(struct writer *writer, struct firing *firing)
+static void apply_exit(struct coloured_writer *writer, struct coloured_firing *firing)
 {
     const struct net_side *joining = &firing->transition->sides[0];
     firing->running = (struct token_terms){"rp", "x", "y"};
@@ -202,7 +204,8 @@ static void apply_exit(struct writer *writer, struct firing *firing)
     apply_side(writer, firing, 0);
 }
 
-static void write_arc(struct writer *writer, const char *place, bool is_input, const char *inscription)
+static void write_arc(struct coloured_writer *writer, const char *place, bool is_input,
+                      const char *inscription)
 {
     fprintf(writer->stream,
             "<arc id=\"a%" G_GUINT64_FORMAT "\" %s=\"%s\" %s=\"t%" G_GUINT64_FORMAT "\"><hlinscription>",
@@ -212,24 +215,25 @@ static void write_arc(struct writer *writer, const char *place, bool is_input, c
     fputs("</hlinscription></arc>\n", writer->stream);
 }
 
-static const char *place_id(struct writer *writer, char prefix, const struct net_side *side, uint8_t place)
+static const char *place_id(struct coloured_writer *writer, char prefix, const struct net_side *side,
+                            uint8_t place)
 {
     return term(writer, "%c%u", prefix, instance_place(writer->all, side->instance, place));
 }
 
-static void write_outputs(struct writer *writer, char prefix, const struct net_side *side,
+static void write_outputs(struct coloured_writer *writer, char prefix, const struct net_side *side,
                           const char *inscription)
 {
     for (uint8_t i = 0; i < side->transition->output_count; i++)
         write_arc(writer, place_id(writer, prefix, side, side->transition->outputs[i]), false, inscription);
 }
 
-static const char *running_term(struct writer *writer, struct token_terms token)
+static const char *running_term(struct coloured_writer *writer, struct token_terms token)
 {
     return term(writer, "running(%s, %s, %s)", token.cs, token.e, token.h);
 }
 
-static void write_entry_outputs(struct writer *writer, const struct firing *firing)
+static void write_entry_outputs(struct coloured_writer *writer, const struct coloured_firing *firing)
 {
     const struct net_side *sides = firing->transition->sides;
     struct token_terms left = firing->waiting;
@@ -245,7 +249,7 @@ static void write_entry_outputs(struct writer *writer, const struct firing *firi
         write_outputs(writer, 'p', &sides[1], running_term(writer, firing->running));
 }
 
-static void write_arcs(struct writer *writer, const struct firing *firing)
+static void write_arcs(struct coloured_writer *writer, const struct coloured_firing *firing)
 {
     const struct net_side *sides = firing->transition->sides;
     const struct template_transition *first = sides->transition;
@@ -267,7 +271,7 @@ static void write_arcs(struct writer *writer, const struct firing *firing)
         write_outputs(writer, 'p', sides, is_plain ? "token(t)" : running_term(writer, firing->running));
 }
 
-static void write_name(struct writer *writer, const struct net_side *side)
+static void write_name(struct coloured_writer *writer, const struct net_side *side)
 {
     if (side->instance != writer->captioned) {
         writer->captioned = side->instance;
@@ -286,7 +290,7 @@ static void write_name(struct writer *writer, const struct net_side *side)
     fputs("</text></name>", writer->stream);
 }
 
-static void write_outcomes(struct writer *writer, const struct firing *firing)
+static void write_outcomes(struct coloured_writer *writer, const struct coloured_firing *firing)
 {
     FILE *stream = writer->stream;
     fputs("<toolspecific tool=\"gimlet\" version=\"1\">", stream);
@@ -305,7 +309,7 @@ static void write_outcomes(struct writer *writer, const struct firing *firing)
     fputs("</toolspecific>", stream);
 }
 
-static void write_firing(struct writer *writer, struct firing firing)
+static void write_firing(struct coloured_writer *writer, struct coloured_firing firing)
 {
     if (is_entry(firing.transition))
         apply_entry(writer, &firing);
@@ -334,19 +338,20 @@ static void write_firing(struct writer *writer, struct firing firing)
 /* A load is written once for each exception that it can give. */
 static void write_transition(void *context, const struct net_transition *transition)
 {
-    struct writer *writer = context;
+    struct coloured_writer *writer = context;
     uint32_t counts[2] = {1, 1};
     for (uint32_t i = 0; i < transition->side_count; i++)
         if (transition->sides[i].transition->effect == EFFECT_LOAD)
             counts[i] = side_colours(writer, &transition->sides[i])->loaded_count;
     for (uint32_t first = 0; first < counts[0]; first++)
         for (uint32_t second = 0; second < counts[1]; second++)
-            write_firing(writer, (struct firing){transition, {first, second}, .running = {"cs", "e", "h"}});
+            write_firing(writer,
+                         (struct coloured_firing){transition, {first, second}, .running = {"cs", "e", "h"}});
 }
 
 static void note_places(void *context, const struct net_transition *transition)
 {
-    struct writer *writer = context;
+    struct coloured_writer *writer = context;
     for (uint32_t i = 0; i < transition->side_count; i++) {
         const struct net_instance *instance = transition->sides[i].instance;
         const struct template_transition *own = transition->sides[i].transition;
@@ -375,7 +380,7 @@ static void write_place(FILE *stream, const char *id, const char *name, const ch
     fputs("</place>\n", stream);
 }
 
-static void write_places(struct writer *writer, const struct net *net)
+static void write_places(struct coloured_writer *writer, const struct net *net)
 {
     struct place_inscription *places = place_inscriptions_new(writer->all, net);
     for (uint32_t i = 0; i < net->place_count; i++) {
@@ -394,14 +399,14 @@ void net_write_coloured(const struct net_view *view, const struct net_colours *c
 {
     struct composition shared = composition_with_dispatchers(view->all);
     const struct composition *all = &shared;
-    struct writer writer = {.view = view,
-                            .all = all,
-                            .colours = colours,
-                            .stream = stream,
-                            .holds = g_new0(uint8_t, all->place_count + 1),
-                            .terms = g_string_chunk_new(512),
-                            .scratch = g_string_new(NULL),
-                            .condition = g_string_new(NULL)};
+    struct coloured_writer writer = {.view = view,
+                                     .all = all,
+                                     .colours = colours,
+                                     .stream = stream,
+                                     .holds = g_new0(uint8_t, all->place_count + 1),
+                                     .terms = g_string_chunk_new(512),
+                                     .scratch = g_string_new(NULL),
+                                     .condition = g_string_new(NULL)};
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
           "<pnml xmlns=\"http://www.pnml.org/version-2009/grammar/pnml\">\n"
           "<net id=\"net\" type=\"http://www.pnml.org/version-2009/grammar/highlevelnet\">\n",

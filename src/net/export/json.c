@@ -4,7 +4,7 @@
 #include "net/export/inscription.h"
 #include "net/export/words.h"
 
-struct writer {
+struct net_json_writer {
     const struct net_view *view;
     FILE *stream;
     bool is_list_empty;
@@ -12,13 +12,13 @@ struct writer {
     bool *is_flat_place; /* for each place: in a shown net, or touched by a transition fused with one */
 };
 
-static void begin_list(struct writer *writer, const char *key)
+static void begin_list(struct net_json_writer *writer, const char *key)
 {
     fprintf(writer->stream, ", \"%s\": [", key);
     writer->is_list_empty = true;
 }
 
-static void write_element(struct writer *writer, json_t *element)
+static void write_element(struct net_json_writer *writer, json_t *element)
 {
     fputs(writer->is_list_empty ? "\n  " : ",\n  ", writer->stream);
     writer->is_list_empty = false;
@@ -26,7 +26,7 @@ static void write_element(struct writer *writer, json_t *element)
     json_decref(element);
 }
 
-static void end_list(struct writer *writer)
+static void end_list(struct net_json_writer *writer)
 {
     fputc(']', writer->stream);
 }
@@ -50,7 +50,7 @@ static void set_caption(json_t *object, const char *key, struct net_caption capt
 }
 
 /* `kept` has an entry for each place of the composition; NULL keeps all. */
-static void write_places(struct writer *writer, uint32_t id, const bool *kept)
+static void write_places(struct net_json_writer *writer, uint32_t id, const bool *kept)
 {
     const struct net *net = &writer->view->all->nets.items[id];
     struct place_inscription *places = place_inscriptions_new(writer->view->all, net);
@@ -114,7 +114,7 @@ static json_t *access_json(const struct composition *all, const struct net_side 
 
 static void write_own_transition(void *context, const struct net_transition *transition)
 {
-    struct writer *writer = context;
+    struct net_json_writer *writer = context;
     json_t *object = transition_json(writer->view, transition);
     json_object_set_new(object, "access", access_json(writer->view->all, &transition->sides[0]));
     write_element(writer, object);
@@ -140,7 +140,7 @@ static json_t *summary_json(const struct net_view *view, uint32_t id)
     return object;
 }
 
-static void write_net(struct writer *writer, uint32_t id)
+static void write_net(struct net_json_writer *writer, uint32_t id)
 {
     json_t *summary = summary_json(writer->view, id);
     fputs("\n {", writer->stream);
@@ -157,7 +157,7 @@ static void write_net(struct writer *writer, uint32_t id)
 
 static void count_flat_transition(void *context, const struct net_transition *transition)
 {
-    struct writer *writer = context;
+    struct net_json_writer *writer = context;
     const struct composition *all = writer->view->all;
     writer->flat_transition_count++;
     for (uint32_t i = 0; i < transition->side_count; i++) {
@@ -169,7 +169,7 @@ static void count_flat_transition(void *context, const struct net_transition *tr
     }
 }
 
-static uint32_t count_flat_places(struct writer *writer)
+static uint32_t count_flat_places(struct net_json_writer *writer)
 {
     const struct composition *all = writer->view->all;
     uint32_t count = 0;
@@ -185,7 +185,7 @@ static uint32_t count_flat_places(struct writer *writer)
 
 static void write_flat_transition(void *context, const struct net_transition *transition)
 {
-    struct writer *writer = context;
+    struct net_json_writer *writer = context;
     json_t *object = transition_json(writer->view, transition);
     bool is_fused = transition->side_count == 2;
     json_object_set_new(object, "partner",
@@ -193,7 +193,7 @@ static void write_flat_transition(void *context, const struct net_transition *tr
     write_element(writer, object);
 }
 
-static void write_flat(struct writer *writer)
+static void write_flat(struct net_json_writer *writer)
 {
     const struct net_view *view = writer->view;
     flat_each_transition(view->all, view->shown, count_flat_transition, writer);
@@ -214,7 +214,7 @@ static void write_flat(struct writer *writer)
 void net_write_json(const struct net_view *view, FILE *stream)
 {
     g_autofree bool *is_flat_place = g_new0(bool, view->all->place_count);
-    struct writer writer = {.view = view, .stream = stream, .is_flat_place = is_flat_place};
+    struct net_json_writer writer = {.view = view, .stream = stream, .is_flat_place = is_flat_place};
     fputs("{\"schema\": 1", stream);
     begin_list(&writer, "nets");
     const char *separator = "";

@@ -218,8 +218,8 @@ void net_write_properties(const struct net_colours *colours, const struct unfold
         write_name(&pnml,
                    &unfolding->transitions.items[multimap_value(&by_name, multimap_first(&by_name, *name))]);
         fprintf(stream, "%s<is-fireable>", question);
-        MULTIMAP_EACH(at, &by_name, *name)
-        write_numbered(&pnml, "<transition>t", multimap_value(&by_name, at), "</transition>");
+        MULTIMAP_EACH (at, &by_name, *name)
+            write_numbered(&pnml, "<transition>t", multimap_value(&by_name, at), "</transition>");
         fprintf(stream, "</is-fireable>%s", property_end);
     }
     fputs("</property-set>\n", stream);

@@ -129,9 +129,9 @@ static void write_call(const struct promela *model, uint32_t back, uint32_t call
 
 static bool has_own_arcs(const struct promela *model, uint32_t place)
 {
-    ADJACENCY_EACH(id, &model->arcs.from, place)
-    if (!arc_returns(model->arcs.all.items[*id]))
-        return true;
+    ADJACENCY_EACH (id, &model->arcs.from, place)
+        if (!arc_returns(model->arcs.all.items[*id]))
+            return true;
     return false;
 }
 
@@ -163,8 +163,7 @@ static void write_choices(const struct promela *model, uint32_t vertex, bool are
 {
     FILE *stream = model->stream;
     fprintf(stream, "%c%u: if\n", are_returns ? 'w' : 'v', vertex);
-    ADJACENCY_EACH(id, &model->arcs.from, vertex)
-    {
+    ADJACENCY_EACH (id, &model->arcs.from, vertex) {
         struct arc arc = model->arcs.all.items[*id];
         uint32_t site = model->colours->instances[arc.instance].site;
         if (arc_returns(arc) != are_returns ||
@@ -187,8 +186,7 @@ static void write_choices(const struct promela *model, uint32_t vertex, bool are
 static void write_return(const struct promela *model)
 {
     fprintf(model->stream, "r%u: if\n", model->vertex);
-    MULTIMAP_EACH(at, &model->callers, model->vertex)
-    {
+    MULTIMAP_EACH (at, &model->callers, model->vertex) {
         uint32_t back = multimap_value(&model->callers, at);
         fprintf(model->stream, " :: back[top] == %u -> pop(); goto %c%u\n", back,
                 back < model->all->place_count ? 'w' : 'r', back);

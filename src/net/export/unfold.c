@@ -11,7 +11,7 @@ struct activation {
 };
 
 /* A transition in the making, with the token that it passes on. */
-struct firing {
+struct unfolded_firing {
     struct unfolded_transition step;
     uint32_t context;
     uint32_t in_flight, handled;
@@ -29,7 +29,7 @@ struct unfolder {
     struct map exception_ids, token_ids, frame_ids, place_ids, level_ids, context_ids, group_ids, watch_ids;
     struct multimap waiters, exits; /* places, by the context that they wait for or leave */
     struct multimap watched_sites;  /* by loader and kind */
-    VEC(struct firing) watched_outcomes;
+    VEC(struct unfolded_firing) watched_outcomes;
 };
 
 static uint32_t exception_id(struct unfolder *unfolder, struct exception exception, bool is_doomed)
@@ -65,20 +65,21 @@ static uint32_t place_of(struct unfolder *unfolder, struct unfolded_place place)
     return id;
 }
 
-static uint32_t place_reached(struct unfolder *unfolder, const struct firing *firing, uint32_t vertex)
+static uint32_t place_reached(struct unfolder *unfolder, const struct unfolded_firing *firing,
+                              uint32_t vertex)
 {
     return place_of(unfolder,
                     (struct unfolded_place){firing->context, vertex, firing->in_flight, firing->handled});
 }
 
-static struct firing firing_from(const struct unfolder *unfolder, uint32_t place, uint32_t arc)
+static struct unfolded_firing firing_from(const struct unfolder *unfolder, uint32_t place, uint32_t arc)
 {
     struct unfolded_place from = unfolder->out->places.items[place];
-    return (struct firing){{STEP_PLAIN, arc, 0, {place, NO_ID, NO_ID}, {NO_ID, NO_ID, NO_ID}},
-                           from.context,
-                           from.in_flight,
-                           from.handled,
-                           NO_ID};
+    return (struct unfolded_firing){{STEP_PLAIN, arc, 0, {place, NO_ID, NO_ID}, {NO_ID, NO_ID, NO_ID}},
+                                    from.context,
+                                    from.in_flight,
+                                    from.handled,
+                                    NO_ID};
 }
 
 static uint32_t watch_place(struct unfolder *unfolder, uint32_t site)
@@ -86,7 +87,8 @@ static uint32_t watch_place(struct unfolder *unfolder, uint32_t site)
     return place_of(unfolder, (struct unfolded_place){.context = NO_ID, .vertex = site});
 }
 
-static void add_transition(struct unfolder *unfolder, struct firing firing, uint32_t output, uint32_t second)
+static void add_transition(struct unfolder *unfolder, struct unfolded_firing firing, uint32_t output,
+                           uint32_t second)
 {
     firing.step.outputs[0] = output;
     firing.step.outputs[1] = second;
@@ -103,7 +105,7 @@ static void add_transition(struct unfolder *unfolder, struct firing firing, uint
 
 static void resume(struct unfolder *unfolder, uint32_t waiter, uint32_t exit);
 
-static void call(struct unfolder *unfolder, struct firing firing, uint32_t waiting, uint32_t callee,
+static void call(struct unfolder *unfolder, struct unfolded_firing firing, uint32_t waiting, uint32_t callee,
                  bool is_symmetric)
 {
     struct activation caller = unfolder->contexts.items[firing.context];
@@ -128,12 +130,12 @@ static void call(struct unfolder *unfolder, struct firing firing, uint32_t waiti
     if (waiter < known)
         return;
     multimap_add(&unfolder->waiters, entry.context, waiter);
-    MULTIMAP_EACH(at, &unfolder->exits, entry.context)
-    resume(unfolder, waiter, multimap_value(&unfolder->exits, at));
+    MULTIMAP_EACH (at, &unfolder->exits, entry.context)
+        resume(unfolder, waiter, multimap_value(&unfolder->exits, at));
 }
 
 /* Threads share nothing here, so a run follows one of a transition's outputs. That keeps the net safe. */
-static void put_outputs(struct unfolder *unfolder, struct firing firing)
+static void put_outputs(struct unfolder *unfolder, struct unfolded_firing firing)
 {
     const struct composition *all = unfolder->all;
     struct arc arc = unfolder->out->arcs.all.items[firing.step.arc];
@@ -154,8 +156,9 @@ static void put_outputs(struct unfolder *unfolder, struct firing firing)
 }
 
 /* Puts an exception in flight that has just got its site, and goes on with `next`. */
-static void give_birth(struct unfolder *unfolder, struct firing firing, struct unfolded_exception born,
-                       void (*next)(struct unfolder *, struct firing))
+static void give_birth(struct unfolder *unfolder, struct unfolded_firing firing,
+                       struct unfolded_exception born,
+                       void (*next)(struct unfolder *, struct unfolded_firing))
 {
     uint32_t site = born.exception.site;
     bool hides_site = unfolder->out->watches && site >= FIRST_SITE;
@@ -174,7 +177,7 @@ static void give_birth(struct unfolder *unfolder, struct firing firing, struct u
     next(unfolder, firing);
 }
 
-static bool guard_holds(const struct unfolder *unfolder, struct arc arc, const struct firing *firing)
+static bool guard_holds(const struct unfolder *unfolder, struct arc arc, const struct unfolded_firing *firing)
 {
     struct unfolded_exception flying = unfolder->out->exceptions.items[firing->in_flight];
     enum net_guard guard = arc.transition->guard;
@@ -192,7 +195,7 @@ static bool guard_holds(const struct unfolder *unfolder, struct arc arc, const s
     return match & (guard == GUARD_MATCHES ? MAY_MATCH : MAY_DIFFER);
 }
 
-static void terminate(struct unfolder *unfolder, struct firing firing, struct exception exception)
+static void terminate(struct unfolder *unfolder, struct unfolded_firing firing, struct exception exception)
 {
     bool is_outcome = exception.site != SITE_UNWATCHED && colours_report_abort(unfolder->colours, exception);
     firing.step.kind = is_outcome ? STEP_TERMINATE : STEP_PLAIN;
@@ -200,7 +203,7 @@ static void terminate(struct unfolder *unfolder, struct firing firing, struct ex
     add_transition(unfolder, firing, is_outcome ? PLACE_ABORTED : NO_ID, NO_ID);
 }
 
-static void fire(struct unfolder *unfolder, struct firing firing)
+static void fire(struct unfolder *unfolder, struct unfolded_firing firing)
 {
     struct arc arc = unfolder->out->arcs.all.items[firing.step.arc];
     const struct instance_colours *own = &unfolder->colours->instances[arc.instance];
@@ -244,7 +247,7 @@ static void resume(struct unfolder *unfolder, uint32_t waiter, uint32_t exit)
     const struct net_colours *colours = unfolder->colours;
     uint32_t waiting = unfolder->out->places.items[waiter].vertex;
     struct unfolded_place left = unfolder->out->places.items[exit];
-    struct firing firing = firing_from(unfolder, waiter, NO_ID);
+    struct unfolded_firing firing = firing_from(unfolder, waiter, NO_ID);
     firing.step.inputs[1] = exit;
     if (left.in_flight || unfolder->contexts.items[left.context].is_symmetric)
         firing.in_flight = left.in_flight;
@@ -254,8 +257,7 @@ static void resume(struct unfolder *unfolder, uint32_t waiter, uint32_t exit)
     }
     struct unfolded_exception back = unfolder->out->exceptions.items[left.in_flight];
     bool is_in_library = left.in_flight && back.exception.site == SITE_IN_LIBRARY;
-    ADJACENCY_EACH(id, &unfolder->out->arcs.from, waiting)
-    {
+    ADJACENCY_EACH (id, &unfolder->out->arcs.from, waiting) {
         struct arc arc = unfolder->out->arcs.all.items[*id];
         const struct instance_colours *own = &colours->instances[arc.instance];
         if (!arc_returns(arc) || left.vertex != unfolder->first_exit + arc_way(unfolder->all, arc) ||
@@ -278,8 +280,7 @@ static void explore(struct unfolder *unfolder, uint32_t id)
     if (place.context == NO_ID)
         return;
     if (place.vertex < join_vertex(all, 0)) {
-        ADJACENCY_EACH(at, &unfolder->out->arcs.from, place.vertex)
-        {
+        ADJACENCY_EACH (at, &unfolder->out->arcs.from, place.vertex) {
             struct arc arc = unfolder->out->arcs.all.items[*at];
             if (arc.transition->role != SYNC_JOIN ||
                 (arc_calls(arc) && all->instances.items[arc.instance].join != NO_ID))
@@ -292,15 +293,15 @@ static void explore(struct unfolder *unfolder, uint32_t id)
                  entry_vertex(all, all->join_targets.items[i]), join->is_symmetric);
     } else if (place.vertex >= unfolder->first_exit) {
         multimap_add(&unfolder->exits, place.context, id);
-        MULTIMAP_EACH(at, &unfolder->waiters, place.context)
-        resume(unfolder, multimap_value(&unfolder->waiters, at), id);
+        MULTIMAP_EACH (at, &unfolder->waiters, place.context)
+            resume(unfolder, multimap_value(&unfolder->waiters, at), id);
     }
 }
 
 static void start(struct unfolder *unfolder, uint32_t loader)
 {
     uint32_t vertex = entry_vertex(unfolder->all, loader);
-    struct firing firing = firing_from(unfolder, PLACE_START, NO_ID);
+    struct unfolded_firing firing = firing_from(unfolder, PLACE_START, NO_ID);
     firing.context = map_intern(&unfolder->context_ids, map_pair(2 * vertex, 0));
     vec_push(&unfolder->contexts, (struct activation){vertex, 0, loader, false});
     id_vec marked = {0};
@@ -318,8 +319,7 @@ static void add_watched_outcomes(struct unfolder *unfolder)
         uint64_t group = map_pair(unfolder->contexts.items[outcome->context].loader,
                                   unfolder->out->exceptions.items[exception].exception.kind);
         struct unfolded_transition step = outcome->step;
-        MULTIMAP_EACH(at, &unfolder->watched_sites, group)
-        {
+        MULTIMAP_EACH (at, &unfolder->watched_sites, group) {
             step.site = multimap_value(&unfolder->watched_sites, at);
             step.inputs[2] = step.outputs[2] = watch_place(unfolder, step.site);
             vec_push(&unfolder->out->transitions, step);

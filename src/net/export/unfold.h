@@ -27,7 +27,7 @@ struct unfolded_place {
     uint32_t in_flight, handled; /* in `exceptions`; 0 for none */
 };
 
-enum step_kind {
+enum unfolding_step_kind {
     STEP_PLAIN,
     STEP_CATCH,     /* an outcome: the handler takes an exception from `site` */
     STEP_TERMINATE, /* an outcome */
@@ -35,7 +35,7 @@ enum step_kind {
 };
 
 struct unfolded_transition {
-    enum step_kind kind;
+    enum unfolding_step_kind kind;
     uint32_t arc; /* NO_ID for the start, and for the choice among a join's targets */
     uint32_t site;
     uint32_t inputs[3], outputs[3]; /* places, or NO_ID */

@@ -1,6 +1,6 @@
 #include "net/reduce/live.h"
 
-struct search {
+struct live_search {
     const struct composition *all;
     struct live_parts *live;
     VEC(struct net_side) sides;
@@ -15,7 +15,7 @@ static uint32_t exit_way(enum net_label label, uint32_t port)
     return (label == LABEL_LEAVE ? port : 0) * (LABEL_PASS + 1) + label;
 }
 
-static void reach(struct search *search, uint32_t vertex)
+static void reach(struct live_search *search, uint32_t vertex)
 {
     if (!search->live->is_reached[vertex])
         vec_push(&search->pending, vertex);
@@ -23,27 +23,26 @@ static void reach(struct search *search, uint32_t vertex)
 }
 
 /* An abort's outputs count too, since the exports put a token there. */
-static void fire(struct search *search, const struct net_side *side)
+static void fire(struct live_search *search, const struct net_side *side)
 {
     vec_push(&search->live->firing, *side);
     for (uint8_t i = 0; i < side->transition->output_count; i++)
         reach(search, instance_place(search->all, side->instance, side->transition->outputs[i]));
 }
 
-static void open_exit(struct search *search, uint32_t net, uint32_t way)
+static void open_exit(struct live_search *search, uint32_t net, uint32_t way)
 {
     if (!map_add(&search->live->net_exits, map_pair(net, way)))
         return;
-    ADJACENCY_EACH(join, &search->live->joins_to, net)
-    {
+    ADJACENCY_EACH (join, &search->live->joins_to, net) {
         if (!map_add(&search->join_exits, map_pair(*join, way)))
             continue;
-        MULTIMAP_EACH(at, &search->parked, map_pair(*join, way))
-        fire(search, &search->sides.items[multimap_value(&search->parked, at)]);
+        MULTIMAP_EACH (at, &search->parked, map_pair(*join, way))
+            fire(search, &search->sides.items[multimap_value(&search->parked, at)]);
     }
 }
 
-static void offer(struct search *search, uint32_t id)
+static void offer(struct live_search *search, uint32_t id)
 {
     const struct net_side *side = &search->sides.items[id];
     enum net_role role = side->transition->role;
@@ -64,7 +63,7 @@ static void offer(struct search *search, uint32_t id)
 
 static void index_side(void *context, const struct net_transition *transition)
 {
-    struct search *search = context;
+    struct live_search *search = context;
     const struct net_side *side = &transition->sides[0];
     uint8_t input = side->transition->input;
     bool is_entry = input == TEMPLATE_NO_PLACE;
@@ -81,7 +80,7 @@ void live_parts_find(struct live_parts *live, const struct composition *all)
 {
     uint32_t first_join = all->place_count + all->nets.count;
     *live = (struct live_parts){.is_reached = g_new0(bool, first_join + all->joins.count + 1)};
-    struct search search = {.all = all, .live = live};
+    struct live_search search = {.all = all, .live = live};
     for (uint32_t id = 0; id < all->joins.count; id++)
         for (uint32_t i = 0; i < all->joins.items[id].target_count; i++)
             adjacency_add(&live->joins_to, all->join_targets.items[all->joins.items[id].first_target + i],
@@ -94,8 +93,8 @@ void live_parts_find(struct live_parts *live, const struct composition *all)
     while (search.pending.count) {
         uint32_t vertex = vec_pop(&search.pending);
         if (vertex < first_join) {
-            ADJACENCY_EACH(side, &search.sides_from, vertex)
-            offer(&search, *side);
+            ADJACENCY_EACH (side, &search.sides_from, vertex)
+                offer(&search, *side);
             continue;
         }
         const struct net_join *join = &all->joins.items[vertex - first_join];

@@ -75,13 +75,12 @@ static void find_loud(struct reduction *reduction)
         if (reduction->is_loud[net])
             continue;
         reduction->is_loud[net] = true;
-        ADJACENCY_EACH(join, &reduction->live.joins_to, net)
-        {
+        ADJACENCY_EACH (join, &reduction->live.joins_to, net) {
             if (reduction->is_loud[all->nets.count + *join])
                 continue;
             reduction->is_loud[all->nets.count + *join] = true;
-            ADJACENCY_EACH(caller, &callers, *join)
-            vec_push(&pending, *caller);
+            ADJACENCY_EACH (caller, &callers, *join)
+                vec_push(&pending, *caller);
         }
     }
     vec_free(&pending);
@@ -228,8 +227,7 @@ static void copy_net(struct reduction *reduction, uint32_t old, const struct adj
     for (uint32_t id = source->first_instance; id < source->first_instance + source->instance_count; id++) {
         if (reduction->is_kept[id])
             copy_instance(reduction, net, id, &unreached);
-        ADJACENCY_EACH(at, steps_of, id)
-        {
+        ADJACENCY_EACH (at, steps_of, id) {
             const struct plain_step *step = &reduction->graph.steps.items[*at];
             add_instance(reduction, net,
                          (struct net_instance){.template = reduction->action,

@@ -95,8 +95,8 @@ static void drop_dead_ends(struct step_graph *graph)
     for (uint32_t place = 0; place < graph->place_count; place++)
         leads_on[place] = graph->uses[place] & (PLACE_CONSUMED | PLACE_PINNED);
     VEC_EACH (place, &order) {
-        ADJACENCY_EACH(target, &next, *place)
-        leads_on[*place] |= leads_on[*target];
+        ADJACENCY_EACH (target, &next, *place)
+            leads_on[*place] |= leads_on[*target];
     }
     uint32_t count = 0;
     VEC_EACH (step, &graph->steps)
@@ -116,8 +116,7 @@ static void merge_chains(struct step_graph *graph, bool is_forward)
     VEC_EACH (place, &order) {
         uint32_t only = NO_ID;
         bool has_choice = graph->uses[*place] & (is_forward ? PLACE_CONSUMED : PLACE_PRODUCED);
-        ADJACENCY_EACH(target, &next, *place)
-        {
+        ADJACENCY_EACH (target, &next, *place) {
             uint32_t neighbour = step_graph_place(graph, *target);
             has_choice |= only != NO_ID && only != neighbour;
             only = neighbour;

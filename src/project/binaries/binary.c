@@ -21,16 +21,16 @@
 enum { MOST_UNIT_BYTES = 1 << 30 };
 
 /* An ELF file that has units, or such a member of an archive. */
-struct part {
+struct binary_part {
     char *name;
     uint32_t first_unit, end_unit;
     struct elf_symbols symbols;
 };
 
-struct reading {
+struct binary_reading {
     GPtrArray *units;        /* GBytes, one for each unit */
     string_vec bare_members; /* of an archive: those that hold no unit */
-    VEC(struct part) parts;
+    VEC(struct binary_part) parts;
 };
 
 static bool starts_with(const char *path, const char *magic)
@@ -74,7 +74,7 @@ static bool report_damage(const char *name, const char *cause)
 }
 
 /* The section is one Zstandard frame for each unit, and whatever zeros a linker put between them. */
-static bool read_frames(struct reading *reading, const Elf_Data *data, const char *name)
+static bool read_frames(struct binary_reading *reading, const Elf_Data *data, const char *name)
 {
     const char *bytes = data->d_buf;
     for (size_t at = 0; bytes && at < data->d_size;) {
@@ -95,9 +95,10 @@ static bool read_frames(struct reading *reading, const Elf_Data *data, const cha
     return true;
 }
 
-static void add_part(struct reading *reading, Elf *elf, const char *name, uint32_t first_unit)
+static void add_part(struct binary_reading *reading, Elf *elf, const char *name, uint32_t first_unit)
 {
-    struct part part = {.name = g_strdup(name), .first_unit = first_unit, .end_unit = reading->units->len};
+    struct binary_part part = {
+        .name = g_strdup(name), .first_unit = first_unit, .end_unit = reading->units->len};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr entry;
         if (gelf_getshdr(section, &entry) && (entry.sh_type == SHT_SYMTAB || entry.sh_type == SHT_DYNSYM))
@@ -106,7 +107,7 @@ static void add_part(struct reading *reading, Elf *elf, const char *name, uint32
     vec_push(&reading->parts, part);
 }
 
-static bool read_elf(struct reading *reading, Elf *elf, const char *name, bool is_member)
+static bool read_elf(struct binary_reading *reading, Elf *elf, const char *name, bool is_member)
 {
     GElf_Ehdr header;
     size_t names, count;
@@ -136,7 +137,7 @@ static bool read_elf(struct reading *reading, Elf *elf, const char *name, bool i
     return true;
 }
 
-static bool read_archive(struct reading *reading, Elf *archive, int descriptor, const char *path)
+static bool read_archive(struct binary_reading *reading, Elf *archive, int descriptor, const char *path)
 {
     size_t size, end = SARMAG;
     elf_rawfile(archive, &size);
@@ -159,7 +160,7 @@ static bool read_archive(struct reading *reading, Elf *archive, int descriptor, 
            (end == size || report_damage(path, "the archive is cut short, or a member's header is invalid"));
 }
 
-static bool read_file(struct reading *reading, const char *path, const char *name, bool is_member)
+static bool read_file(struct binary_reading *reading, const char *path, const char *name, bool is_member)
 {
     protect_file(path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -205,7 +206,7 @@ static bool list_thin_members(string_vec *members, const char *bytes, size_t siz
     return at == size;
 }
 
-static bool read_thin_archive(struct reading *reading, const char *path)
+static bool read_thin_archive(struct binary_reading *reading, const char *path)
 {
     g_autofree char *bytes = NULL;
     gsize size;
@@ -228,7 +229,7 @@ static bool read_thin_archive(struct reading *reading, const char *path)
     return ok;
 }
 
-static void check_part(string_vec *found, struct part *part, const struct reading *reading,
+static void check_part(string_vec *found, struct binary_part *part, const struct binary_reading *reading,
                        const struct unit_set *set, const struct toolchain *toolchain)
 {
     id_vec units = {0};
@@ -240,7 +241,7 @@ static void check_part(string_vec *found, struct part *part, const struct readin
     vec_free(&units);
 }
 
-static void add_gaps(struct unit_set *set, struct reading *reading, const struct toolchain *toolchain,
+static void add_gaps(struct unit_set *set, struct binary_reading *reading, const struct toolchain *toolchain,
                      const char *path)
 {
     string_vec *found = &reading->bare_members, stripped = {0};
@@ -256,7 +257,7 @@ static void add_gaps(struct unit_set *set, struct reading *reading, const struct
              "stripping, or use `strip --keep-file-symbols`");
 }
 
-static bool add_units(struct unit_set *set, const struct reading *reading, const char *path)
+static bool add_units(struct unit_set *set, const struct binary_reading *reading, const char *path)
 {
     if (reading->units->len == 0)
         return diag_error("%s: has no section " GIM_SECTION "; build it from clean " HOW_TO_BUILD
@@ -278,7 +279,7 @@ bool binary_load(struct unit_set *set, const char *path, const char *after)
         return diag_error(
             "%s: `gimlet wrap` stores the code before optimisation only; for other passes, give the sources",
             path);
-    struct reading reading = {.units = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+    struct binary_reading reading = {.units = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
     bool ok = starts_with(path, THIN_MAGIC) ? read_thin_archive(&reading, path)
                                             : read_file(&reading, path, path, false);
     struct toolchain toolchain = {0};

@@ -114,7 +114,7 @@ void library_search_close(struct library_search *search)
 }
 
 /* The kernel resolves the links in a program's path, but ld.so does not those in a library's. */
-static char *with_origin(const char *text, const struct library *owner)
+static char *with_origin(const char *text, const struct needed_library *owner)
 {
     g_autofree char *path =
         owner->info.is_executable ? path_resolved(".", owner->path) : g_strdup(owner->path);
@@ -124,7 +124,7 @@ static char *with_origin(const char *text, const struct library *owner)
 }
 
 /* A file for another machine is passed over. */
-static bool try_file(struct library *library, const char *path, const struct library *user)
+static bool try_file(struct needed_library *library, const char *path, const struct needed_library *user)
 {
     struct dynamic_info info;
     if (!dynamic_info_read(&info, path) || info.is_executable || info.machine != user->info.machine ||
@@ -138,7 +138,8 @@ static bool try_file(struct library *library, const char *path, const struct lib
     return true;
 }
 
-static bool try_folders(struct library *library, const string_vec *folders, const struct library *owner)
+static bool try_folders(struct needed_library *library, const string_vec *folders,
+                        const struct needed_library *owner)
 {
     VEC_EACH (folder, folders) {
         g_autofree char *expanded = with_origin(*folder, owner);
@@ -149,7 +150,7 @@ static bool try_folders(struct library *library, const string_vec *folders, cons
     return false;
 }
 
-static bool try_list(struct library *library, const char *list, const struct library *owner)
+static bool try_list(struct needed_library *library, const char *list, const struct needed_library *owner)
 {
     string_vec folders = {0};
     add_list(&folders, list, ":");
@@ -158,9 +159,10 @@ static bool try_list(struct library *library, const char *list, const struct lib
     return is_found;
 }
 
-static void locate(struct library *library, const struct library_search *search, const struct library *loaded)
+static void locate(struct needed_library *library, const struct library_search *search,
+                   const struct needed_library *loaded)
 {
-    const struct library *user = &loaded[library->loader];
+    const struct needed_library *user = &loaded[library->loader];
     if (strchr(library->name, '/')) {
         g_autofree char *path = with_origin(library->name, user);
         try_file(library, path, user);
@@ -187,14 +189,14 @@ library_vec libraries_find(const struct library_search *search, const char *bina
 {
     library_vec libraries = {0};
     vec_push(&libraries,
-             (struct library){.name = g_strdup(binary), .path = g_strdup(binary), .loader = NO_ID});
+             (struct needed_library){.name = g_strdup(binary), .path = g_strdup(binary), .loader = NO_ID});
     dynamic_info_read(&libraries.items[0].info, binary);
     for (uint32_t user = 0; user < libraries.count; user++) {
         const string_vec needed = libraries.items[user].info.needed;
         VEC_EACH (name, &needed) {
             if (has_name(&libraries, *name))
                 continue;
-            struct library library = {.name = g_strdup(*name), .loader = user};
+            struct needed_library library = {.name = g_strdup(*name), .loader = user};
             locate(&library, search, libraries.items);
             const char *other = search->substitute ? search->substitute(search->context, &library) : NULL;
             if (other && try_file(&library, other, &libraries.items[user]))

@@ -18,7 +18,7 @@ struct dynamic_info {
 bool dynamic_info_read(struct dynamic_info *info, const char *path);
 void dynamic_info_free(struct dynamic_info *info);
 
-struct library {
+struct needed_library {
     char *name; /* as it was asked for */
     char *path; /* NULL if it was not found */
     bool is_in_system_folder;
@@ -26,13 +26,13 @@ struct library {
     struct dynamic_info info;
 };
 
-typedef VEC(struct library) library_vec;
+typedef VEC(struct needed_library) library_vec;
 
 struct library_search {
     string_vec environment; /* searched after DT_RPATH and before DT_RUNPATH */
     string_vec system;      /* searched last */
     /* Optional: sees the result of each search, and may return the path of a file to load instead. */
-    const char *(*substitute)(void *context, const struct library *library);
+    const char *(*substitute)(void *context, const struct needed_library *library);
     void *context;
 };
 

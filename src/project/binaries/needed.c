@@ -6,7 +6,7 @@
 #include "project/cache/toolchain.h"
 #include "project/commands/words.h"
 
-struct follower {
+struct library_follower {
     struct unit_set *set;
     string_vec *failed;
     struct toolchain toolchain;
@@ -16,13 +16,13 @@ struct follower {
     id_vec named;       /* by id in names: the first such binary */
 };
 
-static void add_name(struct follower *follower, const char *name, uint32_t binary)
+static void add_name(struct library_follower *follower, const char *name, uint32_t binary)
 {
     if (name && names_intern(&follower->names, name) == follower->named.count)
         vec_push(&follower->named, binary);
 }
 
-static void add_input(struct follower *follower, uint32_t id)
+static void add_input(struct library_follower *follower, uint32_t id)
 {
     const char *path = follower->set->binaries.items[id].path;
     g_autofree char *real = path_resolved(".", path), *name = g_path_get_basename(path);
@@ -37,9 +37,9 @@ static void add_input(struct follower *follower, uint32_t id)
 }
 
 /* A library that the user names stands in for any but one that the run path leads to and that has units. */
-static const char *substitute(void *context, const struct library *library)
+static const char *substitute(void *context, const struct needed_library *library)
 {
-    const struct follower *follower = context;
+    const struct library_follower *follower = context;
     g_autofree char *name = g_path_get_basename(library->name);
     uint32_t id = names_find(&follower->names, name);
     if (id == NO_ID || (library->path && !library->is_in_system_folder && binary_has_units(library->path)))
@@ -47,7 +47,7 @@ static const char *substitute(void *context, const struct library *library)
     return follower->set->binaries.items[follower->named.items[id]].path;
 }
 
-static uint32_t load_once(struct follower *follower, const char *path)
+static uint32_t load_once(struct library_follower *follower, const char *path)
 {
     g_autofree char *real = path_resolved(".", path);
     uint32_t id = names_intern(&follower->paths, real);
@@ -63,14 +63,14 @@ static uint32_t load_once(struct follower *follower, const char *path)
     return vec_last(&follower->binaries);
 }
 
-static void follow(struct follower *follower, const struct library_search *search, uint32_t id)
+static void follow(struct library_follower *follower, const struct library_search *search, uint32_t id)
 {
     struct unit_set *set = follower->set;
     const char *path = set->binaries.items[id].path;
     library_vec libraries = libraries_find(search, path);
     string_vec missing = {0}, bare = {0};
     for (uint32_t i = 1; i < libraries.count; i++) {
-        const struct library *library = &libraries.items[i];
+        const struct needed_library *library = &libraries.items[i];
         if (library->path && binary_has_units(library->path)) {
             uint32_t loaded = load_once(follower, library->path);
             if (loaded != NO_ID && loaded != id)
@@ -93,7 +93,7 @@ bool needed_libraries_load(struct unit_set *set, string_vec *failed)
     uint32_t inputs = set->binaries.count;
     if (inputs == 0)
         return true;
-    struct follower follower = {.set = set, .failed = failed};
+    struct library_follower follower = {.set = set, .failed = failed};
     struct library_search search = {.substitute = substitute, .context = &follower};
     library_search_open(&search);
     bool ok = toolchain_load(&follower.toolchain);

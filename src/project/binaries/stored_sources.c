@@ -19,7 +19,7 @@ struct records {
 };
 
 /* The evidence that the root is what `folder` was. */
-struct candidate {
+struct source_candidate {
     const char *folder;
     uint32_t files;   /* recorded under the folder */
     uint32_t present; /* of those, under the root too */
@@ -29,7 +29,7 @@ struct candidate {
 
 struct election {
     struct names folders;
-    VEC(struct candidate) candidates; /* by id in folders */
+    VEC(struct source_candidate) candidates; /* by id in folders */
     bool has_file_in_root;
 };
 
@@ -63,7 +63,8 @@ static void add_records(struct records *records, const struct unit *unit)
         return;
     add_record(records, unit, (struct gim_input){.file = unit->header->source});
     for (uint32_t i = 1; i < unit_count(unit, TABLE_LOCATIONS); i++)
-        if (unit->locations[i].file != unit->locations[i - 1].file && !(unit->locations[i].flags & LOCATION_SYSTEM))
+        if (unit->locations[i].file != unit->locations[i - 1].file &&
+            !(unit->locations[i].flags & LOCATION_SYSTEM))
             add_record(records, unit, (struct gim_input){.file = unit->locations[i].file});
 }
 
@@ -100,10 +101,11 @@ static void vote(struct election *election, const struct record *record, const c
         g_autofree char *folder = g_strndup(record->path, (size_t)MAX(slash - record->path, 1));
         uint32_t id = names_intern(&election->folders, folder);
         if (id == election->candidates.count)
-            vec_push(&election->candidates, (struct candidate){.folder = names_text(&election->folders, id)});
+            vec_push(&election->candidates,
+                     (struct source_candidate){.folder = names_text(&election->folders, id)});
         g_autofree char *here = g_build_filename(root, slash, NULL);
         uint64_t digest = digest_of(here);
-        struct candidate *candidate = &election->candidates.items[id];
+        struct source_candidate *candidate = &election->candidates.items[id];
         candidate->files++;
         candidate->present += digest != 0;
         candidate->same += digest && (digest == wanted || !wanted);
@@ -113,7 +115,7 @@ static void vote(struct election *election, const struct record *record, const c
 
 static int compare_candidates(const void *left, const void *right)
 {
-    const struct candidate *a = left, *b = right;
+    const struct source_candidate *a = left, *b = right;
     if (a->same != b->same)
         return a->same > b->same ? -1 : 1;
     if (a->present != b->present)
@@ -123,7 +125,8 @@ static int compare_candidates(const void *left, const void *right)
 
 /* Another project may have files of the same names, so some text must agree, unless the user says where the
  * sources are and nothing speaks against it. */
-static bool is_convincing(const struct candidate *candidate, bool is_root_given, bool is_root_explained)
+static bool is_convincing(const struct source_candidate *candidate, bool is_root_given,
+                          bool is_root_explained)
 {
     bool has_most_names = 2 * candidate->present > candidate->files;
     if (2 * candidate->same >= candidate->files || (candidate->same && has_most_names))

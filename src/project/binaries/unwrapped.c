@@ -118,6 +118,15 @@ static int compare_addresses(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
+/* GCC names an initialiser after its unit's source, or after the first symbol there. */
+static char *shown_name(const char *symbol)
+{
+    if (!g_str_has_prefix(symbol, INITIALISER_PREFIX))
+        return demangle_short(symbol);
+    g_autofree char *unit = demangle_short(symbol + strlen(INITIALISER_PREFIX));
+    return g_strconcat("the initialisers in the unit of ", unit, NULL);
+}
+
 /* Code that has several names is accounted for by any of them. */
 static void find_functions(struct names *missing, struct elf_symbols *symbols,
                            const struct comparison *comparison)
@@ -131,7 +140,7 @@ static void find_functions(struct names *missing, struct elf_symbols *symbols,
             is_known |= names_find(&comparison->defined, functions[end].name) != NO_ID;
         for (uint32_t i = first; !is_known && i < end; i++) {
             if (is_users(comparison, &functions[i])) {
-                g_autofree char *name = demangle_short(functions[i].name);
+                g_autofree char *name = shown_name(functions[i].name);
                 names_intern(missing, name);
             }
         }

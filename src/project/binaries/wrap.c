@@ -3,8 +3,8 @@
 #include "base/diag.h"
 #include "project/commands/command.h"
 #include "project/commands/flags.h"
-#include "project/exporters/gcc_tool.h"
 #include "project/commands/words.h"
+#include "project/exporters/gcc_tool.h"
 
 #include <string.h>
 

@@ -36,7 +36,7 @@ struct content_state {
 };
 
 /* Past the end, it gives empty strings and zeros. */
-struct cursor {
+struct entry_cursor {
     const char *at, *end;
 };
 
@@ -82,7 +82,7 @@ static uint64_t checksum_of(const char *bytes, size_t size)
     return XXH3_64bits(bytes + sizeof(uint64_t), size - sizeof(uint64_t));
 }
 
-static const char *take_string(struct cursor *cursor)
+static const char *take_string(struct entry_cursor *cursor)
 {
     const char *text = cursor->at;
     const char *last = memchr(text, '\0', (size_t)(cursor->end - text));
@@ -90,7 +90,7 @@ static const char *take_string(struct cursor *cursor)
     return last ? text : "";
 }
 
-static void take(struct cursor *cursor, void *value, size_t size)
+static void take(struct entry_cursor *cursor, void *value, size_t size)
 {
     size_t taken = MIN(size, (size_t)(cursor->end - cursor->at));
     memset(value, 0, size);
@@ -98,7 +98,7 @@ static void take(struct cursor *cursor, void *value, size_t size)
     cursor->at += taken;
 }
 
-static bool is_step_current(struct survey *survey, struct cursor *cursor)
+static bool is_step_current(struct survey *survey, struct entry_cursor *cursor)
 {
     struct surveyed_file *file = survey_file(survey, take_string(cursor));
     struct place_state state;
@@ -114,7 +114,8 @@ static bool is_step_current(struct survey *survey, struct cursor *cursor)
            (state.dependence != DEPENDS_ON_STAMP || file->stamp == content.stamp);
 }
 
-static void take_extras(struct cursor *cursor, const struct entry_head *head, struct cache_extras *extras)
+static void take_extras(struct entry_cursor *cursor, const struct entry_head *head,
+                        struct cache_extras *extras)
 {
     for (uint64_t i = 0; i < head->used_modules && cursor->at < cursor->end; i++) {
         struct used_module used = {.name = g_strdup(take_string(cursor))};
@@ -150,7 +151,7 @@ GBytes *cache_fetch(struct cache *cache, const char *entry, struct cache_extras 
     const struct entry_head *head = (const void *)bytes;
     if (!is_whole(bytes, size))
         return NULL;
-    struct cursor cursor = {bytes + sizeof *head, bytes + head->unit_offset};
+    struct entry_cursor cursor = {bytes + sizeof *head, bytes + head->unit_offset};
     for (uint64_t i = 0; i < head->steps; i++)
         if (!is_step_current(&cache->survey, &cursor))
             return NULL;

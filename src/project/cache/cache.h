@@ -4,8 +4,8 @@
 #define GIMLET_PROJECT_CACHE_CACHE_H
 
 #include "project/cache/footprint.h"
-#include "project/exporters/modules.h"
 #include "project/cache/rehearsal.h"
+#include "project/exporters/modules.h"
 
 struct cache {
     const char *folder;

@@ -2,7 +2,7 @@
 
 #include "project/commands/words.h"
 
-struct walk {
+struct path_walk {
     footprint *steps;
     struct survey *survey;
     const struct export_paths *paths;
@@ -17,7 +17,8 @@ static bool is_drivers_response_file(const char *name)
 }
 
 /* Any other file there was made by a compiler script, from we know not what. */
-static bool is_accounted_for(const struct walk *walk, const struct trace_record *record, const char *name)
+static bool is_accounted_for(const struct path_walk *walk, const struct trace_record *record,
+                             const char *name)
 {
     const char *precompiled = walk->paths->precompiled;
     return record->event != TRACE_READ || !record->signature || is_drivers_response_file(name) ||
@@ -25,7 +26,7 @@ static bool is_accounted_for(const struct walk *walk, const struct trace_record 
            (precompiled && g_str_has_prefix(record->text, precompiled));
 }
 
-static void add_step(struct walk *walk, struct surveyed_file *file, enum dependence dependence)
+static void add_step(struct path_walk *walk, struct surveyed_file *file, enum dependence dependence)
 {
     void *number;
     if (g_hash_table_lookup_extended(walk->numbers, file, NULL, &number)) {
@@ -38,7 +39,7 @@ static void add_step(struct walk *walk, struct surveyed_file *file, enum depende
 }
 
 /* False if the compiler may have seen something else than the survey does. */
-static bool add_path(struct walk *walk, const struct trace_record *record)
+static bool add_path(struct path_walk *walk, const struct trace_record *record)
 {
     const char *path = record->text, *scratch = walk->paths->scratch;
     if (g_hash_table_contains(walk->written, path) || g_str_equal(path, "/dev/null"))
@@ -56,7 +57,7 @@ static bool add_path(struct walk *walk, const struct trace_record *record)
             (file->predates_run && survey_digest(file) && survey_signature_now(path) == file->signature));
 }
 
-static bool add_trace(struct walk *walk, const struct trace *trace)
+static bool add_trace(struct path_walk *walk, const struct trace *trace)
 {
     bool has_read = false;
     VEC_EACH (record, &trace->records) {
@@ -72,7 +73,7 @@ static bool add_trace(struct walk *walk, const struct trace *trace)
 }
 
 /* It has not if a script feeds it something that it made of the source. */
-static bool has_read_source(const struct walk *walk, const struct unit_command *command)
+static bool has_read_source(const struct path_walk *walk, const struct unit_command *command)
 {
     g_autofree char *path = path_from(command->directory, command->source);
     uint64_t place = survey_file(walk->survey, path)->place;
@@ -105,7 +106,7 @@ void footprint_take(footprint *steps, struct survey *survey, const struct traced
 {
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
-    struct walk walk = {steps, survey, export->paths, numbers, written};
+    struct path_walk walk = {steps, survey, export->paths, numbers, written};
     if (add_trace(&walk, export->trace) && has_read_source(&walk, export->command) &&
         (!export->header_trace || add_trace(&walk, export->header_trace)))
         mark_equal_files(steps);

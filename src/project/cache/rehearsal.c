@@ -3,12 +3,12 @@
 #include "project/commands/words.h"
 
 /* One run of a driver with -###, and the units that it answers for */
-struct question {
+struct driver_question {
     string_vec argv;
     rehearsals units;
 };
 
-typedef VEC(struct question) question_vec;
+typedef VEC(struct driver_question) question_vec;
 
 /* A script may treat each source differently. GCC's own driver looks only at the suffix. */
 static bool is_bare_driver(const struct export_tool *tool, GHashTable *known)
@@ -80,7 +80,7 @@ static void gather_questions(question_vec *questions, const rehearsals *units, c
             strings_free(&argv);
         } else {
             g_hash_table_insert(numbers, g_strdup(key->str), GUINT_TO_POINTER(questions->count));
-            vec_push(questions, (struct question){.argv = argv});
+            vec_push(questions, (struct driver_question){.argv = argv});
         }
         vec_push(&questions->items[GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key->str))].units, *unit);
     }
@@ -117,8 +117,8 @@ static GHashTable *consulted_paths(const struct trace *trace, const char *scratc
     return paths;
 }
 
-static void take_answer(const struct question *question, const struct jobs *jobs, uint32_t id, int status,
-                        rehearsals *corrected)
+static void take_answer(const struct driver_question *question, const struct jobs *jobs, uint32_t id,
+                        int status, rehearsals *corrected)
 {
     g_autofree char *log = log_path(jobs, id);
     g_autofree char *messages = NULL;
@@ -143,7 +143,7 @@ static void take_answer(const struct question *question, const struct jobs *jobs
     }
 }
 
-static void ask(struct question *question, struct jobs *jobs, uint32_t id)
+static void ask(struct driver_question *question, struct jobs *jobs, uint32_t id)
 {
     const struct rehearsal *unit = question->units.items[0];
     g_autofree char *log = log_path(jobs, id);

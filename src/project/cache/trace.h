@@ -2,9 +2,9 @@
 #ifndef GIMLET_PROJECT_CACHE_TRACE_H
 #define GIMLET_PROJECT_CACHE_TRACE_H
 
+#include "project/cache/trace_protocol.h"
 #include "project/exporters/exporter.h"
 #include "project/exporters/jobs.h"
-#include "project/cache/trace_protocol.h"
 
 struct trace_record {
     enum trace_event event;

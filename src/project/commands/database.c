@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "base/output/protect.h"
-#include "project/precompiled/precompiled.h"
 #include "project/commands/words.h"
+#include "project/precompiled/precompiled.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum value_kind {
+enum flag_value_kind {
     NO_VALUE,
     OPTIONAL, /* only after `=`, and joined to the short form */
     JOINED,   /* to the short form */
@@ -15,7 +15,7 @@ enum value_kind {
 static const struct long_flag {
     const char *name;
     const char *short_form; /* NULL if it has none */
-    enum value_kind value;
+    enum flag_value_kind value;
 } long_flags[] = {
     {"--assert", "-A", SEPARATE}, {"--define-macro", "-D", SEPARATE}, {"--dumpbase", "-dumpbase", SEPARATE},
     {"--dumpbase-ext", "-dumpbase-ext", SEPARATE}, {"--dumpdir", "-dumpdir", SEPARATE},

@@ -1,12 +1,12 @@
 /* The exporter that is our own program over libclang: its command line, and what its failures mean. */
 #include "base/diag.h"
 #include "base/install.h"
+#include "project/commands/flags.h"
+#include "project/commands/words.h"
 #include "project/exporters/clang_protocol.h"
 #include "project/exporters/dialect.h"
 #include "project/exporters/exporter.h"
-#include "project/commands/flags.h"
 #include "project/exporters/shortage.h"
-#include "project/commands/words.h"
 
 #include <signal.h>
 #include <string.h>

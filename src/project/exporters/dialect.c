@@ -2,12 +2,12 @@
 
 #include "base/diag.h"
 #include "base/install.h"
-#include "project/exporters/clang_protocol.h"
 #include "project/commands/flags.h"
+#include "project/commands/words.h"
+#include "project/exporters/clang_protocol.h"
 #include "project/exporters/gcc_tool.h"
 #include "project/exporters/probe.h"
 #include "project/exporters/shortage.h"
-#include "project/commands/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>

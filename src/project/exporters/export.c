@@ -5,13 +5,13 @@
 #include "base/diag.h"
 #include "project/binaries/binary.h"
 #include "project/cache/cache.h"
+#include "project/commands/words.h"
 #include "project/exporters/jobs.h"
 #include "project/exporters/progress.h"
-#include "project/precompiled/shared_header.h"
 #include "project/exporters/shortage.h"
 #include "project/exporters/stages.h"
 #include "project/exporters/toolbox.h"
-#include "project/commands/words.h"
+#include "project/precompiled/shared_header.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -47,7 +47,7 @@ struct task {
     struct export_failure failure;
 };
 
-struct run {
+struct export_run {
     struct project *project;
     const struct project_request *request;
     VEC(struct task) tasks;
@@ -62,12 +62,12 @@ struct run {
     struct progress progress;
 };
 
-static bool must_stop(const struct run *run)
+static bool must_stop(const struct export_run *run)
 {
     return run->project->failed.count && !run->request->keep_going;
 }
 
-static void report_failure(const struct run *run, const struct task *task)
+static void report_failure(const struct export_run *run, const struct task *task)
 {
     const struct input *input = task->input;
     struct child_end end = {task->start_error, task->failure.status, task->failure.messages,
@@ -95,7 +95,7 @@ static bool load(struct unit_set *set, const struct task *task, const char *path
                                   : unit_set_load(set, path, task->input->name);
 }
 
-static void deliver(struct run *run, const struct task *task)
+static void deliver(struct export_run *run, const struct task *task)
 {
     const struct input *input = task->input;
     progress_clear(&run->progress);
@@ -114,7 +114,7 @@ static void deliver(struct run *run, const struct task *task)
         unlink(path);
 }
 
-static void deliver_ended(struct run *run)
+static void deliver_ended(struct export_run *run)
 {
     for (; run->delivered < run->tasks.count && !must_stop(run); run->delivered++) {
         const struct task *task = &run->tasks.items[run->delivered];
@@ -136,7 +136,7 @@ static void forget_outcome(struct task *task)
     cache_extras_free(&task->extras);
 }
 
-static void store(struct run *run, struct task *task)
+static void store(struct export_run *run, struct task *task)
 {
     if (!task->steps.count || modules_are_contested(&run->modules, &task->extras.modules))
         return;
@@ -146,7 +146,7 @@ static void store(struct run *run, struct task *task)
     cache_store(&run->cache, task->cache_entry, &task->steps, &task->extras, task->paths.output);
 }
 
-static void settle(struct run *run, struct task *task)
+static void settle(struct export_run *run, struct task *task)
 {
     task->state = task->has_failed ? TASK_FAILED : TASK_READY;
     if (task->cached) {
@@ -161,7 +161,7 @@ static void settle(struct run *run, struct task *task)
     cache_extras_free(&task->extras);
 }
 
-static void end_task(struct run *run, struct task *task, bool has_failed)
+static void end_task(struct export_run *run, struct task *task, bool has_failed)
 {
     const struct module_traffic *traffic = &task->extras.modules;
     task->has_failed = has_failed;
@@ -173,7 +173,7 @@ static void end_task(struct run *run, struct task *task, bool has_failed)
         settle(run, task);
 }
 
-static void fetch(struct run *run, struct task *task)
+static void fetch(struct export_run *run, struct task *task)
 {
     forget_outcome(task);
     task->cached = task->cache_entry ? cache_fetch(&run->cache, task->cache_entry, &task->extras) : NULL;
@@ -189,7 +189,7 @@ static void fetch(struct run *run, struct task *task)
         task->state = TASK_EXPECTANT;
 }
 
-static void spawn(struct run *run, uint32_t id)
+static void spawn(struct export_run *run, uint32_t id)
 {
     struct task *task = &run->tasks.items[id];
     const struct unit_command *command = &task->input->command;
@@ -205,7 +205,7 @@ static void spawn(struct run *run, uint32_t id)
         end_task(run, task, true);
 }
 
-static void start(struct run *run, uint32_t id)
+static void start(struct export_run *run, uint32_t id)
 {
     struct task *task = &run->tasks.items[id];
     const struct shared_header *shared = task->sharing.precompiled;
@@ -217,7 +217,7 @@ static void start(struct run *run, uint32_t id)
     spawn(run, id);
 }
 
-static void start_header(struct run *run, uint32_t number)
+static void start_header(struct export_run *run, uint32_t number)
 {
     struct shared_header *header = run->headers.items[number];
     if (header->state != SHARED_PENDING)
@@ -230,14 +230,14 @@ static void start_header(struct run *run, uint32_t number)
         shared_header_end(header, false);
 }
 
-static void finish_header(struct run *run, uint32_t id, int status)
+static void finish_header(struct export_run *run, uint32_t id, int status)
 {
     struct shared_header *header = run->headers.items[id - run->tasks.count];
     trace_take(&header->trace, &run->jobs, id);
     shared_header_end(header, status == 0);
 }
 
-static void take_trace(struct run *run, uint32_t id, bool has_exported)
+static void take_trace(struct export_run *run, uint32_t id, bool has_exported)
 {
     struct task *task = &run->tasks.items[id];
     struct trace trace;
@@ -250,7 +250,7 @@ static void take_trace(struct run *run, uint32_t id, bool has_exported)
     trace_free(&trace);
 }
 
-static void finish(struct run *run, uint32_t id, int status)
+static void finish(struct export_run *run, uint32_t id, int status)
 {
     struct task *task = &run->tasks.items[id];
     g_autofree char *messages = NULL;
@@ -275,13 +275,13 @@ static void finish(struct run *run, uint32_t id, int status)
     }
 }
 
-static unsigned most_jobs(const struct run *run)
+static unsigned most_jobs(const struct export_run *run)
 {
     return run->request->jobs ? run->request->jobs : g_get_num_processors();
 }
 
 /* Tries each waiting task once. False if the run must end. */
-static bool run_round(struct run *run)
+static bool run_round(struct export_run *run)
 {
     unsigned most = most_jobs(run);
     for (uint32_t next = run->delivered;;) {
@@ -315,7 +315,7 @@ static bool run_round(struct run *run)
 
 /* Such a unit may have read a module that the user's build left, before the run made that module afresh.
  * Only modules that use each other need more repeats than there are units. */
-static bool repeat_outdated(struct run *run)
+static bool repeat_outdated(struct export_run *run)
 {
     bool has_repeated = false;
     VEC_EACH (task, &run->tasks) {
@@ -332,7 +332,7 @@ static bool repeat_outdated(struct run *run)
 }
 
 /* Without progress, the modules that cache entries lack will not come, but an export may do without them. */
-static bool resume_postponed(struct run *run, bool has_progressed)
+static bool resume_postponed(struct export_run *run, bool has_progressed)
 {
     bool has_resumed = false;
     VEC_EACH (task, &run->tasks) {
@@ -345,7 +345,7 @@ static bool resume_postponed(struct run *run, bool has_progressed)
     return has_resumed;
 }
 
-static void run_rounds(struct run *run)
+static void run_rounds(struct export_run *run)
 {
     for (bool goes_on = true; goes_on;) {
         uint32_t before = run->exported;
@@ -367,13 +367,13 @@ static void run_rounds(struct run *run)
         deliver(run, &run->tasks.items[run->delivered++]);
 }
 
-static const struct exporter *exporter_for(const struct run *run, const struct input *input)
+static const struct exporter *exporter_for(const struct export_run *run, const struct input *input)
 {
     bool is_c = !input->is_gim && input->command.language->id == LANGUAGE_C;
     return is_c && run->request->keeps_sizeof ? &clang_exporter : &gcc_exporter;
 }
 
-static void plan_tasks(struct run *run, struct inputs *inputs, struct toolbox *toolbox)
+static void plan_tasks(struct export_run *run, struct inputs *inputs, struct toolbox *toolbox)
 {
     VEC_EACH (input, &inputs->list) {
         input->command.after = run->request->after;
@@ -390,7 +390,7 @@ static void plan_tasks(struct run *run, struct inputs *inputs, struct toolbox *t
     }
 }
 
-static void name_files(struct run *run, uint32_t id)
+static void name_files(struct export_run *run, uint32_t id)
 {
     struct task *task = &run->tasks.items[id];
     const char *scratch = run->jobs.scratch;
@@ -400,7 +400,7 @@ static void name_files(struct run *run, uint32_t id)
 }
 
 /* All scripts have run before any file is surveyed, since they may write headers. */
-static void consult_cache(struct run *run)
+static void consult_cache(struct export_run *run)
 {
     rehearsals units = {0};
     VEC_EACH (task, &run->tasks) {
@@ -419,7 +419,7 @@ static void consult_cache(struct run *run)
     }
 }
 
-static void plan_headers(struct run *run)
+static void plan_headers(struct export_run *run)
 {
     sharing_units units = {0};
     VEC_EACH (task, &run->tasks) {
@@ -431,7 +431,7 @@ static void plan_headers(struct run *run)
     vec_free(&units);
 }
 
-static bool export_tasks(struct run *run)
+static bool export_tasks(struct export_run *run)
 {
     if (!jobs_open(&run->jobs))
         return false;
@@ -457,7 +457,7 @@ static bool export_tasks(struct run *run)
 
 bool export_inputs(struct project *project, struct inputs *inputs, const struct project_request *request)
 {
-    struct run run = {.project = project, .request = request};
+    struct export_run run = {.project = project, .request = request};
     struct toolbox toolbox;
     toolbox_open(&toolbox);
     plan_tasks(&run, inputs, &toolbox);

@@ -1,10 +1,10 @@
 /* The exporter that is GCC with our plugin: its command line, and what its failures mean. */
 #include "base/diag.h"
-#include "project/exporters/exporter.h"
-#include "project/commands/flags.h"
-#include "project/exporters/gcc_tool.h"
 #include "project/cache/trace_protocol.h"
+#include "project/commands/flags.h"
 #include "project/commands/words.h"
+#include "project/exporters/exporter.h"
+#include "project/exporters/gcc_tool.h"
 
 #include <signal.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "base/diag.h"
 #include "base/install.h"
-#include "project/exporters/probe.h"
 #include "project/commands/words.h"
+#include "project/exporters/probe.h"
 
 #include <stdlib.h>
 #include <string.h>

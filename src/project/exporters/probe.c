@@ -1,8 +1,8 @@
 #include "project/exporters/probe.h"
 
 #include "project/commands/environment.h"
-#include "project/exporters/shortage.h"
 #include "project/commands/words.h"
+#include "project/exporters/shortage.h"
 
 struct probe probe_run(const struct unit_command *command, const string_vec *words,
                        const char *const *question)

@@ -2,8 +2,8 @@
 #ifndef GIMLET_PROJECT_EXPORTERS_TOOLBOX_H
 #define GIMLET_PROJECT_EXPORTERS_TOOLBOX_H
 
-#include "project/exporters/exporter.h"
 #include "project/commands/inputs.h"
+#include "project/exporters/exporter.h"
 
 struct toolbox {
     GHashTable *tools; /* by language and compiler; NULL for one that is unusable */

@@ -3,8 +3,8 @@
 #include "project/precompiled/preamble.h"
 
 #include "project/commands/environment.h"
-#include "project/precompiled/standard_headers.h"
 #include "project/commands/words.h"
+#include "project/precompiled/standard_headers.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@ struct open_file {
     unsigned guards, conditions; /* open ones; guards are the outer */
 };
 
-struct reader {
+struct preamble_reader {
     struct preamble *preamble;
     const struct unit_command *command;
     string_vec quote_folders;
@@ -31,7 +31,7 @@ static bool is_file(const char *path)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-static bool open_file(struct reader *reader, const char *path)
+static bool open_file(struct preamble_reader *reader, const char *path)
 {
     g_autofree char *precompiled = g_strconcat(path, ".gch", NULL);
     g_autofree char *text = NULL;
@@ -54,7 +54,7 @@ static bool open_file(struct reader *reader, const char *path)
     return true;
 }
 
-static void close_file(struct reader *reader)
+static void close_file(struct preamble_reader *reader)
 {
     struct open_file file = vec_pop(&reader->files);
     g_free(file.folder);
@@ -110,7 +110,7 @@ static bool any_contains(const string_vec *texts, const char *part)
 }
 
 /* No standard header may define a name of this form, so only the user can have. */
-static bool is_fresh_guard(const struct reader *reader, const char *name)
+static bool is_fresh_guard(const struct preamble_reader *reader, const char *name)
 {
     return g_regex_match_simple("^[A-Za-z]\\w*_(H|HH|HPP|HXX|INCLUDED|GUARD)(_\\w*)?$", name, G_REGEX_RAW,
                                 0) &&
@@ -128,7 +128,7 @@ static void find_in(string_vec *found, const string_vec *folders, const char *na
 }
 
 /* GCC reorders folders that are named twice, so a header is followed only if the order cannot matter. */
-static bool follow_include(struct reader *reader, const char *operand)
+static bool follow_include(struct preamble_reader *reader, const char *operand)
 {
     bool is_quoted = *operand == '"';
     const char *end = is_quoted || *operand == '<' ? strchr(operand + 1, is_quoted ? '"' : '>') : NULL;
@@ -151,7 +151,7 @@ static bool follow_include(struct reader *reader, const char *operand)
 }
 
 /* False if the preamble ends here. */
-static bool take_directive(struct reader *reader, const char *line, const string_vec *words)
+static bool take_directive(struct preamble_reader *reader, const char *line, const string_vec *words)
 {
     struct open_file *file = &vec_last(&reader->files);
     const char *name = words->items[0];
@@ -185,7 +185,7 @@ static bool take_directive(struct reader *reader, const char *line, const string
     return !strstr(line, "##"); /* pasting could make a name that is not among the words */
 }
 
-static bool take_line(struct reader *reader)
+static bool take_line(struct preamble_reader *reader)
 {
     struct open_file *file = &vec_last(&reader->files);
     g_autofree char *line = next_line(&file->at);
@@ -202,7 +202,7 @@ static bool take_line(struct reader *reader)
     return goes_on;
 }
 
-static bool take_folders(struct reader *reader)
+static bool take_folders(struct preamble_reader *reader)
 {
     static const char *const variables[] = {"CPATH", "CPLUS_INCLUDE_PATH"};
     static const char *const obstacles[] = {"-i",         "--i",   "-I-",    "-I=",      "-I$",
@@ -226,7 +226,7 @@ static bool take_folders(struct reader *reader)
 }
 
 /* A definition matters only if a condition expands it, perhaps through one on the command line. */
-static void add_expanded_bodies(struct reader *reader)
+static void add_expanded_bodies(struct preamble_reader *reader)
 {
     bool expands_own = false;
     VEC_EACH (word, &reader->expanded) {
@@ -248,7 +248,7 @@ static void add_expanded_bodies(struct reader *reader)
 void preamble_read(struct preamble *preamble, const struct unit_command *command)
 {
     *preamble = (struct preamble){0};
-    struct reader reader = {.preamble = preamble, .command = command};
+    struct preamble_reader reader = {.preamble = preamble, .command = command};
     g_autofree char *source = path_from(command->directory, command->source);
     if (take_folders(&reader) && is_file(source) && open_file(&reader, source))
         while (reader.files.count && take_line(&reader))

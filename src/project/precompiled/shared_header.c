@@ -1,8 +1,8 @@
 #include "project/precompiled/shared_header.h"
 
 #include "project/cache/depfile.h"
-#include "project/precompiled/standard_headers.h"
 #include "project/commands/words.h"
+#include "project/precompiled/standard_headers.h"
 
 #include <string.h>
 

@@ -5,9 +5,9 @@
 #ifndef GIMLET_PROJECT_PRECOMPILED_SHARED_HEADER_H
 #define GIMLET_PROJECT_PRECOMPILED_SHARED_HEADER_H
 
+#include "project/cache/trace.h"
 #include "project/exporters/exporter.h"
 #include "project/precompiled/preamble.h"
-#include "project/cache/trace.h"
 
 struct shared_header {
     const struct export_tool *tool;

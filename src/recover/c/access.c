@@ -77,7 +77,7 @@ struct c_value c_pointer_as(struct c_function *f, struct c_value pointer, uint32
 }
 
 /* The members and elements that lead to an object. */
-struct path {
+struct member_path {
     struct {
         const struct gim_member *member;
         int64_t index;
@@ -87,7 +87,7 @@ struct path {
     bool is_address;
 };
 
-static bool find_path(struct c_function *f, uint32_t type, int64_t offset, struct path *path)
+static bool find_path(struct c_function *f, uint32_t type, int64_t offset, struct member_path *path)
 {
     if (offset == 0 && (path->is_address ? c_compatible : c_alike)(f->types, type, path->wanted))
         return !path->count || !path->steps[path->count - 1].member ||
@@ -117,7 +117,7 @@ static bool find_path(struct c_function *f, uint32_t type, int64_t offset, struc
     return false;
 }
 
-static struct c_value follow_path(struct c_function *f, struct c_value object, const struct path *path)
+static struct c_value follow_path(struct c_function *f, struct c_value object, const struct member_path *path)
 {
     for (uint32_t i = 0; i < path->count; i++)
         object = path->steps[i].member
@@ -127,7 +127,7 @@ static struct c_value follow_path(struct c_function *f, struct c_value object, c
 }
 
 /* An address, taken apart. */
-struct location {
+struct object_part {
     struct c_value pointer; /* the base */
     struct c_value object;  /* what the base is the address of, if that is how it is written */
     struct c_offset offset;
@@ -152,7 +152,7 @@ static struct c_value plain_pointer(struct c_function *f, const struct expr *exp
 
 static struct c_value object_at(struct c_function *f, const struct expr *expr, bool is_written);
 
-static void locate_object(struct c_function *f, const struct expr *object, struct location *place);
+static void locate_object(struct c_function *f, const struct expr *object, struct object_part *place);
 
 /* Arithmetic on a null pointer is undefined, but the optimiser uses one as the base of an integer address. */
 static struct c_value absolute_address(struct c_function *f, const struct c_offset *offset, int64_t base)
@@ -161,13 +161,13 @@ static struct c_value absolute_address(struct c_function *f, const struct c_offs
     return c_cast(f, c_pointer_to(f->types, f->types->char_type), sum);
 }
 
-static void locate(struct c_function *f, const struct expr *pointer, struct location *place)
+static void locate(struct c_function *f, const struct expr *pointer, struct object_part *place)
 {
     const struct expr *base = c_offset_split(f, pointer, &place->offset);
     if (base->op == OP_ADDRESS)
         locate_object(f, base->operands[0], place);
     else if (base->op == OP_INTEGER && (place->offset.count || place->offset.constant))
-        *place = (struct location){.pointer = absolute_address(f, &place->offset, base->integer)};
+        *place = (struct object_part){.pointer = absolute_address(f, &place->offset, base->integer)};
     else
         place->pointer = plain_pointer(f, base);
 }
@@ -177,7 +177,7 @@ static bool is_flattened(struct c_function *f, const struct expr *expr)
     return expr->op == OP_INDEX && c_is_variable_array(f->types, type_of(f, expr->operands[0]));
 }
 
-static void locate_object(struct c_function *f, const struct expr *object, struct location *place)
+static void locate_object(struct c_function *f, const struct expr *object, struct object_part *place)
 {
     if (object->op == OP_MEMORY) {
         locate(f, object->operands[0], place);
@@ -211,7 +211,7 @@ static int64_t floor_divide(int64_t value, int64_t size)
 }
 
 /* The object at the place, by the declared types; no text if they have none. */
-static struct c_value resolve(struct c_function *f, const struct location *place, struct path *path)
+static struct c_value resolve(struct c_function *f, const struct object_part *place, struct member_path *path)
 {
     const struct c_offset *offset = &place->offset;
     if (place->object.text && !offset->count && find_path(f, place->object.type, offset->constant, path))
@@ -248,13 +248,13 @@ static struct c_value advance(struct c_function *f, struct c_value pointer, stru
                     pointer.type);
 }
 
-static bool steps_by(const struct location *place, int64_t size)
+static bool steps_by(const struct object_part *place, int64_t size)
 {
     return size && c_offset_is_multiple(&place->offset, size) && place->offset.constant % size == 0;
 }
 
 /* The address, as a pointer of whatever type takes the least to write. */
-static struct c_value raw_address(struct c_function *f, const struct location *place)
+static struct c_value raw_address(struct c_function *f, const struct object_part *place)
 {
     int64_t size = c_size(f->types, target_of(f, place->pointer.type));
     if (!place->offset.count && !place->offset.constant)
@@ -276,11 +276,11 @@ static struct c_value with_qualifiers(struct c_function *f, struct c_value objec
     return dereference(f, c_cast(f, c_pointer_to(f->types, type), c_address_of(f, object, object.type)));
 }
 
-static struct c_value access_place(struct c_function *f, const struct location *place, uint32_t type,
+static struct c_value access_place(struct c_function *f, const struct object_part *place, uint32_t type,
                                    bool is_untyped)
 {
     bool is_bytes = c_is_integer(f->types, type) && c_size(f->types, type) == 1;
-    struct path path = {.wanted = type};
+    struct member_path path = {.wanted = type};
     struct c_value object =
         is_untyped && !is_bytes && !place->is_declared ? (struct c_value){0} : resolve(f, place, &path);
     if (object.text)
@@ -328,7 +328,7 @@ static struct c_value bits_of(struct c_function *f, const struct expr *expr, boo
     int64_t width = expr->operands[1]->integer, start = expr->operands[2]->integer;
     bool is_in_word = value_is_integral(whole->type) && !is_written && start >= 0;
     if (!is_in_word && is_in_memory(whole) && start % 8 == 0 && width == 8 * c_size(f->types, type)) {
-        struct location place = {.offset.constant = start / 8};
+        struct object_part place = {.offset.constant = start / 8};
         locate_object(f, whole, &place);
         return access_place(f, &place, type, !place.is_declared);
     }
@@ -341,7 +341,7 @@ static struct c_value bits_of(struct c_function *f, const struct expr *expr, boo
     } else {
         /* Byte by byte, since a whole word might reach past the object. */
         for (int64_t at = start / 8; 8 * at < start + width; at++) {
-            struct location place = {.offset.constant = at};
+            struct object_part place = {.offset.constant = at};
             locate_object(f, whole, &place);
             struct c_value byte =
                 c_cast(f, f->types->size_type, access_place(f, &place, f->types->integers[0][1], false));
@@ -395,7 +395,7 @@ static struct c_value object_at(struct c_function *f, const struct expr *expr, b
                                     C_PRIMARY, type_of(f, inner)),
                              type_of(f, inner), type);
     if (expr->op == OP_MEMORY || expr->op == OP_VIEW || is_flattened(f, expr)) {
-        struct location place = {0};
+        struct object_part place = {0};
         locate_object(f, expr, &place);
         bool is_untyped = expr->op == OP_VIEW || (expr->flags & NODE_IS_UNTYPED);
         return with_qualifiers(f, access_place(f, &place, type, is_untyped), is_written,
@@ -421,7 +421,7 @@ static struct c_value object_at(struct c_function *f, const struct expr *expr, b
 struct c_value c_storage(struct c_function *f, const struct expr *expr, bool is_written)
 {
     if (expr->op == OP_FIELD && !f->c->unit->members[expr->integer].name) {
-        struct location place = {0};
+        struct object_part place = {0};
         locate_object(f, expr, &place);
         return dereference(f, c_cast(f, c_pointer_to(f->types, type_of(f, expr)), raw_address(f, &place)));
     }
@@ -433,7 +433,7 @@ struct c_value c_storage(struct c_function *f, const struct expr *expr, bool is_
 
 struct c_value c_pointer(struct c_function *f, const struct expr *expr, uint32_t pointee)
 {
-    struct location place = {0};
+    struct object_part place = {0};
     locate(f, expr, &place);
     bool is_moved = place.offset.count || place.offset.constant;
     if (!is_moved && place.object.text && c_compatible(f->types, place.object.type, pointee))
@@ -443,9 +443,9 @@ struct c_value c_pointer(struct c_function *f, const struct expr *expr, uint32_t
     /* A pointer to a member is no way to reach the bytes around it. */
     bool wants_member = c_size(f->types, pointee) > 1 && !c_compatible(f->types, own, pointee) &&
                         (is_moved || place.object.text);
-    struct c_value object = wants_member
-                                ? resolve(f, &place, &(struct path){.wanted = pointee, .is_address = true})
-                                : (struct c_value){0};
+    struct c_value object =
+        wants_member ? resolve(f, &place, &(struct member_path){.wanted = pointee, .is_address = true})
+                     : (struct c_value){0};
     if (object.text)
         return c_address_of(f, object, pointee);
     if (is_moved && !steps_by(&place, c_size(f->types, own)) && steps_by(&place, c_size(f->types, pointee)))

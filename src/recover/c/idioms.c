@@ -19,14 +19,14 @@ static bool reads_memory(const struct expr *expr, const struct variable *through
 }
 
 /* What a statement does apart from evaluating one variable. */
-struct survey {
+struct idiom_survey {
     const struct variable *old;
     uint32_t mentions;
     bool is_irregular; /* a mention may be skipped or repeated */
     bool touches_memory;
 };
 
-static bool survey(struct survey *found, const struct expr *expr, bool is_irregular)
+static bool survey(struct idiom_survey *found, const struct expr *expr, bool is_irregular)
 {
     if (!expr)
         return false;
@@ -93,7 +93,7 @@ static bool raise_increment(struct c_function *f, struct statement *save, struct
         !expr_same(save->value, bump->target) || !declared_type(f, bump->target))
         return false;
     const char *step = step_of(f, bump->value, old, declared_type(f, bump->target));
-    struct survey found = {.old = old};
+    struct idiom_survey found = {.old = old};
     survey(&found, *target, false);
     survey(&found, *value, false);
     bool is_own = bump->target->op == OP_DECL && variable_is_private(bump->target->variable);
@@ -131,10 +131,10 @@ void c_raise_increments(struct c_function *f)
 }
 
 /* An initialiser that is being put together. */
-struct part {
+struct idiom_part {
     struct expr *selector; /* the FIELD or INDEX that leads here */
     struct expr *value;    /* or else the parts */
-    struct part *first, *last, *next;
+    struct idiom_part *first, *last, *next;
     int64_t count;
 };
 
@@ -154,11 +154,11 @@ static struct expr *whole_variable(struct expr *storage)
 }
 
 /* NULL unless the storage comes after all that has a value so far. */
-static struct part *part_for(struct c_function *f, struct part *root, struct expr *storage)
+static struct idiom_part *part_for(struct c_function *f, struct idiom_part *root, struct expr *storage)
 {
     if (storage->op == OP_DECL)
         return root;
-    struct part *parent = part_for(f, root, storage->operands[0]);
+    struct idiom_part *parent = part_for(f, root, storage->operands[0]);
     if (!parent || parent->value)
         return NULL;
     const struct expr *last = parent->last ? parent->last->selector : NULL;
@@ -168,19 +168,19 @@ static struct part *part_for(struct c_function *f, struct part *root, struct exp
     if (storage->op == OP_INDEX &&
         (position < 0 || position >= c_length(f->types, storage->operands[0]->type.id)))
         return NULL;
-    struct part *part = arena_new(&f->routine.arena, struct part, 1);
+    struct idiom_part *part = arena_new(&f->routine.arena, struct idiom_part, 1);
     part->selector = storage;
     *(parent->last ? &parent->last->next : &parent->first) = part;
     parent->count++;
     return parent->last = part;
 }
 
-static bool is_complete(const struct c_function *f, const struct part *part, uint32_t type)
+static bool is_complete(const struct c_function *f, const struct idiom_part *part, uint32_t type)
 {
     const struct gim_type *entry = c_resolved(f->types, type);
     if (part->value)
         return true;
-    for (const struct part *inner = part->first; inner; inner = inner->next)
+    for (const struct idiom_part *inner = part->first; inner; inner = inner->next)
         if (!is_complete(f, inner, inner->selector->type.id))
             return false;
     /* The source may have set one member of a union, and kept the bytes beyond it. */
@@ -189,12 +189,13 @@ static bool is_complete(const struct c_function *f, const struct part *part, uin
     return part->count == (entry->kind == TYPE_STRUCT ? entry->member_count : c_length(f->types, type));
 }
 
-static struct expr *aggregate_of(struct routine *routine, const struct part *part, struct value_type type)
+static struct expr *aggregate_of(struct routine *routine, const struct idiom_part *part,
+                                 struct value_type type)
 {
     if (part->value)
         return part->value;
     expr_vec elements = {0};
-    for (const struct part *inner = part->first; inner; inner = inner->next) {
+    for (const struct idiom_part *inner = part->first; inner; inner = inner->next) {
         struct expr *operands[] = {aggregate_of(routine, inner, inner->selector->type),
                                    inner->selector->operands[inner->selector->count - 1]};
         vec_push(&elements, expr_new(routine, OP_ELEMENT, type, inner->selector->count, operands));
@@ -227,10 +228,10 @@ static uint32_t raise_initialiser(struct c_function *f, struct statement **state
         return 1;
     bool is_cleared = statements[0]->target == whole && statements[0]->value->op == OP_AGGREGATE &&
                       !statements[0]->value->count;
-    struct part root = {0};
+    struct idiom_part root = {0};
     uint32_t end = is_cleared;
     for (; end < count && may_initialise(f, statements[end], whole->variable); end++) {
-        struct part *part = part_for(f, &root, statements[end]->target);
+        struct idiom_part *part = part_for(f, &root, statements[end]->target);
         if (!part || part->value || part->first)
             break;
         part->value = statements[end]->value;

@@ -3,8 +3,8 @@
 #include "recover/c/c.h"
 #include "recover/loops/induction.h"
 #include "recover/passes/internal_calls.h"
-#include "recover/vectors/lanes.h"
 #include "recover/passes/ssa.h"
+#include "recover/vectors/lanes.h"
 
 #include <string.h>
 
@@ -140,8 +140,8 @@ static bool recover_symbols(struct c_unit *c, GString *variables, GString *funct
     }
     VEC_EACH (id, &defined) {
         statics.count = 0;
-        MULTIMAP_EACH(at, &statics_of, *id)
-        vec_push(&statics, multimap_value(&statics_of, at));
+        MULTIMAP_EACH (at, &statics_of, *id)
+            vec_push(&statics, multimap_value(&statics_of, at));
         if (c->unit->decls[*id].kind == DECL_FUNCTION)
             is_whole &= recover_symbol(c, *id, &statics, functions);
     }

@@ -10,7 +10,7 @@ struct scope {
     uint32_t first, last;
 };
 
-struct placer {
+struct scope_placer {
     struct c_function *f;
     uint32_t number;
     VEC(struct c_node *) labels; /* and cases, in the order of the text */
@@ -58,7 +58,7 @@ static struct c_local *local_of(struct c_function *f, struct variable *variable)
     return local;
 }
 
-static void note_mentions(struct placer *p, const struct expr *expr)
+static void note_mentions(struct scope_placer *p, const struct expr *expr)
 {
     for (uint32_t i = 0; expr && i < expr->count; i++)
         note_mentions(p, expr->operands[i]);
@@ -75,7 +75,7 @@ static void note_mentions(struct placer *p, const struct expr *expr)
         g_hash_table_add(p->outer_names, (gpointer)symbols[symbols[expr->variable->decl].chosen].name);
 }
 
-static void number_list(struct placer *p, struct c_node *list, uint32_t parent)
+static void number_list(struct scope_placer *p, struct c_node *list, uint32_t parent)
 {
     for (struct c_node *node = list; node; node = node->next) {
         number_list(p, node->start, 0);
@@ -104,7 +104,7 @@ static void number_list(struct placer *p, struct c_node *list, uint32_t parent)
 }
 
 /* Whether a jump from outside `first` to `last` comes to a label after `first`, up to `until`. */
-static bool is_entered(const struct placer *p, uint32_t first, uint32_t until, uint32_t last)
+static bool is_entered(const struct scope_placer *p, uint32_t first, uint32_t until, uint32_t last)
 {
     uint32_t low = 0;
     for (uint32_t high = p->labels.count; low < high;)
@@ -120,7 +120,7 @@ static bool is_entered(const struct placer *p, uint32_t first, uint32_t until, u
     return false;
 }
 
-static bool is_released_within(const struct placer *p, uint32_t first, uint32_t last)
+static bool is_released_within(const struct scope_placer *p, uint32_t first, uint32_t last)
 {
     VEC_EACH (release, &p->releases)
         if (*release > first && *release <= last)
@@ -128,7 +128,7 @@ static bool is_released_within(const struct placer *p, uint32_t first, uint32_t 
     return !p->f->c->is_optimised;
 }
 
-static void try_declaring(struct placer *p, struct c_node *node, uint32_t last, bool is_outermost)
+static void try_declaring(struct scope_placer *p, struct c_node *node, uint32_t last, bool is_outermost)
 {
     struct c_function *f = p->f;
     const struct statement *statement = node->statement;
@@ -155,7 +155,7 @@ static void try_declaring(struct placer *p, struct c_node *node, uint32_t last, 
     vec_push(&p->scopes, (struct scope){variable, node->number, last});
 }
 
-static void declare_in(struct placer *p, struct c_node *list, bool is_outermost)
+static void declare_in(struct scope_placer *p, struct c_node *list, bool is_outermost)
 {
     const struct c_node *last = NULL;
     for (struct c_node *node = list; node; node = node->next) {
@@ -197,7 +197,7 @@ static int compare_scopes(const void *left, const void *right)
 }
 
 /* The source's variables choose first. Those of one name take it in turn, as their scopes end. */
-static void name_locals(struct placer *p)
+static void name_locals(struct scope_placer *p)
 {
     struct c_function *f = p->f;
     g_autoptr(GHashTable) free_after = g_hash_table_new(g_str_hash, g_str_equal);
@@ -220,7 +220,7 @@ static void name_locals(struct placer *p)
 
 void c_place_locals(struct c_function *f, struct c_node *body, const id_vec *statics)
 {
-    struct placer p = {.f = f, .outer_names = g_hash_table_new(g_str_hash, g_str_equal)};
+    struct scope_placer p = {.f = f, .outer_names = g_hash_table_new(g_str_hash, g_str_equal)};
     VEC_EACH (parameter, &f->routine.parameters)
         local_of(f, *parameter);
     number_list(&p, body, 0);

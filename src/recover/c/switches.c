@@ -14,7 +14,7 @@ static void count_votes(const struct c_node *node, label_vec *voted)
             count_votes(inner, voted);
 }
 
-struct extent {
+struct case_extent {
     struct c_node *last;  /* of the body; the switch itself if that is empty */
     struct c_label *exit; /* where a break should lead, if not to what comes next */
 };
@@ -27,7 +27,7 @@ static bool is_latch(const struct c_node *label)
            !again->label->uses;
 }
 
-static struct extent choose_extent(struct c_node *choice, struct c_label *fallback, GHashTable *cases)
+static struct case_extent choose_extent(struct c_node *choice, struct c_label *fallback, GHashTable *cases)
 {
     /* The body ends at the latest where a case of an outer switch starts. */
     struct c_node *limit = choice, *last_case = choice, *before_last_case = NULL, *joined = NULL;
@@ -45,7 +45,7 @@ static struct extent choose_extent(struct c_node *choice, struct c_label *fallba
         }
     }
     label_vec voted = {0};
-    struct extent best = {0};
+    struct case_extent best = {0};
     uint32_t most = 0;
     bool is_past = last_case == choice;
     for (struct c_node *node = choice; node != limit; node = node->next) {
@@ -72,7 +72,7 @@ static struct extent choose_extent(struct c_node *choice, struct c_label *fallba
         if (2 * (*label)->votes > most && !(*label)->is_next_iteration &&
             !g_hash_table_contains(cases, *label)) {
             most = 2 * (*label)->votes;
-            best = (struct extent){limit, *label};
+            best = (struct case_extent){limit, *label};
         }
         (*label)->votes = 0;
     }
@@ -174,7 +174,7 @@ static void gather(struct c_function *f, struct c_node *choice, struct c_label *
         g_hash_table_add(cases, labels[(*successor)->id]);
     }
     hoist_dead_ends(f, choice, cases);
-    struct extent extent = choose_extent(choice, labels[choice->block->successors.items[0]->id], cases);
+    struct case_extent extent = choose_extent(choice, labels[choice->block->successors.items[0]->id], cases);
     struct c_node *rest = extent.last->next;
     bool falls = extent.last != choice && c_falls_through(extent.last);
     if (extent.exit && !falls)

@@ -1,14 +1,14 @@
 /* The passes from GIMPLE to Fortran, in order. */
 #include "base/diag.h"
-#include "recover/passes/fold.h"
-#include "recover/fortran/units/heading.h"
 #include "recover/fortran/io/optimised.h"
-#include "recover/fortran/units/linkage.h"
 #include "recover/fortran/optimised.h"
-#include "recover/vectors/lanes.h"
-#include "recover/passes/linear.h"
+#include "recover/fortran/units/heading.h"
+#include "recover/fortran/units/linkage.h"
 #include "recover/loops/guards.h"
+#include "recover/passes/fold.h"
+#include "recover/passes/linear.h"
 #include "recover/passes/ssa.h"
+#include "recover/vectors/lanes.h"
 
 #include <string.h>
 

@@ -107,7 +107,7 @@ static void take_routine(void *context, uint32_t function, const char *text, con
     uint32_t index = names_intern(&history->symbols, unit_string(unit, decl->link_name));
     if (index == history->routines.count)
         vec_push(&history->routines, (struct routine_history){.name = unit_string(unit, decl->name),
-                                                              .line = unit->places[decl->place].line,
+                                                              .line = unit->locations[decl->location].line,
                                                               .last_text = ""});
     struct routine_history *routine = &history->routines.items[index];
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);

@@ -33,7 +33,7 @@ enum storage { STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_STATIC, STORAGE_EXTERNA
 struct variable {
     const char *name; /* as the compiler has it; "" if it has none */
     uint32_t id;      /* its index in the routine */
-    decl_id decl;    /* 0 for one that a stage made up */
+    decl_id decl;     /* 0 for one that a stage made up */
     struct value_type type;
     enum storage storage;
     bool is_temporary;       /* the compiler's own, so it may be folded or dropped */

@@ -1,14 +1,14 @@
 /* Who defines and uses each variable, and which temporaries nothing needs. */
 #include "recover/ir/ir.h"
 
-struct walk {
+struct sweep_walk {
     struct routine *routine;
     uint32_t visit;
     bool *is_live; /* NULL when only counting */
     id_vec pending;
 };
 
-static void note_uses(struct walk *walk, struct expr *expr)
+static void note_uses(struct sweep_walk *walk, struct expr *expr)
 {
     if (!expr || (expr->count && expr->visit == walk->visit))
         return;
@@ -26,7 +26,7 @@ static void note_uses(struct walk *walk, struct expr *expr)
     }
 }
 
-static void note_statement(struct walk *walk, struct statement *statement)
+static void note_statement(struct sweep_walk *walk, struct statement *statement)
 {
     if (statement->kind == STATEMENT_NONE)
         return;
@@ -35,7 +35,7 @@ static void note_statement(struct walk *walk, struct statement *statement)
     note_uses(walk, statement->value);
 }
 
-static void note_exit(struct walk *walk, const struct block *block)
+static void note_exit(struct sweep_walk *walk, const struct block *block)
 {
     note_uses(walk, block->condition);
     if (block->exit == EXIT_LABELS)
@@ -44,7 +44,7 @@ static void note_exit(struct walk *walk, const struct block *block)
 
 void routine_count(struct routine *routine)
 {
-    struct walk walk = {.routine = routine, .visit = routine_new_visit(routine)};
+    struct sweep_walk walk = {.routine = routine, .visit = routine_new_visit(routine)};
     VEC_EACH (variable, &routine->variables) {
         (*variable)->definitions = (*variable)->uses = 0;
         (*variable)->definition = NULL;
@@ -76,7 +76,8 @@ static const struct variable *written_temporary(const struct statement *statemen
 
 static bool remove_dead(struct routine *routine)
 {
-    struct walk walk = {routine, routine_new_visit(routine), g_new0(bool, routine->variables.count + 1), {0}};
+    struct sweep_walk walk = {
+        routine, routine_new_visit(routine), g_new0(bool, routine->variables.count + 1), {0}};
     VEC(struct statement *) writes = {0};
     struct multimap writes_of = {0};
     VEC_EACH (block, &routine->blocks) {
@@ -93,8 +94,8 @@ static bool remove_dead(struct routine *routine)
     }
     while (walk.pending.count) {
         uint32_t variable = vec_pop(&walk.pending);
-        MULTIMAP_EACH(at, &writes_of, variable)
-        note_statement(&walk, writes.items[multimap_value(&writes_of, at)]);
+        MULTIMAP_EACH (at, &writes_of, variable)
+            note_statement(&walk, writes.items[multimap_value(&writes_of, at)]);
     }
     bool has_removed = false;
     VEC_EACH (write, &writes)

@@ -7,7 +7,7 @@
 #ifndef GIMLET_RECOVER_LOOPS_EVOLUTION_H
 #define GIMLET_RECOVER_LOOPS_EVOLUTION_H
 
-#include "recover/loops/polynomial.h"
+#include "analysis/terms/polynomial.h"
 #include "recover/structure/dominance.h"
 
 struct evolution_rules {

@@ -8,7 +8,7 @@
 enum { MOST_LANDINGS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32, MOST_COPIES = 4 };
 
 /* A statement, or at the index past the last one, a block's exit. */
-struct slot {
+struct fold_slot {
     uint32_t block;
     bool is_folded;
     bool reads_memory;
@@ -16,7 +16,7 @@ struct slot {
     uint32_t next;      /* the next slot of the block that is not folded */
 };
 
-struct candidate {
+struct fold_candidate {
     uint32_t seen_uses, addressed_uses;
     id_vec landings; /* slots */
     struct expr *value;
@@ -29,8 +29,8 @@ struct folder {
     bool (*is_sequenced)(const struct variable *);
     bool is_in_order;
     uint32_t *first_slots; /* of each block; slot 0 is not used */
-    struct slot *slots;
-    struct candidate *candidates;
+    struct fold_slot *slots;
+    struct fold_candidate *candidates;
     uint32_t budget;
     struct flow flow; /* of optimised code */
 };
@@ -144,9 +144,9 @@ static bool survives_paths(struct folder *folder, const struct expr *value, uint
     return is_safe;
 }
 
-enum dependence { ON_NOTHING, ON_MEMORY, ON_A_CALL };
+enum fold_dependence { ON_NOTHING, ON_MEMORY, ON_A_CALL };
 
-static enum dependence deep_dependence(struct expr *expr, unsigned *budget)
+static enum fold_dependence deep_dependence(struct expr *expr, unsigned *budget)
 {
     if (!expr)
         return ON_NOTHING;
@@ -155,9 +155,9 @@ static enum dependence deep_dependence(struct expr *expr, unsigned *budget)
         *budget = 0;
         return ON_A_CALL;
     }
-    enum dependence most = reads(expr, NULL, false) ? ON_MEMORY : ON_NOTHING;
+    enum fold_dependence most = reads(expr, NULL, false) ? ON_MEMORY : ON_NOTHING;
     for (uint32_t i = 0; i < expr->count && most != ON_A_CALL; i++) {
-        enum dependence own = deep_dependence(expr->operands[i], budget);
+        enum fold_dependence own = deep_dependence(expr->operands[i], budget);
         most = MAX(most, own);
     }
     return most;
@@ -190,13 +190,13 @@ static bool enters_loop(const struct folder *folder, const struct expr *value, u
 static bool loses_order(const struct folder *folder, const struct expr *value, uint32_t slot,
                         uint32_t landing)
 {
-    const struct slot *goal = &folder->slots[landing];
+    const struct fold_slot *goal = &folder->slots[landing];
     if (value->has_call)
         return goal->last_call || goal->reads_memory;
     return goal->last_call > slot && goal->last_call != landing && reads(value, NULL, false);
 }
 
-static const struct candidate *candidate_at(const struct folder *folder, uint32_t slot)
+static const struct fold_candidate *candidate_at(const struct folder *folder, uint32_t slot)
 {
     return &folder->candidates[slot_statement(folder, slot)->target->variable->id];
 }
@@ -236,7 +236,7 @@ static bool slot_clashes(const struct folder *folder, uint32_t slot, const struc
            clashes(statement->value, carrier, value, calls_last);
 }
 
-static bool keeps_order(const struct folder *folder, const struct candidate *candidate, uint32_t slot)
+static bool keeps_order(const struct folder *folder, const struct fold_candidate *candidate, uint32_t slot)
 {
     const struct expr *value = slot_statement(folder, slot)->value;
     if (candidate->copies > (value->has_call ? 1 : MOST_COPIES) && (value->count || value->has_call))
@@ -276,7 +276,7 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
     if (statement->kind != STATEMENT_ASSIGN || statement->target->op != OP_DECL)
         return false;
     const struct variable *variable = statement->target->variable;
-    const struct candidate *candidate = &folder->candidates[variable->id];
+    const struct fold_candidate *candidate = &folder->candidates[variable->id];
     if (!variable->is_temporary || variable->is_kept || variable->definitions != 1 || variable->uses == 0 ||
         (variable->type.kind == VALUE_OTHER && !is_passing_record(folder, variable)) ||
         candidate->seen_uses < variable->uses || (candidate->addressed_uses && variable->uses > 1) ||
@@ -286,9 +286,9 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
     if (folder->is_in_order && (variable->is_addressed || !keeps_order(folder, candidate, slot)))
         return false;
     unsigned budget = MOST_CROSSED;
-    enum dependence dependence = folder->is_sequenced && folder->is_sequenced(variable)
-                                     ? deep_dependence(statement->value, &budget)
-                                     : ON_NOTHING;
+    enum fold_dependence dependence = folder->is_sequenced && folder->is_sequenced(variable)
+                                          ? deep_dependence(statement->value, &budget)
+                                          : ON_NOTHING;
     folder->budget = MOST_CROSSED;
     VEC_EACH (landing, &candidate->landings) {
         if (dependence == ON_A_CALL || (dependence == ON_MEMORY && folder->slots[*landing].last_call > slot))
@@ -313,7 +313,7 @@ static void land(struct folder *folder, const struct expr *expr, const id_vec *l
         land(folder, expr->operands[i], landings, expr->op == OP_ADDRESS);
     if (expr->op != OP_DECL || !expr->variable->is_temporary)
         return;
-    struct candidate *candidate = &folder->candidates[expr->variable->id];
+    struct fold_candidate *candidate = &folder->candidates[expr->variable->id];
     candidate->seen_uses++;
     candidate->addressed_uses += is_addressed;
     VEC_EACH (landing, landings)
@@ -437,7 +437,7 @@ static void make_slots(struct folder *folder)
     folder->first_slots[0] = 1;
     for (uint32_t id = 0; id < blocks->count; id++)
         folder->first_slots[id + 1] = folder->first_slots[id] + blocks->items[id]->statements.count + 1;
-    folder->slots = g_new0(struct slot, folder->first_slots[blocks->count]);
+    folder->slots = g_new0(struct fold_slot, folder->first_slots[blocks->count]);
     for (uint32_t id = 0; id < blocks->count; id++)
         for (uint32_t slot = folder->first_slots[id]; slot < folder->first_slots[id + 1]; slot++) {
             folder->slots[slot].block = id;
@@ -455,7 +455,7 @@ static void fold_routine(struct routine *routine, bool (*is_sequenced)(const str
 {
     routine_sweep(routine);
     struct folder folder = {.routine = routine, .is_sequenced = is_sequenced, .is_in_order = is_in_order};
-    folder.candidates = g_new0(struct candidate, routine->variables.count + 1);
+    folder.candidates = g_new0(struct fold_candidate, routine->variables.count + 1);
     make_slots(&folder);
     if (routine->is_ssa)
         flow_build(&folder.flow, routine);

@@ -105,14 +105,13 @@ static void spread(struct liveness *liveness)
     g_autofree uint32_t *is_out = ids_new_unset(count);
     id_vec pending = {0};
     for (uint32_t variable = 0; variable < liveness->routine->variables.count; variable++) {
-        ADJACENCY_EACH(block, &liveness->defined_in, variable)
-        defines[*block] = variable;
-        ADJACENCY_EACH(block, &liveness->exposed_in, variable)
-        vec_push(&pending, *block);
+        ADJACENCY_EACH (block, &liveness->defined_in, variable)
+            defines[*block] = variable;
+        ADJACENCY_EACH (block, &liveness->exposed_in, variable)
+            vec_push(&pending, *block);
         while (pending.count) {
             uint32_t block = vec_pop(&pending);
-            ADJACENCY_EACH(before, &liveness->predecessors, block)
-            {
+            ADJACENCY_EACH (before, &liveness->predecessors, block) {
                 if (is_out[*before] == variable)
                     continue;
                 is_out[*before] = variable;
@@ -145,8 +144,8 @@ void interference_find(struct adjacency *conflicts, const struct routine *routin
 
     liveness.records = true;
     VEC_EACH (block, &routine->blocks) {
-        ADJACENCY_EACH(variable, &liveness.live_out, (*block)->id)
-        make_live(&liveness, *variable);
+        ADJACENCY_EACH (variable, &liveness.live_out, (*block)->id)
+            make_live(&liveness, *variable);
         scan(&liveness, *block);
         if (*block == routine->entries.items[0])
             VEC_EACH (parameter, &routine->parameters)

@@ -8,14 +8,14 @@ int64_t linear_wrap(int64_t value, uint32_t bytes)
     return (int64_t)((uint64_t)value << spare) >> spare;
 }
 
-void linear_add_term(struct linear *sum, struct term term)
+void linear_add_term(struct linear *sum, struct linear_term term)
 {
     if (!term.factor && !term.atom) {
         sum->constant = wrapping_sum(sum->constant, term.coefficient);
         return;
     }
     for (uint32_t i = 0; i < sum->count; i++) {
-        struct term *known = &sum->terms[i];
+        struct linear_term *known = &sum->terms[i];
         if (known->factor != term.factor || !expr_same(known->atom, term.atom))
             continue;
         known->coefficient = wrapping_sum(known->coefficient, term.coefficient);
@@ -39,9 +39,9 @@ static bool has_factor(const struct linear *sum)
     return false;
 }
 
-static struct term term_at(const struct linear *sum, uint32_t index)
+static struct linear_term term_at(const struct linear *sum, uint32_t index)
 {
-    return index < sum->count ? sum->terms[index] : (struct term){sum->constant, NULL, NULL};
+    return index < sum->count ? sum->terms[index] : (struct linear_term){sum->constant, NULL, NULL};
 }
 
 /* False if the product is not linear. */
@@ -54,13 +54,13 @@ static bool add_product(struct linear *sum, struct expr *product, int64_t scale,
         return false;
     for (uint32_t i = 0; i <= sides[0].count; i++)
         for (uint32_t k = 0; k <= sides[1].count; k++) {
-            struct term a = term_at(&sides[0], i);
-            struct term b = term_at(&sides[1], k);
+            struct linear_term a = term_at(&sides[0], i);
+            struct linear_term b = term_at(&sides[1], k);
             if (a.atom && b.atom)
                 return false;
             linear_add_term(&sides[2],
-                            (struct term){wrapping_product(a.coefficient, b.coefficient),
-                                          a.factor ? a.factor : b.factor, a.atom ? a.atom : b.atom});
+                            (struct linear_term){wrapping_product(a.coefficient, b.coefficient),
+                                                 a.factor ? a.factor : b.factor, a.atom ? a.atom : b.atom});
         }
     sum->is_too_long |= sides[2].is_too_long;
     for (uint32_t i = 0; i <= sides[2].count; i++)
@@ -88,7 +88,7 @@ static bool add_operation(struct linear *sum, struct expr *expr, int64_t scale, 
         return true;
     case OP_DECL:
         if (expr->variable->is_kept)
-            linear_add_term(sum, (struct term){scale, expr->variable, NULL});
+            linear_add_term(sum, (struct linear_term){scale, expr->variable, NULL});
         return expr->variable->is_kept;
     case OP_ADD:
     case OP_SUBTRACT:
@@ -114,10 +114,10 @@ void linear_add(struct linear *sum, struct expr *expr, int64_t scale, enum linea
     /* Before folding, an atom stays the temporary that holds it, so that it is not evaluated again. */
     bool is_held = expr->op == OP_DECL && expr->variable->is_intermediate;
     if (!add_operation(sum, is_held ? expr_peek(expr) : expr, scale, depth))
-        linear_add_term(sum, (struct term){scale, NULL, expr});
+        linear_add_term(sum, (struct linear_term){scale, NULL, expr});
 }
 
-static struct expr *term_expr(struct routine *routine, struct term term, int64_t coefficient,
+static struct expr *term_expr(struct routine *routine, struct linear_term term, int64_t coefficient,
                               struct value_type type)
 {
     struct expr *product = term.atom;

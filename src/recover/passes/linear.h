@@ -8,7 +8,7 @@
 enum { LINEAR_MOST_TERMS = 24 };
 
 /* coefficient * factor * atom; either of the last two may be NULL. */
-struct term {
+struct linear_term {
     int64_t coefficient;
     struct variable *factor; /* a kept temporary, such as an array's stride */
     struct expr *atom;
@@ -18,7 +18,7 @@ struct linear {
     int64_t constant;
     uint32_t count;
     bool is_too_long;
-    struct term terms[LINEAR_MOST_TERMS];
+    struct linear_term terms[LINEAR_MOST_TERMS];
 };
 
 enum linear_depth {
@@ -28,7 +28,7 @@ enum linear_depth {
 
 /* Adds `scale` times the expression. Like terms are merged, unless they call a function. */
 void linear_add(struct linear *sum, struct expr *expr, int64_t scale, enum linear_depth depth);
-void linear_add_term(struct linear *sum, struct term term);
+void linear_add_term(struct linear *sum, struct linear_term term);
 /* The sum as an expression; its atoms keep their own widths. */
 struct expr *linear_expr(struct routine *routine, const struct linear *sum, struct value_type type);
 /* For expr_map, with the routine as its context: J + 1 - 1 becomes J. */

@@ -4,7 +4,7 @@
 /* Nodes in a value that is still worth spelling twice. */
 enum { LARGEST_REPEAT = 12 };
 
-struct sharing {
+struct value_sharing {
     struct routine *routine;
     struct map references; /* by node address */
     struct statement *statement;
@@ -12,7 +12,7 @@ struct sharing {
     VEC(struct statement *) statements;
 };
 
-static void count_references(struct sharing *sharing, struct expr *expr)
+static void count_references(struct value_sharing *sharing, struct expr *expr)
 {
     if (!expr || expr->count == 0)
         return;
@@ -30,7 +30,7 @@ static bool is_larger_than(const struct expr *expr, int *size)
     return --*size < 0;
 }
 
-static struct expr *name_shared(struct sharing *sharing, struct expr *expr, uint32_t visit)
+static struct expr *name_shared(struct value_sharing *sharing, struct expr *expr, uint32_t visit)
 {
     if (!expr || expr->count == 0)
         return expr;
@@ -61,7 +61,7 @@ static struct expr *name_shared(struct sharing *sharing, struct expr *expr, uint
     return result;
 }
 
-static void name_in(struct sharing *sharing, struct expr **value, struct expr **target)
+static void name_in(struct value_sharing *sharing, struct expr **value, struct expr **target)
 {
     count_references(sharing, *value);
     count_references(sharing, *target);
@@ -71,7 +71,7 @@ static void name_in(struct sharing *sharing, struct expr **value, struct expr **
     map_free(&sharing->references);
 }
 
-static void name_in_statement(struct sharing *sharing, struct statement *statement)
+static void name_in_statement(struct value_sharing *sharing, struct statement *statement)
 {
     sharing->statement = statement;
     sharing->line = statement->line;
@@ -80,7 +80,7 @@ static void name_in_statement(struct sharing *sharing, struct statement *stateme
 
 void routine_name_shared_values(struct routine *routine)
 {
-    struct sharing sharing = {.routine = routine};
+    struct value_sharing sharing = {.routine = routine};
     VEC_EACH (entry, &routine->blocks) {
         struct block *block = *entry;
         sharing.statements.count = 0;

@@ -53,9 +53,9 @@ static bool try_merge(struct coalescing *coalescing, const struct variable *a, c
         small = other;
     }
     for (uint32_t member = small; member != NO_ID; member = webs[member].next)
-        ADJACENCY_EACH(other, &coalescing->conflicts, member)
-    if (root_of(coalescing, *other) == large)
-        return false;
+        ADJACENCY_EACH (other, &coalescing->conflicts, member)
+            if (root_of(coalescing, *other) == large)
+                return false;
     webs[small].parent = large;
     webs[webs[large].last].next = small;
     webs[large].last = webs[small].last;

@@ -37,7 +37,7 @@ uint32_t flow_successor(const struct flow *flow, const struct block *block, uint
     return is_edge(block, index) ? flow->node_of[block->successors.items[index]->id] : NO_ID;
 }
 
-static bool span_holds(struct span outer, struct span inner)
+static bool span_holds(struct tree_span outer, struct tree_span inner)
 {
     return inner.first >= outer.first && inner.first < outer.first + outer.count;
 }
@@ -53,31 +53,31 @@ bool flow_in_loop(const struct flow *flow, uint32_t header, uint32_t node)
 }
 
 /* A depth-first search, in block ids. */
-struct search {
+struct block_search {
     id_vec preorder, postorder;
     uint32_t *parent; /* NO_ID for the root's children */
 };
 
-struct visit {
+struct block_visit {
     uint32_t block, parent;
     bool is_leaving;
 };
 
 static int compare_visits(const void *a, const void *b)
 {
-    uint32_t left = ((const struct visit *)a)->block, right = ((const struct visit *)b)->block;
+    uint32_t left = ((const struct block_visit *)a)->block, right = ((const struct block_visit *)b)->block;
     return (left > right) - (left < right);
 }
 
 /* What is searched first comes last in reverse postorder, so the search takes later code first. */
-static void search_blocks(const struct routine *routine, struct search *search)
+static void search_blocks(const struct routine *routine, struct block_search *search)
 {
     g_autofree bool *is_seen = g_new0(bool, routine->blocks.count);
-    VEC(struct visit) stack = {0};
+    VEC(struct block_visit) stack = {0};
     VEC_EACH (entry, &routine->entries)
-        vec_push(&stack, (struct visit){(*entry)->id, NO_ID, false});
+        vec_push(&stack, (struct block_visit){(*entry)->id, NO_ID, false});
     while (stack.count) {
-        struct visit visit = vec_pop(&stack);
+        struct block_visit visit = vec_pop(&stack);
         if (visit.is_leaving)
             vec_push(&search->postorder, visit.block);
         if (is_seen[visit.block])
@@ -85,13 +85,13 @@ static void search_blocks(const struct routine *routine, struct search *search)
         is_seen[visit.block] = true;
         search->parent[visit.block] = visit.parent;
         vec_push(&search->preorder, visit.block);
-        vec_push(&stack, (struct visit){visit.block, NO_ID, true});
+        vec_push(&stack, (struct block_visit){visit.block, NO_ID, true});
 
         const struct block *block = routine->blocks.items[visit.block];
         uint32_t first = stack.count;
         for (uint32_t i = 0; i < block->successors.count; i++)
             if (is_edge(block, i))
-                vec_push(&stack, (struct visit){block->successors.items[i]->id, block->id, false});
+                vec_push(&stack, (struct block_visit){block->successors.items[i]->id, block->id, false});
         if (block->exit != EXIT_COUNT)
             qsort(stack.items + first, stack.count - first, sizeof *stack.items, compare_visits);
     }
@@ -149,7 +149,7 @@ static uint32_t lowest_semidominator(struct vertex *vertices, uint32_t start, id
     return vertices[start].best;
 }
 
-static void find_dominators(struct flow *flow, const struct search *search)
+static void find_dominators(struct flow *flow, const struct block_search *search)
 {
     g_autofree struct vertex *vertices = g_new0(struct vertex, flow->count);
     g_autofree uint32_t *vertex_of = g_new0(uint32_t, flow->count);
@@ -165,8 +165,7 @@ static void find_dominators(struct flow *flow, const struct search *search)
     id_vec path = {0};
     for (uint32_t v = flow->count - 1; v > 0; v--) {
         struct vertex *vertex = &vertices[v], *parent = &vertices[vertex->parent];
-        ADJACENCY_EACH(source, &flow->predecessors, vertex->node)
-        {
+        ADJACENCY_EACH (source, &flow->predecessors, vertex->node) {
             uint32_t semi = vertices[lowest_semidominator(vertices, vertex_of[*source], &path)].semi;
             vertex->semi = MIN(vertex->semi, semi);
         }
@@ -191,7 +190,7 @@ static void find_dominators(struct flow *flow, const struct search *search)
 
 enum tree_of { DOMINATOR_TREE, LOOP_TREE };
 
-static struct span *span_in(struct flow *flow, enum tree_of tree, uint32_t node)
+static struct tree_span *span_in(struct flow *flow, enum tree_of tree, uint32_t node)
 {
     return tree == DOMINATOR_TREE ? &flow->nodes[node].dominated : &flow->nodes[node].nested;
 }
@@ -206,10 +205,10 @@ static uint32_t parent_in(const struct flow *flow, enum tree_of tree, uint32_t n
 static void number_tree(struct flow *flow, enum tree_of tree)
 {
     for (uint32_t node = 0; node < flow->count; node++)
-        *span_in(flow, tree, node) = (struct span){0, 1};
+        *span_in(flow, tree, node) = (struct tree_span){0, 1};
     for (uint32_t node = flow->count - 1; node > 0; node--) {
-        struct span *span = span_in(flow, tree, node),
-                    *parent = span_in(flow, tree, parent_in(flow, tree, node));
+        struct tree_span *span = span_in(flow, tree, node),
+                         *parent = span_in(flow, tree, parent_in(flow, tree, node));
         span->first = parent->count;
         parent->count += span->count;
     }
@@ -233,8 +232,7 @@ static void find_loops(struct flow *flow)
     id_vec pending = {0};
     for (uint32_t header = flow->count - 1; header > 0; header--) {
         struct flow_node *head = &flow->nodes[header];
-        ADJACENCY_EACH(source, &flow->predecessors, header)
-        {
+        ADJACENCY_EACH (source, &flow->predecessors, header) {
             if (flow_dominates(flow, header, *source))
                 vec_push(&pending, *source);
             else
@@ -250,8 +248,7 @@ static void find_loops(struct flow *flow)
             absorbed_by[node] = header;
             struct flow_node *member = &flow->nodes[node];
             *(member->is_header ? &member->outer : &member->loop) = header;
-            ADJACENCY_EACH(source, &flow->predecessors, node)
-            {
+            ADJACENCY_EACH (source, &flow->predecessors, node) {
                 vec_push(&pending, *source);
             }
         }
@@ -264,8 +261,7 @@ static void measure_subtrees(struct flow *flow)
     for (uint32_t node = flow->count - 1; node > 0; node--) {
         struct flow_node *at = &flow->nodes[node], *dominator = &flow->nodes[at->dominator];
         at->weight += at->block->statements.count + (at->block->successors.count > 1);
-        ADJACENCY_EACH(target, &flow->successors, node)
-        {
+        ADJACENCY_EACH (target, &flow->successors, node) {
             if (!flow_dominates(flow, node, *target))
                 few_add(&at->frontier, *target);
         }
@@ -279,7 +275,7 @@ static void measure_subtrees(struct flow *flow)
 void flow_build(struct flow *flow, struct routine *routine)
 {
     *flow = (struct flow){.routine = routine};
-    struct search search = {.parent = ids_new_unset(routine->blocks.count)};
+    struct block_search search = {.parent = ids_new_unset(routine->blocks.count)};
     search_blocks(routine, &search);
     add_nodes(flow, &search.postorder);
     find_dominators(flow, &search);

@@ -18,7 +18,7 @@ bool few_contain(const struct few *few, uint32_t item);
 void few_add(struct few *few, uint32_t item);
 
 /* The preorder numbers of a subtree. */
-struct span {
+struct tree_span {
     uint32_t first, count;
 };
 
@@ -31,7 +31,7 @@ struct flow_node {
     uint32_t ways_in;    /* edges from nodes that it does not dominate */
     uint32_t weight;     /* the statements and tests in all that it dominates */
     struct few frontier; /* where control goes on leaving what it dominates */
-    struct span dominated, nested;
+    struct tree_span dominated, nested;
 };
 
 /* Nodes are numbered in a reverse postorder that follows the source where it can. The root has no block, and

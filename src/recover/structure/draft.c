@@ -16,22 +16,22 @@ struct block *draft_destination(const struct draft *draft, struct block *block)
     return block_only_returns(block) && !block->condition ? draft->end : block;
 }
 
-static struct step *new_step(struct draft *draft, enum step_kind kind, struct block *block)
+static struct draft_step *new_step(struct draft *draft, enum step_kind kind, struct block *block)
 {
-    struct step *step = arena_new(&draft->arena, struct step, 1);
-    *step = (struct step){.kind = kind, .block = block};
+    struct draft_step *step = arena_new(&draft->arena, struct draft_step, 1);
+    *step = (struct draft_step){.kind = kind, .block = block};
     return step;
 }
 
-struct step *draft_new_jump(struct draft *draft, struct block *source, struct block *target)
+struct draft_step *draft_new_jump(struct draft *draft, struct block *source, struct block *target)
 {
-    struct step *step = new_step(draft, STEP_JUMP, source);
+    struct draft_step *step = new_step(draft, STEP_JUMP, source);
     step->target = draft_destination(draft, target);
     step->written_at = target == draft->end ? source->id : target->id;
     return step;
 }
 
-static struct step *append(struct sequence *sequence, struct step *step)
+static struct draft_step *append(struct sequence *sequence, struct draft_step *step)
 {
     *(sequence->last ? &sequence->last->next : &sequence->first) = step;
     return sequence->last = step;
@@ -74,8 +74,7 @@ static void schedule(struct drafter *d, const struct adjacency *lists, uint32_t 
 {
     uint32_t preferred = preferred_next(d, node, lists == &d->afters);
     bool has_preferred = false;
-    ADJACENCY_EACH(next, lists, node)
-    {
+    ADJACENCY_EACH (next, lists, node) {
         if (*next == preferred)
             has_preferred = true;
         else
@@ -105,7 +104,7 @@ static void write_block(struct drafter *d, struct sequence *sequence, uint32_t n
     if (block->exit == EXIT_LABELS)
         append(sequence, new_step(d->draft, STEP_NAMES, block));
     if (block->exit == EXIT_IF) {
-        struct step *step = append(sequence, new_step(d->draft, STEP_IF, block));
+        struct draft_step *step = append(sequence, new_step(d->draft, STEP_IF, block));
         for (uint32_t side = 0; side < 2; side++)
             step->arms[side] = new_arm(d, sequence, block, side);
     } else if (block->exit == EXIT_RETURN) {

@@ -19,7 +19,7 @@ enum step_kind {
 
 enum jump_form { JUMP_FALLS, JUMP_RETURNS, JUMP_BREAKS, JUMP_CONTINUES, JUMP_GOES };
 
-struct step {
+struct draft_step {
     enum step_kind kind;
     struct block *block;
     struct block *target; /* for an IF, where its arms fall to */
@@ -27,7 +27,7 @@ struct step {
     uint32_t written_at; /* of a return: the id of the block that holds it */
     struct sequence *arms[2];
     struct sequence *guard; /* the arm of an IF that ends in a jump, so that the other is not nested */
-    struct step *next;
+    struct draft_step *next;
 };
 
 struct tree_list {
@@ -35,7 +35,7 @@ struct tree_list {
 };
 
 struct sequence {
-    struct step *first, *last;
+    struct draft_step *first, *last;
     uint32_t start; /* the node that it starts with; NO_ID if it is only a jump */
     uint32_t loop;  /* the header of the innermost loop that it is written in, or the root */
 
@@ -76,7 +76,7 @@ bool structure_combine(const struct flow *flow, const struct structure_rules *ru
 void structure_place_exits(struct draft *draft);
 /* structure_draft.c. Makes the sequences. */
 void structure_draft(struct draft *draft);
-struct step *draft_new_jump(struct draft *draft, struct block *source, struct block *target);
+struct draft_step *draft_new_jump(struct draft *draft, struct block *source, struct block *target);
 /* The block itself, or `end`. */
 struct block *draft_destination(const struct draft *draft, struct block *block);
 /* structure_jumps.c. Gives every jump its form. */

@@ -23,14 +23,14 @@ struct exit {
     uint32_t sunk_in;   /* a header, or the root */
 };
 
-struct placer {
+struct exit_placer {
     struct draft *draft;
     const struct flow *flow;
     struct loop *loops; /* by header */
     struct exit *exits; /* by node */
 };
 
-static void collect_exits(struct placer *p)
+static void collect_exits(struct exit_placer *p)
 {
     const struct flow *flow = p->flow;
     for (uint32_t node = 1; node < flow->count; node++) {
@@ -51,7 +51,7 @@ static void collect_exits(struct placer *p)
     }
 }
 
-static bool was_written_inside(const struct placer *p, uint32_t header, uint32_t node)
+static bool was_written_inside(const struct exit_placer *p, uint32_t header, uint32_t node)
 {
     const struct block *head = p->flow->nodes[header].block, *block = p->flow->nodes[node].block;
     /* Only a jump to a label leaves a counted loop for anywhere but its follow. */
@@ -68,8 +68,7 @@ static bool was_written_inside(const struct placer *p, uint32_t header, uint32_t
  * is outside the next loop out may yet be moved after that one. */
 static bool can_sink(const struct flow *flow, uint32_t header, uint32_t node, bool are_earlier_sunk)
 {
-    ADJACENCY_EACH(source, &flow->predecessors, node)
-    {
+    ADJACENCY_EACH (source, &flow->predecessors, node) {
         if (!flow_in_loop(flow, header, *source) && !flow_dominates(flow, node, *source) &&
             !(are_earlier_sunk && *source < node && flow_in_loop(flow, flow->nodes[header].outer, *source)))
             return false;
@@ -125,7 +124,7 @@ static bool sets_any_counter(const struct flow *flow, uint32_t header, uint32_t 
 }
 
 /* Sets `sunk_in` for the nodes that the loop owns. */
-static void sink_exits(struct placer *p, uint32_t header, const struct block *follow)
+static void sink_exits(struct exit_placer *p, uint32_t header, const struct block *follow)
 {
     const struct block *head = p->flow->nodes[header].block;
     bool are_earlier_sunk = true;
@@ -141,13 +140,13 @@ static void sink_exits(struct placer *p, uint32_t header, const struct block *fo
     }
 }
 
-static uint32_t cost_of_edge(const struct placer *p, uint32_t header, const struct block *follow,
+static uint32_t cost_of_edge(const struct exit_placer *p, uint32_t header, const struct block *follow,
                              uint32_t target)
 {
     return p->flow->nodes[target].block == follow || p->exits[target].sunk_in == header ? 0 : COST_OF_JUMP;
 }
 
-static uint64_t cost_of_follow(struct placer *p, uint32_t header, const struct block *follow)
+static uint64_t cost_of_follow(struct exit_placer *p, uint32_t header, const struct block *follow)
 {
     const struct flow *flow = p->flow;
     sink_exits(p, header, follow);
@@ -188,7 +187,7 @@ static void add_candidate(id_vec *candidates, uint32_t node)
         ids_add(candidates, node);
 }
 
-static struct block *choose_follow(struct placer *p, uint32_t header)
+static struct block *choose_follow(struct exit_placer *p, uint32_t header)
 {
     const struct flow *flow = p->flow;
     const struct loop *loop = &p->loops[header];
@@ -222,7 +221,7 @@ static struct block *choose_follow(struct placer *p, uint32_t header)
 }
 
 /* To the loop around it, a placed loop is one node that leads to its follow. */
-static void place_loop(struct placer *p, uint32_t header)
+static void place_loop(struct exit_placer *p, uint32_t header)
 {
     const struct flow *flow = p->flow;
     uint32_t outer = flow->nodes[header].outer;
@@ -252,8 +251,8 @@ void structure_place_exits(struct draft *draft)
 {
     const struct flow *flow = &draft->flow;
     draft->placements = arena_new(&draft->arena, struct placement, flow->count);
-    struct placer p = {draft, flow, arena_new(&draft->arena, struct loop, flow->count),
-                       arena_new(&draft->arena, struct exit, flow->count)};
+    struct exit_placer p = {draft, flow, arena_new(&draft->arena, struct loop, flow->count),
+                            arena_new(&draft->arena, struct exit, flow->count)};
     collect_exits(&p);
     for (uint32_t header = flow->count - 1; header > 0; header--)
         if (flow->nodes[header].is_header)

@@ -15,7 +15,7 @@ static enum jump_form written_form(const struct draft *draft, const struct seque
     return is_follow ? JUMP_BREAKS : target == head ? JUMP_CONTINUES : JUMP_GOES;
 }
 
-static struct few common_endings(const struct step *step)
+static struct few common_endings(const struct draft_step *step)
 {
     struct few common = {0};
     const struct few *then = &step->arms[0]->endings;
@@ -28,7 +28,7 @@ static struct few common_endings(const struct step *step)
 /* Endings that need no label cost nothing, so they give way to any that do. */
 static void find_endings(const struct draft *draft, struct sequence *sequence)
 {
-    const struct step *last = sequence->last;
+    const struct draft_step *last = sequence->last;
     if (last->kind == STEP_JUMP) {
         few_add(&sequence->endings, last->target->id);
         sequence->needs_label = written_form(draft, sequence, last->block, last->target) == JUMP_GOES;
@@ -49,7 +49,8 @@ static void find_endings(const struct draft *draft, struct sequence *sequence)
         }
 }
 
-static struct block *choose_ending(const struct draft *draft, const struct step *step, struct block *next)
+static struct block *choose_ending(const struct draft *draft, const struct draft_step *step,
+                                   struct block *next)
 {
     const struct sequence *then = step->arms[0], *otherwise = step->arms[1];
     struct few common = common_endings(step);
@@ -61,19 +62,20 @@ static struct block *choose_ending(const struct draft *draft, const struct step 
                                              : draft->flow.routine->blocks.items[common.items[0]];
 }
 
-static void resolve_if(struct draft *draft, struct sequence *sequence, struct step *step, struct block *next)
+static void resolve_if(struct draft *draft, struct sequence *sequence, struct draft_step *step,
+                       struct block *next)
 {
     step->target = step->arms[0]->falls_to = step->arms[1]->falls_to = choose_ending(draft, step, next);
     if (step->target == next)
         return;
-    struct step *jump = draft_new_jump(draft, step->block, step->target);
+    struct draft_step *jump = draft_new_jump(draft, step->block, step->target);
     jump->next = step->next;
     step->next = jump;
     if (sequence->last == step)
         sequence->last = jump;
 }
 
-static void resolve_jump(struct draft *draft, const struct sequence *sequence, struct step *step,
+static void resolve_jump(struct draft *draft, const struct sequence *sequence, struct draft_step *step,
                          const struct block *next)
 {
     step->form = step->target == next ? JUMP_FALLS : written_form(draft, sequence, step->block, step->target);
@@ -85,7 +87,7 @@ static void resolve_jump(struct draft *draft, const struct sequence *sequence, s
 
 /* After a jump or an IF, only a block or a loop can come. */
 static struct block *place_after(const struct draft *draft, const struct sequence *sequence,
-                                 const struct step *step)
+                                 const struct draft_step *step)
 {
     return step->next ? draft_destination(draft, step->next->block) : sequence->falls_to;
 }
@@ -99,7 +101,7 @@ void structure_resolve_jumps(struct draft *draft)
     draft->sequences.items[0]->falls_to = draft->end;
     VEC_EACH (at, &draft->sequences) {
         struct sequence *sequence = *at;
-        for (struct step *step = sequence->first; step; step = step->next) {
+        for (struct draft_step *step = sequence->first; step; step = step->next) {
             if (step->kind == STEP_LOOP)
                 step->arms[0]->falls_to = step->block;
             else if (step->kind == STEP_IF)

@@ -13,7 +13,7 @@ struct tidier {
 
 static void measure(struct sequence *sequence)
 {
-    for (const struct step *step = sequence->first; step; step = step->next) {
+    for (const struct draft_step *step = sequence->first; step; step = step->next) {
         if (step->kind == STEP_BLOCK)
             sequence->weight += step->block->statements.count;
         else if (step->kind != STEP_JUMP || step->form != JUMP_FALLS)
@@ -21,7 +21,7 @@ static void measure(struct sequence *sequence)
         for (uint32_t side = 0; side < 2 && step->arms[side]; side++)
             sequence->weight += step->arms[side]->weight;
     }
-    const struct step *last = sequence->last;
+    const struct draft_step *last = sequence->last;
     if (last->kind == STEP_IF) {
         sequence->falls = last->arms[0]->falls || last->arms[1]->falls;
         sequence->falls_at = MAX(last->arms[0]->falls_at, last->arms[1]->falls_at);
@@ -37,15 +37,15 @@ static bool is_only_jump(const struct sequence *sequence)
 }
 
 /* The IF that is all of a sequence, or NULL. */
-static const struct step *only_if(const struct sequence *sequence)
+static const struct draft_step *only_if(const struct sequence *sequence)
 {
-    const struct step *first = sequence->first;
+    const struct draft_step *first = sequence->first;
     bool is_bare_test = first->kind == STEP_BLOCK && !first->block->statements.count;
     return is_bare_test && first->next == sequence->last && first->next->kind == STEP_IF ? first->next : NULL;
 }
 
 /* The side of the arm that is written first. */
-static uint32_t first_side(const struct step *step)
+static uint32_t first_side(const struct draft_step *step)
 {
     const struct sequence *then = step->arms[0], *otherwise = step->arms[1];
     if (!then->weight || !otherwise->weight)
@@ -56,8 +56,8 @@ static uint32_t first_side(const struct step *step)
 }
 
 /* Whether an arm that falls to the end of the routine had a return of its own, before the other arm. */
-static bool returns_early(const struct draft *draft, const struct step *step, const struct sequence *arm,
-                          const struct sequence *rest)
+static bool returns_early(const struct draft *draft, const struct draft_step *step,
+                          const struct sequence *arm, const struct sequence *rest)
 {
     return step->target == draft->end && arm->falls && !is_only_jump(rest) &&
            arm->falls_at < rest->first->block->id;
@@ -77,7 +77,7 @@ static struct sequence *with_jump(struct draft *draft, struct sequence *arm)
 }
 
 static struct sequence *choose_guard(struct draft *draft, const struct sequence *parent,
-                                     const struct step *step)
+                                     const struct draft_step *step)
 {
     struct sequence *then = step->arms[0], *otherwise = step->arms[1];
     bool needs_no_label = step->target == draft->end || step->target == draft->flow.nodes[parent->loop].block;
@@ -106,7 +106,7 @@ static struct sequence *choose_guard(struct draft *draft, const struct sequence 
 
 static void choose_shapes(struct draft *draft, const struct sequence *sequence)
 {
-    for (struct step *step = sequence->first; step; step = step->next) {
+    for (struct draft_step *step = sequence->first; step; step = step->next) {
         if (step->kind != STEP_IF)
             continue;
         step->guard = choose_guard(draft, sequence, step);
@@ -145,7 +145,7 @@ static void add_block(struct tidier *t, struct tree_list *list, struct block *bl
             add_tree(t, list, (struct tree){.kind = TREE_STATEMENT, .line = (*at)->line, .statement = *at});
 }
 
-static void add_jump(struct tidier *t, struct tree_list *list, const struct step *step)
+static void add_jump(struct tidier *t, struct tree_list *list, const struct draft_step *step)
 {
     struct tree tree = {.line = step->block->line};
     switch (step->form) {
@@ -164,7 +164,7 @@ static void add_jump(struct tidier *t, struct tree_list *list, const struct step
     add_tree(t, list, tree);
 }
 
-static void add_if(struct tidier *t, struct tree_list *list, const struct step *step)
+static void add_if(struct tidier *t, struct tree_list *list, const struct draft_step *step)
 {
     uint32_t side = step->guard ? step->guard == step->arms[1] : first_side(step);
     struct tree_list first = step->arms[side]->trees, second = step->arms[!side]->trees;
@@ -185,7 +185,7 @@ static void add_if(struct tidier *t, struct tree_list *list, const struct step *
         tree->otherwise = second.first;
 }
 
-static void add_loop(struct tidier *t, struct tree_list *list, const struct step *step)
+static void add_loop(struct tidier *t, struct tree_list *list, const struct draft_step *step)
 {
     struct block *head = step->block;
     struct tree_list body = step->arms[0]->trees;
@@ -211,7 +211,7 @@ static void add_loop(struct tidier *t, struct tree_list *list, const struct step
 static void add_steps(struct tidier *t, struct sequence *sequence)
 {
     struct tree_list *list = &sequence->trees;
-    for (const struct step *step = sequence->first; step; step = step->next) {
+    for (const struct draft_step *step = sequence->first; step; step = step->next) {
         struct block *block = step->block;
         switch (step->kind) {
         case STEP_BLOCK: add_block(t, list, block); break;

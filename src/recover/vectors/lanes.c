@@ -1,6 +1,6 @@
 /* Writes the planned steps out as scalar statements and loops. */
-#include "recover/vectors/work.h"
 #include "recover/passes/ssa.h"
+#include "recover/vectors/work.h"
 
 #include <string.h>
 
@@ -171,7 +171,7 @@ struct expr *lanes_storage(struct lowering *lowering, struct expr *vector, struc
     return expr_variable(routine, kept->scalars[lane.first]);
 }
 
-static void lower_assignment(struct lowering *lowering, const struct step *step)
+static void lower_assignment(struct lowering *lowering, const struct lane_step *step)
 {
     struct expr *target = step->statement->target;
     struct expr *value = step->statement->value;
@@ -192,7 +192,7 @@ static void lower_assignment(struct lowering *lowering, const struct step *step)
 }
 
 /* The arguments are the address, its alignment, the mask and the value. */
-static void lower_masked_store(struct lowering *lowering, const struct step *step)
+static void lower_masked_store(struct lowering *lowering, const struct lane_step *step)
 {
     struct expr *const *arguments = step->statement->value->operands + 1;
     struct value_type type = lane_type(lowering->routine->unit, arguments[3]->type);
@@ -204,7 +204,7 @@ static void lower_masked_store(struct lowering *lowering, const struct step *ste
     }
 }
 
-static void lower_step(struct lowering *lowering, const struct step *step)
+static void lower_step(struct lowering *lowering, const struct lane_step *step)
 {
     struct statement *statement = step->statement;
     if (lanes_of(lowering, statement->target)) {
@@ -280,7 +280,7 @@ static uint32_t lower_block(struct lowering *lowering, struct block *block, uint
     lowering->block = block;
     block->statements.count = 0;
     for (; next < steps->count && steps->items[next].block == block->id; next++) {
-        const struct step *step = &steps->items[next];
+        const struct lane_step *step = &steps->items[next];
         lowering->routine->line = step->statement->line;
         if (step->loop && !head)
             head = open_loop(lowering, step->width);
@@ -296,14 +296,14 @@ static uint32_t lower_block(struct lowering *lowering, struct block *block, uint
     return next;
 }
 
-struct survey {
+struct lane_survey {
     struct routine *routine;
     bool has_vectors;
 };
 
 static struct expr *survey_type(void *context, struct expr *expr)
 {
-    struct survey *survey = context;
+    struct lane_survey *survey = context;
     const struct unit *unit = survey->routine->unit;
     uint32_t count = lanes_in(unit, expr->type);
     /* A vector that is indexed like an array has to be in memory. */
@@ -324,7 +324,7 @@ static struct expr *survey_type(void *context, struct expr *expr)
 
 void routine_lower_vectors(struct routine *routine)
 {
-    struct survey survey = {routine, false};
+    struct lane_survey survey = {routine, false};
     routine_map(routine, survey_type, &survey);
     if (!survey.has_vectors || routine->refusal)
         return;

@@ -89,7 +89,7 @@ void overlaps_free(struct overlaps *overlaps)
     g_free(overlaps->objects);
 }
 
-static void add_term(struct location *place, const struct variable *variable, uint64_t scale)
+static void add_term(struct memory_reference *place, const struct variable *variable, uint64_t scale)
 {
     uint32_t at = 0;
     while (at < place->count && place->terms[at].variable != variable)
@@ -117,8 +117,8 @@ static bool is_constant_within_block(const struct variable *variable)
                                           : variable->storage == STORAGE_PARAMETER && !variable->is_addressed;
 }
 
-static void add_value(const struct unit *unit, struct location *place, const struct expr *value, uint64_t scale,
-                      unsigned depth)
+static void add_value(const struct unit *unit, struct memory_reference *place, const struct expr *value,
+                      uint64_t scale, unsigned depth)
 {
     const struct variable *variable = value->variable;
     const struct expr *storage = value->op == OP_ADDRESS ? value->operands[0] : value;
@@ -153,11 +153,12 @@ static const struct variable *variable_of(const struct overlaps *overlaps, uint3
 }
 
 static void list_memory(const struct overlaps *overlaps, const struct expr *address, int64_t offset,
-                        const struct expr *value, struct access access, access_vec *accesses)
+                        const struct expr *value, struct lane_access access, access_vec *accesses)
 {
     access.object = variable_of(overlaps, object_of_value(overlaps, address));
     if (value) {
-        access.place = (struct location){.is_known = value->type.bytes > 0, .constant = (uint64_t)offset};
+        access.place =
+            (struct memory_reference){.is_known = value->type.bytes > 0, .constant = (uint64_t)offset};
         add_value(overlaps->lowering->routine->unit, &access.place, address, 1, 0);
         access.bytes = value->type.bytes;
         access.lane_bytes = access.bytes / MAX(lanes_of(overlaps->lowering, value), 1);
@@ -165,7 +166,7 @@ static void list_memory(const struct overlaps *overlaps, const struct expr *addr
     vec_push(accesses, access);
 }
 
-static void list_expr(const struct overlaps *overlaps, const struct expr *expr, struct access access,
+static void list_expr(const struct overlaps *overlaps, const struct expr *expr, struct lane_access access,
                       access_vec *accesses)
 {
     if (!expr || expr->op == OP_ADDRESS)
@@ -188,7 +189,7 @@ static void list_expr(const struct overlaps *overlaps, const struct expr *expr, 
     } else if (strcmp(operation, "MASK_LOAD") == 0) {
         list_memory(overlaps, expr->operands[1], 0, expr, access, accesses);
     } else if (strcmp(operation, "MASK_STORE") == 0 && expr->count == 5) {
-        struct access write = {.is_write = true, .is_backwards = access.is_backwards};
+        struct lane_access write = {.is_write = true, .is_backwards = access.is_backwards};
         list_memory(overlaps, expr->operands[1], 0, expr->operands[4], write, accesses);
     } else if (strstr(operation, "_gather") && expr->count > 2) {
         list_memory(overlaps, expr->operands[2], 0, NULL, access, accesses);
@@ -197,13 +198,13 @@ static void list_expr(const struct overlaps *overlaps, const struct expr *expr, 
         list_expr(overlaps, expr->operands[i], access, accesses);
 }
 
-void overlaps_list(const struct overlaps *overlaps, const struct step *step, bool reverses,
+void overlaps_list(const struct overlaps *overlaps, const struct lane_step *step, bool reverses,
                    access_vec *accesses)
 {
     list_expr(overlaps, step->statement->value,
-              (struct access){.is_backwards = step->is_backwards != reverses}, accesses);
+              (struct lane_access){.is_backwards = step->is_backwards != reverses}, accesses);
     list_expr(overlaps, step->statement->target,
-              (struct access){.is_write = true, .is_backwards = step->is_backwards}, accesses);
+              (struct lane_access){.is_write = true, .is_backwards = step->is_backwards}, accesses);
 }
 
 static bool is_restricted(const struct unit *unit, const struct variable *object)
@@ -224,9 +225,9 @@ static bool are_distinct(const struct unit *unit, const struct variable *a, cons
             (has_own_storage(unit, a) && has_own_storage(unit, b)));
 }
 
-static bool differ_by_constant(const struct location *a, const struct location *b)
+static bool differ_by_constant(const struct memory_reference *a, const struct memory_reference *b)
 {
-    struct location difference = *a;
+    struct memory_reference difference = *a;
     for (uint32_t i = 0; i < b->count; i++)
         add_term(&difference, b->terms[i].variable, -b->terms[i].scale);
     for (uint32_t i = 0; i < difference.count; i++)
@@ -235,7 +236,8 @@ static bool differ_by_constant(const struct location *a, const struct location *
     return difference.is_known && b->is_known;
 }
 
-static bool conflicts(const struct unit *unit, const struct access *a, const struct access *b, uint32_t width)
+static bool conflicts(const struct unit *unit, const struct lane_access *a, const struct lane_access *b,
+                      uint32_t width)
 {
     if (!a->is_write && !b->is_write)
         return false;
@@ -261,7 +263,7 @@ bool overlaps_conflict(const struct overlaps *overlaps, const access_vec *earlie
     return false;
 }
 
-bool overlaps_spans_members(const struct overlaps *overlaps, const struct access *access)
+bool overlaps_spans_members(const struct overlaps *overlaps, const struct lane_access *access)
 {
     const struct unit *unit = overlaps->lowering->routine->unit;
     if (access->bytes > access->lane_bytes && overlaps->has_complex &&

@@ -7,7 +7,7 @@
 enum { PLACE_MOST_TERMS = 6 };
 
 /* An address as a constant plus multiples of registers and of variables' addresses. */
-struct location {
+struct memory_reference {
     bool is_known;
     uint32_t count;
     uint64_t constant;
@@ -17,14 +17,14 @@ struct location {
     } terms[PLACE_MOST_TERMS];
 };
 
-struct access {
+struct lane_access {
     bool is_write, is_backwards, is_register;
     const struct variable *object; /* or the parameter that points into it; NULL if not known */
-    struct location place;
+    struct memory_reference place;
     uint32_t bytes, lane_bytes;
 };
 
-typedef VEC(struct access) access_vec;
+typedef VEC(struct lane_access) access_vec;
 
 struct overlaps {
     struct lowering *lowering;
@@ -36,7 +36,7 @@ struct overlaps {
 void overlaps_init(struct overlaps *overlaps, struct lowering *lowering);
 void overlaps_free(struct overlaps *overlaps);
 /* Appends what the step reads and writes, but for scalar registers. `reverses` is from lanes_are_regular. */
-void overlaps_list(const struct overlaps *overlaps, const struct step *step, bool reverses,
+void overlaps_list(const struct overlaps *overlaps, const struct lane_step *step, bool reverses,
                    access_vec *accesses);
 /* Whether order matters between the two lists, if they take turns in a loop of that width, or at width 1, at
  * all. */
@@ -44,6 +44,6 @@ bool overlaps_conflict(const struct overlaps *overlaps, const access_vec *earlie
                        uint32_t width);
 /* Whether an access may be to several members of a record or parts of a complex number, which no
  * subscript runs through. */
-bool overlaps_spans_members(const struct overlaps *overlaps, const struct access *access);
+bool overlaps_spans_members(const struct overlaps *overlaps, const struct lane_access *access);
 
 #endif

@@ -1,6 +1,6 @@
 /* Decides which vector statements become loops, and which registers become arrays. */
-#include "recover/vectors/overlap.h"
 #include "recover/passes/ssa.h"
+#include "recover/vectors/overlap.h"
 
 #include <string.h>
 
@@ -49,7 +49,7 @@ static void list_steps(struct lowering *lowering)
                 kept->constructor = statement->value;
             else
                 vec_push(&lowering->steps,
-                         (struct step){.statement = statement, .block = (*block)->id, .width = 1});
+                         (struct lane_step){.statement = statement, .block = (*block)->id, .width = 1});
         }
 }
 
@@ -62,7 +62,7 @@ static uint32_t group_of(struct planner *planner, uint32_t step)
 
 static void join_definer(struct planner *planner, const struct expr *vector, uint32_t step)
 {
-    struct step *steps = planner->lowering->steps.items;
+    struct lane_step *steps = planner->lowering->steps.items;
     steps[step].width = MIN(steps[step].width, lanes_of(planner->lowering, vector));
     uint32_t definer = vector->op == OP_DECL ? planner->definers[vector->variable->id] : NO_ID;
     if (definer != NO_ID && steps[definer].block == steps[step].block)
@@ -73,7 +73,7 @@ static void form_groups(struct planner *planner)
 {
     const struct lowering *lowering = planner->lowering;
     for (uint32_t id = 0; id < lowering->steps.count; id++) {
-        struct step *step = &lowering->steps.items[id];
+        struct lane_step *step = &lowering->steps.items[id];
         const struct expr *target = step->statement->target;
         planner->groups[id] = id;
         if (!lanes_of(lowering, target) && strcmp(lanes_operation(step->statement->value), "MASK_STORE") != 0)
@@ -88,7 +88,7 @@ static void form_groups(struct planner *planner)
 
 static void share_least_widths(struct planner *planner)
 {
-    struct step *steps = planner->lowering->steps.items;
+    struct lane_step *steps = planner->lowering->steps.items;
     for (uint32_t id = 0; id < planner->lowering->steps.count; id++)
         steps[group_of(planner, id)].width = MIN(steps[group_of(planner, id)].width, steps[id].width);
     for (uint32_t id = 0; id < planner->lowering->steps.count; id++)
@@ -98,7 +98,7 @@ static void share_least_widths(struct planner *planner)
 static bool suits_loop(struct planner *planner, uint32_t id)
 {
     struct lowering *lowering = planner->lowering;
-    const struct step *step = &lowering->steps.items[id];
+    const struct lane_step *step = &lowering->steps.items[id];
     struct expr *target = step->statement->target;
     struct expr *value = step->statement->value;
     if (step->width < LEAST_LOOP_WIDTH)
@@ -131,7 +131,7 @@ static void pass_direction(struct planner *planner, const struct expr *vector, u
 static void choose_directions(struct planner *planner)
 {
     for (uint32_t id = planner->lowering->steps.count; id-- > 0;) {
-        struct step *step = &planner->lowering->steps.items[id];
+        struct lane_step *step = &planner->lowering->steps.items[id];
         const struct variable *target = statement_defines(step->statement);
         if (step->width == 1)
             continue;
@@ -165,8 +165,8 @@ static void fuse_loops(struct planner *planner)
     struct open_loop loop = {.number = 1};
     access_vec own = {0};
     for (uint32_t id = 0; id < steps->count; id++) {
-        const struct step *step = &steps->items[id];
-        const struct step *first = loop.steps.count ? loop.steps.items : NULL;
+        const struct lane_step *step = &steps->items[id];
+        const struct lane_step *first = loop.steps.count ? loop.steps.items : NULL;
         own.count = 0;
         if (first || step->width > 1)
             overlaps_list(&planner->overlaps, step, planner->reverses[id], &own);

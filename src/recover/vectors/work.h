@@ -23,7 +23,7 @@ struct vector {
 };
 
 /* A statement, in the order in which it will run. */
-struct step {
+struct lane_step {
     struct statement *statement;
     uint32_t block;
     uint32_t width;
@@ -31,7 +31,7 @@ struct step {
     bool is_backwards;
 };
 
-typedef VEC(struct step) step_vec;
+typedef VEC(struct lane_step) step_vec;
 
 struct lowering {
     struct routine *routine;

@@ -2,11 +2,11 @@
 #ifndef GIMLET_THROWS_BUILD_BUILD_H
 #define GIMLET_THROWS_BUILD_BUILD_H
 
-#include "graph/cfg.h"
-#include "graph/calls/reach.h"
 #include "analysis/constants.h"
-#include "throws/build/exception_net.h"
 #include "analysis/pointers/pointers.h"
+#include "graph/calls/reach.h"
+#include "graph/cfg.h"
+#include "throws/build/exception_net.h"
 #include "throws/checks/guards/guards.h"
 
 /* The functions that a call may reach. */
@@ -29,7 +29,7 @@ struct program_builder {
     const struct program *program;
     struct reach reach;
     struct guard_prover *prover;
-    struct flow *flow;
+    struct points_to *flow;
     const struct callees *coroutines;
     bool may_be_valueless;
     uint32_t net; /* the one being built */

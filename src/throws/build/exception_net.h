@@ -2,10 +2,11 @@
 #ifndef GIMLET_THROWS_BUILD_EXCEPTION_NET_H
 #define GIMLET_THROWS_BUILD_EXCEPTION_NET_H
 
-#include "graph/link/program.h"
-#include "net/export/export.h"
+#include "analysis/monitor.h"
 #include "analysis/pointers/carriers.h"
+#include "graph/link/program.h"
 #include "library/models.h"
+#include "net/export/export.h"
 #include "throws/build/types.h"
 
 /* What decides an exception's fate. Where it was thrown does not, so the solver leaves that to trace.c. */
@@ -45,11 +46,11 @@ enum event_kind {
 /* The subject of a template instance. */
 struct event {
     enum event_kind kind;
-    uint32_t function; /* a definition; NO_ID in the loader */
+    uint32_t function;    /* a definition; NO_ID in the loader */
     location_id location; /* in that function's unit */
-    uint32_t callee;   /* a symbol, or NO_ID */
-    uint32_t value;    /* the packed colour that is raised, or the type that is matched */
-    bool is_users;     /* not in a system header */
+    uint32_t callee;      /* a symbol, or NO_ID */
+    uint32_t value;       /* the packed colour that is raised, or the type that is matched */
+    bool is_users;        /* not in a system header */
 };
 
 /* Whether `value` is a colour. */
@@ -116,6 +117,7 @@ void semantics_free(struct semantics *semantics);
 /* A net's subject is an event too. */
 struct exception_net {
     struct linkage *linkage;
+    struct monitor *monitor;
     struct semantics *semantics;
     struct composition all;
     VEC(struct event) events;
@@ -124,7 +126,7 @@ struct exception_net {
     VEC(struct clearance) clearances;
 };
 
-void exception_net_init(struct exception_net *net, struct linkage *linkage, struct semantics *semantics);
+void exception_net_init(struct exception_net *net, struct monitor *monitor, struct semantics *semantics);
 /* Adds a loader and the nets that it can reach, and returns the loader. `is_built`, if given, has a flag
  * for each definition: every function that is not yet flagged then gets a net too. */
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built);
@@ -140,8 +142,6 @@ bool call_is_throw(const struct unit *unit, const struct gim_node *statement);
 uint32_t throw_type_info(const struct unit *unit, const struct gim_node *call);
 
 struct location event_location(const struct exception_net *net, const struct event *event);
-/* A new string, demangled and short. */
-char *symbol_display_name(const struct linkage *linkage, symbol_id symbol);
 
 static inline const struct event *instance_event(const struct exception_net *net, uint32_t instance)
 {

@@ -23,7 +23,7 @@ struct handler_net {
     id_vec exits; /* the blocks outside it that it leads to; the index is the port */
 };
 
-struct walk {
+struct function_walk {
     struct program_builder *builder;
     uint32_t definition, unit, decl;
     uint32_t net, frame; /* the function's own */
@@ -45,22 +45,24 @@ struct walk {
     struct thread_state threads;
 };
 
-static struct event event_at(const struct walk *walk, enum event_kind kind, uint32_t place)
+static struct event event_at(const struct function_walk *walk, enum event_kind kind, uint32_t place)
 {
     const struct unit *unit = walk->cfg.unit;
     const struct gim_decl *function = &unit->decls[walk->decl];
-    bool is_users = place ? !(unit->locations[place].flags & LOCATION_SYSTEM) : !decl_is_system(unit, function);
+    bool is_users =
+        place ? !(unit->locations[place].flags & LOCATION_SYSTEM) : !decl_is_system(unit, function);
     return (struct event){kind, walk->definition, place ? place : function->location, NO_ID, 0, is_users};
 }
 
-static uint32_t new_event(const struct walk *walk, enum event_kind kind, uint32_t place, uint32_t value)
+static uint32_t new_event(const struct function_walk *walk, enum event_kind kind, uint32_t place,
+                          uint32_t value)
 {
     struct event event = event_at(walk, kind, place);
     event.value = value;
     return build_event(walk->builder, event);
 }
 
-static uint32_t closed_end(struct walk *walk)
+static uint32_t closed_end(struct function_walk *walk)
 {
     uint32_t place = build_place(walk->builder);
     BUILD(walk->builder, USE_STUB, new_event(walk, EVENT_CODE, 0, 0), place);
@@ -68,7 +70,7 @@ static uint32_t closed_end(struct walk *walk)
 }
 
 /* The first block with something in it. The bound ends an empty endless loop. */
-static uint32_t skip_empty(const struct walk *walk, uint32_t id)
+static uint32_t skip_empty(const struct function_walk *walk, uint32_t id)
 {
     for (unsigned hops = 0; hops < 64; hops++) {
         const struct cfg_block *block = &walk->cfg.blocks.items[id];
@@ -80,7 +82,7 @@ static uint32_t skip_empty(const struct walk *walk, uint32_t id)
     return id;
 }
 
-static uint32_t block_place(struct walk *walk, uint32_t id)
+static uint32_t block_place(struct function_walk *walk, uint32_t id)
 {
     if (walk->cfg.blocks.items[id].handler != walk->handler) {
         for (uint32_t port = 0; port < walk->exit_places.count; port++)
@@ -101,14 +103,14 @@ static uint32_t block_place(struct walk *walk, uint32_t id)
     return places->arrival;
 }
 
-static bool statement_matters(const struct walk *walk, const struct gim_node *statement)
+static bool statement_matters(const struct function_walk *walk, const struct gim_node *statement)
 {
     return statement->op == OP_OPAQUE_STATEMENT ||
            (statement->op == OP_CALL && call_matters(walk->builder, walk->unit, statement));
 }
 
 /* Freeing memory, or ending a handler, is nothing that an exception's fate depends on. */
-static bool is_idle_cleanup(const struct walk *walk, const struct cfg_scope *scope)
+static bool is_idle_cleanup(const struct function_walk *walk, const struct cfg_scope *scope)
 {
     if (scope->kind != SCOPE_CLEANUP)
         return false;
@@ -119,12 +121,12 @@ static bool is_idle_cleanup(const struct walk *walk, const struct cfg_scope *sco
     return block->end == END_RESUME;
 }
 
-static bool is_in_this_net(const struct walk *walk, scope_id scope)
+static bool is_in_this_net(const struct function_walk *walk, scope_id scope)
 {
     return scope != NO_ID && walk->cfg.scopes.items[scope].handler == walk->handler;
 }
 
-static uint32_t raise_place(struct walk *walk, scope_id scope)
+static uint32_t raise_place(struct function_walk *walk, scope_id scope)
 {
     while (is_in_this_net(walk, scope) && walk->scopes[scope].raised == NO_ID &&
            is_idle_cleanup(walk, &walk->cfg.scopes.items[scope]))
@@ -145,7 +147,8 @@ static uint32_t raise_place(struct walk *walk, scope_id scope)
 }
 
 /* Where an exception goes that is raised in a scope while these threads run. */
-static uint32_t raise_place_with_threads(struct walk *walk, scope_id scope, struct thread_state threads)
+static uint32_t raise_place_with_threads(struct function_walk *walk, scope_id scope,
+                                         struct thread_state threads)
 {
     uint32_t onwards = raise_place(walk, scope);
     uint32_t destroyed = threads.maybe ? threads.maybe & joinable_destroyed(&walk->joinable, scope) : 0;
@@ -164,7 +167,7 @@ static uint32_t raise_place_with_threads(struct walk *walk, scope_id scope, stru
 
 static uint32_t statement_raise_place(void *context)
 {
-    struct walk *walk = context;
+    struct function_walk *walk = context;
     if (!walk->variable)
         return raise_place_with_threads(walk, walk->scope, walk->threads);
     struct event event = event_at(walk, EVENT_BOUNDARY, walk->cfg.unit->decls[walk->variable].location);
@@ -180,12 +183,12 @@ static uint32_t statement_raise_place(void *context)
     return either;
 }
 
-static uint32_t caught_type(const struct walk *walk, decl_id type_info)
+static uint32_t caught_type(const struct function_walk *walk, decl_id type_info)
 {
     return exception_type_of(&walk->builder->out->types, walk->cfg.unit, walk->unit, type_info);
 }
 
-static void build_try(struct walk *walk, const struct cfg_scope *scope, uint32_t raised)
+static void build_try(struct function_walk *walk, const struct cfg_scope *scope, uint32_t raised)
 {
     struct program_builder *builder = walk->builder;
     struct composition *all = &builder->out->all;
@@ -218,7 +221,7 @@ static void build_try(struct walk *walk, const struct cfg_scope *scope, uint32_t
     }
 }
 
-static void build_allow(struct walk *walk, const struct cfg_scope *scope, uint32_t raised)
+static void build_allow(struct function_walk *walk, const struct cfg_scope *scope, uint32_t raised)
 {
     const struct gim_node *allowed = &walk->cfg.unit->nodes[scope->node];
     for (uint32_t i = 0; i < allowed->operand_count; i++) {
@@ -233,7 +236,7 @@ static void build_allow(struct walk *walk, const struct cfg_scope *scope, uint32
     BUILD(walk->builder, USE_NOEXCEPT, new_event(walk, EVENT_BOUNDARY, 0, 0), raised);
 }
 
-static void build_scope(struct walk *walk, uint32_t id)
+static void build_scope(struct function_walk *walk, uint32_t id)
 {
     const struct cfg_scope *scope = &walk->cfg.scopes.items[id];
     uint32_t raised = walk->scopes[id].raised;
@@ -252,7 +255,8 @@ static void build_scope(struct walk *walk, uint32_t id)
     }
 }
 
-static void build_switch(struct walk *walk, const struct cfg_block *block, uint32_t in, uint32_t event)
+static void build_switch(struct function_walk *walk, const struct cfg_block *block, uint32_t in,
+                         uint32_t event)
 {
     uint32_t select = build_place(walk->builder);
     BUILD(walk->builder, USE_SWITCH, event, in, select);
@@ -270,7 +274,7 @@ static void build_switch(struct walk *walk, const struct cfg_block *block, uint3
     map_free(&built);
 }
 
-static void build_choice(struct walk *walk, const struct cfg_block *block, uint32_t in)
+static void build_choice(struct function_walk *walk, const struct cfg_block *block, uint32_t in)
 {
     uint32_t event = new_event(walk, EVENT_CODE, walk->cfg.unit->nodes[block->terminator].location, 0);
     if (block->end == END_SWITCH) {
@@ -290,7 +294,7 @@ static void build_choice(struct walk *walk, const struct cfg_block *block, uint3
 }
 
 /* Where a block's straight-line code leads; NO_ID if the block ends in a choice or does not end. */
-static uint32_t continuation(struct walk *walk, const struct cfg_block *block)
+static uint32_t continuation(struct function_walk *walk, const struct cfg_block *block)
 {
     if (block->end == END_GOTO)
         return block_place(walk, cfg_successor(&walk->cfg, block, 0));
@@ -299,7 +303,7 @@ static uint32_t continuation(struct walk *walk, const struct cfg_block *block)
     return block->end == END_RESUME ? walk->scopes[walk->cfg.scopes.items[block->scope].parent].end : NO_ID;
 }
 
-static struct guard guard_at(const struct walk *walk, const struct cfg_block *block, uint32_t index)
+static struct guard guard_at(const struct function_walk *walk, const struct cfg_block *block, uint32_t index)
 {
     const struct unit *unit = walk->cfg.unit;
     if (!walk->constants.unit)
@@ -310,14 +314,14 @@ static struct guard guard_at(const struct walk *walk, const struct cfg_block *bl
     return guard_of_call(walk->builder->prover, (uint32_t)(block - walk->cfg.blocks.items), index);
 }
 
-static void build_statement(struct walk *walk, const struct cfg_block *block, uint32_t index, uint32_t in,
-                            uint32_t out)
+static void build_statement(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
+                            uint32_t in, uint32_t out)
 {
     const struct unit *unit = walk->cfg.unit;
     const struct gim_node *statement = cfg_statement(&walk->cfg, block, index);
     if (statement->op == OP_OPAQUE_STATEMENT) {
-        BUILD(walk->builder, USE_ACTION, new_event(walk, EVENT_OPAQUE, statement->location, statement->ref), in,
-              out);
+        BUILD(walk->builder, USE_ACTION, new_event(walk, EVENT_OPAQUE, statement->location, statement->ref),
+              in, out);
         return;
     }
     walk->scope = block->scope;
@@ -342,7 +346,7 @@ static void build_statement(struct walk *walk, const struct cfg_block *block, ui
                                    {walk->frame, walk->definition, block->first + index}});
 }
 
-static void build_block(struct walk *walk, uint32_t id)
+static void build_block(struct function_walk *walk, uint32_t id)
 {
     const struct cfg_block *block = &walk->cfg.blocks.items[id];
     uint32_t here = walk->blocks[id].body;
@@ -372,11 +376,11 @@ static void build_block(struct walk *walk, uint32_t id)
     vec_free(&mattering);
 }
 
-static void build_pending(struct walk *walk, const struct multimap *tries)
+static void build_pending(struct function_walk *walk, const struct multimap *tries)
 {
     /* Every handler gets its net, even one that nothing leads to. */
-    MULTIMAP_EACH(at, tries, walk->handler)
-    raise_place(walk, multimap_value(tries, at));
+    MULTIMAP_EACH (at, tries, walk->handler)
+        raise_place(walk, multimap_value(tries, at));
     for (uint32_t blocks = 0; blocks < walk->pending_blocks.count || walk->pending_scopes.count;) {
         if (walk->pending_scopes.count)
             build_scope(walk, vec_pop(&walk->pending_scopes));
@@ -386,7 +390,7 @@ static void build_pending(struct walk *walk, const struct multimap *tries)
     walk->pending_blocks.count = 0;
 }
 
-static void begin_function_net(struct walk *walk)
+static void begin_function_net(struct function_walk *walk)
 {
     struct program_builder *builder = walk->builder;
     net_begin(&builder->out->all, builder->net);
@@ -399,7 +403,7 @@ static void begin_function_net(struct walk *walk)
     BUILD(builder, USE_BODY, builder->out->all.nets.items[builder->net].subject, start, walk->end, raised);
 }
 
-static void begin_handler_net(struct walk *walk, uint32_t id)
+static void begin_handler_net(struct function_walk *walk, uint32_t id)
 {
     struct program_builder *builder = walk->builder;
     const struct handler_net *handler = &walk->handlers[id];
@@ -418,7 +422,7 @@ static void begin_handler_net(struct walk *walk, uint32_t id)
 }
 
 /* Finds each handler's exits, and the cases that are fallen into. */
-static void survey(struct walk *walk)
+static void survey(struct function_walk *walk)
 {
     const struct cfg *cfg = &walk->cfg;
     for (uint32_t id = 0; id < cfg->blocks.count; id++)
@@ -441,7 +445,7 @@ static void survey(struct walk *walk)
         }
 }
 
-static bool is_reached(const struct walk *walk, uint32_t try)
+static bool is_reached(const struct function_walk *walk, uint32_t try)
 {
     uint32_t entry = walk->cfg.handlers.items[walk->cfg.scopes.items[try].first_handler].entry;
     return !walk->constants.is_reached || walk->constants.is_reached[entry];
@@ -452,7 +456,8 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     definition_id definition = unbuilt->definition;
     struct definition where = builder->out->linkage->definitions.items[definition];
     const struct unit *unit = &builder->out->linkage->units[where.unit];
-    struct walk walk = {.builder = builder, .definition = definition, .unit = where.unit, .decl = where.decl};
+    struct function_walk walk = {
+        .builder = builder, .definition = definition, .unit = where.unit, .decl = where.decl};
     walk.net = unbuilt->net;
     walk.frame = unbuilt->frame;
     cfg_build(&walk.cfg, unit, where.decl);

@@ -19,11 +19,11 @@ static bool has_repeated_base(const struct exception_types *types, uint32_t deri
     return has_one;
 }
 
-enum access { ACCESS_ABSENT, ACCESS_AMBIGUOUS, ACCESS_HIDDEN, ACCESS_PUBLIC };
+enum base_access { ACCESS_ABSENT, ACCESS_AMBIGUOUS, ACCESS_HIDDEN, ACCESS_PUBLIC };
 
 /* What the search for a base finds in one class. */
 struct sighting {
-    enum access access;
+    enum base_access access;
     uint32_t anchor; /* the innermost virtual base on the way, which tells subobjects apart; or NO_ID */
 };
 

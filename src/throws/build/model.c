@@ -141,7 +141,8 @@ static void add_load(const struct call_site *site, symbol_id symbol, enum model_
 static const struct callees *coroutine_bodies(struct program_builder *builder)
 {
     id_vec symbols = {0};
-    for (symbol_id symbol = 0; symbol < builder->out->linkage->symbols.count && !builder->coroutines; symbol++)
+    for (symbol_id symbol = 0; symbol < builder->out->linkage->symbols.count && !builder->coroutines;
+         symbol++)
         if (builder->reach.is_reached[symbol] &&
             g_str_has_suffix(symbol_name(builder->out->linkage, symbol), ".actor"))
             vec_push(&symbols, symbol);

@@ -332,9 +332,9 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     return loader;
 }
 
-void exception_net_init(struct exception_net *net, struct linkage *linkage, struct semantics *semantics)
+void exception_net_init(struct exception_net *net, struct monitor *monitor, struct semantics *semantics)
 {
-    *net = (struct exception_net){.linkage = linkage, .semantics = semantics};
+    *net = (struct exception_net){.linkage = monitor->linkage, .monitor = monitor, .semantics = semantics};
     exception_types_init(&net->types);
     VEC_EACH (class, &semantics->models.classes) {
         uint32_t type = exception_class_named(&net->types, class->name);

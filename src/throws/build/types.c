@@ -128,7 +128,8 @@ uint32_t exception_type_of(struct exception_types *types, const struct unit *uni
         return ANY_TYPE;
     uint32_t id = map_get(&types->by_type_info, map_pair(unit_index, type_info));
     if (id == NO_ID) {
-        g_autofree char *scope = decl->flags & DECL_IS_PUBLIC ? g_strdup("") : g_strdup_printf("%u", unit_index);
+        g_autofree char *scope =
+            decl->flags & DECL_IS_PUBLIC ? g_strdup("") : g_strdup_printf("%u", unit_index);
         id = add_type(types, unit, unit_index, symbol + strlen("_ZTI"), type_resolved_id(unit, decl->subject),
                       scope);
         map_set(&types->by_type_info, map_pair(unit_index, type_info), id);

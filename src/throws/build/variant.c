@@ -152,7 +152,7 @@ static uint32_t new_variant(struct program_builder *builder, definition_id defin
         struct colour colour = {
             .type = exception_type_of(&builder->out->types, unit, unit_index, throw_type_info(unit, throw))};
         vec_push(&callees->throws_off,
-                 build_event(builder, (struct event){EVENT_THROW, definition, throw->place, NO_ID,
+                 build_event(builder, (struct event){EVENT_THROW, definition, throw->location, NO_ID,
                                                      colour_pack(colour), true}));
     }
     vec_push(&builder->callees, callees);

@@ -36,7 +36,7 @@ static uint32_t aborter_in(const struct program *program, unit_id unit, const st
     for (uint32_t i = 0; i < block->count; i++) {
         const struct gim_node *call = cfg_statement(cfg, block, i);
         symbol_id symbol = linkage_symbol(program->linkage, unit,
-                                         call->op == OP_CALL ? call_direct_callee(cfg->unit, call) : 0);
+                                          call->op == OP_CALL ? call_direct_callee(cfg->unit, call) : 0);
         if (symbol != NO_ID && call_aborts(program, symbol, depth))
             return symbol;
     }

@@ -25,7 +25,8 @@ bool is_explained(const struct explained_line *line, const struct location *loca
     return strcmp(wanted, found) == 0 || g_str_has_suffix(found, ending);
 }
 
-bool is_explained_function(const struct explained_line *line, struct linkage *linkage, definition_id definition)
+bool is_explained_function(const struct explained_line *line, struct linkage *linkage,
+                           definition_id definition)
 {
     struct definition where = linkage->definitions.items[definition];
     const struct unit *unit = &linkage->units[where.unit];
@@ -45,7 +46,8 @@ static int compare_explanations(const void *left, const void *right)
 {
     const struct explanation *a = left;
     const struct explanation *b = right;
-    int order = a->kind != b->kind ? (int)a->kind - (int)b->kind : location_compare(&a->location, &b->location);
+    int order =
+        a->kind != b->kind ? (int)a->kind - (int)b->kind : location_compare(&a->location, &b->location);
     return order ? order : strcmp(a->message, b->message);
 }
 

@@ -28,7 +28,8 @@ bool explained_line_parse(struct explained_line *line, const char *option, char 
 /* The file may be given by the end of its path. */
 bool is_explained(const struct explained_line *line, const struct location *location);
 /* Whether a function is declared, or has a statement, on the line. */
-bool is_explained_function(const struct explained_line *line, struct linkage *linkage, definition_id definition);
+bool is_explained_function(const struct explained_line *line, struct linkage *linkage,
+                           definition_id definition);
 
 /* Takes the path. Of explanations that say the same, the one with the shortest path stays. */
 void explanations_add(explanation_vec *explanations, struct explanation explanation);

@@ -221,9 +221,10 @@ static void record_abort(struct tracer *tracer, uint32_t throw, const struct out
         event->is_users && !is_outside_main ? event_location(tracer->net, event) : vec_last(&path).location;
     const char *ending = abort_ending(tracer, outcome);
     bool is_handled = event_of(tracer, outcome->instance)->kind == EVENT_HANDLER;
-    vec_push(&path, (struct step){location, is_handled ? ending
-                                                    : answers_text(answers, "%s, so std::terminate is called",
-                                                                   ending)});
+    vec_push(&path,
+             (struct step){location, is_handled
+                                         ? ending
+                                         : answers_text(answers, "%s, so std::terminate is called", ending)});
     if (answers->options.explained.file)
         explain(tracer, throw, outcome, birth, vec_last(&path),
                 answers_text(answers, "aborts (%s)", outcome->rule));

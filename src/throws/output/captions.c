@@ -2,23 +2,12 @@
 #include "base/demangle.h"
 #include "throws/build/exception_net.h"
 
-char *symbol_display_name(const struct linkage *linkage, symbol_id symbol)
-{
-    const char *name = symbol_name(linkage, symbol);
-    if (strstr(name, "__static_initialization_and_destruction") || g_str_has_prefix(name, "_GLOBAL__sub_I"))
-        return g_strdup("(static initialisers)");
-    const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
-    if (decl_is_system(unit, symbol_decl(linkage, symbol)))
-        return demangle_bare(name);
-    /* GCC numbers a C function's static variables and nested functions. */
-    return g_str_has_prefix(name, "_Z") ? demangle_short(name) : g_strndup(name, strcspn(name, "."));
-}
-
 struct location event_location(const struct exception_net *net, const struct event *event)
 {
     if (event->function == NO_ID)
         return (struct location){.file = ""};
-    return linkage_location(net->linkage, net->linkage->definitions.items[event->function].unit, event->location);
+    return linkage_location(net->linkage, net->linkage->definitions.items[event->function].unit,
+                            event->location);
 }
 
 static struct net_caption caption(struct exception_net *net, const struct event *event, const char *text)

@@ -58,7 +58,8 @@ static void add_receivers(struct html_report *report, const struct throws_answer
 static void add_gaps(struct html_report *report, json_t *table, const gap_vec *gaps, const char *kind)
 {
     VEC_EACH (gap, gaps)
-        html_report_row(report, table, &gap->location, (const char *[]){"what", gap->what, "kind", kind, NULL});
+        html_report_row(report, table, &gap->location,
+                        (const char *[]){"what", gap->what, "kind", kind, NULL});
 }
 
 char *throws_html(const struct throws_answers *answers, const struct omissions *omissions)

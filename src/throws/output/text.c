@@ -162,8 +162,10 @@ void throws_print_text(const struct throws_answers *answers, unsigned details,
         return;
     }
     findings_print(&answers->findings, omissions->sources, stream);
-    if (details & WITH_GUARDS)
+    if (details & WITH_GUARDS) {
         print_guards(answers, stream);
+        budgets_print(omissions->budgets, stream);
+    }
     if (details & WITH_MAP) {
         print_throw_table(answers, stream);
         print_catch_table(answers, stream);

@@ -2,8 +2,8 @@
  * turned back into the transition that made it. */
 #include "base/adjacency.h"
 #include "base/diag.h"
-#include "throws/solve/solve.h"
 #include "throws/output/views.h"
+#include "throws/solve/solve.h"
 
 struct slicer {
     struct net_selection *selection;
@@ -68,8 +68,8 @@ static void reach_forwards(struct slicer *slicer)
     adjacency_index(&onwards, solution->last_edges.count);
     while (pending.count) {
         uint32_t node = vec_pop(&pending);
-        ADJACENCY_EACH(next, &onwards, node)
-        visit(slicer->is_reached, &pending, *next);
+        ADJACENCY_EACH (next, &onwards, node)
+            visit(slicer->is_reached, &pending, *next);
     }
     adjacency_free(&onwards);
     vec_free(&pending);
@@ -124,8 +124,7 @@ static void draw_edge(const struct slicer *slicer, const struct edge *edge)
     const struct state *states = slicer->solution.states.items;
     bool is_from_afar = edge->kind == EDGE_BIRTH || edge->kind == EDGE_UP || edge->kind == EDGE_LOAD;
     const struct multimap *index = is_from_afar ? &slicer->by_instance : &slicer->by_input;
-    MULTIMAP_EACH(at, index, is_from_afar ? edge->instance : states[edge->from / 2].place)
-    {
+    MULTIMAP_EACH (at, index, is_from_afar ? edge->instance : states[edge->from / 2].place) {
         const struct net_side *side = &slicer->sides.items[multimap_value(index, at)];
         if (leads_to(all, side, &states[edge->to / 2]) && fits(edge, side->transition))
             draw(slicer, side);
@@ -134,8 +133,7 @@ static void draw_edge(const struct slicer *slicer, const struct edge *edge)
 
 static void draw_outcome(const struct slicer *slicer, const struct outcome *outcome)
 {
-    MULTIMAP_EACH(at, &slicer->by_instance, outcome->instance)
-    {
+    MULTIMAP_EACH (at, &slicer->by_instance, outcome->instance) {
         const struct net_side *side = &slicer->sides.items[multimap_value(&slicer->by_instance, at)];
         if (outcome->kind == OUTCOME_HANDLED ? side->transition->effect == EFFECT_HANDLE
                                              : outcome->rule && side->transition->rule == outcome->rule)

@@ -97,8 +97,8 @@ static void fill_pools(struct colouring *colouring, uint32_t loader, const id_ve
             multimap_add(&by_instance, solution.edges.items[id].instance, id);
     id_vec edges = {0};
     VEC_EACH (load, load_instances) {
-        MULTIMAP_EACH(at, &by_instance, *load)
-        vec_push(&edges, multimap_value(&by_instance, at));
+        MULTIMAP_EACH (at, &by_instance, *load)
+            vec_push(&edges, multimap_value(&by_instance, at));
         if (edges.count)
             add_loaded(colouring, &solution, *load, &edges);
     }

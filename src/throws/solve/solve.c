@@ -247,8 +247,9 @@ static void store(struct solver *solver, struct arc arc, struct move move)
     if (!move.token.handled)
         return;
     multimap_add(&solver->stored, pool, move.handled_from);
-    MULTIMAP_EACH(at, &solver->loads_by_pool, pool)
-    throw_stored(solver, solver->loads.items[multimap_value(&solver->loads_by_pool, at)], move.handled_from);
+    MULTIMAP_EACH (at, &solver->loads_by_pool, pool)
+        throw_stored(solver, solver->loads.items[multimap_value(&solver->loads_by_pool, at)],
+                     move.handled_from);
 }
 
 static void load(struct solver *solver, uint32_t state, struct arc arc)
@@ -256,8 +257,8 @@ static void load(struct solver *solver, uint32_t state, struct arc arc)
     uint32_t pool = solver->all->instances.items[arc.instance].port;
     multimap_add(&solver->loads_by_pool, pool, solver->loads.count);
     vec_push(&solver->loads, (struct load){state, arc.id});
-    MULTIMAP_EACH(at, &solver->stored, pool)
-    throw_stored(solver, vec_last(&solver->loads), multimap_value(&solver->stored, at));
+    MULTIMAP_EACH (at, &solver->stored, pool)
+        throw_stored(solver, vec_last(&solver->loads), multimap_value(&solver->stored, at));
 }
 
 /* Asked before the exception surfaces, while it can still be told from one that the user's code threw. */
@@ -280,8 +281,7 @@ static void resume(struct solver *solver, uint32_t waiter, uint32_t exit)
         arrive(solver, waiting.context, way, move, NO_ID, NULL);
         return;
     }
-    ADJACENCY_EACH(id, &solver->arcs.from, waiting.place)
-    {
+    ADJACENCY_EACH (id, &solver->arcs.from, waiting.place) {
         struct arc arc = solver->arcs.all.items[*id];
         if (arc.transition->role != SYNC_JOIN || way != solver->first_exit + arc_way(solver->all, arc))
             continue;
@@ -319,8 +319,8 @@ static void enter(struct solver *solver, uint32_t waiter, uint32_t vertex, bool 
                  (struct context){net, is_symmetric, out->states.items[waiter].context, call});
     }
     multimap_add(&solver->waiters, context, waiter);
-    MULTIMAP_EACH(at, &solver->exits, context)
-    resume(solver, waiter, multimap_value(&solver->exits, at));
+    MULTIMAP_EACH (at, &solver->exits, context)
+        resume(solver, waiter, multimap_value(&solver->exits, at));
 }
 
 static void call(struct solver *solver, uint32_t context, struct arc arc, struct move move)
@@ -364,8 +364,8 @@ static void explore(struct solver *solver, uint32_t id)
     const struct composition *all = solver->all;
     struct state state = solver->out->states.items[id];
     if (state.place < join_vertex(all, 0)) {
-        ADJACENCY_EACH(arc, &solver->arcs.from, state.place)
-        fire(solver, id, solver->arcs.all.items[*arc]);
+        ADJACENCY_EACH (arc, &solver->arcs.from, state.place)
+            fire(solver, id, solver->arcs.all.items[*arc]);
     } else if (state.place < solver->first_exit) {
         const struct net_join *join = &all->joins.items[state.place - join_vertex(all, 0)];
         for (uint32_t i = 0; i < join->target_count; i++)
@@ -373,8 +373,8 @@ static void explore(struct solver *solver, uint32_t id)
                   join->is_symmetric, NO_ID);
     } else if (state.place < FIRST_OUTCOME) {
         multimap_add(&solver->exits, state.context, id);
-        MULTIMAP_EACH(at, &solver->waiters, state.context)
-        resume(solver, multimap_value(&solver->waiters, at), id);
+        MULTIMAP_EACH (at, &solver->waiters, state.context)
+            resume(solver, multimap_value(&solver->waiters, at), id);
     }
 }
 

@@ -57,7 +57,7 @@ static int compare_places(gconstpointer left, gconstpointer right, gpointer cont
 {
     const struct unit *unit = context;
     const struct gim_location *places[] = {&unit->locations[unit->decls[*(const uint32_t *)left].location],
-                                        &unit->locations[unit->decls[*(const uint32_t *)right].location]};
+                                           &unit->locations[unit->decls[*(const uint32_t *)right].location]};
     uint64_t keys[2];
     for (unsigned i = 0; i < 2; i++) {
         bool is_main =

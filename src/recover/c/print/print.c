@@ -5,7 +5,7 @@
 
 enum { LINE_WIDTH = 100, MOST_INDENTED = 40 };
 
-struct printer {
+struct c_printer {
     struct c_function *f;
     GString *out;
     unsigned depth;
@@ -37,7 +37,7 @@ static size_t break_point(const char *text, size_t length, size_t room)
     return best;
 }
 
-static void write_line(struct printer *p, const char *text)
+static void write_line(struct c_printer *p, const char *text)
 {
     int indent = 4 * (int)MIN(p->depth, MOST_INDENTED), extra = 0;
     while (*text) {
@@ -49,9 +49,9 @@ static void write_line(struct printer *p, const char *text)
     }
 }
 
-static void line(struct printer *p, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void line(struct c_printer *p, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-static void line(struct printer *p, const char *format, ...)
+static void line(struct c_printer *p, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -126,9 +126,9 @@ static const char *label_name(struct c_function *f, struct c_label *label)
     return label->name;
 }
 
-static void print_list(struct printer *p, const struct c_node *list, const struct c_node *end);
+static void print_list(struct c_printer *p, const struct c_node *list, const struct c_node *end);
 
-static void print_nested(struct printer *p, const struct c_node *list, const struct c_node *end)
+static void print_nested(struct c_printer *p, const struct c_node *list, const struct c_node *end)
 {
     p->depth++;
     print_list(p, list, end);
@@ -147,7 +147,7 @@ static bool is_bare(const struct c_node *list)
            (list->kind == C_STATEMENT || !c_falls_through(list));
 }
 
-static void print_if(struct printer *p, const struct c_node *node)
+static void print_if(struct c_printer *p, const struct c_node *node)
 {
     bool has_braces = false;
     const struct c_node *last = node;
@@ -172,7 +172,7 @@ static void print_if(struct printer *p, const struct c_node *node)
         line(p, "}");
 }
 
-static void print_loop(struct printer *p, const struct c_node *node)
+static void print_loop(struct c_printer *p, const struct c_node *node)
 {
     struct c_function *f = p->f;
     const char *start = clause(f, node->start), *steps = clause(f, node->steps);
@@ -194,7 +194,7 @@ static const char *case_value(struct c_function *f, const struct expr *tested, u
     return named.text ? named.text : c_constant(f, constant).text;
 }
 
-static void print_switch(struct printer *p, const struct c_node *choice)
+static void print_switch(struct c_printer *p, const struct c_node *choice)
 {
     struct c_function *f = p->f;
     struct c_value tested = c_exact(f, choice->condition);
@@ -232,7 +232,7 @@ static void print_switch(struct printer *p, const struct c_node *choice)
     line(p, "}");
 }
 
-static void print_return(struct printer *p, const struct expr *value)
+static void print_return(struct c_printer *p, const struct expr *value)
 {
     struct c_function *f = p->f;
     uint32_t type = c_resolved(f->types, f->c->unit->decls[f->routine.decl].type)->target;
@@ -247,7 +247,7 @@ static void print_return(struct printer *p, const struct expr *value)
         line(p, "return;");
 }
 
-static void print_node(struct printer *p, const struct c_node *node)
+static void print_node(struct c_printer *p, const struct c_node *node)
 {
     struct c_function *f = p->f;
     switch (node->kind) {
@@ -276,7 +276,7 @@ static void print_node(struct printer *p, const struct c_node *node)
     }
 }
 
-static void print_list(struct printer *p, const struct c_node *list, const struct c_node *end)
+static void print_list(struct c_printer *p, const struct c_node *list, const struct c_node *end)
 {
     for (const struct c_node *node = list; node != end; node = node->next) {
         if (is_silent(node))
@@ -310,7 +310,7 @@ static const char *heading(struct c_function *f)
 
 void c_print_function(struct c_function *f, const struct c_node *body, const id_vec *statics, GString *out)
 {
-    struct printer p = {.f = f, .out = out};
+    struct c_printer p = {.f = f, .out = out};
     line(&p, "%s\n{", heading(f));
     p.depth++;
     VEC_EACH (decl, statics)

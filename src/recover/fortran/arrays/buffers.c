@@ -15,7 +15,7 @@ struct buffer {
     bool is_duplicated;
 };
 
-struct buffers {
+struct array_buffers {
     struct fortran *f;
     VEC(struct buffer) all;
     uint32_t *owners; /* by variable: the buffer that it points into */
@@ -81,7 +81,7 @@ static bool allocates(const struct expr *call)
            strstr(callee, "builtin_alloca") || strcmp(callee, "alloca") == 0;
 }
 
-static struct buffer *representative(struct buffers *buffers, uint32_t index)
+static struct buffer *representative(struct array_buffers *buffers, uint32_t index)
 {
     while (buffers->all.items[index].same_as != index)
         index = buffers->all.items[index].same_as;
@@ -89,7 +89,7 @@ static struct buffer *representative(struct buffers *buffers, uint32_t index)
 }
 
 /* The buffer that an address, or an address that is computed as an integer, points into; else NULL. */
-static struct buffer *owner(struct buffers *buffers, const struct expr *expr)
+static struct buffer *owner(struct array_buffers *buffers, const struct expr *expr)
 {
     if (expr->op == OP_ADD && !owner(buffers, expr->operands[0]))
         return owner(buffers, expr->operands[1]);
@@ -100,7 +100,7 @@ static struct buffer *owner(struct buffers *buffers, const struct expr *expr)
                                                       : NULL;
 }
 
-static void note_type(struct buffers *buffers, struct buffer *buffer, uint32_t id)
+static void note_type(struct array_buffers *buffers, struct buffer *buffer, uint32_t id)
 {
     const struct unit *unit = buffers->f->routine.unit;
     while (type_resolved(unit, id)->kind == TYPE_ARRAY || type_resolved(unit, id)->kind == TYPE_VECTOR)
@@ -112,7 +112,7 @@ static void note_type(struct buffers *buffers, struct buffer *buffer, uint32_t i
         buffer->element = type;
 }
 
-static void follow(struct buffers *buffers, const struct statement *statement)
+static void follow(struct array_buffers *buffers, const struct statement *statement)
 {
     struct fortran *f = buffers->f;
     struct variable *target = statement->target->op == OP_DECL ? statement->target->variable : NULL;
@@ -138,7 +138,7 @@ static void follow(struct buffers *buffers, const struct statement *statement)
 
 static struct expr *note_access(void *context, struct expr *expr)
 {
-    struct buffers *buffers = context;
+    struct array_buffers *buffers = context;
     const struct unit *unit = buffers->f->routine.unit;
     struct buffer *buffer = expr->op == OP_MEMORY ? owner(buffers, expr->operands[0]) : NULL;
     if (buffer)
@@ -215,14 +215,14 @@ static void replace_trim(struct fortran *f, struct block *block, uint32_t index)
 /* Allocation does not fail. */
 static struct expr *without_null_test(void *context, struct expr *expr)
 {
-    struct buffers *buffers = context;
+    struct array_buffers *buffers = context;
     bool is_test = (expr->op == OP_EQUAL || expr->op == OP_NOT_EQUAL) &&
                    expr_is_integer(expr->operands[1], 0) && expr->operands[0]->type.kind == VALUE_POINTER &&
                    allocates(expr_peek_bare(expr->operands[0]));
     return is_test ? expr_integer(&buffers->f->routine, expr->type, expr->op == OP_NOT_EQUAL) : expr;
 }
 
-static void find_allocations(struct buffers *buffers)
+static void find_allocations(struct array_buffers *buffers)
 {
     VEC_EACH (block, &buffers->f->routine.blocks)
         for (uint32_t i = 0; i < (*block)->statements.count; i++) {
@@ -267,7 +267,7 @@ static bool could_be(const struct fortran *f, const struct buffer *buffer, const
 }
 
 /* An automatic array whose name is lost is still known by its line and type, if nothing else has those. */
-static void find_automatic_arrays(struct buffers *buffers)
+static void find_automatic_arrays(struct array_buffers *buffers)
 {
     struct fortran *f = buffers->f;
     VEC_EACH (buffer, &buffers->all) {
@@ -288,7 +288,7 @@ static void find_automatic_arrays(struct buffers *buffers)
 void fortran_find_buffers(struct fortran *f)
 {
     struct routine *routine = &f->routine;
-    struct buffers buffers = {.f = f, .owners = ids_new_unset(routine->variables.count + 1)};
+    struct array_buffers buffers = {.f = f, .owners = ids_new_unset(routine->variables.count + 1)};
     type_fixed_buffers(f);
     find_allocations(&buffers);
     routine_sweep(routine);

@@ -19,7 +19,7 @@ static bool divide(const struct linear *distance, const struct expr *stride, str
             return false;
         step->constant = distance->constant / divisor;
         for (uint32_t i = 0; i < distance->count; i++) {
-            struct term term = distance->terms[i];
+            struct linear_term term = distance->terms[i];
             if (term.coefficient % divisor != 0)
                 return false;
             term.coefficient /= divisor;
@@ -30,11 +30,11 @@ static bool divide(const struct linear *distance, const struct expr *stride, str
     if (stride->op != OP_DECL || distance->constant != 0)
         return false;
     for (uint32_t i = 0; i < distance->count; i++) {
-        struct term term = distance->terms[i];
+        struct linear_term term = distance->terms[i];
         if (term.factor != stride->variable)
             return false;
         if (term.atom)
-            linear_add_term(step, (struct term){term.coefficient, NULL, term.atom});
+            linear_add_term(step, (struct linear_term){term.coefficient, NULL, term.atom});
         else
             step->constant += term.coefficient;
     }
@@ -125,7 +125,7 @@ struct expr *fortran_section(struct fortran *f, struct expr *first, const struct
 
 /* After inlining, the section may not follow the dimensions of the array that it is in. */
 static struct expr *lvalue_section(struct fortran *f, struct expr *data, struct expr *length,
-                                  const struct span *spans, uint32_t rank)
+                                   const struct span *spans, uint32_t rank)
 {
     struct routine *routine = &f->routine;
     struct lvalue place;

@@ -53,8 +53,7 @@ static int64_t field_dimension(const struct expr *field)
 static struct binding *find(struct bindings *bindings, const struct variable *variable, const char *field,
                             int64_t dimension)
 {
-    MULTIMAP_EACH(at, &bindings->by_variable, variable->id)
-    {
+    MULTIMAP_EACH (at, &bindings->by_variable, variable->id) {
         struct binding *binding = &bindings->all.items[multimap_value(&bindings->by_variable, at)];
         if (binding->dimension == dimension && strcmp(binding->field, field) == 0)
             return binding;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-struct arguments {
+struct section_arguments {
     struct fortran *f;
     struct array_temporaries *temporaries;
     struct bindings bindings; /* a descriptor mentions only temporaries of its own source statement */
@@ -63,7 +63,7 @@ void fortran_skip_packing(struct fortran *f)
         routine_sweep(&f->routine);
 }
 
-static struct expr *raise_argument(struct arguments *arguments, struct expr *argument, bool is_timer)
+static struct expr *raise_argument(struct section_arguments *arguments, struct expr *argument, bool is_timer)
 {
     struct fortran *f = arguments->f;
     struct variable *descriptor = packed_descriptor(argument);
@@ -80,7 +80,7 @@ static struct expr *raise_argument(struct arguments *arguments, struct expr *arg
     return value ? value : routine_refuse(&f->routine, "an array expression as an argument");
 }
 
-static struct expr *raise_calls(struct arguments *arguments, struct expr *expr)
+static struct expr *raise_calls(struct section_arguments *arguments, struct expr *expr)
 {
     if (!expr || !expr->has_call || expr->is_raised)
         return expr;
@@ -116,7 +116,7 @@ static bool is_bookkeeping(const struct fortran *f, const struct statement *stat
 
 void sections_raise_arguments(struct fortran *f, struct array_temporaries *temporaries)
 {
-    struct arguments arguments = {f, temporaries, {.f = f}};
+    struct section_arguments arguments = {f, temporaries, {.f = f}};
     VEC(struct statement *) spent = {0};
     VEC_EACH (block, &f->routine.blocks) {
         VEC_EACH (at, &(*block)->statements) {

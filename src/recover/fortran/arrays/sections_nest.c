@@ -44,13 +44,13 @@ static bool is_counter(const struct expr *expr, const struct nest_loop *loop)
 }
 
 /* Wraps, as all arithmetic on sums does. */
-static int64_t scaled(struct term term, int64_t scale)
+static int64_t scaled(struct linear_term term, int64_t scale)
 {
     return (int64_t)((uint64_t)term.coefficient * (uint64_t)scale);
 }
 
 /* Adds what a term of an index grows by in each iteration of a loop. False if that is not always the same. */
-static bool add_growth(const struct nest *nest, const struct nest_loop *loop, struct term term,
+static bool add_growth(const struct nest *nest, const struct nest_loop *loop, struct linear_term term,
                        struct linear *stride)
 {
     struct expr *atom = term.atom;
@@ -66,11 +66,12 @@ static bool add_growth(const struct nest *nest, const struct nest_loop *loop, st
     struct linear step = {.constant = !term.atom};
     if (term.atom)
         linear_add(&step, term.atom, 1, LINEAR_THROUGH_CONVERSIONS);
-    linear_add_term(stride, (struct term){scaled(term, step.constant), term.factor, NULL});
-    for (const struct term *part = step.terms; part < step.terms + step.count; part++) {
+    linear_add_term(stride, (struct linear_term){scaled(term, step.constant), term.factor, NULL});
+    for (const struct linear_term *part = step.terms; part < step.terms + step.count; part++) {
         if (part->factor || nest_varies(nest, part->atom))
             return false;
-        linear_add_term(stride, (struct term){scaled(term, part->coefficient), term.factor, part->atom});
+        linear_add_term(stride,
+                        (struct linear_term){scaled(term, part->coefficient), term.factor, part->atom});
     }
     return !step.is_too_long;
 }

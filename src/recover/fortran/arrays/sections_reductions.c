@@ -3,7 +3,7 @@
  * loops, because of NaNs. One with MASK= or BACK= is left as it is. */
 #include "recover/fortran/arrays/sections.h"
 
-struct reduction {
+struct array_reduction {
     struct fortran *f;
     struct bindings bindings;
     struct variable *accumulator; /* limit.N or val.N */
@@ -32,7 +32,7 @@ static uint32_t count_mentions(const struct expr *expr, const struct variable *v
     return count;
 }
 
-static struct nest_loop *loop_of(struct reduction *reduction, const struct expr *counter)
+static struct nest_loop *loop_of(struct array_reduction *reduction, const struct expr *counter)
 {
     for (uint32_t i = 0; i < reduction->nest.depth; i++)
         if (is_variable(counter, reduction->nest.loops[i].counter))
@@ -40,7 +40,7 @@ static struct nest_loop *loop_of(struct reduction *reduction, const struct expr 
     return NULL;
 }
 
-static void note_element(struct reduction *reduction, unsigned operation, struct expr *element)
+static void note_element(struct array_reduction *reduction, unsigned operation, struct expr *element)
 {
     if (reduction->element && !expr_same(reduction->element, element))
         reduction->is_foreign = true;
@@ -50,7 +50,7 @@ static void note_element(struct reduction *reduction, unsigned operation, struct
 }
 
 /* The only storage that may vary with the loops is the element's. */
-static void read_expr(struct reduction *reduction, struct expr *expr)
+static void read_expr(struct array_reduction *reduction, struct expr *expr)
 {
     if (!expr || (reduction->element && expr_same(reduction->element, expr)))
         return;
@@ -69,7 +69,7 @@ static void read_expr(struct reduction *reduction, struct expr *expr)
         read_expr(reduction, expr->operands[i]);
 }
 
-static void read_counter(struct reduction *reduction, const struct statement *statement)
+static void read_counter(struct array_reduction *reduction, const struct statement *statement)
 {
     /* GCC 15 resumes the second loop at idx0, and has that choice in front of the first loop too. */
     bool resumes =
@@ -87,7 +87,7 @@ static void read_counter(struct reduction *reduction, const struct statement *st
                            is_counted ? value->operands[1] : NULL};
 }
 
-static void read_statement(struct reduction *reduction, const struct statement *statement)
+static void read_statement(struct array_reduction *reduction, const struct statement *statement)
 {
     if (statement->kind == STATEMENT_NONE)
         return;
@@ -110,7 +110,7 @@ static void read_statement(struct reduction *reduction, const struct statement *
         read_expr(reduction, bindings_apply(&reduction->bindings, statement->value));
 }
 
-static bool is_complete(const struct reduction *reduction)
+static bool is_complete(const struct array_reduction *reduction)
 {
     uint32_t all =
         reduction->accumulator->definitions + (reduction->position ? reduction->position->definitions : 0);
@@ -133,7 +133,7 @@ static bool chooses_start(const struct block *block)
 }
 
 /* Reads from the statement that starts the expansion. Returns the block at which all its paths meet again. */
-static struct block *read_blocks(struct reduction *reduction, const struct block *first, uint32_t start)
+static struct block *read_blocks(struct array_reduction *reduction, const struct block *first, uint32_t start)
 {
     const block_vec *blocks = &reduction->f->routine.blocks;
     uint32_t furthest = first->id;
@@ -160,7 +160,7 @@ static struct block *read_blocks(struct reduction *reduction, const struct block
 }
 
 /* NULL if the expansion is none of the six. */
-static const char *intrinsic_name(const struct reduction *reduction, const struct expr *initial)
+static const char *intrinsic_name(const struct array_reduction *reduction, const struct expr *initial)
 {
     double start = initial->op == OP_REAL ? g_ascii_strtod(initial->text, NULL) : (double)initial->integer;
     if (fortran_is_temporary(reduction->accumulator, "val")) {
@@ -181,7 +181,7 @@ static const char *intrinsic_name(const struct reduction *reduction, const struc
     return start < 0 ? "MAXLOC" : "MINLOC";
 }
 
-static struct expr *reduction_value(struct reduction *reduction, const struct expr *initial)
+static struct expr *reduction_value(struct array_reduction *reduction, const struct expr *initial)
 {
     struct fortran *f = reduction->f;
     const struct nest *nest = &reduction->nest;
@@ -222,7 +222,7 @@ static void fold_result(struct fortran *f, struct block *after, struct variable 
     bindings_free(&bindings);
 }
 
-static void replace_expansion(struct reduction *reduction, struct block *block, uint32_t start,
+static void replace_expansion(struct array_reduction *reduction, struct block *block, uint32_t start,
                               struct block *after, struct expr *value)
 {
     struct routine *routine = &reduction->f->routine;
@@ -248,7 +248,7 @@ static bool starts_expansion(const struct statement *statement)
 static void raise_expansion(struct fortran *f, struct block *block, uint32_t start)
 {
     const struct statement *statement = block->statements.items[start];
-    struct reduction reduction = {.f = f, .bindings.f = f, .accumulator = statement->target->variable};
+    struct array_reduction reduction = {.f = f, .bindings.f = f, .accumulator = statement->target->variable};
     f->routine.line = statement->line;
     bindings_store_before(&reduction.bindings, block, start);
     struct block *after = read_blocks(&reduction, block, start);

@@ -73,14 +73,14 @@ static void split_constant_strides(const struct fortran_symbol *array, uint32_t 
 {
     const struct dimension *dimensions = array->dimensions;
     for (uint32_t i = 0; i < flat->count; i++) {
-        struct term term = flat->terms[i];
+        struct linear_term term = flat->terms[i];
         for (uint32_t k = count; k-- > 0;) {
             int64_t stride = dimensions[k].stride->integer;
             int64_t share = stride ? term.coefficient / stride : 0;
             /* Dimensions of extent 1 have equal strides; each then takes one term. */
             if (k > 0 && stride == dimensions[k - 1].stride->integer && subscripts[k].count)
                 continue;
-            linear_add_term(&subscripts[k], (struct term){share, term.factor, term.atom});
+            linear_add_term(&subscripts[k], (struct linear_term){share, term.factor, term.atom});
             term.coefficient -= share * stride;
         }
     }
@@ -130,10 +130,10 @@ struct expr *fortran_element(struct fortran *f, struct fortran_symbol *array, st
     rest->constant = flat->constant;
     bool has_offset = false;
     for (uint32_t i = 0; i < flat->count; i++) {
-        struct term term = flat->terms[i];
+        struct linear_term term = flat->terms[i];
         uint32_t k = dimension_with_stride(array, term.factor);
         if (k != NO_ID)
-            linear_add_term(&subscripts[k], (struct term){term.coefficient, NULL, term.atom});
+            linear_add_term(&subscripts[k], (struct linear_term){term.coefficient, NULL, term.atom});
         else if (!has_offset && !f->routine.is_ssa && term.factor && !term.atom && term.coefficient == 1 &&
                  g_str_has_prefix(term.factor->name, "offset."))
             has_offset = true;

@@ -256,8 +256,7 @@ static bool find_start(struct finder *finder, struct counted *loop, const struct
                        struct expr *counter)
 {
     struct routine *routine = &finder->f->routine;
-    MULTIMAP_EACH(at, &finder->counters, loop->count->id)
-    {
+    MULTIMAP_EACH (at, &finder->counters, loop->count->id) {
         struct block *block = routine->blocks.items[multimap_value(&finder->counters, at)];
         uint32_t index = last_assignment(block, block->statements.count, expr_variable(routine, loop->count));
         if (block == latch || index == NO_ID)

@@ -1,8 +1,8 @@
 /* A jump forwards becomes an EXIT from a loop or BLOCK that ends at its label, and one backwards a CYCLE of a
  * loop that starts there. Every jump is inside the list that has its label, so each list is done on its own.
  * Nothing may enter a construct from outside, so the jumps into a loop with two entries stay. */
-#include "recover/fortran/units/heading.h"
 #include "recover/fortran/control/modern.h"
+#include "recover/fortran/units/heading.h"
 
 /* Trees are numbered in the order of printing. */
 struct node {
@@ -69,16 +69,16 @@ static uint32_t number_of(const struct rewriter *r, const struct tree *tree)
 static uint32_t outermost_jump(const struct rewriter *r, const struct tree *label, bool is_first)
 {
     uint32_t found = number_of(r, label);
-    MULTIMAP_EACH(at, &r->jumps, label->block->id)
-    found = is_first ? MIN(found, multimap_value(&r->jumps, at)) : MAX(found, multimap_value(&r->jumps, at));
+    MULTIMAP_EACH (at, &r->jumps, label->block->id)
+        found =
+            is_first ? MIN(found, multimap_value(&r->jumps, at)) : MAX(found, multimap_value(&r->jumps, at));
     return found;
 }
 
 static void redirect(struct rewriter *r, const struct tree *label, bool forwards, enum tree_kind kind,
                      struct tree *target)
 {
-    MULTIMAP_EACH(at, &r->jumps, label->block->id)
-    {
+    MULTIMAP_EACH (at, &r->jumps, label->block->id) {
         uint32_t jump = multimap_value(&r->jumps, at);
         if ((jump < number_of(r, label)) == forwards) {
             r->nodes.items[jump].tree->kind = kind;

@@ -5,11 +5,11 @@
 #include <string.h>
 
 /* NULL for an open end; one node for a single value. */
-struct range {
+struct case_range {
     const struct expr *low, *high;
 };
 
-typedef VEC(struct range) range_vec;
+typedef VEC(struct case_range) range_vec;
 
 static bool is_bound(const struct expr *test, unsigned op, struct expr **selector)
 {
@@ -30,13 +30,13 @@ static bool add_ranges(const struct expr *test, struct expr **selector, range_ve
         return add_ranges(sides[0], selector, ranges) && add_ranges(sides[1], selector, ranges);
     if (test->op == EXPR_AND && is_bound(sides[0], OP_GREATER_EQUAL, selector) &&
         is_bound(sides[1], OP_LESS_EQUAL, selector))
-        vec_push(ranges, (struct range){sides[0]->operands[1], sides[1]->operands[1]});
+        vec_push(ranges, (struct case_range){sides[0]->operands[1], sides[1]->operands[1]});
     else if (is_bound(test, OP_EQUAL, selector))
-        vec_push(ranges, (struct range){sides[1], sides[1]});
+        vec_push(ranges, (struct case_range){sides[1], sides[1]});
     else if (is_bound(test, OP_GREATER_EQUAL, selector))
-        vec_push(ranges, (struct range){sides[1], NULL});
+        vec_push(ranges, (struct case_range){sides[1], NULL});
     else if (is_bound(test, OP_LESS_EQUAL, selector))
-        vec_push(ranges, (struct range){NULL, sides[1]});
+        vec_push(ranges, (struct case_range){NULL, sides[1]});
     else
         return false;
     return true;
@@ -58,7 +58,7 @@ static int compare_constants(const struct expr *a, const struct expr *b)
 
 static int compare_starts(const void *left, const void *right)
 {
-    const struct range *a = left, *b = right;
+    const struct case_range *a = left, *b = right;
     return a->low && b->low ? compare_constants(a->low, b->low) : (a->low != NULL) - (b->low != NULL);
 }
 

@@ -2,7 +2,7 @@
 #include "recover/fortran/io/optimised.h"
 
 /* One transfer, or a loop with transfers. */
-struct part {
+struct delayed_part {
     struct io_site site; /* the transfer, or the end of the loop's head */
     struct expr *item;   /* raised */
     struct expr *flag;   /* 1 once the part has run; NULL if no statement needs to know */
@@ -11,7 +11,7 @@ struct part {
 struct delay {
     const struct io_span *span;
     bool *reaches; /* a square, by the order of the blocks */
-    VEC(struct part) parts;
+    VEC(struct delayed_part) parts;
 };
 
 static uint32_t order_of(const struct delay *delay, const struct block *block)
@@ -223,7 +223,7 @@ static void add_loop(struct delay *delay, struct block *head)
     if (sites.count && head->exit == EXIT_COUNT && io_walk(span, site, true, &items) && items.count == 1) {
         struct expr *item = io_span_item(span, items.items[0]);
         if (!goes_stale(delay, site, item)) {
-            vec_push(&delay->parts, (struct part){site, item, NULL});
+            vec_push(&delay->parts, (struct delayed_part){site, item, NULL});
             while (sites.count) {
                 struct io_site last = vec_pop(&sites);
                 last.block->statements.items[last.index]->kind = STATEMENT_NONE;
@@ -232,7 +232,7 @@ static void add_loop(struct delay *delay, struct block *head)
     }
     /* Its arrays are empty if it does not run. */
     if (sites.count)
-        vec_push(&delay->parts, (struct part){{head, NO_ID}, collect_loop(delay, &sites), NULL});
+        vec_push(&delay->parts, (struct delayed_part){{head, NO_ID}, collect_loop(delay, &sites), NULL});
     vec_free(&sites);
     vec_free(&items);
 }
@@ -254,13 +254,14 @@ static void find_parts(struct delay *delay)
             add_loop(delay, block);
         while (sites.count) {
             struct io_site site = vec_pop(&sites);
-            vec_push(&delay->parts, (struct part){site, keep_item(delay, site), NULL});
+            vec_push(&delay->parts, (struct delayed_part){site, keep_item(delay, site), NULL});
         }
         vec_free(&sites);
     }
 }
 
-static bool may_be_skipped(const struct delay *delay, const struct part *part, const struct block *finish)
+static bool may_be_skipped(const struct delay *delay, const struct delayed_part *part,
+                           const struct block *finish)
 {
     g_autofree bool *marks = g_new0(bool, delay->span->blocks.count);
     VEC_EACH (start, &delay->span->starts)
@@ -268,7 +269,7 @@ static bool may_be_skipped(const struct delay *delay, const struct part *part, c
     return part->site.index != NO_ID && marks[order_of(delay, finish)];
 }
 
-static struct expr *flag_of(struct delay *delay, struct part *part)
+static struct expr *flag_of(struct delay *delay, struct delayed_part *part)
 {
     struct fortran *f = delay->span->f;
     struct routine *routine = &f->routine;
@@ -321,7 +322,7 @@ static void finish(struct delay *delay, struct block *block, const struct expr *
     struct fortran *f = delay->span->f;
     expr_vec items = {0};
     for (uint32_t i = delay->parts.count; i-- > 0;) {
-        struct part *part = &delay->parts.items[i];
+        struct delayed_part *part = &delay->parts.items[i];
         if (!reaches(delay, part->site.block, block))
             continue;
         vec_push(&items, may_be_skipped(delay, part, block)

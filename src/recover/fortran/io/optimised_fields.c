@@ -121,8 +121,7 @@ static void find_reaching(const struct gathering *gathering, uint64_t key, struc
     for (; pending.count; index = NO_ID) {
         const struct block *block = vec_pop(&pending);
         uint32_t latest = NO_ID;
-        MULTIMAP_EACH(at, &gathering->by_field, key)
-        {
+        MULTIMAP_EACH (at, &gathering->by_field, key) {
             const struct field_store *store =
                 &gathering->stores.items[multimap_value(&gathering->by_field, at)];
             if (store->block == block && store->index < index)
@@ -188,8 +187,7 @@ static void add_record(struct gathering *gathering, struct variable *record, str
                        expr_vec *operands)
 {
     struct routine *routine = &gathering->f->routine;
-    MULTIMAP_EACH(at, &gathering->by_record, record->id)
-    {
+    MULTIMAP_EACH (at, &gathering->by_record, record->id) {
         uint32_t id = multimap_value(&gathering->by_record, at);
         const struct field_store *field = &gathering->stores.items[id];
         uint64_t key = key_of(record, field->offset);
@@ -380,8 +378,7 @@ static bool skip_packing(struct gathering *gathering, struct io_site site)
     struct expr *data = NULL;
     if (!record)
         return false;
-    MULTIMAP_EACH(at, &gathering->by_record, record->id)
-    {
+    MULTIMAP_EACH (at, &gathering->by_record, record->id) {
         const struct field_store *field = &gathering->stores.items[multimap_value(&gathering->by_record, at)];
         if (strcmp(field->name, "stride") == 0 && !fortran_is_temporary(record, "atmp") &&
             (field->dimension || !expr_is_integer(expr_peek(field->value), 1)))

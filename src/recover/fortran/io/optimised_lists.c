@@ -21,7 +21,7 @@ struct cycle {
     uint32_t items_before_test;
 };
 
-struct walk {
+struct list_walk {
     struct cycle *cycle; /* the innermost loop, if it is such a one */
     const struct io_span *span;
     known_vec known;
@@ -39,7 +39,7 @@ static struct known *find(const known_vec *all, const struct variable *variable)
     return NULL;
 }
 
-static void set(struct walk *walk, struct variable *variable, struct expr *value)
+static void set(struct list_walk *walk, struct variable *variable, struct expr *value)
 {
     struct known *known = find(&walk->known, variable);
     if (known)
@@ -49,7 +49,7 @@ static void set(struct walk *walk, struct variable *variable, struct expr *value
 }
 
 /* NULL if it cannot be spelled. */
-static struct expr *apply(struct walk *walk, struct expr *expr, unsigned *budget)
+static struct expr *apply(struct list_walk *walk, struct expr *expr, unsigned *budget)
 {
     struct routine *routine = &walk->span->f->routine;
     const struct expr *named = expr->op == OP_ADDRESS ? expr->operands[0] : expr;
@@ -82,20 +82,20 @@ static bool is_small(const struct expr *expr, unsigned *budget)
     return true;
 }
 
-static struct expr *value_of(struct walk *walk, struct expr *expr)
+static struct expr *value_of(struct list_walk *walk, struct expr *expr)
 {
     struct expr *value = apply(walk, expr, &(unsigned){MOST_NODES});
     return value && is_small(value, &(unsigned){MOST_NODES}) ? value : NULL;
 }
 
-static struct expr *needed(struct walk *walk, struct expr *expr)
+static struct expr *needed(struct list_walk *walk, struct expr *expr)
 {
     struct expr *value = value_of(walk, expr);
     walk->has_failed |= !value;
     return value ? value : expr;
 }
 
-static void note_input(struct walk *walk, const struct expr *call)
+static void note_input(struct list_walk *walk, const struct expr *call)
 {
     const struct variable *written = expr_root(call->operands[2]);
     for (uint32_t i = 3; i + 1 < call->count; i++)
@@ -106,14 +106,14 @@ static void note_input(struct walk *walk, const struct expr *call)
 }
 
 /* Whether another name could read the variable. */
-static bool is_overlaid(const struct walk *walk, const struct variable *variable)
+static bool is_overlaid(const struct list_walk *walk, const struct variable *variable)
 {
     int64_t offset;
     const struct variable *area = fortran_area_of(walk->span->f, variable, &offset);
     return area && walk->span->f->routine.unit->types[area->type.id].kind == TYPE_UNION;
 }
 
-static void read_statement(struct walk *walk, const struct statement *statement, expr_vec *items)
+static void read_statement(struct list_walk *walk, const struct statement *statement, expr_vec *items)
 {
     struct variable *target = statement->kind == STATEMENT_ASSIGN ? statement->target->variable : NULL;
     if (io_span_transfers(walk->span, statement)) {
@@ -142,7 +142,7 @@ static bool is_inside(const struct io_span *span, const struct block *block)
     return map_get(&span->orders, block->id) != NO_ID && !io_span_finishes(span, block);
 }
 
-static void forget_loop(struct walk *walk, const struct block *head)
+static void forget_loop(struct list_walk *walk, const struct block *head)
 {
     struct map seen = {0};
     block_vec pending = {0};
@@ -179,9 +179,9 @@ struct expr *io_optional_items(struct fortran *f, const expr_vec *items, struct 
                       (struct expr *[]){one, count, one});
 }
 
-static void read_path(struct walk *walk, struct io_site from, const struct block *end, expr_vec *items);
+static void read_path(struct list_walk *walk, struct io_site from, const struct block *end, expr_vec *items);
 
-static void read_loop(struct walk *walk, const struct block *head, expr_vec *items)
+static void read_loop(struct list_walk *walk, const struct block *head, expr_vec *items)
 {
     struct fortran *f = walk->span->f;
     const struct statement *count = head->statement;
@@ -221,7 +221,7 @@ static void find_members(const struct io_span *span, const struct block *head, s
     }
 }
 
-static void read_iteration(struct walk *walk, struct cycle *cycle, expr_vec *body)
+static void read_iteration(struct list_walk *walk, struct cycle *cycle, expr_vec *body)
 {
     struct cycle *outer = walk->cycle;
     *cycle = (struct cycle){.head = cycle->head, .members = cycle->members, .items = body};
@@ -234,7 +234,7 @@ static void read_iteration(struct walk *walk, struct cycle *cycle, expr_vec *bod
 }
 
 /* What the loop adds to a variable in each iteration; else 0. It may do so by way of an equal one. */
-static int64_t step_of(const struct walk *walk, const known_vec *entry, const struct known *known)
+static int64_t step_of(const struct list_walk *walk, const known_vec *entry, const struct known *known)
 {
     const struct known *next = find(&walk->known, known->variable);
     int64_t step = 0, apart = 0;
@@ -270,7 +270,7 @@ static struct expr *last_passing(struct routine *routine, struct expr *test, str
 }
 
 /* One iteration shows how the variables change, and a second gives the items in terms of a counter. */
-static const struct block *read_cycle(struct walk *walk, struct cycle *cycle, expr_vec *items)
+static const struct block *read_cycle(struct list_walk *walk, struct cycle *cycle, expr_vec *items)
 {
     struct fortran *f = walk->span->f;
     struct routine *routine = &f->routine;
@@ -336,7 +336,7 @@ static struct expr *plain_test(struct routine *routine, struct expr *test)
 }
 
 /* The successor that stays in the loop, if the other one leaves it; else NULL. */
-static const struct block *read_exit(struct walk *walk, const struct block *block, const expr_vec *items)
+static const struct block *read_exit(struct list_walk *walk, const struct block *block, const expr_vec *items)
 {
     struct cycle *cycle = walk->cycle;
     for (uint32_t side = 0; cycle && block->exit == EXIT_IF && side < 2; side++) {
@@ -390,7 +390,7 @@ static bool guards(struct routine *routine, const struct expr *condition, bool i
     return true;
 }
 
-static void read_branch(struct walk *walk, const struct block *block, const struct block *join,
+static void read_branch(struct list_walk *walk, const struct block *block, const struct block *join,
                         expr_vec *items)
 {
     struct fortran *f = walk->span->f;
@@ -435,8 +435,8 @@ static void read_branch(struct walk *walk, const struct block *block, const stru
 }
 
 /* Returns the block to go on with. */
-static const struct block *read_block(struct walk *walk, const struct block *block, const struct block *end,
-                                      expr_vec *items)
+static const struct block *read_block(struct list_walk *walk, const struct block *block,
+                                      const struct block *end, expr_vec *items)
 {
     VEC_EACH (statement, &block->statements)
         if ((*statement)->kind != STATEMENT_COUNT)
@@ -454,7 +454,7 @@ static const struct block *read_block(struct walk *walk, const struct block *blo
     return next;
 }
 
-static void read_path(struct walk *walk, struct io_site from, const struct block *end, expr_vec *items)
+static void read_path(struct list_walk *walk, struct io_site from, const struct block *end, expr_vec *items)
 {
     const struct io_span *span = walk->span;
     const struct block *block = from.block;
@@ -478,7 +478,7 @@ static void read_path(struct walk *walk, struct io_site from, const struct block
 
 bool io_walk(const struct io_span *span, struct io_site from, bool is_loop, expr_vec *items)
 {
-    struct walk walk = {.span = span, .steps_left = STEPS_PER_BLOCK * span->blocks.count};
+    struct list_walk walk = {.span = span, .steps_left = STEPS_PER_BLOCK * span->blocks.count};
     if (is_loop)
         read_loop(&walk, from.block, items);
     else

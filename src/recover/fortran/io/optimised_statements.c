@@ -291,8 +291,8 @@ void fortran_raise_optimised_io(struct fortran *f)
                                .parameters = parameters_of(statement),
                                .verb = io_verb_of(expr_callee(statement->value))};
         f->routine.line = statement->line;
-        MULTIMAP_EACH(at, &by_parameters, span.parameters->id)
-        add_start(&span, starts.items[multimap_value(&by_parameters, at)]);
+        MULTIMAP_EACH (at, &by_parameters, span.parameters->id)
+            add_start(&span, starts.items[multimap_value(&by_parameters, at)]);
         if (span.verb->finish)
             order_blocks(&span);
         raise_lists(&span);

@@ -54,14 +54,14 @@ static const struct statement *only_binding(const struct block *block)
                : NULL;
 }
 
-struct test {
+struct region_test {
     const struct block *start;
     struct expr *condition;
     struct block *to[2];
 };
 
 /* Makes `second` part of `first`, if that leads to it and they share their other target. */
-static bool join_tests(struct routine *routine, struct test *first, const struct test *second)
+static bool join_tests(struct routine *routine, struct region_test *first, const struct region_test *second)
 {
     uint32_t side = first->to[1] == second->start, shared = second->to[1] == first->to[!side];
     if (first->to[side] != second->start || second->to[shared] != first->to[!side])
@@ -75,20 +75,20 @@ static bool join_tests(struct routine *routine, struct test *first, const struct
 
 /* When optimising, gfortran spells .AND. and .OR. as a run of tests. Returns them as one; it has no condition
  * if they do not join. */
-static struct test read_tests(struct routine *routine, const struct block *start)
+static struct region_test read_tests(struct routine *routine, const struct block *start)
 {
-    VEC(struct test) tests = {0};
+    VEC(struct region_test) tests = {0};
     for (uint32_t id = start->id; id < routine->blocks.count; id++) {
         const struct block *block = routine->blocks.items[id];
         if (block != start && (block->exit != EXIT_IF || block->statements.count > 0))
             break;
-        vec_push(
-            &tests,
-            (struct test){block, block->condition, {block->successors.items[0], block->successors.items[1]}});
+        vec_push(&tests, (struct region_test){block,
+                                              block->condition,
+                                              {block->successors.items[0], block->successors.items[1]}});
         while (tests.count > 1 && join_tests(routine, &tests.items[tests.count - 2], &vec_last(&tests)))
             tests.count--;
     }
-    struct test whole = tests.count == 1 ? tests.items[0] : (struct test){0};
+    struct region_test whole = tests.count == 1 ? tests.items[0] : (struct region_test){0};
     vec_free(&tests);
     return whole;
 }
@@ -102,7 +102,7 @@ static bool read_branch(struct io_region *region)
         go_to(region, region->block->successors.items[1]);
         return true;
     }
-    struct test test = read_tests(routine, region->block);
+    struct region_test test = read_tests(routine, region->block);
     struct block *joins[2] = {0};
     struct expr *values[2] = {0};
     struct variable *chosen = NULL;

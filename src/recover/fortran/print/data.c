@@ -1,7 +1,7 @@
 /* DATA statements, from initial values. */
+#include "recover/fortran/print/specification.h"
 #include "recover/fortran/units/heading.h"
 #include "recover/fortran/values/raise.h"
-#include "recover/fortran/print/specification.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,12 +11,12 @@
 enum { MOST_LISTED_ELEMENTS = 3 };
 
 /* Elements with one value. */
-struct run {
+struct data_run {
     int64_t first, count;
     const char *constant;
 };
 
-typedef VEC(struct run) run_vec;
+typedef VEC(struct data_run) run_vec;
 
 static bool is_constant(const struct expr *value)
 {
@@ -73,9 +73,9 @@ static const char *constant_text(struct specification *specification, const stru
     return needs_expression(value) ? name_constant(specification, symbol, constant) : constant;
 }
 
-static void add_run(run_vec *runs, struct run run)
+static void add_run(run_vec *runs, struct data_run run)
 {
-    struct run *last = runs->count ? &vec_last(runs) : NULL;
+    struct data_run *last = runs->count ? &vec_last(runs) : NULL;
     if (last && last->first + last->count == run.first && strcmp(last->constant, run.constant) == 0)
         last->count += run.count;
     else if (run.count > 0)
@@ -130,7 +130,7 @@ static void add_in_pieces(struct specification *specification, const struct fort
         int64_t first = runs->items[i].first, next = first, column_end = first - first % column + column;
         while (i < runs->count && runs->items[i].first == next && next < column_end &&
                values->len < MOST_LIST_CHARACTERS) {
-            struct run *run = &runs->items[i];
+            struct data_run *run = &runs->items[i];
             int64_t count = MIN(run->count, column_end - next);
             append_values(values, count, run->constant);
             next = run->first += count;
@@ -172,10 +172,10 @@ static void add_runs(struct specification *specification, const struct fortran_s
 }
 
 /* The elements that an ELEMENT node sets, given where the one before it ended. */
-static struct run element_span(const struct unit *unit, const struct gim_node *element, int64_t next)
+static struct data_run element_span(const struct unit *unit, const struct gim_node *element, int64_t next)
 {
     const struct gim_node *first = node_operand(unit, element, 1), *last = node_operand(unit, element, 2);
-    struct run span = {.first = first->op == OP_INTEGER ? node_integer(unit, first) : next, .count = 1};
+    struct data_run span = {.first = first->op == OP_INTEGER ? node_integer(unit, first) : next, .count = 1};
     if (last->op == OP_INTEGER)
         span.count = node_integer(unit, last) - span.first + 1;
     return span;
@@ -188,12 +188,13 @@ void data_add_variable(struct specification *specification, const struct fortran
     const struct unit *unit = f->routine.unit;
     run_vec runs = {0};
     if (value->op != OP_AGGREGATE)
-        add_run(&runs, (struct run){0, element_count(symbol),
-                                    constant_text(specification, symbol, lift_node(&f->routine, value))});
+        add_run(&runs,
+                (struct data_run){0, element_count(symbol),
+                                  constant_text(specification, symbol, lift_node(&f->routine, value))});
     int64_t next = 0;
     for (uint32_t i = 0; value->op == OP_AGGREGATE && i < value->operand_count; i++) {
         const struct gim_node *element = node_operand(unit, value, i);
-        struct run run = element_span(unit, element, next);
+        struct data_run run = element_span(unit, element, next);
         run.constant =
             constant_text(specification, symbol, lift_node(&f->routine, node_operand(unit, element, 0)));
         add_run(&runs, run);
@@ -219,7 +220,7 @@ static struct image image_new(const struct unit *unit, const struct area *area, 
     int64_t next = 0;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         const struct gim_node *element = node_operand(unit, value, i);
-        struct run span = element_span(unit, element, next);
+        struct data_run span = element_span(unit, element, next);
         next = span.first + span.count;
         for (int64_t at = MAX(span.first, 0); at < MIN(next, image.size); at++)
             image.bytes[at] = (uint8_t)node_integer(unit, node_operand(unit, element, 0));
@@ -304,7 +305,7 @@ static void spell_member(struct specification *specification, struct image *imag
         if (!value)
             continue;
         memset(image->is_spelled + start, true, (size_t)size);
-        add_run(&runs, (struct run){index, 1, constant_text(specification, member->symbol, value)});
+        add_run(&runs, (struct data_run){index, 1, constant_text(specification, member->symbol, value)});
     }
     add_runs(specification, member->symbol, &runs);
 }

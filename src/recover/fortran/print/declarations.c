@@ -1,13 +1,13 @@
 /* A unit's first statement and its specification statements. */
+#include "recover/fortran/print/specification.h"
 #include "recover/fortran/units/heading.h"
 #include "recover/fortran/units/linkage.h"
-#include "recover/fortran/print/specification.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* In the order of printing. What an array's bounds may mention has its type before that array. */
-enum section {
+enum declaration_section {
     SECTION_RESULTS,
     SECTION_SCALAR_DUMMIES,
     SECTION_COMMON,
@@ -18,7 +18,7 @@ enum section {
 
 /* One name in a type statement. */
 struct entity {
-    enum section section;
+    enum declaration_section section;
     struct value_type type;
     const char *type_name, *declarator;
     uint32_t order; /* among the dummies; 0 for names that go by the alphabet */
@@ -136,8 +136,8 @@ static void add_allocatable(struct declarations *all, const struct fortran_symbo
                              arena_printf(arena, "%s%s", symbol->name, symbol->rank ? "(:)" : ""), 0});
 }
 
-static void add_entity(struct declarations *all, enum section section, const struct fortran_symbol *symbol,
-                       uint32_t order)
+static void add_entity(struct declarations *all, enum declaration_section section,
+                       const struct fortran_symbol *symbol, uint32_t order)
 {
     struct fortran *f = all->f;
     const struct unit *unit = f->routine.unit;

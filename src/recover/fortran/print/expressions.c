@@ -186,15 +186,15 @@ static enum precedence precedence_of(const struct expr *expr, const char **spell
                : PRIMARY;
 }
 
-struct printer {
+struct expression_printer {
     struct fortran *f;
     GString *text;
     bool is_tight; /* inside subscripts, sums have no blanks */
 };
 
-static void print(struct printer *printer, const struct expr *expr);
+static void print(struct expression_printer *printer, const struct expr *expr);
 
-static void print_operand(struct printer *printer, const struct expr *operand, unsigned least)
+static void print_operand(struct expression_printer *printer, const struct expr *operand, unsigned least)
 {
     const char *spelling;
     bool is_enclosed = precedence_of(operand, &spelling) < least;
@@ -203,8 +203,8 @@ static void print_operand(struct printer *printer, const struct expr *operand, u
     g_string_append(printer->text, is_enclosed ? ")" : "");
 }
 
-static void print_operation(struct printer *printer, const struct expr *expr, enum precedence precedence,
-                            const char *spelling)
+static void print_operation(struct expression_printer *printer, const struct expr *expr,
+                            enum precedence precedence, const char *spelling)
 {
     if (expr->count == 1) {
         g_string_append(printer->text, spelling);
@@ -226,7 +226,7 @@ static void print_operation(struct printer *printer, const struct expr *expr, en
                                         : precedence + (precedence != POWER));
 }
 
-static void print_list(struct printer *printer, const struct expr *expr, uint32_t first,
+static void print_list(struct expression_printer *printer, const struct expr *expr, uint32_t first,
                        const char *separator)
 {
     for (uint32_t i = first; i < expr->count; i++) {
@@ -238,16 +238,16 @@ static void print_list(struct printer *printer, const struct expr *expr, uint32_
     }
 }
 
-static void print_arguments(const struct printer *printer, const struct expr *expr, uint32_t first,
+static void print_arguments(const struct expression_printer *printer, const struct expr *expr, uint32_t first,
                             bool is_tight)
 {
-    struct printer inner = {printer->f, printer->text, is_tight || printer->is_tight};
+    struct expression_printer inner = {printer->f, printer->text, is_tight || printer->is_tight};
     g_string_append_c(printer->text, '(');
     print_list(&inner, expr, first, inner.is_tight ? "," : ", ");
     g_string_append_c(printer->text, ')');
 }
 
-static void print_implied_do(struct printer *printer, const struct expr *expr)
+static void print_implied_do(struct expression_printer *printer, const struct expr *expr)
 {
     g_string_append_c(printer->text, '(');
     print(printer, expr->operands[0]);
@@ -260,7 +260,7 @@ static void print_implied_do(struct printer *printer, const struct expr *expr)
     g_string_append_c(printer->text, ')');
 }
 
-static void print(struct printer *printer, const struct expr *expr)
+static void print(struct expression_printer *printer, const struct expr *expr)
 {
     GString *text = printer->text;
     const char *spelling;
@@ -302,5 +302,5 @@ static void print(struct printer *printer, const struct expr *expr)
 
 void fortran_print_expr(struct fortran *f, const struct expr *expr, GString *text)
 {
-    print(&(struct printer){f, text, false}, expr);
+    print(&(struct expression_printer){f, text, false}, expr);
 }

@@ -19,7 +19,7 @@ struct format {
     uint32_t label;
 };
 
-struct printer {
+struct statement_printer {
     struct fortran *f;
     struct fortran_writer *writer;
     GString *text; /* the statement being built */
@@ -37,7 +37,7 @@ struct printer {
 };
 
 /* Round numbers while there are any, and then whatever is left. */
-static uint32_t new_label(struct printer *p, uint32_t *last)
+static uint32_t new_label(struct statement_printer *p, uint32_t *last)
 {
     while (*last + LABEL_STEP <= LAST_LABEL)
         if (map_add(&p->taken_labels, *last += LABEL_STEP))
@@ -49,19 +49,19 @@ static uint32_t new_label(struct printer *p, uint32_t *last)
     return LAST_LABEL;
 }
 
-static uint32_t label_in(struct printer *p, uint32_t *slot)
+static uint32_t label_in(struct statement_printer *p, uint32_t *slot)
 {
     if (!*slot)
         *slot = new_label(p, &p->last_label);
     return *slot;
 }
 
-static uint32_t block_label(struct printer *p, const struct block *block)
+static uint32_t block_label(struct statement_printer *p, const struct block *block)
 {
     return label_in(p, &p->labels[block->id]);
 }
 
-static uint32_t format_label(struct printer *p, const struct expr *format)
+static uint32_t format_label(struct statement_printer *p, const struct expr *format)
 {
     char *text = arena_printf(&p->f->routine.arena, "%.*s", (int)format->integer, format->text);
     uint32_t label = GPOINTER_TO_UINT(g_hash_table_lookup(p->format_labels, text));
@@ -75,7 +75,7 @@ static uint32_t format_label(struct printer *p, const struct expr *format)
 
 static struct expr *spell_label(void *context, struct expr *expr)
 {
-    struct printer *p = context;
+    struct statement_printer *p = context;
     struct routine *routine = &p->f->routine;
     const char *word = NULL;
     if (expr->op == EXPR_FORMAT) {
@@ -87,7 +87,7 @@ static struct expr *spell_label(void *context, struct expr *expr)
     return word ? expr_text(routine, EXPR_WORD, word, NULL) : expr;
 }
 
-static void append_expr(struct printer *p, struct expr *expr)
+static void append_expr(struct statement_printer *p, struct expr *expr)
 {
     if (expr->op != OP_LIST) {
         fortran_print_expr(p->f, expr_map(&p->f->routine, expr, spell_label, p), p->text);
@@ -99,7 +99,7 @@ static void append_expr(struct printer *p, struct expr *expr)
     }
 }
 
-static void append_template(struct printer *p, const struct statement *statement)
+static void append_template(struct statement_printer *p, const struct statement *statement)
 {
     uint32_t next = 0;
     for (const char *at = statement->text; *at; at++) {
@@ -112,7 +112,7 @@ static void append_template(struct printer *p, const struct statement *statement
         g_string_truncate(p->text, p->text->len - 1);
 }
 
-static void append_statement(struct printer *p, const struct statement *statement)
+static void append_statement(struct statement_printer *p, const struct statement *statement)
 {
     if (statement->kind == STATEMENT_KEYWORD) {
         append_template(p, statement);
@@ -126,19 +126,20 @@ static void append_statement(struct printer *p, const struct statement *statemen
     }
 }
 
-static void append_condition(struct printer *p, const char *before, struct expr *condition, const char *after)
+static void append_condition(struct statement_printer *p, const char *before, struct expr *condition,
+                             const char *after)
 {
     g_string_append_printf(p->text, "%s (", before);
     append_expr(p, condition);
     g_string_append_printf(p->text, ")%s", after);
 }
 
-static void append_goto(struct printer *p, uint32_t label)
+static void append_goto(struct statement_printer *p, uint32_t label)
 {
     g_string_append_printf(p->text, "GO TO %u", label);
 }
 
-static void append_name(struct printer *p, const char *before, const struct tree *construct,
+static void append_name(struct statement_printer *p, const char *before, const struct tree *construct,
                         const char *after)
 {
     const char *name = g_hash_table_lookup(p->names.names, construct);
@@ -146,7 +147,7 @@ static void append_name(struct printer *p, const char *before, const struct tree
         g_string_append_printf(p->text, "%s%s%s", before, name, after);
 }
 
-static void append_loop_jump(struct printer *p, const struct tree *jump)
+static void append_loop_jump(struct statement_printer *p, const struct tree *jump)
 {
     bool leaves = jump->kind == TREE_BREAK;
     if (!p->f->options->is_strict) {
@@ -158,7 +159,7 @@ static void append_loop_jump(struct printer *p, const struct tree *jump)
     append_goto(p, label_in(p, leaves ? &loop->leave_label : &loop->repeat_label));
 }
 
-static void append_return(struct printer *p, struct expr *alternate)
+static void append_return(struct statement_printer *p, struct expr *alternate)
 {
     g_string_append(p->text, p->f->kind == UNIT_PROGRAM ? "STOP" : "RETURN");
     if (alternate && p->f->kind == UNIT_SUBROUTINE) {
@@ -174,7 +175,7 @@ static bool is_simple(const struct tree *tree)
            tree->kind != TREE_LABEL && !tree_is_entry(tree);
 }
 
-static void append_simple(struct printer *p, const struct tree *tree)
+static void append_simple(struct statement_printer *p, const struct tree *tree)
 {
     switch (tree->kind) {
     case TREE_BREAK:
@@ -189,7 +190,7 @@ static void append_simple(struct printer *p, const struct tree *tree)
     }
 }
 
-static void finish_statement(struct printer *p)
+static void finish_statement(struct statement_printer *p)
 {
     fortran_write(p->writer, p->waiting_label, p->text->str);
     p->waiting_label = 0;
@@ -197,20 +198,20 @@ static void finish_statement(struct printer *p)
 }
 
 /* Comes before each statement that may not be jumped to. */
-static void settle_label(struct printer *p)
+static void settle_label(struct statement_printer *p)
 {
     if (p->waiting_label)
         fortran_write(p->writer, p->waiting_label, "CONTINUE");
     p->waiting_label = 0;
 }
 
-static void set_label(struct printer *p, uint32_t label)
+static void set_label(struct statement_printer *p, uint32_t label)
 {
     settle_label(p);
     p->waiting_label = label;
 }
 
-static void note_line(struct printer *p, uint32_t line)
+static void note_line(struct statement_printer *p, uint32_t line)
 {
     if (!line)
         return;
@@ -220,7 +221,7 @@ static void note_line(struct printer *p, uint32_t line)
     p->noted_line = p->f->routine.line = line;
 }
 
-static struct construct *open_construct(struct printer *p, const struct tree *tree)
+static struct construct *open_construct(struct statement_printer *p, const struct tree *tree)
 {
     uint32_t around = p->open.count ? vec_last(&p->open).loop : NO_ID;
     vec_push(&p->open, (struct construct){tree, tree->otherwise,
@@ -228,7 +229,7 @@ static struct construct *open_construct(struct printer *p, const struct tree *tr
     return &vec_last(&p->open);
 }
 
-static void append_do(struct printer *p, const struct tree *tree)
+static void append_do(struct statement_printer *p, const struct tree *tree)
 {
     struct construct *loop = open_construct(p, tree);
     g_string_append(p->text, "DO ");
@@ -244,7 +245,7 @@ static void append_do(struct printer *p, const struct tree *tree)
     }
 }
 
-static void append_while(struct printer *p, const struct tree *tree)
+static void append_while(struct statement_printer *p, const struct tree *tree)
 {
     struct construct *loop = open_construct(p, tree);
     bool is_strict = p->f->options->is_strict;
@@ -263,7 +264,7 @@ static bool is_logical_if(const struct tree *tree)
     return !tree->otherwise && (!tree->body || (!tree->body->next && is_simple(tree->body)));
 }
 
-static void append_case(struct printer *p, const struct tree *arm)
+static void append_case(struct statement_printer *p, const struct tree *arm)
 {
     g_string_append(p->text, "CASE (");
     modern_append_cases(p->f, arm->condition, p->text);
@@ -271,7 +272,7 @@ static void append_case(struct printer *p, const struct tree *arm)
 }
 
 /* Prints a statement, or the first line of a construct, and returns what comes next. */
-static const struct tree *print_tree(struct printer *p, const struct tree *tree)
+static const struct tree *print_tree(struct statement_printer *p, const struct tree *tree)
 {
     if (tree->kind == TREE_LABEL) {
         set_label(p, block_label(p, tree->block));
@@ -312,7 +313,7 @@ static const struct tree *print_tree(struct printer *p, const struct tree *tree)
     return tree->body;
 }
 
-static const struct tree *print_else(struct printer *p, struct construct *construct)
+static const struct tree *print_else(struct statement_printer *p, struct construct *construct)
 {
     const struct tree *arm = construct->otherwise;
     bool is_else_if = arm->kind == TREE_IF && arm->condition && !arm->next;
@@ -332,7 +333,7 @@ static const struct tree *print_else(struct printer *p, struct construct *constr
 }
 
 /* At the end of a body: prints what ends it, and returns what comes next. */
-static const struct tree *close_body(struct printer *p)
+static const struct tree *close_body(struct statement_printer *p)
 {
     struct construct construct = vec_last(&p->open);
     const struct tree *tree = construct.tree;
@@ -367,13 +368,13 @@ static const struct tree *close_body(struct printer *p)
 void fortran_print_body(struct fortran *f, struct tree *body, struct fortran_writer *writer)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL), targets = g_hash_table_new(NULL, NULL);
-    struct printer p = {.f = f,
-                        .writer = writer,
-                        .names = {names, targets},
-                        .text = g_string_new(NULL),
-                        .labels = g_new0(uint32_t, f->routine.blocks.count),
-                        .last_format_label = FIRST_FORMAT_LABEL - LABEL_STEP,
-                        .format_labels = g_hash_table_new(g_str_hash, g_str_equal)};
+    struct statement_printer p = {.f = f,
+                                  .writer = writer,
+                                  .names = {names, targets},
+                                  .text = g_string_new(NULL),
+                                  .labels = g_new0(uint32_t, f->routine.blocks.count),
+                                  .last_format_label = FIRST_FORMAT_LABEL - LABEL_STEP,
+                                  .format_labels = g_hash_table_new(g_str_hash, g_str_equal)};
     VEC_EACH (block, &f->routine.blocks)
         if ((*block)->label && map_add(&p.taken_labels, (*block)->label))
             p.labels[(*block)->id] = (*block)->label;

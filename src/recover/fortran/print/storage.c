@@ -1,7 +1,7 @@
 /* COMMON and EQUIVALENCE statements, from the offsets of the variables that share storage. */
+#include "recover/fortran/print/specification.h"
 #include "recover/fortran/units/heading.h"
 #include "recover/fortran/units/linkage.h"
-#include "recover/fortran/print/specification.h"
 
 #include <inttypes.h>
 #include <string.h>

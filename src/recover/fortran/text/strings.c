@@ -6,7 +6,7 @@
 
 enum { BLANK = ' ' };
 
-struct buffers {
+struct text_buffers {
     struct fortran *f;
     struct map pointers; /* a fixed buffer's variable to the one that now points to its value */
     struct map filled;   /* the variables that point to values */
@@ -14,7 +14,7 @@ struct buffers {
 
 static struct expr *through_pointer(void *context, struct expr *expr)
 {
-    struct buffers *buffers = context;
+    struct text_buffers *buffers = context;
     struct routine *routine = &buffers->f->routine;
     uint32_t pointer = expr->op == OP_DECL ? map_get(&buffers->pointers, expr->variable->id) : NO_ID;
     if (pointer != NO_ID)
@@ -32,7 +32,7 @@ static bool is_named(const struct variable *variable, const char *stem)
 }
 
 /* The buffer that an address is the start of, if nothing has been put there yet. */
-static struct variable *empty_buffer(const struct buffers *buffers, struct expr *address)
+static struct variable *empty_buffer(const struct text_buffers *buffers, struct expr *address)
 {
     if (address->op == OP_DECL && address->variable->is_intermediate)
         address = address->variable->definitions == 1 ? address->variable->definition->value : address;
@@ -44,7 +44,7 @@ static struct variable *empty_buffer(const struct buffers *buffers, struct expr 
     return is_start && map_get(&buffers->filled, buffer->id) == NO_ID ? buffer : NULL;
 }
 
-static void fill(struct buffers *buffers, struct statement *statement, struct variable *buffer,
+static void fill(struct text_buffers *buffers, struct statement *statement, struct variable *buffer,
                  struct expr *address)
 {
     struct routine *routine = &buffers->f->routine;
@@ -77,7 +77,7 @@ static struct expr *boxed(struct fortran *f, struct expr *value, struct expr *le
 }
 
 /* TRIM(s) is s(:LEN_TRIM(s)). The call's arguments are where the length and the address go, then s. */
-static void raise_trim(struct buffers *buffers, struct statement *statement, struct variable *buffer,
+static void raise_trim(struct text_buffers *buffers, struct statement *statement, struct variable *buffer,
                        GPtrArray *list)
 {
     struct routine *routine = &buffers->f->routine;
@@ -94,7 +94,7 @@ static void raise_trim(struct buffers *buffers, struct statement *statement, str
     fill(buffers, statement, buffer, arguments[3]);
 }
 
-static void raise_result(struct buffers *buffers, struct statement *statement, GPtrArray *before)
+static void raise_result(struct text_buffers *buffers, struct statement *statement, GPtrArray *before)
 {
     struct fortran *f = buffers->f;
     struct expr *call = statement->value;
@@ -131,7 +131,7 @@ static void raise_result(struct buffers *buffers, struct statement *statement, G
 
 static void raise_results(struct fortran *f)
 {
-    struct buffers buffers = {.f = f};
+    struct text_buffers buffers = {.f = f};
     g_autoptr(GPtrArray) statements = g_ptr_array_new();
     VEC_EACH (block, &f->routine.blocks) {
         g_ptr_array_set_size(statements, 0);
@@ -295,7 +295,7 @@ void fortran_raise_strings(struct fortran *f)
 
 static struct expr *through_variable(void *context, struct expr *expr)
 {
-    const struct buffers *buffers = context;
+    const struct text_buffers *buffers = context;
     struct routine *routine = &buffers->f->routine;
     uint32_t text = expr->op == OP_DECL ? map_get(&buffers->pointers, expr->variable->id) : NO_ID;
     return text == NO_ID ? expr
@@ -303,7 +303,7 @@ static struct expr *through_variable(void *context, struct expr *expr)
                                 expr_variable(routine, routine->variables.items[text]));
 }
 
-static void name_buffer(struct buffers *buffers, struct statement *statement)
+static void name_buffer(struct text_buffers *buffers, struct statement *statement)
 {
     struct fortran *f = buffers->f;
     const struct variable *pointer = statement->kind == STATEMENT_ASSIGN ? statement->target->variable : NULL;
@@ -322,7 +322,7 @@ static void name_buffer(struct buffers *buffers, struct statement *statement)
 
 void fortran_name_buffers(struct fortran *f)
 {
-    struct buffers buffers = {.f = f};
+    struct text_buffers buffers = {.f = f};
     routine_count(&f->routine);
     VEC_EACH (block, &f->routine.blocks)
         VEC_EACH (statement, &(*block)->statements)

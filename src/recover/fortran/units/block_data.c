@@ -1,9 +1,9 @@
 /* BLOCK DATA units. All that is left of one is a dummy global with its name, and the initial values of its
  * COMMON blocks. A block that an ordinary routine initialises gets a unit too, as the standard requires. */
 #include "base/diag.h"
+#include "recover/fortran/print/specification.h"
 #include "recover/fortran/units/heading.h"
 #include "recover/fortran/units/linkage.h"
-#include "recover/fortran/print/specification.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Functions that the compiler made: .constprop, .isra and .part clones, and the masters of ENTRY statements.
  * Their parameters are any mix of addresses and values, and each becomes an ordinary dummy argument. */
+#include "recover/fortran/optimised.h"
 #include "recover/fortran/units/heading.h"
 #include "recover/fortran/units/linkage.h"
-#include "recover/fortran/optimised.h"
 #include "recover/fortran/values/optimised_lvalues.h"
 
 #include <string.h>
@@ -136,8 +136,7 @@ struct expr *raise_clone_call(struct fortran *f, const struct expr *call, struct
     vec_push(&operands, raise_variable(f, callee));
     for (uint32_t i = 0; i + 1 < call->count; i++) {
         struct expr *argument = call->operands[i + 1];
-        type_id type = parameter(unit, callee->decl, i)->type,
-                 length = partner(unit, callee->decl, i, false);
+        type_id type = parameter(unit, callee->decl, i)->type, length = partner(unit, callee->decl, i, false);
         if (partner(unit, callee->decl, i, true) != NO_ID)
             continue;
         if (!type_pointee(unit, type)) {

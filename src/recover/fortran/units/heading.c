@@ -1,8 +1,8 @@
 /* What kind of program unit a function is, its dummy arguments, and its result. */
 #include "recover/fortran/units/heading.h"
 
-#include "recover/fortran/units/linkage.h"
 #include "recover/fortran/optimised.h"
+#include "recover/fortran/units/linkage.h"
 
 #include <string.h>
 
@@ -263,7 +263,8 @@ static const struct gim_node *first_assignment(const struct routine *routine, co
 static bool is_in_body(const struct routine *routine, const struct gim_location *place,
                        const struct variable *variable, uint32_t last_line)
 {
-    const struct gim_location *start = &routine->unit->locations[routine->unit->decls[variable->decl].location];
+    const struct gim_location *start =
+        &routine->unit->locations[routine->unit->decls[variable->decl].location];
     return place->file == start->file && place->line <= last_line &&
            (place->line > start->line || (place->line == start->line && place->column > start->column));
 }

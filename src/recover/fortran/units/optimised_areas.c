@@ -1,9 +1,9 @@
 /* COMMON blocks and EQUIVALENCE areas in optimised code. Inlining brings the layouts of other routines, and
  * many accesses name only a byte of the area. */
-#include "recover/fortran/units/heading.h"
 #include "recover/fortran/optimised.h"
-#include "recover/fortran/values/raise.h"
 #include "recover/fortran/print/specification.h"
+#include "recover/fortran/units/heading.h"
+#include "recover/fortran/values/raise.h"
 
 #include <string.h>
 
@@ -85,8 +85,8 @@ static void add_layouts(struct fortran *f, struct variable *area)
         return;
     for (uint32_t i = 0; i < type->member_count; i++)
         add_field(f, area, type->first_member + i);
-    MULTIMAP_EACH(at, &f->areas->fields, area->decl)
-    add_field(f, area, multimap_value(&f->areas->fields, at));
+    MULTIMAP_EACH (at, &f->areas->fields, area->decl)
+        add_field(f, area, multimap_value(&f->areas->fields, at));
 }
 
 static bool is_name_older(struct fortran *f, const struct variable *variable, const char *name)

@@ -52,8 +52,8 @@ static void share_entry_value(struct addressing *addressing, struct variable *du
     struct routine *routine = &addressing->f->routine;
     g_autofree bool *is_after = g_new0(bool, routine->blocks.count);
     block_vec pending = {0};
-    MULTIMAP_EACH(at, changes, dummy->id)
-    vec_push(&pending, routine->blocks.items[multimap_value(changes, at)]);
+    MULTIMAP_EACH (at, changes, dummy->id)
+        vec_push(&pending, routine->blocks.items[multimap_value(changes, at)]);
     while (pending.count) {
         const struct block *block = vec_pop(&pending);
         VEC_EACH (successor, &block->successors)

@@ -61,8 +61,7 @@ bool *fortran_find_recursion(const struct unit *unit)
         vec_push(&pending, start);
         while (pending.count) {
             uint32_t caller = vec_pop(&pending);
-            ADJACENCY_EACH(callee, &calls, caller)
-            {
+            ADJACENCY_EACH (callee, &calls, caller) {
                 if (reached_from[*callee] != start)
                     vec_push(&pending, *callee);
                 reached_from[*callee] = start;

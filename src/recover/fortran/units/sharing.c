@@ -24,14 +24,14 @@ bool fortran_is_optimised_unit(const struct unit *unit, uint32_t function)
     return !links_as(unit, fortran_named_function(unit, function), "main");
 }
 
-struct sharing {
+struct storage_sharing {
     const struct unit *unit;
     uint32_t function;
     uint32_t *users;
     bool *is_shared;
 };
 
-static void note_statics(struct sharing *sharing, const struct gim_node *node)
+static void note_statics(struct storage_sharing *sharing, const struct gim_node *node)
 {
     const struct unit *unit = sharing->unit;
     for (uint32_t i = 0; i < node->operand_count; i++)
@@ -47,7 +47,7 @@ static void note_statics(struct sharing *sharing, const struct gim_node *node)
 bool *fortran_find_shared(const struct unit *unit, const id_vec *functions)
 {
     g_autofree uint32_t *users = g_new0(uint32_t, unit_count(unit, TABLE_DECLS));
-    struct sharing sharing = {unit, 0, users, g_new0(bool, unit_count(unit, TABLE_DECLS))};
+    struct storage_sharing sharing = {unit, 0, users, g_new0(bool, unit_count(unit, TABLE_DECLS))};
     VEC_EACH (function, functions) {
         sharing.function = *function;
         if (unit->nodes[unit->decls[*function].value].flags & NODE_IS_SSA)

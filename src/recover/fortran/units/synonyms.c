@@ -1,6 +1,6 @@
 /* Which COMMON blocks and EQUIVALENCE areas a routine declares, from its synonyms for their fields. */
-#include "recover/fortran/units/heading.h"
 #include "recover/fortran/print/specification.h"
+#include "recover/fortran/units/heading.h"
 
 /* One record type of an area, and the routine's variables that are its fields. */
 struct layout {

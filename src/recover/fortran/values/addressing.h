@@ -2,8 +2,8 @@
 #ifndef GIMLET_RECOVER_FORTRAN_VALUES_ADDRESSING_H
 #define GIMLET_RECOVER_FORTRAN_VALUES_ADDRESSING_H
 
-#include "recover/loops/evolution.h"
 #include "recover/fortran/optimised.h"
+#include "recover/loops/evolution.h"
 
 struct addressing {
     struct fortran *f;

@@ -100,11 +100,12 @@ static struct expr *as_characters(struct fortran *f, struct expr *number)
     if (number->op == OP_INTEGER)
         return raised_string(f, (const char *)&number->integer,
                              MIN(number->type.bytes, sizeof number->integer));
-    if (number->op != OP_MEMORY || !lvalue_of(f, number, &place) || lvalue_type(f, &place).kind != VALUE_TEXT ||
+    if (number->op != OP_MEMORY || !lvalue_of(f, number, &place) ||
+        lvalue_type(f, &place).kind != VALUE_TEXT ||
         (place.variable && fortran_symbol(f, place.variable)->rank))
         return NULL;
-    return raise_text(f, lvalue_address(f, &place), expr_integer(&f->routine, OFFSET_TYPE, number->type.bytes),
-                      false);
+    return raise_text(f, lvalue_address(f, &place),
+                      expr_integer(&f->routine, OFFSET_TYPE, number->type.bytes), false);
 }
 
 static struct expr *compare_characters(struct fortran *f, struct expr *comparison)

@@ -14,7 +14,7 @@ struct position {
 };
 
 /* A real value that can also be read from a complex one, after a position. */
-struct part {
+struct complex_part {
     struct expr *value;
     struct position from;
 };
@@ -26,7 +26,7 @@ struct pairing {
     struct position *definitions; /* by variable */
     struct multimap copies;       /* carriers to their positions in `assignments` */
     VEC(struct position) assignments;
-    struct part *parts; /* by variable */
+    struct complex_part *parts; /* by variable */
     struct position here;
     struct map pairs; /* two variables to the complex one */
     VEC(struct statement *) added;
@@ -225,9 +225,9 @@ static struct variable *new_pair(struct pairing *pairing, const struct variable 
     struct expr *whole = expr_variable(pairing->routine, variable);
     if (real->definition->value->op != OP_REAL_PART) {
         pairing->parts[real->id] =
-            (struct part){EXPR(pairing->routine, OP_REAL_PART, real->type, whole), later};
+            (struct complex_part){EXPR(pairing->routine, OP_REAL_PART, real->type, whole), later};
         pairing->parts[imaginary->id] =
-            (struct part){EXPR(pairing->routine, OP_IMAG_PART, real->type, whole), later};
+            (struct complex_part){EXPR(pairing->routine, OP_IMAG_PART, real->type, whole), later};
     }
     return variable;
 }
@@ -255,8 +255,7 @@ static struct expr *as_phi(struct pairing *pairing, struct position later, const
     carrier->origin = variable->origin;
     struct expr *result = add_after(pairing, later, variable, expr_variable(pairing->routine, carrier));
     uint32_t b = multimap_first(&pairing->copies, imaginary->definition->value->variable->id);
-    MULTIMAP_EACH(a, &pairing->copies, real->definition->value->variable->id)
-    {
+    MULTIMAP_EACH (a, &pairing->copies, real->definition->value->variable->id) {
         struct position first = pairing->assignments.items[multimap_value(&pairing->copies, a)];
         struct position second = pairing->assignments.items[multimap_value(&pairing->copies, b)];
         struct expr *value = paired(pairing, statement_at(first)->value, statement_at(second)->value);
@@ -353,9 +352,9 @@ static void survey(struct pairing *pairing)
 static struct expr *to_part(void *context, struct expr *expr)
 {
     const struct pairing *pairing = context;
-    const struct part *part = expr->op == OP_DECL && expr->variable->id < pairing->variable_count
-                                  ? &pairing->parts[expr->variable->id]
-                                  : NULL;
+    const struct complex_part *part = expr->op == OP_DECL && expr->variable->id < pairing->variable_count
+                                          ? &pairing->parts[expr->variable->id]
+                                          : NULL;
     bool is_ready = part && part->value &&
                     (part->from.block != pairing->here.block || part->from.index < pairing->here.index);
     return is_ready ? part->value : expr;
@@ -379,8 +378,8 @@ static void insert_added(struct pairing *pairing, struct block *block)
     block->statements.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         vec_push(&block->statements, old[i]);
-        MULTIMAP_EACH(at, &pairing->added_after, map_pair(block->id, i))
-        vec_push(&block->statements, pairing->added.items[multimap_value(&pairing->added_after, at)]);
+        MULTIMAP_EACH (at, &pairing->added_after, map_pair(block->id, i))
+            vec_push(&block->statements, pairing->added.items[multimap_value(&pairing->added_after, at)]);
     }
 }
 
@@ -390,7 +389,7 @@ void fortran_join_complex(struct fortran *f)
     routine_count(routine);
     struct pairing pairing = {.routine = routine,
                               .variable_count = routine->variables.count,
-                              .parts = g_new0(struct part, routine->variables.count + 1),
+                              .parts = g_new0(struct complex_part, routine->variables.count + 1),
                               .definitions = g_new0(struct position, routine->variables.count + 1)};
     survey(&pairing);
     VEC_EACH (block, &routine->blocks)

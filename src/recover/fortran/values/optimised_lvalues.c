@@ -1,8 +1,8 @@
 /* From a variable and a byte offset to an element, a substring, a complex part or a TRANSFER. */
 #include "recover/fortran/values/optimised_lvalues.h"
 
-#include "recover/fortran/units/heading.h"
 #include "recover/fortran/optimised.h"
+#include "recover/fortran/units/heading.h"
 
 #include <math.h>
 #include <string.h>
@@ -157,13 +157,13 @@ static void divide(struct fortran *f, const struct linear *offset, struct expr *
     *elements = (struct linear){0};
     *rest = (struct linear){.constant = offset->constant};
     for (uint32_t i = 0; i < offset->count; i++) {
-        struct term term = offset->terms[i];
+        struct linear_term term = offset->terms[i];
         struct expr *other = !bytes && term.atom ? cofactor(routine, term.atom, size->variable) : NULL;
         if (other)
-            linear_add_term(elements, (struct term){term.coefficient, term.factor,
-                                                    expr_is_integer(other, 1) ? NULL : other});
+            linear_add_term(elements, (struct linear_term){term.coefficient, term.factor,
+                                                           expr_is_integer(other, 1) ? NULL : other});
         else if (bytes && term.coefficient % bytes == 0)
-            linear_add_term(elements, (struct term){term.coefficient / bytes, term.factor, term.atom});
+            linear_add_term(elements, (struct linear_term){term.coefficient / bytes, term.factor, term.atom});
         else
             linear_add_term(rest, term);
     }
@@ -308,7 +308,7 @@ static struct expr *load(struct fortran *f, struct lvalue place, struct value_ty
     if (own.kind == VALUE_TEXT)
         return raised_transfer(f,
                                raise_lvalue_text(f, lvalue_address(f, &place),
-                                                expr_integer(routine, OFFSET_TYPE, type.bytes), false),
+                                                 expr_integer(routine, OFFSET_TYPE, type.bytes), false),
                                type);
     struct linear within;
     struct expr *whole = holder(f, &place, &within);
@@ -351,7 +351,7 @@ struct expr *raise_lvalue(struct fortran *f, struct expr *storage)
         return refuse_pointer(f);
     if (is_character(f, storage) || (storage->type.kind == VALUE_OTHER && storage->type.bytes))
         return raise_lvalue_text(f, lvalue_address(f, &place),
-                                expr_integer(&f->routine, OFFSET_TYPE, storage->type.bytes), false);
+                                 expr_integer(&f->routine, OFFSET_TYPE, storage->type.bytes), false);
     return load(f, place, storage->type);
 }
 
@@ -366,7 +366,7 @@ static struct expr *number_as_text(struct fortran *f, const struct lvalue *place
 }
 
 struct expr *raise_lvalue_text(struct fortran *f, struct expr *address, struct expr *length,
-                              bool may_be_longer)
+                               bool may_be_longer)
 {
     struct lvalue place;
     if (!lvalue_at(f, address, &place))

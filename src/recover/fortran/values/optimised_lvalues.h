@@ -30,7 +30,7 @@ struct expr *fortran_constant_from(struct fortran *f, const char *bytes, struct 
 /* These raise, as their namesakes in designators.c do for code that is not optimised. */
 struct expr *raise_lvalue(struct fortran *f, struct expr *storage);
 struct expr *raise_lvalue_text(struct fortran *f, struct expr *address, struct expr *length,
-                              bool may_be_longer);
+                               bool may_be_longer);
 struct expr *raise_lvalue_referent(struct fortran *f, struct expr *address, struct expr *length);
 /* The same bits as another type; both are raised. */
 struct expr *raised_transfer(struct fortran *f, struct expr *value, struct value_type type);

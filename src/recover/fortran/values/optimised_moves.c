@@ -1,7 +1,7 @@
 /* Bytes that are set or copied in bulk, or under another type than the variable's, become assignments of the
  * variable's own type. */
-#include "recover/fortran/units/heading.h"
 #include "recover/fortran/optimised.h"
+#include "recover/fortran/units/heading.h"
 #include "recover/fortran/values/optimised_lvalues.h"
 
 #include <string.h>
@@ -9,25 +9,25 @@
 enum { WIDEST_SCALAR = 32 };
 
 /* Where the next statement goes. */
-struct cursor {
+struct move_cursor {
     struct fortran *f;
     struct block *block;
     uint32_t index;
 };
 
-struct move {
+struct memory_move {
     struct lvalue to, from;
     struct expr *fill; /* the byte that memset repeats; NULL for a copy */
 };
 
-static void emit(struct cursor *cursor, struct expr *target, struct expr *value)
+static void emit(struct move_cursor *cursor, struct expr *target, struct expr *value)
 {
     struct routine *routine = &cursor->f->routine;
     fortran_insert(cursor->block, cursor->index++,
                    statement_new(routine, STATEMENT_ASSIGN, target, value, routine->line));
 }
 
-static struct expr *emit_copy(struct cursor *cursor, struct expr *value)
+static struct expr *emit_copy(struct move_cursor *cursor, struct expr *value)
 {
     struct routine *routine = &cursor->f->routine;
     struct variable *copy = routine_new_temporary(routine, value->type);
@@ -36,14 +36,14 @@ static struct expr *emit_copy(struct cursor *cursor, struct expr *value)
     return expr_variable(routine, copy);
 }
 
-static struct expr *number(const struct cursor *cursor, int64_t value)
+static struct expr *number(const struct move_cursor *cursor, int64_t value)
 {
     return expr_integer(&cursor->f->routine, OFFSET_TYPE, value);
 }
 
 /* Leaves the cursor after a new loop, and returns one in its body. */
-static struct cursor emit_loop(struct cursor *cursor, struct variable *counter, struct expr *first,
-                               struct expr *last, struct expr *step)
+static struct move_cursor emit_loop(struct move_cursor *cursor, struct variable *counter, struct expr *first,
+                                    struct expr *last, struct expr *step)
 {
     struct routine *routine = &cursor->f->routine;
     struct block *block = cursor->block, *head = routine_new_block(routine, block->position);
@@ -59,17 +59,17 @@ static struct cursor emit_loop(struct cursor *cursor, struct variable *counter, 
     vec_push(&head->successors, body);
     vec_push(&head->successors, rest);
     block_goto(body, head);
-    *cursor = (struct cursor){cursor->f, rest, 0};
-    return (struct cursor){cursor->f, body, 0};
+    *cursor = (struct move_cursor){cursor->f, rest, 0};
+    return (struct move_cursor){cursor->f, body, 0};
 }
 
-static void advance(struct move *move, struct expr *count, int64_t size)
+static void advance(struct memory_move *move, struct expr *count, int64_t size)
 {
     linear_add(&move->to.offset, count, size, LINEAR_SAME_WIDTH);
     linear_add(&move->from.offset, count, size, LINEAR_SAME_WIDTH);
 }
 
-static struct expr *fill_value(struct fortran *f, const struct move *move, struct value_type type)
+static struct expr *fill_value(struct fortran *f, const struct memory_move *move, struct value_type type)
 {
     char bytes[WIDEST_SCALAR];
     if (move->fill->op != OP_INTEGER)
@@ -79,7 +79,7 @@ static struct expr *fill_value(struct fortran *f, const struct move *move, struc
     return fortran_constant_from(f, bytes, type);
 }
 
-static void emit_text(struct cursor *cursor, const struct move *move, struct expr *length)
+static void emit_text(struct move_cursor *cursor, const struct memory_move *move, struct expr *length)
 {
     struct fortran *f = cursor->f;
     struct routine *routine = &f->routine;
@@ -97,7 +97,7 @@ static void emit_text(struct cursor *cursor, const struct move *move, struct exp
 }
 
 /* One element of the target, or `size` characters. */
-static void emit_element(struct cursor *cursor, const struct move *move, int64_t size)
+static void emit_element(struct move_cursor *cursor, const struct memory_move *move, int64_t size)
 {
     struct fortran *f = cursor->f;
     struct value_type type = lvalue_type(f, &move->to);
@@ -128,7 +128,7 @@ static void add_subscripts(struct fortran *f, struct linear *sum, const struct l
 }
 
 /* How far the target is past the source, if they may be in the same storage; else NULL. */
-static struct expr *distance_of(struct fortran *f, const struct move *move)
+static struct expr *distance_of(struct fortran *f, const struct memory_move *move)
 {
     int64_t to = 0, from = 0;
     if (move->fill || !move->from.variable)
@@ -146,7 +146,8 @@ static struct expr *distance_of(struct fortran *f, const struct move *move)
 }
 
 /* The elements in one column, if the move is of whole columns; else 0. */
-static int64_t column_size(struct fortran *f, const struct move *move, const struct expr *count, int64_t size)
+static int64_t column_size(struct fortran *f, const struct memory_move *move, const struct expr *count,
+                           int64_t size)
 {
     const struct fortran_symbol *array = fortran_symbol(f, move->to.variable);
     int64_t column = 0;
@@ -160,8 +161,8 @@ static int64_t column_size(struct fortran *f, const struct move *move, const str
 }
 
 /* A loop over `count` elements, backwards if it would otherwise overwrite what it has yet to read. */
-static void emit_elements(struct cursor *cursor, struct move move, struct expr *count, int64_t size,
-                          bool may_overlap)
+static void emit_elements(struct move_cursor *cursor, struct memory_move move, struct expr *count,
+                          int64_t size, bool may_overlap)
 {
     struct fortran *f = cursor->f;
     struct routine *routine = &f->routine;
@@ -183,7 +184,7 @@ static void emit_elements(struct cursor *cursor, struct move move, struct expr *
         step = back;
     }
     struct variable *counter = routine_new_temporary(routine, DEFAULT_INTEGER);
-    struct cursor body = emit_loop(cursor, counter, first, last, step);
+    struct move_cursor body = emit_loop(cursor, counter, first, last, step);
     advance(&move, EXPR(routine, OP_SUBTRACT, DEFAULT_INTEGER, expr_variable(routine, counter), one),
             size * MAX(column, 1));
     if (column)
@@ -192,7 +193,7 @@ static void emit_elements(struct cursor *cursor, struct move move, struct expr *
         emit_element(&body, &move, size);
 }
 
-static struct expr *quotient(struct cursor *cursor, struct expr *bytes, int64_t size)
+static struct expr *quotient(struct move_cursor *cursor, struct expr *bytes, int64_t size)
 {
     struct routine *routine = &cursor->f->routine;
     struct linear sum = {0};
@@ -218,7 +219,7 @@ static int64_t string_size(struct fortran *f, const struct lvalue *place)
 }
 
 /* Whether a length is known to be whole strings, and not always the same one. */
-static bool counts_strings(struct cursor *cursor, struct expr *bytes, int64_t size)
+static bool counts_strings(struct move_cursor *cursor, struct expr *bytes, int64_t size)
 {
     return size && bytes->op != OP_INTEGER && quotient(cursor, bytes, size)->op != OP_DIVIDE;
 }
@@ -243,7 +244,8 @@ static bool is_aligned(const struct lvalue *place, int64_t size)
     return place->offset.constant % size == 0;
 }
 
-static int64_t emit_complex_part(struct cursor *cursor, const struct move *move, struct value_type type)
+static int64_t emit_complex_part(struct move_cursor *cursor, const struct memory_move *move,
+                                 struct value_type type)
 {
     struct fortran *f = cursor->f;
     struct routine *routine = &f->routine;
@@ -261,7 +263,7 @@ static int64_t emit_complex_part(struct cursor *cursor, const struct move *move,
 }
 
 /* Moves as many of the first `bytes` as one statement or loop can, and returns their number. */
-static int64_t emit_piece(struct cursor *cursor, const struct move *move, int64_t bytes)
+static int64_t emit_piece(struct move_cursor *cursor, const struct memory_move *move, int64_t bytes)
 {
     struct fortran *f = cursor->f;
     struct value_type type = lvalue_type(f, &move->to);
@@ -298,7 +300,7 @@ static int64_t emit_piece(struct cursor *cursor, const struct move *move, int64_
     return most / size * size;
 }
 
-static void settle(struct fortran *f, struct move *move, struct value_type wanted)
+static void settle(struct fortran *f, struct memory_move *move, struct value_type wanted)
 {
     lvalue_settle(f, &move->to, wanted);
     if (!move->fill)
@@ -306,14 +308,15 @@ static void settle(struct fortran *f, struct move *move, struct value_type wante
 }
 
 /* An offset must not change while the move is under way. */
-static void fix_offset(struct cursor *cursor, struct lvalue *place, const struct variable *written)
+static void fix_offset(struct move_cursor *cursor, struct lvalue *place, const struct variable *written)
 {
     for (uint32_t i = 0; i < place->offset.count; i++)
         if (expr_mentions(place->offset.terms[i].atom, written))
             place->offset.terms[i].atom = emit_copy(cursor, place->offset.terms[i].atom);
 }
 
-static void emit_move(struct cursor *cursor, struct move move, struct expr *bytes, struct value_type wanted)
+static void emit_move(struct move_cursor *cursor, struct memory_move move, struct expr *bytes,
+                      struct value_type wanted)
 {
     struct fortran *f = cursor->f;
     settle(f, &move, wanted);
@@ -350,7 +353,7 @@ static void emit_move(struct cursor *cursor, struct move move, struct expr *byte
     }
 }
 
-static void raise_allocation(struct cursor *cursor, const struct expr *call, struct move move)
+static void raise_allocation(struct move_cursor *cursor, const struct expr *call, struct memory_move move)
 {
     struct fortran *f = cursor->f;
     const struct fortran_symbol *symbol = fortran_symbol(f, move.to.variable);
@@ -367,16 +370,17 @@ static void raise_allocation(struct cursor *cursor, const struct expr *call, str
         emit_move(cursor, move, bytes, VOID_TYPE);
 }
 
-static bool raise_library_move(struct cursor *cursor, const struct expr *call)
+static bool raise_library_move(struct move_cursor *cursor, const struct expr *call)
 {
     struct fortran *f = cursor->f;
     const char *callee = expr_callee(call);
-    struct move move = {0};
+    struct memory_move move = {0};
     bool is_copy = strcmp(callee, "memcpy") == 0 || strcmp(callee, "memmove") == 0;
     bool is_allocation = strstr(callee, "alloc") && call->count == 3 && !g_str_has_suffix(callee, "_") &&
                          strcmp(callee, "realloc") != 0;
     if ((!is_copy && !is_allocation && strcmp(callee, "memset") != 0) ||
-        !lvalue_at(f, call->operands[1], &move.to) || (is_copy && !lvalue_at(f, call->operands[2], &move.from)))
+        !lvalue_at(f, call->operands[1], &move.to) ||
+        (is_copy && !lvalue_at(f, call->operands[2], &move.from)))
         return false;
     move.fill = is_copy ? NULL : call->operands[2];
     if (is_allocation)
@@ -399,11 +403,11 @@ static bool is_plain_store(struct fortran *f, const struct lvalue *place, const 
                : signed_type(target->type).kind == own.kind && target->type.bytes == own.bytes;
 }
 
-static bool raise_store(struct cursor *cursor, const struct statement *statement)
+static bool raise_store(struct move_cursor *cursor, const struct statement *statement)
 {
     struct fortran *f = cursor->f;
     struct expr *target = statement->target, *value = statement->value;
-    struct move move = {0};
+    struct memory_move move = {0};
     if ((!is_storage(target) && (target->op != OP_DECL || target->type.kind != VALUE_OTHER)) ||
         !lvalue_of(f, target, &move.to) || !target->type.bytes)
         return false;
@@ -414,7 +418,8 @@ static bool raise_store(struct cursor *cursor, const struct statement *statement
         move.fill = number(cursor, 0);
     } else if (value->op == OP_INTEGER) {
         int64_t words[] = {value->integer, value->type.kind == VALUE_INTEGER && value->integer < 0 ? -1 : 0};
-        lvalue_of(f, raised_string(f, (const char *)words, MIN(target->type.bytes, sizeof words)), &move.from);
+        lvalue_of(f, raised_string(f, (const char *)words, MIN(target->type.bytes, sizeof words)),
+                  &move.from);
     } else if (value->op == OP_AGGREGATE || value->op == OP_WIDE_INTEGER) {
         return false;
     } else {
@@ -463,7 +468,7 @@ void fortran_raise_moves(struct fortran *f)
 {
     struct routine *routine = &f->routine;
     for (uint32_t id = 0, count = routine->blocks.count; id < count; id++) {
-        struct cursor cursor = {f, routine->blocks.items[id], 0};
+        struct move_cursor cursor = {f, routine->blocks.items[id], 0};
         while (cursor.index < cursor.block->statements.count && !routine->refusal) {
             struct statement *statement = cursor.block->statements.items[cursor.index++];
             routine->line = statement->line;

@@ -1,7 +1,7 @@
 /* Decides which facts survive a store or a call. */
 #include "throws/checks/guards/function.h"
 
-struct test {
+struct change_test {
     struct guarded_function *function;
     struct change change;
     id_vec regions; /* that the change writes; filled on demand */
@@ -34,7 +34,7 @@ static uint32_t local_of(const struct guarded_function *function, struct term ro
 static bool is_callers_pointer(const struct guarded_function *function, struct term root)
 {
     decl_id decl = root.kind == TERM_LOAD ? local_of(function, term_at(&function->terms, root.a)) : 0;
-    struct variable variable = variable_of(function, decl);
+    struct guarded_variable variable = variable_of(function, decl);
     return function->unit->decls[decl].kind == DECL_PARAMETER && !variable.assignments &&
            variable.exposure != EXPOSURE_WRITERS &&
            !(function->unit->decls[decl].flags & DECL_IS_BY_REFERENCE);
@@ -51,11 +51,11 @@ static bool diverge(const struct terms *terms, uint32_t a, uint32_t b)
     return false;
 }
 
-static struct slot slot_of(const struct terms *terms, uint32_t address, type_id type)
+static struct memory_slot slot_of(const struct terms *terms, uint32_t address, type_id type)
 {
     struct term term = term_at(terms, address);
-    return (struct slot){type, term.kind == TERM_FIELD ? (uint32_t)term.number : 0,
-                         term.kind == TERM_VARIABLE ? (uint32_t)term.number : 0};
+    return (struct memory_slot){type, term.kind == TERM_FIELD ? (uint32_t)term.number : 0,
+                                term.kind == TERM_VARIABLE ? (uint32_t)term.number : 0};
 }
 
 static const id_vec *regions_read(struct guarded_function *function, uint32_t id)
@@ -70,7 +70,7 @@ static const id_vec *regions_read(struct guarded_function *function, uint32_t id
     return regions;
 }
 
-static bool shares_region(struct test *test, uint32_t id, enum access access)
+static bool shares_region(struct change_test *test, uint32_t id, enum memory_access access)
 {
     struct guarded_function *function = test->function;
     if (!test->has_regions)
@@ -94,7 +94,7 @@ static bool is_constant_object(const struct guarded_function *function, struct t
 }
 
 /* Whether the change may touch the object that a term itself reads. */
-static bool touches(struct test *test, uint32_t id)
+static bool touches(struct change_test *test, uint32_t id)
 {
     struct guarded_function *function = test->function;
     const struct terms *terms = &function->terms;
@@ -108,7 +108,7 @@ static bool touches(struct test *test, uint32_t id)
     if (read.kind == TERM_VARIABLE && written.kind == TERM_VARIABLE)
         return read.number == written.number;
     uint32_t local = local_of(function, read);
-    struct variable variable = variable_of(function, local);
+    struct guarded_variable variable = variable_of(function, local);
     bool is_reachable =
         variable.exposure == EXPOSURE_WRITERS || (term.kind == TERM_LOAD && variable.lends_contents);
     if ((local && !is_reachable) || is_constant_object(function, term))
@@ -125,21 +125,21 @@ static bool touches(struct test *test, uint32_t id)
     return shares_region(test, id, is_hidden ? ACCESS_WRITE_PAYLOAD : ACCESS_WRITE);
 }
 
-static bool alters(struct test *test, uint32_t id);
+static bool alters(struct change_test *test, uint32_t id);
 
-static bool alters_operands(struct test *test, uint32_t id)
+static bool alters_operands(struct change_test *test, uint32_t id)
 {
     struct term term = term_at(&test->function->terms, id);
     return alters(test, term.a) || alters(test, term.b);
 }
 
-static bool alters(struct test *test, uint32_t id)
+static bool alters(struct change_test *test, uint32_t id)
 {
     return id && (alters_operands(test, id) ||
                   (term_reads(term_at(&test->function->terms, id)) && touches(test, id)));
 }
 
-static bool falsifies(struct test *test, const struct fact *fact)
+static bool falsifies(struct change_test *test, const struct fact *fact)
 {
     struct term limit = term_at(&test->function->terms, fact->b);
     bool only_rises = test->change.only_grows && fact->kind == FACT_ORDER &&
@@ -166,7 +166,7 @@ static void restate(struct terms *terms, const struct fact *copy, fact_vec *fact
     vec_free(&before);
 }
 
-static void remove_false(struct test *test, fact_vec *facts)
+static void remove_false(struct change_test *test, fact_vec *facts)
 {
     uint32_t kept = 0;
     VEC_EACH (fact, facts)
@@ -178,7 +178,7 @@ static void remove_false(struct test *test, fact_vec *facts)
 void change_apply(struct guarded_function *function, struct change change, fact_vec *facts, fact_vec *pending)
 {
     change.type = type_resolved_id(function->unit, change.type);
-    struct test test = {.function = function, .change = change};
+    struct change_test test = {.function = function, .change = change};
     fact_vec copies = {0};
     VEC_EACH (fact, facts)
         if (fact->kind == FACT_VALUE && alters(&test, fact->b) && !alters(&test, fact->a))

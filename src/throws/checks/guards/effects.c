@@ -32,8 +32,8 @@ static void add_region(struct effects *effects, const struct unit *unit, type_id
 }
 
 /* A named slot meets its own name and what goes through pointers; a pointer meets everything of its type. */
-static void add_leaf(struct effects *effects, const struct unit *unit, struct slot slot, enum access access,
-                     id_vec *regions)
+static void add_leaf(struct effects *effects, const struct unit *unit, struct memory_slot slot,
+                     enum memory_access access, id_vec *regions)
 {
     bool is_named = slot.field || slot.variable;
     if (slot.field)
@@ -47,14 +47,14 @@ static void add_leaf(struct effects *effects, const struct unit *unit, struct sl
         add_region(effects, unit, slot.type, "pointed", "", regions);
 }
 
-static void add_parts(struct effects *effects, const struct unit *unit, struct slot slot, enum access access,
-                      unsigned depth, id_vec *regions)
+static void add_parts(struct effects *effects, const struct unit *unit, struct memory_slot slot,
+                      enum memory_access access, unsigned depth, id_vec *regions)
 {
     const struct gim_type *type = type_resolved(unit, slot.type);
     enum family family = library_family(&effects->library, unit, slot.type);
     bool is_record = type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
     if (type->kind == TYPE_ARRAY) {
-        add_parts(effects, unit, (struct slot){.type = type->target}, access, depth, regions);
+        add_parts(effects, unit, (struct memory_slot){.type = type->target}, access, depth, regions);
         return;
     }
     bool is_read = access == ACCESS_READ || access == ACCESS_READ_TEXT;
@@ -75,14 +75,14 @@ static void add_parts(struct effects *effects, const struct unit *unit, struct s
     if (!is_record || !is_open || depth > DEEPEST_OBJECT || (has_payload && is_read))
         return;
     for (uint32_t id = type->first_member; id < type->first_member + type->member_count; id++) {
-        struct slot part = {unit->members[id].type, type->kind == TYPE_UNION ? 0 : id, 0};
+        struct memory_slot part = {unit->members[id].type, type->kind == TYPE_UNION ? 0 : id, 0};
         if (unit->members[id].kind == MEMBER_FIELD)
             add_parts(effects, unit, part, has_payload ? ACCESS_WRITE : access, depth + 1, regions);
     }
 }
 
-void effects_add_regions(struct effects *effects, const struct unit *unit, struct slot slot,
-                         enum access access, id_vec *regions)
+void effects_add_regions(struct effects *effects, const struct unit *unit, struct memory_slot slot,
+                         enum memory_access access, id_vec *regions)
 {
     add_parts(effects, unit, slot, access, 0, regions);
 }
@@ -102,7 +102,7 @@ static bool has_body(const struct effects *effects, symbol_id symbol)
 bool effects_writes_argument(struct effects *effects, const struct unit *unit, const struct gim_node *call,
                              uint32_t index)
 {
-    struct callee callee = library_callee(&effects->library, unit, call);
+    struct library_callee callee = library_callee(&effects->library, unit, call);
     if (callee_only_looks(callee) || !call_may_write_through(unit, call, index))
         return false;
     uint32_t flags = unit->decls[call_direct_callee(unit, call)].flags;
@@ -116,11 +116,12 @@ bool effects_writes_argument(struct effects *effects, const struct unit *unit, c
                library_family(&effects->library, unit, call_argument_pointee(unit, call, index)));
 }
 
-enum extent { EXTENT_NOTHING, EXTENT_BODY, EXTENT_ANYTHING };
+enum object_extent { EXTENT_NOTHING, EXTENT_BODY, EXTENT_ANYTHING };
 
-static enum extent extent_of(struct effects *effects, const struct unit *unit, const struct gim_node *call)
+static enum object_extent extent_of(struct effects *effects, const struct unit *unit,
+                                    const struct gim_node *call)
 {
-    struct callee callee = library_callee(&effects->library, unit, call);
+    struct library_callee callee = library_callee(&effects->library, unit, call);
     if (callee.is_leaf || unit->decls[call_direct_callee(unit, call)].flags & DECL_IS_PURE)
         return EXTENT_NOTHING;
     if (has_body(effects, callee_symbol(effects, unit, call)))
@@ -131,7 +132,7 @@ static enum extent extent_of(struct effects *effects, const struct unit *unit, c
     return callee.is_standard ? EXTENT_NOTHING : EXTENT_ANYTHING;
 }
 
-struct scan {
+struct effect_scan {
     struct effects *effects;
     const struct unit *unit;
     uint32_t own_object; /* `this`, if callers answer for what is done to it */
@@ -140,7 +141,7 @@ struct scan {
 };
 
 /* The node that a pointer was computed from. */
-static const struct gim_node *origin_of(const struct scan *scan, const struct gim_node *node)
+static const struct gim_node *origin_of(const struct effect_scan *scan, const struct gim_node *node)
 {
     for (unsigned steps = 0; steps < DEEPEST_OBJECT; steps++) {
         uint32_t value = node->op == OP_DECL ? map_get(&scan->values, node->ref) : NO_ID;
@@ -154,21 +155,21 @@ static const struct gim_node *origin_of(const struct scan *scan, const struct gi
     return node;
 }
 
-static bool points_to_own(const struct scan *scan, const struct gim_node *pointer)
+static bool points_to_own(const struct effect_scan *scan, const struct gim_node *pointer)
 {
     const struct gim_decl *decl = &scan->unit->decls[pointer->ref];
     return pointer->op == OP_DECL && (pointer->ref == scan->own_object || decl->flags & DECL_IS_BY_REFERENCE);
 }
 
-static void scan_write(struct scan *scan, const struct gim_node *target)
+static void scan_write(struct effect_scan *scan, const struct gim_node *target)
 {
     const struct unit *unit = scan->unit;
-    struct slot slot = {0};
+    struct memory_slot slot = {0};
     for (unsigned steps = 0; op_table[target->op].role == ROLE_STORAGE || target->op == OP_DECL; steps++) {
         /* A store into a library object changes that object. */
         if (!slot.type || family_is_opaque(library_family(&scan->effects->library, unit, target->type)))
-            slot = (struct slot){target->type, target->op == OP_FIELD ? target->ref : 0,
-                                 target->op == OP_DECL ? target->ref : 0};
+            slot = (struct memory_slot){target->type, target->op == OP_FIELD ? target->ref : 0,
+                                        target->op == OP_DECL ? target->ref : 0};
         if (target->op == OP_DECL && unit->decls[target->ref].kind != DECL_GLOBAL)
             return;
         if (target->op == OP_DECL || steps > GIM_MAX_DEPTH)
@@ -188,7 +189,7 @@ static void scan_write(struct scan *scan, const struct gim_node *target)
         effects_add_regions(scan->effects, unit, slot, ACCESS_WRITE, &scan->summary.regions);
 }
 
-static void scan_call(struct scan *scan, const struct gim_node *call)
+static void scan_call(struct effect_scan *scan, const struct gim_node *call)
 {
     const struct unit *unit = scan->unit;
     /* No caller can go on using an object whose life begins or ends here. */
@@ -202,16 +203,16 @@ static void scan_call(struct scan *scan, const struct gim_node *call)
             scan_write(scan, node_operand(unit, pointer, 0));
         else if (pointer->op != OP_DECL || !points_to_own(scan, pointer))
             effects_add_regions(scan->effects, unit,
-                                (struct slot){.type = call_argument_pointee(unit, call, i)}, ACCESS_WRITE,
-                                &scan->summary.regions);
+                                (struct memory_slot){.type = call_argument_pointee(unit, call, i)},
+                                ACCESS_WRITE, &scan->summary.regions);
     }
-    enum extent extent = extent_of(scan->effects, unit, call);
+    enum object_extent extent = extent_of(scan->effects, unit, call);
     scan->summary.writes_anything |= extent == EXTENT_ANYTHING;
     if (extent == EXTENT_BODY)
         vec_push(&scan->summary.callees, callee_symbol(scan->effects, unit, call));
 }
 
-static void scan_function(struct scan *scan, uint32_t function)
+static void scan_function(struct effect_scan *scan, uint32_t function)
 {
     const struct unit *unit = scan->unit;
     const struct gim_decl *decl = &unit->decls[function];
@@ -246,7 +247,7 @@ static struct summary summary_of(struct effects *effects, symbol_id symbol)
     program_resolve(effects->program, symbol, &definitions);
     struct summary summary = {0};
     VEC_EACH (definition, &definitions) {
-        struct scan scan = {effects, definition_unit(linkage, *definition), .summary = summary};
+        struct effect_scan scan = {effects, definition_unit(linkage, *definition), .summary = summary};
         scan_function(&scan, linkage->definitions.items[*definition].decl);
         summary = scan.summary;
     }
@@ -286,7 +287,7 @@ static bool function_writes(struct effects *effects, symbol_id symbol, uint32_t 
 bool effects_call_writes(struct effects *effects, const struct unit *unit, const struct gim_node *call,
                          const id_vec *regions)
 {
-    enum extent extent = extent_of(effects, unit, call);
+    enum object_extent extent = extent_of(effects, unit, call);
     for (uint32_t i = 0; extent == EXTENT_BODY && i < regions->count; i++)
         if (function_writes(effects, callee_symbol(effects, unit, call), regions->items[i]))
             return true;

@@ -7,13 +7,13 @@
 #include "throws/checks/guards/library.h"
 
 /* An object of a type. If neither a field nor a variable is named, it is reached through a pointer. */
-struct slot {
+struct memory_slot {
     type_id type;
     uint32_t field;    /* a member, or 0 */
     uint32_t variable; /* a decl, or 0 */
 };
 
-enum access {
+enum memory_access {
     ACCESS_READ,
     ACCESS_READ_TEXT, /* with the characters of its strings */
     ACCESS_WRITE,
@@ -36,8 +36,8 @@ struct effects {
 };
 
 void effects_free(struct effects *effects);
-void effects_add_regions(struct effects *effects, const struct unit *unit, struct slot slot,
-                         enum access access, id_vec *regions);
+void effects_add_regions(struct effects *effects, const struct unit *unit, struct memory_slot slot,
+                         enum memory_access access, id_vec *regions);
 /* Whether the effect on an argument's target is charged to the call, as the callee's body cannot show it. */
 bool effects_writes_argument(struct effects *effects, const struct unit *unit, const struct gim_node *call,
                              uint32_t index);

@@ -55,7 +55,7 @@ uint32_t facts_value(const fact_vec *facts, uint32_t load)
     return load;
 }
 
-static void meet_premise(fact_vec *facts, uint32_t flag, enum premise premise)
+static void meet_premise(fact_vec *facts, uint32_t flag, enum fact_premise premise)
 {
     fact_vec before = facts_copy(facts);
     VEC_EACH (fact, &before)
@@ -72,7 +72,7 @@ static bool is_boolean(const struct terms *terms, struct term term)
 }
 
 static void assume_different(struct terms *terms, fact_vec *facts, uint32_t a, uint32_t b,
-                             struct source source)
+                             struct fact_source source)
 {
     struct term left = term_at(terms, a);
     struct term right = term_at(terms, b);
@@ -87,7 +87,7 @@ static void assume_different(struct terms *terms, fact_vec *facts, uint32_t a, u
 }
 
 static void assume_equality(struct terms *terms, fact_vec *facts, struct term term, bool is_equal,
-                            struct source source)
+                            struct fact_source source)
 {
     struct term left = term_at(terms, term.a);
     if (term.b == terms->zero) {
@@ -105,7 +105,7 @@ static void assume_equality(struct terms *terms, fact_vec *facts, struct term te
 
 /* Returns false if the operator is not one that says something of its operands. */
 static bool assume_operator(struct terms *terms, fact_vec *facts, struct term term, bool truth,
-                            struct source source)
+                            struct fact_source source)
 {
     bool is_strict = term.number == OP_LESS || term.number == OP_GREATER;
     bool is_rising = (term.number == OP_LESS || term.number == OP_LESS_EQUAL) == truth;
@@ -132,7 +132,8 @@ static bool assume_operator(struct terms *terms, fact_vec *facts, struct term te
     }
 }
 
-void facts_assume(struct terms *terms, fact_vec *facts, uint32_t condition, bool truth, struct source source)
+void facts_assume(struct terms *terms, fact_vec *facts, uint32_t condition, bool truth,
+                  struct fact_source source)
 {
     struct term term = term_at(terms, condition);
     if (term.kind == TERM_OPERATOR && assume_operator(terms, facts, term, truth, source))

@@ -12,7 +12,7 @@ enum exposure {
     EXPOSURE_WRITERS,
 };
 
-struct variable {
+struct guarded_variable {
     uint32_t assignments;
     uint32_t last_mention; /* a position in the function's statements */
     enum exposure exposure;
@@ -25,7 +25,7 @@ struct guarded_function {
     struct library *library;
     struct terms terms;
     struct map variable_ids; /* by decl */
-    VEC(struct variable) variables;
+    VEC(struct guarded_variable) variables;
     VEC(id_vec) regions; /* that each term reads; filled on demand */
 };
 
@@ -33,7 +33,7 @@ struct guarded_function {
 
 /* Returns false if the function has a statement that could do anything, such as assembly or setjmp. */
 bool variables_survey(struct guarded_function *function, const struct gim_node *statements);
-struct variable variable_of(const struct guarded_function *function, decl_id decl);
+struct guarded_variable variable_of(const struct guarded_function *function, decl_id decl);
 
 /* values.c */
 

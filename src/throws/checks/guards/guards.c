@@ -21,13 +21,13 @@ struct guard_prover {
     VEC(struct guard) guards;
 };
 
-struct flow {
+struct guard_flow {
     struct guarded_function function;
     const struct cfg *cfg;
     struct block_state *blocks;
 };
 
-static void flow_into(struct flow *flow, block_id block, const fact_vec *facts)
+static void flow_into(struct guard_flow *flow, block_id block, const fact_vec *facts)
 {
     struct block_state *state = &flow->blocks[block];
     if (!state->is_reached) {
@@ -38,7 +38,7 @@ static void flow_into(struct flow *flow, block_id block, const fact_vec *facts)
     }
 }
 
-static void flow_exception(struct flow *flow, uint32_t id, const fact_vec *facts)
+static void flow_exception(struct guard_flow *flow, uint32_t id, const fact_vec *facts)
 {
     const struct cfg *cfg = flow->cfg;
     while (id != NO_ID) {
@@ -54,7 +54,7 @@ static void flow_exception(struct flow *flow, uint32_t id, const fact_vec *facts
 }
 
 /* Non-zero if a block's successor is taken; unknown if that cannot be said. */
-static uint32_t edge_condition(struct flow *flow, const struct cfg_block *block, uint32_t successor,
+static uint32_t edge_condition(struct guard_flow *flow, const struct cfg_block *block, uint32_t successor,
                                const fact_vec *facts)
 {
     const struct unit *unit = flow->cfg->unit;
@@ -73,7 +73,7 @@ static uint32_t edge_condition(struct flow *flow, const struct cfg_block *block,
 }
 
 /* The compiler's own variables serve one statement of the source, so nothing later asks about them. */
-static bool is_spent(const struct flow *flow, uint32_t load, uint32_t position)
+static bool is_spent(const struct guard_flow *flow, uint32_t load, uint32_t position)
 {
     const struct terms *terms = &flow->function.terms;
     struct term address = term_at(terms, term_at(terms, load).a);
@@ -84,7 +84,7 @@ static bool is_spent(const struct flow *flow, uint32_t load, uint32_t position)
            variable_of(&flow->function, (uint32_t)address.number).last_mention < position;
 }
 
-static void forget_spent(const struct flow *flow, fact_vec *facts, uint32_t position)
+static void forget_spent(const struct guard_flow *flow, fact_vec *facts, uint32_t position)
 {
     uint32_t kept = 0;
     VEC_EACH (fact, facts) {
@@ -97,10 +97,10 @@ static void forget_spent(const struct flow *flow, fact_vec *facts, uint32_t posi
 
 /* The phrase for the proof that a call's check passes, or NULL. */
 static const char *proof_of(struct guarded_function *function, const fact_vec *facts,
-                            const struct gim_node *call, struct source *source)
+                            const struct gim_node *call, struct fact_source *source)
 {
     struct terms *terms = &function->terms;
-    struct callee callee = library_callee(function->library, function->unit, call);
+    struct library_callee callee = library_callee(function->library, function->unit, call);
     uint32_t argument = term_of_key(function, facts, call);
     if (callee.family == FAMILY_VARIANT) {
         uint32_t held = term_of_state(function, facts, call, 0, TERM_ALTERNATIVE, 0);
@@ -130,11 +130,11 @@ static const char *proof_of(struct guarded_function *function, const fact_vec *f
                : NULL;
 }
 
-static void judge(struct guard_prover *prover, struct flow *flow, const fact_vec *facts,
+static void judge(struct guard_prover *prover, struct guard_flow *flow, const fact_vec *facts,
                   const struct gim_node *call, uint64_t key)
 {
     const char *exception = library_exception(flow->function.library, flow->cfg->unit, call);
-    struct source source = {call->location, false};
+    struct fact_source source = {call->location, false};
     const char *check = exception ? proof_of(&flow->function, facts, call, &source) : NULL;
     if (check) {
         map_set(&prover->guard_ids, key, prover->guards.count);
@@ -143,7 +143,7 @@ static void judge(struct guard_prover *prover, struct flow *flow, const fact_vec
 }
 
 /* With a prover, records the guards of the block's calls; without, passes its facts on. */
-static void run_block(struct flow *flow, uint32_t id, struct guard_prover *prover)
+static void run_block(struct guard_flow *flow, uint32_t id, struct guard_prover *prover)
 {
     const struct cfg *cfg = flow->cfg;
     const struct cfg_block *block = &cfg->blocks.items[id];
@@ -169,7 +169,7 @@ static void run_block(struct flow *flow, uint32_t id, struct guard_prover *prove
         flow_exception(flow, block->scope, &facts);
     for (uint32_t i = 0; !prover && i < block->successor_count; i++) {
         fact_vec taken = facts_copy(&facts);
-        struct source source = {cfg->unit->nodes[block->terminator].location, false};
+        struct fact_source source = {cfg->unit->nodes[block->terminator].location, false};
         facts_assume(&flow->function.terms, &taken, edge_condition(flow, block, i, &facts), true, source);
         if (block->count)
             forget_spent(flow, &taken, block->first + block->count);
@@ -180,7 +180,7 @@ static void run_block(struct flow *flow, uint32_t id, struct guard_prover *prove
 }
 
 /* Blocks run in the order of the source, so most have heard from all their predecessors by then. */
-static void settle(struct flow *flow)
+static void settle(struct guard_flow *flow)
 {
     const struct cfg *cfg = flow->cfg;
     struct multimap by_position = {0};
@@ -188,8 +188,8 @@ static void settle(struct flow *flow)
         multimap_add(&by_position, cfg->blocks.items[id].first, id);
     id_vec order = {0};
     for (uint32_t position = 0; order.count < cfg->blocks.count; position++)
-        MULTIMAP_EACH(at, &by_position, position)
-    vec_push(&order, multimap_value(&by_position, at));
+        MULTIMAP_EACH (at, &by_position, position)
+            vec_push(&order, multimap_value(&by_position, at));
     multimap_free(&by_position);
     flow_into(flow, 0, &(fact_vec){0});
     for (bool has_run = true; has_run;) {
@@ -207,9 +207,9 @@ static void settle(struct flow *flow)
 static void solve(struct guard_prover *prover)
 {
     const struct cfg *cfg = prover->cfg;
-    struct flow flow = {{cfg->unit, &prover->effects, .library = &prover->effects.library},
-                        cfg,
-                        g_new0(struct block_state, cfg->blocks.count)};
+    struct guard_flow flow = {{cfg->unit, &prover->effects, .library = &prover->effects.library},
+                              cfg,
+                              g_new0(struct block_state, cfg->blocks.count)};
     terms_init(&flow.function.terms, cfg->unit);
     if (variables_survey(&flow.function, cfg->statements))
         settle(&flow);
@@ -244,7 +244,8 @@ void guard_prover_free(struct guard_prover *prover)
     g_free(prover);
 }
 
-void guard_prover_enter(struct guard_prover *prover, G_GNUC_UNUSED definition_id definition, const struct cfg *cfg)
+void guard_prover_enter(struct guard_prover *prover, G_GNUC_UNUSED definition_id definition,
+                        const struct cfg *cfg)
 {
     prover->cfg = cfg;
     prover->is_solved = false;

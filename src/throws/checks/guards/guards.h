@@ -8,7 +8,7 @@
 struct guard {
     const char *exception; /* the class that the library cannot throw here; NULL if nothing is proved */
     const char *check; /* a static phrase for the proof, such as "has_value()"; NULL if it is the library's */
-    location_id location;    /* of the check, in the function's unit */
+    location_id location; /* of the check, in the function's unit */
 };
 
 /* What is known of a program, and of the function that was last asked about. */

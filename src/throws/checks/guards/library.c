@@ -192,7 +192,8 @@ static enum action action_named(enum family family, const char *name)
 }
 
 /* Some names mean other things for other arguments. */
-static void refine_free_function(struct callee *callee, enum family first, const struct gim_node *call)
+static void refine_free_function(struct library_callee *callee, enum family first,
+                                 const struct gim_node *call)
 {
     bool is_for_variant =
         callee->action == ACTION_HOLDS || callee->action == ACTION_GET || callee->action == ACTION_GET_IF;
@@ -204,15 +205,16 @@ static void refine_free_function(struct callee *callee, enum family first, const
         callee->action = ACTION_UNKNOWN;
 }
 
-static struct callee classify(struct library *library, const struct unit *unit, const struct gim_node *call)
+static struct library_callee classify(struct library *library, const struct unit *unit,
+                                      const struct gim_node *call)
 {
     const struct gim_decl *decl = &unit->decls[call_direct_callee(unit, call)];
     const char *symbol = unit_string(unit, decl->link_name);
-    struct callee callee = {.action = ACTION_UNKNOWN, .alternative = NO_ID};
+    struct library_callee callee = {.action = ACTION_UNKNOWN, .alternative = NO_ID};
     g_autofree char *name = demangle_bare(symbol);
     if (g_str_has_prefix(name, "__cxa_") || g_str_has_prefix(name, "operator new") ||
         g_str_has_prefix(name, "operator delete"))
-        return (struct callee){FAMILY_NONE, ACTION_LOOK, NO_ID, true, true};
+        return (struct library_callee){FAMILY_NONE, ACTION_LOOK, NO_ID, true, true};
     if (!decl_is_system(unit, decl))
         return callee;
     callee.is_standard = is_standard_name(name) || is_c_library(unit, decl);
@@ -246,14 +248,15 @@ static struct callee classify(struct library *library, const struct unit *unit, 
     return callee;
 }
 
-struct callee library_callee(struct library *library, const struct unit *unit, const struct gim_node *call)
+struct library_callee library_callee(struct library *library, const struct unit *unit,
+                                     const struct gim_node *call)
 {
     decl_id decl = call_direct_callee(unit, call);
     symbol_id symbol =
         decl ? linkage_symbol(library->linkage, (uint32_t)(unit - library->linkage->units), decl) : NO_ID;
     if (symbol == NO_ID) {
         bool is_internal = node_operand(unit, call, CALL_CALLEE)->op == OP_INTERNAL;
-        return (struct callee){FAMILY_NONE, ACTION_UNKNOWN, NO_ID, is_internal, is_internal};
+        return (struct library_callee){FAMILY_NONE, ACTION_UNKNOWN, NO_ID, is_internal, is_internal};
     }
     uint32_t id = map_get(&library->callee_ids, symbol);
     if (id == NO_ID) {

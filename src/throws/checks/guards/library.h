@@ -2,8 +2,8 @@
 #ifndef GIMLET_THROWS_CHECKS_GUARDS_LIBRARY_H
 #define GIMLET_THROWS_CHECKS_GUARDS_LIBRARY_H
 
-#include "graph/link/link.h"
 #include "graph/calls/reach.h"
+#include "graph/link/link.h"
 
 enum family {
     FAMILY_NONE, /* not the library's, or a plain aggregate such as a pair */
@@ -55,7 +55,7 @@ enum action {
     ACTION_MAKE_PAIR, /* its result, or the object that it constructs */
 };
 
-struct callee {
+struct library_callee {
     enum family family; /* of the class that it is a member of, or that it is made for */
     enum action action;
     uint32_t alternative; /* the one of a variant that it names, or NO_ID */
@@ -66,12 +66,13 @@ struct callee {
 struct library {
     const struct linkage *linkage;
     struct map callee_ids; /* by symbol */
-    VEC(struct callee) callees;
+    VEC(struct library_callee) callees;
     struct map families; /* by unit and type */
 };
 
 void library_free(struct library *library);
-struct callee library_callee(struct library *library, const struct unit *unit, const struct gim_node *call);
+struct library_callee library_callee(struct library *library, const struct unit *unit,
+                                     const struct gim_node *call);
 enum family library_family(struct library *library, const struct unit *unit, type_id type);
 /* The class that a call throws if its check fails; NULL if it makes no check that a guard can prove. */
 const char *library_exception(struct library *library, const struct unit *unit, const struct gim_node *call);
@@ -86,7 +87,7 @@ static inline uint32_t call_argument_count(const struct gim_node *call)
     return call->operand_count - CALL_FIRST_ARGUMENT;
 }
 
-static inline bool callee_only_looks(struct callee callee)
+static inline bool callee_only_looks(struct library_callee callee)
 {
     return callee.action < ACTION_UNKNOWN;
 }

@@ -6,15 +6,15 @@
 
 enum { LONGEST_PROOF = 6, MOST_STEPS = 200 };
 
-struct range {
+struct order_range {
     int64_t low, high;
 };
 
-struct search {
+struct order_search {
     struct terms *terms;
     const fact_vec *facts;
     unsigned steps;
-    struct source source;
+    struct fact_source source;
 };
 
 static bool is_number(int64_t value)
@@ -27,28 +27,29 @@ static bool is_small_constant(struct term term)
     return term.kind == TERM_CONSTANT && !term.type && is_number(term.number);
 }
 
-static struct range type_range(const struct terms *terms, uint32_t id)
+static struct order_range type_range(const struct terms *terms, uint32_t id)
 {
     const struct gim_type *type = &terms->unit->types[id];
     if (type->kind == TYPE_BOOLEAN)
-        return (struct range){0, 1};
+        return (struct order_range){0, 1};
     bool is_narrow = type->precision && type->precision <= 32;
     int64_t count = is_narrow ? INT64_C(1) << type->precision : 0;
     if (type->flags & TYPE_IS_UNSIGNED)
-        return (struct range){0, is_narrow ? count - 1 : UNBOUNDED};
-    return is_narrow ? (struct range){-count / 2, count / 2 - 1} : (struct range){-UNBOUNDED, UNBOUNDED};
+        return (struct order_range){0, is_narrow ? count - 1 : UNBOUNDED};
+    return is_narrow ? (struct order_range){-count / 2, count / 2 - 1}
+                     : (struct order_range){-UNBOUNDED, UNBOUNDED};
 }
 
-static struct range range_of(const struct terms *terms, struct term term)
+static struct order_range range_of(const struct terms *terms, struct term term)
 {
     switch (term.kind) {
     case TERM_CONSTANT:
-        return is_small_constant(term) ? (struct range){term.number, term.number}
+        return is_small_constant(term) ? (struct order_range){term.number, term.number}
                                        : type_range(terms, term.type);
-    case TERM_SIZE: return (struct range){0, ORDER_LARGE / 2};
+    case TERM_SIZE: return (struct order_range){0, ORDER_LARGE / 2};
     case TERM_ENGAGED:
-    case TERM_COUNT: return (struct range){0, ORDER_LARGE};
-    case TERM_ALTERNATIVE: return (struct range){0, UNBOUNDED};
+    case TERM_COUNT: return (struct order_range){0, ORDER_LARGE};
+    case TERM_ALTERNATIVE: return (struct order_range){0, UNBOUNDED};
     case TERM_LOAD:
     case TERM_ADD:
     case TERM_CONVERT:
@@ -57,25 +58,25 @@ static struct range range_of(const struct terms *terms, struct term term)
     }
 }
 
-static bool follows(struct search *search, uint32_t a, int64_t gap, uint32_t b, unsigned depth);
+static bool follows(struct order_search *search, uint32_t a, int64_t gap, uint32_t b, unsigned depth);
 
-static bool is_at_least(struct search *search, uint32_t id, int64_t low, unsigned depth)
+static bool is_at_least(struct order_search *search, uint32_t id, int64_t low, unsigned depth)
 {
-    struct source source = search->source;
+    struct fact_source source = search->source;
     bool holds = follows(search, search->terms->zero, low, id, depth);
     search->source = source;
     return holds;
 }
 
-static bool is_at_most(struct search *search, uint32_t id, int64_t high, unsigned depth)
+static bool is_at_most(struct order_search *search, uint32_t id, int64_t high, unsigned depth)
 {
     return follows(search, id, -MIN(high, 2 * ORDER_LARGE), search->terms->zero, depth);
 }
 
 /* Whether an addition or conversion gives the mathematical result. Signed overflow is undefined. */
-static bool is_exact(struct search *search, struct term term, unsigned depth)
+static bool is_exact(struct order_search *search, struct term term, unsigned depth)
 {
-    struct range range = type_range(search->terms, term.type);
+    struct order_range range = type_range(search->terms, term.type);
     if (term.kind == TERM_ADD)
         return is_number(term.number) &&
                (range.low < 0 ||
@@ -86,7 +87,7 @@ static bool is_exact(struct search *search, struct term term, unsigned depth)
 }
 
 /* Tries the upper bounds that a term has by its form. */
-static bool follows_from_form(struct search *search, struct term term, int64_t gap, uint32_t b,
+static bool follows_from_form(struct order_search *search, struct term term, int64_t gap, uint32_t b,
                               unsigned depth)
 {
     struct term inner = term_at(search->terms, term.a);
@@ -96,7 +97,7 @@ static bool follows_from_form(struct search *search, struct term term, int64_t g
                follows(search, term.a, gap + term.number, b, depth);
     if (term.kind == TERM_CONVERT) {
         /* In `int last = size() - 1`, the conversion undoes the wrapping. */
-        struct range range = type_range(search->terms, term.type);
+        struct order_range range = type_range(search->terms, term.type);
         if (inner.kind == TERM_ADD && inner.number == -1 && range.low < 0 &&
             types[term.type].precision <= types[inner.type].precision &&
             range_of(search->terms, inner).low == 0)
@@ -111,7 +112,7 @@ static bool follows_from_form(struct search *search, struct term term, int64_t g
 }
 
 /* `find(...) + 1` is within the size even if nothing is found, since npos + 1 wraps to 0. */
-static bool is_just_past_match(struct search *search, struct term term, uint32_t size)
+static bool is_just_past_match(struct order_search *search, struct term term, uint32_t size)
 {
     if (term.kind != TERM_ADD || term.number != 1)
         return false;
@@ -124,13 +125,13 @@ static bool is_just_past_match(struct search *search, struct term term, uint32_t
     return false;
 }
 
-static bool follows(struct search *search, uint32_t a, int64_t gap, uint32_t b, unsigned depth)
+static bool follows(struct order_search *search, uint32_t a, int64_t gap, uint32_t b, unsigned depth)
 {
     struct terms *terms = search->terms;
     struct term left = term_at(terms, a);
     struct term right = term_at(terms, b);
-    struct range low = range_of(terms, left);
-    struct range high = range_of(terms, right);
+    struct order_range low = range_of(terms, left);
+    struct order_range high = range_of(terms, right);
     if (a == b)
         return gap <= 0;
     if (low.high < UNBOUNDED && high.low > -UNBOUNDED && low.high + gap <= high.low)
@@ -159,9 +160,9 @@ static bool follows(struct search *search, uint32_t a, int64_t gap, uint32_t b, 
 }
 
 bool order_holds(struct terms *terms, const fact_vec *facts, uint32_t a, int64_t gap, uint32_t b,
-                 struct source *source)
+                 struct fact_source *source)
 {
-    struct search search = {terms, facts, 0, {0}};
+    struct order_search search = {terms, facts, 0, {0}};
     bool holds = a && b && follows(&search, a, gap, b, LONGEST_PROOF);
     if (holds && source && search.source.location)
         *source = search.source;
@@ -177,7 +178,7 @@ static uint32_t base_of(struct terms *terms, const fact_vec *facts, uint32_t id,
             *offset += term.number;
             return terms->zero;
         }
-        if (!is_exact(&(struct search){terms, facts, 0, {0}}, term, LONGEST_PROOF))
+        if (!is_exact(&(struct order_search){terms, facts, 0, {0}}, term, LONGEST_PROOF))
             return id;
         *offset += term.number;
     }
@@ -193,7 +194,7 @@ static struct fact reduced(struct terms *terms, const fact_vec *facts, struct fa
 }
 
 void order_add(struct terms *terms, fact_vec *facts, uint32_t a, int64_t gap, uint32_t b,
-               struct source source)
+               struct fact_source source)
 {
     struct term left = term_at(terms, a);
     /* A negative index would have become larger than any size. */
@@ -220,7 +221,7 @@ static void add_size_bounds(struct terms *terms, const fact_vec *facts, struct f
 }
 
 void order_bounds(struct terms *terms, const fact_vec *facts, uint32_t target, uint32_t value,
-                  struct source source, fact_vec *bounds)
+                  struct fact_source source, fact_vec *bounds)
 {
     struct fact fact = {FACT_ORDER, target, .source = source};
     add_size_bounds(terms, facts, fact, value, value, bounds);

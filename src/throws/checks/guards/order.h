@@ -9,12 +9,12 @@
 
 /* Whether a + gap <= b. `source`, which may be NULL, gets that of the last fact in the proof, if any. */
 bool order_holds(struct terms *terms, const fact_vec *facts, uint32_t a, int64_t gap, uint32_t b,
-                 struct source *source);
+                 struct fact_source *source);
 /* Records that a + gap <= b. */
 void order_add(struct terms *terms, fact_vec *facts, uint32_t a, int64_t gap, uint32_t b,
-               struct source source);
+               struct fact_source source);
 /* Appends the bounds that `target` will have once it is given `value`. */
 void order_bounds(struct terms *terms, const fact_vec *facts, uint32_t target, uint32_t value,
-                  struct source source, fact_vec *bounds);
+                  struct fact_source source, fact_vec *bounds);
 
 #endif

@@ -9,14 +9,14 @@ static uint32_t reading(struct guarded_function *function, enum term_kind kind, 
     return term_make(&function->terms, (struct term){kind, object.type, object.address, 0, 0});
 }
 
-static void add_positive(struct guarded_function *function, uint32_t term, struct source source,
+static void add_positive(struct guarded_function *function, uint32_t term, struct fact_source source,
                          fact_vec *results)
 {
     facts_add(results, (struct fact){FACT_ORDER, function->terms.zero, term, 1, .source = source});
 }
 
 static void add_alternative(struct guarded_function *function, struct change variant, int64_t alternative,
-                            struct source source, fact_vec *results)
+                            struct fact_source source, fact_vec *results)
 {
     uint32_t held = reading(function, TERM_ALTERNATIVE, variant);
     facts_add(results, (struct fact){FACT_ORDER, function->terms.zero, held, alternative, .source = source});
@@ -45,14 +45,14 @@ static void add_copied_state(struct guarded_function *function, const fact_vec *
 }
 
 static void add_flag(struct guarded_function *function, const fact_vec *facts, uint32_t flag, uint32_t value,
-                     struct source source, fact_vec *results)
+                     struct fact_source source, fact_vec *results)
 {
     struct terms *terms = &function->terms;
     if (term_at(terms, value).kind == TERM_CONSTANT) {
         facts_assume(terms, results, flag, value != terms->zero, source);
         return;
     }
-    for (enum premise premise = IF_TRUE; premise <= IF_FALSE; premise++) {
+    for (enum fact_premise premise = IF_TRUE; premise <= IF_FALSE; premise++) {
         fact_vec assumed = facts_copy(facts);
         facts_assume(terms, &assumed, value, premise == IF_TRUE, source);
         VEC_EACH (fact, &assumed) {
@@ -80,7 +80,7 @@ static bool stands_for_its_value(const struct guarded_function *function, const 
         return value.kind == TERM_FIND || value.kind == TERM_END || value.kind == TERM_PAIR;
     if (decl->kind == DECL_TEMPORARY)
         return true;
-    struct variable variable = variable_of(function, target->ref);
+    struct guarded_variable variable = variable_of(function, target->ref);
     return decl->kind == DECL_LOCAL && kind != TYPE_BOOLEAN && variable.assignments == 1 &&
            variable.exposure != EXPOSURE_WRITERS;
 }
@@ -92,7 +92,7 @@ static void add_value(struct guarded_function *function, const fact_vec *facts, 
     struct change object = {.address = term_of_address(function, facts, target), .type = target->type};
     uint32_t load = reading(function, TERM_LOAD, object);
     enum gim_type_kind kind = type_resolved(function->unit, target->type)->kind;
-    struct source source = {location, false};
+    struct fact_source source = {location, false};
     if (!load || !value || target->op != OP_DECL)
         return;
     bool is_argument = function->unit->decls[target->ref].flags & DECL_IS_ARTIFICIAL &&
@@ -140,7 +140,7 @@ static void add_assigned_state(struct guarded_function *function, const fact_vec
     const struct unit *unit = function->unit;
     const struct gim_node *target = node_operand(unit, assignment, 0);
     const struct gim_node *value = node_operand(unit, assignment, 1);
-    struct source source = {assignment->location, true};
+    struct fact_source source = {assignment->location, true};
     const struct gim_node *owner = target;
     while (owner->op == OP_FIELD &&
            (owner == target || library_family(function->library, unit, owner->type) == FAMILY_OTHER))
@@ -204,8 +204,8 @@ static void add_stored_state(struct guarded_function *function, const fact_vec *
                              const struct gim_node *call, struct change object, fact_vec *results)
 {
     const struct unit *unit = function->unit;
-    struct callee callee = library_callee(function->library, unit, call);
-    struct source source = {call->location, true};
+    struct library_callee callee = library_callee(function->library, unit, call);
+    struct fact_source source = {call->location, true};
     if (callee.family == FAMILY_STRING) {
         /* Only the constructor from a whole C string, which takes that and an allocator. */
         uint32_t text = term_of_value(function, facts, call_argument(unit, call, 1));
@@ -243,8 +243,9 @@ static void add_match(struct guarded_function *function, const fact_vec *facts, 
     if (!length && needle.kind == TERM_LITERAL && call_argument_count(call) == 3)
         length = (int64_t)strlen(unit_string(unit, (uint32_t)needle.number));
     uint32_t size = term_of_state(function, facts, call, 0, TERM_SIZE, 0);
-    facts_add(results,
-              (struct fact){FACT_ORDER, position, size, length, IF_NOT_NPOS, position, {call->location, false}});
+    facts_add(
+        results,
+        (struct fact){FACT_ORDER, position, size, length, IF_NOT_NPOS, position, {call->location, false}});
 }
 
 static uint32_t added_key(struct guarded_function *function, const fact_vec *facts,
@@ -267,7 +268,7 @@ static void add_object_results(struct guarded_function *function, const fact_vec
     } else if (action == ACTION_ADD_KEY) {
         add_positive(function,
                      term_of_state(function, facts, call, 0, TERM_COUNT, added_key(function, facts, call)),
-                     (struct source){call->location, true}, results);
+                     (struct fact_source){call->location, true}, results);
     } else if (action == ACTION_MAKE_PAIR && call_argument_count(call) == 3) {
         struct term pair = {TERM_PAIR, .a = term_of_argument(function, facts, call, 1),
                             .b = term_of_argument(function, facts, call, 2)};
@@ -284,8 +285,8 @@ static void add_returned(struct guarded_function *function, const fact_vec *fact
     if (action == ACTION_SEARCH || action == ACTION_SEARCH_SET)
         add_match(function, facts, call, reading(function, TERM_LOAD, result), results);
     else if (action == ACTION_MAKE_OPTIONAL)
-        add_positive(function, reading(function, TERM_ENGAGED, result), (struct source){call->location, true},
-                     results);
+        add_positive(function, reading(function, TERM_ENGAGED, result),
+                     (struct fact_source){call->location, true}, results);
     else
         add_value(function, facts, target, term_of_call(function, facts, call), call->location, results);
 }
@@ -305,7 +306,7 @@ void step_call(struct guarded_function *function, fact_vec *facts, const struct 
                fact_vec *results)
 {
     const struct unit *unit = function->unit;
-    struct callee callee = library_callee(function->library, unit, call);
+    struct library_callee callee = library_callee(function->library, unit, call);
     VEC(struct change) changes = {0};
     for (uint32_t i = 0; i < call_argument_count(call); i++) {
         if (!effects_writes_argument(function->effects, unit, call, i))

@@ -26,8 +26,7 @@ uint32_t term_make(struct terms *terms, struct term term)
         return 0;
     term.type = type_resolved_id(terms->unit, term.type);
     uint64_t hash = (map_pair(term.a, term.b) * 1000003 + (uint64_t)term.number) * 31 + term.kind;
-    MULTIMAP_EACH(at, &terms->by_hash, hash)
-    {
+    MULTIMAP_EACH (at, &terms->by_hash, hash) {
         uint32_t id = multimap_value(&terms->by_hash, at);
         struct term known = term_at(terms, id);
         if (known.kind == term.kind && known.type == term.type && known.a == term.a && known.b == term.b &&

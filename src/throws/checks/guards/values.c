@@ -217,7 +217,7 @@ static uint32_t term_of_comparison(struct guarded_function *function, const fact
 uint32_t term_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call)
 {
     struct terms *terms = &function->terms;
-    struct callee callee = library_callee(function->library, function->unit, call);
+    struct library_callee callee = library_callee(function->library, function->unit, call);
     if (callee.action == ACTION_UNKNOWN)
         return 0;
     uint32_t key = term_of_key(function, facts, call);

@@ -3,17 +3,17 @@
 
 #include <string.h>
 
-struct variable variable_of(const struct guarded_function *function, decl_id decl)
+struct guarded_variable variable_of(const struct guarded_function *function, decl_id decl)
 {
     uint32_t id = map_get(&function->variable_ids, decl);
-    return id == NO_ID ? (struct variable){0} : function->variables.items[id];
+    return id == NO_ID ? (struct guarded_variable){0} : function->variables.items[id];
 }
 
-static struct variable *entry_of(struct guarded_function *function, decl_id decl)
+static struct guarded_variable *entry_of(struct guarded_function *function, decl_id decl)
 {
     if (map_get(&function->variable_ids, decl) == NO_ID) {
         map_set(&function->variable_ids, decl, function->variables.count);
-        vec_push(&function->variables, (struct variable){0});
+        vec_push(&function->variables, (struct guarded_variable){0});
     }
     return &function->variables.items[map_get(&function->variable_ids, decl)];
 }
@@ -29,7 +29,7 @@ static void visit(struct guarded_function *function, const struct gim_node *node
         exposed = unit->decls[node->ref].flags & DECL_IS_BY_REFERENCE ? node->ref : 0;
     }
     if (exposed) {
-        struct variable *variable = entry_of(function, exposed);
+        struct guarded_variable *variable = entry_of(function, exposed);
         variable->exposure = MAX(variable->exposure, exposure);
     }
     bool is_path = node->op == OP_ADDRESS || op_table[node->op].role == ROLE_STORAGE;
@@ -42,7 +42,7 @@ static enum exposure exposure_of_argument(struct guarded_function *function, con
                                           uint32_t index)
 {
     const struct unit *unit = function->unit;
-    struct callee callee = library_callee(function->library, unit, call);
+    struct library_callee callee = library_callee(function->library, unit, call);
     type_id type = call_argument_pointee(unit, call, index);
     const struct gim_node *result = node_operand(unit, call, CALL_RESULT);
     bool is_returned = callee.action == ACTION_IDENTITY || type_pointee(unit, result->type) == type;

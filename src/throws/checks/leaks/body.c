@@ -199,8 +199,8 @@ bool *body_blocks_before(const struct body *body, const struct gim_node *stateme
         if (is_before[id])
             continue;
         is_before[id] = true;
-        MULTIMAP_EACH(at, &body->predecessors, id)
-        vec_push(&pending, multimap_value(&body->predecessors, at));
+        MULTIMAP_EACH (at, &body->predecessors, id)
+            vec_push(&pending, multimap_value(&body->predecessors, at));
     }
     vec_free(&pending);
     return is_before;

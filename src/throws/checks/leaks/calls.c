@@ -108,20 +108,21 @@ void call_index_free(struct call_index *index)
     vec_free(&index->entered);
 }
 
-void call_index_exceptions(const struct call_index *index, definition_id definition, const struct gim_node *call,
-                           id_vec *types)
+void call_index_exceptions(const struct call_index *index, definition_id definition,
+                           const struct gim_node *call, id_vec *types)
 {
     if (call->flags & NODE_IS_NOTHROW)
         return;
     unit_id unit_index = index->linkage->definitions.items[definition].unit;
     const struct unit *unit = &index->linkage->units[unit_index];
     uint32_t callee = call_direct_callee(unit, call);
-    location_id location = call->location ? call->location : definition_decl(index->linkage, definition)->location;
-    MULTIMAP_EACH(at, &index->raised_by_site, map_pair(definition, location))
-    {
+    location_id location =
+        call->location ? call->location : definition_decl(index->linkage, definition)->location;
+    MULTIMAP_EACH (at, &index->raised_by_site, map_pair(definition, location)) {
         const struct raised *raised = &index->raised.items[multimap_value(&index->raised_by_site, at)];
-        if (raised->is_throw ? call_is_throw(unit, call)
-                             : !callee || raised->callee == linkage_symbol(index->linkage, unit_index, callee))
+        if (raised->is_throw
+                ? call_is_throw(unit, call)
+                : !callee || raised->callee == linkage_symbol(index->linkage, unit_index, callee))
             ids_add(types, raised->type);
     }
 }

@@ -28,7 +28,7 @@ void call_index_build(struct call_index *index, const struct exception_net *net,
 void call_index_free(struct call_index *index);
 
 /* Appends the types of the exceptions that come out of a call in `definition`. */
-void call_index_exceptions(const struct call_index *index, definition_id definition, const struct gim_node *call,
-                           id_vec *types);
+void call_index_exceptions(const struct call_index *index, definition_id definition,
+                           const struct gim_node *call, id_vec *types);
 
 #endif

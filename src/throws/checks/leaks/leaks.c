@@ -8,11 +8,12 @@ enum { MOST_SOURCES = 200, MOST_CALLS_OUT = 4 };
 
 static const char rule[] = "leak-on-throw";
 
-static struct location place_in(const struct leak_search *search, definition_id definition, location_id location)
+static struct location place_in(const struct leak_search *search, definition_id definition,
+                                location_id location)
 {
     struct linkage *linkage = search->net->linkage;
     return location ? linkage_location(linkage, linkage->definitions.items[definition].unit, location)
-                 : definition_location(linkage, definition);
+                    : definition_location(linkage, definition);
 }
 
 static uint32_t callee_symbol(const struct linkage *linkage, definition_id definition,
@@ -27,22 +28,23 @@ static uint32_t callee_symbol(const struct linkage *linkage, definition_id defin
 static const char *add_source_steps(struct throws_answers *answers, struct leak_search *search, uint32_t id,
                                     step_vec *path)
 {
-    const struct source *source = &search->sources.items[id];
+    const struct leak_source *source = &search->sources.items[id];
     struct location location = place_in(search, source->definition, source->statement->location);
     const char *function = answers_function(answers, source->definition);
     if (source->inner == NO_ID) {
         const char *resource =
             search_library(search, callee_symbol(answers->linkage, source->definition, source->statement))
                 ->resource;
-        vec_push(path, (struct step){location, answers_text(answers, "'%s' acquires %s", function, resource)});
+        vec_push(path,
+                 (struct step){location, answers_text(answers, "'%s' acquires %s", function, resource)});
         return resource;
     }
     const char *resource = add_source_steps(answers, search, source->inner, path);
-    vec_push(
-        path,
-        (struct step){
-            location, answers_text(answers, "'%s' gets it from the call to '%s'", function,
-                                answers_function(answers, search->sources.items[source->inner].definition))});
+    vec_push(path,
+             (struct step){
+                 location,
+                 answers_text(answers, "'%s' gets it from the call to '%s'", function,
+                              answers_function(answers, search->sources.items[source->inner].definition))});
     return resource;
 }
 
@@ -62,7 +64,7 @@ static struct step mishap_step(struct throws_answers *answers, const struct leak
 }
 
 static struct step loss_step(struct throws_answers *answers, const struct leak_search *search,
-                             definition_id definition, const struct path *loss)
+                             definition_id definition, const struct leak_path *loss)
 {
     const struct mishap *mishap = &loss->mishap;
     if (loss->in_flight == NO_ID)
@@ -80,7 +82,7 @@ static struct step loss_step(struct throws_answers *answers, const struct leak_s
 }
 
 static void report(struct throws_answers *answers, struct leak_search *search, uint32_t source,
-                   const struct path *loss)
+                   const struct leak_path *loss)
 {
     struct finding finding = {.rule = rule};
     const char *resource = add_source_steps(answers, search, source, &finding.path);
@@ -109,14 +111,14 @@ static struct memory outermost_entry(const struct body *body)
     for (uint32_t i = 0; i < parameters->operand_count; i++) {
         decl_id decl = node_operand(body->unit, parameters, i)->ref;
         if (type_pointee(body->unit, body->unit->decls[decl].type))
-            memory_set(&memory,
-                       (struct fact){object_of(decl, 0), 0, {VALUE_ADDRESS, outside_object(body, i), 0}});
+            memory_set(&memory, (struct leak_fact){
+                                    object_of(decl, 0), 0, {VALUE_ADDRESS, outside_object(body, i), 0}});
     }
     return memory;
 }
 
 /* An object whose constructor throws is gone, without its destructor. */
-static bool caller_gets_it(const struct body *body, const struct path *exit)
+static bool caller_gets_it(const struct body *body, const struct leak_path *exit)
 {
     bool object_is_gone =
         exit->in_flight != NO_ID && (body->unit->decls[body->decl].flags & DECL_IS_CONSTRUCTOR);
@@ -128,8 +130,8 @@ static bool caller_gets_it(const struct body *body, const struct path *exit)
 }
 
 /* A doubt is cleared by a normal path that has it too, and still releases the resource or hands it over. */
-static const struct path *find_loss(const struct leak_search *search, const struct body *body,
-                                    const struct walk_result *result)
+static const struct leak_path *find_loss(const struct leak_search *search, const struct body *body,
+                                         const struct walk_result *result)
 {
     unsigned settled_despite = result->settled_despite;
     VEC_EACH (exit, &result->exits) {
@@ -138,7 +140,7 @@ static const struct path *find_loss(const struct leak_search *search, const stru
         else if (!exit->mishap.statement && exit->memory.doubt)
             settled_despite |= 1U << DOUBT_NONE;
     }
-    const struct path *loss = NULL;
+    const struct leak_path *loss = NULL;
     VEC_EACH (exit, &result->exits) {
         if (!exit->mishap.statement || !(settled_despite >> exit->memory.doubt) || caller_gets_it(body, exit))
             continue;
@@ -164,8 +166,7 @@ static void add_callers(struct leak_search *search, uint32_t source, bool is_own
     if (count_calls_out(search, source) == MOST_CALLS_OUT ||
         search_library(search, definition_symbol(linkage, callee))->effects)
         return;
-    MULTIMAP_EACH(at, &search->calls.callers, callee)
-    {
+    MULTIMAP_EACH (at, &search->calls.callers, callee) {
         const struct event *event = &search->net->events.items[multimap_value(&search->calls.callers, at)];
         const struct unit *unit = definition_unit(linkage, event->function);
         const struct gim_node *statements =
@@ -174,7 +175,8 @@ static void add_callers(struct leak_search *search, uint32_t source, bool is_own
             const struct gim_node *statement = node_operand(unit, statements, i);
             if (statement->op == OP_CALL && statement->location == event->location &&
                 callee_symbol(linkage, event->function, statement) == event->callee)
-                vec_push(&search->sources, (struct source){event->function, statement, source, is_owned});
+                vec_push(&search->sources,
+                         (struct leak_source){event->function, statement, source, is_owned});
         }
     }
 }
@@ -190,12 +192,12 @@ static bool is_always_owned(const struct body *body, const struct walk_result *r
 }
 
 static void check_allocation(struct throws_answers *answers, struct leak_search *search,
-                             struct source allocation)
+                             struct leak_source allocation)
 {
     uint32_t first = search->sources.count;
     vec_push(&search->sources, allocation);
     id_vec passers = {0}; /* the functions that only pass its smart pointer on */
-    const struct path *loss = NULL;
+    const struct leak_path *loss = NULL;
     for (uint32_t source = first; !loss && source < MIN(search->sources.count, first + MOST_SOURCES);
          source++) {
         definition_id definition = search->sources.items[source].definition;
@@ -247,7 +249,8 @@ void leaks_find(struct throws_answers *answers, const struct program *program, s
             uint32_t callee = callee_symbol(net->linkage, *definition, statement);
             if (callee != NO_ID && search_library(&search, callee)->resource &&
                 !is_reported(answers, place_in(&search, *definition, statement->location)))
-                check_allocation(answers, &search, (struct source){*definition, statement, NO_ID, false});
+                check_allocation(answers, &search,
+                                 (struct leak_source){*definition, statement, NO_ID, false});
         }
     }
     search_free(&search);

@@ -39,7 +39,7 @@ struct value memory_get(const struct memory *memory, uint32_t object, int32_t of
     return is_at(memory, at, object, offset) ? memory->facts[at].value : (struct value){0};
 }
 
-void memory_set(struct memory *memory, struct fact fact)
+void memory_set(struct memory *memory, struct leak_fact fact)
 {
     uint32_t at = position_of(memory, fact.object, fact.offset);
     if (!is_at(memory, at, fact.object, fact.offset)) {
@@ -82,7 +82,7 @@ void memory_escape(struct memory *memory, struct value value)
     if (value.kind != VALUE_ADDRESS || (value.object & OBJECT_IS_OUTSIDE) || is_exposed(memory, value.object))
         return;
     memory_forget_integers(memory, &(struct object_set){1, {value.object}});
-    memory_set(memory, (struct fact){value.object, OFFSET_EXPOSED, {VALUE_INTEGER, 0, 1}});
+    memory_set(memory, (struct leak_fact){value.object, OFFSET_EXPOSED, {VALUE_INTEGER, 0, 1}});
     escape_contents(memory, value.object);
 }
 
@@ -101,7 +101,7 @@ void memory_clear(struct memory *memory, struct value address, int32_t size)
         return;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++) {
-        const struct fact *fact = &memory->facts[i];
+        const struct leak_fact *fact = &memory->facts[i];
         bool is_covered = fact->offset >= address.number && fact->offset - address.number < size;
         if (fact->object != address.object || !(is_covered || fact->offset <= OFFSET_FIRST_TEST))
             memory->facts[kept++] = *fact;
@@ -115,7 +115,7 @@ void memory_store(struct memory *memory, struct value address, struct value valu
     if (value.kind == VALUE_UNKNOWN || (is_resource(address) && is_resource(value)))
         return;
     if (is_exact(address) && !is_exposed(memory, address.object))
-        memory_set(memory, (struct fact){address.object, address.number, value});
+        memory_set(memory, (struct leak_fact){address.object, address.number, value});
     else
         memory_escape(memory, value);
 }
@@ -130,7 +130,7 @@ void memory_copy(struct memory *memory, struct value to, struct value from, int3
     const struct memory before = *memory;
     memory_clear(memory, to, size);
     for (uint32_t i = 0; i < before.count; i++) {
-        const struct fact *fact = &before.facts[i];
+        const struct leak_fact *fact = &before.facts[i];
         if (fact->object != from.object || fact->offset < from.number || fact->offset - from.number >= size)
             continue;
         struct value address = to;
@@ -161,7 +161,7 @@ bool memory_holds(const struct memory *memory, const struct object_set *set)
 bool memory_has_pointers(const struct memory *memory, struct value address, int32_t size)
 {
     for (uint32_t i = 0; address.kind == VALUE_ADDRESS && i < memory->count; i++) {
-        const struct fact *fact = &memory->facts[i];
+        const struct leak_fact *fact = &memory->facts[i];
         if (fact->object == address.object && fact->value.kind != VALUE_INTEGER &&
             (!is_exact(address) || (fact->offset >= address.number && fact->offset - address.number < size)))
             return true;
@@ -184,7 +184,7 @@ void memory_forget_integers(struct memory *memory, const struct object_set *set)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++) {
-        const struct fact *fact = &memory->facts[i];
+        const struct leak_fact *fact = &memory->facts[i];
         if (fact->value.kind != VALUE_INTEGER || fact->offset == OFFSET_EXPOSED ||
             !objects_contain(set, fact->object))
             memory->facts[kept++] = *fact;
@@ -197,7 +197,7 @@ uint64_t memory_hash(const struct memory *memory)
     uint64_t hash =
         identity_mix(0, (uint64_t)memory->constructor << 32 | (DOUBT_COUNT * memory->phase + memory->doubt));
     for (uint32_t i = 0; i < memory->count; i++) {
-        const struct fact *fact = &memory->facts[i];
+        const struct leak_fact *fact = &memory->facts[i];
         hash = identity_mix(hash, (uint64_t)fact->object << 32 | (uint32_t)fact->offset);
         hash = identity_mix(hash, (uint64_t)fact->value.object << 32 | (uint32_t)fact->value.number);
         hash = identity_mix(hash, fact->value.kind);

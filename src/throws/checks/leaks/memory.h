@@ -3,6 +3,7 @@
 #define GIMLET_THROWS_CHECKS_LEAKS_MEMORY_H
 
 #include "base/vec.h"
+#include "graph/format.h"
 
 /* An object is a variable of the call at some depth, that call's result (decl 0), or what a parameter of the
  * outermost function points to. */
@@ -13,7 +14,7 @@ static inline uint32_t object_of(decl_id decl, uint32_t depth)
     return decl << OBJECT_DECL_SHIFT | depth;
 }
 
-enum value_kind {
+enum leak_value_kind {
     VALUE_UNKNOWN,
     VALUE_INTEGER,
     VALUE_FUNCTION, /* `object` is its symbol */
@@ -23,7 +24,7 @@ enum value_kind {
 };
 
 struct value {
-    enum value_kind kind;
+    enum leak_value_kind kind;
     uint32_t object;
     int32_t number;
 };
@@ -37,7 +38,7 @@ static inline bool is_resource(struct value value)
 enum { OFFSET_UNKNOWN = -1, OFFSET_EXPOSED = -2, OFFSET_FIRST_TEST = -3 };
 enum { WHOLE_OBJECT = INT32_MAX, MOST_FACTS = 56 };
 
-struct fact {
+struct leak_fact {
     uint32_t object;
     int32_t offset;
     struct value value;
@@ -63,7 +64,7 @@ struct memory {
     enum doubt doubt;
     uint32_t constructor; /* the symbol that made the resource an object of its class, plus 1; else 0 */
     uint32_t count;
-    struct fact facts[MOST_FACTS]; /* by object, then offset */
+    struct leak_fact facts[MOST_FACTS]; /* by object, then offset */
 };
 
 static inline void memory_doubt(struct memory *memory, enum doubt doubt)
@@ -80,7 +81,7 @@ bool objects_contain(const struct object_set *set, uint32_t object);
 void objects_add(struct object_set *set, uint32_t object);
 
 struct value memory_get(const struct memory *memory, uint32_t object, int32_t offset);
-void memory_set(struct memory *memory, struct fact fact);
+void memory_set(struct memory *memory, struct leak_fact fact);
 
 /* These take any value as the address. What is stored where no fact can follow it escapes. */
 struct value memory_load(struct memory *memory, struct value address);

@@ -16,7 +16,7 @@ static const struct gim_member *field_at(const struct unit *unit, const struct g
     return NULL;
 }
 
-bool is_in_smart_pointer(const struct body *body, const struct fact *fact)
+bool is_in_smart_pointer(const struct body *body, const struct leak_fact *fact)
 {
     const struct unit *unit = body->unit;
     uint32_t parameter = fact->object >> OBJECT_DECL_SHIFT;

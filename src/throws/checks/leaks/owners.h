@@ -6,7 +6,7 @@
 #include "throws/checks/leaks/memory.h"
 
 /* Whether a fact at an exit of the outermost function lies in a `unique_ptr` or `shared_ptr`. */
-bool is_in_smart_pointer(const struct body *body, const struct fact *fact);
+bool is_in_smart_pointer(const struct body *body, const struct leak_fact *fact);
 /* Whether a function's own statements can take a resource out of its smart pointer. */
 bool calls_release(const struct linkage *linkage, definition_id definition);
 

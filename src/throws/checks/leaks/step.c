@@ -1,11 +1,11 @@
 /* Takes a path over one call: by the library's table, by a walk of the callee, or as code out of view. */
-#include "graph/link/identity.h"
 #include "graph/calls/reach.h"
+#include "graph/link/identity.h"
 #include "throws/checks/leaks/walk.h"
 
 enum { MOST_DEPTH = 20, MOST_TARGETS = 6, MOST_BLOCKS_PER_CALL = 1000 };
 
-struct call {
+struct leak_call {
     struct leak_walk *walk;
     uint32_t block, index;
     const struct unit *unit;
@@ -19,26 +19,26 @@ struct call {
     bool passes_only_this;     /* no other argument is the resource */
 };
 
-static struct value argument(const struct call *call, struct memory *memory, uint32_t index)
+static struct value argument(const struct leak_call *call, struct memory *memory, uint32_t index)
 {
     const struct gim_node *node = call_argument(call->unit, call->node, index);
     return type_is_aggregate(call->unit, node->type) ? address_of(&call->walk->frame, memory, node)
                                                      : value_of(&call->walk->frame, memory, node);
 }
 
-static bool is_method_call(const struct call *call)
+static bool is_method_call(const struct leak_call *call)
 {
     return type_resolved(call->unit, call->node->type)->kind == TYPE_METHOD;
 }
 
-static bool is_const_parameter(const struct call *call, uint32_t index)
+static bool is_const_parameter(const struct leak_call *call, uint32_t index)
 {
     const struct gim_type *pointer =
         type_resolved(call->unit, call_parameter_type(call->unit, call->node, index));
     return type_qualifiers(call->unit, pointer->target) & TYPE_IS_CONST;
 }
 
-static void survey_arguments(struct call *call, struct memory *memory)
+static void survey_arguments(struct leak_call *call, struct memory *memory)
 {
     call->passes_only_this = is_method_call(call);
     call->passes_only_const = true;
@@ -53,14 +53,14 @@ static void survey_arguments(struct call *call, struct memory *memory)
     memory_close(memory, &call->objects);
 }
 
-static void raise_all(const struct call *call, const struct path *path)
+static void raise_all(const struct leak_call *call, const struct leak_path *path)
 {
     VEC_EACH (type, &call->exceptions)
         walk_raise(call->walk, call->block, call->node, *type, *path);
 }
 
 /* The address of such a member says nothing about the members beside it. */
-static bool points_to_number(const struct call *call, uint32_t index)
+static bool points_to_number(const struct leak_call *call, uint32_t index)
 {
     unsigned kind =
         call->unit->types[type_pointee(call->unit, call_parameter_type(call->unit, call->node, index))].kind;
@@ -68,7 +68,7 @@ static bool points_to_number(const struct call *call, uint32_t index)
 }
 
 /* For a callee that is not walked. A method is taken not to give its own object away. */
-static void pass_over(const struct call *call, struct path *path, bool may_keep_addresses)
+static void pass_over(const struct leak_call *call, struct leak_path *path, bool may_keep_addresses)
 {
     struct memory *memory = &path->memory;
     memory_forget_integers(memory, &call->objects);
@@ -81,7 +81,7 @@ static void pass_over(const struct call *call, struct path *path, bool may_keep_
     assign_value(&call->walk->frame, memory, call->result, (struct value){0});
 }
 
-static void pass_to_unseen(const struct call *call, struct path *path)
+static void pass_to_unseen(const struct leak_call *call, struct leak_path *path)
 {
     /* What a destructor or handler gives to code out of view, that code is there to release. */
     bool is_cleaning_up = path->mishap.statement && (path->in_flight != NO_ID || path->handled != NO_ID);
@@ -97,8 +97,8 @@ static bool is_system_symbol(const struct linkage *linkage, symbol_id symbol)
            decl_is_system(&linkage->units[linkage->symbols.items[symbol].unit], symbol_decl(linkage, symbol));
 }
 
-static struct memory callee_entry(const struct call *call, struct memory memory, const struct frame *callee,
-                                  struct memory *rest)
+static struct memory callee_entry(const struct leak_call *call, struct memory memory,
+                                  const struct leak_frame *callee, struct memory *rest)
 {
     const struct unit *unit = callee->body->unit;
     const struct gim_node *parameters = function_part(unit, callee->body->decl, FUNCTION_PARAMETERS);
@@ -120,8 +120,8 @@ static struct memory callee_entry(const struct call *call, struct memory memory,
     return memory;
 }
 
-static const struct walk_result *summary_of(struct leak_search *search, definition_id definition, uint32_t source,
-                                            const struct memory *entry)
+static const struct walk_result *summary_of(struct leak_search *search, definition_id definition,
+                                            uint32_t source, const struct memory *entry)
 {
     uint64_t key =
         identity_mix(identity_mix(memory_hash(entry), map_pair(definition, source)), search->stack.count);
@@ -139,7 +139,7 @@ static void forget_frame(struct memory *memory, uint32_t depth)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++) {
-        const struct fact *fact = &memory->facts[i];
+        const struct leak_fact *fact = &memory->facts[i];
         if ((fact->object & DEPTH_MASK) < depth &&
             (fact->value.kind != VALUE_ADDRESS || (fact->value.object & DEPTH_MASK) < depth))
             memory->facts[kept++] = *fact;
@@ -147,8 +147,8 @@ static void forget_frame(struct memory *memory, uint32_t depth)
     memory->count = kept;
 }
 
-static void come_back(const struct call *call, const struct frame *callee, struct path path,
-                      const struct path *exit, const struct memory *rest)
+static void come_back(const struct leak_call *call, const struct leak_frame *callee, struct leak_path path,
+                      const struct leak_path *exit, const struct memory *rest)
 {
     path.memory = exit->memory;
     for (uint32_t i = 0; i < rest->count; i++)
@@ -175,11 +175,12 @@ static bool can_walk(const struct leak_search *search, definition_id definition)
            definition_decl(search->net->linkage, definition)->value;
 }
 
-static void walk_callee(const struct call *call, const struct path *path, definition_id definition,
+static void walk_callee(const struct leak_call *call, const struct leak_path *path, definition_id definition,
                         uint32_t source)
 {
     struct leak_walk *walk = call->walk;
-    struct frame callee = {walk->frame.linkage, search_body(walk->search, definition), walk->frame.depth + 1};
+    struct leak_frame callee = {walk->frame.linkage, search_body(walk->search, definition),
+                                walk->frame.depth + 1};
     struct memory rest = {0};
     struct memory entry = callee_entry(call, path->memory, &callee, &rest);
     const struct walk_result *summary = summary_of(walk->search, definition, source, &entry);
@@ -190,7 +191,7 @@ static void walk_callee(const struct call *call, const struct path *path, defini
     if (may_settle && path->mishap.statement)
         return;
     VEC_EACH (exit, &summary->exits) {
-        struct path back = *exit;
+        struct leak_path back = *exit;
         bool tells_caller = call->result->op != OP_NONE &&
                             memory_get(&exit->memory, frame_result(&callee).object, 0).kind == VALUE_INTEGER;
         if (may_settle && !exit->mishap.statement && !tells_caller)
@@ -199,9 +200,9 @@ static void walk_callee(const struct call *call, const struct path *path, defini
     }
 }
 
-static void acquire(const struct call *call, struct path path)
+static void acquire(const struct leak_call *call, struct leak_path path)
 {
-    const struct source *source = &call->walk->search->sources.items[call->walk->source];
+    const struct leak_source *source = &call->walk->search->sources.items[call->walk->source];
     if (source->inner != NO_ID) {
         uint32_t callee = call->walk->search->sources.items[source->inner].definition;
         if (can_walk(call->walk->search, callee))
@@ -219,7 +220,7 @@ static void acquire(const struct call *call, struct path path)
 }
 
 /* A `realloc` that fails releases nothing. Code that does not check at once is taken not to care. */
-static void fail_to_reallocate(const struct call *call, struct path path)
+static void fail_to_reallocate(const struct leak_call *call, struct leak_path path)
 {
     const struct body *body = call->walk->frame.body;
     const struct cfg_block *block = &body->cfg.blocks.items[call->block];
@@ -230,7 +231,7 @@ static void fail_to_reallocate(const struct call *call, struct path path)
     walk_continue(call->walk, call->block, call->index + 1, path);
 }
 
-static void apply_effects(const struct call *call, struct path *path, unsigned effects)
+static void apply_effects(const struct leak_call *call, struct leak_path *path, unsigned effects)
 {
     struct memory *memory = &path->memory;
     struct value first = argument(call, memory, 0);
@@ -256,7 +257,7 @@ static void apply_effects(const struct call *call, struct path *path, unsigned e
 }
 
 /* A guard may be given a pointer variable or a flag before there is a resource. */
-static bool passes_flag_variable(const struct call *call)
+static bool passes_flag_variable(const struct leak_call *call)
 {
     const struct leak_search *search = call->walk->search;
     for (uint32_t i = 0; i < call->objects.count; i++) {
@@ -277,7 +278,7 @@ static bool passes_flag_variable(const struct call *call)
 
 /* An owner such as unique_ptr reaches its own pointer through accessors, and std::function its storage
  * through those and placement `new`. */
-static bool may_return_slot(const struct call *call, const struct memory *memory)
+static bool may_return_slot(const struct leak_call *call, const struct memory *memory)
 {
     const struct gim_type *result =
         type_resolved(call->unit, type_resolved(call->unit, call->node->type)->target);
@@ -289,7 +290,7 @@ static bool may_return_slot(const struct call *call, const struct memory *memory
 }
 
 /* How far the library can reach from an argument: to the end of the type that it points to. */
-static int32_t argument_extent(const struct call *call, uint32_t index)
+static int32_t argument_extent(const struct leak_call *call, uint32_t index)
 {
     uint32_t type = call_argument(call->unit, call->node, index)->type;
     if (!type_is_aggregate(call->unit, type))
@@ -300,7 +301,7 @@ static int32_t argument_extent(const struct call *call, uint32_t index)
 }
 
 /* The user's call to a library method on the holder's other members, such as a string or a map beside it. */
-static bool touches_only_neighbours(const struct call *call, struct memory *memory)
+static bool touches_only_neighbours(const struct leak_call *call, struct memory *memory)
 {
     const struct body *body = call->walk->frame.body;
     if (call->passes_resource || !is_method_call(call) ||
@@ -313,7 +314,7 @@ static bool touches_only_neighbours(const struct call *call, struct memory *memo
     return true;
 }
 
-static void pass_over_neighbours(const struct call *call, struct path *path)
+static void pass_over_neighbours(const struct leak_call *call, struct leak_path *path)
 {
     for (uint32_t i = 0; i < call->argument_count; i++)
         if (!is_const_parameter(call, i))
@@ -322,13 +323,13 @@ static void pass_over_neighbours(const struct call *call, struct path *path)
     assign_value(&call->walk->frame, &path->memory, call->result, (struct value){0});
 }
 
-static void find_targets(const struct call *call, id_vec *targets)
+static void find_targets(const struct leak_call *call, id_vec *targets)
 {
     const struct leak_search *search = call->walk->search;
     const struct multimap *by_site = &search->calls.targets_by_site;
     if (call->symbol == NO_ID) {
-        MULTIMAP_EACH(at, by_site, map_pair(call->walk->frame.body->definition, call->node->location))
-        vec_push(targets, multimap_value(by_site, at));
+        MULTIMAP_EACH (at, by_site, map_pair(call->walk->frame.body->definition, call->node->location))
+            vec_push(targets, multimap_value(by_site, at));
     } else if (program_definition(search->program, call->symbol) != NO_ID) {
         vec_push(targets, program_definition(search->program, call->symbol));
     }
@@ -344,7 +345,7 @@ static bool is_member_of_base(const struct linkage *linkage, uint32_t member, ui
 }
 
 /* The resource's class is known, so a virtual call on it has one target. */
-static void keep_final_overrider(const struct call *call, struct memory *memory, id_vec *targets)
+static void keep_final_overrider(const struct leak_call *call, struct memory *memory, id_vec *targets)
 {
     const struct linkage *linkage = call->walk->frame.linkage;
     if (!memory->constructor || node_operand(call->unit, call->node, CALL_CALLEE)->op != OP_VIRTUAL ||
@@ -363,7 +364,7 @@ static void keep_final_overrider(const struct call *call, struct memory *memory,
     }
 }
 
-static void note_constructor(const struct call *call, struct memory *memory)
+static void note_constructor(const struct leak_call *call, struct memory *memory)
 {
     if (!memory->constructor && call->symbol != NO_ID &&
         (symbol_decl(call->walk->frame.linkage, call->symbol)->flags & DECL_IS_CONSTRUCTOR) &&
@@ -372,7 +373,7 @@ static void note_constructor(const struct call *call, struct memory *memory)
 }
 
 /* `delete p` with a virtual destructor. If no target is in view, the call's shape has to tell. */
-static bool is_virtual_delete(const struct call *call, const id_vec *targets)
+static bool is_virtual_delete(const struct leak_call *call, const id_vec *targets)
 {
     const struct linkage *linkage = call->walk->frame.linkage;
     if (node_operand(call->unit, call->node, CALL_CALLEE)->op != OP_VIRTUAL || call->argument_count != 1 ||
@@ -384,7 +385,7 @@ static bool is_virtual_delete(const struct call *call, const id_vec *targets)
     return !targets->count && (call->node->flags & NODE_IS_NOTHROW);
 }
 
-static bool call_targets(const struct call *call, struct path *path, const id_vec *targets)
+static bool call_targets(const struct leak_call *call, struct leak_path *path, const id_vec *targets)
 {
     struct leak_search *search = call->walk->search;
     bool is_system = is_system_symbol(search->net->linkage, call->symbol);
@@ -422,7 +423,7 @@ static bool call_targets(const struct call *call, struct path *path, const id_ve
     return false;
 }
 
-static bool take_call(struct call *call, struct path *path)
+static bool take_call(struct leak_call *call, struct leak_path *path)
 {
     struct leak_walk *walk = call->walk;
     if (walk->source != NO_ID && walk->search->sources.items[walk->source].statement == call->node) {
@@ -457,26 +458,27 @@ static bool take_call(struct call *call, struct path *path)
     return goes_on;
 }
 
-bool step_over_call(struct leak_walk *walk, block_id block, uint32_t index, struct path *path)
+bool step_over_call(struct leak_walk *walk, block_id block, uint32_t index, struct leak_path *path)
 {
     const struct body *body = walk->frame.body;
     const struct gim_node *node = cfg_statement(&body->cfg, &body->cfg.blocks.items[block], index);
     const struct gim_node *callee = node_operand(body->unit, node, CALL_CALLEE);
-    struct call call = {.walk = walk,
-                        .block = block,
-                        .index = index,
-                        .unit = body->unit,
-                        .node = node,
-                        .result = node_operand(body->unit, node, CALL_RESULT),
-                        .argument_count = node->operand_count - CALL_FIRST_ARGUMENT};
+    struct leak_call call = {.walk = walk,
+                             .block = block,
+                             .index = index,
+                             .unit = body->unit,
+                             .node = node,
+                             .result = node_operand(body->unit, node, CALL_RESULT),
+                             .argument_count = node->operand_count - CALL_FIRST_ARGUMENT};
     if (callee->op == OP_INTERNAL) {
         assign_value(&walk->frame, &path->memory, call.result, (struct value){0});
         return true;
     }
     uint32_t direct = call_direct_callee(body->unit, node);
     struct value pointer =
-        direct ? (struct value){VALUE_FUNCTION, linkage_symbol(walk->frame.linkage, body->unit_index, direct), 0}
-               : value_of(&walk->frame, &path->memory, callee);
+        direct
+            ? (struct value){VALUE_FUNCTION, linkage_symbol(walk->frame.linkage, body->unit_index, direct), 0}
+            : value_of(&walk->frame, &path->memory, callee);
     call.symbol = pointer.kind == VALUE_FUNCTION ? pointer.object : NO_ID;
     if (path->handled != NO_ID && !call.argument_count && call_is_throw(body->unit, node))
         vec_push(&call.exceptions, path->handled);

@@ -61,7 +61,7 @@ static struct value literal(const struct unit *unit, const struct gim_node *node
     return node->op == OP_INTEGER ? integer(node_integer(unit, node)) : unknown;
 }
 
-static struct value address_of_decl(const struct frame *frame, struct memory *memory,
+static struct value address_of_decl(const struct leak_frame *frame, struct memory *memory,
                                     const struct gim_node *node)
 {
     const struct unit *unit = frame->body->unit;
@@ -72,8 +72,8 @@ static struct value address_of_decl(const struct frame *frame, struct memory *me
     case DECL_TEMPORARY: return frame_address(frame, node->ref);
     case DECL_RETURNED: return frame_result(frame);
     case DECL_FUNCTION:
-        return (struct value){VALUE_FUNCTION, linkage_symbol(frame->linkage, frame->body->unit_index, node->ref),
-                              0};
+        return (struct value){VALUE_FUNCTION,
+                              linkage_symbol(frame->linkage, frame->body->unit_index, node->ref), 0};
     case DECL_SYNONYM:
         return decl->value < (uint32_t)(node - unit->nodes)
                    ? address_of(frame, memory, &unit->nodes[decl->value])
@@ -82,7 +82,7 @@ static struct value address_of_decl(const struct frame *frame, struct memory *me
     }
 }
 
-struct value address_of(const struct frame *frame, struct memory *memory, const struct gim_node *node)
+struct value address_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
 {
     const struct unit *unit = frame->body->unit;
     const struct gim_node *whole = node_operand(unit, node, 0);
@@ -149,7 +149,7 @@ static struct value combine(enum gim_op op, struct value a, struct value b)
     }
 }
 
-static struct value load(const struct frame *frame, struct memory *memory, const struct gim_node *node)
+static struct value load(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
 {
     const struct unit *unit = frame->body->unit;
     const struct gim_decl *decl = &unit->decls[node->op == OP_DECL ? node->ref : 0];
@@ -160,7 +160,7 @@ static struct value load(const struct frame *frame, struct memory *memory, const
     return address.number < 0 && !is_pointer ? unknown : memory_load(memory, address);
 }
 
-struct value value_of(const struct frame *frame, struct memory *memory, const struct gim_node *node)
+struct value value_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
 {
     const struct unit *unit = frame->body->unit;
     const struct gim_node *first = node_operand(unit, node, 0);
@@ -185,7 +185,7 @@ struct value value_of(const struct frame *frame, struct memory *memory, const st
     }
 }
 
-void store_node(const struct frame *frame, struct memory *memory, struct value address,
+void store_node(const struct leak_frame *frame, struct memory *memory, struct value address,
                 const struct gim_node *source)
 {
     const struct unit *unit = frame->body->unit;
@@ -195,7 +195,7 @@ void store_node(const struct frame *frame, struct memory *memory, struct value a
         memory_store(memory, address, value_of(frame, memory, source));
 }
 
-void assign_value(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_value(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
                   struct value value)
 {
     const struct unit *unit = frame->body->unit;
@@ -212,7 +212,7 @@ void assign_value(const struct frame *frame, struct memory *memory, const struct
     memory_store(memory, address, value);
 }
 
-void assign_from(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_from(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
                  struct value address)
 {
     const struct unit *unit = frame->body->unit;
@@ -222,7 +222,7 @@ void assign_from(const struct frame *frame, struct memory *memory, const struct 
         assign_value(frame, memory, target, memory_load(memory, address));
 }
 
-void assign_node(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_node(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
                  const struct gim_node *source)
 {
     if (type_is_aggregate(frame->body->unit, node_type(frame->body->unit, target)))
@@ -249,7 +249,8 @@ static uint32_t count_tests(const struct memory *memory)
     return count;
 }
 
-bool assume(const struct frame *frame, struct memory *memory, const struct gim_node *condition, bool outcome)
+bool assume(const struct leak_frame *frame, struct memory *memory, const struct gim_node *condition,
+            bool outcome)
 {
     const struct unit *unit = frame->body->unit;
     struct value truth = value_of(frame, memory, condition);
@@ -263,9 +264,9 @@ bool assume(const struct frame *frame, struct memory *memory, const struct gim_n
         return true;
     enum gim_op op = positive_form(condition->op);
     uint64_t test = identity_mix(identity_mix(0, op), (uint64_t)node_integer(unit, bound));
-    struct fact fact = {object_of(variable->ref, frame->depth),
-                        OFFSET_FIRST_TEST - (int32_t)(test % (INT32_MAX / 2)),
-                        integer(outcome == (op == condition->op))};
+    struct leak_fact fact = {object_of(variable->ref, frame->depth),
+                             OFFSET_FIRST_TEST - (int32_t)(test % (INT32_MAX / 2)),
+                             integer(outcome == (op == condition->op))};
     struct value earlier = memory_get(memory, fact.object, fact.offset);
     if (earlier.kind == VALUE_INTEGER)
         return earlier.number == fact.value.number;

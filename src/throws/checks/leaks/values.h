@@ -5,18 +5,18 @@
 #include "throws/checks/leaks/body.h"
 #include "throws/checks/leaks/memory.h"
 
-struct frame {
+struct leak_frame {
     const struct linkage *linkage;
     const struct body *body;
     uint32_t depth;
 };
 
-static inline struct value frame_address(const struct frame *frame, decl_id decl)
+static inline struct value frame_address(const struct leak_frame *frame, decl_id decl)
 {
     return (struct value){VALUE_ADDRESS, object_of(decl, frame->depth), 0};
 }
 
-static inline struct value frame_result(const struct frame *frame)
+static inline struct value frame_result(const struct leak_frame *frame)
 {
     return frame_address(frame, 0);
 }
@@ -25,19 +25,20 @@ bool type_is_aggregate(const struct unit *unit, uint32_t type);
 /* Whether a variable's constant value could decide a branch. Other constants would only multiply paths. */
 bool is_flag(const struct body *body, decl_id decl);
 
-struct value value_of(const struct frame *frame, struct memory *memory, const struct gim_node *node);
-struct value address_of(const struct frame *frame, struct memory *memory, const struct gim_node *node);
+struct value value_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node);
+struct value address_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node);
 /* Stores a scalar or an aggregate. */
-void store_node(const struct frame *frame, struct memory *memory, struct value address,
+void store_node(const struct leak_frame *frame, struct memory *memory, struct value address,
                 const struct gim_node *source);
 /* The target may be absent. */
-void assign_value(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_value(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
                   struct value value);
-void assign_from(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_from(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
                  struct value address);
-void assign_node(const struct frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_node(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
                  const struct gim_node *source);
 /* False if the condition cannot have that outcome. Remembers it for a later test of the same variable. */
-bool assume(const struct frame *frame, struct memory *memory, const struct gim_node *condition, bool outcome);
+bool assume(const struct leak_frame *frame, struct memory *memory, const struct gim_node *condition,
+            bool outcome);
 
 #endif

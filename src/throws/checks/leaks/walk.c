@@ -44,7 +44,7 @@ void search_free(struct leak_search *search)
 }
 
 /* Keeps what can still be read from a statement on; with NO_ID for the block, after the function. */
-static void forget_dead(const struct leak_walk *walk, struct path *path, block_id block, uint32_t index)
+static void forget_dead(const struct leak_walk *walk, struct leak_path *path, block_id block, uint32_t index)
 {
     struct object_set live;
     live.count = 0;
@@ -61,7 +61,7 @@ static void forget_dead(const struct leak_walk *walk, struct path *path, block_i
     memory_restrict(&path->memory, &live, NULL);
 }
 
-static bool has_ended(struct leak_walk *walk, const struct path *path)
+static bool has_ended(struct leak_walk *walk, const struct leak_path *path)
 {
     if (path->memory.phase == PHASE_SETTLED && !path->mishap.statement)
         walk->result.settled_despite |= 1U << path->memory.doubt;
@@ -69,7 +69,7 @@ static bool has_ended(struct leak_walk *walk, const struct path *path)
 }
 
 /* Normal paths run first, so a path that has recovered from its exception ends where it joins one of them. */
-static bool is_new_arrival(struct leak_walk *walk, uint64_t point, const struct path *path)
+static bool is_new_arrival(struct leak_walk *walk, uint64_t point, const struct leak_path *path)
 {
     uint64_t key = identity_mix(identity_mix(memory_hash(&path->memory), point),
                                 map_pair(path->in_flight, path->handled));
@@ -83,7 +83,7 @@ static bool is_new_arrival(struct leak_walk *walk, uint64_t point, const struct 
     return count <= MOST_ARRIVALS;
 }
 
-void walk_continue(struct leak_walk *walk, block_id block, uint32_t index, struct path path)
+void walk_continue(struct leak_walk *walk, block_id block, uint32_t index, struct leak_path path)
 {
     if (block == NO_ID || has_ended(walk, &path) ||
         (path.memory.phase == PHASE_BEFORE && walk->leads_to_source && !walk->leads_to_source[block]))
@@ -97,7 +97,7 @@ void walk_continue(struct leak_walk *walk, block_id block, uint32_t index, struc
         vec_push(&walk->normal, (struct pending_path){block, index, path});
 }
 
-void walk_leave(struct leak_walk *walk, struct path path)
+void walk_leave(struct leak_walk *walk, struct leak_path path)
 {
     if (has_ended(walk, &path) || (walk->source != NO_ID && path.memory.phase == PHASE_BEFORE))
         return;
@@ -115,7 +115,8 @@ static enum match match_type_info(const struct leak_walk *walk, decl_id type_inf
 }
 
 /* Returns true if the exception may pass all the handlers. */
-static bool offer_to_handlers(struct leak_walk *walk, const struct cfg_scope *scope, const struct path *path)
+static bool offer_to_handlers(struct leak_walk *walk, const struct cfg_scope *scope,
+                              const struct leak_path *path)
 {
     const struct body *body = walk->frame.body;
     for (uint32_t i = 0; i < scope->handler_count; i++) {
@@ -124,7 +125,7 @@ static bool offer_to_handlers(struct leak_walk *walk, const struct cfg_scope *sc
         enum match match = match_type_info(walk, clause->ref, path->in_flight);
         if (match == MATCH_NEVER)
             continue;
-        struct path caught = *path;
+        struct leak_path caught = *path;
         caught.handled = path->in_flight;
         caught.in_flight = NO_ID;
         caught.mishap.handler_definition = body->definition;
@@ -148,7 +149,7 @@ static bool is_allowed(const struct leak_walk *walk, const struct cfg_scope *sco
     return false;
 }
 
-static void unwind(struct leak_walk *walk, uint32_t id, const struct path *path)
+static void unwind(struct leak_walk *walk, uint32_t id, const struct leak_path *path)
 {
     const struct cfg *cfg = &walk->frame.body->cfg;
     for (; id != NO_ID; id = cfg->scopes.items[id].parent) {
@@ -165,7 +166,7 @@ static void unwind(struct leak_walk *walk, uint32_t id, const struct path *path)
 }
 
 void walk_raise(struct leak_walk *walk, block_id block, const struct gim_node *statement, uint32_t type,
-                struct path path)
+                struct leak_path path)
 {
     if (has_ended(walk, &path))
         return;
@@ -189,9 +190,9 @@ static bool may_select(const struct unit *unit, const struct gim_node *choice, s
     return successor == 0;
 }
 
-static void end_block(struct leak_walk *walk, const struct cfg_block *block, struct path *path)
+static void end_block(struct leak_walk *walk, const struct cfg_block *block, struct leak_path *path)
 {
-    const struct frame *frame = &walk->frame;
+    const struct leak_frame *frame = &walk->frame;
     const struct unit *unit = frame->body->unit;
     const struct gim_node *terminator = &unit->nodes[block->terminator];
     const struct gim_node *operand = node_operand(unit, terminator, 0);
@@ -204,7 +205,7 @@ static void end_block(struct leak_walk *walk, const struct cfg_block *block, str
         unwind(walk, scope_after_cleanup(&frame->body->cfg, block), path);
     }
     for (uint32_t i = 0; i < block->successor_count; i++) {
-        struct path next = *path;
+        struct leak_path next = *path;
         if (block->end == END_IF
                 ? assume(frame, &next.memory, operand, i == 0)
                 : block->end != END_SWITCH ||
@@ -243,7 +244,7 @@ struct walk_result walk_function(struct leak_search *search, definition_id defin
     if (source != NO_ID)
         walk.leads_to_source = body_blocks_before(walk.frame.body, search->sources.items[source].statement);
     vec_push(&search->stack, definition);
-    walk_continue(&walk, 0, 0, (struct path){.memory = *entry, .in_flight = NO_ID, .handled = NO_ID});
+    walk_continue(&walk, 0, 0, (struct leak_path){.memory = *entry, .in_flight = NO_ID, .handled = NO_ID});
     while (walk.normal.count || walk.exceptional.count)
         run_block(&walk, walk.normal.count ? vec_pop(&walk.normal) : vec_pop(&walk.exceptional));
     search->stack.count--;

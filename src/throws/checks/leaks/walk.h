@@ -8,7 +8,7 @@
 #include "throws/checks/leaks/values.h"
 
 /* The statement by which a function gets the resource: the allocation, or a call that leads to it. */
-struct source {
+struct leak_source {
     definition_id definition;
     const struct gim_node *statement;
     uint32_t inner; /* the callee's source, or NO_ID */
@@ -22,13 +22,13 @@ struct mishap {
     uint32_t handler_definition, handler_location; /* of the last handler since; location 0 for none */
 };
 
-struct path {
+struct leak_path {
     struct memory memory;
     uint32_t in_flight, handled; /* types, or NO_ID */
     struct mishap mishap;
 };
 
-typedef VEC(struct path) path_vec;
+typedef VEC(struct leak_path) path_vec;
 
 struct walk_result {
     path_vec exits;           /* with only the facts that outlive the call */
@@ -40,7 +40,7 @@ struct leak_search {
     const struct program *program;
     struct exception_net *net;
     struct call_index calls;
-    VEC(struct source) sources;
+    VEC(struct leak_source) sources;
     VEC(struct body *) bodies;
     VEC(struct walk_result *) summaries;
     VEC(const struct library_function *) library;
@@ -51,12 +51,12 @@ struct leak_search {
 
 struct pending_path {
     uint32_t block, index;
-    struct path path;
+    struct leak_path path;
 };
 
 struct leak_walk {
     struct leak_search *search;
-    struct frame frame;
+    struct leak_frame frame;
     uint32_t source;       /* or NO_ID */
     bool *leads_to_source; /* for each block */
     struct walk_result result;
@@ -73,11 +73,11 @@ struct walk_result walk_function(struct leak_search *search, definition_id defin
                                  const struct memory *entry);
 
 /* For step.c. */
-void walk_continue(struct leak_walk *walk, block_id block, uint32_t index, struct path path);
+void walk_continue(struct leak_walk *walk, block_id block, uint32_t index, struct leak_path path);
 void walk_raise(struct leak_walk *walk, block_id block, const struct gim_node *statement, uint32_t type,
-                struct path path);
-void walk_leave(struct leak_walk *walk, struct path path);
+                struct leak_path path);
+void walk_leave(struct leak_walk *walk, struct leak_path path);
 /* Returns true if `path` goes on to the next statement. Other outcomes go to the walk. */
-bool step_over_call(struct leak_walk *walk, block_id block, uint32_t index, struct path *path);
+bool step_over_call(struct leak_walk *walk, block_id block, uint32_t index, struct leak_path *path);
 
 #endif

@@ -1,8 +1,8 @@
 /* Polynomials with integer coefficients, over atoms that are numbered from 1. They are never changed once
  * made. Arithmetic wraps at 64 bits. NULL stands for one that is too large, and every operation passes it on.
  */
-#ifndef GIMLET_RECOVER_LOOPS_POLYNOMIAL_H
-#define GIMLET_RECOVER_LOOPS_POLYNOMIAL_H
+#ifndef GIMLET_ANALYSIS_TERMS_POLYNOMIAL_H
+#define GIMLET_ANALYSIS_TERMS_POLYNOMIAL_H
 
 #include "base/arena.h"
 

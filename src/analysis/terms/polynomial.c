@@ -1,4 +1,4 @@
-#include "recover/loops/polynomial.h"
+#include "analysis/terms/polynomial.h"
 
 #include "base/wrapping.h"
 

@@ -1,0 +1,67 @@
+/* Every cap on the work of `throws` and `allocs`. They count steps and sizes, never time, so that output is
+ * the same on every run. Running out costs precision: an abort is kept, and a leak or a wrong size is not
+ * claimed. */
+#ifndef GIMLET_ANALYSIS_BUDGETS_H
+#define GIMLET_ANALYSIS_BUDGETS_H
+
+// clang-format off
+/* X(NAME, name in reports, limit, what is counted) */
+#define BUDGETS(X) \
+    X(PROOF_SIZE,         "proof-size",         200,    "inequalities in one proof") \
+    X(TERM_DEPTH,         "term-depth",         14,     "levels of one expression") \
+    \
+    X(CONSTANT_ARGUMENTS, "constant-arguments", 12,     "arguments whose constants are followed") \
+    X(VARIANTS,           "variants",           16,     "copies of one function for constant arguments") \
+    X(FORWARDING_DEPTH,   "forwarding-depth",   6,      "calls that a constant is handed through") \
+    X(ABORTING_DEPTH,     "aborting-depth",     4,      "helpers between a handler and its abort") \
+    X(CONSTRUCTION_DEPTH, "construction-depth", 4,      "helpers below a constructor") \
+    X(THREAD_VARIABLES,   "thread-variables",   32,     "threads in one function") \
+    \
+    X(GUARD_FACTS,        "guard-facts",        96,     "facts at one statement") \
+    X(GUARD_REVISIONS,    "guard-revisions",    12,     "changes to the facts at one block") \
+    X(KEY_DEPTH,          "key-depth",          4,      "levels of a map's key") \
+    X(OBJECT_DEPTH,       "object-depth",       32,     "levels of members in one object") \
+    \
+    X(POINTER_TARGETS,    "pointer-targets",    32,     "addresses in one pointer") \
+    X(FUNCTION_TARGETS,   "function-targets",   1024,   "functions in one pointer") \
+    X(COPIED_STATEMENTS,  "copied-statements",  120000, "statements copied to tell callers apart") \
+    X(COPY_DEPTH,         "copy-depth",         5,      "calls through which callers are told apart") \
+    X(RAW_STORAGE,        "raw-storage",        256,    "bytes of a buffer that may hold pointers") \
+    X(OFFSET_DEPTH,       "offset-depth",       6,      "steps of an offset's arithmetic") \
+    \
+    X(LEAK_PATHS,         "leak-paths",         48,     "paths into one block") \
+    X(LEAK_FACTS,         "leak-facts",         56,     "pointers and values on one path") \
+    X(LEAK_TESTS,         "leak-tests",         3,      "tests remembered on one path") \
+    X(LEAK_CALL_DEPTH,    "leak-call-depth",    20,     "calls followed below an allocation") \
+    X(LEAK_CALL_TARGETS,  "leak-call-targets",  6,      "targets of one indirect call") \
+    X(LEAK_CALL_BLOCKS,   "leak-call-blocks",   1000,   "blocks run for one call") \
+    X(LEAK_SOURCES,       "leak-sources",       200,    "throws searched for one leak") \
+    X(LEAK_CALLERS,       "leak-callers",       4,      "callers between a leak and the user's code") \
+    X(OWNER_DEPTH,        "owner-depth",        16,     "levels of members in an owner") \
+    \
+    X(SIZE_STEPS,         "size-steps",         20000,  "steps to evaluate one size") \
+    X(SIZE_NESTING,       "size-nesting",       120,    "levels of one size") \
+    X(SIZE_CALL_DEPTH,    "size-call-depth",    4,      "calls followed for one size") \
+    X(SIZE_DEFINITIONS,   "size-definitions",   24,     "assignments that reach one use") \
+    X(SIZE_TERMS,         "size-terms",         8,      "terms in one size") \
+    X(CALLEE_LENGTH,      "callee-length",      200,    "statements in a function that is looked into") \
+    X(USE_STEPS,          "use-steps",          50000,  "steps to follow one block") \
+    X(USE_CALL_DEPTH,     "use-call-depth",     2,      "calls that a block is followed into") \
+    X(BOUND_DISTANCE,     "bound-distance",     32,     "blocks between an allocation and an access") \
+    X(MEMBER_DEPTH,       "member-depth",       8,      "levels of members in an allocated type")
+
+enum budget {
+#define X(name, spelling, limit, counted) BUDGET_##name,
+    BUDGETS(X)
+#undef X
+    BUDGET_COUNT
+};
+
+enum {
+#define X(name, spelling, limit, counted) LIMIT_##name = (limit),
+    BUDGETS(X)
+#undef X
+};
+// clang-format on
+
+#endif
