@@ -15,7 +15,7 @@ static void long_path_keeps_its_ends(void **state)
         vec_push(&finding.path, (struct step){{"a.cpp", line, 1}, "a call"});
     finding_vec findings = {0};
     vec_push(&findings, finding);
-    struct sources sources;
+    struct sources sources = {0};
     assert_true(sources_open(&sources, "."));
     FILE *stream = tmpfile();
     const struct omissions omissions = {.failed = &(string_vec){0}};
