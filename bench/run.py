@@ -3,23 +3,18 @@
 import argparse
 import sys
 
-import allocs
-import compilers
-import net
-import recover
-import report
-import scale
-import speed
-import throws
-import wrap
-from process import Failure
-from results import Results
+import allocs.benchmark
+import net.benchmark
+import recover.benchmark
+import throws.benchmark
+from common.process import Failure
+from common.results import Results
+from project import compilers, speed, wrap
+from throws import report, scale
 
 # A benchmark is a module with PARTS, add_options(parser) and measure(options, results).
-BENCHMARKS = {"throws": throws, "scale": scale,
-              "net": net, "recover": recover, "allocs": allocs, "report": report,
-              "wrap": wrap,
-              "speed": speed,
+BENCHMARKS = {"throws": throws.benchmark, "scale": scale, "net": net.benchmark, "recover": recover.benchmark,
+              "allocs": allocs.benchmark, "report": report, "wrap": wrap, "speed": speed,
               "compilers": compilers}
 
 

@@ -2,17 +2,14 @@
 
 import os
 import subprocess
-import sys
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
 import pytest
 from conftest import ROOT
 from pnml_oracle import NAMESPACE, Net, reached_outcomes, reported_outcomes
+from program_oracle import write_program
 from spin_oracle import spin_outcomes
-
-sys.path.append(str(ROOT / "tests" / "throws"))
-from program_oracle import write_program  # noqa: E402
 
 IS_SANITIZED = os.environ.get("GIMLET_SANITIZED") == "1"
 CONTEST = "{http://mcc.lip6.fr/}"

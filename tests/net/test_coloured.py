@@ -1,14 +1,10 @@
 """`gimlet net --format pnml-coloured`: the net reaches what `gimlet throws` reports."""
 
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from coloured_oracle import ABORT, Net, exported
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "throws"))
-from program_oracle import predicted_pairs, write_program  # noqa: E402
+from program_oracle import predicted_pairs, write_program
 
 PROGRAMS = {
     "recursion": """

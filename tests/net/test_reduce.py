@@ -1,13 +1,8 @@
 """`gimlet net --reduce`: a smaller net with the same verdicts."""
 
-import sys
-from pathlib import Path
-
 import pytest
 from coloured_oracle import ABORT, Net, exported
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "throws"))
-from program_oracle import predicted_pairs, write_program  # noqa: E402
+from program_oracle import predicted_pairs, write_program
 
 CALLEES = """
     int total;

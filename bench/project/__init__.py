@@ -1,0 +1,1 @@
+"""The benchmarks of reading a project: the cache, `gimlet wrap` and other compilers."""

@@ -1,0 +1,1 @@
+"""The benchmarks of `gimlet throws` and of its HTML report."""

@@ -1,0 +1,29 @@
+"""Runs `gimlet throws` for the benchmarks."""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from common import workspace
+from common.process import run
+
+
+@dataclass(frozen=True)
+class Analysis:
+    report: dict[str, Any]
+    cpu_seconds: float  # measured from outside, compilers included
+    own_cpu_seconds: float
+    own_peak_bytes: int
+
+
+def analyse(arguments: list[str | Path], keep_as: Path) -> Analysis:
+    # An empty cache, so that every unit is exported and paid for.
+    with tempfile.TemporaryDirectory() as cache:
+        done = run([workspace.GIMLET, "throws", "--format", "json", "--stats", *arguments],
+                   env={"XDG_CACHE_HOME": cache}, accept=(0, 1))
+    keep_as.write_text(done.stdout)
+    stats = json.loads(next(line for line in reversed(done.stderr.splitlines()) if line.startswith("{")))
+    return Analysis(json.loads(done.stdout), done.cpu_seconds, stats["own_cpu_seconds"],
+                    stats["own_peak_bytes"])

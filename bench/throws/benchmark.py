@@ -1,0 +1,30 @@
+"""The benchmark of `gimlet throws`: soundness on real test suites, cost, and precision on random programs."""
+
+import argparse
+
+from allocs.projects import C_PROJECTS
+from common.projects import PROJECTS
+from common.results import Results
+from throws import cost, generated, leaks, pairs
+
+PARTS = ["pairs", "cost", "property", "leaks"]
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("throws", __doc__)
+    group.add_argument("--project", action="append", choices=[*PROJECTS, *C_PROJECTS],
+                       help="only this project; repeatable")
+
+
+def measure(options: argparse.Namespace, results: Results) -> None:
+    # Generated programs belong to no project, so naming one leaves them out.
+    parts = options.part or (["pairs", "cost"] if options.project else PARTS)
+    for project in (PROJECTS[name] for name in options.project or PROJECTS if name in PROJECTS):
+        if "pairs" in parts and project.suite:
+            pairs.measure(project, results)
+        if "cost" in parts:
+            cost.measure(project, results)
+    if "property" in parts and options.seeds > 0:
+        generated.measure(range(options.first_seed, options.first_seed + options.seeds), results)
+    if "leaks" in parts and options.seeds > 0:
+        leaks.measure(range(options.first_seed, options.first_seed + options.seeds), results)
