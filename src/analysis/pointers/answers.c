@@ -1,4 +1,4 @@
-/* Answers the net builder's questions, and finds the frames whose answers differ from the general ones. */
+/* Answers the users' questions, and finds the frames whose answers differ from the general ones. */
 #include "analysis/pointers/frames.h"
 #include "base/adjacency.h"
 #include "graph/link/identity.h"
@@ -10,7 +10,7 @@ static int compare_position(const void *position, const void *site)
     return (wanted > found) - (wanted < found);
 }
 
-static const struct pointer_site *site_at(const struct points_to *flow, struct flow_point point)
+static const struct pointer_site *site_at(const struct points_to *flow, struct frame_point point)
 {
     const struct pointer_frame *frame = point.frame == NO_ID ? NULL : &flow->frames.items[point.frame];
     return frame && frame->site_count
@@ -19,30 +19,30 @@ static const struct pointer_site *site_at(const struct points_to *flow, struct f
                : NULL;
 }
 
-static const id_vec *subject_of(const struct points_to *flow, struct flow_point point,
+static const id_vec *subject_of(const struct points_to *flow, struct frame_point point,
                                 enum pointer_question question)
 {
     const struct pointer_site *site = site_at(flow, point);
     return &flow->sets.sets.items[site && site->question == question ? site->subject : SET_UNKNOWN].locations;
 }
 
-uint32_t flow_general_frame(const struct points_to *flow, definition_id definition)
+uint32_t points_to_general_frame(const struct points_to *flow, definition_id definition)
 {
     uint32_t frame = map_get(&flow->shared_frames, definition);
     return frame != NO_ID && flow->frames.items[frame].is_open ? frame : NO_ID;
 }
 
-uint32_t flow_frame_definition(const struct points_to *flow, uint32_t frame)
+uint32_t points_to_frame_definition(const struct points_to *flow, uint32_t frame)
 {
     return flow->frames.items[frame].definition;
 }
 
-uint64_t flow_frame_signature(const struct points_to *flow, uint32_t frame)
+uint64_t points_to_frame_signature(const struct points_to *flow, uint32_t frame)
 {
     return frame == NO_ID || flow->frames.items[frame].is_open ? 0 : flow->frames.items[frame].signature;
 }
 
-const flow_target_vec *flow_targets(const struct points_to *flow, struct flow_point point)
+const call_target_vec *points_to_targets(const struct points_to *flow, struct frame_point point)
 {
     const struct pointer_site *site = site_at(flow, point);
     if (!site || !site->has_targets || site->is_unknown)
@@ -53,21 +53,21 @@ const flow_target_vec *flow_targets(const struct points_to *flow, struct flow_po
     return has_no_candidates && flow->frames.items[point.frame].is_users ? NULL : &site->targets;
 }
 
-void flow_pools(const struct points_to *flow, struct flow_point point, id_vec *pools)
+void points_to_made_objects(const struct points_to *flow, struct frame_point point, id_vec *objects)
 {
     const struct pointer_site *site = site_at(flow, point);
     VEC_EACH (location,
               subject_of(flow, point, site && site->question == ASKS_STORE ? ASKS_STORE : ASKS_LOAD)) {
-        const struct flow_object *object = location_object(&flow->sets, *location);
+        const struct pointer_object *object = location_object(&flow->sets, *location);
         if (*location == ANYWHERE || object->kind == OBJECT_EXCEPTION)
-            ids_add(pools, object->has_escaped ? POOL_ESCAPED : FIRST_OWN_POOL + *location);
+            ids_add(objects, object->has_escaped ? ESCAPED_OBJECT : *location);
     }
 }
 
-bool flow_may_be_masked(const struct points_to *flow, struct flow_point point)
+bool points_to_may_be_masked(const struct points_to *flow, struct frame_point point)
 {
     VEC_EACH (location, subject_of(flow, point, ASKS_MASK)) {
-        const struct flow_object *object = location_object(&flow->sets, *location);
+        const struct pointer_object *object = location_object(&flow->sets, *location);
         if (*location == ANYWHERE
                 ? flow->has_stray_mask
                 : object->is_masked || (object->has_escaped && flow->sets.objects.items[ANYWHERE].is_masked))
@@ -76,7 +76,7 @@ bool flow_may_be_masked(const struct points_to *flow, struct flow_point point)
     return false;
 }
 
-bool flow_may_be_empty(const struct points_to *flow, struct flow_point point)
+bool points_to_may_be_empty(const struct points_to *flow, struct frame_point point)
 {
     unit_id unit = flow->linkage->definitions.items[point.definition].unit;
     uint32_t class = definition_decl(flow->linkage, point.definition)->subject;
@@ -93,23 +93,23 @@ bool flow_may_be_empty(const struct points_to *flow, struct flow_point point)
 /* A hash of what is known at a site, its callees' frames aside; 0 if that holds for any caller. */
 static uint64_t own_answers(const struct points_to *flow, const struct pointer_site *site)
 {
-    struct flow_point point = {site->frame, flow->frames.items[site->frame].definition, site->position};
-    struct flow_point general = {NO_ID, point.definition, point.position};
+    struct frame_point point = {site->frame, flow->frames.items[site->frame].definition, site->position};
+    struct frame_point general = {NO_ID, point.definition, point.position};
     uint64_t hash = 0;
     if (site->question == ASKS_MASK)
-        return flow_may_be_masked(flow, point) != flow_may_be_masked(flow, general);
+        return points_to_may_be_masked(flow, point) != points_to_may_be_masked(flow, general);
     if (site->question == ASKS_EMPTY)
-        return flow_may_be_empty(flow, point) != flow_may_be_empty(flow, general);
+        return points_to_may_be_empty(flow, point) != points_to_may_be_empty(flow, general);
     if (site->question != ASKS_NOTHING) {
-        id_vec pools = {0};
-        flow_pools(flow, point, &pools);
-        hash = pools.count != 1 || pools.items[0] != POOL_ESCAPED;
-        VEC_EACH (pool, &pools)
-            hash += *pool == POOL_ESCAPED ? 2 * hash : identity_mix(0, *pool);
-        vec_free(&pools);
+        id_vec objects = {0};
+        points_to_made_objects(flow, point, &objects);
+        hash = objects.count != 1 || objects.items[0] != ESCAPED_OBJECT;
+        VEC_EACH (object, &objects)
+            hash += *object == ESCAPED_OBJECT ? 2 * hash : identity_mix(0, *object);
+        vec_free(&objects);
     } else if (site->is_resumption) {
         hash = !site->is_unknown;
-    } else if (site->candidates != NO_ID && flow_targets(flow, point)) {
+    } else if (site->candidates != NO_ID && points_to_targets(flow, point)) {
         const struct target_set *candidates = &flow->reach->targets.sets.items[site->candidates];
         id_vec symbols = {0};
         VEC_EACH (target, &site->targets)
@@ -152,8 +152,8 @@ static uint64_t site_signature(const struct points_to *flow, const struct pointe
 {
     uint64_t hash = identity_mix(site->is_unknown + 1U, own_answers(flow, site));
     for (uint32_t i = 0; i < site->targets.count && !site->is_unknown; i++) {
-        struct flow_target target = site->targets.items[i];
-        hash += identity_mix(identity_mix(0, target.symbol), flow_frame_signature(flow, target.frame));
+        struct call_target target = site->targets.items[i];
+        hash += identity_mix(identity_mix(0, target.symbol), points_to_frame_signature(flow, target.frame));
     }
     return hash;
 }

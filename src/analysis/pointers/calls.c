@@ -32,7 +32,8 @@ static const struct gim_node *definition_part(const struct points_to *flow, defi
 static bool returns_aggregate(const struct points_to *flow, definition_id definition)
 {
     const struct unit *unit = definition_unit(flow->linkage, definition);
-    return has_parts(unit, type_resolved(unit, definition_decl(flow->linkage, definition)->type)->target);
+    return type_is_aggregate(unit,
+                             type_resolved(unit, definition_decl(flow->linkage, definition)->type)->target);
 }
 
 void open_function(struct points_to *flow, definition_id definition)
@@ -200,14 +201,14 @@ void call_symbol(struct points_to *flow, uint32_t id, symbol_id symbol, uint32_t
         find_bodies(flow, symbol, &definitions);
         /* Nearly every site has one target, and a large program has millions of sites. */
         if (!site->targets.items)
-            site->targets = (flow_target_vec){g_new(struct flow_target, 1), 0, 1};
+            site->targets = (call_target_vec){g_new(struct call_target, 1), 0, 1};
         VEC_EACH (definition, &definitions) {
             vec_push(&site->targets,
-                     (struct flow_target){symbol, frame_for_call(flow, site, symbol, *definition)});
+                     (struct call_target){symbol, frame_for_call(flow, site, symbol, *definition)});
             bind(flow, site, vec_last(&site->targets).frame, object != NO_ID);
         }
         if (definitions.count == 0) {
-            vec_push(&site->targets, (struct flow_target){symbol, NO_ID});
+            vec_push(&site->targets, (struct call_target){symbol, NO_ID});
             lose_bodiless_call(flow, id, symbol);
         }
         vec_free(&definitions);
@@ -260,7 +261,7 @@ static bool call_on_object(struct points_to *flow, struct dispatch dispatch, sym
     VEC_EACH (target, &site->targets)
         is_known |= target->frame == frame && target->symbol == symbol;
     if (!is_known) {
-        vec_push(&site->targets, (struct flow_target){symbol, frame});
+        vec_push(&site->targets, (struct call_target){symbol, frame});
         bind(flow, site, frame, true);
     }
     pass_object(flow, frame, self);
@@ -269,10 +270,10 @@ static bool call_on_object(struct points_to *flow, struct dispatch dispatch, sym
 
 static void notice_vtable(struct points_to *flow, struct dispatch dispatch, uint32_t location)
 {
-    const struct flow_object *vtable = location_object(&flow->sets, location);
+    const struct pointer_object *vtable = location_object(&flow->sets, location);
     struct vtable_view view = {
         vtable->kind == OBJECT_VTABLE ? program_definition(flow->program, vtable->symbol) : NO_ID,
-        (uint32_t)flow->sets.locations.items[location].offset / 8};
+        (uint32_t)flow->sets.locations.items[location].offset};
     if (view.vtable == NO_ID) {
         sets_add(&flow->sets, SET_ESCAPE, dispatch.location);
         call_anything(flow, dispatch.site);
@@ -289,10 +290,10 @@ static void notice_vtable(struct points_to *flow, struct dispatch dispatch, uint
         call_symbol(flow, dispatch.site, symbol, self);
 }
 
-void notice(void *context, struct flow_rule rule, uint32_t location)
+void notice(void *context, struct pointer_rule rule, uint32_t location)
 {
     struct points_to *flow = context;
-    struct flow_object *object = location_object(&flow->sets, location);
+    struct pointer_object *object = location_object(&flow->sets, location);
     switch ((enum notice)rule.offset) {
     case NOTICE_CALLEE:
         if (location == ANYWHERE)

@@ -2,6 +2,7 @@
 #ifndef GIMLET_ANALYSIS_POINTERS_FRAMES_H
 #define GIMLET_ANALYSIS_POINTERS_FRAMES_H
 
+#include "analysis/access.h"
 #include "analysis/pointers/pointers.h"
 #include "analysis/pointers/sets.h"
 
@@ -34,7 +35,7 @@ struct pointer_site {
     struct operand result;
     uint32_t candidates; /* the target set of an indirect call; else NO_ID */
     uint32_t slot;       /* of a virtual call */
-    flow_target_vec targets;
+    call_target_vec targets;
     bool has_targets, is_unknown;
     bool is_resumption; /* of a coroutine */
     uint8_t question;   /* enum pointer_question */
@@ -52,10 +53,11 @@ struct points_to {
     struct reach *reach;
     const struct program *program;
     const struct linkage *linkage;
+    struct monitor *monitor;
     struct model_set *models;
     struct carriers *carriers;
 
-    struct flow_sets sets;
+    struct pointer_sets sets;
     VEC(struct pointer_frame) frames;
     VEC(struct pointer_site) sites;
     VEC(struct operand) arguments;
@@ -71,7 +73,7 @@ struct points_to {
 /* Reads one frame's code, or one global's initialiser. */
 struct cell_reader {
     struct points_to *flow;
-    struct flow_sets *sets;
+    struct pointer_sets *sets;
     const struct unit *unit;
     uint32_t unit_index, frame;
     bool is_users;
@@ -99,7 +101,6 @@ struct operand read_operand(struct cell_reader *reader, const struct gim_node *n
 struct operand read_result(struct cell_reader *reader, const struct gim_node *node);
 /* Assigns to a parameter of the reader's frame. */
 void write_parameter(struct cell_reader *reader, const struct gim_node *parameter, struct operand value);
-bool has_parts(const struct unit *unit, type_id type);
 /* Copies the pointers in an object from one address to another. */
 void copy_object(struct cell_reader *reader, type_id type, uint32_t from, uint32_t to);
 
@@ -109,7 +110,7 @@ void call_symbol(struct points_to *flow, uint32_t site_id, symbol_id symbol, uin
 void call_virtual(struct points_to *flow, uint32_t site, uint32_t object, uint32_t slot);
 void open_function(struct points_to *flow, definition_id definition);
 void open_symbol(void *flow_context, symbol_id symbol);
-void notice(void *flow_context, struct flow_rule rule, uint32_t location);
+void notice(void *flow_context, struct pointer_rule rule, uint32_t location);
 /* The arguments escape, and the result is unknown. */
 void lose_call(struct points_to *flow, uint32_t site_id);
 void lose_result(struct points_to *flow, uint32_t site_id);

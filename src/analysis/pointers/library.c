@@ -142,7 +142,7 @@ static bool library_may_keep(const struct cell_reader *reader, const struct poin
     bool is_untyped =
         unit->types[type_pointee(unit, call_parameter_type(unit, site->call, index))].kind == TYPE_VOID;
     return type_is_polymorphic(unit, pointee) || type_pointee(unit, pointee) ||
-           (is_untyped && (is_raw(unit, pointee) || has_parts(unit, pointee))) ||
+           (is_untyped && (is_raw(unit, pointee) || type_is_aggregate(unit, pointee))) ||
            type_carries(flow->carriers, flow->linkage, reader->unit_index, type);
 }
 

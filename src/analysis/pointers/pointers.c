@@ -32,12 +32,14 @@ static void read_all(struct points_to *flow)
     } while (flow->unread.count || flow->unread_globals.count);
 }
 
-struct points_to *flow_compute(struct reach *reach, struct model_set *models, struct carriers *carriers)
+struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, struct model_set *models,
+                                  struct carriers *carriers)
 {
     struct points_to *flow = g_new(struct points_to, 1);
     *flow = (struct points_to){.reach = reach,
                                .program = reach->targets.program,
                                .linkage = reach->targets.program->linkage,
+                               .monitor = monitor,
                                .models = models,
                                .carriers = carriers,
                                .sets = {.notify = notice, .escape_function = open_symbol, .context = flow}};
@@ -56,7 +58,7 @@ struct points_to *flow_compute(struct reach *reach, struct model_set *models, st
     return flow;
 }
 
-void flow_discard(struct points_to *flow)
+void points_to_free(struct points_to *flow)
 {
     sets_free(&flow->sets);
     VEC_EACH (site, &flow->sites)

@@ -3,19 +3,19 @@
 /* What a full set cannot take escapes. Functions get more room, since tables of them are long. */
 enum { MOST_ADDRESSES = 32, MOST_FUNCTIONS = 1024, CELL_FLAGS = CELL_VTABLE | CELL_MOVED_FROM };
 
-uint32_t sets_new(struct flow_sets *sets)
+uint32_t sets_new(struct pointer_sets *sets)
 {
-    vec_push(&sets->sets, (struct flow_set){.first_rule = NO_ID});
+    vec_push(&sets->sets, (struct pointer_set){.first_rule = NO_ID});
     return sets->sets.count - 1;
 }
 
-uint32_t sets_new_object(struct flow_sets *sets, enum object_kind kind, uint32_t symbol)
+uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, uint32_t symbol)
 {
-    vec_push(&sets->objects, (struct flow_object){.kind = kind, .symbol = symbol, .first_cell = NO_ID});
+    vec_push(&sets->objects, (struct pointer_object){.kind = kind, .symbol = symbol, .first_cell = NO_ID});
     return sets->objects.count - 1;
 }
 
-uint32_t sets_location(struct flow_sets *sets, uint32_t object, int64_t offset)
+uint32_t sets_location(struct pointer_sets *sets, uint32_t object, int64_t offset)
 {
     struct pointee location = {object, offset < 0 || offset > ANY_OFFSET ? ANY_OFFSET : (int32_t)offset};
     if (object == ANYWHERE)
@@ -29,27 +29,27 @@ uint32_t sets_location(struct flow_sets *sets, uint32_t object, int64_t offset)
     return id;
 }
 
-uint32_t sets_of(struct flow_sets *sets, uint32_t object, int64_t offset)
+uint32_t sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset)
 {
     uint32_t set = sets_new(sets);
     sets_add(sets, set, sets_location(sets, object, offset));
     return set;
 }
 
-static void escape(struct flow_sets *sets, uint32_t location)
+static void escape(struct pointer_sets *sets, uint32_t location)
 {
-    struct flow_object *object = location_object(sets, location);
+    struct pointer_object *object = location_object(sets, location);
     if (!object->has_escaped) {
         object->has_escaped = true;
         vec_push(&sets->escaping, sets->locations.items[location].object);
     }
 }
 
-void sets_add(struct flow_sets *sets, uint32_t set, uint32_t location)
+void sets_add(struct pointer_sets *sets, uint32_t set, uint32_t location)
 {
     if (set == SET_ESCAPE || set == SET_UNKNOWN)
         escape(sets, location);
-    struct flow_set *to = &sets->sets.items[set];
+    struct pointer_set *to = &sets->sets.items[set];
     if (set <= SET_ESCAPE || (to->has_anywhere && location_object(sets, location)->has_escaped) ||
         ids_contain(&to->locations, location))
         return;
@@ -66,7 +66,7 @@ void sets_add(struct flow_sets *sets, uint32_t set, uint32_t location)
 }
 
 /* Code out of view can read and write a cell, but cannot change the class of a living object. */
-static void expose_cell(struct flow_sets *sets, struct flow_cell cell)
+static void expose_cell(struct pointer_sets *sets, struct pointer_cell cell)
 {
     if (cell.offset & CELL_VTABLE) {
         sets_copy(sets, sets->stray_vtables, cell.set);
@@ -76,7 +76,7 @@ static void expose_cell(struct flow_sets *sets, struct flow_cell cell)
     }
 }
 
-uint32_t sets_cell(struct flow_sets *sets, uint32_t location, int32_t offset)
+uint32_t sets_cell(struct pointer_sets *sets, uint32_t location, int32_t offset)
 {
     struct pointee at = sets->locations.items[location];
     if (location_object(sets, location)->kind != OBJECT_MEMORY)
@@ -89,8 +89,8 @@ uint32_t sets_cell(struct flow_sets *sets, uint32_t location, int32_t offset)
     uint32_t id = map_get(&sets->cell_ids, key);
     if (id != NO_ID)
         return id;
-    struct flow_object *object = &sets->objects.items[at.object];
-    struct flow_cell cell = {sets_new(sets), object->first_cell, at.offset + offset};
+    struct pointer_object *object = &sets->objects.items[at.object];
+    struct pointer_cell cell = {sets_new(sets), object->first_cell, at.offset + offset};
     object->first_cell = sets->cells.count;
     vec_push(&sets->cells, cell);
     map_set(&sets->cell_ids, key, cell.set);
@@ -99,7 +99,7 @@ uint32_t sets_cell(struct flow_sets *sets, uint32_t location, int32_t offset)
     return cell.set;
 }
 
-static void shift(struct flow_sets *sets, struct flow_rule rule, uint32_t location)
+static void shift(struct pointer_sets *sets, struct pointer_rule rule, uint32_t location)
 {
     struct pointee at = sets->locations.items[location];
     if (location_object(sets, location)->kind != OBJECT_MEMORY || at.offset == ANY_OFFSET)
@@ -108,7 +108,7 @@ static void shift(struct flow_sets *sets, struct flow_rule rule, uint32_t locati
         sets_add(sets, rule.other, sets_location(sets, at.object, at.offset + rule.offset));
 }
 
-static void apply(struct flow_sets *sets, struct flow_rule rule, uint32_t location)
+static void apply(struct pointer_sets *sets, struct pointer_rule rule, uint32_t location)
 {
     switch (rule.kind) {
     case RULE_COPY: sets_add(sets, rule.other, location); break;
@@ -124,12 +124,12 @@ static void apply(struct flow_sets *sets, struct flow_rule rule, uint32_t locati
     }
 }
 
-void sets_rule(struct flow_sets *sets, uint32_t set, enum rule_kind kind, uint32_t other, int64_t offset)
+void sets_rule(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, uint32_t other, int64_t offset)
 {
     if (set == SET_NOTHING || (kind != RULE_NOTIFY && other == SET_NOTHING) ||
         (kind == RULE_COPY && set == other))
         return;
-    struct flow_rule rule = {kind, other, (int32_t)offset, sets->sets.items[set].first_rule};
+    struct pointer_rule rule = {kind, other, (int32_t)offset, sets->sets.items[set].first_rule};
     if (set != SET_UNKNOWN) {
         sets->sets.items[set].first_rule = sets->rules.count;
         vec_push(&sets->rules, rule);
@@ -138,7 +138,7 @@ void sets_rule(struct flow_sets *sets, uint32_t set, enum rule_kind kind, uint32
         apply(sets, rule, sets->sets.items[set].locations.items[i]);
 }
 
-uint32_t sets_derive(struct flow_sets *sets, uint32_t set, enum rule_kind kind, int64_t offset)
+uint32_t sets_derive(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, int64_t offset)
 {
     if (set <= SET_UNKNOWN || (kind == RULE_SHIFT && offset == 0))
         return set;
@@ -147,24 +147,24 @@ uint32_t sets_derive(struct flow_sets *sets, uint32_t set, enum rule_kind kind, 
     return derived;
 }
 
-static void propagate(struct flow_sets *sets, uint32_t id)
+static void propagate(struct pointer_sets *sets, uint32_t id)
 {
     while (sets->sets.items[id].done < sets->sets.items[id].locations.count) {
-        struct flow_set *set = &sets->sets.items[id];
+        struct pointer_set *set = &sets->sets.items[id];
         uint32_t location = set->locations.items[set->done++];
         for (uint32_t rule = set->first_rule; rule != NO_ID; rule = sets->rules.items[rule].next)
             apply(sets, sets->rules.items[rule], location);
     }
 }
 
-void sets_solve(struct flow_sets *sets)
+void sets_solve(struct pointer_sets *sets)
 {
     while (sets->changed.count || sets->escaping.count) {
         if (sets->changed.count) {
             propagate(sets, vec_pop(&sets->changed));
             continue;
         }
-        struct flow_object object = sets->objects.items[vec_pop(&sets->escaping)];
+        struct pointer_object object = sets->objects.items[vec_pop(&sets->escaping)];
         if (object.kind == OBJECT_FUNCTION)
             sets->escape_function(sets->context, object.symbol);
         for (uint32_t cell = object.first_cell; cell != NO_ID; cell = sets->cells.items[cell].next)
@@ -172,9 +172,10 @@ void sets_solve(struct flow_sets *sets)
     }
 }
 
-void sets_init(struct flow_sets *sets)
+void sets_init(struct pointer_sets *sets)
 {
-    vec_push(&sets->objects, (struct flow_object){.symbol = NO_ID, .first_cell = NO_ID, .has_escaped = true});
+    vec_push(&sets->objects,
+             (struct pointer_object){.symbol = NO_ID, .first_cell = NO_ID, .has_escaped = true});
     vec_push(&sets->locations, (struct pointee){ANYWHERE, 0});
     while (sets_new(sets) < SET_ESCAPE)
         continue;
@@ -183,7 +184,7 @@ void sets_init(struct flow_sets *sets)
     sets->stray_vtables = sets_new(sets);
 }
 
-void sets_free(struct flow_sets *sets)
+void sets_free(struct pointer_sets *sets)
 {
     VEC_EACH (set, &sets->sets)
         vec_free(&set->locations);

@@ -15,7 +15,7 @@ enum { ANY_OFFSET = 1 << 24, CELL_VTABLE = 1 << 25, CELL_MOVED_FROM = 1 << 26 };
 
 enum object_kind { OBJECT_MEMORY, OBJECT_FUNCTION, OBJECT_VTABLE, OBJECT_EXCEPTION, OBJECT_NO_TARGET };
 
-struct flow_object {
+struct pointer_object {
     enum object_kind kind;
     uint32_t symbol; /* of a function or a vtable */
     uint32_t first_cell;
@@ -35,63 +35,63 @@ enum rule_kind {
     RULE_NOTIFY, /* `other` and `offset` are the owner's */
 };
 
-struct flow_rule {
+struct pointer_rule {
     enum rule_kind kind;
     uint32_t other;
     int32_t offset;
     uint32_t next;
 };
 
-struct flow_set {
+struct pointer_set {
     id_vec locations;
     uint32_t done; /* how many of them the rules have seen */
     uint32_t first_rule;
     bool has_anywhere;
 };
 
-struct flow_cell {
+struct pointer_cell {
     uint32_t set, next;
     int32_t offset;
 };
 
-struct flow_sets {
-    VEC(struct flow_object) objects;
+struct pointer_sets {
+    VEC(struct pointer_object) objects;
     VEC(struct pointee) locations;
-    VEC(struct flow_set) sets;
-    VEC(struct flow_rule) rules;
-    VEC(struct flow_cell) cells;
+    VEC(struct pointer_set) sets;
+    VEC(struct pointer_rule) rules;
+    VEC(struct pointer_cell) cells;
     struct map location_ids, cell_ids;
     id_vec changed, escaping;
     uint32_t stray_vtables; /* the set of those that were stored ANYWHERE */
-    void (*notify)(void *context, struct flow_rule rule, uint32_t location);
+    void (*notify)(void *context, struct pointer_rule rule, uint32_t location);
     void (*escape_function)(void *context, uint32_t symbol);
     void *context;
 };
 
 /* The callbacks are set already. */
-void sets_init(struct flow_sets *sets);
-void sets_free(struct flow_sets *sets);
+void sets_init(struct pointer_sets *sets);
+void sets_free(struct pointer_sets *sets);
 /* Applies the rules until nothing changes. */
-void sets_solve(struct flow_sets *sets);
+void sets_solve(struct pointer_sets *sets);
 
-uint32_t sets_new(struct flow_sets *sets);
-uint32_t sets_new_object(struct flow_sets *sets, enum object_kind kind, uint32_t symbol);
-uint32_t sets_location(struct flow_sets *sets, uint32_t object, int64_t offset);
+uint32_t sets_new(struct pointer_sets *sets);
+uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, uint32_t symbol);
+uint32_t sets_location(struct pointer_sets *sets, uint32_t object, int64_t offset);
 /* A new set that holds one location. */
-uint32_t sets_of(struct flow_sets *sets, uint32_t object, int64_t offset);
+uint32_t sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset);
 /* The set of what is stored at `offset` from a location. */
-uint32_t sets_cell(struct flow_sets *sets, uint32_t location, int32_t offset);
-void sets_add(struct flow_sets *sets, uint32_t set, uint32_t location);
-void sets_rule(struct flow_sets *sets, uint32_t set, enum rule_kind kind, uint32_t other, int64_t offset);
+uint32_t sets_cell(struct pointer_sets *sets, uint32_t location, int32_t offset);
+void sets_add(struct pointer_sets *sets, uint32_t set, uint32_t location);
+void sets_rule(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, uint32_t other, int64_t offset);
 /* A new set, defined by a rule. */
-uint32_t sets_derive(struct flow_sets *sets, uint32_t set, enum rule_kind kind, int64_t offset);
+uint32_t sets_derive(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, int64_t offset);
 
-static inline void sets_copy(struct flow_sets *sets, uint32_t from, uint32_t to)
+static inline void sets_copy(struct pointer_sets *sets, uint32_t from, uint32_t to)
 {
     sets_rule(sets, from, RULE_COPY, to, 0);
 }
 
-static inline struct flow_object *location_object(const struct flow_sets *sets, uint32_t location)
+static inline struct pointer_object *location_object(const struct pointer_sets *sets, uint32_t location)
 {
     return &sets->objects.items[sets->locations.items[location].object];
 }

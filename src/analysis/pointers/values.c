@@ -19,12 +19,6 @@ static bool is_pointer(const struct unit *unit, type_id type)
     return kind == TYPE_POINTER || kind == TYPE_REFERENCE;
 }
 
-bool has_parts(const struct unit *unit, type_id type)
-{
-    uint16_t kind = type_resolved(unit, type)->kind;
-    return kind == TYPE_STRUCT || kind == TYPE_UNION || kind == TYPE_ARRAY;
-}
-
 static bool is_vtable_pointer(const struct unit *unit, const struct gim_member *member)
 {
     return (member->flags & MEMBER_IS_ARTIFICIAL) &&
@@ -62,7 +56,7 @@ static bool is_register(const struct cell_reader *reader, const struct gim_node 
     const struct gim_decl *decl = &reader->unit->decls[node->op == OP_DECL ? node->ref : 0];
     bool is_automatic = decl->kind == DECL_LOCAL || decl->kind == DECL_PARAMETER ||
                         decl->kind == DECL_TEMPORARY || decl->kind == DECL_RETURNED;
-    return is_automatic && !(decl->flags & DECL_IS_ADDRESSED) && !has_parts(reader->unit, decl->type);
+    return is_automatic && !(decl->flags & DECL_IS_ADDRESSED) && !type_is_aggregate(reader->unit, decl->type);
 }
 
 /* A register's value, or another variable's address. */
@@ -88,43 +82,28 @@ static uint32_t variable(struct cell_reader *reader, const struct gim_node *node
 static void write_object(struct cell_reader *reader, struct address to, type_id type,
                          const struct gim_node *value);
 
-static struct address address_of_decl(struct cell_reader *reader, const struct gim_node *node)
+static uint32_t address_of_decl(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct gim_decl *decl = &reader->unit->decls[node->ref];
     if (decl->kind == DECL_GLOBAL || decl->kind == DECL_FUNCTION)
-        return (struct address){global_address(reader, node->ref), 0};
+        return global_address(reader, node->ref);
     if (decl->kind == DECL_CONSTANT) {
         struct address constant = {
             sets_of(reader->sets, sets_new_object(reader->sets, OBJECT_MEMORY, NO_ID), 0), 0};
         write_object(reader, constant, decl->type, &reader->unit->nodes[decl->value]);
-        return constant;
+        return constant.set;
     }
-    bool is_variable = decl->kind != DECL_LABEL && decl->kind != DECL_SYNONYM && reader->frame != NO_ID;
-    return (struct address){is_variable && !is_register(reader, node) ? variable(reader, node) : SET_UNKNOWN,
-                            0};
+    bool is_variable = decl->kind != DECL_LABEL && reader->frame != NO_ID;
+    return is_variable && !is_register(reader, node) ? variable(reader, node) : SET_UNKNOWN;
 }
 
 static struct address address_of(struct cell_reader *reader, const struct gim_node *node)
 {
-    const struct unit *unit = reader->unit;
-    const struct gim_node *whole = node_operand(unit, node, 0);
-    const struct gim_node *second = node_operand(unit, node, 1);
-    bool is_at_start = second->op == OP_INTEGER && node_integer(unit, second) == 0;
-    if (node->op == OP_DECL)
-        return address_of_decl(reader, node);
-    if (node->op == OP_MEMORY)
-        return (struct address){value_of(reader, whole),
-                                is_at_start && node->operand_count == 2 ? 0 : ANY_OFFSET};
-    if (op_table[node->op].role != ROLE_STORAGE)
-        return (struct address){SET_UNKNOWN, 0};
-    struct address address = address_of(reader, whole);
-    bool is_byte = type_resolved(unit, node->type)->bits == 8;
-    if (node->op == OP_FIELD)
-        address.offset += unit->members[node->ref].offset / 8;
-    else if (node->op == OP_INDEX ? is_byte && !is_at_start : node->op != OP_VIEW)
-        address.offset = ANY_OFFSET;
-    address.offset = address.offset < 0 ? ANY_OFFSET : MIN(address.offset, ANY_OFFSET);
-    return address;
+    struct access_path path = access_path_of(reader->unit, node);
+    uint32_t set = path.kind == ROOT_DECL      ? address_of_decl(reader, path.root)
+                   : path.kind == ROOT_POINTER ? value_of(reader, path.root)
+                                               : SET_UNKNOWN;
+    return (struct address){set, path.folded_offset < 0 ? ANY_OFFSET : MIN(path.folded_offset, ANY_OFFSET)};
 }
 
 static uint32_t address_value(struct cell_reader *reader, struct address address)
@@ -196,15 +175,7 @@ static uint32_t pointer_sum(struct cell_reader *reader, const struct gim_node *n
     return sum;
 }
 
-static int64_t constant_offset(const struct unit *unit, const struct gim_node *node)
-{
-    if (node->op == OP_DECL || !node->operand_count)
-        return 0;
-    int64_t scale = node->op == OP_INDEX ? POINTER_BYTES : 1;
-    return constant_offset(unit, node_operand(unit, node, 0)) +
-           scale * node_integer(unit, node_operand(unit, node, 1));
-}
-
+/* A location in a vtable counts slots, not bytes. */
 static uint32_t vtable_value(struct cell_reader *reader, const struct gim_node *node, uint32_t vtable)
 {
     struct points_to *flow = reader->flow;
@@ -212,7 +183,11 @@ static uint32_t vtable_value(struct cell_reader *reader, const struct gim_node *
     uint64_t key = map_pair(1, symbol);
     if (map_get(&flow->globals, key) == NO_ID)
         map_set(&flow->globals, key, sets_new_object(reader->sets, OBJECT_VTABLE, symbol));
-    return sets_of(reader->sets, map_get(&flow->globals, key), constant_offset(reader->unit, node));
+    int64_t bytes = access_displacement(reader->unit, node);
+    if (bytes < 0)
+        return SET_UNKNOWN;
+    return sets_of(reader->sets, map_get(&flow->globals, key),
+                   bytes / (int64_t)MAX(type_resolved(reader->unit, node->type)->bits / 8, 1));
 }
 
 static void lose_operands(struct cell_reader *reader, const struct gim_node *node)
@@ -338,7 +313,7 @@ static void write_object(struct cell_reader *reader, struct address to, type_id 
         sets_rule(reader->sets, to.set, RULE_STORE, value_of(reader, value), to.offset);
     else if (value->op == OP_AGGREGATE)
         write_elements(reader, to, type, value);
-    else if (!has_parts(reader->unit, type))
+    else if (!type_is_aggregate(reader->unit, type))
         lose_converted(reader, value);
     else if (value->op != OP_STRING && value->op != OP_NONE)
         copy_object(reader, type, address_value(reader, address_of(reader, value)),
@@ -347,7 +322,7 @@ static void write_object(struct cell_reader *reader, struct address to, type_id 
 
 struct operand read_operand(struct cell_reader *reader, const struct gim_node *node)
 {
-    if (!has_parts(reader->unit, node->type))
+    if (!type_is_aggregate(reader->unit, node->type))
         return (struct operand){is_pointer(reader->unit, node->type) ? value_of(reader, node) : SET_NOTHING,
                                 false};
     if (node->op != OP_AGGREGATE)
@@ -383,7 +358,7 @@ void write_parameter(struct cell_reader *reader, const struct gim_node *paramete
     type_id type = reader->unit->decls[parameter->ref].type;
     if (is_pointer(reader->unit, type))
         write_pointer(reader, parameter, value.set);
-    else if (has_parts(reader->unit, type))
+    else if (type_is_aggregate(reader->unit, type))
         copy_object(reader, type, value.set, variable(reader, parameter));
     else
         sets_copy(reader->sets, value.set, SET_ESCAPE);
@@ -407,7 +382,7 @@ static void read_assignment(struct cell_reader *reader, const struct gim_node *t
     const struct unit *unit = reader->unit;
     if (target->op == OP_DECL && unit->decls[target->ref].kind == DECL_TEMPORARY)
         map_set(&reader->assignments, target->ref, (uint32_t)(value - unit->nodes));
-    if (has_parts(unit, target->type))
+    if (type_is_aggregate(unit, target->type))
         write_object(reader, address_of(reader, target), target->type, value);
     else if (!is_pointer(unit, target->type))
         lose_converted(reader, value);

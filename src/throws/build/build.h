@@ -18,7 +18,7 @@ struct callees {
     id_vec throws_off; /* the events that the call's constant arguments switch off */
 };
 
-/* A net that is declared, and the flow frame and constant arguments that it is for. */
+/* A net that is declared, and the points-to frame and constant arguments that it is for. */
 struct unbuilt_net {
     uint32_t definition, net, frame;
     struct arguments arguments;
@@ -29,7 +29,7 @@ struct program_builder {
     const struct program *program;
     struct reach reach;
     struct guard_prover *prover;
-    struct points_to *flow;
+    struct points_to *points_to;
     const struct callees *coroutines;
     bool may_be_valueless;
     uint32_t net; /* the one being built */
@@ -53,7 +53,7 @@ struct call_site {
     void *context;
     const struct constants *constants; /* NULL in a library */
     struct guard guard;
-    struct flow_point point;
+    struct frame_point point;
 };
 
 uint32_t build_event(struct program_builder *builder, struct event event);
@@ -68,7 +68,7 @@ const struct callees *callees_of_symbol(struct program_builder *builder, symbol_
 const struct callees *callees_of_set(struct program_builder *builder, uint32_t set);
 const struct callees *callees_of_class(struct program_builder *builder, uint64_t class);
 
-const struct callees *callees_of_targets(struct program_builder *builder, const flow_target_vec *targets);
+const struct callees *callees_of_targets(struct program_builder *builder, const call_target_vec *targets);
 
 /* The net for a direct call's constant arguments, if they switch something off; else NULL. */
 const struct callees *callees_for_arguments(const struct call_site *site, uint32_t frame);

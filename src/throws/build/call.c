@@ -159,8 +159,8 @@ static const struct callees *site_callees(const struct call_site *site, symbol_i
     if (symbol != NO_ID && model_of(builder, symbol))
         return callees_of_symbol(builder, symbol);
     if (symbol != NO_ID && starts_suspended(site, symbol))
-        return callees_of_targets(builder, &(flow_target_vec){0});
-    const flow_target_vec *targets = flow_targets(builder->flow, site->point);
+        return callees_of_targets(builder, &(call_target_vec){0});
+    const call_target_vec *targets = points_to_targets(builder->points_to, site->point);
     const struct callees *callees =
         symbol == NO_ID
             ? NULL

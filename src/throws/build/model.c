@@ -108,10 +108,21 @@ static uint32_t made_colour(const struct call_site *site, symbol_id symbol)
     return colour_pack(colour);
 }
 
+/* Stored exceptions wait in pools. Besides these two, each place that stores has one for each frame. */
+enum { POOL_ESCAPED, POOL_NESTED, FIRST_OWN_POOL };
+
+/* Those that a call stores an exception in, or takes one from. */
+static void find_pools(const struct call_site *site, id_vec *pools)
+{
+    points_to_made_objects(site->builder->points_to, site->point, pools);
+    VEC_EACH (pool, pools)
+        *pool = *pool == ESCAPED_OBJECT ? POOL_ESCAPED : FIRST_OWN_POOL + *pool;
+}
+
 static void add_store(const struct call_site *site, symbol_id symbol, enum model_action action)
 {
     id_vec pools = {0};
-    flow_pools(site->builder->flow, site->point, &pools);
+    find_pools(site, &pools);
     uint32_t pool = action == ACTION_CAPTURE_NESTED ? POOL_NESTED : pools.items[0];
     if (action == ACTION_MAKE)
         add_pooled(site, USE_STORE_NEW,
@@ -125,7 +136,7 @@ static void add_load(const struct call_site *site, symbol_id symbol, enum model_
 {
     id_vec pools = {0};
     if (action == ACTION_RETHROW)
-        flow_pools(site->builder->flow, site->point, &pools);
+        find_pools(site, &pools);
     bool is_lost = ids_contain(&pools, POOL_ESCAPED);
     if (is_lost || action == ACTION_RETHROW_NESTED)
         vec_push(&pools, POOL_NESTED);
@@ -160,10 +171,10 @@ static bool may_report_wrong_index(const struct call_site *site)
     return type_resolved(unit, reason->type)->kind == TYPE_INTEGER && !node_integer(unit, reason);
 }
 
-/* What a clause runs: what the flow analysis found, or else whatever fits. */
+/* What a clause runs: what the points-to analysis found, or else whatever fits. */
 static const struct callees *clause_callees(const struct call_site *site, const struct model_clause *clause)
 {
-    const flow_target_vec *targets = flow_targets(site->builder->flow, site->point);
+    const call_target_vec *targets = points_to_targets(site->builder->points_to, site->point);
     if (targets)
         return callees_of_targets(site->builder, targets);
     if (clause->action == ACTION_THREAD_OBJECT)
@@ -193,11 +204,11 @@ void build_clause(const struct call_site *site, symbol_id symbol, const struct m
             add_library_throw(site, symbol, "std::runtime_error", clause->cause);
         break;
     case ACTION_THROW_IF_MASKED:
-        if (flow_may_be_masked(site->builder->flow, site->point))
+        if (points_to_may_be_masked(site->builder->points_to, site->point))
             add_library_throw(site, symbol, clause->type, clause->cause);
         break;
     case ACTION_THROW_IF_EMPTY:
-        if (flow_may_be_empty(site->builder->flow, site->point))
+        if (points_to_may_be_empty(site->builder->points_to, site->point))
             add_library_throw(site, symbol, clause->type, clause->cause);
         break;
     case ACTION_THROW_IF_VALUELESS:

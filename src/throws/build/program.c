@@ -35,8 +35,8 @@ static struct event function_event(const struct program_builder *builder, enum e
 uint32_t declare_function_net(struct program_builder *builder, definition_id definition, uint32_t frame,
                               const struct arguments *arguments)
 {
-    if (!flow_frame_signature(builder->flow, frame))
-        frame = flow_general_frame(builder->flow, definition);
+    if (!points_to_frame_signature(builder->points_to, frame))
+        frame = points_to_general_frame(builder->points_to, definition);
     uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
     uint32_t net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
     vec_push(&builder->unbuilt, (struct unbuilt_net){definition, net, frame, *arguments});
@@ -53,7 +53,7 @@ bool cannot_throw(const struct linkage *linkage, definition_id definition)
 
 static uint32_t function_net(struct program_builder *builder, definition_id definition, uint32_t frame)
 {
-    uint64_t signature = flow_frame_signature(builder->flow, frame);
+    uint64_t signature = points_to_frame_signature(builder->points_to, frame);
     uint64_t key = signature ? signature : definition;
     uint32_t net = map_get(&builder->function_nets, key);
     if (net == NO_ID) {
@@ -151,12 +151,12 @@ const struct callees *callees_of_class(struct program_builder *builder, uint64_t
     return callees;
 }
 
-const struct callees *callees_of_targets(struct program_builder *builder, const flow_target_vec *targets)
+const struct callees *callees_of_targets(struct program_builder *builder, const call_target_vec *targets)
 {
     uint64_t key = 0;
     VEC_EACH (target, targets)
-        key +=
-            identity_mix(identity_mix(0, target->symbol), flow_frame_signature(builder->flow, target->frame));
+        key += identity_mix(identity_mix(0, target->symbol),
+                            points_to_frame_signature(builder->points_to, target->frame));
     if (map_get(&builder->callees_by_targets, key) != NO_ID)
         return builder->callees.items[map_get(&builder->callees_by_targets, key)];
     struct callees *callees = g_new0(struct callees, 1);
@@ -167,7 +167,7 @@ const struct callees *callees_of_targets(struct program_builder *builder, const 
             vec_push(&callees->bodiless, target->symbol);
             continue;
         }
-        definition_id definition = flow_frame_definition(builder->flow, target->frame);
+        definition_id definition = points_to_frame_definition(builder->points_to, target->frame);
         callees->cannot_throw &= cannot_throw(builder->out->linkage, definition);
         vec_push(&nets, function_net(builder, definition, target->frame));
     }
@@ -300,7 +300,8 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     struct program_builder builder = {.out = net, .program = program, .prover = guard_prover_new(program)};
     reach_compute(&builder.reach, program, is_replaced, net);
     builder.may_be_valueless = program_may_leave_valueless(program, &builder.reach);
-    builder.flow = flow_compute(&builder.reach, &net->semantics->models, &net->semantics->carriers);
+    builder.points_to =
+        points_to_solve(&builder.reach, net->monitor, &net->semantics->models, &net->semantics->carriers);
     linkage_release_pages(net->linkage);
     uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
     uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);
@@ -309,7 +310,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
         build_the_rest(&builder, is_built);
 
     guard_prover_free(builder.prover);
-    flow_discard(builder.flow);
+    points_to_free(builder.points_to);
     map_free(&builder.callees_by_targets);
     reach_free(&builder.reach);
     VEC_EACH (callees, &builder.callees) {

@@ -169,7 +169,7 @@ const struct callees *callees_for_arguments(const struct call_site *site, uint32
     if (!key)
         return NULL;
     definition_id definition = users_callee(builder, site->unit, site->call);
-    uint64_t signature = flow_frame_signature(builder->flow, frame);
+    uint64_t signature = points_to_frame_signature(builder->points_to, frame);
     key = identity_mix(identity_mix(key, definition), signature);
     if (map_get(&builder->variants, key) == NO_ID) {
         struct behaviour general = behaviour_of(builder, definition, &(struct arguments){0});

@@ -11,12 +11,6 @@ static struct value integer(int64_t number)
     return number == (int32_t)number ? (struct value){VALUE_INTEGER, 0, (int32_t)number} : unknown;
 }
 
-bool type_is_aggregate(const struct unit *unit, uint32_t type)
-{
-    unsigned kind = type_resolved(unit, type)->kind;
-    return kind == TYPE_STRUCT || kind == TYPE_UNION || kind == TYPE_ARRAY;
-}
-
 static uint32_t node_type(const struct unit *unit, const struct gim_node *node)
 {
     return node->op == OP_DECL && !node->type ? unit->decls[node->ref].type : node->type;
@@ -61,45 +55,27 @@ static struct value literal(const struct unit *unit, const struct gim_node *node
     return node->op == OP_INTEGER ? integer(node_integer(unit, node)) : unknown;
 }
 
-static struct value address_of_decl(const struct leak_frame *frame, struct memory *memory,
-                                    const struct gim_node *node)
+static struct value address_of_decl(const struct leak_frame *frame, decl_id decl)
 {
-    const struct unit *unit = frame->body->unit;
-    const struct gim_decl *decl = &unit->decls[node->ref];
-    switch (decl->kind) {
+    switch (frame->body->unit->decls[decl].kind) {
     case DECL_LOCAL:
     case DECL_PARAMETER:
-    case DECL_TEMPORARY: return frame_address(frame, node->ref);
+    case DECL_TEMPORARY: return frame_address(frame, decl);
     case DECL_RETURNED: return frame_result(frame);
     case DECL_FUNCTION:
-        return (struct value){VALUE_FUNCTION,
-                              linkage_symbol(frame->linkage, frame->body->unit_index, node->ref), 0};
-    case DECL_SYNONYM:
-        return decl->value < (uint32_t)(node - unit->nodes)
-                   ? address_of(frame, memory, &unit->nodes[decl->value])
-                   : unknown;
+        return (struct value){VALUE_FUNCTION, linkage_symbol(frame->linkage, frame->body->unit_index, decl),
+                              0};
     default: return unknown;
     }
 }
 
 struct value address_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
 {
-    const struct unit *unit = frame->body->unit;
-    const struct gim_node *whole = node_operand(unit, node, 0);
-    struct value second = literal(unit, node_operand(unit, node, 1));
-    switch (node->op) {
-    case OP_DECL: return address_of_decl(frame, memory, node);
-    case OP_VIEW: return address_of(frame, memory, whole);
-    case OP_FIELD:
-        return displaced(address_of(frame, memory, whole), integer(unit->members[node->ref].offset / 8));
-    case OP_INDEX:
-        return displaced(address_of(frame, memory, whole),
-                         second.kind == VALUE_INTEGER ? integer((int64_t)second.number * size_of(unit, node))
-                                                      : unknown);
-    case OP_MEMORY:
-        return displaced(value_of(frame, memory, whole), node_operand_id(unit, node, 2) ? unknown : second);
-    default: return unknown;
-    }
+    struct access_path path = access_path_of(frame->body->unit, node);
+    struct value base = path.kind == ROOT_DECL      ? address_of_decl(frame, path.root->ref)
+                        : path.kind == ROOT_POINTER ? value_of(frame, memory, path.root)
+                                                    : unknown;
+    return displaced(base, path.offset == ACCESS_UNKNOWN ? unknown : integer(path.offset));
 }
 
 static struct value are_equal(struct value a, struct value b)

@@ -2,6 +2,7 @@
 #ifndef GIMLET_THROWS_CHECKS_LEAKS_VALUES_H
 #define GIMLET_THROWS_CHECKS_LEAKS_VALUES_H
 
+#include "analysis/access.h"
 #include "throws/checks/leaks/body.h"
 #include "throws/checks/leaks/memory.h"
 
@@ -21,7 +22,6 @@ static inline struct value frame_result(const struct leak_frame *frame)
     return frame_address(frame, 0);
 }
 
-bool type_is_aggregate(const struct unit *unit, uint32_t type);
 /* Whether a variable's constant value could decide a branch. Other constants would only multiply paths. */
 bool is_flag(const struct body *body, decl_id decl);
 
