@@ -109,7 +109,7 @@ int command_allocs(int argc, char **argv)
          "FILE"},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose, "Say which budgets ran out", NULL},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &command.dumped,
-         "Print what ANALYSIS knows of each function, on standard error", "ANALYSIS"},
+         "Print what that analysis knows, on standard error", "sizes|uses|wrappers"},
         REPORTING_OPTIONS(command.reporting),
         G_OPTION_ENTRY_NULL,
     };

@@ -4,8 +4,10 @@
 
 #include "project/exporters/exporter.h"
 
-/* Takes the compiler. */
-#define GCC_PLUGIN_REMEDY "build gimlet again with `cmake -B build -DGIMLET_GCCS=%s && cmake --build build`"
+/* Takes the compiler, which goes first so that it wins over another of its release. The list replaces the
+ * default, so g++ is named too. */
+#define GCC_PLUGIN_REMEDY                                                                                    \
+    "build gimlet again with `cmake -B build -DGIMLET_GCCS='%s;g++' && cmake --build build`"
 
 /* The package with the language's compiler for the release and target in the program's name. */
 char *gcc_debian_package(const char *program, const struct language *language);
