@@ -36,6 +36,16 @@ EOF
         describe "$command"
     done
     cat <<'EOF'
+.SH BUDGETS
+.B throws
+and
+.B allocs
+cap the steps that they spend on one question.
+Where a budget runs out, a possible abort is still reported, and a leak or a wrong size is not claimed.
+.B \-\-verbose
+lists those functions, and so does
+.B budgets
+in JSON.
 .SH FILES
 These are under the prefix that gimlet is installed in.
 .TP

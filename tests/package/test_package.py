@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from manual import broken_links, pages
 
 ROOT = Path(__file__).resolve().parents[2]
 pytestmark = pytest.mark.skipif(os.environ.get("GIMLET_SANITIZED") == "1", reason="is never installed")
@@ -68,8 +69,8 @@ def test_debian_package(gimlet, write, tmp_path):
     for name in ("man/man1/gimlet.1.gz", "bash-completion/completions/gimlet", "doc/gimlet/copyright"):
         assert (prefix / "share" / name).is_file()
     docs = prefix / "share" / "doc" / "gimlet"
-    for page in re.findall(r"\]\((docs/[^)#]+)", (docs / "README.md").read_text()):
-        assert (docs / page).is_file()
+    assert [page.name for page in pages(docs)] == [page.name for page in pages(ROOT)]
+    assert not broken_links(pages(docs), prefix)
     check_stands_alone(prefix)
     gimlet.binary = prefix / "bin" / "gimlet"
     check_every_command(gimlet, write)
@@ -111,6 +112,13 @@ def test_completion_has_every_command_and_option(gimlet):
     assert complete(gimlet, "") == [*commands(gimlet), "--help", "--version"]
     for command in set(commands(gimlet)) - {"wrap"}:
         assert complete(gimlet, command, "--") == options(gimlet, command)
+
+
+@pytest.mark.parametrize("command", ["throws", "net", "allocs"])
+def test_completion_offers_every_analysis_to_dump(gimlet, write, command):
+    write("a.c", ALLOCATES)
+    known = gimlet(command, "a.c", "--dump", "none").stderr.partition("choose from ")[2].strip().split(", ")
+    assert complete(gimlet, command, "--dump", "") == known
 
 
 @pytest.mark.parametrize("words, offered", [
