@@ -81,9 +81,9 @@ static int compare_wrappers(const void *left, const void *right)
 }
 
 void allocs_analyse(struct allocs_analysis *analysis, struct linkage *linkage,
-                    const struct program_set *programs, const struct allocator_set *allocators)
+                    const struct program_set *programs, struct library *library)
 {
-    *analysis = (struct allocs_analysis){.allocators = allocators, .evaluator.code = &analysis->code};
+    *analysis = (struct allocs_analysis){.library = library, .evaluator.code = &analysis->code};
     code_init(&analysis->code, linkage, programs);
     find_wrappers(analysis);
     struct map seen = {0};

@@ -30,7 +30,7 @@ struct wrapper {
 struct allocs_analysis {
     struct code code;
     struct evaluator evaluator;
-    const struct allocator_set *allocators;
+    struct library *library;
     struct map declared;                 /* symbols to `bases` */
     VEC(const struct allocator *) bases; /* NULL for a function that is none */
 
@@ -40,7 +40,7 @@ struct allocs_analysis {
 };
 
 void allocs_analyse(struct allocs_analysis *analysis, struct linkage *linkage,
-                    const struct program_set *programs, const struct allocator_set *allocators);
+                    const struct program_set *programs, struct library *library);
 void allocs_analysis_free(struct allocs_analysis *analysis);
 
 void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites,

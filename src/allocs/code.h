@@ -7,7 +7,7 @@
 #include "base/adjacency.h"
 #include "graph/cfg.h"
 #include "graph/link/program.h"
-#include "library/allocators.h"
+#include "library/library.h"
 
 struct function {
     uint32_t id, definition, unit_index, decl;

@@ -9,17 +9,24 @@ struct allocs_command {
     gboolean with_sites, is_verbose;
     char *dumped;
     char **files;
-    struct allocator_set allocators;
+    struct library library;
     struct allocs_analysis analysis;
 };
+
+static bool load_library(struct allocs_command *command)
+{
+    bool is_loaded = library_load(&command->library, NULL);
+    for (char **file = command->files; file && *file; file++)
+        is_loaded = is_loaded && library_read_allocators(&command->library, *file);
+    return is_loaded;
+}
 
 static bool prepare(struct options *options, void *context)
 {
     struct allocs_command *command = context;
     options->request.keeps_sizeof = true;
     static const char *const analyses[] = {"sizes", "uses", "wrappers", NULL};
-    return monitor_check_dumped(command->dumped, analyses) &&
-           allocator_set_load(&command->allocators, command->files) &&
+    return monitor_check_dumped(command->dumped, analyses) && load_library(command) &&
            reporting_load(&command->reporting, options);
 }
 
@@ -86,7 +93,7 @@ static enum exit_status run(const struct options *options, const struct project 
     linkage_init(&linkage, &project->set);
     program_set_find(&programs, &linkage, false);
     struct monitor monitor = {.linkage = &linkage, .dumped = command->dumped};
-    allocs_analyse(analysis, &linkage, &programs, &command->allocators);
+    allocs_analyse(analysis, &linkage, &programs, &command->library);
     reporting->omissions.budgets = monitor_report(&monitor);
 
     name_checked_rules(reporting, options);
@@ -123,7 +130,7 @@ int command_allocs(int argc, char **argv)
     };
     int status = command_run(&syntax, argc, argv, run, &command);
     reporting_free(&command.reporting);
-    allocator_set_free(&command.allocators);
+    library_free(&command.library);
     g_strfreev(command.files);
     g_free(command.dumped);
     return status;

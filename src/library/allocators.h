@@ -1,4 +1,4 @@
-/* What a function allocates: the base allocators from data files, and the summaries of wrappers. */
+/* What a function allocates: the base allocators from the models, and the summaries of wrappers. */
 #ifndef GIMLET_LIBRARY_ALLOCATORS_H
 #define GIMLET_LIBRARY_ALLOCATORS_H
 
@@ -21,16 +21,8 @@ struct allocator {
     uint32_t old;   /* the block that it replaces, or NO_ID */
     bool regrows;   /* it resizes a block that it keeps in a field */
     bool is_string; /* it copies a string, and takes no size */
+    bool is_on_stack;
+    const char *resource; /* for messages; NULL for a wrapper */
 };
-
-struct allocator_set {
-    struct names names;
-    VEC(struct allocator) allocators; /* by name */
-};
-
-/* The installed files, then the user's; `files` may be NULL. */
-bool allocator_set_load(struct allocator_set *set, char **files);
-const struct allocator *allocator_named(const struct allocator_set *set, const char *name);
-void allocator_set_free(struct allocator_set *set);
 
 #endif

@@ -1,7 +1,5 @@
-#include "library/models.h"
-
-#include "base/datafile.h"
 #include "base/demangle.h"
+#include "library/lines.h"
 
 enum { NO_MODEL = NO_ID - 1 };
 
@@ -39,24 +37,20 @@ static const struct {
     {"rethrows", "nested", ACTION_RETHROW_NESTED},
 };
 
-static struct model *add_model(struct model_set *set, const char *pattern)
+static struct model *add_model(struct library *library, const char *text)
 {
-    /* The parentheses of `operator()` belong to the name. */
-    const char *call_operator = strstr(pattern, "operator()");
-    const char *parameters = strchr(call_operator ? call_operator + strlen("operator()") : pattern, '(');
-    g_autofree char *name = g_strndup(pattern, parameters ? (size_t)(parameters - pattern) : strlen(pattern));
-    uint32_t id = names_intern(&set->names, name);
-    if (strchr(name, '*'))
-        vec_push(&set->patterns, set->models.count);
+    struct name_pattern pattern = pattern_parse(&library->names, text);
+    if (pattern.name[pattern.fixed_length])
+        vec_push(&library->wild_models, library->models.count);
     else
-        multimap_add(&set->by_name, id, set->models.count);
-    vec_push(&set->models,
-             (struct model){.name = names_text(&set->names, id),
-                            .parameters = parameters ? arena_string(&set->names.arena, parameters) : NULL});
-    return &vec_last(&set->models);
+        multimap_add(&library->models_by_name, names_find(&library->names, pattern.name),
+                     library->models.count);
+    vec_push(&library->models, (struct model){.pattern = pattern});
+    return &vec_last(&library->models);
 }
 
-static bool read_clause(struct model_set *set, struct model *model, const struct data_line *line, uint32_t at)
+static bool read_clause(struct library *library, struct model *model, const struct data_line *line,
+                        uint32_t at)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
         if (strcmp(phrases[i].verb, line->words[at]) == 0 &&
@@ -79,7 +73,7 @@ static bool read_clause(struct model_set *set, struct model *model, const struct
     guint64 number = 1;
     if (clause.action == ACTION_THROW || clause.action == ACTION_THROW_IF_MASKED ||
         clause.action == ACTION_THROW_IF_EMPTY || clause.action == ACTION_THROW_IF_VALUELESS)
-        clause.type = arena_string(&set->names.arena, value);
+        clause.type = arena_string(&library->names.arena, value);
     else if (!g_ascii_string_to_unsigned(value, 10, 1, 255, &number, NULL))
         return datafile_error(line, "'%s' takes a position from 1 to 255, not '%s'", line->words[at], value);
     clause.number = (uint32_t)number - 1;
@@ -87,79 +81,46 @@ static bool read_clause(struct model_set *set, struct model *model, const struct
     return true;
 }
 
-static bool read_line(void *context, const struct data_line *line)
+bool read_function_line(struct library *library, const struct data_line *line)
 {
-    struct model_set *set = context;
-    const char *keyword = line->words[0];
-    if (!g_strv_contains((const char *[]){"function", "harmless", "class", NULL}, keyword))
-        return datafile_error(line, "a line starts with `function`, `harmless` or `class`, not '%s'",
-                              keyword);
-    if (line->count < 2)
-        return datafile_error(line, "'%s' needs a name after it", keyword);
-    if (strcmp(keyword, "harmless") == 0) {
-        for (uint32_t i = 1; i < line->count; i++)
-            add_model(set, line->words[i]);
-    } else if (strcmp(keyword, "class") == 0) {
-        vec_push(&set->classes,
-                 (struct model_class){.name = arena_string(&set->names.arena, line->words[1])});
-        for (uint32_t i = 2; i < line->count; i++)
-            vec_push(&vec_last(&set->classes).bases, arena_string(&set->names.arena, line->words[i]));
-    } else {
-        struct model *model = add_model(set, line->words[1]);
-        for (uint32_t i = 2; i < line->count; i += 2)
-            if (!read_clause(set, model, line, i))
-                return false;
-    }
+    struct model *model = add_model(library, line->words[1]);
+    for (uint32_t i = 2; i < line->count; i += 2)
+        if (!read_clause(library, model, line, i))
+            return false;
     return true;
 }
 
-bool model_set_load(struct model_set *set, const char *path)
+bool read_harmless_line(struct library *library, const struct data_line *line)
 {
-    return datafile_read(path, read_line, set);
+    for (uint32_t i = 1; i < line->count; i++)
+        add_model(library, line->words[i]);
+    return true;
 }
 
-bool model_set_load_folder(struct model_set *set, const char *folder)
+bool read_class_line(struct library *library, const struct data_line *line)
 {
-    string_vec paths = {0};
-    bool is_loaded = datafile_list(folder, ".model", &paths);
-    VEC_EACH (path, &paths)
-        is_loaded = is_loaded && model_set_load(set, *path);
-    strings_free(&paths);
-    return is_loaded;
+    struct model_class class = {.name = arena_string(&library->names.arena, line->words[1])};
+    for (uint32_t i = 2; i < line->count; i++)
+        vec_push(&class.bases, arena_string(&library->names.arena, line->words[i]));
+    vec_push(&library->classes, class);
+    return true;
 }
 
-void model_set_free(struct model_set *set)
+static uint32_t search(const struct library *library, const struct linkage *linkage, symbol_id symbol)
 {
-    VEC_EACH (model, &set->models)
-        vec_free(&model->clauses);
-    VEC_EACH (class, &set->classes)
-        vec_free(&class->bases);
-    vec_free(&set->models);
-    vec_free(&set->classes);
-    names_free(&set->names);
-    multimap_free(&set->by_name);
-    vec_free(&set->patterns);
-    map_free(&set->by_symbol);
-}
-
-static bool fits_parameters(const struct model *model, const char *symbol)
-{
-    g_autofree char *parameters = model->parameters ? demangle_parameters(symbol) : NULL;
-    return !parameters || g_pattern_match_simple(model->parameters, parameters);
-}
-
-static uint32_t search(const struct model_set *set, const char *symbol)
-{
-    g_autofree char *name = demangle_bare(symbol);
+    const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
+    const char *mangled = symbol_name(linkage, symbol);
+    g_autofree char *name = demangle_bare(mangled);
     uint32_t found = NO_MODEL;
-    MULTIMAP_EACH (at, &set->by_name, names_find(&set->names, name))
-        if (fits_parameters(&set->models.items[multimap_value(&set->by_name, at)], symbol))
-            found = multimap_value(&set->by_name, at);
-    VEC_EACH (id, &set->patterns) {
-        const struct model *model = &set->models.items[*id];
-        if ((found == NO_MODEL || *id > found) &&
-            strncmp(model->name, name, strcspn(model->name, "*")) == 0 &&
-            g_pattern_match_simple(model->name, name) && fits_parameters(model, symbol))
+    MULTIMAP_EACH (at, &library->models_by_name, names_find(&library->names, name)) {
+        uint32_t id = multimap_value(&library->models_by_name, at);
+        if (pattern_fits_parameters(&library->models.items[id].pattern, unit, mangled))
+            found = id;
+    }
+    VEC_EACH (id, &library->wild_models) {
+        const struct name_pattern *pattern = &library->models.items[*id].pattern;
+        if ((found == NO_MODEL || *id > found) && pattern_fits_name(pattern, name) &&
+            pattern_fits_parameters(pattern, unit, mangled))
             found = *id;
     }
     return found;
@@ -173,16 +134,16 @@ bool model_uses_body(const struct model *model)
     return false;
 }
 
-const struct model *model_find(struct model_set *set, const struct linkage *linkage, symbol_id symbol)
+const struct model *model_find(struct library *library, const struct linkage *linkage, symbol_id symbol)
 {
-    uint32_t id = map_get(&set->by_symbol, symbol);
+    uint32_t id = map_get(&library->models_by_symbol, symbol);
     if (id == NO_ID) {
         definition_id definition = linkage->symbols.items[symbol].first_definition;
         bool is_users = definition != NO_ID && !decl_is_system(definition_unit(linkage, definition),
                                                                definition_decl(linkage, definition));
         bool is_function = symbol_decl(linkage, symbol)->kind == DECL_FUNCTION;
-        id = is_users || !is_function ? NO_MODEL : search(set, symbol_name(linkage, symbol));
-        map_set(&set->by_symbol, symbol, id);
+        id = is_users || !is_function ? NO_MODEL : search(library, linkage, symbol);
+        map_set(&library->models_by_symbol, symbol, id);
     }
-    return id == NO_MODEL ? NULL : &set->models.items[id];
+    return id == NO_MODEL ? NULL : &library->models.items[id];
 }

@@ -4,6 +4,9 @@
 #define GIMLET_LIBRARY_MODELS_H
 
 #include "graph/link/link.h"
+#include "library/patterns.h"
+
+struct library;
 
 /* Exceptions that nearly every program could meet are tracked, but are findings only on request. */
 enum exception_cause { CAUSE_ORDINARY, CAUSE_MEMORY, CAUSE_PRECONDITION, CAUSE_COUNT };
@@ -37,7 +40,7 @@ struct model_clause {
 };
 
 struct model {
-    const char *name, *parameters; /* patterns; `parameters` may be NULL */
+    struct name_pattern pattern;
     VEC(struct model_clause) clauses;
 };
 
@@ -46,23 +49,9 @@ struct model_class {
     VEC(const char *) bases;
 };
 
-struct model_set {
-    VEC(struct model) models;
-    VEC(struct model_class) classes;
-    struct names names;
-    struct multimap by_name;
-    id_vec patterns; /* models whose name has a wildcard */
-    struct map by_symbol;
-};
-
-/* Later models override earlier ones. */
-bool model_set_load(struct model_set *set, const char *path);
-bool model_set_load_folder(struct model_set *set, const char *folder);
-void model_set_free(struct model_set *set);
-
 /* Whether what the replaced body refers to is still part of the program. */
 bool model_uses_body(const struct model *model);
-/* NULL if the symbol has no model, or if the user's own code defines it. One linkage per set. */
-const struct model *model_find(struct model_set *set, const struct linkage *linkage, symbol_id symbol);
+/* NULL if the symbol has no model, or if the user's own code defines it. One linkage per library. */
+const struct model *model_find(struct library *library, const struct linkage *linkage, symbol_id symbol);
 
 #endif

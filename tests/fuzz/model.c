@@ -1,12 +1,12 @@
 /* Reads a file of library models. */
 #include "fuzz.h"
-#include "library/models.h"
+#include "library/library.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     write_input("input.model", data, size);
-    struct model_set set = {0};
-    model_set_load(&set, "input.model");
-    model_set_free(&set);
+    struct library set = {0};
+    library_read(&set, "input.model");
+    library_free(&set);
     return 0;
 }

@@ -80,9 +80,10 @@ bool points_to_may_be_empty(const struct points_to *flow, struct frame_point poi
 {
     unit_id unit = flow->linkage->definitions.items[point.definition].unit;
     uint32_t class = definition_decl(flow->linkage, point.definition)->subject;
-    bool is_ever_empty = flow->program->main == NO_ID ||
-                         !type_is_std_function(&flow->linkage->units[unit], class) ||
-                         map_get(&flow->empty_classes, class_identity(flow->linkage, unit, class)) != NO_ID;
+    bool is_ever_empty =
+        flow->program->main == NO_ID ||
+        !class_has_role(flow->library, &flow->linkage->units[unit], class, ROLE_FUNCTION_WRAPPER) ||
+        map_get(&flow->empty_classes, class_identity(flow->linkage, unit, class)) != NO_ID;
     VEC_EACH (location, subject_of(flow, point, ASKS_EMPTY))
         if (*location == ANYWHERE ? is_ever_empty
                                   : location_object(&flow->sets, *location)->kind == OBJECT_NO_TARGET)

@@ -56,7 +56,7 @@ void open_function(struct points_to *flow, definition_id definition)
 /* Appends the bodies that a symbol means, unless a model replaces them. */
 static void find_bodies(struct points_to *flow, symbol_id symbol, id_vec *definitions)
 {
-    if (!model_find(flow->models, flow->linkage, symbol))
+    if (!model_find(flow->library, flow->linkage, symbol))
         program_resolve(flow->program, symbol, definitions);
     if (definitions->count && definition_decl(flow->linkage, vec_last(definitions))->kind != DECL_FUNCTION)
         definitions->count = 0;
@@ -100,8 +100,9 @@ static void lose_bodiless_call(struct points_to *flow, uint32_t id, symbol_id sy
 {
     unit_id unit = flow->linkage->symbols.items[symbol].unit;
     uint32_t class = symbol_decl(flow->linkage, symbol)->subject;
-    if (flow->sites.items[id].argument_count == 1 && type_is_standard(&flow->linkage->units[unit], class) &&
-        !type_is_stream(flow->linkage, unit, class))
+    if (flow->sites.items[id].argument_count == 1 &&
+        class_has_role(flow->library, &flow->linkage->units[unit], class, ROLE_STANDARD) &&
+        !class_inherits_role(flow->library, &flow->linkage->units[unit], class, ROLE_STREAM_BASE))
         lose_result(flow, id);
     else
         lose_call(flow, id);

@@ -1,34 +1,14 @@
 #include "analysis/pointers/carriers.h"
 
-#include "graph/link/identity.h"
-
 #include <xxhash.h>
 
 enum verdict { UNASKED, CARRIES, PLAIN };
 
 struct unit_carriers {
-    bool *types;
+    bool *types, *is_standard;
     uint8_t *functions; /* enum verdict, for each decl */
     struct map names;   /* of the classes that carry */
 };
-
-bool type_is_standard(const struct unit *unit, type_id type)
-{
-    const char *name = unit_string(unit, type_resolved(unit, type)->link_name);
-    name += *name == 'N';
-    return *name == 'S' || g_str_has_prefix(name, "9__gnu_cxx");
-}
-
-bool type_is_stream(const struct linkage *linkage, unit_id unit, type_id type)
-{
-    return type_resolved(&linkage->units[unit], type)->kind == TYPE_STRUCT &&
-           class_derives_from(linkage, unit, type, class_identity_of_name("St8ios_base"));
-}
-
-bool type_is_std_function(const struct unit *unit, type_id type)
-{
-    return g_str_has_prefix(unit_string(unit, type_resolved(unit, type)->link_name), "St8functionI");
-}
 
 bool type_is_polymorphic(const struct unit *unit, type_id type)
 {
@@ -64,7 +44,7 @@ static bool class_carries(const struct unit_carriers *known, const struct unit *
 {
     const struct gim_type *type = &unit->types[id];
     const char *mangled = unit_string(unit, type->link_name);
-    bool is_standard = type_is_standard(unit, id);
+    bool is_standard = known->is_standard[id];
     if (!is_standard && ((type->flags & TYPE_IS_INCOMPLETE) || type_is_polymorphic(unit, id)))
         return true;
     for (uint32_t m = type->first_member; m < type->first_member + type->member_count; m++) {
@@ -105,6 +85,9 @@ static struct unit_carriers *carriers_of(struct carriers *carriers, const struct
     struct unit_carriers *known = carriers->units.items[unit_index] = g_new0(struct unit_carriers, 1);
     known->types = g_new0(bool, unit_count(unit, TABLE_TYPES));
     known->functions = g_new0(uint8_t, unit_count(unit, TABLE_DECLS));
+    known->is_standard = g_new0(bool, unit_count(unit, TABLE_TYPES));
+    for (type_id id = 1; id < unit_count(unit, TABLE_TYPES); id++)
+        known->is_standard[id] = class_has_role(carriers->library, unit, id, ROLE_STANDARD);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (uint32_t id = 1; id < unit_count(unit, TABLE_TYPES); id++) {
@@ -114,7 +97,7 @@ static struct unit_carriers *carriers_of(struct carriers *carriers, const struct
             /* A template's name says nothing of its other instances. */
             const char *mangled = unit_string(unit, unit->types[id].link_name);
             const char *name = unit_string(unit, unit->types[id].name);
-            if (*mangled && (!type_is_standard(unit, id) || !strchr(mangled, 'I')))
+            if (*mangled && (!known->is_standard[id] || !strchr(mangled, 'I')))
                 map_add(&known->names, XXH3_64bits(name, strlen(name)));
         }
     }
@@ -148,6 +131,7 @@ void carriers_free(struct carriers *carriers)
     VEC_EACH (known, &carriers->units)
         if (*known) {
             g_free((*known)->types);
+            g_free((*known)->is_standard);
             g_free((*known)->functions);
             map_free(&(*known)->names);
             g_free(*known);

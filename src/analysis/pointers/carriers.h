@@ -2,10 +2,11 @@
 #ifndef GIMLET_ANALYSIS_POINTERS_CARRIERS_H
 #define GIMLET_ANALYSIS_POINTERS_CARRIERS_H
 
-#include "graph/link/link.h"
+#include "library/library.h"
 
-/* A cache for one linkage. A zeroed one is empty. */
+/* A cache for one linkage. Set `library`, and zero the rest. */
 struct carriers {
+    struct library *library;
     VEC(struct unit_carriers *) units;
 };
 
@@ -14,9 +15,6 @@ bool type_carries(struct carriers *carriers, const struct linkage *linkage, unit
 bool function_carries(struct carriers *carriers, const struct linkage *linkage, unit_id unit, decl_id decl);
 void carriers_free(struct carriers *carriers);
 
-bool type_is_standard(const struct unit *unit, type_id type);
-bool type_is_stream(const struct linkage *linkage, unit_id unit, type_id type);
-bool type_is_std_function(const struct unit *unit, type_id type);
 bool type_is_polymorphic(const struct unit *unit, type_id type);
 
 #endif

@@ -54,7 +54,7 @@ struct points_to {
     const struct program *program;
     const struct linkage *linkage;
     struct monitor *monitor;
-    struct model_set *models;
+    struct library *library;
     struct carriers *carriers;
 
     struct pointer_sets sets;
@@ -63,7 +63,7 @@ struct points_to {
     VEC(struct operand) arguments;
     VEC(struct dispatch) dispatches;
     id_vec unread, unread_globals;
-    struct map shared_frames, object_frames, variables, globals, opened_sets, library_roles;
+    struct map shared_frames, object_frames, variables, globals, opened_sets;
     struct map empty_classes; /* std::function types of which some object may have no target */
     uint32_t no_target;       /* a set */
     uint32_t copied_statements;

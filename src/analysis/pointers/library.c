@@ -1,59 +1,15 @@
 /* What functions without a body do to the pointers that they are given, and which std::function is empty. */
 #include "analysis/pointers/frames.h"
-#include "base/demangle.h"
 #include "graph/link/identity.h"
 
-enum role {
-    ROLE_ORDINARY,
-    ROLE_ALLOCATES,
-    ROLE_IGNORES,
-    ROLE_COPIES,
-    ROLE_RETURNS_FIRST,
-    ROLE_CASTS,
-    ROLE_FINDS_PROMISE,
-    ROLE_LINKS_TREE,
-    ROLE_LINKS_LIST
-};
+/* The first of these that a function has says all that it does with pointers. */
+static const enum library_role pointer_roles[] = {
+    ROLE_RETURNS_FRESH, ROLE_IGNORES_POINTERS, ROLE_COPIES_BYTES, ROLE_PASSES_POINTER,
+    ROLE_CASTS,         ROLE_FINDS_PROMISE,    ROLE_LINKS_TREE,   ROLE_LINKS_LIST};
 
-/* In libstdc++, a tree node has a colour and three links, and a list node two links. */
-enum { LINK_BYTES = 32, INVOKER_OFFSET = 24, PROMISE_OFFSET = 16 };
-
-static enum role role_of(struct points_to *flow, symbol_id symbol)
+static bool is_stream(const struct cell_reader *reader, type_id type)
 {
-    static const struct {
-        const char *pattern;
-        enum role role;
-    } roles[] = {
-        {"operator new*", ROLE_ALLOCATES},
-        {"malloc", ROLE_ALLOCATES},
-        {"calloc", ROLE_ALLOCATES},
-        {"operator delete*", ROLE_IGNORES},
-        {"free", ROLE_IGNORES},
-        {"memcmp", ROLE_IGNORES},
-        {"__atomic_*_1", ROLE_IGNORES},
-        {"__atomic_*_4", ROLE_IGNORES},
-        {"__atomic_test_and_set", ROLE_IGNORES},
-        {"memcpy", ROLE_COPIES},
-        {"memmove", ROLE_COPIES},
-        {"memset", ROLE_RETURNS_FIRST},
-        {"launder", ROLE_RETURNS_FIRST},
-        {"assume_aligned", ROLE_RETURNS_FIRST},
-        {"__dynamic_cast", ROLE_CASTS},
-        {"coro_promise", ROLE_FINDS_PROMISE},
-        {"coro_destroy", ROLE_IGNORES},
-        {"coro_done", ROLE_IGNORES},
-        {"std::_Rb_tree_*", ROLE_LINKS_TREE},
-        {"std::__detail::_List_node_base::*", ROLE_LINKS_LIST},
-    };
-    if (map_get(&flow->library_roles, symbol) == NO_ID) {
-        g_autofree char *name = demangle_bare(symbol_name(flow->linkage, symbol));
-        const char *plain = g_str_has_prefix(name, "__builtin_") ? name + strlen("__builtin_") : name;
-        size_t i = 0;
-        while (i < G_N_ELEMENTS(roles) && !g_pattern_match_simple(roles[i].pattern, plain))
-            i++;
-        map_set(&flow->library_roles, symbol, i < G_N_ELEMENTS(roles) ? roles[i].role : ROLE_ORDINARY);
-    }
-    return map_get(&flow->library_roles, symbol);
+    return class_inherits_role(reader->flow->library, reader->unit, type, ROLE_STREAM_BASE);
 }
 
 static uint32_t argument_pointee(const struct cell_reader *reader, const struct pointer_site *site,
@@ -69,12 +25,16 @@ static bool is_raw(const struct unit *unit, type_id type)
     return unit->types[type].kind == TYPE_VOID || unit->types[type].bits == 8;
 }
 
-static void link_nodes(struct points_to *flow, const struct pointer_site *site, bool is_tree)
+static void link_nodes(struct cell_reader *reader, const struct pointer_site *site, enum library_offset first,
+                       enum library_offset end)
 {
+    struct points_to *flow = reader->flow;
     uint32_t nodes = sets_new(&flow->sets);
     for (uint32_t i = 0; i < site->argument_count; i++)
         sets_copy(&flow->sets, site_argument(flow, site, i).set, nodes);
-    for (int32_t offset = is_tree ? 8 : 0; offset < (is_tree ? LINK_BYTES : LINK_BYTES / 2); offset += 8) {
+    int32_t limit = library_offset(flow->library, reader->unit, end);
+    for (int32_t offset = library_offset(flow->library, reader->unit, first); offset < limit;
+         offset += unit_pointer_bytes(reader->unit)) {
         sets_rule(&flow->sets, nodes, RULE_LOAD, nodes, offset);
         sets_rule(&flow->sets, nodes, RULE_STORE, nodes, offset);
     }
@@ -82,46 +42,56 @@ static void link_nodes(struct points_to *flow, const struct pointer_site *site, 
 }
 
 /* The arguments are a pointer, the promise's alignment, and whether the pointer is to the promise. */
-static int64_t promise_distance(const struct unit *unit, const struct gim_node *call)
+static int64_t promise_distance(const struct cell_reader *reader, const struct gim_node *call)
 {
-    int64_t offset = MAX(node_integer(unit, call_argument(unit, call, 1)), PROMISE_OFFSET);
+    const struct unit *unit = reader->unit;
+    int64_t least = library_offset(reader->flow->library, unit, OFFSET_PROMISE);
+    int64_t offset = MAX(node_integer(unit, call_argument(unit, call, 1)), least);
     return node_integer(unit, call_argument(unit, call, 2)) ? -offset : offset;
 }
 
-static bool read_role(struct cell_reader *reader, const struct pointer_site *site, enum role role)
+static bool read_role(struct cell_reader *reader, const struct pointer_site *site, enum library_role role)
 {
     struct points_to *flow = reader->flow;
     uint32_t first = site_argument(flow, site, 0).set;
     type_id pointee = argument_pointee(reader, site, 0);
     const struct gim_node *hint = call_argument(reader->unit, site->call, 3);
     switch (role) {
-    case ROLE_ORDINARY: return false;
-    case ROLE_IGNORES: return true;
-    case ROLE_ALLOCATES:
+    case ROLE_IGNORES_POINTERS: return true;
+    case ROLE_RETURNS_FRESH:
         if (site->argument_count > 1 && argument_pointee(reader, site, 1) &&
             is_raw(reader->unit, argument_pointee(reader, site, 1)))
             sets_copy(reader->sets, site_argument(flow, site, 1).set, site->result.set);
         sets_add(reader->sets, site->result.set,
                  sets_location(reader->sets, sets_new_object(reader->sets, OBJECT_MEMORY, NO_ID), 0));
         return true;
-    case ROLE_COPIES:
+    case ROLE_COPIES_BYTES:
         if (is_raw(reader->unit, pointee) || pointee != argument_pointee(reader, site, 1))
             return false;
         copy_object(reader, pointee, site_argument(flow, site, 1).set, first);
         break;
-    case ROLE_RETURNS_FIRST: break;
+    case ROLE_PASSES_POINTER: break;
     case ROLE_FINDS_PROMISE:
-        first = sets_derive(reader->sets, first, RULE_SHIFT, promise_distance(reader->unit, site->call));
+        first = sets_derive(reader->sets, first, RULE_SHIFT, promise_distance(reader, site->call));
         break;
     case ROLE_CASTS:
         first = sets_derive(reader->sets, first, RULE_SHIFT,
                             hint->op == OP_INTEGER && !node_integer(reader->unit, hint) ? 0 : ANY_OFFSET);
         break;
-    case ROLE_LINKS_TREE:
-    case ROLE_LINKS_LIST: link_nodes(flow, site, role == ROLE_LINKS_TREE); return true;
+    case ROLE_LINKS_TREE: link_nodes(reader, site, OFFSET_TREE_LINKS, OFFSET_TREE_LINKS_END); return true;
+    case ROLE_LINKS_LIST: link_nodes(reader, site, OFFSET_LIST_LINKS, OFFSET_LIST_LINKS_END); return true;
+    default: return false;
     }
     sets_copy(reader->sets, first, site->result.set);
     return true;
+}
+
+static bool read_roles(struct cell_reader *reader, const struct pointer_site *site, decl_id callee)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(pointer_roles); i++)
+        if (function_has_role(reader->flow->library, reader->unit, callee, pointer_roles[i]))
+            return read_role(reader, site, pointer_roles[i]);
+    return false;
 }
 
 /* A library stores into, or calls through, only an argument whose type lets it. */
@@ -133,8 +103,8 @@ static bool library_may_keep(const struct cell_reader *reader, const struct poin
     type_id type = call_argument(unit, site->call, index)->type;
     type_id pointee = argument_pointee(reader, site, index);
     bool is_this = index == 0 && type_resolved(unit, unit->decls[callee].type)->kind == TYPE_METHOD;
-    if ((is_this && type_is_standard(unit, unit->decls[callee].subject)) ||
-        type_is_stream(flow->linkage, reader->unit_index, pointee))
+    if ((is_this && class_has_role(flow->library, unit, unit->decls[callee].subject, ROLE_STANDARD)) ||
+        is_stream(reader, pointee))
         return false;
     const struct gim_type *object = type_resolved(unit, pointee ? pointee : type);
     if (object->kind == TYPE_STRUCT && object->bits == 8)
@@ -150,7 +120,7 @@ static uint32_t stream_arguments(struct cell_reader *reader, const struct pointe
 {
     uint32_t streams = sets_new(reader->sets);
     for (uint32_t i = 0; i < site->argument_count; i++)
-        if (type_is_stream(reader->flow->linkage, reader->unit_index, argument_pointee(reader, site, i)))
+        if (is_stream(reader, argument_pointee(reader, site, i)))
             sets_copy(reader->sets, site_argument(reader->flow, site, i).set, streams);
     return streams;
 }
@@ -167,10 +137,12 @@ static uint32_t invoker_of_this(struct cell_reader *reader)
     uint32_t function = flow->linkage->definitions.items[flow->frames.items[reader->frame].definition].decl;
     const struct gim_node *self =
         node_operand(reader->unit, function_part(reader->unit, function, FUNCTION_PARAMETERS), 0);
-    if (!type_is_std_function(reader->unit, reader->unit->decls[function].subject))
+    if (!class_has_role(flow->library, reader->unit, reader->unit->decls[function].subject,
+                        ROLE_FUNCTION_WRAPPER))
         return SET_UNKNOWN;
     uint32_t held = sets_new(reader->sets);
-    sets_rule(reader->sets, read_operand(reader, self).set, RULE_LOAD, held, INVOKER_OFFSET);
+    sets_rule(reader->sets, read_operand(reader, self).set, RULE_LOAD, held,
+              library_offset(flow->library, reader->unit, OFFSET_INVOKER));
     sets_rule(reader->sets, read_operand(reader, self).set, RULE_LOAD, held, CELL_MOVED_FROM);
     return held;
 }
@@ -198,7 +170,7 @@ static bool read_clause(struct cell_reader *reader, uint32_t id, const struct mo
     case ACTION_RETHROW: ask(site, ASKS_LOAD, sets_derive(reader->sets, given, RULE_LOAD, 0)); return true;
     case ACTION_THREAD_OBJECT:
         /* The object is in the std::unique_ptr that follows `this`. */
-        if (!type_is_standard(reader->unit, argument_pointee(reader, site, 1)))
+        if (!class_has_role(flow->library, reader->unit, argument_pointee(reader, site, 1), ROLE_STANDARD))
             return false;
         call_virtual(flow, id, sets_derive(reader->sets, site_argument(flow, site, 1).set, RULE_LOAD, 0),
                      clause->number);
@@ -238,8 +210,8 @@ void read_bodiless_call(struct cell_reader *reader, uint32_t id, uint32_t callee
     struct points_to *flow = reader->flow;
     const struct pointer_site *site = &flow->sites.items[id];
     symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, callee);
-    const struct model *model = model_find(flow->models, flow->linkage, symbol);
-    bool is_done = read_role(reader, site, role_of(flow, symbol));
+    const struct model *model = model_find(flow->library, flow->linkage, symbol);
+    bool is_done = read_roles(reader, site, callee);
     for (uint32_t i = 0; model && i < model->clauses.count; i++)
         is_done |= read_clause(reader, id, &model->clauses.items[i]);
     if (is_done)
@@ -252,8 +224,8 @@ void read_bodiless_call(struct cell_reader *reader, uint32_t id, uint32_t callee
         if (library_may_keep(reader, site, callee, i))
             sets_copy(reader->sets, site_argument(flow, site, i).set, SET_ESCAPE);
     uint32_t returned = type_pointee(reader->unit, type_resolved(reader->unit, site->call->type)->target);
-    if (site->argument_count && type_is_stream(flow->linkage, reader->unit_index, returned) &&
-        type_is_stream(flow->linkage, reader->unit_index, argument_pointee(reader, site, 0)))
+    if (site->argument_count && is_stream(reader, returned) &&
+        is_stream(reader, argument_pointee(reader, site, 0)))
         sets_copy(reader->sets, site_argument(flow, site, 0).set, site->result.set);
     else if (site->question != ASKS_STORE)
         lose_result(flow, id);
@@ -270,7 +242,8 @@ void read_plain_call(struct cell_reader *reader, uint32_t id)
         if (type_pointee(unit, pointee))
             sets_rule(reader->sets, given, RULE_LOAD, SET_ESCAPE, 0);
         else if (type_resolved(unit, call_parameter_type(unit, site->call, i))->kind == TYPE_POINTER &&
-                 unit->types[pointee].kind == TYPE_STRUCT && !type_is_standard(unit, pointee))
+                 unit->types[pointee].kind == TYPE_STRUCT &&
+                 !class_has_role(reader->flow->library, unit, pointee, ROLE_STANDARD))
             sets_copy(reader->sets, given, SET_ESCAPE);
     }
     lose_result(reader->flow, id);
@@ -309,8 +282,7 @@ int manager_operation(const struct points_to *flow, const struct pointer_site *s
 {
     const struct unit *unit = &flow->linkage->units[frame_unit(flow, site->frame)];
     const struct gim_node *operation = call_argument(unit, site->call, 2);
-    if (strcmp(unit_string(unit, type_resolved(unit, operation->type)->link_name),
-               "St18_Manager_operation") != 0)
+    if (!class_has_role(flow->library, unit, operation->type, ROLE_MANAGER_OPERATION))
         return -1;
     return operation->op == OP_INTEGER ? (int)node_integer(unit, operation)
                                        : flow->frames.items[site->frame].operation;
@@ -318,9 +290,10 @@ int manager_operation(const struct points_to *flow, const struct pointer_site *s
 
 void empty_std_function(struct points_to *flow, uint32_t site)
 {
+    const struct unit *unit = &flow->linkage->units[frame_unit(flow, flow->sites.items[site].frame)];
     note_empty_class(flow, &flow->sites.items[site]);
     sets_rule(&flow->sets, site_argument(flow, &flow->sites.items[site], 0).set, RULE_STORE, flow->no_target,
-              INVOKER_OFFSET);
+              library_offset(flow->library, unit, OFFSET_INVOKER));
 }
 
 /* Every constructor first sets the invoker to null, so those that leave it so are told by their parameters.
@@ -331,7 +304,8 @@ void read_std_function_call(struct cell_reader *reader, uint32_t id, uint32_t ca
     struct points_to *flow = reader->flow;
     const struct pointer_site *site = &flow->sites.items[id];
     if (!site->argument_count ||
-        !type_is_std_function(unit, type_pointee(unit, call_parameter_type(unit, site->call, 0))) ||
+        !class_has_role(flow->library, unit, type_pointee(unit, call_parameter_type(unit, site->call, 0)),
+                        ROLE_FUNCTION_WRAPPER) ||
         !decl_is_system(unit, &unit->decls[callee]))
         return;
     const char *name = unit_string(unit, unit->decls[callee].name);

@@ -32,7 +32,7 @@ static void read_all(struct points_to *flow)
     } while (flow->unread.count || flow->unread_globals.count);
 }
 
-struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, struct model_set *models,
+struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, struct library *library,
                                   struct carriers *carriers)
 {
     struct points_to *flow = g_new(struct points_to, 1);
@@ -40,7 +40,7 @@ struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, 
                                .program = reach->targets.program,
                                .linkage = reach->targets.program->linkage,
                                .monitor = monitor,
-                               .models = models,
+                               .library = library,
                                .carriers = carriers,
                                .sets = {.notify = notice, .escape_function = open_symbol, .context = flow}};
     sets_init(&flow->sets);
@@ -69,8 +69,8 @@ void points_to_free(struct points_to *flow)
     vec_free(&flow->dispatches);
     vec_free(&flow->unread);
     vec_free(&flow->unread_globals);
-    struct map *maps[] = {&flow->shared_frames, &flow->object_frames, &flow->variables,    &flow->globals,
-                          &flow->opened_sets,   &flow->library_roles, &flow->empty_classes};
+    struct map *maps[] = {&flow->shared_frames, &flow->object_frames, &flow->variables,
+                          &flow->globals,       &flow->opened_sets,   &flow->empty_classes};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     g_free(flow);

@@ -8,7 +8,7 @@
 #include "analysis/monitor.h"
 #include "analysis/pointers/carriers.h"
 #include "graph/calls/reach.h"
-#include "library/models.h"
+#include "library/library.h"
 
 typedef uint32_t frame_id;
 
@@ -26,7 +26,7 @@ struct frame_point {
     uint32_t position; /* among the function's statements */
 };
 
-struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, struct model_set *models,
+struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, struct library *library,
                                   struct carriers *carriers);
 void points_to_free(struct points_to *analysis);
 

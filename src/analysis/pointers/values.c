@@ -268,7 +268,8 @@ static void copy_part(struct cell_reader *reader, uint32_t id, struct address fr
                 copy_cell(reader, from, to, offset + member->offset / 8, CELL_VTABLE);
             else if (member->kind == MEMBER_FIELD)
                 copy_part(reader, member->type, from, to, offset + member->offset / 8,
-                          is_standard || type->kind == TYPE_UNION || type_is_standard(unit, id));
+                          is_standard || type->kind == TYPE_UNION ||
+                              class_has_role(reader->flow->library, unit, id, ROLE_STANDARD));
         }
     }
 }

@@ -4,7 +4,7 @@
 
 static const struct model *model_of(struct program_builder *builder, symbol_id symbol)
 {
-    return model_find(&builder->out->semantics->models, builder->out->linkage, symbol);
+    return model_find(&builder->out->semantics->library, builder->out->linkage, symbol);
 }
 
 /* A library's promise not to throw is as good as a model. The user's own missing function is always listed.

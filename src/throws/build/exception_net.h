@@ -5,7 +5,7 @@
 #include "analysis/monitor.h"
 #include "analysis/pointers/carriers.h"
 #include "graph/link/program.h"
-#include "library/models.h"
+#include "library/library.h"
 #include "net/export/export.h"
 #include "throws/build/types.h"
 
@@ -106,7 +106,7 @@ enum template_role {
 struct semantics {
     struct template_set template_set;
     const struct template *templates[TEMPLATE_ROLE_COUNT];
-    struct model_set models;
+    struct library library;
     struct carriers carriers;
 };
 

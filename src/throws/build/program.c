@@ -76,14 +76,14 @@ static uint32_t join_definitions(struct program_builder *builder, const uint32_t
 static bool is_modelled(void *context, symbol_id symbol)
 {
     struct exception_net *net = context;
-    return model_find(&net->semantics->models, net->linkage, symbol) != NULL;
+    return model_find(&net->semantics->library, net->linkage, symbol) != NULL;
 }
 
 static bool is_replaced(void *context, symbol_id symbol)
 {
     struct exception_net *net = context;
     return is_modelled(net, symbol) &&
-           !model_uses_body(model_find(&net->semantics->models, net->linkage, symbol));
+           !model_uses_body(model_find(&net->semantics->library, net->linkage, symbol));
 }
 
 static struct callees *new_callees(struct program_builder *builder, const uint32_t *symbols, uint32_t count)
@@ -297,11 +297,12 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
 
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
 {
-    struct program_builder builder = {.out = net, .program = program, .prover = guard_prover_new(program)};
+    struct program_builder builder = {
+        .out = net, .program = program, .prover = guard_prover_new(program, &net->semantics->library)};
     reach_compute(&builder.reach, program, is_replaced, net);
     builder.may_be_valueless = program_may_leave_valueless(program, &builder.reach);
     builder.points_to =
-        points_to_solve(&builder.reach, net->monitor, &net->semantics->models, &net->semantics->carriers);
+        points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
     linkage_release_pages(net->linkage);
     uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
     uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);
@@ -336,8 +337,10 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
 void exception_net_init(struct exception_net *net, struct monitor *monitor, struct semantics *semantics)
 {
     *net = (struct exception_net){.linkage = monitor->linkage, .monitor = monitor, .semantics = semantics};
+    semantics->library.linkage = net->linkage;
+    semantics->carriers.library = &semantics->library;
     exception_types_init(&net->types);
-    VEC_EACH (class, &semantics->models.classes) {
+    VEC_EACH (class, &semantics->library.classes) {
         uint32_t type = exception_class_named(&net->types, class->name);
         net->types.types.items[type].has_known_bases = true;
         net->types.types.items[type].bases.count = 0;

@@ -56,14 +56,10 @@ static bool load_overrides(struct template_set *set, const char *installed, cons
 bool semantics_load(struct semantics *semantics, const char *templates, char **models)
 {
     g_autofree char *installed_templates = install_path("share/gimlet/templates");
-    g_autofree char *installed_models = install_path("share/gimlet/models");
     if (!template_set_load(&semantics->template_set, installed_templates) ||
         (templates && !load_overrides(&semantics->template_set, installed_templates, templates)) ||
-        !model_set_load_folder(&semantics->models, installed_models))
+        !library_load(&semantics->library, models))
         return false;
-    for (; models && *models; models++)
-        if (!model_set_load(&semantics->models, *models))
-            return false;
     for (size_t role = 0; role < TEMPLATE_ROLE_COUNT; role++) {
         semantics->templates[role] =
             template_set_require(&semantics->template_set, interfaces[role].name, interfaces[role].access);
@@ -77,5 +73,5 @@ void semantics_free(struct semantics *semantics)
 {
     template_set_free(&semantics->template_set);
     carriers_free(&semantics->carriers);
-    model_set_free(&semantics->models);
+    library_free(&semantics->library);
 }

@@ -51,7 +51,7 @@ static void add_parts(struct effects *effects, const struct unit *unit, struct m
                       enum memory_access access, unsigned depth, id_vec *regions)
 {
     const struct gim_type *type = type_resolved(unit, slot.type);
-    enum family family = library_family(&effects->library, unit, slot.type);
+    enum family family = library_family(effects->library, unit, slot.type);
     bool is_record = type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
     if (type->kind == TYPE_ARRAY) {
         add_parts(effects, unit, (struct memory_slot){.type = type->target}, access, depth, regions);
@@ -102,7 +102,7 @@ static bool has_body(const struct effects *effects, symbol_id symbol)
 bool effects_writes_argument(struct effects *effects, const struct unit *unit, const struct gim_node *call,
                              uint32_t index)
 {
-    struct library_callee callee = library_callee(&effects->library, unit, call);
+    struct library_callee callee = library_callee(effects->library, unit, call);
     if (callee_only_looks(callee) || !call_may_write_through(unit, call, index))
         return false;
     uint32_t flags = unit->decls[call_direct_callee(unit, call)].flags;
@@ -112,8 +112,7 @@ bool effects_writes_argument(struct effects *effects, const struct unit *unit, c
     if (!callee.is_standard || (callee.action == ACTION_ADD_KEY && index > 0))
         return false;
     return callee.is_leaf || !has_body(effects, callee_symbol(effects, unit, call)) ||
-           family_is_opaque(
-               library_family(&effects->library, unit, call_argument_pointee(unit, call, index)));
+           family_is_opaque(library_family(effects->library, unit, call_argument_pointee(unit, call, index)));
 }
 
 enum object_extent { EXTENT_NOTHING, EXTENT_BODY, EXTENT_ANYTHING };
@@ -121,7 +120,7 @@ enum object_extent { EXTENT_NOTHING, EXTENT_BODY, EXTENT_ANYTHING };
 static enum object_extent extent_of(struct effects *effects, const struct unit *unit,
                                     const struct gim_node *call)
 {
-    struct library_callee callee = library_callee(&effects->library, unit, call);
+    struct library_callee callee = library_callee(effects->library, unit, call);
     if (callee.is_leaf || unit->decls[call_direct_callee(unit, call)].flags & DECL_IS_PURE)
         return EXTENT_NOTHING;
     if (has_body(effects, callee_symbol(effects, unit, call)))
@@ -167,7 +166,7 @@ static void scan_write(struct effect_scan *scan, const struct gim_node *target)
     struct memory_slot slot = {0};
     for (unsigned steps = 0; op_table[target->op].role == ROLE_STORAGE || target->op == OP_DECL; steps++) {
         /* A store into a library object changes that object. */
-        if (!slot.type || family_is_opaque(library_family(&scan->effects->library, unit, target->type)))
+        if (!slot.type || family_is_opaque(library_family(scan->effects->library, unit, target->type)))
             slot = (struct memory_slot){target->type, target->op == OP_FIELD ? target->ref : 0,
                                         target->op == OP_DECL ? target->ref : 0};
         if (target->op == OP_DECL && unit->decls[target->ref].kind != DECL_GLOBAL)
@@ -219,7 +218,7 @@ static void scan_function(struct effect_scan *scan, uint32_t function)
     const struct gim_node *first = node_operand(unit, function_part(unit, function, FUNCTION_PARAMETERS), 0);
     bool is_library_method =
         type_resolved(unit, decl->type)->kind == TYPE_METHOD && decl_is_system(unit, decl) &&
-        family_is_opaque(library_family(&scan->effects->library, unit, type_pointee(unit, first->type)));
+        family_is_opaque(library_family(scan->effects->library, unit, type_pointee(unit, first->type)));
     scan->own_object = is_library_method || decl->flags & DECL_IS_CONSTRUCTOR ? first->ref : 0;
     const struct gim_node *statements = function_part(unit, function, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count && !scan->summary.writes_anything; i++) {
@@ -296,7 +295,6 @@ bool effects_call_writes(struct effects *effects, const struct unit *unit, const
 
 void effects_free(struct effects *effects)
 {
-    library_free(&effects->library);
     names_free(&effects->regions);
     map_free(&effects->summary_ids);
     VEC_EACH (summary, &effects->summaries) {

@@ -4,7 +4,7 @@
 #define GIMLET_THROWS_CHECKS_GUARDS_EFFECTS_H
 
 #include "graph/link/program.h"
-#include "throws/checks/guards/library.h"
+#include "library/library.h"
 
 /* An object of a type. If neither a field nor a variable is named, it is reached through a pointer. */
 struct memory_slot {
@@ -28,7 +28,7 @@ struct summary {
 
 struct effects {
     const struct program *program;
-    struct library library;
+    struct library *library;
     struct names regions;
     struct map summary_ids; /* by symbol */
     VEC(struct summary) summaries;

@@ -207,7 +207,7 @@ static void settle(struct guard_flow *flow)
 static void solve(struct guard_prover *prover)
 {
     const struct cfg *cfg = prover->cfg;
-    struct guard_flow flow = {{cfg->unit, &prover->effects, .library = &prover->effects.library},
+    struct guard_flow flow = {{cfg->unit, &prover->effects, .library = prover->effects.library},
                               cfg,
                               g_new0(struct block_state, cfg->blocks.count)};
     terms_init(&flow.function.terms, cfg->unit);
@@ -228,11 +228,11 @@ static void solve(struct guard_prover *prover)
     prover->is_solved = true;
 }
 
-struct guard_prover *guard_prover_new(const struct program *program)
+struct guard_prover *guard_prover_new(const struct program *program, struct library *library)
 {
     struct guard_prover *prover = g_new0(struct guard_prover, 1);
     prover->effects.program = program;
-    prover->effects.library.linkage = program->linkage;
+    prover->effects.library = library;
     return prover;
 }
 
@@ -257,7 +257,7 @@ struct guard guard_of_call(struct guard_prover *prover, block_id block, uint32_t
 {
     const struct cfg *cfg = prover->cfg;
     const struct gim_node *call = cfg_statement(cfg, &cfg->blocks.items[block], index);
-    if (call->op != OP_CALL || !library_exception(&prover->effects.library, cfg->unit, call))
+    if (call->op != OP_CALL || !library_exception(prover->effects.library, cfg->unit, call))
         return (struct guard){0};
     if (!prover->is_solved)
         solve(prover);

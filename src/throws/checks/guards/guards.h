@@ -4,6 +4,7 @@
 
 #include "graph/cfg.h"
 #include "graph/link/program.h"
+#include "library/library.h"
 
 struct guard {
     const char *exception; /* the class that the library cannot throw here; NULL if nothing is proved */
@@ -14,7 +15,7 @@ struct guard {
 /* What is known of a program, and of the function that was last asked about. */
 struct guard_prover;
 
-struct guard_prover *guard_prover_new(const struct program *program);
+struct guard_prover *guard_prover_new(const struct program *program, struct library *library);
 void guard_prover_free(struct guard_prover *prover);
 /* Must come before the questions about a function. The graph must outlive them. */
 void guard_prover_enter(struct guard_prover *prover, definition_id definition, const struct cfg *cfg);

@@ -416,7 +416,7 @@ static bool call_targets(const struct leak_call *call, struct leak_path *path, c
     }
     /* A model stands for the body in the solution, which so has no exceptions inside it. */
     if (call->symbol != NO_ID &&
-        model_find(&search->net->semantics->models, search->net->linkage, call->symbol))
+        model_find(&search->net->semantics->library, search->net->linkage, call->symbol))
         raise_all(call, path);
     VEC_EACH (target, targets)
         walk_callee(call, path, *target, NO_ID);

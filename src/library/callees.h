@@ -1,59 +1,11 @@
-/* What the guards know of the standard library's classes and functions, by their names. */
-#ifndef GIMLET_THROWS_CHECKS_GUARDS_LIBRARY_H
-#define GIMLET_THROWS_CHECKS_GUARDS_LIBRARY_H
+/* What a call does to an object of the library, by the models' `family` and `action` lines. */
+#ifndef GIMLET_LIBRARY_CALLEES_H
+#define GIMLET_LIBRARY_CALLEES_H
 
 #include "graph/calls/reach.h"
-#include "graph/link/link.h"
+#include "library/vocabulary.h"
 
-enum family {
-    FAMILY_NONE, /* not the library's, or a plain aggregate such as a pair */
-    FAMILY_OTHER,
-    FAMILY_OPTIONAL,
-    FAMILY_VARIANT,
-    FAMILY_FUNCTION,
-    FAMILY_MAP,
-    FAMILY_SEQUENCE,
-    FAMILY_ARRAY,
-    FAMILY_STRING,
-    FAMILY_POINTER, /* smart pointers and iterators */
-    FAMILY_STREAM,
-};
-
-enum action {
-    /* These change nothing. */
-    ACTION_LOOK,
-    ACTION_IDENTITY,
-    ACTION_IS_ENGAGED,
-    ACTION_VALUE,
-    ACTION_DEREFERENCE,
-    ACTION_INDEX,
-    ACTION_HOLDS,
-    ACTION_GET,
-    ACTION_GET_IF,
-    ACTION_SIZE,
-    ACTION_EMPTY,
-    ACTION_AT,
-    ACTION_SUBSCRIPT,
-    ACTION_COUNT,
-    ACTION_FIND,
-    ACTION_END,
-    ACTION_SEARCH,     /* for a substring */
-    ACTION_SEARCH_SET, /* for one of some characters */
-    ACTION_EQUAL,
-    ACTION_NOT_EQUAL,
-    ACTION_READ_FROM, /* a position in a string */
-    /* These may. */
-    ACTION_UNKNOWN,
-    ACTION_EDIT_FROM,
-    ACTION_INVOKE,
-    ACTION_CONSTRUCT,
-    ACTION_ASSIGN,
-    ACTION_EMPLACE,
-    ACTION_APPEND,
-    ACTION_ADD_KEY,
-    ACTION_MAKE_OPTIONAL,
-    ACTION_MAKE_PAIR, /* its result, or the object that it constructs */
-};
+struct library;
 
 struct library_callee {
     enum family family; /* of the class that it is a member of, or that it is made for */
@@ -63,14 +15,6 @@ struct library_callee {
     bool is_leaf;         /* runs none of the user's code, and changes only what its arguments point to */
 };
 
-struct library {
-    const struct linkage *linkage;
-    struct map callee_ids; /* by symbol */
-    VEC(struct library_callee) callees;
-    struct map families; /* by unit and type */
-};
-
-void library_free(struct library *library);
 struct library_callee library_callee(struct library *library, const struct unit *unit,
                                      const struct gim_node *call);
 enum family library_family(struct library *library, const struct unit *unit, type_id type);

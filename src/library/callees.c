@@ -1,94 +1,46 @@
-#include "throws/checks/guards/library.h"
-
 #include "base/demangle.h"
+#include "library/lines.h"
 
 #include <libiberty/demangle.h>
-#include <string.h>
 
-/* Lists of names have a space before and after each. */
-static const struct {
-    enum family family;
-    const char *names;
-} classes[] = {
-    {FAMILY_NONE, " std::pair "},
-    {FAMILY_OPTIONAL, " std::optional "},
-    {FAMILY_VARIANT, " std::variant "},
-    {FAMILY_FUNCTION, " std::function "},
-    {FAMILY_MAP, " std::map std::unordered_map "},
-    {FAMILY_SEQUENCE, " std::vector std::deque "},
-    {FAMILY_ARRAY, " std::array "},
-    {FAMILY_STRING, " std::string std::basic_string std::basic_string_view "},
-    {FAMILY_POINTER, " std::unique_ptr std::shared_ptr std::__shared_ptr std::__shared_ptr_access "
-                     "__gnu_cxx::__normal_iterator std::_Rb_tree_iterator std::_Rb_tree_const_iterator "
-                     "std::_List_iterator std::_List_const_iterator std::__detail::_Node_iterator "
-                     "std::__detail::_Node_const_iterator "},
-    {FAMILY_STREAM, " std::ostream std::istream std::iostream std::basic_ostream std::basic_istream "
-                    "std::basic_iostream std::basic_ios std::ios_base std::basic_ostringstream "
-                    "std::basic_istringstream std::basic_stringstream std::basic_ofstream "
-                    "std::basic_ifstream std::basic_fstream "},
-};
+#define X(name, word) word,
+static const char *const family_words[] = {FAMILIES(X) NULL};
+static const char *const action_words[] = {ACTIONS(X) NULL};
+#undef X
 
-#define OF(family) (1U << FAMILY_##family)
-#define INDEXED (OF(SEQUENCE) | OF(ARRAY) | OF(STRING))
-
-/* The first match counts. Free functions are listed under FAMILY_NONE. */
-static const struct {
-    unsigned families;
-    enum action action;
-    const char *names;
-} functions[] = {
-    {OF(OPTIONAL) | OF(FUNCTION), ACTION_IS_ENGAGED, " has_value operator bool "},
-    {OF(OPTIONAL), ACTION_VALUE, " value "},
-    {OF(OPTIONAL) | OF(POINTER), ACTION_DEREFERENCE, " operator* operator-> get "},
-    {OF(OPTIONAL) | OF(VARIANT) | OF(FUNCTION), ACTION_ASSIGN, " operator= "},
-    {OF(OPTIONAL) | OF(VARIANT), ACTION_EMPLACE, " emplace "},
-    {OF(VARIANT), ACTION_INDEX, " index "},
-    {OF(FUNCTION), ACTION_INVOKE, " operator() "},
-    {OF(MAP), ACTION_COUNT, " count contains "},
-    {OF(MAP), ACTION_FIND, " find "},
-    {OF(MAP), ACTION_END, " end cend "},
-    {OF(MAP), ACTION_ADD_KEY, " operator[] insert emplace try_emplace insert_or_assign "},
-    {INDEXED | OF(MAP), ACTION_AT, " at "},
-    {INDEXED, ACTION_SUBSCRIPT, " operator[] "},
-    {INDEXED, ACTION_SIZE, " size length "},
-    {INDEXED, ACTION_EMPTY, " empty "},
-    {INDEXED, ACTION_APPEND, " push_back emplace_back push_front emplace_front append operator+= reserve "},
-    {INDEXED | OF(MAP), ACTION_LOOK,
-     " begin end cbegin cend rbegin rend front back data c_str size empty lower_bound upper_bound "
-     "equal_range "},
-    {OF(STRING), ACTION_SEARCH, " find rfind "},
-    {OF(STRING), ACTION_SEARCH_SET, " find_first_of find_last_of find_first_not_of find_last_not_of "},
-    {OF(STRING), ACTION_READ_FROM, " substr compare "},
-    {OF(STRING), ACTION_EDIT_FROM, " erase insert replace "},
-    {OF(NONE), ACTION_IDENTITY, " move forward as_const addressof __addressof "},
-    {OF(NONE), ACTION_SIZE, " size ssize "},
-    {OF(NONE), ACTION_EMPTY, " empty "},
-    {OF(NONE), ACTION_HOLDS, " holds_alternative "},
-    {OF(NONE), ACTION_GET, " get "},
-    {OF(NONE), ACTION_GET_IF, " get_if "},
-    {OF(NONE), ACTION_EQUAL, " operator== "},
-    {OF(NONE), ACTION_NOT_EQUAL, " operator!= "},
-    {OF(NONE), ACTION_MAKE_OPTIONAL, " make_optional "},
-    {OF(NONE), ACTION_MAKE_PAIR, " make_pair pair "},
-};
-
-static bool is_listed(const char *names, const char *name)
+bool read_family_line(struct library *library, const struct data_line *line)
 {
-    g_autofree char *spaced = g_strconcat(" ", name, " ", NULL);
-    return strstr(names, spaced);
+    uint32_t family;
+    if (!read_word(line, line->words[1], "family", family_words, &family))
+        return false;
+    for (uint32_t i = 2; i < line->count; i++)
+        map_set(&library->families_by_name, names_intern(&library->names, line->words[i]), family);
+    return true;
 }
 
-static bool is_standard_name(const char *name)
+bool read_action_line(struct library *library, const struct data_line *line)
 {
-    return g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__gnu_cxx::");
+    uint32_t action;
+    if (!read_word(line, line->words[1], "action", action_words, &action))
+        return false;
+    g_auto(GStrv) families = g_strsplit(line->words[2], ",", 0);
+    for (char **word = families; *word; word++) {
+        uint32_t family;
+        if (!read_word(line, *word, "family", family_words, &family))
+            return false;
+        for (uint32_t i = 3; i < line->count; i++)
+            map_set(&library->actions_by_name,
+                    map_pair(family, names_intern(&library->names, line->words[i])), action);
+    }
+    return true;
 }
 
-static enum family family_named(const char *name)
+static enum family family_named(struct library *library, const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
-        if (is_listed(classes[i].names, name))
-            return classes[i].family;
-    return is_standard_name(name) ? FAMILY_OTHER : FAMILY_NONE;
+    uint32_t family = map_get(&library->families_by_name, names_find(&library->names, name));
+    if (family != NO_ID)
+        return family;
+    return name_has_role(library, name, ROLE_NAMESPACE) ? FAMILY_OTHER : FAMILY_NONE;
 }
 
 enum family library_family(struct library *library, const struct unit *unit, type_id type)
@@ -97,12 +49,12 @@ enum family library_family(struct library *library, const struct unit *unit, typ
     if (unit->types[type].kind != TYPE_STRUCT || !unit->types[type].link_name)
         return FAMILY_NONE;
     uint64_t key = map_pair((uint32_t)(unit - library->linkage->units), type);
-    uint32_t family = map_get(&library->families, key);
+    uint32_t family = map_get(&library->families_by_type, key);
     if (family == NO_ID) {
         g_autofree char *symbol = g_strconcat("_Z", unit_string(unit, unit->types[type].link_name), NULL);
         g_autofree char *name = demangle_bare(symbol);
-        family = family_named(name);
-        map_set(&library->families, key, family);
+        family = family_named(library, name);
+        map_set(&library->families_by_type, key, family);
     }
     return family;
 }
@@ -173,22 +125,16 @@ uint32_t call_argument_pointee(const struct unit *unit, const struct gim_node *c
                : type_pointee(unit, call_argument(unit, call, index)->type);
 }
 
-/* Other C libraries may call back what was registered with them earlier. */
-static bool is_c_library(const struct unit *unit, const struct gim_decl *decl)
+static bool is_c_library(struct library *library, const struct unit *unit, const struct gim_decl *decl)
 {
     g_autofree char *header = g_path_get_basename(unit_string(unit, unit->locations[decl->location].file));
-    return decl->flags & DECL_IS_BUILTIN ||
-           is_listed(" stdio.h stdio2.h stdlib.h string.h strings.h ctype.h errno.h assert.h time.h unistd.h "
-                     "mathcalls.h ",
-                     header);
+    return decl->flags & DECL_IS_BUILTIN || name_has_role(library, header, ROLE_C_HEADER);
 }
 
-static enum action action_named(enum family family, const char *name)
+static enum action action_named(const struct library *library, enum family family, const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
-        if (functions[i].families >> family & 1 && is_listed(functions[i].names, name))
-            return functions[i].action;
-    return ACTION_UNKNOWN;
+    uint32_t action = map_get(&library->actions_by_name, map_pair(family, names_find(&library->names, name)));
+    return action == NO_ID ? ACTION_UNKNOWN : action;
 }
 
 /* Some names mean other things for other arguments. */
@@ -198,7 +144,8 @@ static void refine_free_function(struct library_callee *callee, enum family firs
     bool is_for_variant =
         callee->action == ACTION_HOLDS || callee->action == ACTION_GET || callee->action == ACTION_GET_IF;
     bool is_for_sequence = callee->action == ACTION_SIZE || callee->action == ACTION_EMPTY;
-    if ((is_for_variant && first == FAMILY_VARIANT) || (is_for_sequence && INDEXED >> first & 1))
+    bool is_indexed = first == FAMILY_SEQUENCE || first == FAMILY_ARRAY || first == FAMILY_STRING;
+    if ((is_for_variant && first == FAMILY_VARIANT) || (is_for_sequence && is_indexed))
         callee->family = first;
     else if (is_for_variant || is_for_sequence ||
              (callee->action == ACTION_IDENTITY && call_argument_count(call) != 1))
@@ -208,23 +155,25 @@ static void refine_free_function(struct library_callee *callee, enum family firs
 static struct library_callee classify(struct library *library, const struct unit *unit,
                                       const struct gim_node *call)
 {
-    const struct gim_decl *decl = &unit->decls[call_direct_callee(unit, call)];
+    decl_id function = call_direct_callee(unit, call);
+    const struct gim_decl *decl = &unit->decls[function];
     const char *symbol = unit_string(unit, decl->link_name);
     struct library_callee callee = {.action = ACTION_UNKNOWN, .alternative = NO_ID};
-    g_autofree char *name = demangle_bare(symbol);
-    if (g_str_has_prefix(name, "__cxa_") || g_str_has_prefix(name, "operator new") ||
-        g_str_has_prefix(name, "operator delete"))
+    if (function_has_role(library, unit, function, ROLE_RUNTIME))
         return (struct library_callee){FAMILY_NONE, ACTION_LOOK, NO_ID, true, true};
     if (!decl_is_system(unit, decl))
         return callee;
-    callee.is_standard = is_standard_name(name) || is_c_library(unit, decl);
-    if (!is_standard_name(name))
+    g_autofree char *name = demangle_bare(symbol);
+    const char *last_scope = g_strrstr(name, "::");
+    bool is_cxx_library = last_scope && name_has_role(library, name, ROLE_NAMESPACE);
+    callee.is_standard = is_cxx_library || is_c_library(library, unit, decl);
+    if (!is_cxx_library)
         return callee;
-    const char *own_name = g_strrstr(name, "::") + 2;
+    const char *own_name = last_scope + 2;
     bool is_member = type_resolved(unit, decl->type)->kind == TYPE_METHOD;
     enum family first = library_family(library, unit, call_argument_pointee(unit, call, 0));
     callee.family = is_member ? first : FAMILY_NONE;
-    callee.action = action_named(callee.family, own_name);
+    callee.action = action_named(library, callee.family, own_name);
     if (decl->flags & DECL_IS_CONSTRUCTOR && callee.action == ACTION_UNKNOWN)
         callee.action = ACTION_CONSTRUCT;
     if (!is_member)
@@ -233,17 +182,15 @@ static struct library_callee classify(struct library *library, const struct unit
         callee.alternative = alternative_of(symbol, is_member);
     /* Whether these have bodies depends on the compiler's flags. */
     bool takes_text = first == FAMILY_STREAM || first == FAMILY_STRING;
-    bool is_text_function =
-        is_listed(" operator<< operator>> operator+ getline endl flush stoi stol stoul stod ", own_name);
+    bool is_text_function = name_has_role(library, own_name, ROLE_TEXT_FUNCTION);
     /* The strings that it relocates keep their text, and the standard allocator runs no user's code. */
     bool appends_string =
-        callee.family == FAMILY_SEQUENCE && strcmp(own_name, "push_back") == 0 &&
+        callee.family == FAMILY_SEQUENCE && name_has_role(library, own_name, ROLE_APPENDS_COPY) &&
         library_family(library, unit, call_argument_pointee(unit, call, 1)) == FAMILY_STRING &&
-        g_str_has_suffix(unit_string(unit, unit->types[call_argument_pointee(unit, call, 0)].link_name),
-                         "IcSt11char_traitsIcESaIcEEESaIS5_EE");
+        class_has_role(library, unit, call_argument_pointee(unit, call, 0), ROLE_HOLDS_STRINGS);
     callee.is_leaf =
         appends_string || (takes_text && (is_member || is_text_function)) ||
-        strcmp(name, "std::to_string") == 0 ||
+        function_has_role(library, unit, function, ROLE_LEAF) ||
         (callee_only_looks(callee) && callee.action != ACTION_EQUAL && callee.action != ACTION_NOT_EQUAL);
     return callee;
 }
@@ -287,19 +234,12 @@ static bool takes_one_position(const struct unit *unit, const struct gim_node *c
 const char *library_exception(struct library *library, const struct unit *unit, const struct gim_node *call)
 {
     switch (library_callee(library, unit, call).action) {
-    case ACTION_VALUE: return "std::bad_optional_access";
-    case ACTION_GET: return "std::bad_variant_access";
-    case ACTION_INVOKE: return "std::bad_function_call";
-    case ACTION_AT: return "std::out_of_range";
+    case ACTION_VALUE: return library->failures[FAILURE_NO_VALUE];
+    case ACTION_GET: return library->failures[FAILURE_ALTERNATIVE];
+    case ACTION_INVOKE: return library->failures[FAILURE_NO_TARGET];
+    case ACTION_AT: return library->failures[FAILURE_ELEMENT];
     case ACTION_READ_FROM:
-    case ACTION_EDIT_FROM: return takes_one_position(unit, call) ? "std::out_of_range" : NULL;
+    case ACTION_EDIT_FROM: return takes_one_position(unit, call) ? library->failures[FAILURE_POSITION] : NULL;
     default: return NULL;
     }
-}
-
-void library_free(struct library *library)
-{
-    map_free(&library->callee_ids);
-    vec_free(&library->callees);
-    map_free(&library->families);
 }

@@ -1,0 +1,47 @@
+/* The names that GCC makes, or calls on its own, by the Itanium C++ ABI. They are the same whatever the
+ * library is, and the call graph needs some of them; so they are here, and not in the library's models. */
+#ifndef GIMLET_GRAPH_ABI_H
+#define GIMLET_GRAPH_ABI_H
+
+#include "graph/unit.h"
+
+// clang-format off
+/* X(NAME, how it is compared, text) */
+#define ABI_NAMES(X) \
+    /* Symbols. */ \
+    X(RUNTIME,              PREFIX, "__cxa_") \
+    X(THROW,                WHOLE,  "__cxa_throw") \
+    X(RETHROW,              WHOLE,  "__cxa_rethrow") \
+    X(END_CATCH,            WHOLE,  "__cxa_end_catch") \
+    X(SPECIAL,              PREFIX, "_ZT") /* a thunk, a vtable or a type_info */ \
+    X(VTABLE,               PREFIX, "_ZTV") \
+    X(TYPE_INFO,            PREFIX, "_ZTI") \
+    X(DELETING_DESTRUCTOR,  SUFFIX, "D0Ev") \
+    X(COROUTINE_BODY,       SUFFIX, ".actor") \
+    /* Functions' own names. */ \
+    X(COMPLETE_CONSTRUCTOR, PREFIX, "__ct_comp") \
+    X(BASE_CONSTRUCTOR,     PREFIX, "__ct_base") \
+    X(STATIC_INITIALISER,   PREFIX, "__static_initialization_and_destruction") \
+    X(THREAD_INITIALISER,   WHOLE,  "__tls_init") \
+    /* Fields. */ \
+    X(VTABLE_POINTER,       PREFIX, "_vptr") \
+    X(MEMBER_FUNCTION,      WHOLE,  "__pfn") \
+    X(MEMBER_DELTA,         WHOLE,  "__delta") \
+    X(INITIAL_AWAITER,      PREFIX, "Is_") \
+    X(HAS_RESUMED,          WHOLE,  "_Coro_initial_await_resume_called")
+
+#define X(name, comparison, text) ABI_##name,
+enum abi_name { ABI_NAMES(X) };
+#undef X
+// clang-format on
+
+bool abi_is(const char *name, enum abi_name kind);
+/* What follows the prefix of such a name. */
+const char *abi_after(const char *name, enum abi_name kind);
+
+static inline bool abi_symbol_is(const struct unit *unit, decl_id decl, enum abi_name kind)
+{
+    return abi_is(unit_string(unit, unit->decls[decl].link_name), kind);
+}
+
+#endif

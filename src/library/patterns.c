@@ -1,0 +1,68 @@
+#include "library/patterns.h"
+
+#include "base/demangle.h"
+
+static bool is_in_name(char letter)
+{
+    return g_ascii_isalnum(letter) || letter == '_' || letter == ':';
+}
+
+/* A symbol does not tell a typedef from the integer behind it. */
+static const char *with_size_type(struct names *names, const char *parameters, const char *integer)
+{
+    static const char word[] = "size_t";
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const char *at = parameters; *at;) {
+        size_t length = 0;
+        while (is_in_name(at[length]))
+            length++;
+        if (length == strlen(word) && g_str_has_prefix(at, word))
+            g_string_append(text, integer);
+        else
+            g_string_append_len(text, at, (gssize)MAX(length, 1));
+        at += MAX(length, 1);
+    }
+    return arena_string(&names->arena, text->str);
+}
+
+struct name_pattern pattern_parse(struct names *names, const char *text)
+{
+    /* The parentheses of `operator()` belong to the name. */
+    const char *call_operator = strstr(text, "operator()");
+    const char *parameters = strchr(call_operator ? call_operator + strlen("operator()") : text, '(');
+    g_autofree char *name = g_strndup(text, parameters ? (size_t)(parameters - text) : strlen(text));
+    uint32_t id = names_intern(names, name);
+    struct name_pattern pattern = {.name = names_text(names, id), .fixed_length = strcspn(name, "*")};
+    if (parameters) {
+        pattern.parameters = with_size_type(names, parameters, "unsigned long");
+        pattern.parameters_on_32_bits = with_size_type(names, parameters, "unsigned int");
+    }
+    return pattern;
+}
+
+bool pattern_fits_name(const struct name_pattern *pattern, const char *name)
+{
+    if (strncmp(pattern->name, name, pattern->fixed_length) != 0)
+        return false;
+    const char *rest = pattern->name + pattern->fixed_length;
+    if (!*rest)
+        return !name[pattern->fixed_length];
+    return !rest[1] || g_pattern_match_simple(pattern->name, name);
+}
+
+bool pattern_fits_parameters(const struct name_pattern *pattern, const struct unit *unit, const char *symbol)
+{
+    if (!pattern->parameters)
+        return true;
+    g_autofree char *parameters = demangle_parameters(symbol);
+    return g_pattern_match_simple(
+        unit_pointer_bytes(unit) == 4 ? pattern->parameters_on_32_bits : pattern->parameters, parameters);
+}
+
+int32_t unit_pointer_bytes(const struct unit *unit)
+{
+    for (type_id type = 1; type < unit_count(unit, TABLE_TYPES); type++)
+        if (unit->types[type].kind == TYPE_POINTER || unit->types[type].kind == TYPE_REFERENCE)
+            return unit->types[type].bits == 32 ? 4 : 8;
+    return 8;
+}

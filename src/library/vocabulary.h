@@ -1,0 +1,115 @@
+/* The words of model files that the analyses ask for. docs/models.md says what each means, and share/models
+ * which names of the library it fits. */
+#ifndef GIMLET_LIBRARY_VOCABULARY_H
+#define GIMLET_LIBRARY_VOCABULARY_H
+
+// clang-format off
+/* X(NAME, word, what has it: a FUNCTION, a CLASS, or an unqualified NAME) */
+#define ROLES(X) \
+    X(ABORTS,            "aborts",            FUNCTION) \
+    X(RETURNS_TWICE,     "returns-twice",     FUNCTION) \
+    X(RUNTIME,           "runtime",           FUNCTION) /* changes nothing that a program can read */ \
+    X(LEAF,              "leaf",              FUNCTION) /* runs none of the user's code */ \
+    X(RELEASES,          "releases",          FUNCTION) /* frees or closes its first argument */ \
+    X(PLACEMENT,         "placement",         FUNCTION) /* overrides RELEASES */ \
+    X(DISOWNS,           "disowns",           FUNCTION) /* takes a block back from a smart pointer */ \
+    X(KEEPS_ARGUMENTS,   "keeps-arguments",   FUNCTION) \
+    X(RETURNS_FIRST,     "returns-first",     FUNCTION) \
+    X(COPIES_BYTES,      "copies-bytes",      FUNCTION) /* from its second argument to its first */ \
+    X(RETURNS_FRESH,     "returns-fresh",     FUNCTION) /* memory that holds no pointer yet */ \
+    X(IGNORES_POINTERS,  "ignores-pointers",  FUNCTION) \
+    X(PASSES_POINTER,    "passes-pointer",    FUNCTION) /* returns its first argument, and keeps nothing */ \
+    X(CASTS,             "casts",             FUNCTION) \
+    X(FINDS_PROMISE,     "finds-promise",     FUNCTION) \
+    X(LINKS_TREE,        "links-tree",        FUNCTION) \
+    X(LINKS_LIST,        "links-list",        FUNCTION) \
+    X(REPLACES_VALUE,    "replaces-value",    FUNCTION) /* of a variant */ \
+    X(GETS,              "gets",              FUNCTION) /* from a tuple, a variant or the like */ \
+    X(GETS_ALTERNATIVE,  "gets-alternative",  FUNCTION) \
+    X(VISITS,            "visits",            FUNCTION) \
+    X(VISIT_TABLE,       "visit-table",       FUNCTION) \
+    \
+    X(STANDARD,          "standard",          CLASS) \
+    X(STREAM_BASE,       "stream-base",       CLASS) \
+    X(FUNCTION_WRAPPER,  "function-wrapper",  CLASS) \
+    X(MANAGER_OPERATION, "manager-operation", CLASS) \
+    X(THREAD,            "thread",            CLASS) \
+    X(HOLDS_THREADS,     "holds-threads",     CLASS) /* a thread too */ \
+    X(OWNER,             "owner",             CLASS) /* a smart pointer */ \
+    X(SHARED_OWNER,      "shared-owner",      CLASS) /* or one of its bases */ \
+    X(NO_VALUE,          "no-value",          CLASS) /* makes an optional empty */ \
+    X(NARROW_TEXT,       "narrow-text",       CLASS) /* a string of char */ \
+    X(HOLDS_STRINGS,     "holds-strings",     CLASS) /* with the standard allocator */ \
+    X(ALWAYS_SUSPENDS,   "always-suspends",   CLASS) \
+    \
+    X(NAMESPACE,         "namespace",         NAME) /* a qualified name of the C++ library */ \
+    X(C_HEADER,          "c-header",          NAME) \
+    X(CLASSIC_LOCALE,    "classic-locale",    NAME) \
+    X(TEXT_FUNCTION,     "text-function",     NAME) /* a leaf, for a string or a stream */ \
+    X(APPENDS_COPY,      "appends-copy",      NAME) \
+    X(INSERTS_PAIR,      "inserts-pair",      NAME) /* a map's method whose argument is not just the key */ \
+    X(ADDS_THREAD,       "adds-thread",       NAME) /* a method of a container of threads */ \
+    X(KEEPS_THREADS,     "keeps-threads",     NAME) /* a method that neither joins nor hands on */ \
+    X(ENGAGED_FIELD,     "engaged-field",     NAME) \
+    X(INDEX_FIELD,       "index-field",       NAME) \
+    X(COUNTS_BYTES,      "counts-bytes",      NAME) /* a C function, in its third argument */ \
+    X(COUNTS_ITEMS,      "counts-items",      NAME) /* its second argument times its third is bytes */ \
+    X(FILLS_BYTES,       "fills-bytes",       NAME) /* as many as its third argument says */ \
+    X(COPIES_STRING,     "copies-string",     NAME) \
+    X(APPENDS_STRING,    "appends-string",    NAME) \
+    X(APPENDS_PART,      "appends-part",      NAME) \
+    X(STRING_LENGTH,     "string-length",     NAME) \
+    X(BOUNDED_LENGTH,    "bounded-length",    NAME) \
+    X(HINT,              "hint",              NAME) /* its value is its first argument */
+
+#define FAMILIES(X) \
+    X(NONE, "plain") /* not the library's, or an aggregate such as a pair */ \
+    X(OTHER, "other") X(OPTIONAL, "optional") X(VARIANT, "variant") X(FUNCTION, "function") X(MAP, "map") \
+    X(SEQUENCE, "sequence") X(ARRAY, "array") X(STRING, "string") \
+    X(POINTER, "pointer") /* smart pointers and iterators */ \
+    X(STREAM, "stream")
+
+#define ACTIONS(X) \
+    /* These change nothing. */ \
+    X(LOOK, "look") X(IDENTITY, "identity") X(IS_ENGAGED, "is-engaged") X(VALUE, "value") \
+    X(DEREFERENCE, "dereference") X(INDEX, "index") X(HOLDS, "holds") X(GET, "get") X(GET_IF, "get-if") \
+    X(SIZE, "size") X(EMPTY, "empty") X(AT, "at") X(SUBSCRIPT, "subscript") X(COUNT, "count") \
+    X(FIND, "find") X(END, "end") \
+    X(SEARCH, "search") /* for a substring */ \
+    X(SEARCH_SET, "search-set") /* for one of some characters */ \
+    X(EQUAL, "equal") X(NOT_EQUAL, "not-equal") \
+    X(READ_FROM, "read-from") /* a position in a string */ \
+    /* These may. */ \
+    X(UNKNOWN, "unknown") X(EDIT_FROM, "edit-from") X(INVOKE, "invoke") X(CONSTRUCT, "construct") \
+    X(ASSIGN, "assign") X(EMPLACE, "emplace") X(APPEND, "append") X(ADD_KEY, "add-key") \
+    X(MAKE_OPTIONAL, "make-optional") \
+    X(MAKE_PAIR, "make-pair") /* its result, or the object that it constructs */
+
+/* The library's checks, each of which throws one class. */
+#define FAILURES(X) \
+    X(POSITION, "position") X(ELEMENT, "element") X(LOCALE_NAME, "locale-name") X(NO_VALUE, "no-value") \
+    X(ALTERNATIVE, "alternative") X(NO_TARGET, "no-target")
+
+/* Fields that the library's compiled code uses. */
+#define OFFSETS(X) \
+    X(INVOKER, "invoker") X(PROMISE, "promise") X(TREE_LINKS, "tree-links") \
+    X(TREE_LINKS_END, "tree-links-end") X(LIST_LINKS, "list-links") X(LIST_LINKS_END, "list-links-end")
+
+#define X(name, word, subject) ROLE_##name,
+enum library_role { ROLES(X) LIBRARY_ROLE_COUNT };
+#undef X
+#define X(name, word) FAMILY_##name,
+enum family { FAMILIES(X) };
+#undef X
+#define X(name, word) ACTION_##name,
+enum action { ACTIONS(X) };
+#undef X
+#define X(name, word) FAILURE_##name,
+enum library_failure { FAILURES(X) LIBRARY_FAILURE_COUNT };
+#undef X
+#define X(name, word) OFFSET_##name,
+enum library_offset { OFFSETS(X) LIBRARY_OFFSET_COUNT };
+#undef X
+// clang-format on
+
+#endif
