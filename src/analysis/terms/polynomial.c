@@ -2,8 +2,6 @@
 
 #include "base/wrapping.h"
 
-#include "recover/passes/linear.h"
-
 #include <string.h>
 
 static int compare_atoms(const struct monomial *a, const struct monomial *b)
@@ -108,7 +106,7 @@ poly poly_wrap(struct arena *arena, poly p, uint32_t bytes)
     struct monomial terms[MOST_MONOMIALS];
     for (uint32_t i = 0; i < p->count; i++) {
         terms[i] = p->terms[i];
-        terms[i].coefficient = linear_wrap(terms[i].coefficient, bytes);
+        terms[i].coefficient = wrapping_narrowed(terms[i].coefficient, bytes);
     }
     return poly_new(arena, terms, p->count);
 }

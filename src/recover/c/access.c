@@ -152,7 +152,7 @@ static struct c_value plain_pointer(struct c_function *f, const struct expr *exp
 
 static struct c_value object_at(struct c_function *f, const struct expr *expr, bool is_written);
 
-static void locate_object(struct c_function *f, const struct expr *object, struct object_part *place);
+static void locate_object(struct c_function *f, const struct expr *object, struct object_part *lvalue);
 
 /* Arithmetic on a null pointer is undefined, but the optimiser uses one as the base of an integer address. */
 static struct c_value absolute_address(struct c_function *f, const struct c_offset *offset, int64_t base)
@@ -161,15 +161,15 @@ static struct c_value absolute_address(struct c_function *f, const struct c_offs
     return c_cast(f, c_pointer_to(f->types, f->types->char_type), sum);
 }
 
-static void locate(struct c_function *f, const struct expr *pointer, struct object_part *place)
+static void locate(struct c_function *f, const struct expr *pointer, struct object_part *lvalue)
 {
-    const struct expr *base = c_offset_split(f, pointer, &place->offset);
+    const struct expr *base = c_offset_split(f, pointer, &lvalue->offset);
     if (base->op == OP_ADDRESS)
-        locate_object(f, base->operands[0], place);
-    else if (base->op == OP_INTEGER && (place->offset.count || place->offset.constant))
-        *place = (struct object_part){.pointer = absolute_address(f, &place->offset, base->integer)};
+        locate_object(f, base->operands[0], lvalue);
+    else if (base->op == OP_INTEGER && (lvalue->offset.count || lvalue->offset.constant))
+        *lvalue = (struct object_part){.pointer = absolute_address(f, &lvalue->offset, base->integer)};
     else
-        place->pointer = plain_pointer(f, base);
+        lvalue->pointer = plain_pointer(f, base);
 }
 
 static bool is_flattened(struct c_function *f, const struct expr *expr)
@@ -177,31 +177,31 @@ static bool is_flattened(struct c_function *f, const struct expr *expr)
     return expr->op == OP_INDEX && c_is_variable_array(f->types, type_of(f, expr->operands[0]));
 }
 
-static void locate_object(struct c_function *f, const struct expr *object, struct object_part *place)
+static void locate_object(struct c_function *f, const struct expr *object, struct object_part *lvalue)
 {
     if (object->op == OP_MEMORY) {
-        locate(f, object->operands[0], place);
-        c_offset_add(f, &place->offset, object->operands[1], 1);
+        locate(f, object->operands[0], lvalue);
+        c_offset_add(f, &lvalue->offset, object->operands[1], 1);
         if (object->count > 2 && object->operands[2])
-            c_offset_add(f, &place->offset, object->operands[2],
+            c_offset_add(f, &lvalue->offset, object->operands[2],
                          object->count > 3 && object->operands[3] ? object->operands[3]->integer : 1);
     } else if (is_flattened(f, object)) {
-        locate_object(f, object->operands[0], place);
+        locate_object(f, object->operands[0], lvalue);
         int64_t size = c_size(f->types, type_of(f, object));
         if (!size)
             c_refuse(f, "an array whose elements have no known size");
-        c_offset_add(f, &place->offset, object->operands[1], size);
+        c_offset_add(f, &lvalue->offset, object->operands[1], size);
     } else if (object->op == OP_VIEW ||
                (object->op == OP_FIELD && !f->c->unit->members[object->integer].name)) {
-        locate_object(f, object->operands[0], place);
-        place->offset.constant +=
+        locate_object(f, object->operands[0], lvalue);
+        lvalue->offset.constant +=
             object->op == OP_FIELD ? f->c->unit->members[object->integer].offset / 8 : 0;
     } else {
-        place->object = object_at(f, object, false);
-        place->pointer = c_address_of(f, place->object, 0);
+        lvalue->object = object_at(f, object, false);
+        lvalue->pointer = c_address_of(f, lvalue->object, 0);
         while (object->op == OP_FIELD || object->op == OP_INDEX)
             object = object->operands[0];
-        place->is_declared = object->op == OP_DECL;
+        lvalue->is_declared = object->op == OP_DECL;
     }
 }
 
@@ -210,25 +210,26 @@ static int64_t floor_divide(int64_t value, int64_t size)
     return value / size - (value % size < 0);
 }
 
-/* The object at the place, by the declared types; no text if they have none. */
-static struct c_value resolve(struct c_function *f, const struct object_part *place, struct member_path *path)
+/* The object at the lvalue, by the declared types; no text if they have none. */
+static struct c_value resolve(struct c_function *f, const struct object_part *lvalue,
+                              struct member_path *path)
 {
-    const struct c_offset *offset = &place->offset;
-    if (place->object.text && !offset->count && find_path(f, place->object.type, offset->constant, path))
-        return follow_path(f, place->object, path);
-    uint32_t pointee = target_of(f, place->pointer.type);
+    const struct c_offset *offset = &lvalue->offset;
+    if (lvalue->object.text && !offset->count && find_path(f, lvalue->object.type, offset->constant, path))
+        return follow_path(f, lvalue->object, path);
+    uint32_t pointee = target_of(f, lvalue->pointer.type);
     int64_t size = c_size(f->types, pointee), index = size ? floor_divide(offset->constant, size) : 0;
     bool is_moved = offset->count || index;
     /* Past a record there may be its flexible member, or a larger record that starts with it. */
     bool may_step =
         size && c_offset_is_multiple(offset, size) &&
-        (!place->object.text || c_is_array(f->types, place->object.type)) &&
+        (!lvalue->object.text || c_is_array(f->types, lvalue->object.type)) &&
         (!c_is_record(f->types, pointee) || offset->count || c_compatible(f->types, pointee, path->wanted));
     if ((is_moved && !may_step) || !find_path(f, pointee, offset->constant - index * size, path))
         return (struct c_value){0};
     return follow_path(f,
-                       is_moved ? subscript(f, place->pointer, c_offset_index(f, offset, size, index))
-                                : dereference(f, place->pointer),
+                       is_moved ? subscript(f, lvalue->pointer, c_offset_index(f, offset, size, index))
+                                : dereference(f, lvalue->pointer),
                        path);
 }
 
@@ -248,20 +249,20 @@ static struct c_value advance(struct c_function *f, struct c_value pointer, stru
                     pointer.type);
 }
 
-static bool steps_by(const struct object_part *place, int64_t size)
+static bool steps_by(const struct object_part *lvalue, int64_t size)
 {
-    return size && c_offset_is_multiple(&place->offset, size) && place->offset.constant % size == 0;
+    return size && c_offset_is_multiple(&lvalue->offset, size) && lvalue->offset.constant % size == 0;
 }
 
 /* The address, as a pointer of whatever type takes the least to write. */
-static struct c_value raw_address(struct c_function *f, const struct object_part *place)
+static struct c_value raw_address(struct c_function *f, const struct object_part *lvalue)
 {
-    int64_t size = c_size(f->types, target_of(f, place->pointer.type));
-    if (!place->offset.count && !place->offset.constant)
-        return place->pointer;
-    if (steps_by(place, size))
-        return advance(f, place->pointer, place->offset, size);
-    return advance(f, c_cast(f, c_pointer_to(f->types, f->types->char_type), place->pointer), place->offset,
+    int64_t size = c_size(f->types, target_of(f, lvalue->pointer.type));
+    if (!lvalue->offset.count && !lvalue->offset.constant)
+        return lvalue->pointer;
+    if (steps_by(lvalue, size))
+        return advance(f, lvalue->pointer, lvalue->offset, size);
+    return advance(f, c_cast(f, c_pointer_to(f->types, f->types->char_type), lvalue->pointer), lvalue->offset,
                    1);
 }
 
@@ -276,26 +277,26 @@ static struct c_value with_qualifiers(struct c_function *f, struct c_value objec
     return dereference(f, c_cast(f, c_pointer_to(f->types, type), c_address_of(f, object, object.type)));
 }
 
-static struct c_value access_place(struct c_function *f, const struct object_part *place, uint32_t type,
-                                   bool is_untyped)
+static struct c_value access_lvalue(struct c_function *f, const struct object_part *lvalue, uint32_t type,
+                                    bool is_untyped)
 {
     bool is_bytes = c_is_integer(f->types, type) && c_size(f->types, type) == 1;
     struct member_path path = {.wanted = type};
     struct c_value object =
-        is_untyped && !is_bytes && !place->is_declared ? (struct c_value){0} : resolve(f, place, &path);
+        is_untyped && !is_bytes && !lvalue->is_declared ? (struct c_value){0} : resolve(f, lvalue, &path);
     if (object.text)
         return object;
     /* The optimiser's accesses, and one to a variable of another type, have no type that C could rely on. */
     bool is_scalar = !c_is_record(f->types, type) && !c_is_array(f->types, type);
     if (!is_bytes && c_size(f->types, type) &&
-        (is_untyped || (is_scalar && (f->c->is_optimised || place->is_declared))))
+        (is_untyped || (is_scalar && (f->c->is_optimised || lvalue->is_declared))))
         type = c_untyped(f->types, type);
     uint32_t pointer = c_pointer_to(f->types, type);
     int64_t size = c_size(f->types, type);
-    if (place->offset.count && steps_by(place, size))
-        return subscript(f, c_cast(f, pointer, place->pointer),
-                         c_offset_index(f, &place->offset, size, place->offset.constant / size));
-    return dereference(f, c_cast(f, pointer, raw_address(f, place)));
+    if (lvalue->offset.count && steps_by(lvalue, size))
+        return subscript(f, c_cast(f, pointer, lvalue->pointer),
+                         c_offset_index(f, &lvalue->offset, size, lvalue->offset.constant / size));
+    return dereference(f, c_cast(f, pointer, raw_address(f, lvalue)));
 }
 
 static bool is_in_memory(const struct expr *expr)
@@ -328,9 +329,9 @@ static struct c_value bits_of(struct c_function *f, const struct expr *expr, boo
     int64_t width = expr->operands[1]->integer, start = expr->operands[2]->integer;
     bool is_in_word = value_is_integral(whole->type) && !is_written && start >= 0;
     if (!is_in_word && is_in_memory(whole) && start % 8 == 0 && width == 8 * c_size(f->types, type)) {
-        struct object_part place = {.offset.constant = start / 8};
-        locate_object(f, whole, &place);
-        return access_place(f, &place, type, !place.is_declared);
+        struct object_part lvalue = {.offset.constant = start / 8};
+        locate_object(f, whole, &lvalue);
+        return access_lvalue(f, &lvalue, type, !lvalue.is_declared);
     }
     if (is_written || start < 0 || width <= 0 ||
         (!is_in_word && (!is_in_memory(whole) || start % 8 + width > 64)))
@@ -341,10 +342,10 @@ static struct c_value bits_of(struct c_function *f, const struct expr *expr, boo
     } else {
         /* Byte by byte, since a whole word might reach past the object. */
         for (int64_t at = start / 8; 8 * at < start + width; at++) {
-            struct object_part place = {.offset.constant = at};
-            locate_object(f, whole, &place);
+            struct object_part lvalue = {.offset.constant = at};
+            locate_object(f, whole, &lvalue);
             struct c_value byte =
-                c_cast(f, f->types->size_type, access_place(f, &place, f->types->integers[0][1], false));
+                c_cast(f, f->types->size_type, access_lvalue(f, &lvalue, f->types->integers[0][1], false));
             word = !word.text ? byte
                               : c_binary(f, word, "|",
                                          c_binary(f, byte, "<<",
@@ -395,10 +396,10 @@ static struct c_value object_at(struct c_function *f, const struct expr *expr, b
                                     C_PRIMARY, type_of(f, inner)),
                              type_of(f, inner), type);
     if (expr->op == OP_MEMORY || expr->op == OP_VIEW || is_flattened(f, expr)) {
-        struct object_part place = {0};
-        locate_object(f, expr, &place);
+        struct object_part lvalue = {0};
+        locate_object(f, expr, &lvalue);
         bool is_untyped = expr->op == OP_VIEW || (expr->flags & NODE_IS_UNTYPED);
-        return with_qualifiers(f, access_place(f, &place, type, is_untyped), is_written,
+        return with_qualifiers(f, access_lvalue(f, &lvalue, type, is_untyped), is_written,
                                expr->flags & NODE_IS_VOLATILE);
     }
     switch (expr->op) {
@@ -421,9 +422,9 @@ static struct c_value object_at(struct c_function *f, const struct expr *expr, b
 struct c_value c_storage(struct c_function *f, const struct expr *expr, bool is_written)
 {
     if (expr->op == OP_FIELD && !f->c->unit->members[expr->integer].name) {
-        struct object_part place = {0};
-        locate_object(f, expr, &place);
-        return dereference(f, c_cast(f, c_pointer_to(f->types, type_of(f, expr)), raw_address(f, &place)));
+        struct object_part lvalue = {0};
+        locate_object(f, expr, &lvalue);
+        return dereference(f, c_cast(f, c_pointer_to(f->types, type_of(f, expr)), raw_address(f, &lvalue)));
     }
     struct c_value object = object_at(f, expr, is_written);
     if (!c_is_array(f->types, object.type))
@@ -433,22 +434,22 @@ struct c_value c_storage(struct c_function *f, const struct expr *expr, bool is_
 
 struct c_value c_pointer(struct c_function *f, const struct expr *expr, uint32_t pointee)
 {
-    struct object_part place = {0};
-    locate(f, expr, &place);
-    bool is_moved = place.offset.count || place.offset.constant;
-    if (!is_moved && place.object.text && c_compatible(f->types, place.object.type, pointee))
-        return c_address_of(f, place.object, pointee);
-    uint32_t own = target_of(f, place.pointer.type);
+    struct object_part lvalue = {0};
+    locate(f, expr, &lvalue);
+    bool is_moved = lvalue.offset.count || lvalue.offset.constant;
+    if (!is_moved && lvalue.object.text && c_compatible(f->types, lvalue.object.type, pointee))
+        return c_address_of(f, lvalue.object, pointee);
+    uint32_t own = target_of(f, lvalue.pointer.type);
     pointee = c_fixed_element(f->types, pointee ? pointee : is_moved ? target_of(f, type_of(f, expr)) : 0);
     /* A pointer to a member is no way to reach the bytes around it. */
     bool wants_member = c_size(f->types, pointee) > 1 && !c_compatible(f->types, own, pointee) &&
-                        (is_moved || place.object.text);
+                        (is_moved || lvalue.object.text);
     struct c_value object =
-        wants_member ? resolve(f, &place, &(struct member_path){.wanted = pointee, .is_address = true})
+        wants_member ? resolve(f, &lvalue, &(struct member_path){.wanted = pointee, .is_address = true})
                      : (struct c_value){0};
     if (object.text)
         return c_address_of(f, object, pointee);
-    if (is_moved && !steps_by(&place, c_size(f->types, own)) && steps_by(&place, c_size(f->types, pointee)))
-        place.pointer = c_cast(f, c_pointer_to(f->types, pointee), place.pointer);
-    return raw_address(f, &place);
+    if (is_moved && !steps_by(&lvalue, c_size(f->types, own)) && steps_by(&lvalue, c_size(f->types, pointee)))
+        lvalue.pointer = c_cast(f, c_pointer_to(f->types, pointee), lvalue.pointer);
+    return raw_address(f, &lvalue);
 }

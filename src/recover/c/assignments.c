@@ -157,15 +157,15 @@ struct c_value c_assignment(struct c_function *f, const struct expr *target, con
 {
     if (is_bytewise(f, target, value))
         return copy_bytes(f, target, value);
-    struct c_value place = c_storage(f, target, true);
+    struct c_value lvalue = c_storage(f, target, true);
     /* A bit-field wraps by itself. */
     bool is_bit_field = target->op == OP_FIELD && f->c->unit->members[target->integer].detail &&
-                        c_resolved(f->types, place.type)->kind != TYPE_BOOLEAN && value->op != OP_INTEGER &&
+                        c_resolved(f->types, lvalue.type)->kind != TYPE_BOOLEAN && value->op != OP_INTEGER &&
                         c_precision(f->types, type_of(f, value)) >= c_precision(f->types, type_of(f, target));
-    struct c_value source = is_bit_field ? c_loose(f, value) : c_converted(f, value, place.type);
+    struct c_value source = is_bit_field ? c_loose(f, value) : c_converted(f, value, lvalue.type);
     struct c_value shorter =
-        target->has_call && target->count ? (struct c_value){0} : compound(f, place, source);
+        target->has_call && target->count ? (struct c_value){0} : compound(f, lvalue, source);
     return shorter.text ? shorter
-                        : c_text(c_printf(f, "%s = %s", place.text, c_operand(f, source, C_ASSIGNMENT)),
-                                 C_ASSIGNMENT, place.type);
+                        : c_text(c_printf(f, "%s = %s", lvalue.text, c_operand(f, source, C_ASSIGNMENT)),
+                                 C_ASSIGNMENT, lvalue.type);
 }

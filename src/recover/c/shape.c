@@ -235,7 +235,7 @@ static void raise_loops(struct shaper *s, struct c_node *list)
     }
 }
 
-static struct c_label *place_of(struct c_label *label)
+static struct c_label *representative(struct c_label *label)
 {
     while (label && label->same) {
         label->same = label->same->same ? label->same->same : label->same;
@@ -259,8 +259,8 @@ static void unite(struct c_node *list, struct c_label *at_end)
     for (struct c_node *node = list; node; node = node->next) {
         struct c_label *next =
             node->kind == C_LABEL || node->body || node->otherwise ? label_at(node->next, at_end) : NULL;
-        if (node->kind == C_LABEL && next && place_of(next) != place_of(node->label))
-            place_of(node->label)->same = place_of(next);
+        if (node->kind == C_LABEL && next && representative(next) != representative(node->label))
+            representative(node->label)->same = representative(next);
         unite(node->body, node->kind == C_LOOP || node->kind == C_DO ? NULL : next);
         unite(node->otherwise, next);
     }
@@ -268,16 +268,16 @@ static void unite(struct c_node *list, struct c_label *at_end)
 
 static void resolve_goto(struct c_node *node, struct exits exits)
 {
-    struct c_label *place = place_of(node->label);
+    struct c_label *destination = representative(node->label);
     const struct c_node *following = skip_idle(node->next);
     /* A case ends in a jump, even where it could fall to the next one's. */
-    if ((!following || following->kind != C_CASE) && place == place_of(exits.next))
+    if ((!following || following->kind != C_CASE) && destination == representative(exits.next))
         node->kind = C_NOTHING;
-    else if (place == place_of(exits.after) && (exits.is_in_switch || !node->label->is_end))
+    else if (destination == representative(exits.after) && (exits.is_in_switch || !node->label->is_end))
         node->kind = C_BREAK;
-    else if (place == place_of(exits.again))
+    else if (destination == representative(exits.again))
         node->kind = C_CONTINUE;
-    else if (place->is_end)
+    else if (destination->is_end)
         node->kind = C_RETURN;
     node->label->uses -= node->kind != C_GOTO;
 }

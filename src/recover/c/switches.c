@@ -102,11 +102,11 @@ static bool is_on_enum(const struct c_function *f, const struct c_node *choice)
 static void add_cases(struct c_function *f, struct c_node *choice, struct c_label **labels,
                       const struct c_label *after)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) label_nodes = g_hash_table_new(NULL, NULL);
     struct c_node **end = &choice->body, *last = NULL;
     for (; *end; end = &last->next)
         if ((last = *end)->kind == C_LABEL)
-            g_hash_table_insert(places, last->label, last);
+            g_hash_table_insert(label_nodes, last->label, last);
     if (last && c_falls_through(last))
         end = &(*end = c_new_goto(f, choice->next->label, NULL))->next;
     const struct block *block = choice->block;
@@ -117,13 +117,13 @@ static void add_cases(struct c_function *f, struct c_node *choice, struct c_labe
         if (label == after && block->successors.items[index] == block->successors.items[0] &&
             (index || !is_on_enum(f, choice)))
             continue;
-        struct c_node *place = g_hash_table_lookup(places, label);
-        if (!place) {
-            place = *end =
+        struct c_node *label_node = g_hash_table_lookup(label_nodes, label);
+        if (!label_node) {
+            label_node = *end =
                 c_new_node(f, (struct c_node){.kind = C_NOTHING, .next = c_new_goto(f, label, *end)});
-            g_hash_table_insert(places, label, place);
+            g_hash_table_insert(label_nodes, label, label_node);
         }
-        place->next = new_case(f, choice, index, place->next);
+        label_node->next = new_case(f, choice, index, label_node->next);
     }
 }
 

@@ -51,7 +51,7 @@ struct fortran {
     struct namelist *namelists;
     struct map do_variables;      /* the original's, by line */
     struct heading *heading;      /* heading.c's */
-    struct areas *areas;          /* areas.c's */
+    struct areas *areas;          /* optimised_areas.c's */
     GHashTable *names;            /* symbols.c's */
     struct expr *target;          /* of the assignment being raised */
     VEC(const char *) intrinsics; /* the names of those that raised code calls */

@@ -15,14 +15,14 @@ struct gim_decl *fortran_restore_originals(const struct unit *unit);
 /* Notes the DO variables, and replaces the original's code with that of `function`. */
 void fortran_take_optimised(struct fortran *f, uint32_t function);
 
-/* addresses.c: DO loops, subscripts and signed arithmetic. */
+/* optimised_addresses.c: DO loops, subscripts and signed arithmetic. */
 void fortran_raise_addresses(struct fortran *f);
 /* internals.c */
 void fortran_separate_internals(struct fortran *f);
 /* complex.c */
 void fortran_join_complex(struct fortran *f);
 
-/* areas.c: COMMON blocks and EQUIVALENCE areas. After the pass, each field of one is a variable. */
+/* optimised_areas.c: COMMON blocks and EQUIVALENCE areas. After the pass, each field of one is a variable. */
 void fortran_find_members(struct fortran *f);
 bool fortran_is_area(const struct fortran *f, const struct variable *variable);
 /* The member of an area that holds a byte, of the wanted type if there is a choice; else NULL. */

@@ -51,16 +51,16 @@ static void merge_starts(struct routine *routine, const struct block *header, st
     }
 }
 
-static bool is_plain_loop(const struct flow *flow, uint32_t node)
+static bool is_plain_loop(const struct block_graph *graph, uint32_t node)
 {
-    const struct block *header = flow->nodes[node].block;
-    if (!flow->nodes[node].is_header || header->exit == EXIT_COUNT || header->is_pinned)
+    const struct block *header = graph->nodes[node].block;
+    if (!graph->nodes[node].is_header || header->exit == EXIT_COUNT || header->is_pinned)
         return false;
-    VEC_EACH (entry, &flow->routine->entries)
+    VEC_EACH (entry, &graph->routine->entries)
         if (*entry == header)
             return false;
     VEC_EACH (way, &header->predecessors)
-        if (flow->node_of[(*way)->id] == NO_ID)
+        if (graph->node_of[(*way)->id] == NO_ID)
             return false;
     return true;
 }
@@ -68,18 +68,18 @@ static bool is_plain_loop(const struct flow *flow, uint32_t node)
 /* Gives each loop one way in, and latches that do nothing but go back. */
 static void normalise_loops(struct routine *routine)
 {
-    struct flow flow;
-    flow_build(&flow, routine);
-    for (uint32_t node = 1; node < flow.count; node++) {
-        if (!is_plain_loop(&flow, node))
+    struct block_graph graph;
+    block_graph_build(&graph, routine);
+    for (uint32_t node = 1; node < graph.count; node++) {
+        if (!is_plain_loop(&graph, node))
             continue;
-        struct block *header = flow.nodes[node].block;
+        struct block *header = graph.nodes[node].block;
         struct block *preheader =
             block_on_the_way(routine, header, header->position - (header->position > 0));
         block_vec ways = {0};
         vec_push(&ways, preheader);
         VEC_EACH (way, &header->predecessors) {
-            bool is_latch = flow_in_loop(&flow, node, flow.node_of[(*way)->id]);
+            bool is_latch = block_graph_in_loop(&graph, node, graph.node_of[(*way)->id]);
             struct block *next = !is_latch ? preheader
                                  : (*way)->exit == EXIT_GOTO
                                      ? *way
@@ -96,18 +96,18 @@ static void normalise_loops(struct routine *routine)
             vec_push(&header->predecessors, *way);
         vec_free(&ways);
     }
-    flow_free(&flow);
+    block_graph_free(&graph);
 }
 
 static void find_loops(struct evolution *evolution)
 {
-    const struct flow *flow = &evolution->flow;
-    evolution->loops = g_new0(struct evolving_loop, flow->count);
-    for (uint32_t node = 1; node < flow->count; node++) {
-        if (!is_plain_loop(flow, node))
+    const struct block_graph *graph = &evolution->graph;
+    evolution->loops = g_new0(struct evolving_loop, graph->count);
+    for (uint32_t node = 1; node < graph->count; node++) {
+        if (!is_plain_loop(graph, node))
             continue;
         struct evolving_loop *loop = &evolution->loops[node];
-        const struct block *header = flow->nodes[node].block;
+        const struct block *header = graph->nodes[node].block;
         loop->header = node;
         loop->preheader = header->predecessors.items[0];
         loop->counter = evolution_new_atom(evolution, (struct atom){.kind = ATOM_COUNTER, .node = node});
@@ -126,11 +126,11 @@ static bool is_same_value(const struct expr *a, const struct expr *b)
 /* For a PHI, GCC prefers a variable that a branch has just found equal to a constant over that constant. */
 static struct expr *as_constant(struct evolution *evolution, struct expr *value, uint32_t node)
 {
-    const struct flow *flow = &evolution->flow;
+    const struct block_graph *graph = &evolution->graph;
     bool is_fixed =
         (value->op == OP_DECL && variable_is_register(value->variable)) || expr_is_read_only(value);
-    for (unsigned steps = 0; is_fixed && node != FLOW_ROOT && steps < NEAREST_BRANCHES; steps++) {
-        const struct block *block = flow->nodes[node].block;
+    for (unsigned steps = 0; is_fixed && node != ROOT_NODE && steps < NEAREST_BRANCHES; steps++) {
+        const struct block *block = graph->nodes[node].block;
         const struct block *branch = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
         const struct expr *test =
             branch && branch->exit == EXIT_IF
@@ -139,16 +139,16 @@ static struct expr *as_constant(struct evolution *evolution, struct expr *value,
         if (test && test->op == OP_EQUAL && is_same_value(test->operands[0], value) &&
             test->operands[1]->op == OP_INTEGER)
             return test->operands[1];
-        node = flow->nodes[node].dominator;
+        node = graph->nodes[node].dominator;
     }
     return value;
 }
 
 static void find_phis(struct evolution *evolution)
 {
-    const struct flow *flow = &evolution->flow;
-    for (uint32_t node = 1; node < flow->count; node++)
-        VEC_EACH (statement, &flow->nodes[node].block->statements) {
+    const struct block_graph *graph = &evolution->graph;
+    for (uint32_t node = 1; node < graph->count; node++)
+        VEC_EACH (statement, &graph->nodes[node].block->statements) {
             if (statement_defines(*statement))
                 evolution->nodes[statement_defines(*statement)->id] = node;
             if (!is_phi(*statement) || !value_evolves((*statement)->target->type))
@@ -156,8 +156,8 @@ static void find_phis(struct evolution *evolution)
             map_set(&evolution->phi_ids, (*statement)->value->variable->id, evolution->phis.count);
             vec_push(&evolution->phis, (struct phi){.statement = *statement, .node = node});
         }
-    for (uint32_t node = 1; node < flow->count; node++)
-        VEC_EACH (statement, &flow->nodes[node].block->statements) {
+    for (uint32_t node = 1; node < graph->count; node++)
+        VEC_EACH (statement, &graph->nodes[node].block->statements) {
             const struct variable *carrier = statement_defines(*statement);
             uint32_t phi = carrier ? map_get(&evolution->phi_ids, carrier->id) : NO_ID;
             if (phi == NO_ID)
@@ -320,8 +320,8 @@ static void evaluate_phi(struct evolution *evolution, struct phi *phi)
 
 static void evaluate(struct evolution *evolution)
 {
-    for (uint32_t node = 1; node < evolution->flow.count; node++)
-        VEC_EACH (statement, &evolution->flow.nodes[node].block->statements) {
+    for (uint32_t node = 1; node < evolution->graph.count; node++)
+        VEC_EACH (statement, &evolution->graph.nodes[node].block->statements) {
             const struct variable *variable = statement_defines(*statement);
             if (!variable || !variable_is_register(variable) || variable->definitions != 1 ||
                 !value_evolves(variable->type))
@@ -368,7 +368,7 @@ void evolution_begin(struct evolution *evolution, struct routine *routine, struc
                                     .nodes = g_new0(uint32_t, count + 1),
                                     .values = g_new0(struct evolved, count + 1),
                                     .is_first_pass = true};
-    flow_build(&evolution->flow, routine);
+    block_graph_build(&evolution->graph, routine);
     evolution_new_atom(evolution, (struct atom){0});
     find_loops(evolution);
     find_phis(evolution);
@@ -384,7 +384,7 @@ void evolution_begin(struct evolution *evolution, struct routine *routine, struc
 
 void evolution_free(struct evolution *evolution)
 {
-    for (uint32_t node = 0; node < evolution->flow.count; node++) {
+    for (uint32_t node = 0; node < evolution->graph.count; node++) {
         vec_free(&evolution->loops[node].latches);
         vec_free(&evolution->loops[node].exits);
         vec_free(&evolution->loops[node].tests);
@@ -397,7 +397,7 @@ void evolution_free(struct evolution *evolution)
     vec_free(&evolution->atoms);
     map_free(&evolution->atom_ids);
     map_free(&evolution->phi_ids);
-    flow_free(&evolution->flow);
+    block_graph_free(&evolution->graph);
     g_free(evolution->loops);
     g_free(evolution->nodes);
     g_free(evolution->values);

@@ -8,7 +8,7 @@
 #define GIMLET_RECOVER_LOOPS_EVOLUTION_H
 
 #include "analysis/terms/polynomial.h"
-#include "recover/structure/dominance.h"
+#include "recover/structure/block_graph.h"
 
 struct evolution_rules {
     /* The source had no unsigned integers and no pointers. Unsigned arithmetic is then the optimiser's way to
@@ -96,7 +96,7 @@ struct evolution {
     struct routine *routine;
     struct arena *arena;
     struct evolution_rules rules;
-    struct flow flow;
+    struct block_graph graph;
     uint32_t variable_count; /* of those that were there to analyse */
     uint32_t *nodes;         /* by variable: where it is defined */
     struct evolved *values;

@@ -27,11 +27,12 @@ static struct expr *required(struct evolution *evolution, poly value, struct val
 static void add_rest(struct evolution *evolution, const struct phi *phi)
 {
     struct arena *arena = evolution->arena;
-    struct variable *carrier = new_phi(evolution->routine, evolution->flow.nodes[phi->node].block, phi->rest);
+    struct variable *carrier =
+        new_phi(evolution->routine, evolution->graph.nodes[phi->node].block, phi->rest);
     VEC_EACH (incoming, &phi->incoming) {
         poly own =
             poly_add(arena, evolution_of(evolution, incoming->value, incoming->node).poly, phi->common, -1);
-        struct block *block = evolution->flow.nodes[incoming->node].block;
+        struct block *block = evolution->graph.nodes[incoming->node].block;
         struct expr *units = required(evolution, poly_quotient(arena, own, poly_term(arena, phi->factor)),
                                       carrier->type, incoming->node);
         vec_push(&block->statements, assignment(evolution->routine, carrier, units, block->line));
@@ -60,7 +61,7 @@ static void replace_induction(struct evolution *evolution, const struct phi *phi
 static void count_openly(struct evolution *evolution, const struct evolving_loop *loop, struct expr *first)
 {
     struct routine *routine = evolution->routine;
-    struct block *header = evolution->flow.nodes[loop->header].block;
+    struct block *header = evolution->graph.nodes[loop->header].block;
     struct variable *carrier = new_phi(routine, header, loop->variable);
     struct expr *next = EXPR(routine, OP_ADD, carrier->type, expr_variable(routine, loop->variable),
                              expr_integer(routine, carrier->type, loop->step));
@@ -74,7 +75,7 @@ static struct statement *start_loop(struct evolution *evolution, const struct ev
 {
     struct routine *routine = evolution->routine;
     struct value_type type = loop->variable->type;
-    uint32_t before = evolution->flow.node_of[loop->preheader->id];
+    uint32_t before = evolution->graph.node_of[loop->preheader->id];
     struct expr *first = required(evolution, loop->first, type, before);
     if (loop->form == LOOP_OPEN) {
         if (!loop->own)
@@ -109,10 +110,10 @@ static void note_escapes(void *context, struct expr **expr)
     for (uint32_t i = 0; i < (*expr)->count; i++)
         note_escapes(context, &(*expr)->operands[i]);
     const struct variable *variable = (*expr)->op == OP_DECL ? (*expr)->variable : NULL;
-    if (variable && variable->id < evolution->variable_count && evolution->nodes[variable->id] != FLOW_ROOT &&
+    if (variable && variable->id < evolution->variable_count && evolution->nodes[variable->id] != ROOT_NODE &&
         (escapes->node == NO_ID ||
-         !flow_in_loop(&evolution->flow, evolution->flow.nodes[evolution->nodes[variable->id]].loop,
-                       escapes->node)))
+         !block_graph_in_loop(&evolution->graph, evolution->graph.nodes[evolution->nodes[variable->id]].loop,
+                              escapes->node)))
         map_add(escapes->escaping, variable->id);
 }
 
@@ -133,7 +134,7 @@ static struct block *last_header_run(struct evolution *evolution, const struct e
                                      const struct map *escaping)
 {
     struct routine *routine = evolution->routine;
-    const struct block *header = evolution->flow.nodes[loop->header].block;
+    const struct block *header = evolution->graph.nodes[loop->header].block;
     struct block *last = routine_new_block(routine, loop->after->position);
     struct copying copying = {.routine = routine};
     VEC_EACH (statement, &header->statements) {
@@ -158,7 +159,7 @@ static void make_counted(struct evolution *evolution, const struct evolving_loop
                          struct statement *count, const struct map *escaping)
 {
     struct routine *routine = evolution->routine;
-    struct block *header = evolution->flow.nodes[loop->header].block;
+    struct block *header = evolution->graph.nodes[loop->header].block;
     struct block *head = routine_new_block(routine, loop->preheader->position);
     head->exit = EXIT_COUNT;
     head->statement = count;
@@ -177,29 +178,29 @@ static void make_counted(struct evolution *evolution, const struct evolving_loop
 void evolution_end(struct evolution *evolution)
 {
     struct routine *routine = evolution->routine;
-    const struct flow *flow = &evolution->flow;
+    const struct block_graph *graph = &evolution->graph;
     VEC_EACH (phi, &evolution->phis)
         if (phi->common)
             add_rest(evolution, phi);
         else if (phi->step)
             replace_induction(evolution, phi);
-    g_autofree struct statement **counts = g_new0(struct statement *, flow->count);
-    for (uint32_t node = 1; node < flow->count; node++)
+    g_autofree struct statement **counts = g_new0(struct statement *, graph->count);
+    for (uint32_t node = 1; node < graph->count; node++)
         counts[node] = evolution->loops[node].header ? start_loop(evolution, &evolution->loops[node]) : NULL;
 
     struct map escaping = {0};
     VEC_EACH (block, &routine->blocks)
         block_each_expr(routine, *block, note_escapes,
-                        &(struct escapes){evolution, flow->node_of[(*block)->id], &escaping});
-    for (uint32_t node = 1; node < flow->count; node++) {
+                        &(struct escapes){evolution, graph->node_of[(*block)->id], &escaping});
+    for (uint32_t node = 1; node < graph->count; node++) {
         const struct evolving_loop *loop = &evolution->loops[node];
         if (counts[node])
-            note_escapes(&(struct escapes){evolution, flow->node_of[loop->preheader->id], &escaping},
+            note_escapes(&(struct escapes){evolution, graph->node_of[loop->preheader->id], &escaping},
                          &counts[node]->value);
         if (!loop->kept)
             continue;
         /* In an open loop, the variable is itself set at the head of the header. */
-        struct block *header = flow->nodes[node].block;
+        struct block *header = graph->nodes[node].block;
         struct statement *copy =
             assignment(routine, loop->kept, expr_variable(routine, loop->variable), header->line);
         if (counts[node])
@@ -207,7 +208,7 @@ void evolution_end(struct evolution *evolution)
         else
             vec_push(&header->statements, copy);
     }
-    for (uint32_t node = 1; node < flow->count; node++)
+    for (uint32_t node = 1; node < graph->count; node++)
         if (counts[node])
             make_counted(evolution, &evolution->loops[node], counts[node], &escaping);
     map_free(&escaping);

@@ -67,8 +67,8 @@ static void add_condition(struct facts *facts, struct expr *condition, bool trut
     /* Only leaves, whose polynomials take no proof of their own. */
     if (!test || test->operands[0]->op == OP_CONVERT || test->operands[1]->op == OP_CONVERT)
         return;
-    struct evolved left = evolution_of(evolution, test->operands[0], FLOW_ROOT);
-    struct evolved right = evolution_of(evolution, test->operands[1], FLOW_ROOT);
+    struct evolved left = evolution_of(evolution, test->operands[0], ROOT_NODE);
+    struct evolved right = evolution_of(evolution, test->operands[1], ROOT_NODE);
     poly difference = poly_add(arena, left.poly, right.poly, -1);
     if (!difference || left.is_assumed || right.is_assumed)
         return;
@@ -85,10 +85,10 @@ static void add_condition(struct facts *facts, struct expr *condition, bool trut
 static void gather(struct facts *facts, uint32_t node)
 {
     struct evolution *evolution = facts->evolution;
-    const struct flow *flow = &evolution->flow;
-    for (uint32_t at = node, steps = 0; at != FLOW_ROOT && steps < MOST_DOMINATORS;
-         at = flow->nodes[at].dominator, steps++) {
-        const struct block *block = flow->nodes[at].block;
+    const struct block_graph *graph = &evolution->graph;
+    for (uint32_t at = node, steps = 0; at != ROOT_NODE && steps < MOST_DOMINATORS;
+         at = graph->nodes[at].dominator, steps++) {
+        const struct block *block = graph->nodes[at].block;
         const struct block *branch = block->predecessors.count == 1 ? block->predecessors.items[0] : NULL;
         if (branch && branch->exit == EXIT_IF)
             add_condition(facts, branch->condition, branch->successors.items[0] == block, 0);

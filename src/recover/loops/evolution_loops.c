@@ -4,9 +4,9 @@
 
 enum { LONGEST_BODY = 40 };
 
-static uint32_t enclosing(const struct flow *flow, uint32_t header)
+static uint32_t enclosing(const struct block_graph *graph, uint32_t header)
 {
-    return flow->nodes[header].outer;
+    return graph->nodes[header].outer;
 }
 
 static bool block_has_call(const struct block *block)
@@ -17,27 +17,28 @@ static bool block_has_call(const struct block *block)
     return block->exit == EXIT_LABELS;
 }
 
-static bool leaves(const struct flow *flow, uint32_t header, const struct block *target)
+static bool leaves(const struct block_graph *graph, uint32_t header, const struct block *target)
 {
-    return flow->node_of[target->id] == NO_ID || !flow_in_loop(flow, header, flow->node_of[target->id]);
+    return graph->node_of[target->id] == NO_ID ||
+           !block_graph_in_loop(graph, header, graph->node_of[target->id]);
 }
 
 static void survey(struct evolution *evolution)
 {
-    const struct flow *flow = &evolution->flow;
-    for (uint32_t node = 1; node < flow->count; node++) {
-        const struct block *block = flow->nodes[node].block;
+    const struct block_graph *graph = &evolution->graph;
+    for (uint32_t node = 1; node < graph->count; node++) {
+        const struct block *block = graph->nodes[node].block;
         bool has_call = block_has_call(block);
-        uint32_t innermost = flow->nodes[node].loop;
-        if (innermost != FLOW_ROOT && block->exit == EXIT_IF &&
-            (leaves(flow, innermost, block->successors.items[0]) ||
-             leaves(flow, innermost, block->successors.items[1])))
-            vec_push(&evolution->loops[innermost].exits, flow->nodes[node].block);
-        for (uint32_t header = flow->nodes[node].loop; header != FLOW_ROOT;
-             header = enclosing(flow, header)) {
+        uint32_t innermost = graph->nodes[node].loop;
+        if (innermost != ROOT_NODE && block->exit == EXIT_IF &&
+            (leaves(graph, innermost, block->successors.items[0]) ||
+             leaves(graph, innermost, block->successors.items[1])))
+            vec_push(&evolution->loops[innermost].exits, graph->nodes[node].block);
+        for (uint32_t header = graph->nodes[node].loop; header != ROOT_NODE;
+             header = enclosing(graph, header)) {
             evolution->loops[header].has_call |= has_call;
             VEC_EACH (successor, &block->successors)
-                evolution->loops[header].exit_count += leaves(flow, header, *successor);
+                evolution->loops[header].exit_count += leaves(graph, header, *successor);
         }
     }
 }
@@ -90,13 +91,13 @@ static struct bound bound_of(struct evolution *evolution, const struct evolving_
                              const struct block *block)
 {
     struct arena *arena = evolution->arena;
-    const struct flow *flow = &evolution->flow;
-    uint32_t node = flow->node_of[block->id];
-    if (block->exit != EXIT_IF || flow->nodes[node].loop != loop->header)
+    const struct block_graph *graph = &evolution->graph;
+    uint32_t node = graph->node_of[block->id];
+    if (block->exit != EXIT_IF || graph->nodes[node].loop != loop->header)
         return (struct bound){0};
-    bool stays_if = leaves(flow, loop->header, block->successors.items[1]);
+    bool stays_if = leaves(graph, loop->header, block->successors.items[1]);
     const struct expr *test = evolution_comparison(evolution, block->condition, stays_if);
-    if (!test || test->op == OP_EQUAL || stays_if == leaves(flow, loop->header, block->successors.items[0]))
+    if (!test || test->op == OP_EQUAL || stays_if == leaves(graph, loop->header, block->successors.items[0]))
         return (struct bound){0};
     struct evolved sides[] = {evolution_of(evolution, test->operands[0], node),
                               evolution_of(evolution, test->operands[1], node)};
@@ -127,7 +128,7 @@ static uint32_t source_variable(const struct evolution *evolution, const struct 
                                 uint32_t back)
 {
     const struct block *test =
-        loop->tests.count ? loop->tests.items[0] : evolution->flow.nodes[loop->header].block;
+        loop->tests.count ? loop->tests.items[0] : evolution->graph.nodes[loop->header].block;
     return evolution->rules.loop_variables && back <= test->line
                ? map_get(evolution->rules.loop_variables, test->line - back)
                : NO_ID;
@@ -170,7 +171,7 @@ static bool is_among(const block_vec *blocks, const struct block *block)
 }
 
 /* Whether an iteration can end without passing one of the loop's tests. */
-static bool can_avoid_tests(const struct flow *flow, const struct evolving_loop *loop)
+static bool can_avoid_tests(const struct block_graph *graph, const struct evolving_loop *loop)
 {
     struct map seen = {0};
     block_vec pending = {0};
@@ -179,9 +180,9 @@ static bool can_avoid_tests(const struct flow *flow, const struct evolving_loop 
     bool is_avoided = false;
     while (pending.count && !is_avoided) {
         const struct block *block = vec_pop(&pending);
-        if (flow->node_of[block->id] == NO_ID || is_among(&loop->tests, block) || !map_add(&seen, block->id))
+        if (graph->node_of[block->id] == NO_ID || is_among(&loop->tests, block) || !map_add(&seen, block->id))
             continue;
-        is_avoided = flow->node_of[block->id] == loop->header;
+        is_avoided = graph->node_of[block->id] == loop->header;
         VEC_EACH (way, &block->predecessors)
             vec_push(&pending, *way);
     }
@@ -214,10 +215,10 @@ static bool try_bottom(struct evolution *evolution, struct evolving_loop *loop)
         if (own.after == bound.after && ends_iteration(loop, test))
             vec_push(&loop->needless_tests, test);
     }
-    const struct block *header = evolution->flow.nodes[loop->header].block;
+    const struct block *header = evolution->graph.nodes[loop->header].block;
     if (!bound.span ||
         (loop->tests.items[0] == header && !loop->needless_tests.count && only_computes(header, true)) ||
-        can_avoid_tests(&evolution->flow, loop) || !meets_its_end(evolution, loop, bound))
+        can_avoid_tests(&evolution->graph, loop) || !meets_its_end(evolution, loop, bound))
         return false;
     loop->span = poly_plus(evolution->arena, bound.span, bound.is_ordered ? bound.stride : 0);
     loop->stride = bound.stride;
@@ -230,7 +231,7 @@ static bool try_bottom(struct evolution *evolution, struct evolving_loop *loop)
 
 static bool try_top(struct evolution *evolution, struct evolving_loop *loop)
 {
-    struct block *header = evolution->flow.nodes[loop->header].block;
+    struct block *header = evolution->graph.nodes[loop->header].block;
     struct bound bound = bound_of(evolution, loop, header);
     loop->tests.count = loop->needless_tests.count = 0;
     vec_push(&loop->tests, header);
@@ -256,7 +257,7 @@ static void order_guard(struct evolution *evolution, const struct evolving_loop 
         branch && branch->exit == EXIT_IF ? evolution_comparison(evolution, branch->condition, truth) : NULL;
     if (!test || test->op != OP_NOT_EQUAL || test->operands[0]->type.kind != VALUE_INTEGER)
         return;
-    uint32_t node = evolution->flow.node_of[branch->id];
+    uint32_t node = evolution->graph.node_of[branch->id];
     struct evolved sides[] = {evolution_of(evolution, test->operands[0], node),
                               evolution_of(evolution, test->operands[1], node)};
     for (size_t i = 0;
@@ -273,7 +274,7 @@ static void order_guard(struct evolution *evolution, const struct evolving_loop 
 void evolution_find_forms(struct evolution *evolution)
 {
     survey(evolution);
-    for (uint32_t node = 1; node < evolution->flow.count; node++) {
+    for (uint32_t node = 1; node < evolution->graph.count; node++) {
         struct evolving_loop *loop = &evolution->loops[node];
         if (!loop->header)
             continue;
@@ -288,14 +289,14 @@ void evolution_find_forms(struct evolution *evolution)
 void evolution_suggest(struct evolution *evolution, poly subscript)
 {
     struct arena *arena = evolution->arena;
-    uint32_t header = FLOW_ROOT;
+    uint32_t header = ROOT_NODE;
     POLY_EACH_ATOM (atom, subscript)
         if (evolution->atoms.items[*atom].kind == ATOM_COUNTER)
             header = MAX(header, evolution->atoms.items[*atom].node);
     struct evolving_loop *loop = &evolution->loops[header];
     struct monomial counter = {.atoms = {loop->counter}};
     struct suggestion own = {poly_constant(arena, 0),
-                             header == FLOW_ROOT ? 0 : poly_coefficient(subscript, counter), 1};
+                             header == ROOT_NODE ? 0 : poly_coefficient(subscript, counter), 1};
     if (!own.step || own.step % loop->stride || own.step > INT16_MAX || own.step < -INT16_MAX)
         return;
     for (uint32_t i = 0; i < subscript->count; i++)
@@ -366,7 +367,7 @@ void evolution_choose_variables(struct evolution *evolution)
 {
     VEC_EACH (phi, &evolution->phis)
         consider_own(evolution, phi);
-    for (uint32_t node = 1; node < evolution->flow.count; node++) {
+    for (uint32_t node = 1; node < evolution->graph.count; node++) {
         struct evolving_loop *loop = &evolution->loops[node];
         if (!loop->header)
             continue;

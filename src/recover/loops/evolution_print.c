@@ -31,7 +31,7 @@ static poly without_counter(struct evolution *evolution, poly value, struct evol
                             uint32_t node)
 {
     struct arena *arena = evolution->arena;
-    bool is_inside = flow_in_loop(&evolution->flow, loop->header, node);
+    bool is_inside = block_graph_in_loop(&evolution->graph, loop->header, node);
     if (!is_inside && loop->ends_exactly && loop->stride == 1)
         return poly_substitute(arena, value, loop->counter, loop->span);
     poly distance = poly_add(arena, poly_atom(arena, is_inside ? loop->value : value_after(evolution, loop)),
@@ -58,11 +58,11 @@ static poly without_counter(struct evolution *evolution, poly value, struct evol
 static poly without_counters(struct evolution *evolution, poly value, uint32_t node)
 {
     for (;;) {
-        uint32_t header = FLOW_ROOT;
+        uint32_t header = ROOT_NODE;
         POLY_EACH_ATOM (atom, value)
             if (evolution->atoms.items[*atom].kind == ATOM_COUNTER)
                 header = MAX(header, evolution->atoms.items[*atom].node);
-        if (header == FLOW_ROOT)
+        if (header == ROOT_NODE)
             return value;
         value = without_counter(evolution, value, &evolution->loops[header], node);
     }

@@ -1,6 +1,6 @@
 /* The polynomial of one expression, given those of its variables. */
+#include "base/wrapping.h"
 #include "recover/loops/evolution.h"
-#include "recover/passes/linear.h"
 #include "recover/passes/ssa.h"
 
 enum { LARGEST_MODULAR_COEFFICIENT = 1 << 30 };
@@ -125,7 +125,7 @@ static struct evolved of_variable(struct evolution *evolution, struct variable *
         return evolution->values[variable->id];
     bool is_fixed = !variable->is_addressed && variable->definitions == 0 &&
                     (variable->storage == STORAGE_PARAMETER || variable->storage == STORAGE_LOCAL);
-    return is_fixed ? evolution_opaque(evolution, variable, FLOW_ROOT) : (struct evolved){0};
+    return is_fixed ? evolution_opaque(evolution, variable, ROOT_NODE) : (struct evolved){0};
 }
 
 struct evolved evolution_of(struct evolution *evolution, struct expr *expr, uint32_t node)
@@ -133,7 +133,8 @@ struct evolved evolution_of(struct evolution *evolution, struct expr *expr, uint
     if (!value_evolves(expr->type))
         return (struct evolved){0};
     if (expr->op == OP_INTEGER) {
-        int64_t bits = expr->type.bytes < 4 ? expr->integer : linear_wrap(expr->integer, expr->type.bytes);
+        int64_t bits =
+            expr->type.bytes < 4 ? expr->integer : wrapping_narrowed(expr->integer, expr->type.bytes);
         return (struct evolved){.poly = poly_constant(evolution->arena, bits),
                                 .is_exact = expr->type.kind == VALUE_INTEGER || bits >= 0};
     }
@@ -141,14 +142,14 @@ struct evolved evolution_of(struct evolution *evolution, struct expr *expr, uint
         return of_variable(evolution, expr->variable);
     if (expr_is_read_only(expr))
         return as_atom(evolution, atom_for(evolution, map_pair(KEY_POINTEE, expr->operands[0]->variable->id),
-                                           expr, FLOW_ROOT));
+                                           expr, ROOT_NODE));
     if (!is_whole_width(evolution, expr->type))
         return (struct evolved){0};
     switch (expr->op) {
     case OP_ADDRESS:
         return (struct evolved){.poly = evolution_address(evolution, expr->operands[0], node),
                                 .is_from_address = true};
-    case EXPR_BOXED: return as_atom(evolution, atom_for(evolution, (uintptr_t)expr, expr, FLOW_ROOT));
+    case EXPR_BOXED: return as_atom(evolution, atom_for(evolution, (uintptr_t)expr, expr, ROOT_NODE));
     case OP_CONVERT: return of_conversion(evolution, expr, node);
     case OP_ADD:
     case OP_POINTER_ADD:
@@ -185,7 +186,7 @@ poly evolution_address(struct evolution *evolution, struct expr *storage, uint32
         return poly_atom(
             arena, atom_for(evolution, key,
                             EXPR(evolution->routine, OP_ADDRESS, value_type_of(VALUE_POINTER, 8), storage),
-                            FLOW_ROOT));
+                            ROOT_NODE));
     }
     case OP_MEMORY:
         return storage->count == 2
@@ -286,7 +287,7 @@ uint32_t evolution_base(const struct evolution *evolution, poly address)
 bool evolution_is_invariant(const struct evolution *evolution, poly value, uint32_t header)
 {
     POLY_EACH_ATOM (atom, value)
-        if (flow_in_loop(&evolution->flow, header, evolution->atoms.items[*atom].node))
+        if (block_graph_in_loop(&evolution->graph, header, evolution->atoms.items[*atom].node))
             return false;
     return value != NULL;
 }

@@ -113,12 +113,12 @@ void routine_raise_induction(struct routine *routine)
 {
     struct raising raising;
     evolution_begin(&raising.evolution, routine, (struct evolution_rules){0});
-    const struct flow *flow = &raising.evolution.flow;
-    for (raising.node = 1; raising.node < flow->count; raising.node++)
-        block_each_expr(routine, flow->nodes[raising.node].block, suggest, &raising);
+    const struct block_graph *graph = &raising.evolution.graph;
+    for (raising.node = 1; raising.node < graph->count; raising.node++)
+        block_each_expr(routine, graph->nodes[raising.node].block, suggest, &raising);
     evolution_choose_variables(&raising.evolution);
-    for (raising.node = flow->count - 1; raising.node > 0; raising.node--)
-        VEC_EACH (statement, &flow->nodes[raising.node].block->statements) {
+    for (raising.node = graph->count - 1; raising.node > 0; raising.node--)
+        VEC_EACH (statement, &graph->nodes[raising.node].block->statements) {
             const struct variable *defined = statement_defines(*statement);
             if (!defined)
                 (*statement)->target = rewritten(&raising, (*statement)->target);

@@ -1,11 +1,11 @@
 /* Decides from the last statement to the first, so that when a temporary's turn comes, it is known in
- * which statements its uses have landed and which statements remain in between. */
+ * which statements its uses now stand and which statements remain in between. */
 #include "recover/passes/fold.h"
 
-#include "recover/structure/dominance.h"
+#include "recover/structure/block_graph.h"
 
 /* Past these, a temporary stays a variable. They keep the pass linear. */
-enum { MOST_LANDINGS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32, MOST_COPIES = 4 };
+enum { MOST_USE_SLOTS = 8, MOST_CROSSED = 200, MOST_BLOCKS = 32, MOST_COPIES = 4 };
 
 /* A statement, or at the index past the last one, a block's exit. */
 struct fold_slot {
@@ -18,7 +18,7 @@ struct fold_slot {
 
 struct fold_candidate {
     uint32_t seen_uses, addressed_uses;
-    id_vec landings; /* slots */
+    id_vec use_slots;
     struct expr *value;
     uint32_t user;   /* the slot of a use */
     uint32_t copies; /* how often it would be spelled; a use that may be skipped counts twice */
@@ -32,7 +32,7 @@ struct folder {
     struct fold_slot *slots;
     struct fold_candidate *candidates;
     uint32_t budget;
-    struct flow flow; /* of optimised code */
+    struct block_graph graph; /* of optimised code */
 };
 
 static const struct statement *slot_statement(const struct folder *folder, uint32_t slot)
@@ -120,15 +120,14 @@ static bool survives(struct folder *folder, const struct expr *value, uint32_t f
     return true;
 }
 
-/* Along every path from the definition to a landing in another block. */
-static bool survives_paths(struct folder *folder, const struct expr *value, uint32_t definition,
-                           uint32_t landing)
+/* Along every path from the definition to a use in another block. */
+static bool survives_paths(struct folder *folder, const struct expr *value, uint32_t definition, uint32_t use)
 {
     const uint32_t *firsts = folder->first_slots;
     uint32_t home = folder->slots[definition].block;
-    uint32_t goal = folder->slots[landing].block;
+    uint32_t goal = folder->slots[use].block;
     bool is_safe = survives(folder, value, definition + 1, firsts[home + 1]) &&
-                   survives(folder, value, firsts[goal], landing);
+                   survives(folder, value, firsts[goal], use);
     id_vec between = {0};
     for (uint32_t i = 0; is_safe && i <= between.count; i++) {
         const struct block *block = folder->routine->blocks.items[i ? between.items[i - 1] : goal];
@@ -172,28 +171,26 @@ static bool is_repeatable(const struct expr *value)
            (!is_arithmetic || value_is_integral(value->type) || value->type.kind == VALUE_POINTER);
 }
 
-static bool enters_loop(const struct folder *folder, const struct expr *value, uint32_t slot,
-                        uint32_t landing)
+static bool enters_loop(const struct folder *folder, const struct expr *value, uint32_t slot, uint32_t use)
 {
-    const struct flow *flow = &folder->flow;
+    const struct block_graph *graph = &folder->graph;
     while (value->op == OP_CONVERT && value_is_integral(value->type) &&
            value_is_integral(value->operands[0]->type))
         value = value->operands[0];
-    if (!flow->nodes || value->count == 0 || value->op == OP_ADDRESS || expr_is_read_only(value))
+    if (!graph->nodes || value->count == 0 || value->op == OP_ADDRESS || expr_is_read_only(value))
         return false;
-    uint32_t home = flow->node_of[folder->slots[slot].block];
-    uint32_t goal = flow->node_of[folder->slots[landing].block];
-    return home != NO_ID && goal != NO_ID && !flow_in_loop(flow, flow->nodes[goal].loop, home);
+    uint32_t home = graph->node_of[folder->slots[slot].block];
+    uint32_t goal = graph->node_of[folder->slots[use].block];
+    return home != NO_ID && goal != NO_ID && !block_graph_in_loop(graph, graph->nodes[goal].loop, home);
 }
 
 /* The arguments of the call that a statement makes come before it in any order of evaluation. */
-static bool loses_order(const struct folder *folder, const struct expr *value, uint32_t slot,
-                        uint32_t landing)
+static bool loses_order(const struct folder *folder, const struct expr *value, uint32_t slot, uint32_t use)
 {
-    const struct fold_slot *goal = &folder->slots[landing];
+    const struct fold_slot *goal = &folder->slots[use];
     if (value->has_call)
         return goal->last_call || goal->reads_memory;
-    return goal->last_call > slot && goal->last_call != landing && reads(value, NULL, false);
+    return goal->last_call > slot && goal->last_call != use && reads(value, NULL, false);
 }
 
 static const struct fold_candidate *candidate_at(const struct folder *folder, uint32_t slot)
@@ -242,10 +239,10 @@ static bool keeps_order(const struct folder *folder, const struct fold_candidate
     if (candidate->copies > (value->has_call ? 1 : MOST_COPIES) && (value->count || value->has_call))
         return false;
     uint32_t last = slot;
-    VEC_EACH (landing, &candidate->landings) {
-        if (folder->slots[*landing].block != folder->slots[slot].block)
+    VEC_EACH (use, &candidate->use_slots) {
+        if (folder->slots[*use].block != folder->slots[slot].block)
             return value->op == OP_INTEGER || value->op == OP_REAL;
-        last = MAX(last, *landing);
+        last = MAX(last, *use);
     }
     if (!value->has_call && !reads(value, NULL, false))
         return true;
@@ -253,7 +250,7 @@ static bool keeps_order(const struct folder *folder, const struct fold_candidate
     const struct variable *carrier = slot_statement(folder, slot)->target->variable;
     for (uint32_t at = slot + 1; at <= last; at++) {
         bool is_folded = folder->slots[at].is_folded;
-        if (at - slot > MOST_CROSSED || ((is_folded || ids_contain(&candidate->landings, at)) &&
+        if (at - slot > MOST_CROSSED || ((is_folded || ids_contain(&candidate->use_slots, at)) &&
                                          slot_clashes(folder, at, carrier, value)))
             return false;
         if (is_folded && folder->candidates[carrier->id].seen_uses == 1 &&
@@ -280,8 +277,8 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
     if (!variable->is_temporary || variable->is_kept || variable->definitions != 1 || variable->uses == 0 ||
         (variable->type.kind == VALUE_OTHER && !is_passing_record(folder, variable)) ||
         candidate->seen_uses < variable->uses || (candidate->addressed_uses && variable->uses > 1) ||
-        candidate->landings.count > MOST_LANDINGS ||
-        (candidate->landings.count > 1 && !is_repeatable(statement->value)))
+        candidate->use_slots.count > MOST_USE_SLOTS ||
+        (candidate->use_slots.count > 1 && !is_repeatable(statement->value)))
         return false;
     if (folder->is_in_order && (variable->is_addressed || !keeps_order(folder, candidate, slot)))
         return false;
@@ -290,35 +287,36 @@ static bool can_fold(struct folder *folder, const struct statement *statement, u
                                           ? deep_dependence(statement->value, &budget)
                                           : ON_NOTHING;
     folder->budget = MOST_CROSSED;
-    VEC_EACH (landing, &candidate->landings) {
-        if (dependence == ON_A_CALL || (dependence == ON_MEMORY && folder->slots[*landing].last_call > slot))
+    VEC_EACH (use, &candidate->use_slots) {
+        if (dependence == ON_A_CALL || (dependence == ON_MEMORY && folder->slots[*use].last_call > slot))
             return false;
-        if (enters_loop(folder, statement->value, slot, *landing) ||
+        if (enters_loop(folder, statement->value, slot, *use) ||
             (!folder->is_sequenced && !folder->is_in_order &&
-             loses_order(folder, statement->value, slot, *landing)))
+             loses_order(folder, statement->value, slot, *use)))
             return false;
-        if (folder->slots[*landing].block == folder->slots[slot].block
-                ? !survives(folder, statement->value, slot + 1, *landing)
-                : !survives_paths(folder, statement->value, slot, *landing))
+        if (folder->slots[*use].block == folder->slots[slot].block
+                ? !survives(folder, statement->value, slot + 1, *use)
+                : !survives_paths(folder, statement->value, slot, *use))
             return false;
     }
     return true;
 }
 
-static void land(struct folder *folder, const struct expr *expr, const id_vec *landings, bool is_addressed)
+static void note_uses(struct folder *folder, const struct expr *expr, const id_vec *use_slots,
+                      bool is_addressed)
 {
     if (!expr)
         return;
     for (uint32_t i = 0; i < expr->count; i++)
-        land(folder, expr->operands[i], landings, expr->op == OP_ADDRESS);
+        note_uses(folder, expr->operands[i], use_slots, expr->op == OP_ADDRESS);
     if (expr->op != OP_DECL || !expr->variable->is_temporary)
         return;
     struct fold_candidate *candidate = &folder->candidates[expr->variable->id];
     candidate->seen_uses++;
     candidate->addressed_uses += is_addressed;
-    VEC_EACH (landing, landings)
-        if (candidate->landings.count <= MOST_LANDINGS)
-            ids_add(&candidate->landings, *landing);
+    VEC_EACH (use, use_slots)
+        if (candidate->use_slots.count <= MOST_USE_SLOTS)
+            ids_add(&candidate->use_slots, *use);
 }
 
 /* Whether the operand may be evaluated twice, or not at all, once the operation is written out. */
@@ -357,15 +355,15 @@ static void decide(struct folder *folder, const struct block *block)
         const struct statement *statement = slot_statement(folder, slot);
         bool is_exit = slot == first + block->statements.count;
         const id_vec here = {&slot, 1, 1};
-        const id_vec *landings = &here;
+        const id_vec *use_slots = &here;
         folder->slots[slot].next = next;
         if (!is_exit && can_fold(folder, statement, slot)) {
             folder->slots[slot].is_folded = true;
-            landings = &folder->candidates[statement->target->variable->id].landings;
-            uint32_t *last_call = &folder->slots[landings->items[0]].last_call;
+            use_slots = &folder->candidates[statement->target->variable->id].use_slots;
+            uint32_t *last_call = &folder->slots[use_slots->items[0]].last_call;
             *last_call = statement->value->has_call ? MAX(*last_call, slot) : *last_call;
-            VEC_EACH (landing, landings)
-                folder->slots[*landing].reads_memory |= reads(statement->value, NULL, false);
+            VEC_EACH (use, use_slots)
+                folder->slots[*use].reads_memory |= reads(statement->value, NULL, false);
         } else {
             next = slot;
         }
@@ -376,11 +374,11 @@ static void decide(struct folder *folder, const struct block *block)
                 count_copies(folder, statement->target, slot, copies);
         }
         if (is_exit)
-            land(folder, block->condition, landings, false);
+            note_uses(folder, block->condition, use_slots, false);
         if (statement && (statement->kind != STATEMENT_ASSIGN || statement->target->op != OP_DECL))
-            land(folder, statement->target, landings, false);
+            note_uses(folder, statement->target, use_slots, false);
         if (statement)
-            land(folder, statement->value, landings, false);
+            note_uses(folder, statement->value, use_slots, false);
     }
 }
 
@@ -458,18 +456,18 @@ static void fold_routine(struct routine *routine, bool (*is_sequenced)(const str
     folder.candidates = g_new0(struct fold_candidate, routine->variables.count + 1);
     make_slots(&folder);
     if (routine->is_ssa)
-        flow_build(&folder.flow, routine);
+        block_graph_build(&folder.graph, routine);
     for (uint32_t id = routine->blocks.count; id-- > 0;)
         decide(&folder, routine->blocks.items[id]);
     VEC_EACH (block, &routine->blocks)
         apply(&folder, *block);
 
     for (uint32_t id = 0; id < routine->variables.count; id++) {
-        vec_free(&folder.candidates[id].landings);
+        vec_free(&folder.candidates[id].use_slots);
         /* What is left is a variable like any other: its value may be out of date where it is used. */
         routine->variables.items[id]->is_intermediate = false;
     }
-    flow_free(&folder.flow);
+    block_graph_free(&folder.graph);
     g_free(folder.candidates);
     g_free(folder.slots);
     g_free(folder.first_slots);

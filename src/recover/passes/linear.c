@@ -1,13 +1,5 @@
 #include "recover/passes/linear.h"
 
-#include "base/wrapping.h"
-
-int64_t linear_wrap(int64_t value, uint32_t bytes)
-{
-    unsigned spare = bytes && bytes < 8 ? 64 - 8 * bytes : 0;
-    return (int64_t)((uint64_t)value << spare) >> spare;
-}
-
 void linear_add_term(struct linear *sum, struct linear_term term)
 {
     if (!term.factor && !term.atom) {
@@ -83,8 +75,8 @@ static bool add_operation(struct linear *sum, struct expr *expr, int64_t scale, 
 {
     switch (value_is_integral(expr->type) ? expr->op : OP_NONE) {
     case OP_INTEGER:
-        sum->constant = wrapping_sum(sum->constant,
-                                     wrapping_product(scale, linear_wrap(expr->integer, expr->type.bytes)));
+        sum->constant = wrapping_sum(
+            sum->constant, wrapping_product(scale, wrapping_narrowed(expr->integer, expr->type.bytes)));
         return true;
     case OP_DECL:
         if (expr->variable->is_kept)
@@ -140,13 +132,13 @@ struct expr *linear_expr(struct routine *routine, const struct linear *sum, stru
         return routine_refuse(routine, "a subscript or length of more than %d terms", LINEAR_MOST_TERMS);
     /* A positive term leads, as a person would have it. */
     uint32_t lead = 0;
-    while (lead <= sum->count && linear_wrap(term_at(sum, lead).coefficient, type.bytes) <= 0)
+    while (lead <= sum->count && wrapping_narrowed(term_at(sum, lead).coefficient, type.bytes) <= 0)
         lead++;
     lead = lead > sum->count ? 0 : lead;
-    struct expr *result =
-        term_expr(routine, term_at(sum, lead), linear_wrap(term_at(sum, lead).coefficient, type.bytes), type);
+    struct expr *result = term_expr(routine, term_at(sum, lead),
+                                    wrapping_narrowed(term_at(sum, lead).coefficient, type.bytes), type);
     for (uint32_t i = 0; i <= sum->count; i++) {
-        int64_t coefficient = linear_wrap(term_at(sum, i).coefficient, type.bytes);
+        int64_t coefficient = wrapping_narrowed(term_at(sum, i).coefficient, type.bytes);
         if (i != lead && coefficient)
             result = EXPR(routine, coefficient < 0 ? OP_SUBTRACT : OP_ADD, type, result,
                           term_expr(routine, term_at(sum, i),
@@ -180,7 +172,7 @@ struct expr *linear_merge_constants(void *routine, struct expr *expr)
         return expr;
     struct linear sum = {0};
     linear_add(&sum, expr, 1, LINEAR_SAME_WIDTH);
-    sum.constant = linear_wrap(sum.constant, expr->type.bytes);
+    sum.constant = wrapping_narrowed(sum.constant, expr->type.bytes);
     struct expr *merged = sum.is_too_long ? expr : linear_expr(routine, &sum, expr->type);
     return merged->type.kind == expr->type.kind ? merged : EXPR(routine, OP_CONVERT, expr->type, merged);
 }

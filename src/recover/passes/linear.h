@@ -3,6 +3,7 @@
 #ifndef GIMLET_RECOVER_PASSES_LINEAR_H
 #define GIMLET_RECOVER_PASSES_LINEAR_H
 
+#include "base/wrapping.h"
 #include "recover/ir/ir.h"
 
 enum { LINEAR_MOST_TERMS = 24 };
@@ -33,8 +34,6 @@ void linear_add_term(struct linear *sum, struct linear_term term);
 struct expr *linear_expr(struct routine *routine, const struct linear *sum, struct value_type type);
 /* For expr_map, with the routine as its context: J + 1 - 1 becomes J. */
 struct expr *linear_merge_constants(void *routine, struct expr *expr);
-/* The value that a signed integer of that size holds. */
-int64_t linear_wrap(int64_t value, uint32_t bytes);
 /* True if a - b is a constant. */
 bool linear_difference(struct expr *a, struct expr *b, int64_t *difference);
 

@@ -5,7 +5,7 @@
 
 struct drafter {
     struct draft *draft;
-    const struct flow *flow;
+    const struct block_graph *graph;
     struct adjacency joins;  /* the nodes that come after a node's own code */
     struct adjacency afters; /* those that come after a header's loop */
     id_vec pending;          /* what the current sequence has yet to hold, the next one last */
@@ -47,27 +47,27 @@ static struct sequence *new_sequence(struct draft *draft, uint32_t start, uint32
 
 static bool is_arm(const struct drafter *d, uint32_t node)
 {
-    const struct flow_node *at = &d->flow->nodes[node];
-    const struct block *branch = d->flow->nodes[at->dominator].block;
-    return at->ways_in == 1 && d->draft->placements[node].after == FLOW_ROOT && branch &&
+    const struct block_node *at = &d->graph->nodes[node];
+    const struct block *branch = d->graph->nodes[at->dominator].block;
+    return at->ways_in == 1 && d->draft->placements[node].after == ROOT_NODE && branch &&
            branch->exit == EXIT_IF;
 }
 
 /* The node that should come first among those after `node` or after its loop, so that control falls to it. */
 static uint32_t preferred_next(const struct drafter *d, uint32_t node, bool is_after_loop)
 {
-    const struct flow *flow = d->flow;
-    if (node == FLOW_ROOT)
-        return flow->node_of[flow->routine->entries.items[0]->id];
-    const struct block *block = flow->nodes[node].block;
+    const struct block_graph *graph = d->graph;
+    if (node == ROOT_NODE)
+        return graph->node_of[graph->routine->entries.items[0]->id];
+    const struct block *block = graph->nodes[node].block;
     const struct block *next = is_after_loop ? d->draft->placements[node].follow
                                : block->exit != EXIT_IF && block->successors.count && !block->always_jumps
                                    ? block->successors.items[0]
                                    : NULL;
     if (!next || block_only_returns(next))
         return NO_ID;
-    uint32_t target = flow->node_of[next->id];
-    return flow->nodes[target].ways_in == 1 ? target : NO_ID;
+    uint32_t target = graph->node_of[next->id];
+    return graph->nodes[target].ways_in == 1 ? target : NO_ID;
 }
 
 static void schedule(struct drafter *d, const struct adjacency *lists, uint32_t node)
@@ -87,9 +87,9 @@ static void schedule(struct drafter *d, const struct adjacency *lists, uint32_t 
 static struct sequence *new_arm(struct drafter *d, const struct sequence *parent, struct block *block,
                                 uint32_t side)
 {
-    uint32_t target = flow_successor(d->flow, block, side);
+    uint32_t target = block_graph_successor(d->graph, block, side);
     bool is_nested = target != NO_ID && is_arm(d, target) &&
-                     d->flow->nodes[target].dominator == d->flow->node_of[block->id];
+                     d->graph->nodes[target].dominator == d->graph->node_of[block->id];
     struct sequence *arm = new_sequence(d->draft, is_nested ? target : NO_ID, parent->loop);
     if (!is_nested)
         append(arm, draft_new_jump(d->draft, block, block->successors.items[side]));
@@ -98,7 +98,7 @@ static struct sequence *new_arm(struct drafter *d, const struct sequence *parent
 
 static void write_block(struct drafter *d, struct sequence *sequence, uint32_t node)
 {
-    struct block *block = d->flow->nodes[node].block;
+    struct block *block = d->graph->nodes[node].block;
     assert(block->exit != EXIT_SWITCH && block->exit != EXIT_JUMP);
     append(sequence, new_step(d->draft, STEP_BLOCK, block));
     if (block->exit == EXIT_LABELS)
@@ -117,7 +117,7 @@ static void write_block(struct drafter *d, struct sequence *sequence, uint32_t n
 
 static void write_loop(struct drafter *d, struct sequence *sequence, uint32_t header)
 {
-    struct block *block = d->flow->nodes[header].block, *follow = d->draft->placements[header].follow;
+    struct block *block = d->graph->nodes[header].block, *follow = d->draft->placements[header].follow;
     append(sequence, new_step(d->draft, STEP_LOOP, block))->arms[0] = new_sequence(d->draft, header, header);
     if (follow)
         append(sequence, draft_new_jump(d->draft, block, follow));
@@ -126,13 +126,13 @@ static void write_loop(struct drafter *d, struct sequence *sequence, uint32_t he
 
 static void write_sequence(struct drafter *d, struct sequence *sequence)
 {
-    if (sequence->start == FLOW_ROOT)
-        schedule(d, &d->joins, FLOW_ROOT);
+    if (sequence->start == ROOT_NODE)
+        schedule(d, &d->joins, ROOT_NODE);
     else if (sequence->start != NO_ID)
         vec_push(&d->pending, sequence->start);
     while (d->pending.count) {
         uint32_t node = vec_pop(&d->pending);
-        if (d->flow->nodes[node].is_header && node != sequence->loop)
+        if (d->graph->nodes[node].is_header && node != sequence->loop)
             write_loop(d, sequence, node);
         else
             write_block(d, sequence, node);
@@ -141,18 +141,18 @@ static void write_sequence(struct drafter *d, struct sequence *sequence)
 
 void structure_draft(struct draft *draft)
 {
-    const struct flow *flow = &draft->flow;
-    struct drafter d = {.draft = draft, .flow = flow};
-    for (uint32_t node = flow->count - 1; node > 0; node--) {
-        if (draft->placements[node].after != FLOW_ROOT)
+    const struct block_graph *graph = &draft->graph;
+    struct drafter d = {.draft = draft, .graph = graph};
+    for (uint32_t node = graph->count - 1; node > 0; node--) {
+        if (draft->placements[node].after != ROOT_NODE)
             adjacency_add(&d.afters, draft->placements[node].after, node);
         else if (!is_arm(&d, node))
-            adjacency_add(&d.joins, flow->nodes[node].dominator, node);
+            adjacency_add(&d.joins, graph->nodes[node].dominator, node);
     }
-    adjacency_index(&d.joins, flow->count);
-    adjacency_index(&d.afters, flow->count);
+    adjacency_index(&d.joins, graph->count);
+    adjacency_index(&d.afters, graph->count);
 
-    new_sequence(draft, FLOW_ROOT, FLOW_ROOT);
+    new_sequence(draft, ROOT_NODE, ROOT_NODE);
     for (uint32_t i = 0; i < draft->sequences.count; i++)
         write_sequence(&d, draft->sequences.items[i]);
     adjacency_free(&d.joins);

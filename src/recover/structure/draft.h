@@ -7,7 +7,7 @@
 #ifndef GIMLET_RECOVER_STRUCTURE_DRAFT_H
 #define GIMLET_RECOVER_STRUCTURE_DRAFT_H
 
-#include "recover/structure/dominance.h"
+#include "recover/structure/block_graph.h"
 
 enum step_kind {
     STEP_BLOCK, /* the label of `block`, and its statements */
@@ -39,12 +39,12 @@ struct sequence {
     uint32_t start; /* the node that it starts with; NO_ID if it is only a jump */
     uint32_t loop;  /* the header of the innermost loop that it is written in, or the root */
 
-    /* structure_jumps.c */
-    struct few endings;     /* the block ids that it can best fall to */
-    bool needs_label;       /* to reach those in any other way */
-    struct block *falls_to; /* what runs after it */
+    /* jumps.c */
+    struct bounded_set endings; /* the block ids that it can best fall to */
+    bool needs_label;           /* to reach those in any other way */
+    struct block *falls_to;     /* what runs after it */
 
-    /* structure_tidy.c */
+    /* tidy.c */
     uint32_t weight;
     uint32_t falls_at; /* the highest `written_at` of the jumps that fall from it */
     bool falls;        /* control can reach its end */
@@ -59,7 +59,7 @@ struct placement {
 
 struct draft {
     const struct structure_rules *rules;
-    struct flow flow;
+    struct block_graph graph;
     struct arena arena;
     struct placement *placements;     /* by node */
     VEC(struct sequence *) sequences; /* each before those inside it; the routine's own is first */
@@ -68,20 +68,20 @@ struct draft {
     uint32_t gotos;
 };
 
-/* structure_conditions.c. Joins tests into compound conditions, and returns whether there were any: those on
- * one line, and with `is_goto_target`, those that stand in the way of removing a jump. Outdates the flow. */
-bool structure_combine(const struct flow *flow, const struct structure_rules *rules,
+/* conditions.c. Joins tests into compound conditions, and returns whether there were any: those on
+ * one line, and with `is_goto_target`, those that stand in the way of removing a jump. Outdates the graph. */
+bool structure_combine(const struct block_graph *graph, const struct structure_rules *rules,
                        const bool *is_goto_target);
-/* structure_exits.c. Sets the placements. */
+/* exits.c. Sets the placements. */
 void structure_place_exits(struct draft *draft);
-/* structure_draft.c. Makes the sequences. */
+/* draft.c. Makes the sequences. */
 void structure_draft(struct draft *draft);
 struct draft_step *draft_new_jump(struct draft *draft, struct block *source, struct block *target);
 /* The block itself, or `end`. */
 struct block *draft_destination(const struct draft *draft, struct block *block);
-/* structure_jumps.c. Gives every jump its form. */
+/* jumps.c. Gives every jump its form. */
 void structure_resolve_jumps(struct draft *draft);
-/* structure_tidy.c */
+/* tidy.c */
 struct tree *structure_tidy(struct draft *draft);
 
 #endif

@@ -6,7 +6,7 @@
 static enum jump_form written_form(const struct draft *draft, const struct sequence *sequence,
                                    const struct block *source, const struct block *target)
 {
-    const struct block *head = draft->flow.nodes[sequence->loop].block;
+    const struct block *head = draft->graph.nodes[sequence->loop].block;
     struct block *follow = draft->placements[sequence->loop].follow;
     bool is_follow = follow && target == draft_destination(draft, follow);
     if (block_only_returns(target) || (target == source && source->exit == EXIT_RETURN))
@@ -15,13 +15,13 @@ static enum jump_form written_form(const struct draft *draft, const struct seque
     return is_follow ? JUMP_BREAKS : target == head ? JUMP_CONTINUES : JUMP_GOES;
 }
 
-static struct few common_endings(const struct draft_step *step)
+static struct bounded_set common_endings(const struct draft_step *step)
 {
-    struct few common = {0};
-    const struct few *then = &step->arms[0]->endings;
+    struct bounded_set common = {0};
+    const struct bounded_set *then = &step->arms[0]->endings;
     for (uint32_t i = 0; i < then->count; i++)
-        if (few_contain(&step->arms[1]->endings, then->items[i]))
-            few_add(&common, then->items[i]);
+        if (bounded_set_contains(&step->arms[1]->endings, then->items[i]))
+            bounded_set_add(&common, then->items[i]);
     return common;
 }
 
@@ -30,7 +30,7 @@ static void find_endings(const struct draft *draft, struct sequence *sequence)
 {
     const struct draft_step *last = sequence->last;
     if (last->kind == STEP_JUMP) {
-        few_add(&sequence->endings, last->target->id);
+        bounded_set_add(&sequence->endings, last->target->id);
         sequence->needs_label = written_form(draft, sequence, last->block, last->target) == JUMP_GOES;
     }
     if (last->kind != STEP_IF)
@@ -41,11 +41,11 @@ static void find_endings(const struct draft *draft, struct sequence *sequence)
     if (sequence->endings.count)
         return;
     /* The arms take turns, so that neither crowds the other out. */
-    for (uint32_t i = 0; i < FEW_MOST; i++)
+    for (uint32_t i = 0; i < BOUNDED_SET_SIZE; i++)
         for (uint32_t side = 0; side < 2; side++) {
             const struct sequence *arm = last->arms[side];
             if (arm->needs_label == sequence->needs_label && i < arm->endings.count)
-                few_add(&sequence->endings, arm->endings.items[i]);
+                bounded_set_add(&sequence->endings, arm->endings.items[i]);
         }
 }
 
@@ -53,13 +53,14 @@ static struct block *choose_ending(const struct draft *draft, const struct draft
                                    struct block *next)
 {
     const struct sequence *then = step->arms[0], *otherwise = step->arms[1];
-    struct few common = common_endings(step);
-    if (!common.count || few_contain(&then->endings, next->id) || few_contain(&otherwise->endings, next->id))
+    struct bounded_set common = common_endings(step);
+    if (!common.count || bounded_set_contains(&then->endings, next->id) ||
+        bounded_set_contains(&otherwise->endings, next->id))
         return next;
     if (!then->needs_label && (then->endings.count > 1 || otherwise->endings.count > 1))
         return next;
     return common.items[0] == draft->end->id ? draft->end
-                                             : draft->flow.routine->blocks.items[common.items[0]];
+                                             : draft->graph.routine->blocks.items[common.items[0]];
 }
 
 static void resolve_if(struct draft *draft, struct sequence *sequence, struct draft_step *step,
@@ -86,7 +87,7 @@ static void resolve_jump(struct draft *draft, const struct sequence *sequence, s
 }
 
 /* After a jump or an IF, only a block or a loop can come. */
-static struct block *place_after(const struct draft *draft, const struct sequence *sequence,
+static struct block *block_after(const struct draft *draft, const struct sequence *sequence,
                                  const struct draft_step *step)
 {
     return step->next ? draft_destination(draft, step->next->block) : sequence->falls_to;
@@ -94,7 +95,7 @@ static struct block *place_after(const struct draft *draft, const struct sequenc
 
 void structure_resolve_jumps(struct draft *draft)
 {
-    draft->is_goto_target = arena_new(&draft->arena, bool, draft->flow.routine->blocks.count);
+    draft->is_goto_target = arena_new(&draft->arena, bool, draft->graph.routine->blocks.count);
     for (uint32_t i = draft->sequences.count; i-- > 0;)
         find_endings(draft, draft->sequences.items[i]);
 
@@ -105,9 +106,9 @@ void structure_resolve_jumps(struct draft *draft)
             if (step->kind == STEP_LOOP)
                 step->arms[0]->falls_to = step->block;
             else if (step->kind == STEP_IF)
-                resolve_if(draft, sequence, step, place_after(draft, sequence, step));
+                resolve_if(draft, sequence, step, block_after(draft, sequence, step));
             else if (step->kind == STEP_JUMP)
-                resolve_jump(draft, sequence, step, place_after(draft, sequence, step));
+                resolve_jump(draft, sequence, step, block_after(draft, sequence, step));
         }
     }
 }

@@ -5,7 +5,7 @@ static void draft_build(struct draft *draft, struct routine *routine, const stru
     *draft = (struct draft){.rules = rules};
     draft->end = arena_new(&draft->arena, struct block, 1);
     *draft->end = (struct block){.id = routine->blocks.count, .exit = EXIT_RETURN};
-    flow_build(&draft->flow, routine);
+    block_graph_build(&draft->graph, routine);
     structure_place_exits(draft);
     structure_draft(draft);
     structure_resolve_jumps(draft);
@@ -13,7 +13,7 @@ static void draft_build(struct draft *draft, struct routine *routine, const stru
 
 static void draft_free(struct draft *draft)
 {
-    flow_free(&draft->flow);
+    block_graph_free(&draft->graph);
     vec_free(&draft->sequences);
     arena_free(&draft->arena);
 }
@@ -25,11 +25,11 @@ struct tree *routine_structure(struct routine *routine, const struct structure_r
     struct draft draft;
     draft_build(&draft, routine, rules);
     /* Only a draft shows which jumps would stay, so the tests that cause them are joined second. */
-    if (structure_combine(&draft.flow, rules, NULL)) {
+    if (structure_combine(&draft.graph, rules, NULL)) {
         draft_free(&draft);
         draft_build(&draft, routine, rules);
     }
-    if (draft.gotos && structure_combine(&draft.flow, rules, draft.is_goto_target)) {
+    if (draft.gotos && structure_combine(&draft.graph, rules, draft.is_goto_target)) {
         draft_free(&draft);
         draft_build(&draft, routine, rules);
     }

@@ -80,7 +80,8 @@ static struct sequence *choose_guard(struct draft *draft, const struct sequence 
                                      const struct draft_step *step)
 {
     struct sequence *then = step->arms[0], *otherwise = step->arms[1];
-    bool needs_no_label = step->target == draft->end || step->target == draft->flow.nodes[parent->loop].block;
+    bool needs_no_label =
+        step->target == draft->end || step->target == draft->graph.nodes[parent->loop].block;
     if (is_only_jump(then) && then->falls && otherwise->weight && needs_no_label &&
         (otherwise->weight >= LEAST_GUARDED || returns_early(draft, step, then, otherwise)))
         return with_jump(draft, then);
@@ -137,8 +138,8 @@ static void add_label(struct tidier *t, struct tree_list *list, struct block *bl
 
 static void add_block(struct tidier *t, struct tree_list *list, struct block *block)
 {
-    const struct flow *flow = &t->draft->flow;
-    if (!flow->nodes[flow->node_of[block->id]].is_header)
+    const struct block_graph *graph = &t->draft->graph;
+    if (!graph->nodes[graph->node_of[block->id]].is_header)
         add_label(t, list, block);
     VEC_EACH (at, &block->statements)
         if ((*at)->kind != STATEMENT_COUNT && (*at)->kind != STATEMENT_NONE)
@@ -238,7 +239,7 @@ static void find_labels(struct tidier *t)
 
 struct tree *structure_tidy(struct draft *draft)
 {
-    struct routine *routine = draft->flow.routine;
+    struct routine *routine = draft->graph.routine;
     struct tidier t = {draft, routine, arena_new(&draft->arena, bool, routine->blocks.count)};
     find_labels(&t);
     for (uint32_t i = draft->sequences.count; i-- > 0;)
@@ -251,7 +252,7 @@ struct tree *structure_tidy(struct draft *draft)
     /* A label that is named but never jumped to only has to exist. */
     struct tree_list *body = &draft->sequences.items[0]->trees;
     VEC_EACH (block, &routine->blocks)
-        if ((*block)->is_pinned && draft->flow.node_of[(*block)->id] == NO_ID)
+        if ((*block)->is_pinned && draft->graph.node_of[(*block)->id] == NO_ID)
             add_label(&t, body, *block);
     return body->first;
 }

@@ -89,17 +89,17 @@ void overlaps_free(struct overlaps *overlaps)
     g_free(overlaps->objects);
 }
 
-static void add_term(struct memory_reference *place, const struct variable *variable, uint64_t scale)
+static void add_term(struct memory_reference *address, const struct variable *variable, uint64_t scale)
 {
     uint32_t at = 0;
-    while (at < place->count && place->terms[at].variable != variable)
+    while (at < address->count && address->terms[at].variable != variable)
         at++;
-    if (at == PLACE_MOST_TERMS)
-        place->is_known = false;
-    else if (at == place->count)
-        place->terms[place->count++] = (struct place_term){variable, scale};
+    if (at == ADDRESS_MOST_TERMS)
+        address->is_known = false;
+    else if (at == address->count)
+        address->terms[address->count++] = (struct address_term){variable, scale};
     else
-        place->terms[at].scale += scale;
+        address->terms[at].scale += scale;
 }
 
 static bool is_linear(const struct expr *value)
@@ -117,33 +117,34 @@ static bool is_constant_within_block(const struct variable *variable)
                                           : variable->storage == STORAGE_PARAMETER && !variable->is_addressed;
 }
 
-static void add_value(const struct unit *unit, struct memory_reference *place, const struct expr *value,
+static void add_value(const struct unit *unit, struct memory_reference *address, const struct expr *value,
                       uint64_t scale, unsigned depth)
 {
     const struct variable *variable = value->variable;
     const struct expr *storage = value->op == OP_ADDRESS ? value->operands[0] : value;
     if (value->op == OP_INTEGER) {
-        place->constant += scale * (uint64_t)value->integer;
+        address->constant += scale * (uint64_t)value->integer;
     } else if (variable && is_constant_within_block(variable)) {
         if (variable->definitions == 1 && depth < MOST_DEPTH && is_linear(variable->definition->value))
-            add_value(unit, place, variable->definition->value, scale, depth + 1);
+            add_value(unit, address, variable->definition->value, scale, depth + 1);
         else
-            add_term(place, variable, scale);
+            add_term(address, variable, scale);
     } else if (value->op == OP_ADDRESS && storage->op == OP_MEMORY && storage->count == 2) {
-        add_value(unit, place, storage->operands[0], scale, depth + 1);
-        add_value(unit, place, storage->operands[1], scale, depth + 1);
+        add_value(unit, address, storage->operands[0], scale, depth + 1);
+        add_value(unit, address, storage->operands[1], scale, depth + 1);
     } else if (value->op == OP_ADDRESS && storage->op == OP_FIELD && storage->operands[0]->op == OP_DECL) {
-        add_term(place, storage->operands[0]->variable, scale);
-        place->constant += scale * (uint64_t)(unit->members[storage->integer].offset / 8);
+        add_term(address, storage->operands[0]->variable, scale);
+        address->constant += scale * (uint64_t)(unit->members[storage->integer].offset / 8);
     } else if (!is_linear(value)) {
-        place->is_known = false;
+        address->is_known = false;
     } else if (value->op == OP_ADDRESS) {
-        add_term(place, storage->variable, scale);
+        add_term(address, storage->variable, scale);
     } else if (value->op == OP_MULTIPLY) {
-        add_value(unit, place, value->operands[0], scale * (uint64_t)value->operands[1]->integer, depth + 1);
+        add_value(unit, address, value->operands[0], scale * (uint64_t)value->operands[1]->integer,
+                  depth + 1);
     } else {
         for (uint32_t i = 0; i < value->count; i++)
-            add_value(unit, place, value->operands[i], scale, depth + 1);
+            add_value(unit, address, value->operands[i], scale, depth + 1);
     }
 }
 
@@ -157,9 +158,9 @@ static void list_memory(const struct overlaps *overlaps, const struct expr *addr
 {
     access.object = variable_of(overlaps, object_of_value(overlaps, address));
     if (value) {
-        access.place =
+        access.address =
             (struct memory_reference){.is_known = value->type.bytes > 0, .constant = (uint64_t)offset};
-        add_value(overlaps->lowering->routine->unit, &access.place, address, 1, 0);
+        add_value(overlaps->lowering->routine->unit, &access.address, address, 1, 0);
         access.bytes = value->type.bytes;
         access.lane_bytes = access.bytes / MAX(lanes_of(overlaps->lowering, value), 1);
     }
@@ -244,9 +245,9 @@ static bool conflicts(const struct unit *unit, const struct lane_access *a, cons
     bool is_in_step = width > 1 && a->is_backwards == b->is_backwards && a->lane_bytes == b->lane_bytes;
     if (a->is_register || b->is_register)
         return a->object == b->object && !is_in_step;
-    if (!differ_by_constant(&a->place, &b->place))
+    if (!differ_by_constant(&a->address, &b->address))
         return !are_distinct(unit, a->object, b->object);
-    int64_t distance = (int64_t)(b->place.constant - a->place.constant);
+    int64_t distance = (int64_t)(b->address.constant - a->address.constant);
     if (distance >= a->bytes || distance <= -(int64_t)b->bytes)
         return false;
     /* Otherwise both meet each byte in the same iteration. */
@@ -269,9 +270,9 @@ bool overlaps_spans_members(const struct overlaps *overlaps, const struct lane_a
     if (access->bytes > access->lane_bytes && overlaps->has_complex &&
         (!access->object || reaches_complex(unit, access->object)))
         return true;
-    if (!access->place.is_known || access->place.count != 1)
+    if (!access->address.is_known || access->address.count != 1)
         return false;
-    const struct variable *base = access->place.terms[0].variable;
+    const struct variable *base = access->address.terms[0].variable;
     uint32_t type = base->type.kind == VALUE_POINTER ? type_pointee(unit, base->type.id) : base->type.id;
     return unit->decls[base->decl].kind == DECL_SYNONYM || type_resolved(unit, type)->kind == TYPE_STRUCT ||
            type_resolved(unit, type)->kind == TYPE_UNION;

@@ -4,23 +4,23 @@
 
 #include "recover/vectors/work.h"
 
-enum { PLACE_MOST_TERMS = 6 };
+enum { ADDRESS_MOST_TERMS = 6 };
 
 /* An address as a constant plus multiples of registers and of variables' addresses. */
 struct memory_reference {
     bool is_known;
     uint32_t count;
     uint64_t constant;
-    struct place_term {
+    struct address_term {
         const struct variable *variable;
         uint64_t scale;
-    } terms[PLACE_MOST_TERMS];
+    } terms[ADDRESS_MOST_TERMS];
 };
 
 struct lane_access {
     bool is_write, is_backwards, is_register;
     const struct variable *object; /* or the parameter that points into it; NULL if not known */
-    struct memory_reference place;
+    struct memory_reference address;
     uint32_t bytes, lane_bytes;
 };
 
@@ -28,7 +28,7 @@ typedef VEC(struct lane_access) access_vec;
 
 struct overlaps {
     struct lowering *lowering;
-    uint32_t *objects; /* by variable: see lanes_overlap.c */
+    uint32_t *objects; /* by variable: see overlap.c */
     bool has_complex;
 };
 

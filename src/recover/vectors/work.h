@@ -67,7 +67,7 @@ struct expr *lanes_series(struct lowering *lowering, struct value_type type, int
 struct expr *lanes_load_if(struct lowering *lowering, struct expr *condition, struct expr *load,
                            struct expr *otherwise);
 
-/* lanes_values.c */
+/* values.c */
 /* The name of an opaque operation, an internal function or a callee; else "". */
 const char *lanes_operation(const struct expr *expr);
 /* A piece of a vector. A scalar stands for itself in every lane. */
@@ -77,13 +77,13 @@ struct expr *lanes_scalar(struct lowering *lowering, struct expr *expr);
 /* Whether lanes_value can give pieces of that width. It sets `reverses` if they run against the operands'. */
 bool lanes_are_regular(const struct lowering *lowering, struct expr *vector, uint32_t width, bool *reverses);
 
-/* lanes_bits.c */
+/* bits.c */
 /* The value of that type which starts `offset` bytes into a vector or a scalar. */
 struct expr *lanes_bits(struct lowering *lowering, struct expr *source, uint32_t offset,
                         struct value_type type, uint32_t bytes, bool is_backwards);
 struct expr *lanes_convert(struct lowering *lowering, struct expr *value, struct value_type type);
 
-/* lanes_plan.c: fills `steps`, and decides how each register is kept. */
+/* plan.c: fills `steps`, and decides how each register is kept. */
 void lanes_plan(struct lowering *lowering);
 
 #endif

@@ -53,16 +53,17 @@ void c_place_statics(struct c_unit *c)
     }
 }
 
-static int compare_places(gconstpointer left, gconstpointer right, gpointer context)
+static int compare_locations(gconstpointer left, gconstpointer right, gpointer context)
 {
     const struct unit *unit = context;
-    const struct gim_location *places[] = {&unit->locations[unit->decls[*(const uint32_t *)left].location],
-                                           &unit->locations[unit->decls[*(const uint32_t *)right].location]};
+    const struct gim_location *locations[] = {
+        &unit->locations[unit->decls[*(const uint32_t *)left].location],
+        &unit->locations[unit->decls[*(const uint32_t *)right].location]};
     uint64_t keys[2];
     for (unsigned i = 0; i < 2; i++) {
         bool is_main =
-            strcmp(unit_string(unit, places[i]->file), unit_string(unit, unit->header->source)) == 0;
-        keys[i] = map_pair(is_main ? UINT32_MAX : places[i]->file, places[i]->line);
+            strcmp(unit_string(unit, locations[i]->file), unit_string(unit, unit->header->source)) == 0;
+        keys[i] = map_pair(is_main ? UINT32_MAX : locations[i]->file, locations[i]->line);
     }
     return (keys[0] > keys[1]) - (keys[0] < keys[1]);
 }
@@ -82,7 +83,8 @@ id_vec c_defined_symbols(const struct c_unit *c)
             vec_push(&ids, id);
     }
     if (ids.count)
-        g_qsort_with_data(ids.items, (gint)ids.count, sizeof *ids.items, compare_places, (gpointer)c->unit);
+        g_qsort_with_data(ids.items, (gint)ids.count, sizeof *ids.items, compare_locations,
+                          (gpointer)c->unit);
     return ids;
 }
 

@@ -175,7 +175,7 @@ static struct expr *new_address(struct fortran *f, const struct buffer *buffer)
     return EXPR(routine, OP_ADDRESS, ADDRESS_TYPE, expr_variable(routine, variable));
 }
 
-/* What stays of an allocation is a call with the variable and its size, for moves.c. */
+/* What stays of an allocation is a call with the variable and its size, for optimised_moves.c. */
 static void replace_allocation(struct fortran *f, struct block *block, uint32_t index, struct buffer *buffer)
 {
     struct routine *routine = &f->routine;

@@ -128,14 +128,14 @@ static struct expr *lvalue_section(struct fortran *f, struct expr *data, struct 
                                    const struct span *spans, uint32_t rank)
 {
     struct routine *routine = &f->routine;
-    struct lvalue place;
-    if (!lvalue_at(f, data, &place))
+    struct lvalue lvalue;
+    if (!lvalue_at(f, data, &lvalue))
         return NULL;
-    lvalue_settle(f, &place, length ? TEXT_TYPE : VOID_TYPE);
-    struct value_type type = lvalue_type(f, &place);
+    lvalue_settle(f, &lvalue, length ? TEXT_TYPE : VOID_TYPE);
+    struct value_type type = lvalue_type(f, &lvalue);
     struct expr *size = length ? length : expr_integer(routine, OFFSET_TYPE, type.bytes);
     struct expr *first =
-        length ? raise_text(f, data, length, false) : raise_lvalue(f, lvalue_access(f, &place, type));
+        length ? raise_text(f, data, length, false) : raise_lvalue(f, lvalue_access(f, &lvalue, type));
     struct expr *section = fortran_section(f, first, spans, rank), *counters[MOST_DIMENSIONS];
     if (section)
         return section;
@@ -145,10 +145,11 @@ static struct expr *lvalue_section(struct fortran *f, struct expr *data, struct 
             EXPR(routine, OP_SUBTRACT, OFFSET_TYPE, counters[i], expr_integer(routine, OFFSET_TYPE, 1));
         steps = EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, steps,
                      linear_expr(routine, &spans[i].stride, OFFSET_TYPE));
-        linear_add(&place.offset, EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, steps, size), 1, LINEAR_SAME_WIDTH);
+        linear_add(&lvalue.offset, EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, steps, size), 1,
+                   LINEAR_SAME_WIDTH);
     }
-    section = length ? raise_text(f, lvalue_address(f, &place), length, false)
-                     : raise_lvalue(f, lvalue_access(f, &place, type));
+    section = length ? raise_text(f, lvalue_address(f, &lvalue), length, false)
+                     : raise_lvalue(f, lvalue_access(f, &lvalue, type));
     for (uint32_t i = 0; i < rank; i++)
         section = io_implied_do(f, &(expr_vec){&section, 1, 1}, fortran_value(f, counters[i]),
                                 raised_integer(f, DEFAULT_INTEGER, 1), raise_sum(f, &spans[i].extent), NULL);

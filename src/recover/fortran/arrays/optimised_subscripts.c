@@ -17,7 +17,7 @@ static poly bound_of(struct addressing *addressing, struct expr *declared)
     if (!declared)
         return NULL;
     struct expr *bound = expr_map(&addressing->f->routine, declared, to_entry_value, addressing);
-    return evolution_of(&addressing->evolution, bound, FLOW_ROOT).poly;
+    return evolution_of(&addressing->evolution, bound, ROOT_NODE).poly;
 }
 
 /* The compiler keeps a stride from being negative. In an array that has elements, none is. */

@@ -183,20 +183,20 @@ static struct tree *rewrite_list(struct rewriter *r, struct tree *list, struct t
 static void each_loop_jump(struct rewriter *r, struct tree *body,
                            void (*visit)(struct rewriter *, struct tree *jump, struct tree *loop))
 {
-    struct place_in_loop {
+    struct tree_in_loop {
         struct tree *tree, *loop;
     };
-    VEC(struct place_in_loop) pending = {0};
-    vec_push(&pending, (struct place_in_loop){body, NULL});
+    VEC(struct tree_in_loop) pending = {0};
+    vec_push(&pending, (struct tree_in_loop){body, NULL});
     while (pending.count) {
-        struct place_in_loop at = vec_pop(&pending);
+        struct tree_in_loop at = vec_pop(&pending);
         if (!at.tree)
             continue;
         if (at.tree->kind == TREE_BREAK || at.tree->kind == TREE_CONTINUE)
             visit(r, at.tree, at.loop);
-        vec_push(&pending, (struct place_in_loop){at.tree->next, at.loop});
-        vec_push(&pending, (struct place_in_loop){at.tree->otherwise, at.loop});
-        vec_push(&pending, (struct place_in_loop){at.tree->body, is_loop(at.tree) ? at.tree : at.loop});
+        vec_push(&pending, (struct tree_in_loop){at.tree->next, at.loop});
+        vec_push(&pending, (struct tree_in_loop){at.tree->otherwise, at.loop});
+        vec_push(&pending, (struct tree_in_loop){at.tree->body, is_loop(at.tree) ? at.tree : at.loop});
     }
     vec_free(&pending);
 }

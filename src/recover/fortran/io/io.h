@@ -46,7 +46,7 @@ struct io_region {
     VEC(struct statement *) preparations; /* assignments to temporaries that move in front of the statement */
 };
 
-/* io_region.c. Reads the region that starts at `block` and `index`, and appends its raised list to `items`.
+/* region.c. Reads the region that starts at `block` and `index`, and appends its raised list to `items`.
  * Returns false if it refused. */
 bool io_read_region(struct io_region *region, expr_vec *items);
 
@@ -55,20 +55,20 @@ bool io_describes_type(const struct unit *unit, const struct statement *statemen
 /* The statement that a library function starts; else NULL. */
 const struct io_verb *io_verb_of(const char *callee);
 
-/* io_items.c. The raised item that a call of one of the library's transfer functions stands for. */
+/* items.c. The raised item that a call of one of the library's transfer functions stands for. */
 struct expr *io_item(struct io_region *region, struct expr *call);
 struct expr *io_implied_do(struct fortran *f, const expr_vec *items, struct expr *variable,
                            struct expr *first, struct expr *last, struct expr *step);
 
-/* io_specifiers.c. Appends the control list without its labels, and returns the IO_HAS_ bits. */
+/* specifiers.c. Appends the control list without its labels, and returns the IO_HAS_ bits. */
 unsigned io_specifiers(struct io_region *region, expr_vec *specifiers);
 
-/* io_format.c. The raised format at an address. */
+/* format.c. The raised format at an address. */
 struct expr *io_format(struct fortran *f, struct expr *address, struct expr *length);
 /* The word that names a namelist group, whose NAMELIST statement is noted for the declarations. */
 struct expr *io_namelist(struct fortran *f, const struct expr *name, const expr_vec *members);
 
-/* io_stop.c. Raises the statement if it is STOP, ERROR STOP or PAUSE. */
+/* stop.c. Raises the statement if it is STOP, ERROR STOP or PAUSE. */
 void io_raise_stop(struct fortran *f, struct statement *statement);
 
 static inline struct expr *io_list(struct fortran *f, uint32_t count, struct expr *const *items)

@@ -5,13 +5,13 @@
 #include "recover/fortran/io/io.h"
 #include "recover/fortran/values/optimised_lvalues.h"
 
-/* io_fields.c, in SSA form. What is stored in parameter blocks and descriptors moves to the calls that read
- * it, as further pairs of operands: an EXPR_WORD with the record, field and dimension, and the value. The
- * field IO_OUTCOME is the variable that stands for the library's result. */
+/* optimised_fields.c, in SSA form. What is stored in parameter blocks and descriptors moves to the calls that
+ * read it, as further pairs of operands: an EXPR_WORD with the record, field and dimension, and the value.
+ * The field IO_OUTCOME is the variable that stands for the library's result. */
 void fortran_gather_io_fields(struct fortran *f);
 #define IO_OUTCOME "outcome"
 
-/* io_statements.c, after folding. */
+/* optimised_statements.c, after folding. */
 void fortran_raise_optimised_io(struct fortran *f);
 
 /* A statement, by its block and its index there. */
@@ -43,14 +43,14 @@ struct expr *io_span_item(const struct io_span *span, struct expr *item);
 void io_span_replace(const struct io_span *span, struct io_site site, const struct expr *start,
                      const expr_vec *items);
 
-/* io_walk.c. Lists the items from `from` on, not raised, in terms of the values that variables have there. It
- * stops at the end of the statement, or with `is_loop`, after the loop that starts there. False if the code
- * does more than a list can say. */
+/* optimised_lists.c. Lists the items from `from` on, not raised, in terms of the values that variables have
+ * there. It stops at the end of the statement, or with `is_loop`, after the loop that starts there. False if
+ * the code does more than a list can say. */
 bool io_walk(const struct io_span *span, struct io_site from, bool is_loop, expr_vec *items);
 /* The items, if `count` is 1, and nothing if it is 0. */
 struct expr *io_optional_items(struct fortran *f, const expr_vec *items, struct expr *count);
 
-/* io_delay.c. For output: the code stays and notes the items, and the statement follows it. */
+/* optimised_delay.c. For output: the code stays and notes the items, and the statement follows it. */
 void io_delay(const struct io_span *span);
 
 #endif

@@ -58,7 +58,7 @@ static struct expr *part_of(struct routine *routine, struct expr *value, int64_t
         return expr_integer(routine, field, 0);
     if (known->op == OP_INTEGER)
         return expr_integer(routine, field,
-                            skipped < 8 ? linear_wrap(known->integer >> 8 * skipped, field.bytes) : 0);
+                            skipped < 8 ? wrapping_narrowed(known->integer >> 8 * skipped, field.bytes) : 0);
     if (skipped == 0 && value->type.bytes == field.bytes) {
         if (field.kind != VALUE_POINTER || value->type.kind == VALUE_POINTER)
             return value;
@@ -100,10 +100,10 @@ static void add_fields(struct gathering *gathering, struct field_store store, in
     vec_push(&gathering->stores, store);
 }
 
-static bool in_record(struct fortran *f, struct expr *storage, struct lvalue *place)
+static bool in_record(struct fortran *f, struct expr *storage, struct lvalue *lvalue)
 {
-    return (storage->op == OP_FIELD || storage->op == OP_MEMORY) && lvalue_of(f, storage, place) &&
-           is_record(f, place->variable) && !place->offset.count;
+    return (storage->op == OP_FIELD || storage->op == OP_MEMORY) && lvalue_of(f, storage, lvalue) &&
+           is_record(f, lvalue->variable) && !lvalue->offset.count;
 }
 
 /* The stores to a field that reach a statement. */
@@ -397,15 +397,16 @@ static void forward_load(struct gathering *gathering, struct io_site site)
 {
     struct fortran *f = gathering->f;
     struct statement *statement = site.block->statements.items[site.index];
-    struct lvalue place;
-    if (!in_record(f, statement->value, &place))
+    struct lvalue lvalue;
+    if (!in_record(f, statement->value, &lvalue))
         return;
     /* The flags come first in every parameter block. */
-    bool is_outcome = strstr(place.variable->name, "_parm.") && place.offset.constant == 0;
-    struct expr *value = is_outcome && is_under_way(place.variable, site) ? gathering->no_error
-                         : is_outcome ? outcome_of(gathering, place.variable)
-                                      : stored_value(gathering, key_of(place.variable, place.offset.constant),
-                                                     site.block, site.index);
+    bool is_outcome = strstr(lvalue.variable->name, "_parm.") && lvalue.offset.constant == 0;
+    struct expr *value = is_outcome && is_under_way(lvalue.variable, site) ? gathering->no_error
+                         : is_outcome
+                             ? outcome_of(gathering, lvalue.variable)
+                             : stored_value(gathering, key_of(lvalue.variable, lvalue.offset.constant),
+                                            site.block, site.index);
     if (value && value->type.bytes == statement->value->type.bytes)
         statement->value = value;
 }
@@ -421,19 +422,19 @@ void fortran_gather_io_fields(struct fortran *f)
 {
     struct routine *routine = &f->routine;
     struct gathering gathering = {.f = f, .no_error = expr_integer(routine, DEFAULT_INTEGER, 0)};
-    struct lvalue place;
+    struct lvalue lvalue;
     routine_sweep(routine);
     VEC_EACH (block, &routine->blocks)
         for (uint32_t i = 0; i < (*block)->statements.count; i++) {
             struct statement *statement = (*block)->statements.items[i];
             if (io_describes_type(routine->unit, statement))
                 statement->kind = STATEMENT_NONE;
-            if (statement->kind != STATEMENT_ASSIGN || !in_record(f, statement->target, &place))
+            if (statement->kind != STATEMENT_ASSIGN || !in_record(f, statement->target, &lvalue))
                 continue;
             add_fields(&gathering,
                        (struct field_store){
-                           .record = place.variable, .statement = statement, .block = *block, .index = i},
-                       place.offset.constant, place.variable->type.id);
+                           .record = lvalue.variable, .statement = statement, .block = *block, .index = i},
+                       lvalue.offset.constant, lvalue.variable->type.id);
             statement->kind = STATEMENT_NONE;
         }
     VEC_EACH (block, &routine->blocks)

@@ -1,5 +1,5 @@
 /* Turns the library's calls in optimised code into I/O statements. Where the code between the calls only
- * computes, the statement takes the place of the first; otherwise see io_delay.c. */
+ * computes, the statement takes the place of the first; otherwise see optimised_delay.c. */
 #include "recover/fortran/io/optimised.h"
 #include "recover/fortran/units/linkage.h"
 

@@ -104,7 +104,7 @@ static void print_real(struct fortran *f, const struct expr *constant, GString *
 static bool is_most_negative(const struct expr *constant)
 {
     return constant->integer < 0 &&
-           linear_wrap((int64_t)(0 - (uint64_t)constant->integer), constant->type.bytes) < 0;
+           wrapping_narrowed((int64_t)(0 - (uint64_t)constant->integer), constant->type.bytes) < 0;
 }
 
 static void print_integer(const struct expr *constant, GString *text)

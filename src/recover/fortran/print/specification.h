@@ -40,7 +40,7 @@ void specification_list(struct fortran *f, const char *head, const text_vec *ite
 
 /* synonyms.c. Must come after all that marks symbols as used, the bounds of dummy arrays included. */
 void synonyms_add_areas(struct specification *specification);
-/* areas.c: the same for optimised code. */
+/* optimised_areas.c: the same for optimised code. */
 void areas_declare(struct specification *specification);
 
 /* storage.c */

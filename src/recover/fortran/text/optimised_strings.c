@@ -1,5 +1,5 @@
-/* Character statements in optimised code. After moves.c each step is an assignment to some characters; here
- * the steps of one source statement are joined, where they are still side by side. */
+/* Character statements in optimised code. After optimised_moves.c each step is an assignment to some
+ * characters; here the steps of one source statement are joined, where they are still side by side. */
 #include "recover/fortran/values/optimised_lvalues.h"
 
 #include <string.h>
@@ -61,17 +61,17 @@ static void join_padding(struct fortran *f, struct statement *copy, struct state
         pad->value->op != OP_STRING || pad->value->integer != 1 || *pad->value->text != ' ')
         return;
     struct expr *start = copy->target->operands[0], *copied = copy->target->operands[1];
-    struct lvalue place;
+    struct lvalue lvalue;
     if (!is_equal(copied, copy->value->operands[1]) || !follows(f, start, copied, pad->target->operands[0]) ||
-        !lvalue_at(f, start, &place) || !place.variable ||
-        expr_mentions(pad->target->operands[1], place.variable))
+        !lvalue_at(f, start, &lvalue) || !lvalue.variable ||
+        expr_mentions(pad->target->operands[1], lvalue.variable))
         return;
     struct linear total = {0};
     linear_add(&total, copied, 1, LINEAR_SAME_WIDTH);
     linear_add(&total, pad->target->operands[1], 1, LINEAR_SAME_WIDTH);
-    const struct fortran_symbol *symbol = fortran_symbol(f, place.variable);
+    const struct fortran_symbol *symbol = fortran_symbol(f, lvalue.variable);
     if (symbol->rank && symbol->length->op == OP_INTEGER && symbol->length->integer > 0 &&
-        (place.offset.constant % symbol->length->integer + symbol->length->integer) %
+        (lvalue.offset.constant % symbol->length->integer + symbol->length->integer) %
                     symbol->length->integer +
                 total.constant >
             symbol->length->integer)
@@ -134,13 +134,13 @@ static void join_branches(struct fortran *f, struct block *block)
 /* The buffer that a statement fills from its start; else NULL. */
 static struct variable *filled_buffer(struct fortran *f, const struct statement *statement)
 {
-    struct lvalue place;
-    bool is_start = assigns_text(statement) && lvalue_at(f, statement->target->operands[0], &place) &&
-                    !place.offset.count && !place.offset.constant;
-    return is_start && place.variable && place.variable->is_temporary &&
-                   !fortran_symbol(f, place.variable)->rank &&
+    struct lvalue lvalue;
+    bool is_start = assigns_text(statement) && lvalue_at(f, statement->target->operands[0], &lvalue) &&
+                    !lvalue.offset.count && !lvalue.offset.constant;
+    return is_start && lvalue.variable && lvalue.variable->is_temporary &&
+                   !fortran_symbol(f, lvalue.variable)->rank &&
                    (statement->value->op == EXPR_CONCAT || statement->value->op == OP_CALL)
-               ? place.variable
+               ? lvalue.variable
                : NULL;
 }
 
@@ -225,15 +225,15 @@ static void assign_whole(struct fortran *f, struct statement *statement)
 /* An assignment pads by itself. */
 static void trim_constant(struct fortran *f, struct statement *statement)
 {
-    struct lvalue place;
+    struct lvalue lvalue;
     struct expr *value = statement->value;
     if (!assigns_text(statement) || value->op != EXPR_TEXT || value->operands[1]->op != OP_INTEGER ||
-        !lvalue_at(f, value->operands[0], &place) || !lvalue_literal(&place) || place.offset.count)
+        !lvalue_at(f, value->operands[0], &lvalue) || !lvalue_literal(&lvalue) || lvalue.offset.count)
         return;
-    int64_t first = place.offset.constant, length = value->operands[1]->integer;
-    if (first < 0 || length < 1 || first + length > lvalue_literal(&place)->integer)
+    int64_t first = lvalue.offset.constant, length = value->operands[1]->integer;
+    if (first < 0 || length < 1 || first + length > lvalue_literal(&lvalue)->integer)
         return;
-    const char *text = lvalue_literal(&place)->text + first;
+    const char *text = lvalue_literal(&lvalue)->text + first;
     while (length > 1 && text[length - 1] == ' ')
         length--;
     statement->value = raised_string(f, text, length);

@@ -140,9 +140,9 @@ static bool print_unit(const struct unit *unit, const struct recover_options *op
 
     bool is_recovered = !f.routine.refusal;
     if (!is_recovered) {
-        const struct gim_location *place = &unit->locations[unit->decls[data->commons.items[0]].location];
+        const struct gim_location *location = &unit->locations[unit->decls[data->commons.items[0]].location];
         diag_error("%s:%u: cannot recover BLOCK DATA%s%s as Fortran 77: it has %s",
-                   unit_string(unit, place->file), place->line, f.name ? " " : "", f.name ? f.name : "",
+                   unit_string(unit, location->file), location->line, f.name ? " " : "", f.name ? f.name : "",
                    f.routine.refusal);
         g_string_truncate(source, start);
     }

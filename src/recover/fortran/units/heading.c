@@ -259,14 +259,15 @@ static const struct gim_node *first_assignment(const struct routine *routine, co
     return &unit->nodes[0];
 }
 
-/* Whether a place lies between a variable's declaration and the line of the routine's END. */
-static bool is_in_body(const struct routine *routine, const struct gim_location *place,
+/* Whether a location lies between a variable's declaration and the line of the routine's END. */
+static bool is_in_body(const struct routine *routine, const struct gim_location *location,
                        const struct variable *variable, uint32_t last_line)
 {
     const struct gim_location *start =
         &routine->unit->locations[routine->unit->decls[variable->decl].location];
-    return place->file == start->file && place->line <= last_line &&
-           (place->line > start->line || (place->line == start->line && place->column > start->column));
+    return location->file == start->file && location->line <= last_line &&
+           (location->line > start->line ||
+            (location->line == start->line && location->column > start->column));
 }
 
 /* A subroutine with alternate returns is an integer function. Its result is cleared by a statement that is

@@ -1,5 +1,5 @@
 /* The compiler keeps no trace of RECURSIVE, so it is read from the calls among a unit's procedures. */
-#include "base/adjacency.h"
+#include "base/components.h"
 #include "recover/fortran/fortran.h"
 
 static bool has_code(const struct gim_decl *decl)
@@ -54,22 +54,18 @@ bool *fortran_find_recursion(const struct unit *unit)
     uint32_t count = unit_count(unit, TABLE_DECLS);
     struct adjacency calls = {0};
     find_calls(unit, &calls);
+    id_vec callers = {0};
+    for (uint32_t id = 1; id < count; id++)
+        if (has_code(&unit->decls[id]))
+            vec_push(&callers, id);
+    struct components components;
+    components_find(&components, &calls, count, &callers);
     bool *is_recursive = g_new0(bool, count);
-    g_autofree uint32_t *reached_from = g_new0(uint32_t, count);
-    id_vec pending = {0};
-    for (uint32_t start = 1; start < count; start++) {
-        vec_push(&pending, start);
-        while (pending.count) {
-            uint32_t caller = vec_pop(&pending);
-            ADJACENCY_EACH (callee, &calls, caller) {
-                if (reached_from[*callee] != start)
-                    vec_push(&pending, *callee);
-                reached_from[*callee] = start;
-            }
-        }
-        is_recursive[start] = reached_from[start] == start;
-    }
-    vec_free(&pending);
+    VEC_EACH (caller, &callers)
+        ADJACENCY_EACH (callee, &calls, *caller)
+            is_recursive[*caller] |= components.first[*callee] == components.first[*caller];
+    components_free(&components);
+    vec_free(&callers);
     adjacency_free(&calls);
     return is_recursive;
 }

@@ -1,4 +1,5 @@
-/* What dummies.c, addresses.c, elements.c and unsigned.c share while they rewrite optimised code. */
+/* What optimised_dummies.c, optimised_addresses.c, optimised_subscripts.c and unsigned.c share while they
+ * rewrite optimised code. */
 #ifndef GIMLET_RECOVER_FORTRAN_VALUES_ADDRESSING_H
 #define GIMLET_RECOVER_FORTRAN_VALUES_ADDRESSING_H
 
@@ -14,10 +15,10 @@ struct addressing {
     uint32_t node; /* being rewritten */
 };
 
-/* dummies.c: marks the scalar dummies that never change, and fills `entry_values`. */
+/* optimised_dummies.c: marks the scalar dummies that never change, and fills `entry_values`. */
 void addressing_share_dummies(struct addressing *addressing);
 
-/* elements.c */
+/* optimised_subscripts.c */
 struct subscripts {
     struct fortran_symbol *array;
     poly values[MOST_DIMENSIONS];

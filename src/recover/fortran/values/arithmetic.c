@@ -30,7 +30,7 @@ static struct expr *negated(struct fortran *f, struct expr *raised)
     if (raised->op == OP_NEGATE)
         return raised->operands[0];
     if (raised->op == OP_INTEGER && raised->integer < 0 && raised->integer != INT64_MIN &&
-        linear_wrap(-raised->integer, raised->type.bytes) > 0)
+        wrapping_narrowed(-raised->integer, raised->type.bytes) > 0)
         return raised_integer(f, raised->type, -raised->integer);
     if (raised->op != OP_REAL || raised->text[0] != '-')
         return NULL;

@@ -96,15 +96,15 @@ static struct expr *raise_special(struct fortran *f, const struct expr *constant
 /* The characters that an integer was loaded from, or that a constant spells; else NULL. */
 static struct expr *as_characters(struct fortran *f, struct expr *number)
 {
-    struct lvalue place;
+    struct lvalue lvalue;
     if (number->op == OP_INTEGER)
         return raised_string(f, (const char *)&number->integer,
                              MIN(number->type.bytes, sizeof number->integer));
-    if (number->op != OP_MEMORY || !lvalue_of(f, number, &place) ||
-        lvalue_type(f, &place).kind != VALUE_TEXT ||
-        (place.variable && fortran_symbol(f, place.variable)->rank))
+    if (number->op != OP_MEMORY || !lvalue_of(f, number, &lvalue) ||
+        lvalue_type(f, &lvalue).kind != VALUE_TEXT ||
+        (lvalue.variable && fortran_symbol(f, lvalue.variable)->rank))
         return NULL;
-    return raise_text(f, lvalue_address(f, &place),
+    return raise_text(f, lvalue_address(f, &lvalue),
                       expr_integer(&f->routine, OFFSET_TYPE, number->type.bytes), false);
 }
 

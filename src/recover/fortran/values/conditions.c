@@ -119,12 +119,12 @@ static struct expr *compare_unsigned(struct fortran *f, struct expr *expr)
 {
     struct expr *value = expr->operands[0];
     int64_t span = expr->operands[1]->integer;
-    if (expr->operands[1]->op != OP_INTEGER || linear_wrap(span, value->type.bytes) < 0 ||
+    if (expr->operands[1]->op != OP_INTEGER || wrapping_narrowed(span, value->type.bytes) < 0 ||
         (expr->op != OP_LESS_EQUAL && expr->op != OP_GREATER))
         return routine_refuse(&f->routine, "a comparison of unsigned values");
     int64_t low = 0;
     if (value->op == OP_ADD && value->operands[1]->op == OP_INTEGER) {
-        low = -linear_wrap(value->operands[1]->integer, value->type.bytes);
+        low = -wrapping_narrowed(value->operands[1]->integer, value->type.bytes);
         value = value->operands[0];
     }
     struct expr *tested = fortran_value(f, value);
@@ -132,7 +132,7 @@ static struct expr *compare_unsigned(struct fortran *f, struct expr *expr)
     for (int i = 0; i < 2; i++) {
         int64_t end = low + i * span;
         if (tested->type.kind == VALUE_TEXT ? (uint64_t)end > 255
-                                            : end != linear_wrap(end, value->type.bytes))
+                                            : end != wrapping_narrowed(end, value->type.bytes))
             return routine_refuse(&f->routine, "a comparison of unsigned values");
         ends[i] = tested->type.kind == VALUE_TEXT
                       ? fortran_value(f, expr_integer(&f->routine, value->type, end))

@@ -73,10 +73,12 @@ static bool holds_characters(const struct unit *unit, type_id type)
 
 bool is_text_address(struct fortran *f, struct expr *address)
 {
-    struct lvalue place;
-    if (f->routine.is_ssa && lvalue_at(f, address, &place) && place.variable) {
-        lvalue_settle(f, &place, lift_type(f->routine.unit, type_pointee(f->routine.unit, address->type.id)));
-        return lvalue_type(f, &place).kind == VALUE_TEXT && !fortran_symbol(f, place.variable)->is_procedure;
+    struct lvalue lvalue;
+    if (f->routine.is_ssa && lvalue_at(f, address, &lvalue) && lvalue.variable) {
+        lvalue_settle(f, &lvalue,
+                      lift_type(f->routine.unit, type_pointee(f->routine.unit, address->type.id)));
+        return lvalue_type(f, &lvalue).kind == VALUE_TEXT &&
+               !fortran_symbol(f, lvalue.variable)->is_procedure;
     }
     address = expr_peek_bare(address);
     while (address->op == OP_POINTER_ADD)

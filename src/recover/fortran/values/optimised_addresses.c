@@ -180,15 +180,15 @@ void fortran_raise_addresses(struct fortran *f)
     addressing_share_dummies(&addressing);
     retype_extremes(routine);
     evolution_begin(&addressing.evolution, routine, (struct evolution_rules){true, &f->do_variables});
-    const struct flow *flow = &addressing.evolution.flow;
-    for (addressing.node = 1; addressing.node < flow->count; addressing.node++)
-        block_each_expr(routine, flow->nodes[addressing.node].block, suggest, &addressing);
+    const struct block_graph *graph = &addressing.evolution.graph;
+    for (addressing.node = 1; addressing.node < graph->count; addressing.node++)
+        block_each_expr(routine, graph->nodes[addressing.node].block, suggest, &addressing);
     evolution_choose_variables(&addressing.evolution);
     /* Backwards, so that the conditions that proofs rest on are still as they were analysed. */
-    for (addressing.node = flow->count - 1; addressing.node > 0; addressing.node--)
-        rewrite_block(&addressing, flow->nodes[addressing.node].block);
+    for (addressing.node = graph->count - 1; addressing.node > 0; addressing.node--)
+        rewrite_block(&addressing, graph->nodes[addressing.node].block);
     VEC_EACH (block, &routine->blocks)
-        if (flow->node_of[(*block)->id] == NO_ID)
+        if (graph->node_of[(*block)->id] == NO_ID)
             rewrite_block(&addressing, *block);
     evolution_end(&addressing.evolution);
     map_free(&addressing.entry_values);

@@ -7,112 +7,113 @@
 #include <math.h>
 #include <string.h>
 
-static bool add_address(struct fortran *f, struct expr *address, struct lvalue *place);
+static bool add_address(struct fortran *f, struct expr *address, struct lvalue *lvalue);
 
-static bool add_storage(struct fortran *f, struct expr *storage, struct lvalue *place)
+static bool add_storage(struct fortran *f, struct expr *storage, struct lvalue *lvalue)
 {
     struct routine *routine = &f->routine;
     const struct unit *unit = routine->unit;
     switch (storage->op) {
     case OP_MEMORY:
-        place->offset.constant += storage->operands[1]->integer;
-        return storage->count == 2 && add_address(f, storage->operands[0], place);
-    case EXPR_TEXT: return add_address(f, storage->operands[0], place);
+        lvalue->offset.constant += storage->operands[1]->integer;
+        return storage->count == 2 && add_address(f, storage->operands[0], lvalue);
+    case EXPR_TEXT: return add_address(f, storage->operands[0], lvalue);
     case OP_INDEX:
-        linear_add(&place->offset, storage->operands[1], storage->type.bytes, LINEAR_SAME_WIDTH);
-        place->offset.constant -=
+        linear_add(&lvalue->offset, storage->operands[1], storage->type.bytes, LINEAR_SAME_WIDTH);
+        lvalue->offset.constant -=
             storage->type.bytes *
             node_integer(unit, &unit->nodes[unit->types[storage->operands[0]->type.id].low]);
-        return storage->type.bytes && add_storage(f, storage->operands[0], place);
-    case OP_FIELD: place->offset.constant += unit->members[storage->integer].offset / 8; break;
-    case OP_IMAG_PART: place->offset.constant += storage->type.bytes; break;
+        return storage->type.bytes && add_storage(f, storage->operands[0], lvalue);
+    case OP_FIELD: lvalue->offset.constant += unit->members[storage->integer].offset / 8; break;
+    case OP_IMAG_PART: lvalue->offset.constant += storage->type.bytes; break;
     case OP_BITS:
         if (storage->operands[1]->integer != 8 * (int64_t)storage->type.bytes ||
             storage->operands[2]->integer % 8)
             return false;
-        place->offset.constant += storage->operands[2]->integer / 8;
+        lvalue->offset.constant += storage->operands[2]->integer / 8;
         break;
     case OP_REAL_PART:
     case OP_VIEW: break;
     case OP_DECL:
-    case EXPR_ELEMENT: place->variable = expr_root(storage); /* fallthrough */
-    case OP_STRING: place->base = EXPR(routine, OP_ADDRESS, ADDRESS_TYPE, storage); return true;
-    default: place->base = EXPR(routine, EXPR_BOXED, ADDRESS_TYPE, storage); return true;
+    case EXPR_ELEMENT: lvalue->variable = expr_root(storage); /* fallthrough */
+    case OP_STRING: lvalue->base = EXPR(routine, OP_ADDRESS, ADDRESS_TYPE, storage); return true;
+    default: lvalue->base = EXPR(routine, EXPR_BOXED, ADDRESS_TYPE, storage); return true;
     }
-    return add_storage(f, storage->operands[0], place);
+    return add_storage(f, storage->operands[0], lvalue);
 }
 
-static bool add_address(struct fortran *f, struct expr *address, struct lvalue *place)
+static bool add_address(struct fortran *f, struct expr *address, struct lvalue *lvalue)
 {
     address = expr_peek(address);
     switch (address->op) {
     case OP_POINTER_ADD:
-        linear_add(&place->offset, address->operands[1], 1, LINEAR_SAME_WIDTH);
-        return add_address(f, address->operands[0], place);
-    case OP_CONVERT: return add_address(f, address->operands[0], place);
-    case OP_ADDRESS: return add_storage(f, address->operands[0], place);
-    case EXPR_BOXED: place->base = address; return true;
+        linear_add(&lvalue->offset, address->operands[1], 1, LINEAR_SAME_WIDTH);
+        return add_address(f, address->operands[0], lvalue);
+    case OP_CONVERT: return add_address(f, address->operands[0], lvalue);
+    case OP_ADDRESS: return add_storage(f, address->operands[0], lvalue);
+    case EXPR_BOXED: lvalue->base = address; return true;
     case OP_DECL:
-        place->base = address;
-        place->variable = address->variable;
+        lvalue->base = address;
+        lvalue->variable = address->variable;
         return !address->variable->is_temporary && fortran_symbol(f, address->variable)->is_indirect;
     default: return false;
     }
 }
 
-bool lvalue_at(struct fortran *f, struct expr *address, struct lvalue *place)
+bool lvalue_at(struct fortran *f, struct expr *address, struct lvalue *lvalue)
 {
-    *place = (struct lvalue){0};
-    return add_address(f, address, place) && !place->offset.is_too_long;
+    *lvalue = (struct lvalue){0};
+    return add_address(f, address, lvalue) && !lvalue->offset.is_too_long;
 }
 
-bool lvalue_of(struct fortran *f, struct expr *storage, struct lvalue *place)
+bool lvalue_of(struct fortran *f, struct expr *storage, struct lvalue *lvalue)
 {
-    *place = (struct lvalue){0};
-    return add_storage(f, storage, place) && !place->offset.is_too_long;
+    *lvalue = (struct lvalue){0};
+    return add_storage(f, storage, lvalue) && !lvalue->offset.is_too_long;
 }
 
-static struct expr *base_element(const struct lvalue *place)
+static struct expr *base_element(const struct lvalue *lvalue)
 {
-    return place->base->op == OP_ADDRESS && place->base->operands[0]->op == EXPR_ELEMENT
-               ? place->base->operands[0]
+    return lvalue->base->op == OP_ADDRESS && lvalue->base->operands[0]->op == EXPR_ELEMENT
+               ? lvalue->base->operands[0]
                : NULL;
 }
 
-void lvalue_settle(struct fortran *f, struct lvalue *place, struct value_type wanted)
+void lvalue_settle(struct fortran *f, struct lvalue *lvalue, struct value_type wanted)
 {
     int64_t offset = 0, start = 0;
-    if (!place->variable || base_element(place))
+    if (!lvalue->variable || base_element(lvalue))
         return;
-    struct variable *area = fortran_area_of(f, place->variable, &offset);
-    int64_t within = place->offset.constant;
-    if (area && (place->offset.count || (within >= 0 && within < place->variable->type.bytes)))
+    struct variable *area = fortran_area_of(f, lvalue->variable, &offset);
+    int64_t within = lvalue->offset.constant;
+    if (area && (lvalue->offset.count || (within >= 0 && within < lvalue->variable->type.bytes)))
         return;
     /* A subscript is likely to be at least 1. */
     int64_t likely = within + offset;
-    for (uint32_t i = 0; i < place->offset.count; i++)
-        likely += MAX(place->offset.terms[i].coefficient, 0);
-    area = area ? area : place->variable;
+    for (uint32_t i = 0; i < lvalue->offset.count; i++)
+        likely += MAX(lvalue->offset.terms[i].coefficient, 0);
+    area = area ? area : lvalue->variable;
     struct variable *member = fortran_member_at(f, area, MAX(likely, 0), wanted, &start);
     if (!member)
         return;
-    place->variable = member;
-    place->base = EXPR(&f->routine, OP_ADDRESS, ADDRESS_TYPE, expr_variable(&f->routine, member));
-    place->offset.constant += offset - start;
+    lvalue->variable = member;
+    lvalue->base = EXPR(&f->routine, OP_ADDRESS, ADDRESS_TYPE, expr_variable(&f->routine, member));
+    lvalue->offset.constant += offset - start;
 }
 
-const struct expr *lvalue_literal(const struct lvalue *place)
+const struct expr *lvalue_literal(const struct lvalue *lvalue)
 {
-    return place->base->count && place->base->operands[0]->op == OP_STRING ? place->base->operands[0] : NULL;
+    return lvalue->base->count && lvalue->base->operands[0]->op == OP_STRING ? lvalue->base->operands[0]
+                                                                             : NULL;
 }
 
-struct value_type lvalue_type(struct fortran *f, const struct lvalue *place)
+struct value_type lvalue_type(struct fortran *f, const struct lvalue *lvalue)
 {
-    if (place->variable)
-        return fortran_symbol(f, place->variable)->element;
-    return lvalue_literal(place) || is_character(f, place->base->operands[0])
+    if (lvalue->variable)
+        return fortran_symbol(f, lvalue->variable)->element;
+    return lvalue_literal(lvalue) || is_character(f, lvalue->base->operands[0])
                ? TEXT_TYPE
-               : signed_type(place->base->operands[0]->type);
+               : signed_type(lvalue->base->operands[0]->type);
 }
 
 static bool is_zero(const struct linear *sum)
@@ -120,16 +121,16 @@ static bool is_zero(const struct linear *sum)
     return sum->count == 0 && sum->constant == 0;
 }
 
-struct expr *lvalue_address(struct fortran *f, const struct lvalue *place)
+struct expr *lvalue_address(struct fortran *f, const struct lvalue *lvalue)
 {
-    return is_zero(&place->offset) ? place->base
-                                   : EXPR(&f->routine, OP_POINTER_ADD, ADDRESS_TYPE, place->base,
-                                          linear_expr(&f->routine, &place->offset, OFFSET_TYPE));
+    return is_zero(&lvalue->offset) ? lvalue->base
+                                    : EXPR(&f->routine, OP_POINTER_ADD, ADDRESS_TYPE, lvalue->base,
+                                           linear_expr(&f->routine, &lvalue->offset, OFFSET_TYPE));
 }
 
-struct expr *lvalue_access(struct fortran *f, const struct lvalue *place, struct value_type type)
+struct expr *lvalue_access(struct fortran *f, const struct lvalue *lvalue, struct value_type type)
 {
-    return EXPR(&f->routine, OP_MEMORY, type, lvalue_address(f, place),
+    return EXPR(&f->routine, OP_MEMORY, type, lvalue_address(f, lvalue),
                 expr_integer(&f->routine, OFFSET_TYPE, 0));
 }
 
@@ -192,12 +193,12 @@ static bool has_constant_shape(const struct fortran_symbol *array)
     return true;
 }
 
-/* The raised element that lies `index` elements on from the place's base. */
-static struct expr *element_at(struct fortran *f, const struct lvalue *place, struct linear *index)
+/* The raised element that lies `index` elements on from the lvalue's base. */
+static struct expr *element_at(struct fortran *f, const struct lvalue *lvalue, struct linear *index)
 {
     struct routine *routine = &f->routine;
-    struct fortran_symbol *array = fortran_symbol(f, place->variable);
-    struct expr *first = base_element(place);
+    struct fortran_symbol *array = fortran_symbol(f, lvalue->variable);
+    struct expr *first = base_element(lvalue);
     if (first && is_zero(index))
         return fortran_value(f, first);
     if (has_constant_shape(array)) {
@@ -208,7 +209,7 @@ static struct expr *element_at(struct fortran *f, const struct lvalue *place, st
         }
         return fortran_element(f, array, linear_expr(routine, index, OFFSET_TYPE));
     }
-    struct expr *operands[MOST_DIMENSIONS + 1] = {raise_variable(f, place->variable)};
+    struct expr *operands[MOST_DIMENSIONS + 1] = {raise_variable(f, lvalue->variable)};
     for (uint32_t k = 0; k < array->rank; k++) {
         struct linear subscript = k ? (struct linear){0} : *index;
         linear_add(&subscript, first ? first->operands[k + 1] : array->dimensions[k].declared_low, 1,
@@ -218,24 +219,24 @@ static struct expr *element_at(struct fortran *f, const struct lvalue *place, st
     return fortran_raised(expr_new(routine, EXPR_ELEMENT, array->element, array->rank + 1, operands));
 }
 
-/* The raised scalar or string that holds the place, and how many bytes into it the place is. */
-static struct expr *holder(struct fortran *f, const struct lvalue *place, struct linear *within)
+/* The raised scalar or string that holds the lvalue, and how many bytes into it the lvalue is. */
+static struct expr *holder(struct fortran *f, const struct lvalue *lvalue, struct linear *within)
 {
-    *within = place->offset;
-    if (lvalue_literal(place))
-        return raised_string(f, lvalue_literal(place)->text, lvalue_literal(place)->integer);
-    if (!place->variable)
-        return fortran_value(f, place->base->operands[0]);
-    const struct fortran_symbol *symbol = fortran_symbol(f, place->variable);
+    *within = lvalue->offset;
+    if (lvalue_literal(lvalue))
+        return raised_string(f, lvalue_literal(lvalue)->text, lvalue_literal(lvalue)->integer);
+    if (!lvalue->variable)
+        return fortran_value(f, lvalue->base->operands[0]);
+    const struct fortran_symbol *symbol = fortran_symbol(f, lvalue->variable);
     if (!symbol->rank && within->count && symbol->element.kind != VALUE_TEXT)
         return routine_refuse(&f->routine, "the scalar %s used as an array", symbol->name);
     if (!symbol->rank)
-        return raise_variable(f, place->variable);
+        return raise_variable(f, lvalue->variable);
     struct linear index;
-    divide(f, &place->offset,
+    divide(f, &lvalue->offset,
            symbol->length ? symbol->length : expr_integer(&f->routine, OFFSET_TYPE, symbol->element.bytes),
            symbol->element.kind == VALUE_TEXT, &index, within);
-    return element_at(f, place, &index);
+    return element_at(f, lvalue, &index);
 }
 
 struct expr *fortran_constant_from(struct fortran *f, const char *bytes, struct value_type type)
@@ -256,7 +257,7 @@ struct expr *fortran_constant_from(struct fortran *f, const char *bytes, struct 
             return routine_refuse(routine, "a number of more than 64 bits that is given as bytes");
     memcpy(&bits, bytes, MIN(type.bytes, sizeof bits));
     struct expr *integer = expr_integer(routine, value_type_of(VALUE_INTEGER, type.bytes),
-                                        linear_wrap(bits.integer, type.bytes));
+                                        wrapping_narrowed(bits.integer, type.bytes));
     double real = type.bytes == sizeof bits.narrow ? bits.narrow : bits.wide;
     if (type.kind == VALUE_REAL ? !isfinite(real) : type.kind == VALUE_LOGICAL && (uint64_t)bits.integer > 1)
         return raised_transfer(f, fortran_raised(integer), type);
@@ -276,16 +277,16 @@ struct expr *raised_transfer(struct fortran *f, struct expr *value, struct value
     return INTRINSIC(f, "TRANSFER", type, value, fortran_value(f, fortran_constant_from(f, zeros, type)));
 }
 
-static struct expr *load(struct fortran *f, struct lvalue place, struct value_type type);
+static struct expr *load(struct fortran *f, struct lvalue lvalue, struct value_type type);
 
 /* A value that spans several elements, from its halves. */
-static struct expr *load_halves(struct fortran *f, struct lvalue place, struct value_type type)
+static struct expr *load_halves(struct fortran *f, struct lvalue lvalue, struct value_type type)
 {
     struct value_type half =
         value_type_of(type.kind == VALUE_COMPLEX ? VALUE_REAL : VALUE_INTEGER, type.bytes / 2);
-    struct expr *low = load(f, place, half);
-    place.offset.constant += half.bytes;
-    struct expr *high = load(f, place, half);
+    struct expr *low = load(f, lvalue, half);
+    lvalue.offset.constant += half.bytes;
+    struct expr *high = load(f, lvalue, half);
     if (type.kind == VALUE_COMPLEX)
         return fortran_value(f, EXPR(&f->routine, OP_COMPLEX, type, low, high));
     struct value_type whole = value_type_of(VALUE_INTEGER, type.bytes);
@@ -296,28 +297,28 @@ static struct expr *load_halves(struct fortran *f, struct lvalue place, struct v
     return raised_transfer(f, INTRINSIC(f, "IOR", whole, low, high), type);
 }
 
-static struct expr *load(struct fortran *f, struct lvalue place, struct value_type type)
+static struct expr *load(struct fortran *f, struct lvalue lvalue, struct value_type type)
 {
     struct routine *routine = &f->routine;
-    lvalue_settle(f, &place, type);
-    struct value_type own = lvalue_type(f, &place);
-    const struct expr *literal = lvalue_literal(&place);
-    if (literal && !place.offset.count && place.offset.constant >= 0 &&
-        place.offset.constant + type.bytes <= literal->integer)
-        return fortran_value(f, fortran_constant_from(f, literal->text + place.offset.constant, type));
+    lvalue_settle(f, &lvalue, type);
+    struct value_type own = lvalue_type(f, &lvalue);
+    const struct expr *literal = lvalue_literal(&lvalue);
+    if (literal && !lvalue.offset.count && lvalue.offset.constant >= 0 &&
+        lvalue.offset.constant + type.bytes <= literal->integer)
+        return fortran_value(f, fortran_constant_from(f, literal->text + lvalue.offset.constant, type));
     if (own.kind == VALUE_TEXT)
         return raised_transfer(f,
-                               raise_lvalue_text(f, lvalue_address(f, &place),
+                               raise_lvalue_text(f, lvalue_address(f, &lvalue),
                                                  expr_integer(routine, OFFSET_TYPE, type.bytes), false),
                                type);
     struct linear within;
-    struct expr *whole = holder(f, &place, &within);
+    struct expr *whole = holder(f, &lvalue, &within);
     if (routine->refusal || (type.bytes == own.bytes && (within.count || !within.constant)))
         return routine->refusal ? whole : raised_transfer(f, whole, type);
     if (type.bytes > own.bytes || (!within.count && within.constant + type.bytes > own.bytes))
         return type.bytes > 1 &&
-                       (place.variable && (whole->op == EXPR_ELEMENT || place.variable->is_addressed))
-                   ? load_halves(f, place, type)
+                       (lvalue.variable && (whole->op == EXPR_ELEMENT || lvalue.variable->is_addressed))
+                   ? load_halves(f, lvalue, type)
                    : routine_refuse(routine, "an access past the end of a variable");
     if (own.kind == VALUE_COMPLEX && (!within.count || type.bytes == own.bytes / 2)) {
         struct value_type part = value_type_of(VALUE_REAL, own.bytes / 2);
@@ -346,38 +347,39 @@ static struct expr *refuse_pointer(struct fortran *f)
 
 struct expr *raise_lvalue(struct fortran *f, struct expr *storage)
 {
-    struct lvalue place;
-    if (!lvalue_of(f, storage, &place))
+    struct lvalue lvalue;
+    if (!lvalue_of(f, storage, &lvalue))
         return refuse_pointer(f);
     if (is_character(f, storage) || (storage->type.kind == VALUE_OTHER && storage->type.bytes))
-        return raise_lvalue_text(f, lvalue_address(f, &place),
+        return raise_lvalue_text(f, lvalue_address(f, &lvalue),
                                  expr_integer(&f->routine, OFFSET_TYPE, storage->type.bytes), false);
-    return load(f, place, storage->type);
+    return load(f, lvalue, storage->type);
 }
 
-static struct expr *number_as_text(struct fortran *f, const struct lvalue *place, const struct expr *length)
+static struct expr *number_as_text(struct fortran *f, const struct lvalue *lvalue, const struct expr *length)
 {
     static const char blanks[] = "        ";
     int64_t bytes = length && length->op == OP_INTEGER ? length->integer : 0;
     if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 8)
         return routine_refuse(&f->routine, "a string in storage of another type");
-    return INTRINSIC(f, "TRANSFER", TEXT_TYPE, load(f, *place, value_type_of(VALUE_INTEGER, (uint32_t)bytes)),
+    return INTRINSIC(f, "TRANSFER", TEXT_TYPE,
+                     load(f, *lvalue, value_type_of(VALUE_INTEGER, (uint32_t)bytes)),
                      raised_string(f, blanks, bytes));
 }
 
 struct expr *raise_lvalue_text(struct fortran *f, struct expr *address, struct expr *length,
                                bool may_be_longer)
 {
-    struct lvalue place;
-    if (!lvalue_at(f, address, &place))
+    struct lvalue lvalue;
+    if (!lvalue_at(f, address, &lvalue))
         return refuse_pointer(f);
-    lvalue_settle(f, &place, TEXT_TYPE);
-    if (lvalue_type(f, &place).kind != VALUE_TEXT)
-        return number_as_text(f, &place, length);
-    if (!place.variable)
-        return raise_plain_text(f, lvalue_address(f, &place), length, may_be_longer);
+    lvalue_settle(f, &lvalue, TEXT_TYPE);
+    if (lvalue_type(f, &lvalue).kind != VALUE_TEXT)
+        return number_as_text(f, &lvalue, length);
+    if (!lvalue.variable)
+        return raise_plain_text(f, lvalue_address(f, &lvalue), length, may_be_longer);
     struct linear start;
-    struct expr *string = holder(f, &place, &start), *own = fortran_symbol(f, place.variable)->length;
+    struct expr *string = holder(f, &lvalue, &start), *own = fortran_symbol(f, lvalue.variable)->length;
     int64_t excess = 0;
     if (length ? own && linear_difference(own, length, &excess) && !excess && start.count : is_zero(&start))
         return string;
@@ -391,36 +393,36 @@ struct expr *raise_lvalue_text(struct fortran *f, struct expr *address, struct e
 }
 
 /* Whether an address is that of a whole array, rather than of its first element. */
-static bool is_whole_array(struct fortran *f, struct expr *address, const struct lvalue *place)
+static bool is_whole_array(struct fortran *f, struct expr *address, const struct lvalue *lvalue)
 {
     const struct unit *unit = f->routine.unit;
-    const struct fortran_symbol *symbol = fortran_symbol(f, place->variable);
+    const struct fortran_symbol *symbol = fortran_symbol(f, lvalue->variable);
     const struct gim_type *pointee = &unit->types[type_pointee(unit, address->type.id)];
     bool is_scalar = pointee->kind == TYPE_INTEGER || pointee->kind == TYPE_REAL ||
                      pointee->kind == TYPE_COMPLEX || pointee->kind == TYPE_BOOLEAN ||
                      (pointee->flags & TYPE_IS_CHARACTER);
-    return symbol->rank && is_zero(&place->offset) && !base_element(place) && !is_scalar;
+    return symbol->rank && is_zero(&lvalue->offset) && !base_element(lvalue) && !is_scalar;
 }
 
 struct expr *raise_lvalue_referent(struct fortran *f, struct expr *address, struct expr *length)
 {
     const struct unit *unit = f->routine.unit;
-    struct lvalue place;
-    if (!lvalue_at(f, address, &place) || (!place.variable && is_zero(&place.offset)))
+    struct lvalue lvalue;
+    if (!lvalue_at(f, address, &lvalue) || (!lvalue.variable && is_zero(&lvalue.offset)))
         return NULL;
-    lvalue_settle(f, &place, length ? TEXT_TYPE : lift_type(unit, type_pointee(unit, address->type.id)));
-    if (place.variable && fortran_symbol(f, place.variable)->is_procedure)
-        return raise_variable(f, place.variable);
-    bool is_text = lvalue_type(f, &place).kind == VALUE_TEXT;
-    struct expr *own = place.variable ? fortran_symbol(f, place.variable)->length : NULL;
+    lvalue_settle(f, &lvalue, length ? TEXT_TYPE : lift_type(unit, type_pointee(unit, address->type.id)));
+    if (lvalue.variable && fortran_symbol(f, lvalue.variable)->is_procedure)
+        return raise_variable(f, lvalue.variable);
+    bool is_text = lvalue_type(f, &lvalue).kind == VALUE_TEXT;
+    struct expr *own = lvalue.variable ? fortran_symbol(f, lvalue.variable)->length : NULL;
     int64_t excess = 0;
-    if (place.variable && is_whole_array(f, address, &place) &&
+    if (lvalue.variable && is_whole_array(f, address, &lvalue) &&
         (!is_text || !length || (own && linear_difference(own, length, &excess) && !excess)))
-        return raise_variable(f, place.variable);
+        return raise_variable(f, lvalue.variable);
     if (is_text)
         return raise_lvalue_text(f, address, length, false);
     struct linear within;
-    struct expr *whole = holder(f, &place, &within);
+    struct expr *whole = holder(f, &lvalue, &within);
     bool is_part = whole->type.kind == VALUE_COMPLEX &&
                    lift_type(unit, type_pointee(unit, address->type.id)).kind == VALUE_REAL;
     if (within.count ? !is_part : !within.constant)

@@ -14,17 +14,17 @@ struct lvalue {
     struct linear offset;      /* in bytes */
 };
 
-/* places.c. The first two are false for an address that leads to no one variable. */
-bool lvalue_at(struct fortran *f, struct expr *address, struct lvalue *place);
-bool lvalue_of(struct fortran *f, struct expr *storage, struct lvalue *place);
-/* Moves a place in a COMMON block or an EQUIVALENCE area to the member that holds it. */
-void lvalue_settle(struct fortran *f, struct lvalue *place, struct value_type wanted);
+/* optimised_lvalues.c. The first two are false for an address that leads to no one variable. */
+bool lvalue_at(struct fortran *f, struct expr *address, struct lvalue *lvalue);
+bool lvalue_of(struct fortran *f, struct expr *storage, struct lvalue *lvalue);
+/* Moves an lvalue in a COMMON block or an EQUIVALENCE area to the member that holds it. */
+void lvalue_settle(struct fortran *f, struct lvalue *lvalue, struct value_type wanted);
 /* The type of the scalars there. */
-struct value_type lvalue_type(struct fortran *f, const struct lvalue *place);
+struct value_type lvalue_type(struct fortran *f, const struct lvalue *lvalue);
 /* The string constant that it lies in; else NULL. */
-const struct expr *lvalue_literal(const struct lvalue *place);
-struct expr *lvalue_address(struct fortran *f, const struct lvalue *place);
-struct expr *lvalue_access(struct fortran *f, const struct lvalue *place, struct value_type type);
+const struct expr *lvalue_literal(const struct lvalue *lvalue);
+struct expr *lvalue_address(struct fortran *f, const struct lvalue *lvalue);
+struct expr *lvalue_access(struct fortran *f, const struct lvalue *lvalue, struct value_type type);
 /* The constant of that type with these bytes; not raised. */
 struct expr *fortran_constant_from(struct fortran *f, const char *bytes, struct value_type type);
 /* These raise, as their namesakes in designators.c do for code that is not optimised. */
@@ -49,9 +49,9 @@ void fortran_insert(struct block *block, uint32_t index, struct statement *state
 /* A STATEMENT_KEYWORD at the current line. */
 struct statement *fortran_keyword(struct fortran *f, const char *text, struct expr *list);
 
-/* moves.c, after folding: memset, memcpy, and stores under another type than the variable's. */
+/* optimised_moves.c, after folding: memset, memcpy, and stores under another type than the variable's. */
 void fortran_raise_moves(struct fortran *f);
-/* texts.c, after that: concatenation, CHARACTER functions and padding. */
+/* optimised_strings.c, after that: concatenation, CHARACTER functions and padding. */
 void fortran_raise_texts(struct fortran *f);
 /* Whether the condition, or with `is_negated` its opposite, says exactly that small < large + margin. */
 bool fortran_says_less(const struct expr *condition, bool is_negated, struct expr *small, struct expr *large,

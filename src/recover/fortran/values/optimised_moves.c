@@ -108,16 +108,16 @@ static void emit_element(struct move_cursor *cursor, const struct memory_move *m
              move->fill ? fill_value(f, move, type) : lvalue_access(f, &move->from, type));
 }
 
-/* Adds the bytes from the start of an array to the element that a place is based on. */
-static void add_subscripts(struct fortran *f, struct linear *sum, const struct lvalue *place, int64_t sign)
+/* Adds the bytes from the start of an array to the element that an lvalue is based on. */
+static void add_subscripts(struct fortran *f, struct linear *sum, const struct lvalue *lvalue, int64_t sign)
 {
     struct routine *routine = &f->routine;
-    struct expr *element = place->base->count ? place->base->operands[0] : place->base, *flat = NULL;
+    struct expr *element = lvalue->base->count ? lvalue->base->operands[0] : lvalue->base, *flat = NULL;
     for (uint32_t k = element->op == EXPR_ELEMENT ? element->count - 1 : 0; k > 0; k--) {
-        struct expr *array = raise_variable(f, place->variable),
+        struct expr *array = raise_variable(f, lvalue->variable),
                     *dimension = raised_integer(f, DEFAULT_INTEGER, k);
         struct expr *own = EXPR(routine, OP_SUBTRACT, OFFSET_TYPE, element->operands[k],
-                                fortran_symbol(f, place->variable)->dimensions[k - 1].declared_low);
+                                fortran_symbol(f, lvalue->variable)->dimensions[k - 1].declared_low);
         flat = flat ? EXPR(routine, OP_ADD, OFFSET_TYPE, own,
                            EXPR(routine, OP_MULTIPLY, OFFSET_TYPE, flat,
                                 INTRINSIC(f, "SIZE", DEFAULT_INTEGER, array, dimension)))
@@ -210,9 +210,9 @@ static struct expr *quotient(struct move_cursor *cursor, struct expr *bytes, int
 }
 
 /* The length of the strings in an array, if that is a constant; else 0. */
-static int64_t string_size(struct fortran *f, const struct lvalue *place)
+static int64_t string_size(struct fortran *f, const struct lvalue *lvalue)
 {
-    const struct fortran_symbol *symbol = place->variable ? fortran_symbol(f, place->variable) : NULL;
+    const struct fortran_symbol *symbol = lvalue->variable ? fortran_symbol(f, lvalue->variable) : NULL;
     return symbol && symbol->rank && symbol->length && symbol->length->op == OP_INTEGER
                ? symbol->length->integer
                : 0;
@@ -224,24 +224,24 @@ static bool counts_strings(struct move_cursor *cursor, struct expr *bytes, int64
     return size && bytes->op != OP_INTEGER && quotient(cursor, bytes, size)->op != OP_DIVIDE;
 }
 
-/* The bytes from a place to the end of its member or string; INT64_MAX if there is no telling. */
-static int64_t room_at(struct fortran *f, const struct lvalue *place, bool within_string)
+/* The bytes from an lvalue to the end of its member or string; INT64_MAX if there is no telling. */
+static int64_t room_at(struct fortran *f, const struct lvalue *lvalue, bool within_string)
 {
-    int64_t offset = 0, size = within_string ? string_size(f, place) : 0;
+    int64_t offset = 0, size = within_string ? string_size(f, lvalue) : 0;
     if (size)
-        return size - (place->offset.constant % size + size) % size;
-    if (!place->variable || place->offset.count || !fortran_area_of(f, place->variable, &offset) ||
-        place->base->operands[0]->op != OP_DECL)
+        return size - (lvalue->offset.constant % size + size) % size;
+    if (!lvalue->variable || lvalue->offset.count || !fortran_area_of(f, lvalue->variable, &offset) ||
+        lvalue->base->operands[0]->op != OP_DECL)
         return INT64_MAX;
-    return place->variable->type.bytes - place->offset.constant;
+    return lvalue->variable->type.bytes - lvalue->offset.constant;
 }
 
-static bool is_aligned(const struct lvalue *place, int64_t size)
+static bool is_aligned(const struct lvalue *lvalue, int64_t size)
 {
-    for (uint32_t i = 0; i < place->offset.count; i++)
-        if (place->offset.terms[i].coefficient % size)
+    for (uint32_t i = 0; i < lvalue->offset.count; i++)
+        if (lvalue->offset.terms[i].coefficient % size)
             return false;
-    return place->offset.constant % size == 0;
+    return lvalue->offset.constant % size == 0;
 }
 
 static int64_t emit_complex_part(struct move_cursor *cursor, const struct memory_move *move,
@@ -308,11 +308,11 @@ static void settle(struct fortran *f, struct memory_move *move, struct value_typ
 }
 
 /* An offset must not change while the move is under way. */
-static void fix_offset(struct move_cursor *cursor, struct lvalue *place, const struct variable *written)
+static void fix_offset(struct move_cursor *cursor, struct lvalue *lvalue, const struct variable *written)
 {
-    for (uint32_t i = 0; i < place->offset.count; i++)
-        if (expr_mentions(place->offset.terms[i].atom, written))
-            place->offset.terms[i].atom = emit_copy(cursor, place->offset.terms[i].atom);
+    for (uint32_t i = 0; i < lvalue->offset.count; i++)
+        if (expr_mentions(lvalue->offset.terms[i].atom, written))
+            lvalue->offset.terms[i].atom = emit_copy(cursor, lvalue->offset.terms[i].atom);
 }
 
 static void emit_move(struct move_cursor *cursor, struct memory_move move, struct expr *bytes,
@@ -395,9 +395,9 @@ static bool is_storage(const struct expr *expr)
     return !expr->is_raised && expr->op < GIM_OP_COUNT && op_table[expr->op].role == ROLE_STORAGE;
 }
 
-static bool is_plain_store(struct fortran *f, const struct lvalue *place, const struct expr *target)
+static bool is_plain_store(struct fortran *f, const struct lvalue *lvalue, const struct expr *target)
 {
-    struct value_type own = lvalue_type(f, place);
+    struct value_type own = lvalue_type(f, lvalue);
     return own.kind == VALUE_TEXT
                ? is_character(f, target)
                : signed_type(target->type).kind == own.kind && target->type.bytes == own.bytes;

@@ -46,7 +46,7 @@ bool must_keep_order(const struct expr *left, const struct expr *right);
 /* A variable that is used directly is read last. */
 bool was_evaluated_later(const struct expr *a, const struct expr *b);
 
-/* print_expr.c: the intrinsic for a raised OP_CONVERT. */
+/* print/expressions.c: the intrinsic for a raised OP_CONVERT. */
 struct expr *fortran_spell_conversion(struct fortran *f, const struct expr *conversion);
 
 /* idioms.c: the intrinsics that gfortran expands in line. NULL if the tree is none of them. */

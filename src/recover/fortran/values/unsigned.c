@@ -12,7 +12,7 @@ static bool is_unsigned(const struct addressing *addressing, const struct expr *
 static bool is_small(struct addressing *addressing, struct expr *value)
 {
     if (value->op == OP_INTEGER)
-        return linear_wrap(value->integer, value->type.bytes) >= 0;
+        return wrapping_narrowed(value->integer, value->type.bytes) >= 0;
     return evolution_is_nonnegative(&addressing->evolution, value, addressing->node);
 }
 

@@ -70,7 +70,7 @@ struct expr *raised_conversion(struct fortran *f, struct expr *value, struct val
     if (type.kind == VALUE_POINTER || type.kind == VALUE_OTHER || value->type.kind > VALUE_COMPLEX)
         return routine_refuse(&f->routine, "a conversion to or from an address");
     if (value->op == OP_INTEGER && type.kind == VALUE_INTEGER)
-        return raised_integer(f, type, linear_wrap(value->integer, type.bytes));
+        return raised_integer(f, type, wrapping_narrowed(value->integer, type.bytes));
     /* Widening an integer first changes nothing. */
     if (value->op == OP_CONVERT && value->type.kind == VALUE_INTEGER && without_promotion(f, value) != value)
         return raised_conversion(f, value->operands[0], type);
@@ -148,7 +148,7 @@ static struct expr *raise_code(struct fortran *f, struct expr *expr)
                     : fortran_value(f, EXPR(&f->routine, OP_CONVERT, DEFAULT_INTEGER, expr->operands[i]));
         /* Subtracting 32 shows as adding 224. */
         if (expr->op == OP_ADD && operands[1]->op == OP_INTEGER)
-            operands[1] = raised_integer(f, DEFAULT_INTEGER, linear_wrap(operands[1]->integer, 1));
+            operands[1] = raised_integer(f, DEFAULT_INTEGER, wrapping_narrowed(operands[1]->integer, 1));
         return fortran_value(f, expr_new(&f->routine, expr->op, DEFAULT_INTEGER, expr->count, operands));
     }
     struct expr *value = fortran_value(f, expr);
@@ -223,7 +223,7 @@ static struct expr *raise_constant(struct fortran *f, struct expr *expr)
     if (expr->type.kind == VALUE_POINTER)
         return routine_refuse(&f->routine, "a null pointer or an absent argument");
     if (expr->op == OP_INTEGER)
-        return raised_integer(f, signed_type(expr->type), linear_wrap(expr->integer, expr->type.bytes));
+        return raised_integer(f, signed_type(expr->type), wrapping_narrowed(expr->integer, expr->type.bytes));
     if (!strchr(expr->text, 'x'))
         return routine_refuse(&f->routine, "the constant %s", expr->text);
     return fortran_raised(expr_rebuild(&f->routine, expr, NULL));
