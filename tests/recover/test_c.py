@@ -80,3 +80,10 @@ def test_long_runs_of_bytes(gimlet, write, tmp_path):
     done = gimlet("recover", program, "-o", "recovered.c")
     assert done.returncode == 0, done.stderr
     assert output_of(tmp_path / "recovered.c", tmp_path, "gcc") == output_of(program, tmp_path, "gcc", "-w")
+
+
+def test_a_copy_of_a_global_is_numbered_from_two(gimlet, write):
+    source = write("a.c", "int calls;\nint next(void);\nvoid show(int, int);\n"
+                          "void run(void) { show(next(), next() * 10 + calls); }\n")
+    first, second = (gimlet("recover", source).stdout for _ in range(2))
+    assert "int calls_2 = calls;" in first and first == second

@@ -98,6 +98,8 @@ void c_name_unit(struct c_unit *c);
 const char *c_legal_name(struct arena *arena, const char *name, const char *fallback);
 /* Takes the name, or the first free one like it. */
 const char *c_take_name(struct arena *arena, GHashTable *taken, const char *name);
+/* Keeps c_take_name from giving out the name. Nothing else may add to `taken`. */
+void c_reserve_name(GHashTable *taken, const char *name);
 bool c_is_users_name(const char *name);
 /* The name of a function or a static variable, which is then declared in time. */
 const char *c_use_symbol(struct c_unit *c, decl_id decl);

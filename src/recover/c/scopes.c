@@ -72,7 +72,7 @@ static void note_mentions(struct scope_placer *p, const struct expr *expr)
     }
     const struct c_symbol *symbols = p->f->c->symbols;
     if (symbols[symbols[expr->variable->decl].chosen].name)
-        g_hash_table_add(p->outer_names, (gpointer)symbols[symbols[expr->variable->decl].chosen].name);
+        c_reserve_name(p->outer_names, symbols[symbols[expr->variable->decl].chosen].name);
 }
 
 static void number_list(struct scope_placer *p, struct c_node *list, uint32_t parent)
@@ -235,7 +235,7 @@ void c_place_locals(struct c_function *f, struct c_node *body, const id_vec *sta
             vec_push(&p.scopes, (struct scope){*variable, 0, UINT32_MAX});
     }
     VEC_EACH (decl, statics)
-        g_hash_table_add(p.outer_names, (gpointer)f->c->symbols[*decl].name);
+        c_reserve_name(p.outer_names, f->c->symbols[*decl].name);
     name_locals(&p);
     g_hash_table_unref(p.outer_names);
     vec_free(&p.labels);

@@ -24,6 +24,12 @@ const char *c_legal_name(struct arena *arena, const char *name, const char *fall
     return g_ascii_isdigit(*legal) || is_reserved(legal) ? arena_printf(arena, "_%s", legal) : legal;
 }
 
+void c_reserve_name(GHashTable *taken, const char *name)
+{
+    if (!g_hash_table_contains(taken, name))
+        g_hash_table_insert(taken, (gpointer)name, GUINT_TO_POINTER(1));
+}
+
 const char *c_take_name(struct arena *arena, GHashTable *taken, const char *name)
 {
     /* Each name keeps the last suffix that it gave out. */
@@ -31,7 +37,7 @@ const char *c_take_name(struct arena *arena, GHashTable *taken, const char *name
     const char *free_name = name;
     while (g_hash_table_contains(taken, free_name))
         free_name = arena_printf(arena, "%s_%u", name, ++suffix);
-    g_hash_table_insert(taken, (gpointer)free_name, GUINT_TO_POINTER(1));
+    c_reserve_name(taken, free_name);
     g_hash_table_insert(taken, (gpointer)name, GUINT_TO_POINTER(MAX(suffix, 1)));
     return free_name;
 }
