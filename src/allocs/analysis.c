@@ -10,14 +10,30 @@ static void assume_returned_type(struct allocs_analysis *analysis, struct eviden
                                  const struct allocation_site *site)
 {
     const struct unit *unit = evidence->call->caller->unit;
-    uint32_t result = type_resolved(unit, evidence->call->node->type)->target;
-    if (evidence->flow.uses.count || !type_pointee(unit, result) ||
+    type_id result = type_resolved(unit, evidence->call->node->type)->target;
+    if (evidence->uses.types.count || !type_pointee(unit, result) ||
         unit->types[type_pointee(unit, result)].kind == TYPE_VOID)
         return;
-    uint32_t type = type_resolved(unit, result)->target;
-    vec_push(&evidence->flow.uses,
+    type_id type = type_resolved(unit, result)->target;
+    vec_push(&evidence->uses.types,
              (struct use){c_type_of(&analysis->code.types, unit, type),
                           c_type_spelling(&analysis->code.types, unit, type), site->location, NO_ID, true});
+}
+
+static void judge_site(struct allocs_analysis *analysis, struct evidence *evidence,
+                       struct allocation_site *site)
+{
+    struct c_types *types = &analysis->code.types;
+    budget_set by_allocator = allocator_spent(&analysis->code, evidence->call, evidence->allocator);
+    types->spent = 0;
+    judge_shape(analysis, evidence, site);
+    assert((site->shape == SHAPE_UNKNOWN) == !site->type);
+    if (!by_allocator && !size_is_in_doubt(types, &evidence->size))
+        judge_size(analysis, evidence, site);
+    budget_set_report(by_allocator | evidence->size.spent | evidence->uses.spent | types->spent,
+                      analysis->monitor, evidence->call->caller->definition);
+    dump_site(analysis, evidence, site);
+    vec_push(&analysis->sites, *site);
 }
 
 static void judge_call(struct allocs_analysis *analysis, const struct allocs_call *call,
@@ -26,20 +42,18 @@ static void judge_call(struct allocs_analysis *analysis, const struct allocs_cal
     struct size_frame frame = frame_of(call->caller);
     struct evidence evidence = {.call = call, .allocator = allocator};
     bool is_inside_allocator = is_allocator(analysis, call->caller);
-    flow_follow(&evidence.flow, &analysis->code, &frame, call, allocator, !is_inside_allocator);
-    if (!is_inside_allocator || (!evidence.flow.is_returned && evidence.flow.out == NO_ID)) {
+    uses_follow(&evidence.uses, &analysis->code, &frame, call, allocator, !is_inside_allocator);
+    if (!is_inside_allocator || (!evidence.uses.is_returned && evidence.uses.out == NO_ID)) {
         assume_returned_type(analysis, &evidence, &site);
         evaluate_begin(&analysis->evaluator);
         evidence.size = evaluate_request(&analysis->evaluator, &frame, call, allocator);
         /* Resizing a block to nothing frees it. */
         if (!((allocator->old != NO_ID || allocator->regrows) && size_is_constant(&evidence.size) &&
               evidence.size.value == 0)) {
-            judge_shape(analysis, &evidence, &site);
-            judge_size(analysis, &evidence, &site);
-            vec_push(&analysis->sites, site);
+            judge_site(analysis, &evidence, &site);
         }
     }
-    flow_release(&evidence.flow);
+    uses_free(&evidence.uses);
 }
 
 /* A function in a header is in many units, and is judged once. */
@@ -80,11 +94,12 @@ static int compare_wrappers(const void *left, const void *right)
     return order ? order : strcmp(a->function, b->function);
 }
 
-void allocs_analyse(struct allocs_analysis *analysis, struct linkage *linkage,
+void allocs_analyse(struct allocs_analysis *analysis, struct monitor *monitor,
                     const struct program_set *programs, struct library *library)
 {
-    *analysis = (struct allocs_analysis){.library = library, .evaluator.code = &analysis->code};
-    code_init(&analysis->code, linkage, programs);
+    *analysis = (struct allocs_analysis){
+        .monitor = monitor, .library = library, .evaluator.code = &analysis->code};
+    code_init(&analysis->code, monitor->linkage, programs);
     find_wrappers(analysis);
     struct map seen = {0};
     VEC_EACH (function, &analysis->code.functions)

@@ -9,6 +9,7 @@ enum shape { SHAPE_UNKNOWN, SHAPE_OBJECT, SHAPE_ARRAY, SHAPE_TRAILING, SHAPE_COM
 enum { SHAPE_COUNT = SHAPE_COMPOSITE + 1 };
 
 extern const char *const shape_names[SHAPE_COUNT];
+extern const char *const tag_names[];
 
 struct allocation_site {
     struct location location;
@@ -18,7 +19,7 @@ struct allocation_site {
     enum shape shape;
     const char *type, *spelling; /* NULL for SHAPE_UNKNOWN */
     const char *evidence;
-    const char *parts[MOST_TERMS]; /* of a composite */
+    const char *parts[LIMIT_SIZE_TERMS]; /* of a composite */
     uint32_t part_count;
 };
 
@@ -30,6 +31,7 @@ struct wrapper {
 struct allocs_analysis {
     struct code code;
     struct evaluator evaluator;
+    struct monitor *monitor;
     struct library *library;
     struct map declared;                 /* symbols to `bases` */
     VEC(const struct allocator *) bases; /* NULL for a function that is none */
@@ -39,7 +41,7 @@ struct allocs_analysis {
     VEC(struct wrapper) wrappers;
 };
 
-void allocs_analyse(struct allocs_analysis *analysis, struct linkage *linkage,
+void allocs_analyse(struct allocs_analysis *analysis, struct monitor *monitor,
                     const struct program_set *programs, struct library *library);
 void allocs_analysis_free(struct allocs_analysis *analysis);
 
@@ -55,12 +57,15 @@ void find_wrappers(struct allocs_analysis *analysis);
 /* What a call allocates with, or NULL; `name` gets that function's name. */
 const struct allocator *call_allocator(struct allocs_analysis *analysis, const struct allocs_call *call,
                                        const char **name);
+/* The budgets that ran out while the allocator of a call was summarised. */
+budget_set allocator_spent(const struct code *code, const struct allocs_call *call,
+                           const struct allocator *allocator);
 /* Whether a function is an allocator itself, so that the blocks which it hands back are not sites. */
 bool is_allocator(struct allocs_analysis *analysis, const struct function *function);
 
 /* A size's terms, by unit. */
 struct site_part {
-    uint32_t type;
+    c_type_id type;
     const char *spelling;
     int64_t count; /* of its constant terms */
     bool varies, is_offset;
@@ -71,8 +76,8 @@ struct evidence {
     const struct allocs_call *call;
     const struct allocator *allocator;
     struct size size;
-    struct block_uses flow;
-    struct site_part parts[MOST_TERMS];
+    struct block_uses uses;
+    struct site_part parts[LIMIT_SIZE_TERMS];
     uint32_t part_count;
     struct site_part bytes;       /* the terms without a unit */
     const struct use *use;        /* the one that counts, or NULL */
@@ -82,9 +87,15 @@ struct evidence {
 /* shape.c: fills in the parts, use and head, and then the site. */
 void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct allocation_site *site);
 /* Whether a block that was sized for one type may be used as another. */
-bool types_agree(struct c_types *types, uint32_t sized, uint32_t used);
+bool types_agree(struct c_types *types, c_type_id sized, c_type_id used);
 /* mismatch.c */
 void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence,
                 const struct allocation_site *site);
+
+/* dump.c: for `--dump`. */
+void dump_site(const struct allocs_analysis *analysis, const struct evidence *evidence,
+               const struct allocation_site *site);
+void dump_wrapper(const struct allocs_analysis *analysis, const struct function *function,
+                  const struct wrapper *wrapper);
 
 #endif

@@ -25,7 +25,6 @@ static struct function *new_function(struct code *code, definition_id definition
     uint32_t length = function->cfg.statements->operand_count;
     function->blocks = ids_new_unset(length);
     function->targets = arena_new(&code->arena, uint64_t, length);
-    function->visits = arena_new(&code->arena, uint32_t, function->cfg.blocks.count);
     for (uint32_t id = 0; id < function->cfg.blocks.count; id++) {
         const struct cfg_block *block = &function->cfg.blocks.items[id];
         for (uint32_t i = 0; i < block->successor_count; i++)
@@ -42,7 +41,7 @@ static struct function *new_function(struct code *code, definition_id definition
     return function;
 }
 
-static bool share_a_program(const struct program_set *programs, uint32_t a, uint32_t b)
+static bool share_a_program(const struct program_set *programs, unit_id a, unit_id b)
 {
     VEC_EACH (program, &programs->programs)
         if (program->members[a] && program->members[b])
@@ -56,10 +55,10 @@ static void add_callee(struct resolver *resolver, unit_id unit, symbol_id symbol
     struct code *code = resolver->code;
     id_vec definitions = {0};
     program_resolve(&resolver->everything, symbol, &definitions);
-    uint32_t best = NO_ID;
+    definition_id best = NO_ID;
     int nearest = -1;
     VEC_EACH (definition, &definitions) {
-        uint32_t home = code->linkage->definitions.items[*definition].unit;
+        unit_id home = code->linkage->definitions.items[*definition].unit;
         int nearness =
             home == unit ? 2 : definitions.count > 1 && share_a_program(resolver->programs, unit, home);
         best = nearness > nearest ? *definition : best;
@@ -91,7 +90,7 @@ static void resolve_call(struct resolver *resolver, struct allocs_call *call)
     const struct function *caller = call->caller;
     const struct gim_node *pointer =
         without_conversions(caller->unit, node_operand(caller->unit, call->node, CALL_CALLEE));
-    uint32_t direct = call_direct_callee(caller->unit, call->node);
+    decl_id direct = call_direct_callee(caller->unit, call->node);
     id_vec symbols = {0};
     if (direct) {
         vec_push(&symbols, linkage_symbol(code->linkage, caller->unit_index, direct));
@@ -135,7 +134,7 @@ void code_init(struct code *code, struct linkage *linkage, const struct program_
     VEC_EACH (entry, &code->functions) {
         struct function *function = *entry;
         function->first_call = code->calls.count;
-        for (uint32_t position = 0; position < function->cfg.statements->operand_count; position++) {
+        for (position_id position = 0; position < function->cfg.statements->operand_count; position++) {
             struct allocs_call call = {
                 .caller = function, .position = position, .node = function_statement(function, position)};
             if (call.node->op != OP_CALL || function->blocks[position] == NO_ID)
@@ -167,6 +166,8 @@ void code_free(struct code *code)
     multimap_free(&code->stores_by_key);
     multimap_free(&code->readings_by_key);
     map_free(&code->subscripted);
+    map_free(&code->solution_ids);
+    vec_free(&code->solutions);
     c_types_free(&code->types);
     arena_free(&code->arena);
 }

@@ -1,5 +1,4 @@
-/* The program as `allocs` looks at it: functions, their calls, and who stores what where.
- * A position is an index into a function's statements. */
+/* The program as `allocs` looks at it: functions, their calls, and who stores what where. */
 #ifndef GIMLET_ALLOCS_CODE_H
 #define GIMLET_ALLOCS_CODE_H
 
@@ -9,17 +8,22 @@
 #include "graph/link/program.h"
 #include "library/library.h"
 
+typedef uint32_t position_id; /* an index into a function's statements */
+
 struct function {
-    uint32_t id, definition, unit_index, decl;
+    uint32_t id; /* in `code.functions` */
+    definition_id definition;
+    unit_id unit_index;
+    decl_id decl;
     const struct unit *unit;
     struct cfg cfg;
     struct adjacency predecessors;
-    uint32_t *blocks;  /* for each position; NO_ID for code that cannot run */
+    block_id *blocks;  /* for each position; NO_ID for code that cannot run */
     uint64_t *targets; /* for each position: the fingerprint of what it assigns, or 0 */
-    uint32_t *visits, visit;
-    id_vec callers; /* calls */
+    id_vec callers;    /* in `code.calls` */
     uint32_t first_call, call_count;
     const struct allocator *wrapper; /* what it was found to be, or NULL */
+    budget_set wrapper_spent;        /* if these leave that in doubt */
 };
 
 struct allocs_callee {
@@ -29,7 +33,7 @@ struct allocs_callee {
 
 struct allocs_call {
     struct function *caller;
-    uint32_t position;
+    position_id position;
     const struct gim_node *node;
     uint32_t first_callee, callee_count;
 };
@@ -37,13 +41,16 @@ struct allocs_call {
 /* A value that is stored in a field or a global: by a statement, or with no function by an initialiser. */
 struct store {
     struct function *function;
-    uint32_t unit_index, position;
+    unit_id unit_index;
+    position_id position;
     const struct gim_node *value;
 };
 
 /* A pointer type that what a `void *` field or global holds is converted to. */
 struct code_reading {
-    uint32_t unit_index, type, location;
+    unit_id unit_index;
+    type_id type;
+    location_id location;
 };
 
 struct code {
@@ -57,7 +64,9 @@ struct code {
     VEC(struct code_reading) readings;
     struct map calls_by_node;
     struct multimap stores_by_key, readings_by_key;
-    struct map subscripted; /* the keys of pointers that are subscripted somewhere */
+    struct map subscripted;                  /* the keys of pointers that are subscripted somewhere */
+    struct map solution_ids;                 /* by function and lvalue */
+    VEC(const struct reaching **) solutions; /* of definitions.c, by block */
 };
 
 void code_init(struct code *code, struct linkage *linkage, const struct program_set *programs);
@@ -69,7 +78,7 @@ void code_index_stores(struct code *code);
 uint64_t storage_key(const struct code *code, unit_id unit_index, const struct gim_node *storage,
                      bool of_object);
 
-static inline const struct gim_node *function_statement(const struct function *function, uint32_t position)
+static inline const struct gim_node *function_statement(const struct function *function, position_id position)
 {
     return node_operand(function->unit, function->cfg.statements, position);
 }
@@ -87,16 +96,12 @@ const char *call_name(const struct unit *unit, const struct gim_node *call);
 /* A parameter's index, or NO_ID. */
 uint32_t parameter_index(const struct function *function, const struct gim_node *node);
 
-/* definitions.c */
+/* expressions.c */
 const struct gim_node *without_conversions(const struct unit *unit, const struct gim_node *node);
 /* Equal for equal expressions of one unit, casts aside. Never 0. */
 uint64_t node_fingerprint(const struct unit *unit, const struct gim_node *node);
 bool node_mentions(const struct unit *unit, const struct gim_node *node, decl_id decl);
 /* The name of a variable, or of the last field in a path; "" if there is none. */
 const char *storage_name(const struct unit *unit, const struct gim_node *storage);
-/* Appends the positions whose assignment to `storage` can reach `position`. They include calls that are given
- * its address, and assignments to a pointer on the way to it. NO_ID stands for the function's entry. */
-void find_definitions(struct function *function, const struct gim_node *storage, uint32_t position,
-                      id_vec *found);
 
 #endif

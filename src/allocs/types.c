@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* Members nested deeper than this are not searched. */
-enum { DEEPEST_MEMBER = 8 };
-
 static void print_base(const struct unit *unit, const struct gim_type *type, const char *typedef_name,
                        GString *text)
 {
@@ -25,7 +22,7 @@ static void print_base(const struct unit *unit, const struct gim_type *type, con
 }
 
 /* `text` holds the declarator so far. */
-static void print_type(const struct unit *unit, uint32_t id, bool keeps_typedefs, GString *text)
+static void print_type(const struct unit *unit, type_id id, bool keeps_typedefs, GString *text)
 {
     const char *typedef_name = NULL;
     for (;; id = unit->types[id].target) {
@@ -62,7 +59,7 @@ static void print_type(const struct unit *unit, uint32_t id, bool keeps_typedefs
     }
 }
 
-const char *c_type_spelling(struct c_types *types, const struct unit *unit, uint32_t type)
+const char *c_type_spelling(struct c_types *types, const struct unit *unit, type_id type)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     print_type(unit, type, true, text);
@@ -76,9 +73,9 @@ void c_types_init(struct c_types *types)
     vec_push(&types->types, (struct c_type){.name = "", .bytes = -1});
 }
 
-uint32_t c_type_of(struct c_types *types, const struct unit *unit, uint32_t type)
+c_type_id c_type_of(struct c_types *types, const struct unit *unit, type_id type)
 {
-    uint32_t id = type ? map_get(&types->by_record, (uintptr_t)&unit->types[type]) : 0;
+    c_type_id id = type ? map_get(&types->by_record, (uintptr_t)&unit->types[type]) : 0;
     if (id != NO_ID)
         return id;
     const struct gim_type *entry = type_resolved(unit, type);
@@ -104,7 +101,7 @@ void c_types_free(struct c_types *types)
     map_free(&types->by_record);
 }
 
-uint32_t c_type_target(struct c_types *types, uint32_t id)
+c_type_id c_type_target(struct c_types *types, c_type_id id)
 {
     enum gim_type_kind kind = c_type_kind(types, id);
     return kind == TYPE_ARRAY || kind == TYPE_POINTER
@@ -112,31 +109,38 @@ uint32_t c_type_target(struct c_types *types, uint32_t id)
                : 0;
 }
 
-uint32_t c_type_innermost(struct c_types *types, uint32_t id)
+c_type_id c_type_innermost(struct c_types *types, c_type_id id)
 {
     while (c_type_kind(types, id) == TYPE_ARRAY)
         id = c_type_target(types, id);
     return id;
 }
 
-bool c_type_is_byte(const struct c_types *types, uint32_t id)
+bool c_type_is_byte(const struct c_types *types, c_type_id id)
 {
     return c_type_kind(types, id) == TYPE_INTEGER && c_type(types, id)->bytes == 1;
 }
 
-bool c_type_is_record(const struct c_types *types, uint32_t id)
+bool c_type_is_record(const struct c_types *types, c_type_id id)
 {
     return c_type_kind(types, id) == TYPE_STRUCT || c_type_kind(types, id) == TYPE_UNION;
 }
 
-static bool starts_with(struct c_types *types, uint32_t outer, uint32_t inner, unsigned depth)
+static bool is_too_deep(struct c_types *types, unsigned depth)
+{
+    if (depth > LIMIT_MEMBER_DEPTH)
+        types->spent |= budget_set_of(BUDGET_MEMBER_DEPTH);
+    return depth > LIMIT_MEMBER_DEPTH;
+}
+
+static bool starts_with(struct c_types *types, c_type_id outer, c_type_id inner, unsigned depth)
 {
     if (outer == inner ||
         (outer && inner && strcmp(c_type(types, outer)->name, c_type(types, inner)->name) == 0))
         return true;
     if (c_type_kind(types, outer) == TYPE_ARRAY)
         return starts_with(types, c_type_target(types, outer), inner, depth);
-    if (!c_type_is_record(types, outer) || depth > DEEPEST_MEMBER)
+    if (!c_type_is_record(types, outer) || is_too_deep(types, depth))
         return false;
     struct c_type record = *c_type(types, outer);
     for (uint32_t i = 0; i < record.entry->member_count; i++) {
@@ -148,12 +152,12 @@ static bool starts_with(struct c_types *types, uint32_t outer, uint32_t inner, u
     return false;
 }
 
-bool c_type_starts_with(struct c_types *types, uint32_t outer, uint32_t inner)
+bool c_type_starts_with(struct c_types *types, c_type_id outer, c_type_id inner)
 {
     return starts_with(types, outer, inner, 0);
 }
 
-bool c_type_extends(struct c_types *types, uint32_t derived, uint32_t base)
+bool c_type_extends(struct c_types *types, c_type_id derived, c_type_id base)
 {
     if (c_type_kind(types, derived) != TYPE_STRUCT || c_type_kind(types, base) != TYPE_STRUCT)
         return false;
@@ -167,7 +171,7 @@ bool c_type_extends(struct c_types *types, uint32_t derived, uint32_t base)
         const struct gim_member *a =
             &large.unit->members[large.entry->first_member + MIN(i, large.entry->member_count - 1)];
         const struct gim_member *b = &small.unit->members[small.entry->first_member + i];
-        uint32_t type = c_type_of(types, small.unit, b->type);
+        c_type_id type = c_type_of(types, small.unit, b->type);
         if (i > 0 && is_named_alike && i + 1 == small.entry->member_count &&
             c_type_kind(types, type) == TYPE_ARRAY)
             return true;
@@ -179,16 +183,16 @@ bool c_type_extends(struct c_types *types, uint32_t derived, uint32_t base)
     return true;
 }
 
-uint32_t c_type_tail(struct c_types *types, uint32_t id)
+c_type_id c_type_tail(struct c_types *types, c_type_id id)
 {
-    for (unsigned depth = 0; depth < DEEPEST_MEMBER && c_type_is_record(types, id); depth++) {
+    for (unsigned depth = 1; c_type_is_record(types, id) && !is_too_deep(types, depth); depth++) {
         struct c_type record = *c_type(types, id);
         if (record.entry->member_count == 0)
             return 0;
         id =
             c_type_of(types, record.unit,
                       record.unit->members[record.entry->first_member + record.entry->member_count - 1].type);
-        uint32_t element = c_type_kind(types, id) == TYPE_ARRAY ? c_type_target(types, id) : 0;
+        c_type_id element = c_type_kind(types, id) == TYPE_ARRAY ? c_type_target(types, id) : 0;
         if (element)
             return c_type(types, id)->bytes <= c_type(types, element)->bytes ? element : 0;
     }

@@ -40,14 +40,17 @@
     X(OWNER_DEPTH,        "owner-depth",        16,     "levels of members in an owner") \
     \
     X(SIZE_STEPS,         "size-steps",         20000,  "steps to evaluate one size") \
+    X(SOURCE_STEPS,       "source-steps",       1000,   "steps for one value of a field, global or parameter") \
     X(SIZE_NESTING,       "size-nesting",       120,    "levels of one size") \
     X(SIZE_CALL_DEPTH,    "size-call-depth",    4,      "calls followed for one size") \
     X(SIZE_DEFINITIONS,   "size-definitions",   24,     "assignments that reach one use") \
     X(SIZE_TERMS,         "size-terms",         8,      "terms in one size") \
     X(CALLEE_LENGTH,      "callee-length",      200,    "statements in a function that is looked into") \
+    X(WRAPPER_PARTS,      "wrapper-parts",      4,      "addends in a wrapper's size") \
+    X(WRAPPER_PARAMETERS, "wrapper-parameters", 32,     "parameters of a wrapper") \
     X(USE_STEPS,          "use-steps",          50000,  "steps to follow one block") \
     X(USE_CALL_DEPTH,     "use-call-depth",     2,      "calls that a block is followed into") \
-    X(BOUND_DISTANCE,     "bound-distance",     32,     "blocks between an allocation and an access") \
+    X(BOUND_DISTANCE,     "bound-distance",     32,     "blocks between a loop's test and an access") \
     X(MEMBER_DEPTH,       "member-depth",       8,      "levels of members in an allocated type")
 
 enum budget {

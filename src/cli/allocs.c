@@ -93,7 +93,7 @@ static enum exit_status run(const struct options *options, const struct project 
     linkage_init(&linkage, &project->set);
     program_set_find(&programs, &linkage, false);
     struct monitor monitor = {.linkage = &linkage, .dumped = command->dumped};
-    allocs_analyse(analysis, &linkage, &programs, &command->library);
+    allocs_analyse(analysis, &monitor, &programs, &command->library);
     reporting->omissions.budgets = monitor_report(&monitor);
 
     name_checked_rules(reporting, options);

@@ -6,14 +6,14 @@ struct check {
     struct c_types *types;
     const struct evidence *evidence;
     const struct allocation_site *site;
-    uint32_t used; /* the type that it is certainly used as, if that is complete and no byte; else 0 */
+    c_type_id used; /* the type that it is certainly used as, if that is complete and no byte; else 0 */
     const struct block_access *overrun;
     struct size needed; /* by the overrun */
 };
 
 #define TEXT(check, ...) arena_printf(&(check)->analysis->code.arena, __VA_ARGS__)
 
-static int64_t bytes_of(const struct check *check, uint32_t type)
+static int64_t bytes_of(const struct check *check, c_type_id type)
 {
     return c_type(check->types, type)->bytes;
 }
@@ -36,7 +36,7 @@ static const char *amount(const struct check *check, const struct size *size)
             constant += bytes;
         else
             g_string_append_printf(text, bytes == 1 ? "%s%c" : "%s%c*%" G_GINT64_FORMAT,
-                                   text->len ? " + " : "", "nmkjipqrs"[letter], bytes);
+                                   text->len ? " + " : "", atom_letter(letter), bytes);
     }
     if (constant)
         g_string_append_printf(text, " %c %" G_GINT64_FORMAT, constant < 0 ? '-' : '+',
@@ -47,7 +47,7 @@ static const char *amount(const struct check *check, const struct size *size)
 static const char *right_size(const struct check *check)
 {
     const struct evidence *evidence = check->evidence;
-    return evidence->flow.holder ? TEXT(check, "sizeof *%s", evidence->flow.holder)
+    return evidence->uses.holder ? TEXT(check, "sizeof *%s", evidence->uses.holder)
                                  : TEXT(check, "sizeof(%s)", evidence->use->spelling);
 }
 
@@ -60,6 +60,9 @@ static const char *usage(const struct check *check)
 static void report(const struct check *check, const char *rule, const char *message)
 {
     const struct evidence *evidence = check->evidence;
+    /* Members that were not searched might have made the types agree. */
+    if (check->types->spent)
+        return;
     struct finding finding = {.location = check->site->location,
                               .rule = rule,
                               .message = message,
@@ -69,10 +72,10 @@ static void report(const struct check *check, const char *rule, const char *mess
                                                   amount(check, &evidence->size))});
     if (check->used) {
         id_vec hops = {0};
-        for (uint32_t hop = evidence->use->hop; hop != NO_ID; hop = evidence->flow.hops.items[hop].previous)
+        for (hop_id hop = evidence->use->hop; hop != NO_ID; hop = evidence->uses.hops.items[hop].previous)
             vec_push(&hops, hop);
         while (hops.count) {
-            const struct use_hop *hop = &evidence->flow.hops.items[vec_pop(&hops)];
+            const struct use_hop *hop = &evidence->uses.hops.items[vec_pop(&hops)];
             vec_push(&finding.path,
                      (struct step){hop->location, TEXT(check, "'%s' holds the block", hop->name)});
         }
@@ -115,7 +118,7 @@ static void find_overrun(struct check *check)
     struct size slack = size_constant(evidence->allocator->slack);
     struct size room = size_binary(check->types, OP_ADD, &evidence->size, &slack);
     const struct block_access *previous = NULL;
-    VEC_EACH (access, &evidence->flow.accesses) {
+    VEC_EACH (access, &evidence->uses.accesses) {
         evaluate_begin(&check->analysis->evaluator);
         struct size extent = access_extent(&check->analysis->evaluator, access);
         if (access->is_appended && follows_at_once(previous, access)) {
@@ -125,7 +128,9 @@ static void find_overrun(struct check *check)
         }
         check->needed = extent;
         previous = access;
-        if (size_exceeds(check->types, &check->needed, &room) || counts_past_one(check, access)) {
+        budget_set_report(extent.spent, check->analysis->monitor, evidence->call->caller->definition);
+        if (!extent.spent &&
+            (size_exceeds(check->types, &check->needed, &room) || counts_past_one(check, access))) {
             check->overrun = access;
             return;
         }
@@ -218,7 +223,7 @@ static bool is_bytes_elsewhere(const struct evidence *evidence)
         if (!(evidence->allocator->parts[0].arguments >> i & 1) || argument->op == OP_INTEGER)
             continue;
         uint64_t fingerprint = node_fingerprint(function->unit, argument);
-        for (uint32_t at = 0; at < function->cfg.statements->operand_count; at++)
+        for (position_id at = 0; at < function->cfg.statements->operand_count; at++)
             if (is_divided(function->unit, function_statement(function, at), fingerprint) ||
                 is_byte_count_of(function->unit, function_statement(function, at), fingerprint))
                 return true;
@@ -227,7 +232,7 @@ static bool is_bytes_elsewhere(const struct evidence *evidence)
 }
 
 /* Whether a value that is no number of bytes stands where elements of `type` should be counted. */
-static bool has_bare_count(const struct check *check, uint32_t type)
+static bool has_bare_count(const struct check *check, c_type_id type)
 {
     const struct size *size = &check->evidence->size;
     if (is_bytes_elsewhere(check->evidence))
@@ -245,7 +250,7 @@ static bool has_bare_count(const struct check *check, uint32_t type)
 static bool check_tail(const struct check *check)
 {
     const struct evidence *evidence = check->evidence;
-    uint32_t element = c_type_tail(check->types, check->used);
+    c_type_id element = c_type_tail(check->types, check->used);
     if (!evidence->head || !evidence->head->is_offset || evidence->part_count > 1 ||
         bytes_of(check, element) <= 1 || !has_bare_count(check, element))
         return false;
@@ -265,7 +270,7 @@ static bool check_scale(const struct check *check)
     bool is_scaled =
         evidence->head && !c_type_is_byte(check->types, c_type_innermost(check->types, evidence->head->type));
     bool is_array = !c_type_tail(check->types, check->used) &&
-                    (evidence->flow.is_subscripted || !c_type_is_record(check->types, check->used));
+                    (evidence->uses.is_subscripted || !c_type_is_record(check->types, check->used));
     if (is_scaled) {
         bool has_bytes = evidence->bytes.varies || evidence->bytes.count > 0;
         bool is_slip = check->overrun
@@ -296,7 +301,10 @@ void judge_size(struct allocs_analysis *analysis, const struct evidence *evidenc
     const struct use *use = evidence->use;
     if (evidence->size.is_ambiguous || evidence->allocator->is_string)
         return;
-    if (use && use->is_certain && bytes_of(&check, use->type) > 1)
+    /* A use that was not reached might be the one that the size names. */
+    bool is_settled = !evidence->uses.may_lack_types ||
+                      (use && evidence->head && types_agree(check.types, evidence->head->type, use->type));
+    if (use && use->is_certain && is_settled && bytes_of(&check, use->type) > 1)
         check.used = use->type;
     find_overrun(&check);
     if (check.used &&

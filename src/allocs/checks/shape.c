@@ -1,7 +1,7 @@
 /* Decides a site's shape and type from its size and its use. */
 #include "allocs/analysis.h"
 
-bool types_agree(struct c_types *types, uint32_t sized, uint32_t used)
+bool types_agree(struct c_types *types, c_type_id sized, c_type_id used)
 {
     const struct c_type *a = c_type(types, sized);
     const struct c_type *b = c_type(types, used);
@@ -77,8 +77,8 @@ static const struct use *choose_use(struct c_types *types, const struct evidence
 {
     const struct use *best = NULL;
     bool is_unanimous = true;
-    VEC_EACH (use, &evidence->flow.uses) {
-        is_unanimous &= use->type == evidence->flow.uses.items[0].type;
+    VEC_EACH (use, &evidence->uses.types) {
+        is_unanimous &= use->type == evidence->uses.types.items[0].type;
         if (!best || rank_of_use(types, evidence, use) > rank_of_use(types, evidence, best))
             best = use;
     }
@@ -94,7 +94,7 @@ static int rank_of_head(struct c_types *types, const struct evidence *evidence, 
 }
 
 static void set_type(struct allocs_analysis *analysis, struct allocation_site *site, enum shape shape,
-                     uint32_t type, const char *spelling)
+                     c_type_id type, const char *spelling)
 {
     site->shape = shape;
     site->type = c_type(&analysis->code.types, type)->name;
@@ -130,7 +130,7 @@ static void shape_from_use(struct allocs_analysis *analysis, const struct eviden
     if (size->has_value && size->value <= each)
         shape = SHAPE_OBJECT;
     else if (c_type_is_record(types, use->type) &&
-             (c_type_tail(types, use->type) || (!is_multiple && !evidence->flow.is_subscripted)))
+             (c_type_tail(types, use->type) || (!is_multiple && !evidence->uses.is_subscripted)))
         shape = SHAPE_TRAILING;
     set_type(analysis, site, shape, use->type, use->spelling);
 }
@@ -161,7 +161,7 @@ static void shape_from_size(struct allocs_analysis *analysis, const struct evide
     const struct site_part *head = evidence->head;
     const struct use *use = evidence->use;
     enum shape shape = shape_of_parts(types, evidence);
-    uint32_t element = c_type_innermost(types, head->type);
+    c_type_id element = c_type_innermost(types, head->type);
     if (c_type_is_byte(types, element) &&
         (shape != SHAPE_OBJECT || (use && element != head->type && use->type == element))) {
         set_type(analysis, site, SHAPE_ARRAY, element,
@@ -177,7 +177,7 @@ static void shape_from_size(struct allocs_analysis *analysis, const struct evide
     }
     for (uint32_t k = 0; site->shape == SHAPE_COMPOSITE && k < evidence->part_count; k++)
         site->parts[site->part_count++] = c_type(types, evidence->parts[k].type)->name;
-    if (site->shape == SHAPE_COMPOSITE && evidence->bytes.varies && site->part_count < MOST_TERMS)
+    if (site->shape == SHAPE_COMPOSITE && evidence->bytes.varies && site->part_count < LIMIT_SIZE_TERMS)
         site->parts[site->part_count++] = "char";
 }
 
@@ -193,7 +193,7 @@ static const char *describe(struct allocs_analysis *analysis, const struct evide
                                evidence->use->spelling, evidence->use->location.line);
     if (text->len == 0)
         g_string_append(text, evidence->size.is_ambiguous ? "the size differs from path to path" : "none");
-    if (evidence->flow.is_exhausted || analysis->evaluator.is_exhausted)
+    if (evidence->uses.spent & budget_set_of(BUDGET_USE_STEPS) || analysis->evaluator.is_exhausted)
         g_string_append(text, " (the search was cut short)");
     return arena_string(&analysis->code.arena, text->str);
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static const char *const tag_names[] = {"none", "T", "T[]", "invalid"};
+const char *const tag_names[] = {"none", "T", "T[]", "invalid"};
 const char *const shape_names[SHAPE_COUNT] = {"unknown", "object", "array", "trailing", "composite"};
 
 static json_t *site_to_json(const struct allocation_site *site)

@@ -1,49 +1,22 @@
-/* Reaching definitions, on demand: only the few values that feed an allocation are ever asked about. */
-#include "allocs/code.h"
+#include "allocs/sizes/definitions.h"
+
+#include "analysis/dataflow.h"
 #include "graph/link/identity.h"
 
-const struct gim_node *without_conversions(const struct unit *unit, const struct gim_node *node)
-{
-    while (node->op == OP_CONVERT)
-        node = node_operand(unit, node, 0);
-    return node;
-}
+struct sought_lvalue {
+    const struct function *function;
+    const struct gim_node *storage;
+    uint64_t fingerprint;
+};
 
-uint64_t node_fingerprint(const struct unit *unit, const struct gim_node *node)
+static bool defines(const struct sought_lvalue *sought, position_id position)
 {
-    node = without_conversions(unit, node);
-    uint64_t hash =
-        identity_mix(node->op, node->op == OP_INTEGER ? (uint64_t)node_integer(unit, node) : node->ref);
-    for (uint32_t i = 0; i < node->operand_count; i++)
-        hash = identity_mix(hash, node_fingerprint(unit, node_operand(unit, node, i)));
-    return hash | 1;
-}
-
-bool node_mentions(const struct unit *unit, const struct gim_node *node, decl_id decl)
-{
-    for (uint32_t i = 0; i < node->operand_count; i++)
-        if (node_mentions(unit, node_operand(unit, node, i), decl))
-            return true;
-    return node->op == OP_DECL && node->ref == decl;
-}
-
-const char *storage_name(const struct unit *unit, const struct gim_node *storage)
-{
-    while (storage->op == OP_CONVERT || storage->op == OP_MEMORY || storage->op == OP_INDEX ||
-           storage->op == OP_POINTER_ADD)
-        storage = node_operand(unit, storage, 0);
-    if (storage->op == OP_FIELD)
-        return unit_string(unit, unit->members[storage->ref].name);
-    return storage->op == OP_DECL ? unit_string(unit, unit->decls[storage->ref].name) : "";
-}
-
-static bool defines(const struct function *function, uint32_t position, const struct gim_node *storage,
-                    uint64_t fingerprint)
-{
+    const struct function *function = sought->function;
+    const struct gim_node *storage = sought->storage;
     const struct unit *unit = function->unit;
     const struct gim_node *statement = function_statement(function, position);
     const struct gim_node *target = node_operand(unit, statement, 0);
-    if (function->targets[position] == fingerprint ||
+    if (function->targets[position] == sought->fingerprint ||
         (storage->op != OP_DECL && target->op == OP_DECL && node_mentions(unit, storage, target->ref)))
         return true;
     for (uint32_t i = CALL_FIRST_ARGUMENT; statement->op == OP_CALL && i < statement->operand_count; i++) {
@@ -51,37 +24,101 @@ static bool defines(const struct function *function, uint32_t position, const st
         const struct gim_node *passed = node_operand(unit, argument, 0);
         if (argument->op == OP_ADDRESS &&
             (passed->op == OP_DECL ? node_mentions(unit, storage, passed->ref)
-                                   : node_fingerprint(unit, passed) == fingerprint))
+                                   : node_fingerprint(unit, passed) == sought->fingerprint))
             return true;
     }
     return false;
 }
 
-void find_definitions(struct function *function, const struct gim_node *storage, uint32_t position,
-                      id_vec *found)
+static bool step(struct dataflow *flow, void *state, const struct gim_node *statement)
 {
-    uint64_t fingerprint = node_fingerprint(function->unit, storage);
-    id_vec pending = {0};
-    function->visit++;
-    for (uint32_t block = function->blocks[position], end = position; block != NO_ID;) {
-        uint32_t first = function->cfg.blocks.items[block].first;
-        while (end > first && !defines(function, end - 1, storage, fingerprint))
-            end--;
-        if (end > first) {
-            vec_push(found, end - 1);
-        } else {
-            if (block == 0)
-                vec_push(found, NO_ID);
-            ADJACENCY_EACH (predecessor, &function->predecessors, block)
-                if (function->visits[*predecessor] != function->visit) {
-                    function->visits[*predecessor] = function->visit;
-                    vec_push(&pending, *predecessor);
-                }
-        }
-        block = pending.count ? vec_pop(&pending) : NO_ID;
-        if (block != NO_ID)
-            end = function->cfg.blocks.items[block].first + function->cfg.blocks.items[block].count;
+    (void)statement;
+    position_id position = flow->cfg->blocks.items[flow->at.block].first + flow->at.index;
+    if (defines(flow->context, position))
+        *(struct reaching *)state = (struct reaching){.count = 1, .positions = {position}};
+    return true;
+}
+
+static bool add_definition(struct reaching *set, position_id position)
+{
+    uint32_t at = 0;
+    while (at < set->count && set->positions[at] < position)
+        at++;
+    if (set->is_overflowed || (at < set->count && set->positions[at] == position))
+        return false;
+    if (set->count == LIMIT_SIZE_DEFINITIONS) {
+        *set = (struct reaching){.is_overflowed = true};
+        return true;
     }
-    vec_free(&pending);
-    ids_sort_unique(found);
+    memmove(&set->positions[at + 1], &set->positions[at], (set->count++ - at) * sizeof position);
+    set->positions[at] = position;
+    return true;
+}
+
+static bool join(struct dataflow *flow, void *into, const void *state, uint32_t revisions)
+{
+    (void)flow;
+    (void)revisions;
+    struct reaching *set = into;
+    const struct reaching *other = state;
+    bool has_changed = other->is_overflowed && !set->is_overflowed;
+    if (has_changed)
+        *set = *other;
+    for (uint32_t i = 0; i < other->count; i++)
+        has_changed |= add_definition(set, other->positions[i]);
+    return has_changed;
+}
+
+static const struct domain reaching_domain = {.size = sizeof(struct reaching), .join = join, .step = step};
+
+static bool is_same_set(const struct reaching *a, const struct reaching *b)
+{
+    return a->count == b->count && a->is_overflowed == b->is_overflowed &&
+           memcmp(a->positions, b->positions, a->count * sizeof *a->positions) == 0;
+}
+
+/* The set on entry to each block. Neighbours mostly have the same one, and share it. */
+static const struct reaching **solve(struct code *code, struct sought_lvalue *sought)
+{
+    static const struct reaching none = {0};
+    const struct cfg *cfg = &sought->function->cfg;
+    const struct reaching **sets = arena_new(&code->arena, const struct reaching *, cfg->blocks.count);
+    struct dataflow flow;
+    dataflow_solve(&flow, &reaching_domain, sought, cfg,
+                   &(struct reaching){.count = 1, .positions = {NO_ID}});
+    const struct reaching *last = &none;
+    for (block_id block = 0; block < cfg->blocks.count; block++) {
+        const struct reaching *set = dataflow_state(&flow, block);
+        if (set && !is_same_set(set, last))
+            last = arena_copy(&code->arena, set, sizeof *set);
+        sets[block] = set ? last : &none;
+    }
+    dataflow_free(&flow);
+    return sets;
+}
+
+struct reaching find_definitions(struct code *code, const struct function *function,
+                                 const struct gim_node *storage, position_id position)
+{
+    struct sought_lvalue sought = {function, storage, node_fingerprint(function->unit, storage)};
+    block_id block = function->blocks[position];
+    if (block == NO_ID)
+        return (struct reaching){0};
+    /* Most uses have their definition just before them, and need no solution. */
+    for (position_id at = position; at-- > function->cfg.blocks.items[block].first;)
+        if (defines(&sought, at))
+            return (struct reaching){.count = 1, .positions = {at}};
+    uint32_t id = map_intern(&code->solution_ids, identity_mix(sought.fingerprint, function->id));
+    if (id == code->solutions.count) {
+        const struct reaching **sets = solve(code, &sought);
+        vec_push(&code->solutions, sets);
+    }
+    return *code->solutions.items[id][block];
+}
+
+uint64_t reaching_mix(uint64_t atom, const struct reaching *definitions, position_id use)
+{
+    for (uint32_t i = 0; i < definitions->count; i++)
+        atom = identity_mix(atom, definitions->positions[i]);
+    return definitions->is_overflowed ? identity_mix(atom, map_pair(NO_ID, use)) : atom;
 }

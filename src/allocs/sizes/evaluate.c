@@ -1,15 +1,9 @@
 #include "allocs/sizes/evaluate.h"
 
+#include "allocs/sizes/definitions.h"
 #include "graph/link/identity.h"
 
-/* Past these a value counts as unknown. */
-enum {
-    MOST_STEPS = 20000,
-    DEEPEST_NESTING = 120,
-    DEEPEST_CALL = 4,
-    LONGEST_CALLEE = 200,
-    MOST_DEFINITIONS = 24
-};
+static_assert((int)LIMIT_WRAPPER_PARAMETERS <= MOST_PARAMETERS, "each has a bit in a term");
 
 static const struct unit *unit_of(const struct evaluator *evaluator, const struct size_frame *frame)
 {
@@ -41,6 +35,12 @@ static struct size named_unknown(uint64_t atom, const char *name)
     return size;
 }
 
+static struct size cut_short(struct size size, enum budget budget)
+{
+    size.spent |= budget_set_of(budget);
+    return size;
+}
+
 /* Adds one more source to what a field, global or parameter may hold. Unlike a local, it has a form only if
  * all its sources do: one count among them makes it a count. Returns false once that is settled. */
 static bool add_source(struct size *summary, const struct size *source, uint64_t key)
@@ -48,9 +48,10 @@ static bool add_source(struct size *summary, const struct size *source, uint64_t
     bool is_formless = !source->is_unset && source->tag == TAG_NONE && !source->has_value;
     *summary = size_join(summary, source, key);
     if (is_formless) {
-        bool has_sized_source = summary->has_sized_source;
+        struct size joined = *summary;
         *summary = size_unknown(key);
-        summary->has_sized_source = has_sized_source;
+        summary->has_sized_source = joined.has_sized_source;
+        summary->spent = joined.spent;
     }
     return !is_formless;
 }
@@ -69,17 +70,20 @@ static const struct size *known_summary(struct evaluator *evaluator, uint64_t ke
 
 /* A summary is the same whoever asks first, so it has a budget of its own and sees no fixed variable. */
 static struct size evaluate_apart(struct evaluator *evaluator, struct size_frame frame,
-                                  const struct gim_node *node, uint32_t position)
+                                  const struct gim_node *node, position_id position)
 {
     unsigned steps = evaluator->steps;
     uint32_t fixed_decl = evaluator->fixed_decl;
     bool is_exhausted = evaluator->is_exhausted;
-    evaluator->steps = MOST_STEPS - MOST_STEPS / 20;
+    bool is_apart = evaluator->is_apart;
+    evaluator->steps = 0;
+    evaluator->is_apart = true;
     evaluator->fixed_decl = 0;
     struct size size = evaluate(evaluator, &frame, node, position);
     evaluator->steps = steps;
     evaluator->fixed_decl = fixed_decl;
     evaluator->is_exhausted = is_exhausted;
+    evaluator->is_apart = is_apart;
     return size;
 }
 
@@ -123,6 +127,7 @@ static struct size passed_summary(struct evaluator *evaluator, const struct func
                            call_argument(call->caller->unit, call->node, index), call->position);
         has_form = has_form && add_source(&summary, &value, key);
         summary.has_sized_source |= value.has_sized_source;
+        summary.spent |= value.spent;
     }
     evaluator->summaries.items[id] = summary.is_unset ? size_unknown(key) : summary;
     return evaluator->summaries.items[id];
@@ -146,6 +151,7 @@ static struct size from_summary(const struct size *summary, uint64_t atom, const
     struct size size = named_unknown(atom, name);
     size.has_sized_source = summary->has_sized_source;
     size.terms[0].is_bytes |= summary->has_sized_source;
+    size.spent = summary->spent;
     return size;
 }
 
@@ -160,8 +166,11 @@ static struct size parameter_value(struct evaluator *evaluator, const struct siz
     if (frame == evaluator->symbolic || summary.is_unset)
         summary = (struct size){.has_sized_source = summary.has_sized_source};
     struct size size = from_summary(&summary, atom_in(frame, identity_mix(3, index)), name);
-    if (frame == evaluator->symbolic && index < MOST_PARAMETERS)
-        size.terms[0].parameters = 1U << index;
+    if (frame != evaluator->symbolic)
+        return size;
+    if (index >= LIMIT_WRAPPER_PARAMETERS)
+        return cut_short(size, BUDGET_WRAPPER_PARAMETERS);
+    size.terms[0].parameters = 1U << index;
     return size;
 }
 
@@ -188,17 +197,23 @@ static struct size returned_value(struct evaluator *evaluator, const struct size
     const char *name = call_name(unit, call->node);
     uint64_t atom = atom_in(frame, identity_mix(4, call->position));
     if (strcmp(name, "strlen") == 0 || strcmp(name, "strnlen") == 0) {
-        if (name[3] == 'l')
-            atom = string_length_atom(frame, call_argument(unit, call->node, 0), call->position);
-        struct size length = named_unknown(atom, name);
+        struct size length =
+            name[3] == 'l'
+                ? string_length(evaluator, frame, call_argument(unit, call->node, 0), call->position)
+                : size_unknown(atom);
+        length.terms[0].is_bytes = true;
         length.counts_characters = true;
         return length;
     }
     if (strcmp(name, "expect") == 0)
         return evaluate(evaluator, frame, call_argument(unit, call->node, 0), call->position);
     struct function *callee = call_body(evaluator->code, call);
-    if (!callee || frame->depth >= DEEPEST_CALL || callee->cfg.statements->operand_count > LONGEST_CALLEE)
+    if (!callee)
         return named_unknown(atom, name);
+    if (frame->depth >= LIMIT_SIZE_CALL_DEPTH)
+        return cut_short(named_unknown(atom, name), BUDGET_SIZE_CALL_DEPTH);
+    if (callee->cfg.statements->operand_count > LIMIT_CALLEE_LENGTH)
+        return cut_short(named_unknown(atom, name), BUDGET_CALLEE_LENGTH);
     struct size_frame inner = {callee, callee->unit_index, call, frame, frame->depth + 1};
     struct size result = {.is_unset = true};
     VEC_EACH (block, &callee->cfg.blocks) {
@@ -213,16 +228,14 @@ static struct size returned_value(struct evaluator *evaluator, const struct size
     return result;
 }
 
-uint64_t string_length_atom(const struct size_frame *frame, const struct gim_node *string, uint32_t position)
+struct size string_length(struct evaluator *evaluator, const struct size_frame *frame,
+                          const struct gim_node *string, position_id position)
 {
-    id_vec definitions = {0};
     string = without_conversions(frame->function->unit, string);
-    find_definitions(frame->function, string, position, &definitions);
+    struct reaching definitions = find_definitions(evaluator->code, frame->function, string, position);
     uint64_t atom = identity_mix(5, node_fingerprint(frame->function->unit, string));
-    VEC_EACH (definition, &definitions)
-        atom = identity_mix(atom, *definition);
-    vec_free(&definitions);
-    return atom_in(frame, atom);
+    struct size length = size_unknown(atom_in(frame, reaching_mix(atom, &definitions, position)));
+    return definitions.is_overflowed ? cut_short(length, BUDGET_SIZE_DEFINITIONS) : length;
 }
 
 /* __builtin_mul_overflow(a, b, &result) and its kin; else OP_NONE. */
@@ -237,7 +250,7 @@ static enum gim_op checked_operation(const char *name)
 }
 
 static struct size defined_value(struct evaluator *evaluator, const struct size_frame *frame,
-                                 const struct gim_node *storage, uint32_t position)
+                                 const struct gim_node *storage, position_id position)
 {
     const struct function *function = frame->function;
     const struct unit *unit = function->unit;
@@ -257,7 +270,7 @@ static struct size defined_value(struct evaluator *evaluator, const struct size_
 
 /* A definition in a loop is evaluated twice: the second round shows what changes from turn to turn. */
 static struct size settled_value(struct evaluator *evaluator, const struct size_frame *frame,
-                                 const struct gim_node *storage, uint32_t position)
+                                 const struct gim_node *storage, position_id position)
 {
     VEC_EACH (assumption, &evaluator->assumptions)
         if (assumption->frame == frame && assumption->position == position) {
@@ -271,12 +284,13 @@ static struct size settled_value(struct evaluator *evaluator, const struct size_
         struct size again = defined_value(evaluator, frame, storage, position);
         size = size_join(&size, &again, atom_in(frame, identity_mix(6, position)));
     }
+    assert(vec_last(&evaluator->assumptions).position == position);
     evaluator->assumptions.count--;
     return size;
 }
 
 static struct size storage_value(struct evaluator *evaluator, const struct size_frame *frame,
-                                 const struct gim_node *storage, uint32_t position)
+                                 const struct gim_node *storage, position_id position)
 {
     const struct unit *unit = unit_of(evaluator, frame);
     const char *name = storage_name(unit, storage);
@@ -285,19 +299,18 @@ static struct size storage_value(struct evaluator *evaluator, const struct size_
         return outside_value(evaluator, frame, storage, atom);
     if (storage->op == OP_DECL && storage->ref == evaluator->fixed_decl)
         return evaluator->fixed_value;
-    id_vec definitions = {0};
-    find_definitions(frame->function, storage, position, &definitions);
-    uint64_t merged = atom;
-    VEC_EACH (definition, &definitions)
-        merged = identity_mix(merged, *definition);
+    struct reaching definitions = find_definitions(evaluator->code, frame->function, storage, position);
+    uint64_t merged = reaching_mix(atom, &definitions, position);
+    if (definitions.is_overflowed)
+        return cut_short(named_unknown(merged, name), BUDGET_SIZE_DEFINITIONS);
     struct size size = {.is_unset = true};
     uint32_t parameter = parameter_index(frame->function, storage);
     bool is_local = storage->op == OP_DECL && unit->decls[storage->ref].kind != DECL_GLOBAL;
-    bool is_open = definitions.count > MOST_DEFINITIONS;
-    for (uint32_t i = 0; i < definitions.count && !is_open; i++) {
+    bool is_open = false;
+    for (uint32_t i = 0; i < definitions.count; i++) {
         struct size one = {.is_unset = true};
-        if (definitions.items[i] != NO_ID)
-            one = settled_value(evaluator, frame, storage, definitions.items[i]);
+        if (definitions.positions[i] != NO_ID)
+            one = settled_value(evaluator, frame, storage, definitions.positions[i]);
         else if (parameter != NO_ID)
             one = parameter_value(evaluator, frame, parameter, name);
         else if (!is_local)
@@ -310,7 +323,6 @@ static struct size storage_value(struct evaluator *evaluator, const struct size_
         size = named_unknown(merged, name);
     for (uint32_t i = 0; i < size.count && definitions.count > 1; i++)
         size.terms[i].is_bytes |= size.terms[i].atom && suggests_bytes(name);
-    vec_free(&definitions);
     return size;
 }
 
@@ -334,7 +346,7 @@ static struct size measured(struct evaluator *evaluator, const struct size_frame
 }
 
 static struct size operation_value(struct evaluator *evaluator, const struct size_frame *frame,
-                                   const struct gim_node *node, uint32_t position)
+                                   const struct gim_node *node, position_id position)
 {
     const struct unit *unit = unit_of(evaluator, frame);
     uint32_t first = node->op == OP_SELECT;
@@ -344,11 +356,11 @@ static struct size operation_value(struct evaluator *evaluator, const struct siz
     struct size b = evaluate(evaluator, frame, node_operand(unit, node, first + 1), position);
     if (node->op == OP_SELECT || node->op == OP_MIN || node->op == OP_MAX)
         return size_join(&a, &b, atom_in(frame, node_fingerprint(unit, node)));
-    return size_binary(&evaluator->code->types, node->op, &a, &b);
+    return size_operation(&evaluator->code->types, unit, node, &a, &b);
 }
 
 static struct size node_value(struct evaluator *evaluator, const struct size_frame *frame,
-                              const struct gim_node *node, uint32_t position)
+                              const struct gim_node *node, position_id position)
 {
     const struct unit *unit = unit_of(evaluator, frame);
     enum gim_role role = op_table[node->op].role;
@@ -371,13 +383,16 @@ static struct size node_value(struct evaluator *evaluator, const struct size_fra
 }
 
 struct size evaluate(struct evaluator *evaluator, const struct size_frame *frame, const struct gim_node *node,
-                     uint32_t position)
+                     position_id position)
 {
-    if (evaluator->steps++ >= MOST_STEPS || evaluator->nesting >= DEEPEST_NESTING) {
+    bool has_steps = evaluator->steps++ < (evaluator->is_apart ? LIMIT_SOURCE_STEPS : LIMIT_SIZE_STEPS);
+    if (!has_steps || evaluator->nesting >= LIMIT_SIZE_NESTING) {
         evaluator->is_exhausted = true;
         struct size size = size_unknown(identity_mix(atom_in(frame, position), evaluator->steps));
         size.terms[0].is_bytes = true;
-        return size;
+        return cut_short(size, has_steps             ? BUDGET_SIZE_NESTING
+                               : evaluator->is_apart ? BUDGET_SOURCE_STEPS
+                                                     : BUDGET_SIZE_STEPS);
     }
     evaluator->nesting++;
     struct size size = node_value(evaluator, frame, node, position);
@@ -387,6 +402,8 @@ struct size evaluate(struct evaluator *evaluator, const struct size_frame *frame
 
 void evaluate_begin(struct evaluator *evaluator)
 {
+    assert(!evaluator->nesting && !evaluator->assumptions.count && !evaluator->fixed_decl &&
+           !evaluator->symbolic);
     evaluator->steps = 0;
     evaluator->is_exhausted = false;
 }

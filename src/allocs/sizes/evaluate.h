@@ -16,7 +16,7 @@ struct size_frame {
 /* A definition that is being evaluated, and what a loop back to it is taken to give meanwhile. */
 struct assumption {
     const struct size_frame *frame;
-    uint32_t position;
+    position_id position;
     bool is_used;
     struct size size;
 };
@@ -27,10 +27,11 @@ struct evaluator {
     struct map summary_ids;
     VEC(struct assumption) assumptions;
     unsigned steps, nesting;
-    bool is_exhausted; /* since the last evaluate_begin */
+    bool is_apart;     /* the steps are those of one source of a summary */
+    bool is_exhausted; /* of steps or levels, since the last evaluate_begin */
 
     const struct size_frame *symbolic; /* its parameters stay atoms, for a wrapper's summary */
-    uint32_t fixed_decl;               /* a loop's variable, which has `fixed_value` */
+    decl_id fixed_decl;                /* a loop's variable, which has `fixed_value` */
     struct size fixed_value;
 };
 
@@ -43,12 +44,13 @@ static inline struct size_frame frame_of(struct function *function)
 void evaluate_begin(struct evaluator *evaluator);
 /* The value of `node` just before `position`. */
 struct size evaluate(struct evaluator *evaluator, const struct size_frame *frame, const struct gim_node *node,
-                     uint32_t position);
+                     position_id position);
 /* The bytes that a call asks an allocator for. */
 struct size evaluate_request(struct evaluator *evaluator, const struct size_frame *frame,
                              const struct allocs_call *call, const struct allocator *allocator);
-/* Names the length of a string, as it is just before `position`. */
-uint64_t string_length_atom(const struct size_frame *frame, const struct gim_node *string, uint32_t position);
+/* The length of a string, as it is just before `position`. */
+struct size string_length(struct evaluator *evaluator, const struct size_frame *frame,
+                          const struct gim_node *string, position_id position);
 /* Whether some caller passes a value that comes from the size of a type. */
 bool parameter_is_sized(struct evaluator *evaluator, const struct function *function, uint32_t index);
 void evaluator_free(struct evaluator *evaluator);

@@ -1,7 +1,8 @@
 #include "allocs/sizes/size.h"
 
+#include "analysis/terms/integers.h"
+#include "analysis/terms/prover.h"
 #include "base/wrapping.h"
-
 #include "graph/link/identity.h"
 
 static bool is_tagged(const struct size *size)
@@ -21,10 +22,12 @@ static void add_term(struct size *size, struct size_term term)
                 size->terms[i] = size->terms[i + 1];
         return;
     }
-    if (term.coefficient && size->count < MOST_TERMS)
+    if (term.coefficient && size->count < LIMIT_SIZE_TERMS) {
         size->terms[size->count++] = term;
-    else if (term.coefficient)
+    } else if (term.coefficient) {
         size->is_inexact = true;
+        size->spent |= budget_set_of(BUDGET_SIZE_TERMS);
+    }
 }
 
 struct size size_constant(int64_t value)
@@ -39,7 +42,7 @@ struct size size_unknown(uint64_t atom)
     return (struct size){.count = 1, .terms = {{.coefficient = 1, .atom = atom | 1, .offset = -1}}};
 }
 
-struct size size_of_type(struct c_types *types, uint32_t type, const char *spelling, int64_t offset)
+struct size size_of_type(struct c_types *types, c_type_id type, const char *spelling, int64_t offset)
 {
     int64_t bytes = offset >= 0 ? offset : c_type(types, type)->bytes;
     return (struct size){.tag = TAG_ONE,
@@ -57,6 +60,14 @@ int64_t term_bytes(const struct c_types *types, const struct size_term *term)
     return wrapping_product(term->coefficient, term->offset >= 0 ? term->offset
                                                : term->unit      ? c_type(types, term->unit)->bytes
                                                                  : 1);
+}
+
+char atom_letter(uint32_t ordinal)
+{
+    static const char letters[] = "nmkjipqrs";
+    static_assert(sizeof letters > LIMIT_SIZE_TERMS + 1, "each term has one");
+    assert(ordinal <= LIMIT_SIZE_TERMS);
+    return letters[ordinal];
 }
 
 bool size_is_constant(const struct size *size)
@@ -79,7 +90,8 @@ static struct size blend(const struct size *a, const struct size *b)
     return (struct size){.is_inexact = a->is_inexact || b->is_inexact,
                          .is_ambiguous = a->is_ambiguous || b->is_ambiguous,
                          .has_sized_source = a->has_sized_source || b->has_sized_source,
-                         .counts_characters = a->counts_characters || b->counts_characters};
+                         .counts_characters = a->counts_characters || b->counts_characters,
+                         .spent = a->spent | b->spent};
 }
 
 /* Makes the terms one new atom, times `unit`'s size if there is one. */
@@ -236,7 +248,7 @@ static void divide(struct c_types *types, struct size *result, const struct size
     result->divisor = is_exact ? 0 : b->value;
 }
 
-static void set_tag(struct size *result, enum size_tag tag, uint32_t type)
+static void set_tag(struct size *result, enum size_tag tag, c_type_id type)
 {
     result->tag = tag;
     result->type = tag == TAG_ONE || tag == TAG_MANY ? type : 0;
@@ -256,7 +268,7 @@ static void combine_tags(struct c_types *types, enum gim_op op, struct size *res
     } else if (op == OP_MULTIPLY) {
         set_tag(result, is_pair ? TAG_INVALID : TAG_MANY, tagged->type);
     } else if (op == OP_DIVIDE) {
-        uint32_t element = a->type;
+        c_type_id element = a->type;
         while (element != b->type && c_type_kind(types, element) == TYPE_ARRAY)
             element = c_type_target(types, element);
         set_tag(result,
@@ -271,24 +283,6 @@ static void combine_tags(struct c_types *types, enum gim_op op, struct size *res
     }
 }
 
-static void compute_value(enum gim_op op, struct size *result, const struct size *a, const struct size *b)
-{
-    int64_t x = a->value;
-    int64_t y = b->value;
-    result->has_value = a->has_value && b->has_value && (y > 0 || (op != OP_DIVIDE && op != OP_REMAINDER));
-    switch (result->has_value ? op : OP_NONE) {
-    case OP_ADD: result->value = wrapping_sum(x, y); break;
-    case OP_SUBTRACT: result->value = wrapping_sum(x, wrapping_product(y, -1)); break;
-    case OP_MULTIPLY: result->value = wrapping_product(x, y); break;
-    case OP_DIVIDE: result->value = x / y; break;
-    case OP_REMAINDER: result->value = x % y; break;
-    case OP_BIT_AND: result->value = x & y; break;
-    case OP_BIT_OR: result->value = x | y; break;
-    case OP_BIT_XOR: result->value = x ^ y; break;
-    default: result->has_value = false;
-    }
-}
-
 /* As a factor: 2 to the power of a count. It keeps the count's tag, so that the table applies. */
 static struct size shift_factor(const struct size *count)
 {
@@ -296,6 +290,7 @@ static struct size shift_factor(const struct size *count)
                              ? size_constant((int64_t)1 << count->value)
                              : size_unknown(identity_mix(OP_SHIFT_LEFT, fingerprint(count)));
     set_tag(&factor, count->tag, count->type);
+    factor.spent = count->spent;
     return factor;
 }
 
@@ -311,17 +306,16 @@ static void mask(struct c_types *types, struct size *result, const struct size *
     drop_rounding(types, result, -bits->value);
 }
 
-struct size size_binary(struct c_types *types, enum gim_op op, const struct size *a, const struct size *b)
+/* `value` is the result's, or NULL. */
+static struct size combine(struct c_types *types, enum gim_op op, const struct size *a, const struct size *b,
+                           const int64_t *value)
 {
     if (a->is_unset || b->is_unset)
         return (struct size){.is_unset = true};
-    if (op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT) {
-        struct size factor = shift_factor(b);
-        return size_binary(types, op == OP_SHIFT_LEFT ? OP_MULTIPLY : OP_DIVIDE, a, &factor);
-    }
     struct size result = blend(a, b);
     combine_tags(types, op, &result, a, b);
-    compute_value(op, &result, a, b);
+    result.has_value = value != NULL;
+    result.value = value ? *value : 0;
     if (op == OP_ADD || op == OP_SUBTRACT) {
         struct size x = settled(a);
         struct size y = settled(b);
@@ -350,6 +344,39 @@ struct size size_binary(struct c_types *types, enum gim_op op, const struct size
     return result;
 }
 
+/* The value wraps as the terms do, at 64 bits whatever the type, so that it stays their sum. */
+struct size size_binary(struct c_types *types, enum gim_op op, const struct size *a, const struct size *b)
+{
+    assert(op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY);
+    int64_t value = op == OP_MULTIPLY
+                        ? wrapping_product(a->value, b->value)
+                        : wrapping_sum(a->value, wrapping_product(b->value, op == OP_ADD ? 1 : -1));
+    return combine(types, op, a, b, a->has_value && b->has_value ? &value : NULL);
+}
+
+static bool operand_value(const struct unit *unit, const struct gim_node *operation, uint32_t index,
+                          const struct size *size, int64_t *value)
+{
+    return size->has_value &&
+           integer_as_type(unit, node_operand(unit, operation, index)->type, (uint64_t)size->value, value);
+}
+
+struct size size_operation(struct c_types *types, const struct unit *unit, const struct gim_node *operation,
+                           const struct size *a, const struct size *b)
+{
+    enum gim_op op = operation->op;
+    if (op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY)
+        return size_binary(types, op, a, b);
+    bool is_shift = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
+    struct size right = is_shift && !b->is_unset ? shift_factor(b) : *b;
+    if (op == OP_SHIFT_LEFT)
+        return size_binary(types, OP_MULTIPLY, a, &right);
+    int64_t x, y, value;
+    bool is_known = operand_value(unit, operation, 0, a, &x) && operand_value(unit, operation, 1, b, &y) &&
+                    integer_fold(unit, operation, &x, &y, &value);
+    return combine(types, is_shift ? OP_DIVIDE : op, a, &right, is_known ? &value : NULL);
+}
+
 struct size size_unary(enum gim_op op, const struct size *a)
 {
     struct size x = settled(a);
@@ -367,13 +394,14 @@ struct size size_floating(const struct size *a)
 {
     if (a->is_unset)
         return *a;
-    struct size result = {.tag = a->tag == TAG_INVALID ? TAG_INVALID : TAG_NONE, .is_inexact = true};
+    struct size result = {
+        .tag = a->tag == TAG_INVALID ? TAG_INVALID : TAG_NONE, .is_inexact = true, .spent = a->spent};
     make_opaque(&result, a, a, OP_REAL, NULL);
     result.terms[0].is_bytes = true;
     return result;
 }
 
-static bool has_unit(const struct size *size, uint32_t unit)
+static bool has_unit(const struct size *size, c_type_id unit)
 {
     for (uint32_t i = 0; i < size->count; i++)
         if (size->terms[i].unit == unit)
@@ -392,7 +420,7 @@ static int64_t common_divisor(int64_t a, int64_t b)
 }
 
 /* The terms of one unit, from two alternatives. */
-static void join_unit(struct size *result, const struct size *a, const struct size *b, uint32_t unit,
+static void join_unit(struct size *result, const struct size *a, const struct size *b, c_type_id unit,
                       uint64_t atom)
 {
     struct size parts[2] = {{0}};
@@ -444,7 +472,7 @@ struct size size_join(const struct size *left, const struct size *right, uint64_
     bool a_has_more = false;
     bool b_has_more = false;
     for (uint32_t i = 0; i < a.count + b.count; i++) {
-        uint32_t unit = i < a.count ? a.terms[i].unit : b.terms[i - a.count].unit;
+        c_type_id unit = i < a.count ? a.terms[i].unit : b.terms[i - a.count].unit;
         a_has_more |= unit && !has_unit(&b, unit);
         b_has_more |= unit && !has_unit(&a, unit);
         if (!has_unit(&result, unit))
@@ -461,6 +489,35 @@ struct size size_join(const struct size *left, const struct size *right, uint64_
     return result;
 }
 
+bool size_is_in_doubt(const struct c_types *types, const struct size *size)
+{
+    if (!size->spent)
+        return false;
+    bool is_in_doubt = size->spent & budget_set_of(BUDGET_SIZE_TERMS);
+    for (uint32_t i = 0; i < size->count; i++) {
+        const struct size_term *term = &size->terms[i];
+        is_in_doubt |= term->atom && (!term->unit || c_type_is_byte(types, term->unit));
+    }
+    return is_in_doubt;
+}
+
+/* Larger than any constant of a size. */
+static struct interval large_values(void *context, uint32_t unknown)
+{
+    (void)context;
+    (void)unknown;
+    return (struct interval){(wide)1 << 72, WIDE_UNBOUNDED};
+}
+
+/* The first term with that atom, or NO_ID. */
+static uint32_t find_atom(const struct size *size, uint64_t atom)
+{
+    for (uint32_t i = 0; i < size->count; i++)
+        if (size->terms[i].atom == atom)
+            return i;
+    return NO_ID;
+}
+
 bool size_exceeds(const struct c_types *types, const struct size *needed, const struct size *size)
 {
     if (needed->is_unset || size->is_unset || needed->is_inexact || size->is_inexact || size->is_ambiguous)
@@ -468,25 +525,23 @@ bool size_exceeds(const struct c_types *types, const struct size *needed, const 
     if (needed->has_value || size->has_value)
         return needed->has_value && size->has_value && needed->value > size->value;
     struct size sides[2] = {settled(needed), settled(size)};
-    struct size excess = {0};
+    struct addend addends[2 * LIMIT_SIZE_TERMS];
+    struct inequality excess = {.addends = addends, .constant = -1};
     for (int side = 0; side < 2; side++)
         for (uint32_t i = 0; i < sides[side].count; i++) {
             const struct size_term *term = &sides[side].terms[i];
-            bool is_comparable = side == 1 || !term->atom;
-            for (uint32_t k = 0; k < sides[1].count; k++)
-                is_comparable |= sides[1].terms[k].atom == term->atom;
-            if (!is_comparable)
-                return false;
-            add_term(&excess, (struct size_term){wrapping_product(term_bytes(types, term), side ? -1 : 1),
-                                                 term->atom, .offset = -1});
+            int64_t bytes = wrapping_product(term_bytes(types, term), side ? -1 : 1);
+            uint32_t unknown = find_atom(&sides[1], term->atom);
+            if (!term->atom)
+                excess.constant += bytes;
+            else if (unknown != NO_ID)
+                addends[excess.count++] = (struct addend){unknown, bytes};
+            else
+                return false; /* it may be bounded by the size, in a way that is not seen here */
         }
-    bool grows = false;
-    int64_t constant = 0;
-    for (uint32_t i = 0; i < excess.count; i++) {
-        if (excess.terms[i].atom && excess.terms[i].coefficient < 0)
-            return false;
-        grows |= excess.terms[i].atom != 0;
-        constant = excess.terms[i].atom ? constant : excess.terms[i].coefficient;
-    }
-    return !excess.is_inexact && (grows || constant > 0);
+    struct prover prover = {.range = large_values};
+    bool exceeds = prover_shows(&prover, excess);
+    assert(!prover.ran_out); /* with no premises */
+    prover_free(&prover);
+    return exceeds;
 }

@@ -5,13 +5,12 @@
 #include "allocs/types.h"
 
 enum size_tag { TAG_NONE, TAG_ONE, TAG_MANY, TAG_INVALID };
-enum { MOST_TERMS = 8 };
 
 /* coefficient * atom * sizeof(unit) */
 struct size_term {
     int64_t coefficient;
     uint64_t atom;         /* names a value that is not known; 0 stands for 1 */
-    uint32_t unit;         /* a C type; 0 stands for one byte */
+    c_type_id unit;        /* a C type; 0 stands for one byte */
     uint32_t parameters;   /* a bit for each parameter that the atom depends on */
     int64_t offset;        /* of offsetof, which takes the place of the unit's size; else -1 */
     const char *spelling;  /* of the unit */
@@ -21,9 +20,9 @@ struct size_term {
 
 struct size {
     enum size_tag tag;
-    uint32_t type; /* of TAG_ONE and TAG_MANY */
+    c_type_id type; /* of TAG_ONE and TAG_MANY */
     uint32_t count;
-    struct size_term terms[MOST_TERMS];
+    struct size_term terms[LIMIT_SIZE_TERMS];
     bool has_value;
     int64_t value;
     int64_t divisor;        /* that the terms are still to be divided by; 0 if none */
@@ -33,19 +32,29 @@ struct size {
     bool has_sized_source;  /* on some path it comes from the size of a type other than bytes */
     bool counts_characters; /* it involves a string's length */
     bool has_bare_factor;   /* a sum has a part such as `1 * sizeof(T)` */
+    budget_set spent;
 };
 
 struct size size_constant(int64_t value);
 struct size size_unknown(uint64_t atom);
-struct size size_of_type(struct c_types *types, uint32_t type, const char *spelling, int64_t offset);
+struct size size_of_type(struct c_types *types, c_type_id type, const char *spelling, int64_t offset);
 struct size size_unary(enum gim_op op, const struct size *a);
+/* A sum, difference or product. */
 struct size size_binary(struct c_types *types, enum gim_op op, const struct size *a, const struct size *b);
+/* Any binary operation of the program, given its operands. */
+struct size size_operation(struct c_types *types, const struct unit *unit, const struct gim_node *operation,
+                           const struct size *a, const struct size *b);
 struct size size_floating(const struct size *a);
 /* Either of two. `atom` names what differs between them. */
 struct size size_join(const struct size *left, const struct size *right, uint64_t atom);
 
 int64_t term_bytes(const struct c_types *types, const struct size_term *term);
+/* The name in messages of the nth atom of a size; one more is for an atom of another. */
+char atom_letter(uint32_t ordinal);
 bool size_is_constant(const struct size *size);
+/* Whether what a budget left unknown may hold the very type or scale that a finding would miss. A count of
+ * some type's size cannot. */
+bool size_is_in_doubt(const struct c_types *types, const struct size *size);
 /* Whether `needed` is more than `size` for all large values of their atoms. */
 bool size_exceeds(const struct c_types *types, const struct size *needed, const struct size *size);
 

@@ -2,7 +2,7 @@
 #include "allocs/code.h"
 #include "graph/link/identity.h"
 
-static uint64_t field_key(const struct unit *unit, uint32_t record_type, uint32_t member)
+static uint64_t field_key(const struct unit *unit, type_id record_type, member_id member)
 {
     const struct gim_type *record = type_resolved(unit, record_type);
     uint64_t key = identity_mix(class_identity_of_name(unit_string(unit, record->name)), record->bits);
@@ -85,7 +85,7 @@ void code_index_stores(struct code *code)
     }
     VEC_EACH (entry, &code->functions) {
         struct function *function = *entry;
-        for (uint32_t position = 0; position < function->cfg.statements->operand_count; position++) {
+        for (position_id position = 0; position < function->cfg.statements->operand_count; position++) {
             const struct gim_node *statement = function_statement(function, position);
             if (function->blocks[position] == NO_ID)
                 continue;

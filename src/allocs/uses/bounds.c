@@ -1,7 +1,14 @@
 /* How far an access reaches. Inside a counting loop, that is at the counter's highest value. */
 #include "allocs/uses/uses.h"
 
-enum { LONGEST_WAY = 32 };
+#include "allocs/sizes/definitions.h"
+
+/* The nearest test of a counter that an access depends on. */
+struct counter_test {
+    const struct cfg_block *block; /* NULL unless the access is reached when it holds */
+    bool is_conditional;           /* other tests lie between */
+    bool is_too_far;
+};
 
 static const struct gim_node *first_local(const struct unit *unit, const struct gim_node *node)
 {
@@ -16,7 +23,7 @@ static const struct gim_node *first_local(const struct unit *unit, const struct 
 }
 
 /* 1 for `i = i + 1`, -1 for `i = i - 1`, else 0. */
-static int step_of(const struct function *function, uint32_t position, const struct gim_node *counter)
+static int step_of(const struct function *function, position_id position, const struct gim_node *counter)
 {
     const struct unit *unit = function->unit;
     const struct gim_node *statement =
@@ -29,29 +36,32 @@ static int step_of(const struct function *function, uint32_t position, const str
     return sum->op == OP_ADD ? 1 : -1;
 }
 
-/* The nearest test of the counter that the access depends on, if it is reached when that holds; else NULL.
- * `is_conditional` tells whether other tests lie between. */
-static const struct cfg_block *governing_test(const struct function *function, uint32_t position,
-                                              uint32_t counter, bool *is_conditional)
+static struct counter_test governing_test(const struct function *function, position_id position,
+                                          decl_id counter)
 {
-    uint32_t block = function->blocks[position];
-    for (unsigned hops = 0; hops < LONGEST_WAY; hops++) {
+    struct counter_test found = {0};
+    block_id block = function->blocks[position];
+    for (unsigned hops = 0; hops < LIMIT_BOUND_DISTANCE; hops++) {
         /* The first predecessor in the text is on every way here, in the shapes that loops' bodies take. */
-        uint32_t earlier = NO_ID;
+        block_id earlier = NO_ID;
         ADJACENCY_EACH (predecessor, &function->predecessors, block)
             if (earlier == NO_ID ||
                 function->cfg.blocks.items[*predecessor].first < function->cfg.blocks.items[earlier].first)
                 earlier = *predecessor;
         if (earlier == NO_ID)
-            return NULL;
+            return found;
         const struct cfg_block *test = &function->cfg.blocks.items[earlier];
         if (test->successor_count > 1 &&
-            node_mentions(function->unit, &function->unit->nodes[test->terminator], counter))
-            return test->end == END_IF && cfg_successor(&function->cfg, test, 0) == block ? test : NULL;
-        *is_conditional |= test->successor_count > 1;
+            node_mentions(function->unit, &function->unit->nodes[test->terminator], counter)) {
+            found.block =
+                test->end == END_IF && cfg_successor(&function->cfg, test, 0) == block ? test : NULL;
+            return found;
+        }
+        found.is_conditional |= test->successor_count > 1;
         block = earlier;
     }
-    return NULL;
+    found.is_too_far = true;
+    return found;
 }
 
 static bool rising_limit(struct evaluator *evaluator, const struct size_frame *frame,
@@ -71,27 +81,27 @@ static bool rising_limit(struct evaluator *evaluator, const struct size_frame *f
     return true;
 }
 
+/* If there is none, `highest` holds only the budget that was in the way, if any. */
 static bool highest_value(struct evaluator *evaluator, const struct block_access *access,
                           const struct gim_node *counter, struct size *highest)
 {
-    struct function *function = access->frame->function;
-    id_vec definitions = {0};
-    find_definitions(function, counter, access->position, &definitions);
-    uint32_t first = definitions.count == 2 ? definitions.items[0] : NO_ID;
-    int step = definitions.count == 2 ? step_of(function, definitions.items[1], counter) : 0;
-    vec_free(&definitions);
-    bool is_conditional = false;
-    const struct cfg_block *test =
-        step ? governing_test(function, access->position, counter->ref, &is_conditional) : NULL;
-    if (!test || step_of(function, first, counter) || function_statement(function, first)->op != OP_ASSIGN)
+    const struct function *function = access->frame->function;
+    struct reaching definitions = find_definitions(evaluator->code, function, counter, access->position);
+    position_id first = definitions.positions[0];
+    int step = definitions.count == 2 ? step_of(function, definitions.positions[1], counter) : 0;
+    struct counter_test test =
+        step ? governing_test(function, access->position, counter->ref) : (struct counter_test){0};
+    *highest = (struct size){.spent = test.is_too_far ? budget_set_of(BUDGET_BOUND_DISTANCE) : 0};
+    if (!test.block || step_of(function, first, counter) ||
+        function_statement(function, first)->op != OP_ASSIGN)
         return false;
     if (step < 0)
         *highest = evaluate(evaluator, access->frame,
                             node_operand(function->unit, function_statement(function, first), 1), first);
-    else if (!rising_limit(evaluator, access->frame, test, counter, highest))
+    else if (!rising_limit(evaluator, access->frame, test.block, counter, highest))
         return false;
     /* A loop that can end early may have a constant limit that is only a safeguard. */
-    return !(is_conditional && highest->has_value);
+    return !(test.is_conditional && highest->has_value);
 }
 
 bool is_in_counting_loop(struct evaluator *evaluator, const struct block_access *access)
@@ -111,10 +121,10 @@ struct size access_extent(struct evaluator *evaluator, const struct block_access
         const struct gim_node *literal = node_operand(unit, without_conversions(unit, access->string), 0);
         if (literal->op == OP_STRING)
             return size_constant((int64_t)strlen(unit_string(unit, literal->ref)) + 1);
-        extent = size_unknown(string_length_atom(access->frame, access->string, access->position));
+        extent = string_length(evaluator, access->frame, access->string, access->position);
     } else {
         const struct gim_node *counter = first_local(unit, access->offset);
-        struct size highest;
+        struct size highest = {0};
         if (counter && highest_value(evaluator, access, counter, &highest)) {
             evaluator->fixed_decl = counter->ref;
             evaluator->fixed_value = highest;
@@ -123,6 +133,7 @@ struct size access_extent(struct evaluator *evaluator, const struct block_access
         struct size scale = size_constant(access->scale);
         evaluator->fixed_decl = 0;
         extent = size_binary(types, OP_MULTIPLY, &offset, &scale);
+        extent.spent |= highest.spent;
     }
     struct size rest = size_constant(access->string ? 1 : access->start + access->length);
     return size_binary(types, OP_ADD, &extent, &rest);

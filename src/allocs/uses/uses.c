@@ -2,8 +2,6 @@
 
 #include "graph/link/identity.h"
 
-enum { MOST_STEPS = 50000, DEEPEST_CALLEE = 2, LONGEST_CALLEE = 200 };
-
 /* How a value relates to the block. */
 struct view {
     bool is_block;
@@ -11,7 +9,7 @@ struct view {
     bool is_typed;  /* a use has been recorded on the way */
     bool is_recast; /* cast on to another struct, which a test of the block's kind usually guards */
     bool is_remote; /* in a callee, which may serve other kinds of block as well */
-    uint32_t hop;
+    hop_id hop;
 };
 
 /* Storage that holds the block from a position on. */
@@ -19,15 +17,16 @@ struct holder {
     const struct size_frame *frame;
     const struct gim_node *storage;
     uint64_t fingerprint;
-    uint32_t block, position;
+    block_id block;
+    position_id position;
     struct view view;
 };
 
 struct use_follower {
-    struct block_uses *flow;
+    struct block_uses *uses;
     struct code *code;
     const struct size_frame *top;
-    uint32_t start; /* the allocation's position */
+    position_id start; /* the allocation's position */
     bool into_callers;
     unsigned steps;
     VEC(struct holder) pending;
@@ -37,7 +36,7 @@ struct use_follower {
     const struct unit *unit;
 };
 
-static struct location place_now(const struct use_follower *follower)
+static struct location location_now(const struct use_follower *follower)
 {
     const struct function *function = follower->now.frame->function;
     return linkage_location(follower->code->linkage, function->unit_index,
@@ -46,6 +45,7 @@ static struct location place_now(const struct use_follower *follower)
 
 static void hold(struct use_follower *follower, struct holder holder)
 {
+    assert(holder.block < holder.frame->function->cfg.blocks.count);
     holder.fingerprint = node_fingerprint(holder.frame->function->unit, holder.storage);
     uint64_t key = identity_mix(identity_mix(holder.fingerprint, (uintptr_t)holder.frame),
                                 map_pair(holder.block, holder.position));
@@ -53,7 +53,7 @@ static void hold(struct use_follower *follower, struct holder holder)
         vec_push(&follower->pending, holder);
 }
 
-static void hold_after(struct use_follower *follower, const struct size_frame *frame, uint32_t position,
+static void hold_after(struct use_follower *follower, const struct size_frame *frame, position_id position,
                        const struct gim_node *storage, struct view view)
 {
     if (storage->op != OP_NONE)
@@ -61,23 +61,23 @@ static void hold_after(struct use_follower *follower, const struct size_frame *f
              (struct holder){frame, storage, 0, frame->function->blocks[position], position + 1, view});
 }
 
-static void add_use(struct use_follower *follower, const struct unit *unit, uint32_t type, struct use use)
+static void add_use(struct use_follower *follower, const struct unit *unit, type_id type, struct use use)
 {
     use.type = c_type_of(&follower->code->types, unit, type);
     use.spelling = c_type_spelling(&follower->code->types, unit, type);
-    vec_push(&follower->flow->uses, use);
+    vec_push(&follower->uses->types, use);
 }
 
 /* A byte view leaves the way open for a real type. */
-static struct view use_as(struct use_follower *follower, struct view view, uint32_t type)
+static struct view use_as(struct use_follower *follower, struct view view, type_id type)
 {
     const struct gim_type *entry = type_resolved(follower->unit, type);
     view.is_recast |= view.is_typed && entry->kind == TYPE_STRUCT;
     if (view.is_typed || view.is_inside || entry->kind == TYPE_VOID || entry->kind == TYPE_FUNCTION)
         return view;
     add_use(follower, follower->unit, type,
-            (struct use){.location = place_now(follower), .hop = view.hop, .is_certain = !view.is_remote});
-    view.is_typed = !c_type_is_byte(&follower->code->types, vec_last(&follower->flow->uses).type);
+            (struct use){.location = location_now(follower), .hop = view.hop, .is_certain = !view.is_remote});
+    view.is_typed = !c_type_is_byte(&follower->code->types, vec_last(&follower->uses->types).type);
     return view;
 }
 
@@ -88,12 +88,12 @@ static void add_access(struct use_follower *follower, struct block_access access
         return;
     access.frame = follower->now.frame;
     access.position = follower->now.position;
-    vec_push(&follower->flow->accesses, access);
+    vec_push(&follower->uses->accesses, access);
 }
 
 static struct view visit(struct use_follower *follower, const struct gim_node *node);
 
-static int64_t bytes_of(const struct unit *unit, uint32_t type)
+static int64_t bytes_of(const struct unit *unit, type_id type)
 {
     uint64_t bits = type_resolved(unit, type)->bits;
     return bits == GIM_UNKNOWN_SIZE ? 0 : (int64_t)(bits / 8);
@@ -110,7 +110,7 @@ static struct view visit_storage(struct use_follower *follower, const struct gim
         if (base->op != OP_POINTER_ADD)
             return view;
         visit(follower, node_operand(unit, base, 1));
-        follower->flow->is_subscripted |= view.is_block && !view.is_inside;
+        follower->uses->is_subscripted |= view.is_block && !view.is_inside;
         if (view.is_block && !view.is_inside && !view.is_recast && is_accessed)
             add_access(follower, (struct block_access){.length = bytes_of(unit, storage->type),
                                                        .offset = node_operand(unit, base, 1),
@@ -175,7 +175,7 @@ static struct view visit(struct use_follower *follower, const struct gim_node *n
         return type_pointee(unit, node->type)
                    ? use_as(follower, view, type_resolved(unit, node->type)->target)
                    : view;
-    follower->flow->is_subscripted |= node->op == OP_POINTER_ADD && !view.is_inside;
+    follower->uses->is_subscripted |= node->op == OP_POINTER_ADD && !view.is_inside;
     /* Even a pointer that is only compared may go no further than the block's end. */
     if (node->op == OP_POINTER_ADD && !view.is_inside && !view.is_recast)
         add_access(follower, (struct block_access){.offset = node_operand(unit, node, 1), .scale = 1});
@@ -209,23 +209,23 @@ static void store_in(struct use_follower *follower, const struct gim_node *targe
 {
     const struct unit *unit = follower->unit;
     const struct size_frame *frame = follower->now.frame;
-    struct block_uses *flow = follower->flow;
+    struct block_uses *uses = follower->uses;
     const char *name = storage_name(unit, target);
     if (*name && !view.is_typed) {
-        vec_push(&flow->hops, (struct use_hop){place_now(follower), name, view.hop});
-        view.hop = flow->hops.count - 1;
+        vec_push(&uses->hops, (struct use_hop){location_now(follower), name, view.hop});
+        view.hop = uses->hops.count - 1;
     }
-    if (!flow->holder && view.is_typed && !view.is_inside && frame == follower->top &&
+    if (!uses->holder && view.is_typed && !view.is_inside && frame == follower->top &&
         target->op == OP_DECL && *name)
-        flow->holder = name;
+        uses->holder = name;
     const struct gim_node *pointer = without_conversions(unit, node_operand(unit, target, 0));
     if (frame == follower->top && target->op == OP_MEMORY &&
         parameter_index(frame->function, pointer) != NO_ID) {
-        flow->out = parameter_index(frame->function, pointer);
-        flow->has_hidden_header |= view.is_inside;
+        uses->out = parameter_index(frame->function, pointer);
+        uses->has_hidden_header |= view.is_inside;
     }
     uint64_t key = view.is_inside ? 0 : storage_key(follower->code, frame->unit_index, target, false);
-    flow->is_subscripted |= key && map_get(&follower->code->subscripted, key) != NO_ID;
+    uses->is_subscripted |= key && map_get(&follower->code->subscripted, key) != NO_ID;
     if (key && !view.is_typed && unit->types[type_pointee(unit, target->type)].kind == TYPE_VOID)
         read_elsewhere(follower, key, view);
     hold_after(follower, frame, follower->now.position, target, view);
@@ -256,21 +256,34 @@ static bool pass_to_library(struct use_follower *follower, const struct gim_node
     return true;
 }
 
+/* A pointer into the block gives neither a type nor an access, so nothing is lost with it. */
+static void give_up(struct block_uses *uses, enum budget budget, struct view view)
+{
+    if (view.is_inside)
+        return;
+    uses->spent |= budget_set_of(budget);
+    uses->may_lack_types |= !view.is_typed;
+}
+
 static void pass_on(struct use_follower *follower, const struct gim_node *node, uint32_t index,
                     struct view view)
 {
     const struct size_frame *frame = follower->now.frame;
     const struct allocs_call *call = code_call(follower->code, node);
     struct function *callee = call_body(follower->code, call);
-    if (pass_to_library(follower, node, index, view) || !callee || callee->wrapper ||
-        frame->depth >= DEEPEST_CALLEE || callee->cfg.statements->operand_count > LONGEST_CALLEE)
+    if (pass_to_library(follower, node, index, view) || !callee || callee->wrapper)
         return;
     const struct gim_node *parameter =
         node_operand(callee->unit, function_part(callee->unit, callee->decl, FUNCTION_PARAMETERS), index);
     if (parameter->op == OP_NONE ||
         !map_add(&follower->visited, identity_mix((uintptr_t)node, identity_mix((uintptr_t)frame, index))))
         return;
-    struct size_frame *inner = arena_new(&follower->flow->frames, struct size_frame, 1);
+    bool is_too_deep = frame->depth >= LIMIT_USE_CALL_DEPTH;
+    if (is_too_deep || callee->cfg.statements->operand_count > LIMIT_CALLEE_LENGTH) {
+        give_up(follower->uses, is_too_deep ? BUDGET_USE_CALL_DEPTH : BUDGET_CALLEE_LENGTH, view);
+        return;
+    }
+    struct size_frame *inner = arena_new(&follower->uses->frames, struct size_frame, 1);
     *inner = (struct size_frame){callee, callee->unit_index, call, frame, frame->depth + 1};
     view.is_remote |= callee->callers.count > 1;
     hold(follower, (struct holder){inner, parameter, 0, 0, callee->cfg.blocks.items[0].first, view});
@@ -286,8 +299,8 @@ static void hand_back(struct use_follower *follower, struct view view)
         return;
     }
     if (frame == follower->top) {
-        follower->flow->is_returned = true;
-        follower->flow->has_hidden_header |= view.is_inside;
+        follower->uses->is_returned = true;
+        follower->uses->has_hidden_header |= view.is_inside;
     }
     if (!follower->into_callers || view.is_typed || view.is_inside)
         return;
@@ -295,7 +308,7 @@ static void hand_back(struct use_follower *follower, struct view view)
         const struct allocs_call *call = &follower->code->calls.items[*id];
         if (!map_add(&follower->visited, (uintptr_t)call))
             continue;
-        struct size_frame *outer = arena_new(&follower->flow->frames, struct size_frame, 1);
+        struct size_frame *outer = arena_new(&follower->uses->frames, struct size_frame, 1);
         *outer = frame_of(call->caller);
         struct view there = view;
         there.is_remote |= call->callee_count > 1;
@@ -372,20 +385,20 @@ static void start(struct use_follower *follower, const struct allocs_call *call,
     }
     const struct gim_node *address =
         without_conversions(unit, call_argument(unit, call->node, allocator->out));
-    uint32_t pointer = type_pointee(unit, address->type);
+    type_id pointer = type_pointee(unit, address->type);
     if (type_pointee(unit, pointer))
         view = use_as(follower, view, unit->types[pointer].target);
     if (address->op == OP_ADDRESS)
         store_in(follower, node_operand(unit, address, 0), view);
     else
-        follower->flow->out = parameter_index(call->caller, address);
+        follower->uses->out = parameter_index(call->caller, address);
 }
 
-void flow_follow(struct block_uses *flow, struct code *code, const struct size_frame *frame,
+void uses_follow(struct block_uses *uses, struct code *code, const struct size_frame *frame,
                  const struct allocs_call *call, const struct allocator *allocator, bool into_callers)
 {
-    *flow = (struct block_uses){.out = NO_ID};
-    struct use_follower follower = {.flow = flow,
+    *uses = (struct block_uses){.out = NO_ID};
+    struct use_follower follower = {.uses = uses,
                                     .code = code,
                                     .top = frame,
                                     .start = call->position,
@@ -393,19 +406,22 @@ void flow_follow(struct block_uses *flow, struct code *code, const struct size_f
                                     .now = {.frame = frame, .position = call->position},
                                     .unit = call->caller->unit};
     start(&follower, call, allocator);
-    for (uint32_t i = 0; i < follower.pending.count && follower.steps < MOST_STEPS; i++) {
+    /* Breadth first, so that the nearest use comes first, by its shortest way. */
+    for (uint32_t i = 0; i < follower.pending.count; i++) {
         follower.now = follower.pending.items[i];
-        run_block(&follower);
+        if (follower.steps < LIMIT_USE_STEPS)
+            run_block(&follower);
+        else
+            give_up(uses, BUDGET_USE_STEPS, follower.now.view);
     }
-    flow->is_exhausted = follower.steps >= MOST_STEPS;
     vec_free(&follower.pending);
     map_free(&follower.visited);
 }
 
-void flow_release(struct block_uses *flow)
+void uses_free(struct block_uses *uses)
 {
-    vec_free(&flow->uses);
-    vec_free(&flow->accesses);
-    vec_free(&flow->hops);
-    arena_free(&flow->frames);
+    vec_free(&uses->types);
+    vec_free(&uses->accesses);
+    vec_free(&uses->hops);
+    arena_free(&uses->frames);
 }

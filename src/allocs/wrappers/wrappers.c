@@ -1,5 +1,9 @@
-/* Finds the functions whose callers supply a block's size, to a fixed point. */
+/* Finds the functions whose callers supply a block's size, callees first. */
 #include "allocs/analysis.h"
+#include "allocs/sizes/definitions.h"
+#include "analysis/summaries.h"
+
+static_assert((int)LIMIT_WRAPPER_PARTS <= MOST_SIZE_PARTS, "an allocator holds them all");
 
 static const char *name_of(const struct function *function)
 {
@@ -51,6 +55,17 @@ const struct allocator *call_allocator(struct allocs_analysis *analysis, const s
     return NULL;
 }
 
+budget_set allocator_spent(const struct code *code, const struct allocs_call *call,
+                           const struct allocator *allocator)
+{
+    for (uint32_t i = 0; i < call->callee_count; i++) {
+        const struct function *callee = code->callees.items[call->first_callee + i].function;
+        if (callee && callee->wrapper == allocator)
+            return callee->wrapper_spent;
+    }
+    return 0;
+}
+
 bool is_allocator(struct allocs_analysis *analysis, const struct function *function)
 {
     return function->wrapper ||
@@ -58,14 +73,15 @@ bool is_allocator(struct allocs_analysis *analysis, const struct function *funct
 }
 
 /* The type that the function says the block has. */
-static uint32_t handed_type(struct code *code, const struct function *function, const struct block_uses *flow)
+static c_type_id handed_type(struct code *code, const struct function *function,
+                             const struct block_uses *uses)
 {
     const struct unit *unit = function->unit;
-    uint32_t pointer = type_resolved(unit, unit->decls[function->decl].type)->target;
-    if (!flow->is_returned)
+    type_id pointer = type_resolved(unit, unit->decls[function->decl].type)->target;
+    if (!uses->is_returned)
         pointer = type_pointee(
             unit,
-            node_operand(unit, function_part(unit, function->decl, FUNCTION_PARAMETERS), flow->out)->type);
+            node_operand(unit, function_part(unit, function->decl, FUNCTION_PARAMETERS), uses->out)->type);
     return c_type_of(&code->types, unit, type_pointee(unit, pointer));
 }
 
@@ -77,16 +93,16 @@ static bool is_cast_by_a_caller(struct code *code, const struct function *functi
     for (uint32_t i = 0; i < function->callers.count && !is_cast; i++) {
         const struct allocs_call *call = &code->calls.items[function->callers.items[i]];
         struct size_frame frame = frame_of(call->caller);
-        struct block_uses flow;
-        flow_follow(&flow, code, &frame, call, summary, false);
-        VEC_EACH (use, &flow.uses)
+        struct block_uses uses;
+        uses_follow(&uses, code, &frame, call, summary, false);
+        VEC_EACH (use, &uses.types)
             is_cast |= use->is_certain && !c_type_is_byte(&code->types, use->type);
-        flow_release(&flow);
+        uses_free(&uses);
     }
     return is_cast;
 }
 
-static bool summarise(const struct c_types *types, const struct size *size, bool hides_header,
+static bool summarise(const struct c_types *types, struct size *size, bool hides_header,
                       struct allocator *summary)
 {
     summary->slack = size->is_inexact ? -1 : 0;
@@ -101,7 +117,9 @@ static bool summarise(const struct c_types *types, const struct size *size, bool
         bool is_known = false;
         for (uint32_t k = 0; k < summary->part_count; k++)
             is_known |= (summary->parts[k].arguments & term->parameters) != 0;
-        if (is_known || summary->part_count == MOST_SIZE_PARTS || term->coefficient < 0)
+        if (!is_known && summary->part_count == LIMIT_WRAPPER_PARTS)
+            size->spent |= budget_set_of(BUDGET_WRAPPER_PARTS);
+        if (is_known || summary->part_count == LIMIT_WRAPPER_PARTS || term->coefficient < 0)
             summary->slack = -1;
         else
             summary->parts[summary->part_count++] =
@@ -139,12 +157,12 @@ static bool has_typed_part(const struct c_types *types, const struct size *size)
 
 /* A function that names a type takes a size only if some caller passes one; else it takes a count. */
 static bool is_generic(struct allocs_analysis *analysis, struct function *function,
-                       const struct block_uses *flow, const struct size *size,
+                       const struct block_uses *uses, const struct size *size,
                        const struct allocator *summary)
 {
     struct code *code = &analysis->code;
-    uint32_t type = handed_type(code, function, flow);
-    if (has_typed_part(&code->types, size) && !flow->has_hidden_header)
+    c_type_id type = handed_type(code, function, uses);
+    if (has_typed_part(&code->types, size) && !uses->has_hidden_header)
         return false;
     if (c_type_kind(&code->types, type) == TYPE_VOID)
         return true;
@@ -157,49 +175,54 @@ static bool is_generic(struct allocs_analysis *analysis, struct function *functi
 }
 
 static void add_wrapper(struct allocs_analysis *analysis, struct function *function,
-                        const struct allocator *summary, const char *wraps)
+                        const struct allocator *summary, const char *wraps, budget_set spent)
 {
+    assert(!function->wrapper && summary->part_count);
     function->wrapper = arena_copy(&analysis->code.arena, summary, sizeof *summary);
+    function->wrapper_spent = spent;
+    budget_set_report(spent, analysis->monitor, function->definition);
     vec_push(&analysis->wrappers,
              (struct wrapper){definition_location(analysis->code.linkage, function->definition),
                               name_of(function), describe_size(&analysis->code, function, summary), wraps});
+    dump_wrapper(analysis, function, &vec_last(&analysis->wrappers));
 }
 
-static bool try_call(struct allocs_analysis *analysis, struct function *function,
+static void try_call(struct allocs_analysis *analysis, struct function *function,
                      const struct allocs_call *call)
 {
     struct evaluator *evaluator = &analysis->evaluator;
     const char *inner_name;
     const struct allocator *inner = call_allocator(analysis, call, &inner_name);
     if (!inner || inner->is_string)
-        return false;
+        return;
     struct size_frame frame = frame_of(function);
-    struct block_uses flow;
-    flow_follow(&flow, &analysis->code, &frame, call, inner, false);
+    struct block_uses uses;
+    uses_follow(&uses, &analysis->code, &frame, call, inner, false);
     const struct gim_node *old =
         inner->old == NO_ID
             ? function->unit->nodes
             : without_conversions(function->unit, call_argument(function->unit, call->node, inner->old));
-    struct allocator summary = {.out = flow.is_returned ? NO_ID : flow.out,
+    struct allocator summary = {.out = uses.is_returned ? NO_ID : uses.out,
                                 .old = parameter_index(function, old),
                                 .regrows = inner->regrows || old->op == OP_FIELD};
-    /* A location inside a buffer that has been made longer is no block of the caller's. */
-    bool is_wrapper = (flow.is_returned || flow.out != NO_ID) && !(summary.regrows && flow.has_hidden_header);
+    /* An address inside a buffer that has been made longer is no block of the caller's. */
+    bool is_wrapper = (uses.is_returned || uses.out != NO_ID) && !(summary.regrows && uses.has_hidden_header);
+    budget_set spent = allocator_spent(&analysis->code, call, inner);
     if (is_wrapper) {
         evaluate_begin(evaluator);
         evaluator->symbolic = &frame;
         struct size size = evaluate_request(evaluator, &frame, call, inner);
         evaluator->symbolic = NULL;
-        is_wrapper = summarise(&analysis->code.types, &size, flow.has_hidden_header, &summary) &&
-                     is_generic(analysis, function, &flow, &size, &summary);
+        is_wrapper = summarise(&analysis->code.types, &size, uses.has_hidden_header, &summary) &&
+                     is_generic(analysis, function, &uses, &size, &summary);
+        spent |= size.spent;
     }
-    flow_release(&flow);
+    uses_free(&uses);
     if (!is_wrapper)
-        return false;
+        return;
     summary.slack = inner->slack < 0 || summary.slack < 0 ? -1 : summary.slack + inner->slack;
 
-    add_wrapper(analysis, function, &summary, inner_name);
-    return true;
+    add_wrapper(analysis, function, &summary, inner_name, spent);
 }
 
 static bool has_part(const struct unit *unit, const struct gim_node *node, uint64_t fingerprint)
@@ -211,38 +234,42 @@ static bool has_part(const struct unit *unit, const struct gim_node *node, uint6
 }
 
 /* Whether the function returns a local that was set from a field before `position`. */
-static bool returns_earlier_value(struct function *function, uint64_t field, uint32_t position)
+static bool returns_earlier_value(struct allocs_analysis *analysis, const struct function *function,
+                                  uint64_t field, position_id position)
 {
     const struct unit *unit = function->unit;
     bool found = false;
     VEC_EACH (block, &function->cfg.blocks) {
         const struct gim_node *value =
             without_conversions(unit, node_operand(unit, &unit->nodes[block->terminator], 0));
-        id_vec definitions = {0};
-        if (block->end == END_RETURN && value->op == OP_DECL)
-            find_definitions(function, value, block->first + block->count, &definitions);
-        VEC_EACH (definition, &definitions)
-            found |= *definition < position && function_statement(function, *definition)->op == OP_ASSIGN &&
-                     has_part(unit, node_operand(unit, function_statement(function, *definition), 1), field);
-        vec_free(&definitions);
+        if (block->end != END_RETURN || value->op != OP_DECL)
+            continue;
+        struct reaching definitions =
+            find_definitions(&analysis->code, function, value, block->first + block->count);
+        if (definitions.is_overflowed)
+            budget_spent(analysis->monitor, BUDGET_SIZE_DEFINITIONS, function->definition);
+        for (uint32_t i = 0; i < definitions.count && definitions.positions[i] < position; i++) {
+            const struct gim_node *definition = function_statement(function, definitions.positions[i]);
+            found |= definition->op == OP_ASSIGN && has_part(unit, node_operand(unit, definition, 1), field);
+        }
     }
     return found;
 }
 
-/* A pool hands out the location that a cursor marks, and moves the cursor on by its argument. */
+/* A pool hands out the address that a cursor marks, and moves the cursor on by its argument. */
 static void try_pool(struct allocs_analysis *analysis, struct function *function)
 {
     const struct unit *unit = function->unit;
-    uint32_t result = type_pointee(unit, type_resolved(unit, unit->decls[function->decl].type)->target);
-    for (uint32_t at = 0; unit->types[result].kind == TYPE_VOID && !function->wrapper &&
-                          at < function->cfg.statements->operand_count;
+    type_id result = type_pointee(unit, type_resolved(unit, unit->decls[function->decl].type)->target);
+    for (position_id at = 0; unit->types[result].kind == TYPE_VOID && !function->wrapper &&
+                             at < function->cfg.statements->operand_count;
          at++) {
         const struct gim_node *statement = function_statement(function, at);
         const struct gim_node *sum = without_conversions(unit, node_operand(unit, statement, 1));
         if (statement->op != OP_ASSIGN || function->blocks[at] == NO_ID ||
             (sum->op != OP_ADD && sum->op != OP_POINTER_ADD) ||
             node_fingerprint(unit, node_operand(unit, sum, 0)) != function->targets[at] ||
-            !returns_earlier_value(function, function->targets[at], at))
+            !returns_earlier_value(analysis, function, function->targets[at], at))
             continue;
         struct size_frame frame = frame_of(function);
         evaluate_begin(&analysis->evaluator);
@@ -251,23 +278,45 @@ static void try_pool(struct allocs_analysis *analysis, struct function *function
         analysis->evaluator.symbolic = NULL;
         struct allocator summary = {.out = NO_ID, .old = NO_ID};
         if (summarise(&analysis->code.types, &advance, false, &summary))
-            add_wrapper(analysis, function, &summary, "a pool");
+            add_wrapper(analysis, function, &summary, "a pool", advance.spent);
     }
 }
 
+static void survey(struct summaries *table, uint32_t id, void *summary, id_vec *callees)
+{
+    (void)summary;
+    struct allocs_analysis *analysis = table->context;
+    const struct code *code = &analysis->code;
+    struct function *function = code->functions.items[id];
+    try_pool(analysis, function);
+    for (uint32_t i = 0; i < function->call_count && !function->wrapper; i++) {
+        const struct allocs_call *call = &code->calls.items[function->first_call + i];
+        for (uint32_t k = 0; k < call->callee_count; k++)
+            if (code->callees.items[call->first_callee + k].function)
+                vec_push(callees, code->callees.items[call->first_callee + k].function->id);
+    }
+}
+
+/* A function becomes a wrapper once, by the first of its calls that makes it one, so a recursion settles. */
+static bool revise(struct summaries *table, uint32_t id, void *summary, const id_vec *callees)
+{
+    (void)callees;
+    struct allocs_analysis *analysis = table->context;
+    struct function *function = analysis->code.functions.items[id];
+    for (uint32_t i = 0; i < function->call_count && !function->wrapper; i++)
+        try_call(analysis, function, &analysis->code.calls.items[function->first_call + i]);
+    bool *is_wrapper = summary;
+    bool has_changed = function->wrapper && !*is_wrapper;
+    *is_wrapper |= has_changed;
+    return has_changed;
+}
+
+/* The allocator itself is kept with the function, where the later walks read it. */
 void find_wrappers(struct allocs_analysis *analysis)
 {
-    struct code *code = &analysis->code;
-    VEC_EACH (function, &code->functions)
-        try_pool(analysis, *function);
-    id_vec pending = {0};
-    for (uint32_t id = 0; id < code->calls.count; id++)
-        vec_push(&pending, id);
-    for (uint32_t i = 0; i < pending.count; i++) {
-        const struct allocs_call *call = &code->calls.items[pending.items[i]];
-        if (!call->caller->wrapper && try_call(analysis, call->caller, call))
-            VEC_EACH (caller, &call->caller->callers)
-                vec_push(&pending, *caller);
-    }
-    vec_free(&pending);
+    static const struct summary_rules rules = {.size = sizeof(bool), .survey = survey, .revise = revise};
+    struct summaries table = {.rules = &rules, .context = analysis};
+    VEC_EACH (function, &analysis->code.functions)
+        summaries_get(&table, (*function)->id);
+    summaries_free(&table);
 }
