@@ -1,7 +1,7 @@
 """Every file or folder of cases/ is a program whose sites say what gimlet should report for them.
 
-`/* alloc: SHAPE TYPE */` is a sound site, and `/* alloc: mismatch */` one with a finding. They are
-model-labelled. A line without such a comment has neither a site nor a finding.
+`/* alloc: SHAPE TYPE */` is a sound site, and `/* alloc: mismatch RULE */` one with that finding. They
+are model-labelled. A line without such a comment has neither a site nor a finding.
 """
 
 import re
@@ -31,10 +31,17 @@ def test_case(gimlet, write, case):
     assert expected
 
     report = gimlet.json("allocs", *sources)
-    bugs = {where for where, (shape, _) in expected.items() if shape == "mismatch"}
-    assert {place(finding) for finding in report["findings"]} == bugs
-    assert all(finding["rule"].startswith("alloc-") for finding in report["findings"])
+    bugs = {where: rule for where, (shape, rule) in expected.items() if shape == "mismatch"}
+    assert sorted((place(finding), finding["rule"]) for finding in report["findings"]) == sorted(bugs.items())
+    assert report["budgets"] == []
     # A composite has parts instead of one type.
     sound = {place(site): (site["shape"], None if site["shape"] == "composite" else site["type"])
              for site in report["sites"] if place(site) not in bugs}
     assert sound == {where: verdict for where, verdict in expected.items() if where not in bugs}
+
+
+def test_every_rule_has_a_case():
+    expected = {rule for path in CASES.rglob("*.c") for shape, rule in EXPECTATION.findall(path.read_text())
+                if shape == "mismatch"}
+    source = (CASES.parents[2] / "src" / "allocs" / "checks" / "mismatch.c").read_text()
+    assert expected == set(re.findall(r'"(alloc-[a-z-]+)"', source))

@@ -86,9 +86,11 @@ static c_type_id handed_type(struct code *code, const struct function *function,
 }
 
 /* Before `void *`, an allocator returned `char *`, and its callers cast that. */
-static bool is_cast_by_a_caller(struct code *code, const struct function *function,
+static bool is_cast_by_a_caller(struct allocs_analysis *analysis, const struct function *function,
                                 const struct allocator *summary)
 {
+    struct code *code = &analysis->code;
+    budget_set spent = 0;
     bool is_cast = false;
     for (uint32_t i = 0; i < function->callers.count && !is_cast; i++) {
         const struct allocs_call *call = &code->calls.items[function->callers.items[i]];
@@ -97,8 +99,11 @@ static bool is_cast_by_a_caller(struct code *code, const struct function *functi
         uses_follow(&uses, code, &frame, call, summary, false);
         VEC_EACH (use, &uses.types)
             is_cast |= use->is_certain && !c_type_is_byte(&code->types, use->type);
+        spent |= uses.may_lack_types ? uses.spent : 0;
         uses_free(&uses);
     }
+    if (!is_cast)
+        budget_set_report(spent, analysis->monitor, function->definition);
     return is_cast;
 }
 
@@ -171,7 +176,7 @@ static bool is_generic(struct allocs_analysis *analysis, struct function *functi
             if ((summary->parts[k].arguments >> p & 1) &&
                 parameter_is_sized(&analysis->evaluator, function, p))
                 return true;
-    return c_type_is_byte(&code->types, type) && is_cast_by_a_caller(code, function, summary);
+    return c_type_is_byte(&code->types, type) && is_cast_by_a_caller(analysis, function, summary);
 }
 
 static void add_wrapper(struct allocs_analysis *analysis, struct function *function,

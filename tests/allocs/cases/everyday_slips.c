@@ -12,63 +12,63 @@ typedef struct { float x, y, z; } Vec3;
 enum { NODE_BYTES = sizeof(struct node) };
 static size_t g_elem = sizeof(Vec3);
 void grow(struct vec *v) { v->cap *= 2;
-  v->data = realloc(v->data, v->cap); /* alloc: mismatch */
+  v->data = realloc(v->data, v->cap); /* alloc: mismatch alloc-unscaled */
   v->data[v->len++] = 1; }
 void m1(struct mat *m) {
-  m->cell = malloc(m->rows * m->cols); /* alloc: mismatch */
+  m->cell = malloc(m->rows * m->cols); /* alloc: mismatch alloc-unscaled */
   for (size_t i = 0; i < m->rows * m->cols; i++) m->cell[i] = 0; }
 void m2(size_t r, size_t c) {
   double **m = malloc(r * sizeof(double *)); /* alloc: array double * */
-  for (size_t i = 0; i < r; i++) m[i] = malloc(c * sizeof(float)); /* alloc: mismatch */
+  for (size_t i = 0; i < r; i++) m[i] = malloc(c * sizeof(float)); /* alloc: mismatch alloc-wrong-type */
 }
 void m3(size_t r) {
-  int **m = malloc(r * sizeof(int)); /* alloc: mismatch */
+  int **m = malloc(r * sizeof(int)); /* alloc: mismatch alloc-wrong-type */
   m[0] = 0; }
 void m4(size_t n) {
-  struct msg *m = malloc(sizeof *m + n); /* alloc: mismatch */
+  struct msg *m = malloc(sizeof *m + n); /* alloc: mismatch alloc-too-small */
   for (size_t i = 0; i < n; i++) m->payload[i] = 0; }
 void m5(size_t n) {
-  struct msg *m = malloc(sizeof *m + n * sizeof(short)); /* alloc: mismatch */
+  struct msg *m = malloc(sizeof *m + n * sizeof(short)); /* alloc: mismatch alloc-too-small */
   m->n = n;
   for (size_t i = 0; i < m->n; i++) m->payload[i] = 0; }
 void m6(const wchar_t *s) {
-  wchar_t *w = malloc(wcslen(s) + 1); /* alloc: mismatch */
+  wchar_t *w = malloc(wcslen(s) + 1); /* alloc: mismatch alloc-unscaled */
   wcscpy(w, s); }
 void m7(size_t len) {
-  int *v = malloc(len); /* alloc: mismatch */
+  int *v = malloc(len); /* alloc: mismatch alloc-unscaled */
   memset(v, 0, len * sizeof(int)); }
 void m8(int size) {
-  long *v = calloc(size, 1); /* alloc: mismatch */
+  long *v = calloc(size, 1); /* alloc: mismatch alloc-unscaled */
   int i = 0; while (i < size) { v[i] = i; i++; } }
 void m9(size_t n) {
-  Vec3 *v = malloc(n * sizeof(Vec3 *)); /* alloc: mismatch */
+  Vec3 *v = malloc(n * sizeof(Vec3 *)); /* alloc: mismatch alloc-pointer-size */
   v[0].x = 1; }
 void m10(void) {
-  struct node *n = malloc(sizeof(struct node) - sizeof(int)); /* alloc: mismatch */
+  struct node *n = malloc(sizeof(struct node) - sizeof(int)); /* alloc: mismatch alloc-too-small */
   n->next = 0; }
 void m11(size_t n) {
-  double *d = malloc(n * 4); /* alloc: mismatch */
+  double *d = malloc(n * 4); /* alloc: mismatch alloc-unscaled */
   d[n - 1] = 0; }
 void m12(size_t n) {
-  int *d = malloc(n * sizeof(int) + 1); /* alloc: mismatch */
+  int *d = malloc(n * sizeof(int) + 1); /* alloc: mismatch alloc-partly-scaled */
   d[n] = 0; }
 void m13(void) {
-  struct msg *m = malloc(sizeof(struct msg)); /* alloc: mismatch */
+  struct msg *m = malloc(sizeof(struct msg)); /* alloc: mismatch alloc-too-small */
   m->payload[2] = 1; }
 void m14(size_t n) {
-  int *d = malloc(n + sizeof(int)); /* alloc: mismatch */
+  int *d = malloc(n + sizeof(int)); /* alloc: mismatch alloc-partly-scaled */
   for (int *p = d; p < d + n; p++) *p = 0; }
 void m16(size_t n) {
-  Vec3 *v = malloc(n * sizeof(float)); /* alloc: mismatch */
+  Vec3 *v = malloc(n * sizeof(float)); /* alloc: mismatch alloc-wrong-type */
   for (size_t i = 0; i < n; i++) v[i].z = 1; }
 void m17(const char *a, const char *b) {
-  char *s = malloc(strlen(a) + strlen(b)); /* alloc: mismatch */
+  char *s = malloc(strlen(a) + strlen(b)); /* alloc: mismatch alloc-too-small */
   strcpy(s, a); strcat(s, b); }
 void m19(size_t n) {
-  struct node *v = malloc(sizeof(n * sizeof(struct node))); /* alloc: mismatch */
+  struct node *v = malloc(sizeof(n * sizeof(struct node))); /* alloc: mismatch alloc-wrong-type */
   v[0].next = 0; }
 void m20(size_t n) {
-  int *v = malloc(sizeof(int)); /* alloc: mismatch */
+  int *v = malloc(sizeof(int)); /* alloc: mismatch alloc-too-small */
   for (size_t i = 0; i < n; i++) v[i] = 0; }
 void ok1(void) {
   struct node *n = malloc(NODE_BYTES); /* alloc: object struct node */
@@ -114,5 +114,5 @@ void ok7(char **argv) {
   uint32_t *w = malloc(want); /* alloc: array unsigned int */
   memset(w, 0, want); w[0] = 1; }
 struct msg *m21(size_t n) {
-  return malloc(offsetof(struct msg, payload) + n); /* alloc: mismatch */
+  return malloc(offsetof(struct msg, payload) + n); /* alloc: mismatch alloc-unscaled */
 }

@@ -3,6 +3,6 @@ int main(int argc, char **argv)
 {
     int *fits = malloc((argc + 1) * sizeof *fits); /* alloc: array int */
     fits[argc] = 0;
-    int *v = malloc(argc * sizeof *v); /* alloc: mismatch */
+    int *v = malloc(argc * sizeof *v); /* alloc: mismatch alloc-too-small */
     v[argc] = 0;
 }

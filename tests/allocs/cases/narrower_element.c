@@ -1,6 +1,6 @@
 #include <stdlib.h>
 int main(int argc, char **argv)
 {
-    double *v = malloc(argc * sizeof(float)); /* alloc: mismatch */
+    double *v = malloc(argc * sizeof(float)); /* alloc: mismatch alloc-wrong-type */
     v[argc - 1] = 1;
 }

@@ -2,6 +2,6 @@
 struct point { double x, y; };
 int main(int argc, char **argv)
 {
-    struct point *v = calloc(argc, sizeof(struct point *)); /* alloc: mismatch */
+    struct point *v = calloc(argc, sizeof(struct point *)); /* alloc: mismatch alloc-pointer-size */
     v[argc - 1].y = 1;
 }

@@ -6,6 +6,6 @@ int main(int argc, char **argv)
     struct point *p = alloca(sizeof *p); /* alloc: object struct point */
     int *v = alloca(argc * sizeof *v); /* alloc: array int */
     p->y = v[0] = 1;
-    struct point *q = alloca(sizeof q); /* alloc: mismatch */
+    struct point *q = alloca(sizeof q); /* alloc: mismatch alloc-pointer-size */
     q->y = 1;
 }

@@ -11,5 +11,5 @@ int main(void)
     clear(make());
     int *one = malloc(4); /* alloc: object int */
     *one = 1;
-    clear(malloc(12)); /* alloc: mismatch */
+    clear(malloc(12)); /* alloc: mismatch alloc-too-small */
 }

@@ -6,7 +6,7 @@ int main(void)
     void *copy = raw;
     struct point *p = copy;
     p->y = 1;
-    void *cramped = malloc(8); /* alloc: mismatch */
+    void *cramped = malloc(8); /* alloc: mismatch alloc-too-small */
     p = cramped;
     p->y = 1;
 }

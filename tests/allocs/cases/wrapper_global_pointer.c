@@ -6,6 +6,6 @@ int main(void)
 {
     struct point *p = get(sizeof *p); /* alloc: object struct point */
     p->y = 1;
-    struct point *q = through(sizeof q); /* alloc: mismatch */
+    struct point *q = through(sizeof q); /* alloc: mismatch alloc-pointer-size */
     q->y = 1;
 }

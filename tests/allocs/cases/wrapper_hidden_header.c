@@ -13,6 +13,6 @@ int main(int argc, char **argv)
     struct point *p = tracked(sizeof *p); /* alloc: object struct point */
     int *v = tracked(argc * sizeof *v); /* alloc: array int */
     p->y = v[0] = 1;
-    struct point *q = tracked(sizeof q); /* alloc: mismatch */
+    struct point *q = tracked(sizeof q); /* alloc: mismatch alloc-pointer-size */
     q->y = 1;
 }

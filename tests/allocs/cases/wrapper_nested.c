@@ -8,6 +8,6 @@ int main(void)
 {
     struct point *p = labelled("p", sizeof *p); /* alloc: object struct point */
     p->y = 1;
-    struct point *q = labelled("q", sizeof q); /* alloc: mismatch */
+    struct point *q = labelled("q", sizeof q); /* alloc: mismatch alloc-pointer-size */
     q->y = 1;
 }

@@ -9,6 +9,6 @@ int main(int argc, char **argv)
     reserve_many(argc, sizeof *v, (void **)&v); /* alloc: array struct point */
     struct point *p = must(sizeof *p); /* alloc: object struct point */
     v[0].y = p->y = 1;
-    reserve((void **)&q, sizeof q); /* alloc: mismatch */
+    reserve((void **)&q, sizeof q); /* alloc: mismatch alloc-pointer-size */
     q->y = 1;
 }

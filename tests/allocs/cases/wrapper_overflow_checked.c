@@ -9,6 +9,6 @@ int main(int argc, char **argv)
     long *v = array_of(argc, sizeof *v); /* alloc: array long */
     long *one = array_of(1, sizeof *one); /* alloc: object long */
     v[0] = *one = 1;
-    long *w = array_of(argc, sizeof(int)); /* alloc: mismatch */
+    long *w = array_of(argc, sizeof(int)); /* alloc: mismatch alloc-wrong-type */
     w[argc - 1] = 1;
 }
