@@ -1,6 +1,7 @@
 /* Builds each function's graph, and resolves its calls. */
 #include "allocs/code.h"
 
+#include "analysis/budgets.h"
 #include "graph/calls/reach.h"
 
 struct resolver {
@@ -129,7 +130,7 @@ void code_init(struct code *code, struct linkage *linkage, const struct program_
         if (definition_decl(linkage, id)->kind == DECL_FUNCTION && definition_decl(linkage, id)->value)
             resolver.by_definition[id] = new_function(code, id);
     code_index_stores(code);
-    reach_compute(&resolver.reach, &resolver.everything, is_never_replaced, NULL);
+    reach_compute(&resolver.reach, &resolver.everything, LIMIT_CONSTRUCTION_DEPTH, is_never_replaced, NULL);
 
     VEC_EACH (entry, &code->functions) {
         struct function *function = *entry;

@@ -9,6 +9,7 @@
     X(ABORTS,            "aborts",            FUNCTION) \
     X(RETURNS_TWICE,     "returns-twice",     FUNCTION) \
     X(RUNTIME,           "runtime",           FUNCTION) /* changes nothing that a program can read */ \
+    X(STANDARD_FUNCTION, "standard-function", FUNCTION) \
     X(LEAF,              "leaf",              FUNCTION) /* runs none of the user's code */ \
     X(RELEASES,          "releases",          FUNCTION) /* frees or closes its first argument */ \
     X(PLACEMENT,         "placement",         FUNCTION) /* overrides RELEASES */ \

@@ -374,7 +374,7 @@ static bool sets_passing_class(const struct cell_reader *reader, const struct gi
     return target->op == OP_FIELD && is_vtable_pointer(reader->unit, &reader->unit->members[target->ref]) &&
            (frame->is_base_part || (reader->unit->decls[function].flags & DECL_IS_DESTRUCTOR)) &&
            construction_is_own_storage(reader->unit, function, target) &&
-           !construction_may_dispatch(flow->program, frame->definition);
+           !construction_may_dispatch(flow->program, frame->definition, &flow->reach->construction);
 }
 
 static void read_assignment(struct cell_reader *reader, const struct gim_node *target,

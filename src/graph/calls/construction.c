@@ -1,7 +1,10 @@
 #include "graph/calls/construction.h"
 
-/* Helpers nested deeper than this are taken to make a virtual call. */
-enum { DEEPEST_HELPER = 4 };
+struct dispatch_search {
+    const struct program *program;
+    unsigned deepest;
+    bool is_too_deep;
+};
 
 /* The pointer through which storage is reached by way of base classes only; else node 0. */
 static const struct gim_node *object_pointer(const struct unit *unit, const struct gim_node *storage)
@@ -19,12 +22,13 @@ static bool is_alias(const struct unit *unit, const id_vec *aliases, const struc
     return value->op == OP_DECL && ids_contain(aliases, value->ref);
 }
 
-static bool may_dispatch(const struct program *program, definition_id definition, uint32_t parameter,
+static bool may_dispatch(struct dispatch_search *search, definition_id definition, uint32_t parameter,
                          unsigned depth);
 
-static bool call_may_dispatch(const struct program *program, unit_id unit, const struct gim_node *call,
+static bool call_may_dispatch(struct dispatch_search *search, unit_id unit, const struct gim_node *call,
                               uint32_t argument, unsigned depth)
 {
+    const struct program *program = search->program;
     const struct unit *source = &program->linkage->units[unit];
     uint32_t callee = call_direct_callee(source, call);
     if (!callee)
@@ -36,18 +40,20 @@ static bool call_may_dispatch(const struct program *program, unit_id unit, const
     definition_id definition = program_definition(program, linkage_symbol(program->linkage, unit, callee));
     if (definition == NO_ID)
         return !(flags & DECL_IS_NOTHROW) || !decl_is_system(source, &source->decls[callee]);
-    return may_dispatch(program, definition, argument, depth + 1);
+    return may_dispatch(search, definition, argument, depth + 1);
 }
 
-static bool may_dispatch(const struct program *program, definition_id definition, uint32_t parameter,
+static bool may_dispatch(struct dispatch_search *search, definition_id definition, uint32_t parameter,
                          unsigned depth)
 {
+    const struct program *program = search->program;
     struct definition where = program->linkage->definitions.items[definition];
     const struct unit *unit = &program->linkage->units[where.unit];
     const struct gim_node *pointer =
         node_operand(unit, function_part(unit, where.decl, FUNCTION_PARAMETERS), parameter);
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
-    bool escapes = depth > DEEPEST_HELPER || pointer->op != OP_DECL;
+    search->is_too_deep |= depth > search->deepest;
+    bool escapes = search->is_too_deep || pointer->op != OP_DECL;
     id_vec aliases = {0};
     vec_push(&aliases, pointer->ref);
     for (uint32_t known = 0; known < aliases.count && !escapes;) {
@@ -65,16 +71,21 @@ static bool may_dispatch(const struct program *program, definition_id definition
             for (uint32_t a = 0;
                  statement->op == OP_CALL && CALL_FIRST_ARGUMENT + a < statement->operand_count; a++)
                 escapes = escapes || (is_alias(unit, &aliases, call_argument(unit, statement, a)) &&
-                                      call_may_dispatch(program, where.unit, statement, a, depth));
+                                      call_may_dispatch(search, where.unit, statement, a, depth));
         }
     }
     vec_free(&aliases);
     return escapes;
 }
 
-bool construction_may_dispatch(const struct program *program, definition_id definition)
+bool construction_may_dispatch(const struct program *program, definition_id definition,
+                               struct construction_limit *limit)
 {
-    return may_dispatch(program, definition, 0, 0);
+    struct dispatch_search search = {.program = program, .deepest = limit->depth};
+    bool dispatches = may_dispatch(&search, definition, 0, 0);
+    if (search.is_too_deep)
+        vec_push(&limit->exceeded, definition);
+    return dispatches;
 }
 
 bool construction_is_own_storage(const struct unit *unit, uint32_t function, const struct gim_node *storage)

@@ -1,6 +1,6 @@
 #include "graph/calls/reach.h"
 
-#include "graph/calls/construction.h"
+#include "graph/abi.h"
 #include "graph/link/identity.h"
 
 struct reach_scan {
@@ -136,7 +136,7 @@ static void scan_call(const struct reach_scan *scan, const struct gim_node *call
         reach_symbol(reach, symbol);
         is_out_of_view = scan->linkage->symbols.items[symbol].first_definition == NO_ID ||
                          reach->is_replaced(reach->context, symbol);
-        if (g_str_has_prefix(unit_string(unit, unit->decls[callee].name), "__ct_comp") &&
+        if (abi_is(unit_string(unit, unit->decls[callee].name), ABI_COMPLETE_CONSTRUCTOR) &&
             !is_delegation(scan, call))
             targets_instantiate(&reach->targets, scan->unit_index, unit->decls[callee].subject);
     } else if (pointer->op != OP_INTERNAL) {
@@ -194,7 +194,7 @@ static void scan_definition(struct reach *reach, definition_id definition)
         return;
     }
     if ((decl->flags & (DECL_IS_CONSTRUCTOR | DECL_IS_DESTRUCTOR)) && is_polymorphic(unit, decl->subject) &&
-        construction_may_dispatch(reach->targets.program, definition))
+        construction_may_dispatch(reach->targets.program, definition, &reach->construction))
         targets_instantiate(&reach->targets, where.unit, decl->subject);
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
@@ -251,10 +251,13 @@ static void drain(struct reach *reach)
     }
 }
 
-void reach_compute(struct reach *reach, const struct program *program, bool (*is_replaced)(void *, uint32_t),
-                   void *context)
+void reach_compute(struct reach *reach, const struct program *program, unsigned construction_depth,
+                   bool (*is_replaced)(void *, uint32_t), void *context)
 {
-    *reach = (struct reach){.targets.program = program, .is_replaced = is_replaced, .context = context};
+    *reach = (struct reach){.targets.program = program,
+                            .construction.depth = construction_depth,
+                            .is_replaced = is_replaced,
+                            .context = context};
     reach->is_reached = g_new0(uint8_t, program->linkage->symbols.count + 1);
     add_roots(reach, program);
     while (reach->pending.count || reach->targets.called.count) {
@@ -282,6 +285,7 @@ void reach_free(struct reach *reach)
     vec_free(&reach->at_exit);
     vec_free(&reach->exported);
     vec_free(&reach->called_back);
+    vec_free(&reach->construction.exceeded);
     g_free(reach->is_reached);
     vec_free(&reach->pending);
     vec_free(&reach->addressed);

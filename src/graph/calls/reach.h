@@ -2,6 +2,7 @@
 #ifndef GIMLET_GRAPH_CALLS_REACH_H
 #define GIMLET_GRAPH_CALLS_REACH_H
 
+#include "graph/calls/construction.h"
 #include "graph/calls/targets.h"
 
 struct reach {
@@ -9,6 +10,7 @@ struct reach {
     id_vec at_start, at_exit; /* definitions that the loader runs */
     id_vec exported;          /* of a library: the definitions that its users can call */
     id_vec called_back;       /* symbols that only code out of view can call */
+    struct construction_limit construction;
 
     /* True for a function whose body the caller does not want followed. */
     bool (*is_replaced)(void *context, symbol_id symbol);
@@ -20,8 +22,8 @@ struct reach {
     VEC(uint64_t) exposed;
 };
 
-void reach_compute(struct reach *reach, const struct program *program, bool (*is_replaced)(void *, uint32_t),
-                   void *context);
+void reach_compute(struct reach *reach, const struct program *program, unsigned construction_depth,
+                   bool (*is_replaced)(void *, uint32_t), void *context);
 void reach_free(struct reach *reach);
 
 /* The function type that a pointer or reference type leads to; else 0. */

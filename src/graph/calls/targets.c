@@ -1,5 +1,6 @@
 #include "graph/calls/targets.h"
 
+#include "graph/abi.h"
 #include "graph/link/identity.h"
 
 enum key_kind { KEY_POINTER = 1, KEY_SLOT, KEY_METHOD_TAKEN, KEY_METHOD_CALLED };
@@ -63,8 +64,7 @@ static uint32_t slot_symbol(const struct call_targets *targets, struct vtable_vi
     decl_id decl = node_addressed_decl(unit, entry);
     /* An abstract class has nulls for its destructors; the next view starts with its type_info. */
     *ends = entry->op == OP_NONE || unit->decls[decl].kind == DECL_GLOBAL;
-    if (unit->decls[decl].kind != DECL_FUNCTION ||
-        g_str_has_prefix(unit_string(unit, unit->decls[decl].link_name), "__cxa_"))
+    if (unit->decls[decl].kind != DECL_FUNCTION || abi_symbol_is(unit, decl, ABI_RUNTIME))
         return NO_ID;
     return linkage_symbol(linkage, linkage->definitions.items[view.vtable].unit, decl);
 }

@@ -92,7 +92,7 @@ void add_callback(const struct call_site *site, symbol_id symbol, const struct c
 void build_clause(const struct call_site *site, symbol_id symbol, const struct model_clause *clause);
 
 /* The function that a handler always aborts by, or NO_ID. */
-uint32_t handler_aborter(const struct program *program, unit_id unit, const struct cfg *cfg,
+uint32_t handler_aborter(const struct program_builder *builder, unit_id unit, const struct cfg *cfg,
                          uint32_t handler);
 
 /* Whether GCC made this function to run a unit's static initialisers. */

@@ -1,4 +1,5 @@
 /* Instantiates the templates for one call: a throw, a join to bodies, a model, or an unknown function. */
+#include "graph/abi.h"
 #include "graph/link/identity.h"
 #include "throws/build/build.h"
 
@@ -109,10 +110,8 @@ static void add_bodiless(const struct call_site *site, symbol_id symbol)
 
 bool call_is_throw(const struct unit *unit, const struct gim_node *statement)
 {
-    const char *callee = statement->op == OP_CALL
-                             ? unit_string(unit, unit->decls[call_direct_callee(unit, statement)].link_name)
-                             : "";
-    return strcmp(callee, "__cxa_throw") == 0 || strcmp(callee, "__cxa_rethrow") == 0;
+    decl_id callee = statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0;
+    return abi_symbol_is(unit, callee, ABI_THROW) || abi_symbol_is(unit, callee, ABI_RETHROW);
 }
 
 uint32_t throw_type_info(const struct unit *unit, const struct gim_node *call)
@@ -142,13 +141,13 @@ static bool starts_suspended(const struct call_site *site, symbol_id symbol)
 {
     const struct linkage *linkage = site->builder->out->linkage;
     const struct unit *unit = site->cfg->unit;
-    if (!g_str_has_suffix(symbol_name(linkage, symbol), ".actor"))
+    if (!abi_is(symbol_name(linkage, symbol), ABI_COROUTINE_BODY))
         return false;
     const struct gim_type *frame = &unit->types[type_pointee(unit, call_argument(unit, site->call, 0)->type)];
     for (uint32_t m = frame->first_member; m < frame->first_member + frame->member_count; m++)
-        if (g_str_has_prefix(unit_string(unit, unit->members[m].name), "Is_"))
-            return g_str_has_suffix(unit_string(unit, type_resolved(unit, unit->members[m].type)->link_name),
-                                    "14suspend_alwaysE");
+        if (abi_is(unit_string(unit, unit->members[m].name), ABI_INITIAL_AWAITER))
+            return class_has_role(&site->builder->out->semantics->library, unit, unit->members[m].type,
+                                  ROLE_ALWAYS_SUSPENDS);
     return false;
 }
 

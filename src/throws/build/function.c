@@ -204,7 +204,7 @@ static void build_try(struct function_walk *walk, const struct cfg_scope *scope,
         handler->event = new_event(walk, EVENT_HANDLER, clause->location, caught_type(walk, clause->ref));
         if (builder->out->events.items[handler->event].is_users)
             builder->out->events.items[handler->event].callee =
-                handler_aborter(builder->program, walk->unit, &walk->cfg, id);
+                handler_aborter(builder, walk->unit, &walk->cfg, id);
         handler->net = composition_declare(all, NET_CATCH, handler->event, walk->net);
         vec_push(&walk->pending_handlers, id);
         uint32_t join = composition_join(all, &handler->net, 1, true);
@@ -306,11 +306,12 @@ static uint32_t continuation(struct function_walk *walk, const struct cfg_block 
 static struct guard guard_at(const struct function_walk *walk, const struct cfg_block *block, uint32_t index)
 {
     const struct unit *unit = walk->cfg.unit;
+    struct library *library = &walk->builder->out->semantics->library;
     if (!walk->constants.unit)
-        return (struct guard){
-            .exception = gets_own_alternative(unit, walk->decl, cfg_statement(&walk->cfg, block, index))
-                             ? "std::bad_variant_access"
-                             : NULL};
+        return (struct guard){.exception = gets_own_alternative(library, unit, walk->decl,
+                                                                cfg_statement(&walk->cfg, block, index))
+                                               ? library->failures[FAILURE_ALTERNATIVE]
+                                               : NULL};
     return guard_of_call(walk->builder->prover, (uint32_t)(block - walk->cfg.blocks.items), index);
 }
 

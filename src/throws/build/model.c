@@ -1,4 +1,5 @@
 /* Instantiates the templates for one clause of a library model. */
+#include "graph/abi.h"
 #include "throws/build/build.h"
 
 /* What an argument that is a function pointer may point to; NULL for a null pointer or another type. */
@@ -63,13 +64,16 @@ static bool is_zero(const struct call_site *site, uint32_t index)
     return value.kind == CONSTANT_INTEGER && value.value == 0;
 }
 
-static bool names_classic_locale(const struct unit *unit, const struct gim_node *argument)
+static bool names_classic_locale(const struct call_site *site, uint32_t index)
 {
+    const struct unit *unit = site->cfg->unit;
+    const struct gim_node *argument = call_argument(unit, site->call, index);
     const struct gim_node *literal = node_operand(unit, argument, 0);
     if (literal->op == OP_INDEX && node_integer(unit, node_operand(unit, literal, 1)) == 0)
         literal = node_operand(unit, literal, 0);
     return argument->op == OP_ADDRESS && literal->op == OP_STRING &&
-           g_strv_contains((const char *[]){"C", "POSIX", NULL}, unit_string(unit, literal->ref));
+           name_has_role(&site->builder->out->semantics->library, unit_string(unit, literal->ref),
+                         ROLE_CLASSIC_LOCALE);
 }
 
 static void add_library_throw(const struct call_site *site, symbol_id symbol, const char *class,
@@ -102,7 +106,7 @@ static uint32_t made_colour(const struct call_site *site, symbol_id symbol)
         const struct gim_node *statement = node_operand(unit, statements, i);
         decl_id type_info =
             statement->op == OP_CALL ? node_addressed_decl(unit, call_argument(unit, statement, 1)) : 0;
-        if (g_str_has_prefix(unit_string(unit, unit->decls[type_info].link_name), "_ZTI"))
+        if (abi_symbol_is(unit, type_info, ABI_TYPE_INFO))
             colour.type = exception_type_of(&net->types, unit, where.unit, type_info);
     }
     return colour_pack(colour);
@@ -155,7 +159,7 @@ static const struct callees *coroutine_bodies(struct program_builder *builder)
     for (symbol_id symbol = 0; symbol < builder->out->linkage->symbols.count && !builder->coroutines;
          symbol++)
         if (builder->reach.is_reached[symbol] &&
-            g_str_has_suffix(symbol_name(builder->out->linkage, symbol), ".actor"))
+            abi_is(symbol_name(builder->out->linkage, symbol), ABI_COROUTINE_BODY))
             vec_push(&symbols, symbol);
     if (!builder->coroutines)
         builder->coroutines = callees_of_symbols(builder, symbols.items, symbols.count);
@@ -192,16 +196,16 @@ static const struct callees *clause_callees(const struct call_site *site, const 
 
 void build_clause(const struct call_site *site, symbol_id symbol, const struct model_clause *clause)
 {
+    const struct library *library = &site->builder->out->semantics->library;
     switch (clause->action) {
     case ACTION_THROW: add_library_throw(site, symbol, clause->type, clause->cause); break;
     case ACTION_THROW_IF_PAST_END:
         if (!is_zero(site, clause->number))
-            add_library_throw(site, symbol, "std::out_of_range", clause->cause);
+            add_library_throw(site, symbol, library->failures[FAILURE_POSITION], clause->cause);
         break;
     case ACTION_THROW_IF_NAMED:
-        if (!names_classic_locale(site->cfg->unit,
-                                  call_argument(site->cfg->unit, site->call, clause->number)))
-            add_library_throw(site, symbol, "std::runtime_error", clause->cause);
+        if (!names_classic_locale(site, clause->number))
+            add_library_throw(site, symbol, library->failures[FAILURE_LOCALE_NAME], clause->cause);
         break;
     case ACTION_THROW_IF_MASKED:
         if (points_to_may_be_masked(site->builder->points_to, site->point))

@@ -299,10 +299,12 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
 {
     struct program_builder builder = {
         .out = net, .program = program, .prover = guard_prover_new(program, &net->semantics->library)};
-    reach_compute(&builder.reach, program, is_replaced, net);
-    builder.may_be_valueless = program_may_leave_valueless(program, &builder.reach);
+    reach_compute(&builder.reach, program, LIMIT_CONSTRUCTION_DEPTH, is_replaced, net);
+    builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
     builder.points_to =
         points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
+    VEC_EACH (definition, &builder.reach.construction.exceeded)
+        budget_spent(net->monitor, BUDGET_CONSTRUCTION_DEPTH, *definition);
     linkage_release_pages(net->linkage);
     uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
     uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);

@@ -1,16 +1,16 @@
 /* GCC runs all of a unit's static initialisers in one function. This tells whose each statement is. */
+#include "graph/abi.h"
 #include "throws/build/build.h"
 
 bool is_thread_initialiser(const struct unit *unit, uint32_t function)
 {
-    return strcmp(unit_string(unit, unit->decls[function].name), "__tls_init") == 0;
+    return abi_is(unit_string(unit, unit->decls[function].name), ABI_THREAD_INITIALISER);
 }
 
 bool is_static_initialiser(const struct unit *unit, uint32_t function)
 {
     return is_thread_initialiser(unit, function) ||
-           g_str_has_prefix(unit_string(unit, unit->decls[function].name),
-                            "__static_initialization_and_destruction");
+           abi_is(unit_string(unit, unit->decls[function].name), ABI_STATIC_INITIALISER);
 }
 
 static void find_uses(const struct unit *unit, const struct gim_node *node, uint32_t position, id_vec *uses)

@@ -3,6 +3,7 @@
 #include "throws/build/types.h"
 
 #include "base/demangle.h"
+#include "graph/abi.h"
 
 #include <string.h>
 
@@ -124,14 +125,14 @@ uint32_t exception_type_of(struct exception_types *types, const struct unit *uni
 {
     const struct gim_decl *decl = &unit->decls[type_info];
     const char *symbol = unit_string(unit, decl->link_name);
-    if (!g_str_has_prefix(symbol, "_ZTI"))
+    if (!abi_is(symbol, ABI_TYPE_INFO))
         return ANY_TYPE;
     uint32_t id = map_get(&types->by_type_info, map_pair(unit_index, type_info));
     if (id == NO_ID) {
         g_autofree char *scope =
             decl->flags & DECL_IS_PUBLIC ? g_strdup("") : g_strdup_printf("%u", unit_index);
-        id = add_type(types, unit, unit_index, symbol + strlen("_ZTI"), type_resolved_id(unit, decl->subject),
-                      scope);
+        id = add_type(types, unit, unit_index, abi_after(symbol, ABI_TYPE_INFO),
+                      type_resolved_id(unit, decl->subject), scope);
         map_set(&types->by_type_info, map_pair(unit_index, type_info), id);
     }
     return id;

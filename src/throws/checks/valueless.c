@@ -2,24 +2,12 @@
 
 #include "throws/build/build.h"
 
-#include <string.h>
-
-/* Every assignment, swap and emplace of libstdc++'s variant goes through one of these. */
-static bool replaces_value(const char *symbol)
+bool gets_own_alternative(struct library *library, const struct unit *unit, uint32_t function,
+                          const struct gim_node *call)
 {
-    return g_str_has_prefix(symbol, "_ZNSt8__detail9__variant9__emplace") ||
-           (g_str_has_prefix(symbol, "_ZNSt7variant") && strstr(symbol, "7emplace"));
-}
-
-bool gets_own_alternative(const struct unit *unit, uint32_t function, const struct gim_node *call)
-{
-    const char *caller = unit_string(unit, unit->decls[function].link_name);
-    const char *callee = unit_string(unit, unit->decls[call_direct_callee(unit, call)].link_name);
-    if (!g_str_has_prefix(callee, "_ZSt3get") || !strstr(callee, "St7variant") ||
-        g_str_has_prefix(caller, "_ZSt3get"))
-        return false;
-    /* Past the marks of a nested, local or const name. */
-    return g_str_has_prefix(caller + strspn(caller, "_ZNKRO"), "St");
+    return function_has_role(library, unit, call_direct_callee(unit, call), ROLE_GETS_ALTERNATIVE) &&
+           function_has_role(library, unit, function, ROLE_STANDARD_FUNCTION) &&
+           !function_has_role(library, unit, function, ROLE_GETS);
 }
 
 /* Queues the functions and globals whose addresses are in a value. */
@@ -36,30 +24,31 @@ static void queue_addressed(const struct program *program, unit_id unit_index, c
 }
 
 /* Visiting calls through a constant table: always in libstdc++ 11, and later if the table is large. */
-static bool queue_visit_table(const struct program *program, struct definition where,
+static bool queue_visit_table(struct library *library, const struct program *program, struct definition where,
                               const struct gim_node *statements, id_vec *pending)
 {
     const struct unit *unit = &program->linkage->units[where.unit];
-    if (!g_str_has_prefix(unit_string(unit, unit->decls[where.decl].link_name), "_ZSt10__do_visit"))
+    if (!function_has_role(library, unit, where.decl, ROLE_VISITS))
         return false;
     uint32_t known = pending->count;
     queue_addressed(program, where.unit, statements, pending);
     for (uint32_t i = known; i < pending->count; i++)
-        if (strstr(symbol_name(program->linkage, definition_symbol(program->linkage, pending->items[i])),
-                   "9_S_vtable"))
+        if (symbol_has_role(library, program->linkage, definition_symbol(program->linkage, pending->items[i]),
+                            ROLE_VISIT_TABLE))
             return true;
     return false;
 }
 
 /* Queues the function's callees. A library's own exceptions count where the user's code calls it. */
-static bool may_throw_itself(const struct program *program, definition_id definition, id_vec *pending)
+static bool may_throw_itself(struct library *library, const struct program *program, definition_id definition,
+                             id_vec *pending)
 {
     const struct linkage *linkage = program->linkage;
     struct definition where = linkage->definitions.items[definition];
     const struct unit *unit = &linkage->units[where.unit];
     bool is_users = !decl_is_system(unit, &unit->decls[where.decl]);
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
-    bool has_table = queue_visit_table(program, where, statements, pending);
+    bool has_table = queue_visit_table(library, program, where, statements, pending);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *call = node_operand(unit, statements, i);
         if (call->op != OP_CALL || (call->flags & NODE_IS_NOTHROW))
@@ -80,12 +69,13 @@ static bool may_throw_itself(const struct program *program, definition_id defini
     return false;
 }
 
-bool program_may_leave_valueless(const struct program *program, const struct reach *reach)
+bool program_may_leave_valueless(struct library *library, const struct program *program,
+                                 const struct reach *reach)
 {
     const struct linkage *linkage = program->linkage;
     id_vec pending = {0};
     for (symbol_id symbol = 0; symbol < linkage->symbols.count; symbol++)
-        if (reach->is_reached[symbol] && replaces_value(symbol_name(linkage, symbol)))
+        if (reach->is_reached[symbol] && symbol_has_role(library, linkage, symbol, ROLE_REPLACES_VALUE))
             program_resolve(program, symbol, &pending);
     struct map seen = {0};
     bool may_throw = false;
@@ -98,7 +88,7 @@ bool program_may_leave_valueless(const struct program *program, const struct rea
             queue_addressed(program, linkage->definitions.items[definition].unit,
                             &definition_unit(linkage, definition)->nodes[decl->value], &pending);
         else if (!cannot_throw(linkage, definition))
-            may_throw = may_throw_itself(program, definition, &pending);
+            may_throw = may_throw_itself(library, program, definition, &pending);
     }
     map_free(&seen);
     vec_free(&pending);
