@@ -13,12 +13,22 @@ struct code_point {
     uint32_t index; /* of a statement in it */
 };
 
-/* A state is `size` bytes that can be moved. Only `join` and `step` are required. */
+enum admission {
+    PATH_RUNS_NEXT,
+    PATH_RUNS_LAST, /* when no path of the other kind is left */
+    PATH_ENDS,
+};
+
+/* A state is `size` bytes that can be moved. `step` is required, and `join` or else `admit` and `escape`. */
 struct domain {
     size_t size;
     /* Returns true if `into` changed. The domain must make that stop, for example by dropping facts once
      * `revisions`, the number of earlier changes at this vertex, is high. */
     bool (*join)(struct dataflow *flow, void *into, const void *state, uint32_t revisions);
+    /* For dataflow_explore: sees a path arrive, and must end all but finitely many. */
+    enum admission (*admit)(struct dataflow *flow, void *state, struct code_point point);
+    /* For dataflow_explore: sees an exception take a path out of the function. */
+    void (*escape)(struct dataflow *flow, void *state);
     /* Runs a statement, and calls dataflow_raise if it may throw. False if it does not complete. */
     bool (*step)(struct dataflow *flow, void *state, const struct gim_node *statement);
     /* Narrows a state to a block's successor. False if it cannot be taken. */
@@ -41,14 +51,23 @@ struct dataflow {
     struct code_point at; /* what is being run */
     bool is_settled;      /* statements are now run only to be looked at */
 
-    char *states; /* on entry to each vertex, then two for scratch */
+    char *states; /* some for scratch, then one on entry to each vertex */
     struct vertex_progress *progress;
     id_vec order;
+    struct exploration *exploration; /* NULL where states are joined */
 };
 
 void dataflow_solve(struct dataflow *flow, const struct domain *domain, void *context, const struct cfg *cfg,
                     const void *entry_state);
 void dataflow_free(struct dataflow *flow);
+
+/* For a domain that keeps paths apart, whose states own no memory. Runs each path that it admits, depth
+ * first. An exception passes its scopes at once, with `flow->at` still where it arose. No state is kept, so
+ * there is nothing to free. `trace`, unless NULL, gets a line for each path that enters a block. */
+void dataflow_explore(struct dataflow *flow, const struct domain *domain, void *context,
+                      const struct cfg *cfg, const void *entry_state, FILE *trace);
+/* For `step`, while exploring: one more outcome of the statement. */
+void dataflow_fork(struct dataflow *flow, const void *state);
 
 /* For `step`: an exception leaves the statement in this state. Does nothing once the states are settled. */
 void dataflow_raise(struct dataflow *flow, const void *state);
