@@ -35,8 +35,8 @@
     X(LEAK_CALL_DEPTH,    "leak-call-depth",    20,     "calls followed below an allocation") \
     X(LEAK_CALL_TARGETS,  "leak-call-targets",  6,      "targets of one indirect call") \
     X(LEAK_CALL_BLOCKS,   "leak-call-blocks",   1000,   "blocks run for one call") \
-    X(LEAK_SOURCES,       "leak-sources",       200,    "throws searched for one leak") \
-    X(LEAK_CALLERS,       "leak-callers",       4,      "callers between a leak and the user's code") \
+    X(LEAK_SOURCES,       "leak-sources",       200,    "callers searched for one allocation") \
+    X(LEAK_CALLERS,       "leak-callers",       4,      "returns between an allocation and its leak") \
     X(OWNER_DEPTH,        "owner-depth",        16,     "levels of members in an owner") \
     \
     X(SIZE_STEPS,         "size-steps",         20000,  "steps to evaluate one size") \

@@ -69,7 +69,7 @@ static void index_calls(struct call_index *index, const struct exception_net *ne
         const struct net_join *join = &all->joins.items[instance->join];
         uint64_t site = map_pair(event->function, event->location);
         for (uint32_t i = 0; i < join->target_count; i++) {
-            uint32_t target = net_event(net, all->join_targets.items[join->first_target + i])->function;
+            definition_id target = net_event(net, all->join_targets.items[join->first_target + i])->function;
             if (target == NO_ID || !map_add(&seen, identity_mix(identity_mix(0, site), target)))
                 continue;
             if (event->callee == NO_ID)
@@ -90,7 +90,7 @@ void call_index_build(struct call_index *index, const struct exception_net *net,
         return;
     index_calls(index, net, solution);
     VEC_EACH (context, &solution->contexts) {
-        uint32_t function = context->net == NO_ID ? NO_ID : net_event(net, context->net)->function;
+        definition_id function = context->net == NO_ID ? NO_ID : net_event(net, context->net)->function;
         if (function != NO_ID &&
             !decl_is_system(definition_unit(net->linkage, function), definition_decl(net->linkage, function)))
             vec_push(&index->entered, function);
@@ -115,7 +115,7 @@ void call_index_exceptions(const struct call_index *index, definition_id definit
         return;
     unit_id unit_index = index->linkage->definitions.items[definition].unit;
     const struct unit *unit = &index->linkage->units[unit_index];
-    uint32_t callee = call_direct_callee(unit, call);
+    decl_id callee = call_direct_callee(unit, call);
     location_id location =
         call->location ? call->location : definition_decl(index->linkage, definition)->location;
     MULTIMAP_EACH (at, &index->raised_by_site, map_pair(definition, location)) {

@@ -8,7 +8,7 @@
 
 struct raised {
     uint32_t type;
-    uint32_t callee; /* a symbol, or NO_ID */
+    symbol_id callee; /* or NO_ID */
     bool is_throw;
 };
 

@@ -2,34 +2,32 @@
 #include "throws/checks/leaks/leaks.h"
 
 #include "throws/checks/leaks/owners.h"
-#include "throws/checks/leaks/walk.h"
-
-enum { MOST_SOURCES = 200, MOST_CALLS_OUT = 4 };
+#include "throws/checks/leaks/paths.h"
 
 static const char rule[] = "leak-on-throw";
 
-static struct location place_in(const struct leak_search *search, definition_id definition,
-                                location_id location)
+static struct location location_in(const struct leak_search *search, definition_id definition,
+                                   location_id location)
 {
     struct linkage *linkage = search->net->linkage;
     return location ? linkage_location(linkage, linkage->definitions.items[definition].unit, location)
                     : definition_location(linkage, definition);
 }
 
-static uint32_t callee_symbol(const struct linkage *linkage, definition_id definition,
-                              const struct gim_node *statement)
+static symbol_id callee_symbol(const struct linkage *linkage, definition_id definition,
+                               const struct gim_node *statement)
 {
-    uint32_t callee =
+    decl_id callee =
         statement->op == OP_CALL ? call_direct_callee(definition_unit(linkage, definition), statement) : 0;
     return callee ? linkage_symbol(linkage, linkage->definitions.items[definition].unit, callee) : NO_ID;
 }
 
 /* Returns what the resource is called. */
-static const char *add_source_steps(struct throws_answers *answers, struct leak_search *search, uint32_t id,
-                                    step_vec *path)
+static const char *add_source_steps(struct throws_answers *answers, struct leak_search *search,
+                                    leak_source_id id, step_vec *path)
 {
     const struct leak_source *source = &search->sources.items[id];
-    struct location location = place_in(search, source->definition, source->statement->location);
+    struct location location = location_in(search, source->definition, source->statement->location);
     const char *function = answers_function(answers, source->definition);
     if (source->inner == NO_ID) {
         const char *resource =
@@ -48,12 +46,15 @@ static const char *add_source_steps(struct throws_answers *answers, struct leak_
     return resource;
 }
 
-static struct step mishap_step(struct throws_answers *answers, const struct leak_search *search,
-                               const struct mishap *mishap, const char *exception)
+static struct step exception_step(struct throws_answers *answers, const struct leak_search *search,
+                                  const struct first_exception *first_exception, const char *exception)
 {
-    uint32_t callee = callee_symbol(answers->linkage, mishap->definition, mishap->statement);
-    struct step step = {place_in(search, mishap->definition, mishap->statement->location), NULL};
-    if (call_is_throw(definition_unit(answers->linkage, mishap->definition), mishap->statement))
+    symbol_id callee =
+        callee_symbol(answers->linkage, first_exception->definition, first_exception->statement);
+    struct step step = {
+        location_in(search, first_exception->definition, first_exception->statement->location), NULL};
+    if (call_is_throw(definition_unit(answers->linkage, first_exception->definition),
+                      first_exception->statement))
         step.message = answers_text(answers, "%s is thrown here", exception);
     else if (callee == NO_ID)
         step.message = answers_text(answers, "%s comes out of an indirect call", exception);
@@ -66,14 +67,16 @@ static struct step mishap_step(struct throws_answers *answers, const struct leak
 static struct step loss_step(struct throws_answers *answers, const struct leak_search *search,
                              definition_id definition, const struct leak_path *loss)
 {
-    const struct mishap *mishap = &loss->mishap;
+    const struct first_exception *first_exception = &loss->first_exception;
     if (loss->in_flight == NO_ID)
-        return (struct step){
-            place_in(search, mishap->handler_definition == NO_ID ? definition : mishap->handler_definition,
-                     mishap->handler_location),
-            "this handler ends the exception, and nothing after it releases the resource"};
+        return (struct step){location_in(search,
+                                         first_exception->handler_definition == NO_ID
+                                             ? definition
+                                             : first_exception->handler_definition,
+                                         first_exception->handler_location),
+                             "this handler ends the exception, and nothing after it releases the resource"};
     return (struct step){
-        place_in(search, definition, 0),
+        location_in(search, definition, 0),
         answers_text(answers,
                      memory_holds(&loss->memory, NULL)
                          ? "it leaves the constructor '%s', so no destructor releases the member"
@@ -81,23 +84,23 @@ static struct step loss_step(struct throws_answers *answers, const struct leak_s
                      answers_function(answers, definition))};
 }
 
-static void report(struct throws_answers *answers, struct leak_search *search, uint32_t source,
+static void report(struct throws_answers *answers, struct leak_search *search, leak_source_id source,
                    const struct leak_path *loss)
 {
     struct finding finding = {.rule = rule};
     const char *resource = add_source_steps(answers, search, source, &finding.path);
     const char *exception =
-        loss->mishap.type == ANY_TYPE
+        loss->first_exception.type == ANY_TYPE
             ? "an unknown exception"
-            : answers_text(answers, "'%s'", search->net->types.types.items[loss->mishap.type].name);
+            : answers_text(answers, "'%s'", search->net->types.types.items[loss->first_exception.type].name);
     finding.location = finding.path.items[0].location;
     finding.message = answers_text(answers, "%s leaks when %s is thrown", resource, exception);
-    vec_push(&finding.path, mishap_step(answers, search, &loss->mishap, exception));
+    vec_push(&finding.path, exception_step(answers, search, &loss->first_exception, exception));
     vec_push(&finding.path, loss_step(answers, search, search->sources.items[source].definition, loss));
     vec_push(&answers->findings, finding);
 }
 
-static uint32_t outside_object(const struct body *body, uint32_t parameter)
+static leak_object_id outside_object(const struct body *body, uint32_t parameter)
 {
     const struct gim_node *parameters = function_part(body->unit, body->decl, FUNCTION_PARAMETERS);
     return object_of(node_operand(body->unit, parameters, parameter)->ref, 0) | OBJECT_IS_OUTSIDE;
@@ -129,43 +132,47 @@ static bool caller_gets_it(const struct body *body, const struct leak_path *exit
     return false;
 }
 
-/* A doubt is cleared by a normal path that has it too, and still releases the resource or hands it over. */
+/* An escape does not count if a normal path has it too, and still releases the resource or hands it over. */
 static const struct leak_path *find_loss(const struct leak_search *search, const struct body *body,
                                          const struct walk_result *result)
 {
     unsigned settled_despite = result->settled_despite;
     VEC_EACH (exit, &result->exits) {
-        if (!exit->mishap.statement && caller_gets_it(body, exit))
-            settled_despite |= 1U << exit->memory.doubt;
-        else if (!exit->mishap.statement && exit->memory.doubt)
-            settled_despite |= 1U << DOUBT_NONE;
+        if (!exit->first_exception.statement && caller_gets_it(body, exit))
+            settled_despite |= 1U << exit->memory.escape_state;
+        else if (!exit->first_exception.statement && exit->memory.escape_state)
+            settled_despite |= 1U << ESCAPE_NONE;
     }
     const struct leak_path *loss = NULL;
     VEC_EACH (exit, &result->exits) {
-        if (!exit->mishap.statement || !(settled_despite >> exit->memory.doubt) || caller_gets_it(body, exit))
+        if (!exit->first_exception.statement || !(settled_despite >> exit->memory.escape_state) ||
+            caller_gets_it(body, exit))
             continue;
         /* The user's own exception is a better witness than a library's check. */
-        if (map_get(&search->calls.users_types, exit->mishap.type) != NO_ID)
+        if (map_get(&search->calls.users_types, exit->first_exception.type) != NO_ID)
             return exit;
         loss = loss ? loss : exit;
     }
     return loss;
 }
 
-static uint32_t count_calls_out(const struct leak_search *search, uint32_t source)
+static uint32_t count_calls_out(const struct leak_search *search, leak_source_id source)
 {
-    uint32_t inner = search->sources.items[source].inner;
+    leak_source_id inner = search->sources.items[source].inner;
     return inner == NO_ID ? 0 : 1 + count_calls_out(search, inner);
 }
 
-static void add_callers(struct leak_search *search, uint32_t source, bool is_owned)
+/* Returns the bits of the budgets that it spent. */
+static uint64_t add_callers(struct leak_search *search, leak_source_id source, bool is_owned)
 {
     const struct linkage *linkage = search->net->linkage;
-    uint32_t callee = search->sources.items[source].definition;
+    definition_id callee = search->sources.items[source].definition;
     /* Calls to the user's own `operator new` are allocations already. */
-    if (count_calls_out(search, source) == MOST_CALLS_OUT ||
-        search_library(search, definition_symbol(linkage, callee))->effects)
-        return;
+    if (search_library(search, definition_symbol(linkage, callee))->effects ||
+        multimap_first(&search->calls.callers, callee) == NO_ID)
+        return 0;
+    if (count_calls_out(search, source) == LIMIT_LEAK_CALLERS)
+        return budget_bit(BUDGET_LEAK_CALLERS);
     MULTIMAP_EACH (at, &search->calls.callers, callee) {
         const struct event *event = &search->net->events.items[multimap_value(&search->calls.callers, at)];
         const struct unit *unit = definition_unit(linkage, event->function);
@@ -179,6 +186,7 @@ static void add_callers(struct leak_search *search, uint32_t source, bool is_own
                          (struct leak_source){event->function, statement, source, is_owned});
         }
     }
+    return 0;
 }
 
 static bool is_always_owned(const struct body *body, const struct walk_result *result)
@@ -194,35 +202,44 @@ static bool is_always_owned(const struct body *body, const struct walk_result *r
 static void check_allocation(struct throws_answers *answers, struct leak_search *search,
                              struct leak_source allocation)
 {
-    uint32_t first = search->sources.count;
+    leak_source_id first = search->sources.count;
     vec_push(&search->sources, allocation);
     id_vec passers = {0}; /* the functions that only pass its smart pointer on */
-    const struct leak_path *loss = NULL;
-    for (uint32_t source = first; !loss && source < MIN(search->sources.count, first + MOST_SOURCES);
-         source++) {
+    bool is_lost = false;
+    uint64_t spent = 0;
+    for (leak_source_id source = first;
+         !is_lost && source < MIN(search->sources.count, first + LIMIT_LEAK_SOURCES); source++) {
         definition_id definition = search->sources.items[source].definition;
         if (search->sources.items[source].is_owned) {
             if (ids_contain(&passers, definition))
                 continue;
             if (!calls_release(search->net->linkage, definition)) {
                 vec_push(&passers, definition);
-                add_callers(search, source, true);
+                spent |= add_callers(search, source, true);
                 continue;
             }
         }
         const struct body *body = search_body(search, definition);
         struct memory entry = outermost_entry(body);
         struct walk_result result = walk_function(search, body->definition, source, &entry);
-        loss = find_loss(search, body, &result);
+        const struct leak_path *loss = find_loss(search, body, &result);
+        is_lost = loss != NULL;
+        spent |= result.spent_budgets;
         bool reaches_callers = false;
         VEC_EACH (exit, &result.exits)
             reaches_callers |= caller_gets_it(body, exit);
         if (loss)
             report(answers, search, source, loss);
         else if (reaches_callers)
-            add_callers(search, source, is_always_owned(body, &result));
+            spent |= add_callers(search, source, is_always_owned(body, &result));
         vec_free(&result.exits);
     }
+    if (search->sources.count > first + LIMIT_LEAK_SOURCES)
+        spent |= budget_bit(BUDGET_LEAK_SOURCES);
+    /* Once the leak is found, nothing was lost by stopping early. */
+    for (enum budget budget = 0; !is_lost && budget < BUDGET_COUNT; budget++)
+        if (spent & budget_bit(budget))
+            budget_spent(search->net->monitor, budget, allocation.definition);
     vec_free(&passers);
 }
 
@@ -246,9 +263,9 @@ void leaks_find(struct throws_answers *answers, const struct program *program, s
             function_part(unit, net->linkage->definitions.items[*definition].decl, FUNCTION_STATEMENTS);
         for (uint32_t i = 0; i < statements->operand_count; i++) {
             const struct gim_node *statement = node_operand(unit, statements, i);
-            uint32_t callee = callee_symbol(net->linkage, *definition, statement);
+            symbol_id callee = callee_symbol(net->linkage, *definition, statement);
             if (callee != NO_ID && search_library(&search, callee)->resource &&
-                !is_reported(answers, place_in(&search, *definition, statement->location)))
+                !is_reported(answers, location_in(&search, *definition, statement->location)))
                 check_allocation(answers, &search,
                                  (struct leak_source){*definition, statement, NO_ID, false});
         }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-bool objects_contain(const struct object_set *set, uint32_t object)
+bool objects_contain(const struct object_set *set, leak_object_id object)
 {
     for (uint32_t i = 0; i < set->count; i++)
         if (set->items[i] == object)
@@ -12,14 +12,16 @@ bool objects_contain(const struct object_set *set, uint32_t object)
     return false;
 }
 
-void objects_add(struct object_set *set, uint32_t object)
+void objects_add(struct object_set *set, leak_object_id object)
 {
-    if (set->count < G_N_ELEMENTS(set->items) && !objects_contain(set, object))
-        set->items[set->count++] = object;
+    if (objects_contain(set, object))
+        return;
+    assert(set->count < G_N_ELEMENTS(set->items));
+    set->items[set->count++] = object;
 }
 
 /* Where the fact is, or belongs. */
-static uint32_t position_of(const struct memory *memory, uint32_t object, int32_t offset)
+static uint32_t position_of(const struct memory *memory, leak_object_id object, int32_t offset)
 {
     uint32_t at = 0;
     while (at < memory->count && (memory->facts[at].object < object ||
@@ -28,12 +30,12 @@ static uint32_t position_of(const struct memory *memory, uint32_t object, int32_
     return at;
 }
 
-static bool is_at(const struct memory *memory, uint32_t at, uint32_t object, int32_t offset)
+static bool is_at(const struct memory *memory, uint32_t at, leak_object_id object, int32_t offset)
 {
     return at < memory->count && memory->facts[at].object == object && memory->facts[at].offset == offset;
 }
 
-struct value memory_get(const struct memory *memory, uint32_t object, int32_t offset)
+struct value memory_get(const struct memory *memory, leak_object_id object, int32_t offset)
 {
     uint32_t at = position_of(memory, object, offset);
     return is_at(memory, at, object, offset) ? memory->facts[at].value : (struct value){0};
@@ -43,7 +45,7 @@ void memory_set(struct memory *memory, struct leak_fact fact)
 {
     uint32_t at = position_of(memory, fact.object, fact.offset);
     if (!is_at(memory, at, fact.object, fact.offset)) {
-        if (memory->count == MOST_FACTS) {
+        if (memory->count == LIMIT_LEAK_FACTS) {
             memory->phase = PHASE_ABANDONED;
             return;
         }
@@ -57,12 +59,12 @@ static bool is_exact(struct value address)
     return address.kind == VALUE_ADDRESS && address.number >= 0;
 }
 
-static bool is_exposed(const struct memory *memory, uint32_t object)
+static bool is_exposed(const struct memory *memory, leak_object_id object)
 {
     return memory_get(memory, object, OFFSET_EXPOSED).kind != VALUE_UNKNOWN;
 }
 
-static void escape_contents(struct memory *memory, uint32_t object)
+static void escape_contents(struct memory *memory, leak_object_id object)
 {
     const struct memory before = *memory;
     for (uint32_t i = 0; i < before.count; i++)
@@ -77,7 +79,7 @@ void memory_escape(struct memory *memory, struct value value)
     if (value.kind == VALUE_RESOURCE)
         memory->phase = PHASE_SETTLED;
     if (value.kind == VALUE_PART)
-        memory_doubt(memory, DOUBT_LENT);
+        memory_note_escape(memory, ESCAPE_LENT);
     /* Others know an outside object anyway. */
     if (value.kind != VALUE_ADDRESS || (value.object & OBJECT_IS_OUTSIDE) || is_exposed(memory, value.object))
         return;
@@ -194,10 +196,12 @@ void memory_forget_integers(struct memory *memory, const struct object_set *set)
 
 uint64_t memory_hash(const struct memory *memory)
 {
-    uint64_t hash =
-        identity_mix(0, (uint64_t)memory->constructor << 32 | (DOUBT_COUNT * memory->phase + memory->doubt));
+    uint64_t hash = identity_mix(0, (uint64_t)memory->constructor << 32 |
+                                        (ESCAPE_STATE_COUNT * memory->phase + memory->escape_state));
     for (uint32_t i = 0; i < memory->count; i++) {
         const struct leak_fact *fact = &memory->facts[i];
+        if (fact->value.kind == VALUE_SPARE_TEST)
+            continue;
         hash = identity_mix(hash, (uint64_t)fact->object << 32 | (uint32_t)fact->offset);
         hash = identity_mix(hash, (uint64_t)fact->value.object << 32 | (uint32_t)fact->value.number);
         hash = identity_mix(hash, fact->value.kind);

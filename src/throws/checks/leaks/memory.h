@@ -2,14 +2,19 @@
 #ifndef GIMLET_THROWS_CHECKS_LEAKS_MEMORY_H
 #define GIMLET_THROWS_CHECKS_LEAKS_MEMORY_H
 
+#include "analysis/budgets.h"
 #include "base/vec.h"
 #include "graph/format.h"
 
+#include <assert.h>
+
 /* An object is a variable of the call at some depth, that call's result (decl 0), or what a parameter of the
  * outermost function points to. */
+typedef uint32_t leak_object_id;
 enum { DEPTH_MASK = 31, OBJECT_IS_OUTSIDE = 32, OBJECT_DECL_SHIFT = 6 };
+static_assert((int)LIMIT_LEAK_CALL_DEPTH <= DEPTH_MASK, "an object has room for every depth");
 
-static inline uint32_t object_of(decl_id decl, uint32_t depth)
+static inline leak_object_id object_of(decl_id decl, uint32_t depth)
 {
     return decl << OBJECT_DECL_SHIFT | depth;
 }
@@ -20,7 +25,8 @@ enum leak_value_kind {
     VALUE_FUNCTION, /* `object` is its symbol */
     VALUE_ADDRESS,  /* `number` bytes into `object` */
     VALUE_RESOURCE,
-    VALUE_PART, /* a pointer into the resource, or its `this`: keeping that need not mean owning it */
+    VALUE_PART,       /* a pointer into the resource, or its `this`: keeping that need not mean owning it */
+    VALUE_SPARE_TEST, /* the outcome of a test beyond the budget, which does not tell paths apart */
 };
 
 struct value {
@@ -36,10 +42,10 @@ static inline bool is_resource(struct value value)
 
 /* Offsets that are no position. Those below them name the outcomes of tests. */
 enum { OFFSET_UNKNOWN = -1, OFFSET_EXPOSED = -2, OFFSET_FIRST_TEST = -3 };
-enum { WHOLE_OBJECT = INT32_MAX, MOST_FACTS = 56 };
+enum { WHOLE_OBJECT = INT32_MAX };
 
 struct leak_fact {
-    uint32_t object;
+    leak_object_id object;
     int32_t offset;
     struct value value;
 };
@@ -51,36 +57,37 @@ enum phase {
     PHASE_ABANDONED, /* too much to know */
 };
 
-/* How far it is in doubt that the path still owns the resource. */
-enum doubt {
-    DOUBT_NONE,
-    DOUBT_LENT,    /* to code out of view */
-    DOUBT_OFFERED, /* to a callee that keeps or releases it on some paths */
-    DOUBT_COUNT
+/* Who else may own the resource by now. */
+enum escape_state {
+    ESCAPE_NONE,
+    ESCAPE_LENT,    /* to code out of view */
+    ESCAPE_OFFERED, /* to a callee that keeps or releases it on some paths */
+    ESCAPE_STATE_COUNT
 };
 
 struct memory {
     enum phase phase;
-    enum doubt doubt;
+    enum escape_state escape_state;
     uint32_t constructor; /* the symbol that made the resource an object of its class, plus 1; else 0 */
     uint32_t count;
-    struct leak_fact facts[MOST_FACTS]; /* by object, then offset */
+    struct leak_fact facts[LIMIT_LEAK_FACTS]; /* by object, then offset */
 };
 
-static inline void memory_doubt(struct memory *memory, enum doubt doubt)
+static inline void memory_note_escape(struct memory *memory, enum escape_state escape_state)
 {
-    memory->doubt = MAX(memory->doubt, doubt);
+    memory->escape_state = MAX(memory->escape_state, escape_state);
 }
 
+/* There is room for as many objects as there can be facts, and for all that those lead to. */
 struct object_set {
     uint32_t count;
-    uint32_t items[2 * MOST_FACTS];
+    leak_object_id items[2 * LIMIT_LEAK_FACTS];
 };
 
-bool objects_contain(const struct object_set *set, uint32_t object);
-void objects_add(struct object_set *set, uint32_t object);
+bool objects_contain(const struct object_set *set, leak_object_id object);
+void objects_add(struct object_set *set, leak_object_id object);
 
-struct value memory_get(const struct memory *memory, uint32_t object, int32_t offset);
+struct value memory_get(const struct memory *memory, leak_object_id object, int32_t offset);
 void memory_set(struct memory *memory, struct leak_fact fact);
 
 /* These take any value as the address. What is stored where no fact can follow it escapes. */

@@ -1,7 +1,5 @@
 #include "throws/checks/leaks/owners.h"
 
-enum { MOST_NESTING = 16 };
-
 static const char unique_ptr[] = "St10unique_ptrI";
 static const char shared_ptr[] = "St10shared_ptrI";
 
@@ -19,11 +17,11 @@ static const struct gim_member *field_at(const struct unit *unit, const struct g
 bool is_in_smart_pointer(const struct body *body, const struct leak_fact *fact)
 {
     const struct unit *unit = body->unit;
-    uint32_t parameter = fact->object >> OBJECT_DECL_SHIFT;
-    uint32_t id = parameter ? type_pointee(unit, unit->decls[parameter].type)
-                            : type_resolved(unit, unit->decls[body->decl].type)->target;
+    decl_id parameter = fact->object >> OBJECT_DECL_SHIFT;
+    type_id id = parameter ? type_pointee(unit, unit->decls[parameter].type)
+                           : type_resolved(unit, unit->decls[body->decl].type)->target;
     int64_t bit = (int64_t)fact->offset * 8;
-    for (uint32_t depth = 0; depth < MOST_NESTING; depth++) {
+    for (uint32_t depth = 0; depth < LIMIT_OWNER_DEPTH; depth++) {
         const struct gim_type *type = type_resolved(unit, id);
         const char *name = unit_string(unit, type->link_name);
         if (g_str_has_prefix(name, unique_ptr) || g_str_has_prefix(name, shared_ptr))

@@ -1,13 +1,10 @@
 /* Takes a path over one call: by the library's table, by a walk of the callee, or as code out of view. */
 #include "graph/calls/reach.h"
 #include "graph/link/identity.h"
-#include "throws/checks/leaks/walk.h"
-
-enum { MOST_DEPTH = 20, MOST_TARGETS = 6, MOST_BLOCKS_PER_CALL = 1000 };
+#include "throws/checks/leaks/paths.h"
 
 struct leak_call {
     struct leak_walk *walk;
-    uint32_t block, index;
     const struct unit *unit;
     const struct gim_node *node, *result;
     uint32_t argument_count;
@@ -44,7 +41,9 @@ static void survey_arguments(struct leak_call *call, struct memory *memory)
     call->passes_only_const = true;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         struct value value = argument(call, memory, i);
-        if (value.kind == VALUE_ADDRESS)
+        if (value.kind == VALUE_ADDRESS && call->objects.count == LIMIT_LEAK_FACTS)
+            memory->phase = PHASE_ABANDONED;
+        else if (value.kind == VALUE_ADDRESS)
             objects_add(&call->objects, value.object);
         call->passes_resource |= is_resource(value);
         call->passes_only_const &= !is_resource(value) || is_const_parameter(call, i);
@@ -56,7 +55,7 @@ static void survey_arguments(struct leak_call *call, struct memory *memory)
 static void raise_all(const struct leak_call *call, const struct leak_path *path)
 {
     VEC_EACH (type, &call->exceptions)
-        walk_raise(call->walk, call->block, call->node, *type, *path);
+        walk_raise(call->walk, call->node, *type, *path);
 }
 
 /* The address of such a member says nothing about the members beside it. */
@@ -84,10 +83,11 @@ static void pass_over(const struct leak_call *call, struct leak_path *path, bool
 static void pass_to_unseen(const struct leak_call *call, struct leak_path *path)
 {
     /* What a destructor or handler gives to code out of view, that code is there to release. */
-    bool is_cleaning_up = path->mishap.statement && (path->in_flight != NO_ID || path->handled != NO_ID);
+    bool is_cleaning_up =
+        path->first_exception.statement && (path->in_flight != NO_ID || path->handled != NO_ID);
     if (is_cleaning_up)
         path->memory.phase = PHASE_SETTLED;
-    memory_doubt(&path->memory, DOUBT_LENT);
+    memory_note_escape(&path->memory, ESCAPE_LENT);
     pass_over(call, path, false);
 }
 
@@ -102,7 +102,6 @@ static struct memory callee_entry(const struct leak_call *call, struct memory me
 {
     const struct unit *unit = callee->body->unit;
     const struct gim_node *parameters = function_part(unit, callee->body->decl, FUNCTION_PARAMETERS);
-    struct object_set visible = {0};
     for (uint32_t i = 0; i < MIN(parameters->operand_count, call->argument_count); i++) {
         decl_id decl = node_operand(unit, parameters, i)->ref;
         struct value address = frame_address(callee, decl);
@@ -113,15 +112,18 @@ static struct memory callee_entry(const struct leak_call *call, struct memory me
             memory_clear(&memory, address, WHOLE_OBJECT);
         else if (value.kind == VALUE_RESOURCE && i == 0 && is_method_call(call))
             memory_store(&memory, address, (struct value){VALUE_PART, 0, 0});
-        objects_add(&visible, address.object);
     }
+    struct object_set visible = {0};
+    for (uint32_t i = 0; i < memory.count; i++)
+        if ((memory.facts[i].object & DEPTH_MASK) == callee->depth)
+            objects_add(&visible, memory.facts[i].object);
     memory_close(&memory, &visible);
     memory_restrict(&memory, &visible, rest);
     return memory;
 }
 
 static const struct walk_result *summary_of(struct leak_search *search, definition_id definition,
-                                            uint32_t source, const struct memory *entry)
+                                            leak_source_id source, const struct memory *entry)
 {
     uint64_t key =
         identity_mix(identity_mix(memory_hash(entry), map_pair(definition, source)), search->stack.count);
@@ -157,26 +159,40 @@ static void come_back(const struct leak_call *call, const struct leak_frame *cal
         forget_frame(&path.memory, callee->depth);
         /* The solution knows which exceptions this call's arguments rule out. */
         if (ids_contain(&call->exceptions, exit->in_flight))
-            walk_raise(call->walk, call->block, call->node, exit->in_flight, path);
+            walk_raise(call->walk, call->node, exit->in_flight, path);
         return;
     }
-    if (!path.mishap.statement)
-        path.mishap = exit->mishap;
+    if (!path.first_exception.statement)
+        path.first_exception = exit->first_exception;
     assign_from(&call->walk->frame, &path.memory, call->result, frame_result(callee));
     forget_frame(&path.memory, callee->depth);
-    walk_continue(call->walk, call->block, call->index + 1, path);
+    dataflow_fork(&call->walk->flow, &path);
 }
 
-static bool can_walk(const struct leak_search *search, definition_id definition)
+static bool is_within(struct leak_walk *walk, enum budget budget, bool fits)
 {
-    return definition != NO_ID && search->stack.count < MOST_DEPTH &&
-           !ids_contain(&search->stack, definition) &&
+    if (!fits)
+        walk_spend(walk, budget);
+    return fits;
+}
+
+static bool can_walk(struct leak_walk *walk, definition_id definition)
+{
+    const struct leak_search *search = walk->search;
+    return definition != NO_ID && !ids_contain(&search->stack, definition) &&
            definition_decl(search->net->linkage, definition)->kind == DECL_FUNCTION &&
-           definition_decl(search->net->linkage, definition)->value;
+           definition_decl(search->net->linkage, definition)->value &&
+           is_within(walk, BUDGET_LEAK_CALL_DEPTH, search->stack.count < LIMIT_LEAK_CALL_DEPTH);
+}
+
+static bool has_dropped_paths(const struct walk_result *result)
+{
+    return result->spent_budgets &
+           (budget_bit(BUDGET_LEAK_PATHS) | budget_bit(BUDGET_LEAK_FACTS) | budget_bit(BUDGET_LEAK_TESTS));
 }
 
 static void walk_callee(const struct leak_call *call, const struct leak_path *path, definition_id definition,
-                        uint32_t source)
+                        leak_source_id source)
 {
     struct leak_walk *walk = call->walk;
     struct leak_frame callee = {walk->frame.linkage, search_body(walk->search, definition),
@@ -184,18 +200,20 @@ static void walk_callee(const struct leak_call *call, const struct leak_path *pa
     struct memory rest = {0};
     struct memory entry = callee_entry(call, path->memory, &callee, &rest);
     const struct walk_result *summary = summary_of(walk->search, definition, source, &entry);
+    walk->result.spent_budgets |= summary->spent_budgets;
     bool may_settle = source == NO_ID && summary->settled_despite;
-    if (may_settle && !path->mishap.statement)
+    if (may_settle && !path->first_exception.statement)
         walk->result.settled_despite |= summary->settled_despite;
-    /* A cleanup that releases on a condition that is not known, such as a reference count, is trusted. */
-    if (may_settle && path->mishap.statement)
+    /* A cleanup that releases on a condition that is not known, such as a reference count, is trusted.
+     * So is one that may do so on a path that was dropped. */
+    if ((may_settle || has_dropped_paths(summary)) && path->first_exception.statement)
         return;
     VEC_EACH (exit, &summary->exits) {
         struct leak_path back = *exit;
         bool tells_caller = call->result->op != OP_NONE &&
                             memory_get(&exit->memory, frame_result(&callee).object, 0).kind == VALUE_INTEGER;
-        if (may_settle && !exit->mishap.statement && !tells_caller)
-            memory_doubt(&back.memory, DOUBT_OFFERED);
+        if (may_settle && !exit->first_exception.statement && !tells_caller)
+            memory_note_escape(&back.memory, ESCAPE_OFFERED);
         come_back(call, &callee, *path, &back, &rest);
     }
 }
@@ -204,8 +222,8 @@ static void acquire(const struct leak_call *call, struct leak_path path)
 {
     const struct leak_source *source = &call->walk->search->sources.items[call->walk->source];
     if (source->inner != NO_ID) {
-        uint32_t callee = call->walk->search->sources.items[source->inner].definition;
-        if (can_walk(call->walk->search, callee))
+        definition_id callee = call->walk->search->sources.items[source->inner].definition;
+        if (can_walk(call->walk, callee))
             walk_callee(call, &path, callee, source->inner);
         return;
     }
@@ -216,19 +234,20 @@ static void acquire(const struct leak_call *call, struct leak_path path)
         resource = (struct value){VALUE_INTEGER, 0, 0};
     }
     assign_value(&call->walk->frame, &path.memory, call->result, resource);
-    walk_continue(call->walk, call->block, call->index + 1, path);
+    dataflow_fork(&call->walk->flow, &path);
 }
 
 /* A `realloc` that fails releases nothing. Code that does not check at once is taken not to care. */
 static void fail_to_reallocate(const struct leak_call *call, struct leak_path path)
 {
     const struct body *body = call->walk->frame.body;
-    const struct cfg_block *block = &body->cfg.blocks.items[call->block];
+    struct code_point at = call->walk->flow.at;
+    const struct cfg_block *block = &body->cfg.blocks.items[at.block];
     if (call->result->op != OP_DECL || !body_test_count(body, call->result->ref) || block->end != END_IF ||
-        call->index + 1 != block->count)
+        at.index + 1 != block->count)
         return;
     assign_value(&call->walk->frame, &path.memory, call->result, (struct value){VALUE_INTEGER, 0, 0});
-    walk_continue(call->walk, call->block, call->index + 1, path);
+    dataflow_fork(&call->walk->flow, &path);
 }
 
 static void apply_effects(const struct leak_call *call, struct leak_path *path, unsigned effects)
@@ -261,7 +280,7 @@ static bool passes_flag_variable(const struct leak_call *call)
 {
     const struct leak_search *search = call->walk->search;
     for (uint32_t i = 0; i < call->objects.count; i++) {
-        uint32_t object = call->objects.items[i];
+        leak_object_id object = call->objects.items[i];
         if (object & OBJECT_IS_OUTSIDE)
             continue;
         const struct unit *unit =
@@ -292,7 +311,7 @@ static bool may_return_slot(const struct leak_call *call, const struct memory *m
 /* How far the library can reach from an argument: to the end of the type that it points to. */
 static int32_t argument_extent(const struct leak_call *call, uint32_t index)
 {
-    uint32_t type = call_argument(call->unit, call->node, index)->type;
+    type_id type = call_argument(call->unit, call->node, index)->type;
     if (!type_is_aggregate(call->unit, type))
         type = type_pointee(call->unit, call_parameter_type(call->unit, call->node, index));
     const struct gim_type *target = type_resolved(call->unit, type);
@@ -335,10 +354,10 @@ static void find_targets(const struct leak_call *call, id_vec *targets)
     }
 }
 
-static bool is_member_of_base(const struct linkage *linkage, uint32_t member, uint32_t derived_member)
+static bool is_member_of_base(const struct linkage *linkage, symbol_id member, symbol_id derived_member)
 {
-    uint32_t base = symbol_decl(linkage, member)->subject;
-    uint32_t derived = symbol_decl(linkage, derived_member)->subject;
+    type_id base = symbol_decl(linkage, member)->subject;
+    type_id derived = symbol_decl(linkage, derived_member)->subject;
     return base && derived &&
            class_derives_from(linkage, linkage->symbols.items[derived_member].unit, derived,
                               class_identity(linkage, linkage->symbols.items[member].unit, base));
@@ -351,9 +370,9 @@ static void keep_final_overrider(const struct leak_call *call, struct memory *me
     if (!memory->constructor || node_operand(call->unit, call->node, CALL_CALLEE)->op != OP_VIRTUAL ||
         !is_resource(argument(call, memory, 0)))
         return;
-    uint32_t best = NO_ID;
+    definition_id best = NO_ID;
     VEC_EACH (target, targets) {
-        uint32_t method = definition_symbol(linkage, *target);
+        symbol_id method = definition_symbol(linkage, *target);
         if (is_member_of_base(linkage, method, memory->constructor - 1) &&
             (best == NO_ID || is_member_of_base(linkage, definition_symbol(linkage, best), method)))
             best = *target;
@@ -404,9 +423,11 @@ static bool call_targets(const struct leak_call *call, struct leak_path *path, c
     if (call->walk->source != NO_ID)
         search->blocks_in_call = 0;
     bool is_in_view =
-        targets->count && targets->count <= MOST_TARGETS && search->blocks_in_call < MOST_BLOCKS_PER_CALL;
+        targets->count &&
+        is_within(call->walk, BUDGET_LEAK_CALL_TARGETS, targets->count <= LIMIT_LEAK_CALL_TARGETS) &&
+        is_within(call->walk, BUDGET_LEAK_CALL_BLOCKS, search->blocks_in_call < LIMIT_LEAK_CALL_BLOCKS);
     VEC_EACH (target, targets)
-        is_in_view &= can_walk(search, *target);
+        is_in_view = is_in_view && can_walk(call->walk, *target);
     if (!is_in_view) {
         if (!call->passes_only_const || passes_holder)
             pass_to_unseen(call, path);
@@ -429,7 +450,7 @@ static bool take_call(struct leak_call *call, struct leak_path *path)
     if (walk->source != NO_ID && walk->search->sources.items[walk->source].statement == call->node) {
         if (path->memory.phase == PHASE_BEFORE) {
             acquire(call, *path);
-        } else if (path->mishap.statement && !memory_holds(&path->memory, NULL)) {
+        } else if (path->first_exception.statement && !memory_holds(&path->memory, NULL)) {
             /* It is lost, and the loop may never end. */
             walk_leave(walk, *path);
             return false;
@@ -458,14 +479,11 @@ static bool take_call(struct leak_call *call, struct leak_path *path)
     return goes_on;
 }
 
-bool step_over_call(struct leak_walk *walk, block_id block, uint32_t index, struct leak_path *path)
+bool step_over_call(struct leak_walk *walk, const struct gim_node *node, struct leak_path *path)
 {
     const struct body *body = walk->frame.body;
-    const struct gim_node *node = cfg_statement(&body->cfg, &body->cfg.blocks.items[block], index);
     const struct gim_node *callee = node_operand(body->unit, node, CALL_CALLEE);
     struct leak_call call = {.walk = walk,
-                             .block = block,
-                             .index = index,
                              .unit = body->unit,
                              .node = node,
                              .result = node_operand(body->unit, node, CALL_RESULT),
@@ -474,7 +492,7 @@ bool step_over_call(struct leak_walk *walk, block_id block, uint32_t index, stru
         assign_value(&walk->frame, &path->memory, call.result, (struct value){0});
         return true;
     }
-    uint32_t direct = call_direct_callee(body->unit, node);
+    decl_id direct = call_direct_callee(body->unit, node);
     struct value pointer =
         direct
             ? (struct value){VALUE_FUNCTION, linkage_symbol(walk->frame.linkage, body->unit_index, direct), 0}
@@ -485,7 +503,7 @@ bool step_over_call(struct leak_walk *walk, block_id block, uint32_t index, stru
     else
         call_index_exceptions(&walk->search->calls, body->definition, node, &call.exceptions);
     survey_arguments(&call, &path->memory);
-    bool goes_on = take_call(&call, path);
+    bool goes_on = path->memory.phase == PHASE_ABANDONED || take_call(&call, path);
     vec_free(&call.exceptions);
     return goes_on;
 }

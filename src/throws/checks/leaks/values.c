@@ -1,8 +1,6 @@
 #include "throws/checks/leaks/values.h"
 
-#include "graph/link/identity.h"
-
-enum { MOST_REMEMBERED_TESTS = 3 };
+#include "analysis/terms/integers.h"
 
 static const struct value unknown = {0};
 
@@ -11,7 +9,7 @@ static struct value integer(int64_t number)
     return number == (int32_t)number ? (struct value){VALUE_INTEGER, 0, (int32_t)number} : unknown;
 }
 
-static uint32_t node_type(const struct unit *unit, const struct gim_node *node)
+static type_id node_type(const struct unit *unit, const struct gim_node *node)
 {
     return node->op == OP_DECL && !node->type ? unit->decls[node->ref].type : node->type;
 }
@@ -21,7 +19,7 @@ static int32_t size_of(const struct unit *unit, const struct gim_node *node)
     return (int32_t)MIN(type_resolved(unit, node_type(unit, node))->bits / 8, WHOLE_OBJECT);
 }
 
-static bool is_flag_type(const struct unit *unit, uint32_t type)
+static bool is_flag_type(const struct unit *unit, type_id type)
 {
     unsigned kind = type_resolved(unit, type)->kind;
     return kind == TYPE_BOOLEAN || kind == TYPE_POINTER;
@@ -101,8 +99,23 @@ static struct value negated(struct value truth)
     return truth.kind == VALUE_INTEGER ? integer(!truth.number) : unknown;
 }
 
-static struct value combine(enum gim_op op, struct value a, struct value b)
+/* Arithmetic is left out: a loop's counter would make a new path of each round. */
+static struct value folded(const struct unit *unit, const struct gim_node *node, struct value a,
+                           struct value b)
 {
+    bool is_logic = node->op == OP_BIT_AND || node->op == OP_BIT_OR || node->op == OP_BIT_XOR;
+    int64_t left = a.number, right = b.number, result;
+    return (is_logic || op_table[node->op].role != ROLE_BINARY) &&
+                   integer_fold(unit, node, a.kind == VALUE_INTEGER ? &left : NULL,
+                                b.kind == VALUE_INTEGER ? &right : NULL, &result)
+               ? integer(result)
+               : unknown;
+}
+
+static struct value combine(const struct unit *unit, const struct gim_node *node, struct value a,
+                            struct value b)
+{
+    enum gim_op op = node->op;
     if (op == OP_EQUAL)
         return are_equal(a, b);
     if (op == OP_NOT_EQUAL)
@@ -110,19 +123,7 @@ static struct value combine(enum gim_op op, struct value a, struct value b)
     /* A pointer that is aligned or tagged as an integer. */
     if ((op == OP_ADD || op == OP_BIT_AND || op == OP_BIT_OR) && (is_resource(a) || is_resource(b)))
         return (struct value){VALUE_PART, 0, 0};
-    if (op == OP_BIT_AND &&
-        ((a.kind == VALUE_INTEGER && !a.number) || (b.kind == VALUE_INTEGER && !b.number)))
-        return integer(0);
-    switch (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER ? op : OP_NONE) {
-    case OP_LESS: return integer(a.number < b.number);
-    case OP_LESS_EQUAL: return integer(a.number <= b.number);
-    case OP_GREATER: return integer(a.number > b.number);
-    case OP_GREATER_EQUAL: return integer(a.number >= b.number);
-    case OP_BIT_AND: return integer(a.number & b.number);
-    case OP_BIT_OR: return integer(a.number | b.number);
-    case OP_BIT_XOR: return integer(a.number ^ b.number);
-    default: return unknown;
-    }
+    return folded(unit, node, a, b);
 }
 
 static struct value load(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
@@ -148,17 +149,12 @@ struct value value_of(const struct leak_frame *frame, struct memory *memory, con
     if (role != ROLE_UNARY && role != ROLE_BINARY && role != ROLE_COMPARE)
         return literal(unit, node);
     struct value a = value_of(frame, memory, first);
-    switch (node->op) {
-    case OP_CONVERT: return a.kind == VALUE_INTEGER && (a.number < 0 || a.number > INT8_MAX) ? unknown : a;
-    case OP_NOT: return negated(a);
-    case OP_BIT_NOT: return type_resolved(unit, node->type)->kind == TYPE_BOOLEAN ? negated(a) : unknown;
+    if (role == ROLE_UNARY)
+        return node->op == OP_CONVERT && a.kind != VALUE_INTEGER ? a : folded(unit, node, a, unknown);
     /* One step only, so that a loop ends. */
-    case OP_POINTER_ADD: return displaced(a, a.number ? unknown : literal(unit, node_operand(unit, node, 1)));
-    default:
-        return role == ROLE_UNARY
-                   ? unknown
-                   : combine(node->op, a, value_of(frame, memory, node_operand(unit, node, 1)));
-    }
+    if (node->op == OP_POINTER_ADD)
+        return displaced(a, a.number ? unknown : literal(unit, node_operand(unit, node, 1)));
+    return combine(unit, node, a, value_of(frame, memory, node_operand(unit, node, 1)));
 }
 
 void store_node(const struct leak_frame *frame, struct memory *memory, struct value address,
@@ -207,46 +203,36 @@ void assign_node(const struct leak_frame *frame, struct memory *memory, const st
         assign_value(frame, memory, target, value_of(frame, memory, source));
 }
 
-static enum gim_op positive_form(enum gim_op op)
-{
-    switch (op) {
-    case OP_NOT_EQUAL: return OP_EQUAL;
-    case OP_LESS_EQUAL: return OP_GREATER;
-    case OP_GREATER_EQUAL: return OP_LESS;
-    default: return op;
-    }
-}
-
 static uint32_t count_tests(const struct memory *memory)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < memory->count; i++)
-        count += memory->facts[i].offset <= OFFSET_FIRST_TEST;
+        count += memory->facts[i].offset <= OFFSET_FIRST_TEST && memory->facts[i].value.kind == VALUE_INTEGER;
     return count;
 }
 
-bool assume(const struct leak_frame *frame, struct memory *memory, const struct gim_node *condition,
-            bool outcome)
+enum feasibility assume(const struct leak_frame *frame, struct memory *memory,
+                        const struct gim_node *condition, bool outcome)
 {
     const struct unit *unit = frame->body->unit;
     struct value truth = value_of(frame, memory, condition);
     if (truth.kind == VALUE_INTEGER)
-        return (truth.number != 0) == outcome;
-    const struct gim_node *variable = node_operand(unit, condition, 0);
-    const struct gim_node *bound = node_operand(unit, condition, 1);
-    if (variable->op != OP_DECL || bound->op != OP_INTEGER ||
-        body_test_count(frame->body, variable->ref) < 2 ||
-        (unit->decls[variable->ref].flags & DECL_IS_ADDRESSED))
-        return true;
-    enum gim_op op = positive_form(condition->op);
-    uint64_t test = identity_mix(identity_mix(0, op), (uint64_t)node_integer(unit, bound));
-    struct leak_fact fact = {object_of(variable->ref, frame->depth),
-                             OFFSET_FIRST_TEST - (int32_t)(test % (INT32_MAX / 2)),
-                             integer(outcome == (op == condition->op))};
+        return (truth.number != 0) == outcome ? FEASIBLE : INFEASIBLE;
+    struct literal_test test = literal_test_of(unit, condition);
+    if (body_test_count(frame->body, test.variable) < 2 ||
+        (unit->decls[test.variable].flags & DECL_IS_ADDRESSED))
+        return FEASIBLE;
+    struct leak_fact fact = {object_of(test.variable, frame->depth),
+                             OFFSET_FIRST_TEST - (int32_t)(test.identity % (INT32_MAX / 2)),
+                             integer(outcome != test.is_negated)};
     struct value earlier = memory_get(memory, fact.object, fact.offset);
-    if (earlier.kind == VALUE_INTEGER)
-        return earlier.number == fact.value.number;
-    if (count_tests(memory) < MOST_REMEMBERED_TESTS)
+    if (earlier.kind != VALUE_UNKNOWN)
+        return earlier.number == fact.value.number ? FEASIBLE
+               : earlier.kind == VALUE_INTEGER     ? INFEASIBLE
+                                                   : FEASIBLE_FOR_DROPPED_PATH;
+    if (count_tests(memory) >= LIMIT_LEAK_TESTS)
+        fact.value.kind = VALUE_SPARE_TEST;
+    if (fact.value.kind == VALUE_INTEGER || body_repeats_test(frame->body, test))
         memory_set(memory, fact);
-    return true;
+    return FEASIBLE;
 }

@@ -37,8 +37,15 @@ void assign_from(const struct leak_frame *frame, struct memory *memory, const st
                  struct value address);
 void assign_node(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
                  const struct gim_node *source);
-/* False if the condition cannot have that outcome. Remembers it for a later test of the same variable. */
-bool assume(const struct leak_frame *frame, struct memory *memory, const struct gim_node *condition,
-            bool outcome);
+
+enum feasibility {
+    FEASIBLE,
+    INFEASIBLE,
+    FEASIBLE_FOR_DROPPED_PATH, /* not for this one, but perhaps for one that differed only in a spare test */
+};
+
+/* Whether the condition can have that outcome. Remembers it for a later test of the same variable. */
+enum feasibility assume(const struct leak_frame *frame, struct memory *memory,
+                        const struct gim_node *condition, bool outcome);
 
 #endif
