@@ -97,9 +97,8 @@ static int compare_wrappers(const void *left, const void *right)
 void allocs_analyse(struct allocs_analysis *analysis, struct monitor *monitor,
                     const struct program_set *programs, struct library *library)
 {
-    *analysis = (struct allocs_analysis){
-        .monitor = monitor, .library = library, .evaluator.code = &analysis->code};
-    code_init(&analysis->code, monitor->linkage, programs);
+    *analysis = (struct allocs_analysis){.monitor = monitor, .evaluator.code = &analysis->code};
+    code_init(&analysis->code, monitor->linkage, programs, library);
     find_wrappers(analysis);
     struct map seen = {0};
     VEC_EACH (function, &analysis->code.functions)

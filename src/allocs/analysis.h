@@ -32,7 +32,6 @@ struct allocs_analysis {
     struct code code;
     struct evaluator evaluator;
     struct monitor *monitor;
-    struct library *library;
     struct map declared;                 /* symbols to `bases` */
     VEC(const struct allocator *) bases; /* NULL for a function that is none */
 

@@ -28,8 +28,6 @@ static struct function *new_function(struct code *code, definition_id definition
     function->targets = arena_new(&code->arena, uint64_t, length);
     for (uint32_t id = 0; id < function->cfg.blocks.count; id++) {
         const struct cfg_block *block = &function->cfg.blocks.items[id];
-        for (uint32_t i = 0; i < block->successor_count; i++)
-            adjacency_add(&function->predecessors, cfg_successor(&function->cfg, block, i), id);
         for (uint32_t i = 0; i < block->count + (block->terminator != 0) && block->first + i < length; i++) {
             const struct gim_node *target = node_operand(unit, cfg_statement(&function->cfg, block, i), 0);
             function->blocks[block->first + i] = id;
@@ -37,7 +35,6 @@ static struct function *new_function(struct code *code, definition_id definition
                 function->targets[block->first + i] = node_fingerprint(unit, target);
         }
     }
-    adjacency_index(&function->predecessors, function->cfg.blocks.count);
     vec_push(&code->functions, function);
     return function;
 }
@@ -118,9 +115,10 @@ static bool is_never_replaced(void *context, symbol_id symbol)
     return false;
 }
 
-void code_init(struct code *code, struct linkage *linkage, const struct program_set *programs)
+void code_init(struct code *code, struct linkage *linkage, const struct program_set *programs,
+               struct library *library)
 {
-    *code = (struct code){.linkage = linkage};
+    *code = (struct code){.linkage = linkage, .library = library};
     c_types_init(&code->types);
     g_autofree uint8_t *members = g_malloc(linkage->unit_count + 1);
     memset(members, MEMBER_EXPORTING, linkage->unit_count);
@@ -154,7 +152,6 @@ void code_free(struct code *code)
 {
     VEC_EACH (function, &code->functions) {
         cfg_free(&(*function)->cfg);
-        adjacency_free(&(*function)->predecessors);
         g_free((*function)->blocks);
         vec_free(&(*function)->callers);
     }
@@ -167,8 +164,10 @@ void code_free(struct code *code)
     multimap_free(&code->stores_by_key);
     multimap_free(&code->readings_by_key);
     map_free(&code->subscripted);
-    map_free(&code->solution_ids);
-    vec_free(&code->solutions);
+    map_free(&code->definition_ids);
+    map_free(&code->counter_ids);
+    vec_free(&code->definitions);
+    vec_free(&code->counter_tests);
     c_types_free(&code->types);
     arena_free(&code->arena);
 }
@@ -182,6 +181,12 @@ const char *call_name(const struct unit *unit, const struct gim_node *call)
 {
     const char *name = unit_string(unit, unit->decls[call_direct_callee(unit, call)].name);
     return name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0);
+}
+
+bool call_has_role(const struct code *code, const struct unit *unit, const struct gim_node *statement,
+                   enum library_role role)
+{
+    return statement->op == OP_CALL && name_has_role(code->library, call_name(unit, statement), role);
 }
 
 uint32_t parameter_index(const struct function *function, const struct gim_node *node)

@@ -3,7 +3,6 @@
 #define GIMLET_ALLOCS_CODE_H
 
 #include "allocs/sizes/size.h"
-#include "base/adjacency.h"
 #include "graph/cfg.h"
 #include "graph/link/program.h"
 #include "library/library.h"
@@ -17,7 +16,6 @@ struct function {
     decl_id decl;
     const struct unit *unit;
     struct cfg cfg;
-    struct adjacency predecessors;
     block_id *blocks;  /* for each position; NO_ID for code that cannot run */
     uint64_t *targets; /* for each position: the fingerprint of what it assigns, or 0 */
     id_vec callers;    /* in `code.calls` */
@@ -55,6 +53,7 @@ struct code_reading {
 
 struct code {
     struct linkage *linkage;
+    struct library *library;
     struct c_types types;
     struct arena arena;
     VEC(struct function *) functions;
@@ -64,12 +63,16 @@ struct code {
     VEC(struct code_reading) readings;
     struct map calls_by_node;
     struct multimap stores_by_key, readings_by_key;
-    struct map subscripted;                  /* the keys of pointers that are subscripted somewhere */
-    struct map solution_ids;                 /* by function and lvalue */
-    VEC(const struct reaching **) solutions; /* of definitions.c, by block */
+    struct map subscripted; /* the keys of pointers that are subscripted somewhere */
+
+    /* Dataflow solutions, by block. Each is made when a function's lvalue or counter is first asked about. */
+    struct map definition_ids, counter_ids;
+    VEC(const struct reaching **) definitions;
+    VEC(const struct counter_test *) counter_tests;
 };
 
-void code_init(struct code *code, struct linkage *linkage, const struct program_set *programs);
+void code_init(struct code *code, struct linkage *linkage, const struct program_set *programs,
+               struct library *library);
 void code_free(struct code *code);
 /* stores.c */
 void code_index_stores(struct code *code);
@@ -93,6 +96,9 @@ static inline const struct allocs_call *code_call(const struct code *code, const
 struct function *call_body(const struct code *code, const struct allocs_call *call);
 /* The name of a direct callee, without "__builtin_"; else "". */
 const char *call_name(const struct unit *unit, const struct gim_node *call);
+/* Of a statement that may be no call at all. */
+bool call_has_role(const struct code *code, const struct unit *unit, const struct gim_node *statement,
+                   enum library_role role);
 /* A parameter's index, or NO_ID. */
 uint32_t parameter_index(const struct function *function, const struct gim_node *node);
 

@@ -50,7 +50,6 @@
     X(WRAPPER_PARAMETERS, "wrapper-parameters", 32,     "parameters of a wrapper") \
     X(USE_STEPS,          "use-steps",          50000,  "steps to follow one block") \
     X(USE_CALL_DEPTH,     "use-call-depth",     2,      "calls that a block is followed into") \
-    X(BOUND_DISTANCE,     "bound-distance",     32,     "blocks between a loop's test and an access") \
     X(MEMBER_DEPTH,       "member-depth",       8,      "levels of members in an allocated type")
 
 enum budget {

@@ -55,7 +55,8 @@ def source_steps(n):
 
 def size_terms(n):
     return repeat(n - 1, "struct part@ { short a[^]; };") + f"""
-        void site(void) {{ struct large *p = malloc({repeat(n - 1, "sizeof(struct part@) +")} sizeof *p); }}"""
+        void site(void) {{
+            struct large *p = malloc({repeat(n - 1, "sizeof(struct part@) +")} sizeof *p); }}"""
 
 
 def wrapper_parts(n):
@@ -83,21 +84,16 @@ def use_steps(n):
     return seen_as_large(repeat(n, "void *copy@ = p;") + "if (source()) sink(0); struct small *s = p;")
 
 
-def bound_distance(n):
-    return f"""void site(long n) {{ int *v = malloc(n * sizeof *v);
-        for (long i = 0; i < n; i++) {{ {repeat(n, "if (source()) sink(@);")} v[i] = 0; }} }}"""
-
-
 def member_depth(n):
-    return ("struct level0 { struct large first; };" + repeat(n - 1, "struct level^ { struct level@ first; };")
+    return ("struct level0 { struct large first; };"
+            + repeat(n - 1, "struct level^ { struct level@ first; };")
             + f"void site(void) {{ struct large *p = malloc(sizeof(struct level{n - 1})); }}")
 
 
 @pytest.mark.parametrize("program, within, beyond", [
     (size_call_depth, 4, 5), (callee_length, 150, 250), (size_definitions, 24, 25), (size_nesting, 100, 130),
     (size_steps, 8, 16), (source_steps, 4, 12), (size_terms, 8, 9), (wrapper_parts, 4, 5),
-    (wrapper_parameters, 32, 33), (use_call_depth, 2, 3), (use_steps, 50, 400), (bound_distance, 10, 40),
-    (member_depth, 9, 10)])
+    (wrapper_parameters, 32, 33), (use_call_depth, 2, 3), (use_steps, 50, 400), (member_depth, 9, 10)])
 def test_budget(gimlet, write, program, within, beyond):
     def spent_for(amount):
         write("a.c", PRELUDE + program(amount))

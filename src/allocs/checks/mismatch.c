@@ -200,13 +200,12 @@ static bool is_divided(const struct unit *unit, const struct gim_node *node, uin
            node_fingerprint(unit, node_operand(unit, node, 0)) == fingerprint;
 }
 
-static bool is_byte_count_of(const struct unit *unit, const struct gim_node *call, uint64_t fingerprint)
+static bool is_byte_count_of(const struct code *code, const struct unit *unit, const struct gim_node *call,
+                             uint64_t fingerprint)
 {
-    const char *name = call->op == OP_CALL ? call_name(unit, call) : "";
-    if (g_strv_contains(
-            (const char *[]){"memset", "memcpy", "memmove", "read", "pread", "write", "recv", NULL}, name))
+    if (call_has_role(code, unit, call, ROLE_COUNTS_BYTES))
         return node_fingerprint(unit, call_argument(unit, call, 2)) == fingerprint;
-    for (uint32_t i = 1; i <= 2 && (strcmp(name, "fread") == 0 || strcmp(name, "fwrite") == 0); i++)
+    for (uint32_t i = 1; i <= 2 && call_has_role(code, unit, call, ROLE_COUNTS_ITEMS); i++)
         if (node_fingerprint(unit, call_argument(unit, call, i)) == fingerprint &&
             node_integer(unit, without_conversions(unit, call_argument(unit, call, 3 - i))) == 1)
             return true;
@@ -214,7 +213,7 @@ static bool is_byte_count_of(const struct unit *unit, const struct gim_node *cal
 }
 
 /* Whether the function treats one of the allocator's arguments as a number of bytes elsewhere. */
-static bool is_bytes_elsewhere(const struct evidence *evidence)
+static bool is_bytes_elsewhere(const struct code *code, const struct evidence *evidence)
 {
     const struct function *function = evidence->call->caller;
     for (uint32_t i = 0; i < MOST_PARAMETERS; i++) {
@@ -225,7 +224,7 @@ static bool is_bytes_elsewhere(const struct evidence *evidence)
         uint64_t fingerprint = node_fingerprint(function->unit, argument);
         for (position_id at = 0; at < function->cfg.statements->operand_count; at++)
             if (is_divided(function->unit, function_statement(function, at), fingerprint) ||
-                is_byte_count_of(function->unit, function_statement(function, at), fingerprint))
+                is_byte_count_of(code, function->unit, function_statement(function, at), fingerprint))
                 return true;
     }
     return false;
@@ -235,7 +234,7 @@ static bool is_bytes_elsewhere(const struct evidence *evidence)
 static bool has_bare_count(const struct check *check, c_type_id type)
 {
     const struct size *size = &check->evidence->size;
-    if (is_bytes_elsewhere(check->evidence))
+    if (is_bytes_elsewhere(&check->analysis->code, check->evidence))
         return false;
     for (uint32_t i = 0; i < size->count; i++) {
         const struct size_term *term = &size->terms[i];

@@ -108,12 +108,12 @@ struct reaching find_definitions(struct code *code, const struct function *funct
     for (position_id at = position; at-- > function->cfg.blocks.items[block].first;)
         if (defines(&sought, at))
             return (struct reaching){.count = 1, .positions = {at}};
-    uint32_t id = map_intern(&code->solution_ids, identity_mix(sought.fingerprint, function->id));
-    if (id == code->solutions.count) {
+    uint32_t id = map_intern(&code->definition_ids, identity_mix(sought.fingerprint, function->id));
+    if (id == code->definitions.count) {
         const struct reaching **sets = solve(code, &sought);
-        vec_push(&code->solutions, sets);
+        vec_push(&code->definitions, sets);
     }
-    return *code->solutions.items[id][block];
+    return *code->definitions.items[id][block];
 }
 
 uint64_t reaching_mix(uint64_t atom, const struct reaching *definitions, position_id use)

@@ -196,16 +196,17 @@ static struct size returned_value(struct evaluator *evaluator, const struct size
     const struct unit *unit = call->caller->unit;
     const char *name = call_name(unit, call->node);
     uint64_t atom = atom_in(frame, identity_mix(4, call->position));
-    if (strcmp(name, "strlen") == 0 || strcmp(name, "strnlen") == 0) {
+    bool is_whole_string = call_has_role(evaluator->code, unit, call->node, ROLE_STRING_LENGTH);
+    if (is_whole_string || call_has_role(evaluator->code, unit, call->node, ROLE_BOUNDED_LENGTH)) {
         struct size length =
-            name[3] == 'l'
+            is_whole_string
                 ? string_length(evaluator, frame, call_argument(unit, call->node, 0), call->position)
                 : size_unknown(atom);
         length.terms[0].is_bytes = true;
         length.counts_characters = true;
         return length;
     }
-    if (strcmp(name, "expect") == 0)
+    if (call_has_role(evaluator->code, unit, call->node, ROLE_HINT))
         return evaluate(evaluator, frame, call_argument(unit, call->node, 0), call->position);
     struct function *callee = call_body(evaluator->code, call);
     if (!callee)

@@ -2,12 +2,14 @@
 #include "allocs/uses/uses.h"
 
 #include "allocs/sizes/definitions.h"
+#include "analysis/dataflow.h"
 
-/* The nearest test of a counter that an access depends on. */
+/* The last test of a counter on the way to a block. Where ways disagree it is the earliest in the text, which
+ * some way has passed without meeting the others. */
 struct counter_test {
-    const struct cfg_block *block; /* NULL unless the access is reached when it holds */
+    const struct cfg_block *block; /* NULL if some way has none */
+    bool holds;                    /* on each way from it */
     bool is_conditional;           /* other tests lie between */
-    bool is_too_far;
 };
 
 static const struct gim_node *first_local(const struct unit *unit, const struct gim_node *node)
@@ -36,32 +38,64 @@ static int step_of(const struct function *function, position_id position, const 
     return sum->op == OP_ADD ? 1 : -1;
 }
 
-static struct counter_test governing_test(const struct function *function, position_id position,
-                                          decl_id counter)
+static bool keep_test(struct dataflow *flow, void *state, const struct gim_node *statement)
 {
-    struct counter_test found = {0};
-    block_id block = function->blocks[position];
-    for (unsigned hops = 0; hops < LIMIT_BOUND_DISTANCE; hops++) {
-        /* The first predecessor in the text is on every way here, in the shapes that loops' bodies take. */
-        block_id earlier = NO_ID;
-        ADJACENCY_EACH (predecessor, &function->predecessors, block)
-            if (earlier == NO_ID ||
-                function->cfg.blocks.items[*predecessor].first < function->cfg.blocks.items[earlier].first)
-                earlier = *predecessor;
-        if (earlier == NO_ID)
-            return found;
-        const struct cfg_block *test = &function->cfg.blocks.items[earlier];
-        if (test->successor_count > 1 &&
-            node_mentions(function->unit, &function->unit->nodes[test->terminator], counter)) {
-            found.block =
-                test->end == END_IF && cfg_successor(&function->cfg, test, 0) == block ? test : NULL;
-            return found;
-        }
-        found.is_conditional |= test->successor_count > 1;
-        block = earlier;
+    (void)flow;
+    (void)state;
+    (void)statement;
+    return true;
+}
+
+static bool pass_test(struct dataflow *flow, void *state, const struct cfg_block *block, uint32_t successor)
+{
+    const struct unit *unit = flow->cfg->unit;
+    const decl_id *counter = flow->context;
+    struct counter_test *test = state;
+    if (block->successor_count < 2)
+        return true;
+    if (node_mentions(unit, &unit->nodes[block->terminator], *counter))
+        *test = (struct counter_test){block, .holds = block->end == END_IF && successor == 0};
+    else
+        test->is_conditional = true;
+    return true;
+}
+
+static bool join_tests(struct dataflow *flow, void *into, const void *state, uint32_t revisions)
+{
+    (void)flow;
+    (void)revisions;
+    struct counter_test *test = into;
+    const struct counter_test *other = state;
+    if (test->block != other->block) {
+        bool is_earlier = test->block && (!other->block || other->block->first < test->block->first);
+        if (is_earlier)
+            *test = *other;
+        return is_earlier;
     }
-    found.is_too_far = true;
-    return found;
+    bool has_changed = test->holds > other->holds || test->is_conditional < other->is_conditional;
+    test->holds &= other->holds;
+    test->is_conditional |= other->is_conditional;
+    return has_changed;
+}
+
+/* By block. */
+static const struct counter_test *counter_tests(struct code *code, const struct function *function,
+                                                decl_id counter)
+{
+    static const struct domain domain = {
+        .size = sizeof(struct counter_test), .join = join_tests, .step = keep_test, .branch = pass_test};
+    uint32_t id = map_intern(&code->counter_ids, map_pair(function->id, counter));
+    if (id < code->counter_tests.count)
+        return code->counter_tests.items[id];
+    struct counter_test *tests = arena_new(&code->arena, struct counter_test, function->cfg.blocks.count);
+    struct dataflow flow;
+    dataflow_solve(&flow, &domain, &counter, &function->cfg, &(struct counter_test){0});
+    for (block_id block = 0; block < function->cfg.blocks.count; block++)
+        if (dataflow_state(&flow, block))
+            tests[block] = *(const struct counter_test *)dataflow_state(&flow, block);
+    dataflow_free(&flow);
+    vec_push(&code->counter_tests, tests);
+    return tests;
 }
 
 static bool rising_limit(struct evaluator *evaluator, const struct size_frame *frame,
@@ -81,7 +115,6 @@ static bool rising_limit(struct evaluator *evaluator, const struct size_frame *f
     return true;
 }
 
-/* If there is none, `highest` holds only the budget that was in the way, if any. */
 static bool highest_value(struct evaluator *evaluator, const struct block_access *access,
                           const struct gim_node *counter, struct size *highest)
 {
@@ -89,11 +122,11 @@ static bool highest_value(struct evaluator *evaluator, const struct block_access
     struct reaching definitions = find_definitions(evaluator->code, function, counter, access->position);
     position_id first = definitions.positions[0];
     int step = definitions.count == 2 ? step_of(function, definitions.positions[1], counter) : 0;
+    if (!step || step_of(function, first, counter) || function_statement(function, first)->op != OP_ASSIGN)
+        return false;
     struct counter_test test =
-        step ? governing_test(function, access->position, counter->ref) : (struct counter_test){0};
-    *highest = (struct size){.spent = test.is_too_far ? budget_set_of(BUDGET_BOUND_DISTANCE) : 0};
-    if (!test.block || step_of(function, first, counter) ||
-        function_statement(function, first)->op != OP_ASSIGN)
+        counter_tests(evaluator->code, function, counter->ref)[function->blocks[access->position]];
+    if (!test.holds)
         return false;
     if (step < 0)
         *highest = evaluate(evaluator, access->frame,
@@ -124,7 +157,7 @@ struct size access_extent(struct evaluator *evaluator, const struct block_access
         extent = string_length(evaluator, access->frame, access->string, access->position);
     } else {
         const struct gim_node *counter = first_local(unit, access->offset);
-        struct size highest = {0};
+        struct size highest;
         if (counter && highest_value(evaluator, access, counter, &highest)) {
             evaluator->fixed_decl = counter->ref;
             evaluator->fixed_value = highest;
@@ -133,7 +166,6 @@ struct size access_extent(struct evaluator *evaluator, const struct block_access
         struct size scale = size_constant(access->scale);
         evaluator->fixed_decl = 0;
         extent = size_binary(types, OP_MULTIPLY, &offset, &scale);
-        extent.spent |= highest.spent;
     }
     struct size rest = size_constant(access->string ? 1 : access->start + access->length);
     return size_binary(types, OP_ADD, &extent, &rest);

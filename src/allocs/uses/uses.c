@@ -231,38 +231,33 @@ static void store_in(struct use_follower *follower, const struct gim_node *targe
     hold_after(follower, frame, follower->now.position, target, view);
 }
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-    return g_strv_contains(names, name);
-}
-
 /* The C library's functions that fill their first argument and return it. */
 static bool pass_to_library(struct use_follower *follower, const struct gim_node *call, uint32_t index,
                             struct view view)
 {
-    const char *name = call_name(follower->unit, call);
-    bool has_length = is_one_of(name, (const char *[]){"memcpy", "memmove", "memset", "strncpy", NULL});
-    if (index != 0 ||
-        (!has_length && !is_one_of(name, (const char *[]){"strcpy", "strcat", "strncat", NULL})))
+    const struct code *code = follower->code;
+    const struct unit *unit = follower->unit;
+    if (index != 0)
+        return false;
+    bool has_length = call_has_role(code, unit, call, ROLE_FILLS_BYTES);
+    bool is_appended = call_has_role(code, unit, call, ROLE_APPENDS_STRING);
+    bool has_string = is_appended || call_has_role(code, unit, call, ROLE_COPIES_STRING);
+    if (!has_length && !has_string && !call_has_role(code, unit, call, ROLE_APPENDS_PART))
         return false;
     if (!view.is_inside && has_length)
+        add_access(follower, (struct block_access){.offset = call_argument(unit, call, 2), .scale = 1});
+    else if (!view.is_inside && has_string)
         add_access(follower,
-                   (struct block_access){.offset = call_argument(follower->unit, call, 2), .scale = 1});
-    else if (!view.is_inside && strcmp(name, "strncat") != 0)
-        add_access(follower, (struct block_access){.string = call_argument(follower->unit, call, 1),
-                                                   .is_appended = strcmp(name, "strcat") == 0});
-    hold_after(follower, follower->now.frame, follower->now.position,
-               node_operand(follower->unit, call, CALL_RESULT), view);
+                   (struct block_access){.string = call_argument(unit, call, 1), .is_appended = is_appended});
+    hold_after(follower, follower->now.frame, follower->now.position, node_operand(unit, call, CALL_RESULT),
+               view);
     return true;
 }
 
-/* A pointer into the block gives neither a type nor an access, so nothing is lost with it. */
 static void give_up(struct block_uses *uses, enum budget budget, struct view view)
 {
-    if (view.is_inside)
-        return;
     uses->spent |= budget_set_of(budget);
-    uses->may_lack_types |= !view.is_typed;
+    uses->may_lack_types |= !view.is_typed && !view.is_inside;
 }
 
 static void pass_on(struct use_follower *follower, const struct gim_node *node, uint32_t index,
@@ -280,7 +275,10 @@ static void pass_on(struct use_follower *follower, const struct gim_node *node, 
         return;
     bool is_too_deep = frame->depth >= LIMIT_USE_CALL_DEPTH;
     if (is_too_deep || callee->cfg.statements->operand_count > LIMIT_CALLEE_LENGTH) {
-        give_up(follower->uses, is_too_deep ? BUDGET_USE_CALL_DEPTH : BUDGET_CALLEE_LENGTH, view);
+        /* A pointer past the start gives neither a type nor an access, and matters only if it comes back. */
+        if (!view.is_inside ||
+            type_pointee(follower->unit, node_operand(follower->unit, node, CALL_RESULT)->type))
+            give_up(follower->uses, is_too_deep ? BUDGET_USE_CALL_DEPTH : BUDGET_CALLEE_LENGTH, view);
         return;
     }
     struct size_frame *inner = arena_new(&follower->uses->frames, struct size_frame, 1);

@@ -29,7 +29,8 @@ static const struct allocator *base_allocator(struct allocs_analysis *analysis, 
         const struct linkage *linkage = analysis->code.linkage;
         const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
         const struct gim_decl *decl = symbol_decl(linkage, symbol);
-        const struct allocator *named = allocator_named(analysis->library, unit_string(unit, decl->name));
+        const struct allocator *named =
+            allocator_named(analysis->code.library, unit_string(unit, decl->name));
         map_set(&analysis->declared, symbol, analysis->bases.count);
         vec_push(&analysis->bases, named ? named : attributed(analysis, unit, decl));
     }
