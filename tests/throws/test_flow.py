@@ -1,5 +1,7 @@
 """Call targets and streams are followed as values, and fall back to their type once out of sight."""
 
+import re
+
 import pytest
 from marks import check_source
 
@@ -179,3 +181,49 @@ def test_only_the_stream_with_a_mask_throws(gimlet, write, flags):
             } catch (std::ios::failure &) {}  // failed:
         }
         """, *flags)
+
+
+def test_running_out_of_a_budget_is_reported_and_loses_no_target(gimlet, write):
+    objects = " ".join(f"Hook h{i} = {{idle}};" for i in range(40))
+    choices = " ".join(f"if (n == {i}) p = &h{i};" for i in range(40))
+    layers = " ".join(f"void pass{i}(void (*f)(int)) {{ pass{i + 1}(f); }}" for i in reversed(range(8)))
+    report = check_source(gimlet, write, f"""
+        int n;
+        void idle() {{}}
+        void many() {{ if (n) throw 1; }}  // -> a
+        void deep(int) {{ if (n) throw 2; }}  // -> b
+        void far(long) {{ if (n) throw 3; }}  // -> c
+        struct Hook {{ void (*run)(); }} last = {{many}};
+        {objects}
+        void choose() {{ Hook *p = &h0; {choices} if (n == 50) p = &last; p->run(); }}
+        void pass8(void (*f)(int)) {{ f(0); }}
+        {layers}
+        struct Far {{ char padding[512]; void (*run)(long); }};
+        union Room {{ unsigned char bytes[sizeof(Far)]; void (*align)(); }};
+        void copy() {{ Room one; ((Far *)&one)->run = far; Room two = one; ((Far *)&two)->run(0); }}
+        int main(int count, char **) {{
+            n = count;
+            try {{ choose(); }} catch (int) {{}}  // a:
+            try {{ pass0(deep); }} catch (int) {{}}  // b:
+            try {{ copy(); }} catch (int) {{}}  // c:
+        }}
+        """)
+    spent = {(budget["function"].split("(")[0], budget["budget"]) for budget in report["budgets"]}
+    assert spent >= {("choose", "pointer-targets"), ("pass4", "copy-depth"), ("copy", "raw-storage")}
+
+
+@pytest.mark.parametrize("flags", [(), ("-m32",)])
+def test_dump_shows_the_targets_for_each_caller(gimlet, write, flags):
+    write("a.cpp", """
+        struct Base { virtual void first() {} virtual void second() {} };
+        struct One : Base { void second() override {} };
+        struct Two : Base { void second() override {} };
+        void run(Base &object) { object.second(); }
+        void a() { One one; run(one); }
+        void b() { Two two; run(two); }
+        int main() { a(); b(); }
+        """)
+    dump = gimlet("throws", "--dump", "pointers", "a.cpp", "--", *flags).stderr
+    found = re.findall(r"pointers of run.*a.cpp:4\n  for a call from (\w+).*\n  line 4: calls (.*)\n", dump)
+    assert sorted((caller, target.removesuffix("()")) for caller, target in found) == [
+        ("a", "One::second"), ("b", "Two::second")]

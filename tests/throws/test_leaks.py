@@ -351,3 +351,59 @@ def test_a_smart_pointer_is_followed_to_its_release(gimlet, write):
     struct Armed { std::vector<int> items; int *p; bool armed = true; ~Armed() { if (armed) delete p; } };
     void d() { Armed g; g.p = new int; g.items.push_back(1); risk(); }
     """)
+
+
+def spent(report):
+    return {(budget["function"].split("(")[0], budget["budget"]) for budget in report["budgets"]}
+
+
+def test_running_out_of_a_budget_is_reported_and_claims_no_leak(gimlet, write):
+    """None of these leaks, and each needs more than one budget allows to see that."""
+    chain = "".join(f"void pass{i}(int *p) {{ pass{i + 1}(p); }}\n" for i in reversed(range(25)))
+    flags = "".join(f"bool f{i} = false; if (choose()) f{i} = true; " for i in range(8))
+    all_set = " && ".join(f"f{i}" for i in range(8))
+    copies = ", ".join(f"*q{i} = p" for i in range(60))
+    uses = " ".join(f"*q{i} = 1;" for i in range(60))
+    write("a.cpp", f"""
+    int choose() noexcept;
+    inline void risk() {{ if (choose()) throw 1; }}
+    void pass25(int *p) {{ delete p; }}
+    {chain}
+    struct Deep {{ int *p; ~Deep() {{ pass0(p); }} }};
+    void deep() {{ int *p = new int; Deep guard{{p}}; risk(); guard.p = nullptr; delete p; }}
+    struct Wide {{ int *p; ~Wide() {{ {flags} if ({all_set}) delete p; }} }};
+    void wide() {{ int *p = new int; Wide guard{{p}}; risk(); guard.p = nullptr; delete p; }}
+    void aliases() {{ int *p = new int, {copies}; try {{ risk(); }} catch (...) {{ delete q59; throw; }}
+                     {uses} delete p; }}
+    void tests(int a, int b, int c, int own) {{
+        if (a) choose(); if (b) choose(); if (c) choose();
+        int *p = nullptr;
+        if (own) p = new int;
+        try {{ risk(); }} catch (...) {{ if (own) delete p; throw; }}
+        if (a) choose(); if (b) choose(); if (c) choose();
+        delete p;
+    }}
+    void small() {{ int *p = new int; try {{ risk(); }} catch (...) {{ delete p; throw; }} delete p; }}
+    """)
+    report = gimlet.json("throws", "a.cpp")
+    assert not leaks_of(report)
+    assert {pair for pair in spent(report) if pair[1].startswith("leak-")} == {
+        ("deep", "leak-call-depth"), ("wide", "leak-paths"), ("aliases", "leak-facts"),
+        ("tests", "leak-tests")}
+
+
+def test_dump_shows_who_holds_the_resource_on_each_path(gimlet, write):
+    write("a.cpp", """
+        void risk(int n) { if (n) throw 1; }
+        int *make(int n) {
+            int *block = new int;
+            risk(n);
+            return block;
+        }
+        """)
+    lines = gimlet("throws", "--dump", "leaks", "a.cpp").stderr.splitlines()
+    assert lines[0].startswith("leaks of make") and lines[0].endswith("a.cpp:2")
+    assert lines[1] == "  the resource from line 3"
+    assert lines[2].endswith(": not acquired")
+    assert {line for line in lines if line.startswith("  exit")} == {
+        "  exit: held by the result", "  exit: held, after an exception at line 4, unwinding"}

@@ -1,6 +1,6 @@
 /* Answers the users' questions, and finds the frames whose answers differ from the general ones. */
 #include "analysis/pointers/frames.h"
-#include "base/adjacency.h"
+#include "analysis/summaries.h"
 #include "graph/link/identity.h"
 
 static int compare_position(const void *position, const void *site)
@@ -10,108 +10,110 @@ static int compare_position(const void *position, const void *site)
     return (wanted > found) - (wanted < found);
 }
 
-static const struct pointer_site *site_at(const struct points_to *flow, struct frame_point point)
+static const struct pointer_site *site_at(const struct points_to *analysis, struct frame_point point)
 {
-    const struct pointer_frame *frame = point.frame == NO_ID ? NULL : &flow->frames.items[point.frame];
+    const struct pointer_frame *frame = point.frame == NO_ID ? NULL : &analysis->frames.items[point.frame];
     return frame && frame->site_count
-               ? bsearch(&point.position, flow->sites.items + frame->first_site, frame->site_count,
+               ? bsearch(&point.position, analysis->sites.items + frame->first_site, frame->site_count,
                          sizeof(struct pointer_site), compare_position)
                : NULL;
 }
 
-static const id_vec *subject_of(const struct points_to *flow, struct frame_point point,
+static const id_vec *subject_of(const struct points_to *analysis, struct frame_point point,
                                 enum pointer_question question)
 {
-    const struct pointer_site *site = site_at(flow, point);
-    return &flow->sets.sets.items[site && site->question == question ? site->subject : SET_UNKNOWN].locations;
+    const struct pointer_site *site = site_at(analysis, point);
+    return &analysis->sets.sets.items[site && site->question == question ? site->subject : SET_UNKNOWN]
+                .pointees;
 }
 
-uint32_t points_to_general_frame(const struct points_to *flow, definition_id definition)
+frame_id points_to_general_frame(const struct points_to *analysis, definition_id definition)
 {
-    uint32_t frame = map_get(&flow->shared_frames, definition);
-    return frame != NO_ID && flow->frames.items[frame].is_open ? frame : NO_ID;
+    frame_id frame = map_get(&analysis->shared_frames, definition);
+    return frame != NO_ID && analysis->frames.items[frame].is_open ? frame : NO_ID;
 }
 
-uint32_t points_to_frame_definition(const struct points_to *flow, uint32_t frame)
+definition_id points_to_frame_definition(const struct points_to *analysis, frame_id frame)
 {
-    return flow->frames.items[frame].definition;
+    return analysis->frames.items[frame].definition;
 }
 
-uint64_t points_to_frame_signature(const struct points_to *flow, uint32_t frame)
+uint64_t points_to_frame_signature(const struct points_to *analysis, frame_id frame)
 {
-    return frame == NO_ID || flow->frames.items[frame].is_open ? 0 : flow->frames.items[frame].signature;
+    return frame == NO_ID || analysis->frames.items[frame].is_open ? 0
+                                                                   : analysis->frames.items[frame].signature;
 }
 
-const call_target_vec *points_to_targets(const struct points_to *flow, struct frame_point point)
+const call_target_vec *points_to_targets(const struct points_to *analysis, struct frame_point point)
 {
-    const struct pointer_site *site = site_at(flow, point);
+    const struct pointer_site *site = site_at(analysis, point);
     if (!site || !site->has_targets || site->is_unknown)
         return NULL;
     /* With nothing of its type in view, the call stays listed as unknown. */
     bool has_no_candidates =
-        site->candidates != NO_ID && flow->reach->targets.sets.items[site->candidates].symbols.count == 0;
-    return has_no_candidates && flow->frames.items[point.frame].is_users ? NULL : &site->targets;
+        site->candidates != NO_ID && analysis->reach->targets.sets.items[site->candidates].symbols.count == 0;
+    return has_no_candidates && analysis->frames.items[point.frame].is_users ? NULL : &site->targets;
 }
 
-void points_to_made_objects(const struct points_to *flow, struct frame_point point, id_vec *objects)
+void points_to_made_objects(const struct points_to *analysis, struct frame_point point, id_vec *objects)
 {
-    const struct pointer_site *site = site_at(flow, point);
-    VEC_EACH (location,
-              subject_of(flow, point, site && site->question == ASKS_STORE ? ASKS_STORE : ASKS_LOAD)) {
-        const struct pointer_object *object = location_object(&flow->sets, *location);
-        if (*location == ANYWHERE || object->kind == OBJECT_EXCEPTION)
-            ids_add(objects, object->has_escaped ? ESCAPED_OBJECT : *location);
+    const struct pointer_site *site = site_at(analysis, point);
+    VEC_EACH (pointee,
+              subject_of(analysis, point, site && site->question == ASKS_STORE ? ASKS_STORE : ASKS_LOAD)) {
+        const struct pointer_object *object = pointee_object(&analysis->sets, *pointee);
+        if (*pointee == ANYWHERE || object->kind == OBJECT_EXCEPTION)
+            ids_add(objects, object->has_escaped ? ESCAPED_OBJECT : *pointee);
     }
 }
 
-bool points_to_may_be_masked(const struct points_to *flow, struct frame_point point)
+bool points_to_may_be_masked(const struct points_to *analysis, struct frame_point point)
 {
-    VEC_EACH (location, subject_of(flow, point, ASKS_MASK)) {
-        const struct pointer_object *object = location_object(&flow->sets, *location);
-        if (*location == ANYWHERE
-                ? flow->has_stray_mask
-                : object->is_masked || (object->has_escaped && flow->sets.objects.items[ANYWHERE].is_masked))
+    VEC_EACH (pointee, subject_of(analysis, point, ASKS_MASK)) {
+        const struct pointer_object *object = pointee_object(&analysis->sets, *pointee);
+        if (*pointee == ANYWHERE ? analysis->has_stray_mask
+                                 : object->is_masked || (object->has_escaped &&
+                                                         analysis->sets.objects.items[ANYWHERE].is_masked))
             return true;
     }
     return false;
 }
 
-bool points_to_may_be_empty(const struct points_to *flow, struct frame_point point)
+bool points_to_may_be_empty(const struct points_to *analysis, struct frame_point point)
 {
-    unit_id unit = flow->linkage->definitions.items[point.definition].unit;
-    uint32_t class = definition_decl(flow->linkage, point.definition)->subject;
+    unit_id unit = analysis->linkage->definitions.items[point.definition].unit;
+    type_id class = definition_decl(analysis->linkage, point.definition)->subject;
     bool is_ever_empty =
-        flow->program->main == NO_ID ||
-        !class_has_role(flow->library, &flow->linkage->units[unit], class, ROLE_FUNCTION_WRAPPER) ||
-        map_get(&flow->empty_classes, class_identity(flow->linkage, unit, class)) != NO_ID;
-    VEC_EACH (location, subject_of(flow, point, ASKS_EMPTY))
-        if (*location == ANYWHERE ? is_ever_empty
-                                  : location_object(&flow->sets, *location)->kind == OBJECT_NO_TARGET)
+        analysis->program->main == NO_ID ||
+        !class_has_role(analysis->library, &analysis->linkage->units[unit], class, ROLE_FUNCTION_WRAPPER) ||
+        map_get(&analysis->empty_classes, class_identity(analysis->linkage, unit, class)) != NO_ID;
+    VEC_EACH (pointee, subject_of(analysis, point, ASKS_EMPTY))
+        if (*pointee == ANYWHERE ? is_ever_empty
+                                 : pointee_object(&analysis->sets, *pointee)->kind == OBJECT_NO_TARGET)
             return true;
     return false;
 }
 
 /* A hash of what is known at a site, its callees' frames aside; 0 if that holds for any caller. */
-static uint64_t own_answers(const struct points_to *flow, const struct pointer_site *site)
+static uint64_t own_answers(const struct points_to *analysis, const struct pointer_site *site)
 {
-    struct frame_point point = {site->frame, flow->frames.items[site->frame].definition, site->position};
+    struct frame_point point = {site->frame, analysis->frames.items[site->frame].definition, site->position};
     struct frame_point general = {NO_ID, point.definition, point.position};
     uint64_t hash = 0;
     if (site->question == ASKS_MASK)
-        return points_to_may_be_masked(flow, point) != points_to_may_be_masked(flow, general);
+        return points_to_may_be_masked(analysis, point) != points_to_may_be_masked(analysis, general);
     if (site->question == ASKS_EMPTY)
-        return points_to_may_be_empty(flow, point) != points_to_may_be_empty(flow, general);
+        return points_to_may_be_empty(analysis, point) != points_to_may_be_empty(analysis, general);
     if (site->question != ASKS_NOTHING) {
         id_vec objects = {0};
-        points_to_made_objects(flow, point, &objects);
+        points_to_made_objects(analysis, point, &objects);
         hash = objects.count != 1 || objects.items[0] != ESCAPED_OBJECT;
         VEC_EACH (object, &objects)
             hash += *object == ESCAPED_OBJECT ? 2 * hash : identity_mix(0, *object);
         vec_free(&objects);
     } else if (site->is_resumption) {
         hash = !site->is_unknown;
-    } else if (site->candidates != NO_ID && points_to_targets(flow, point)) {
-        const struct target_set *candidates = &flow->reach->targets.sets.items[site->candidates];
+    } else if (site->candidates != NO_ID && points_to_targets(analysis, point)) {
+        const struct target_set *candidates = &analysis->reach->targets.sets.items[site->candidates];
         id_vec symbols = {0};
         VEC_EACH (target, &site->targets)
             vec_push(&symbols, target->symbol);
@@ -122,57 +124,58 @@ static uint64_t own_answers(const struct points_to *flow, const struct pointer_s
     return hash;
 }
 
-static void mark_special_callers(struct points_to *flow)
+/* A frame's summary says whether it, or a frame that it calls, has answers of its own. */
+static void survey_frame(struct summaries *table, frame_id id, void *is_special, id_vec *callees)
 {
-    struct adjacency callers = {0};
-    id_vec pending = {0};
-    VEC_EACH (site, &flow->sites) {
-        struct pointer_frame *frame = &flow->frames.items[site->frame];
-        if (!frame->signature && own_answers(flow, site)) {
-            frame->signature = 1;
-            vec_push(&pending, site->frame);
-        }
+    const struct points_to *analysis = table->context;
+    const struct pointer_frame *frame = &analysis->frames.items[id];
+    for (uint32_t i = 0; i < frame->site_count && !*(bool *)is_special; i++) {
+        const struct pointer_site *site = &analysis->sites.items[frame->first_site + i];
+        *(bool *)is_special = own_answers(analysis, site) != 0;
         VEC_EACH (target, &site->targets)
-            if (target->frame != NO_ID && !site->is_unknown && !flow->frames.items[target->frame].is_open)
-                adjacency_add(&callers, target->frame, site->frame);
+            if (target->frame != NO_ID && !site->is_unknown && !analysis->frames.items[target->frame].is_open)
+                vec_push(callees, target->frame);
     }
-    adjacency_index(&callers, flow->frames.count);
-    while (pending.count) {
-        uint32_t callee = vec_pop(&pending);
-        ADJACENCY_EACH (caller, &callers, callee)
-            if (!flow->frames.items[*caller].signature) {
-                flow->frames.items[*caller].signature = 1;
-                vec_push(&pending, *caller);
-            }
-    }
-    adjacency_free(&callers);
-    vec_free(&pending);
 }
 
-static uint64_t site_signature(const struct points_to *flow, const struct pointer_site *site)
+static bool revise_frame(struct summaries *table, frame_id id G_GNUC_UNUSED, void *summary,
+                         const id_vec *callees)
 {
-    uint64_t hash = identity_mix(site->is_unknown + 1U, own_answers(flow, site));
+    bool *is_special = summary;
+    bool was_special = *is_special;
+    VEC_EACH (callee, callees)
+        *is_special |= *(const bool *)summaries_get(table, *callee);
+    return *is_special != was_special;
+}
+
+static uint64_t site_signature(const struct points_to *analysis, const struct pointer_site *site)
+{
+    uint64_t hash = identity_mix(site->is_unknown + 1U, own_answers(analysis, site));
     for (uint32_t i = 0; i < site->targets.count && !site->is_unknown; i++) {
         struct call_target target = site->targets.items[i];
-        hash += identity_mix(identity_mix(0, target.symbol), points_to_frame_signature(flow, target.frame));
+        hash +=
+            identity_mix(identity_mix(0, target.symbol), points_to_frame_signature(analysis, target.frame));
     }
     return hash;
 }
 
 /* A copy comes after its parent. Until a frame's turn, its number stands for it, which cuts cycles. */
-void sign_frames(struct points_to *flow)
+void sign_frames(struct points_to *analysis)
 {
-    mark_special_callers(flow);
-    for (uint32_t id = 0; id < flow->frames.count; id++)
-        if (flow->frames.items[id].signature)
-            flow->frames.items[id].signature = identity_mix(2, id) | 1;
-    for (uint32_t id = flow->frames.count; id-- > 0;) {
-        struct pointer_frame *frame = &flow->frames.items[id];
+    static const struct summary_rules rules = {sizeof(bool), survey_frame, revise_frame, NULL};
+    struct summaries special = {.rules = &rules, .context = analysis};
+    for (frame_id id = 0; id < analysis->frames.count; id++)
+        if (*(const bool *)summaries_get(&special, id))
+            analysis->frames.items[id].signature = identity_mix(2, id) | 1;
+    summaries_free(&special);
+    for (uint32_t id = analysis->frames.count; id-- > 0;) {
+        struct pointer_frame *frame = &analysis->frames.items[id];
         if (!frame->signature || frame->parent == NO_ID)
             continue;
         uint64_t hash = identity_mix(3, frame->definition);
         for (uint32_t i = 0; i < frame->site_count; i++)
-            hash = identity_mix(hash, site_signature(flow, &flow->sites.items[frame->first_site + i]));
+            hash =
+                identity_mix(hash, site_signature(analysis, &analysis->sites.items[frame->first_site + i]));
         frame->signature = hash | 1;
     }
 }

@@ -1,4 +1,4 @@
-/* What the parts of the flow analysis share. */
+/* What the parts of the points-to analysis share. */
 #ifndef GIMLET_ANALYSIS_POINTERS_FRAMES_H
 #define GIMLET_ANALYSIS_POINTERS_FRAMES_H
 
@@ -8,8 +8,8 @@
 
 struct pointer_frame {
     definition_id definition;
-    uint32_t parent; /* NO_ID for the one that callers share */
-    uint32_t result; /* a set: the pointer that is returned, or where an aggregate is returned to */
+    frame_id parent; /* NO_ID for the one that callers share */
+    set_id result;   /* the pointer that is returned, or where an aggregate is returned to */
     uint32_t first_site, site_count;
     uint8_t users_depth;
     int operation; /* what std::function asks of its manager; else negative */
@@ -24,12 +24,13 @@ enum pointer_question { ASKS_NOTHING, ASKS_STORE, ASKS_LOAD, ASKS_MASK, ASKS_EMP
 
 /* A pointer, or the address of an aggregate that is passed by value. */
 struct operand {
-    uint32_t set;
+    set_id set;
     bool is_aggregate;
 };
 
 struct pointer_site {
-    uint32_t frame, position;
+    frame_id frame;
+    uint32_t position;
     const struct gim_node *call;
     uint32_t first_argument, argument_count;
     struct operand result;
@@ -39,12 +40,14 @@ struct pointer_site {
     bool has_targets, is_unknown;
     bool is_resumption; /* of a coroutine */
     uint8_t question;   /* enum pointer_question */
-    uint32_t subject;   /* the set that the question is about */
+    set_id subject;     /* the set that the question is about */
 };
 
 /* A virtual call, and one place that its object may be in. */
 struct dispatch {
-    uint32_t site, location, vtables;
+    uint32_t site;
+    pointee_id pointee;
+    set_id vtables;
 };
 
 enum notice { NOTICE_CALLEE, NOTICE_RECEIVER, NOTICE_VTABLE, NOTICE_MASK, NOTICE_NULL, NOTICE_MOVED };
@@ -65,67 +68,72 @@ struct points_to {
     id_vec unread, unread_globals;
     struct map shared_frames, object_frames, variables, globals, opened_sets;
     struct map empty_classes; /* std::function types of which some object may have no target */
-    uint32_t no_target;       /* a set */
+    set_id no_target;
     uint32_t copied_statements;
-    bool has_stray_mask;
+    bool has_stopped_copying, has_stray_mask;
 };
 
 /* Reads one frame's code, or one global's initialiser. */
 struct cell_reader {
-    struct points_to *flow;
+    struct points_to *analysis;
     struct pointer_sets *sets;
     const struct unit *unit;
-    uint32_t unit_index, frame;
+    unit_id unit_index;
+    frame_id frame;
     bool is_users;
     struct map assignments; /* temporaries to their values' nodes */
 };
 
-static inline uint32_t frame_unit(const struct points_to *flow, uint32_t frame)
+static inline unit_id frame_unit(const struct points_to *analysis, frame_id frame)
 {
-    return flow->linkage->definitions.items[flow->frames.items[frame].definition].unit;
+    return analysis->linkage->definitions.items[analysis->frames.items[frame].definition].unit;
 }
 
-static inline struct operand site_argument(const struct points_to *flow, const struct pointer_site *site,
+static inline struct operand site_argument(const struct points_to *analysis, const struct pointer_site *site,
                                            uint32_t index)
 {
-    return index < site->argument_count ? flow->arguments.items[site->first_argument + index]
+    return index < site->argument_count ? analysis->arguments.items[site->first_argument + index]
                                         : (struct operand){SET_NOTHING, false};
 }
 
 /* values.c */
-struct cell_reader reader_of(struct points_to *flow, uint32_t frame);
-void read_frame(struct points_to *flow, uint32_t frame);
-void read_global(struct points_to *flow, symbol_id symbol);
+struct cell_reader reader_of(struct points_to *analysis, frame_id frame);
+void read_frame(struct points_to *analysis, frame_id frame);
+void read_global(struct points_to *analysis, symbol_id symbol);
 struct operand read_operand(struct cell_reader *reader, const struct gim_node *node);
 /* Where a call's result goes. */
 struct operand read_result(struct cell_reader *reader, const struct gim_node *node);
 /* Assigns to a parameter of the reader's frame. */
 void write_parameter(struct cell_reader *reader, const struct gim_node *parameter, struct operand value);
 /* Copies the pointers in an object from one address to another. */
-void copy_object(struct cell_reader *reader, type_id type, uint32_t from, uint32_t to);
+void copy_object(struct cell_reader *reader, type_id type, set_id from, set_id to);
 
 /* calls.c */
+void frame_spend(void *context, frame_id id, enum budget budget);
 void read_call(struct cell_reader *reader, uint32_t position, const struct gim_node *call);
-void call_symbol(struct points_to *flow, uint32_t site_id, symbol_id symbol, uint32_t object);
-void call_virtual(struct points_to *flow, uint32_t site, uint32_t object, uint32_t slot);
-void open_function(struct points_to *flow, definition_id definition);
-void open_symbol(void *flow_context, symbol_id symbol);
-void notice(void *flow_context, struct pointer_rule rule, uint32_t location);
+void call_symbol(struct points_to *analysis, uint32_t site_id, symbol_id symbol, uint32_t object);
+void call_virtual(struct points_to *analysis, uint32_t site, uint32_t object, uint32_t slot);
+void open_function(struct points_to *analysis, definition_id definition);
+void open_symbol(void *context, symbol_id symbol);
+void notice(void *context, struct pointer_rule rule, pointee_id pointee);
 /* The arguments escape, and the result is unknown. */
-void lose_call(struct points_to *flow, uint32_t site_id);
-void lose_result(struct points_to *flow, uint32_t site_id);
+void lose_call(struct points_to *analysis, uint32_t site_id);
+void lose_result(struct points_to *analysis, uint32_t site_id);
 
 /* library.c */
-void read_bodiless_call(struct cell_reader *reader, uint32_t site_id, uint32_t callee);
-void read_std_function_call(struct cell_reader *reader, uint32_t site_id, uint32_t callee);
-void empty_std_function(struct points_to *flow, uint32_t site);
-void move_std_function(struct points_to *flow, uint32_t site_id, uint32_t location);
+void read_bodiless_call(struct cell_reader *reader, uint32_t site_id, decl_id callee);
+void read_std_function_call(struct cell_reader *reader, uint32_t site_id, decl_id callee);
+void empty_std_function(struct points_to *analysis, uint32_t site);
+void move_std_function(struct points_to *analysis, uint32_t site_id, pointee_id pointee);
 /* The constant _Manager_operation that a call passes; else negative. */
-int manager_operation(const struct points_to *flow, const struct pointer_site *site);
+int manager_operation(const struct points_to *analysis, const struct pointer_site *site);
 /* A call to library code whose types carry nothing. */
 void read_plain_call(struct cell_reader *reader, uint32_t site_id);
 
 /* answers.c */
-void sign_frames(struct points_to *flow);
+void sign_frames(struct points_to *analysis);
+
+/* dump.c */
+void dump_frames(const struct points_to *analysis);
 
 #endif

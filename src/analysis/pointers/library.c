@@ -9,7 +9,7 @@ static const enum library_role pointer_roles[] = {
 
 static bool is_stream(const struct cell_reader *reader, type_id type)
 {
-    return class_inherits_role(reader->flow->library, reader->unit, type, ROLE_STREAM_BASE);
+    return class_inherits_role(reader->analysis->library, reader->unit, type, ROLE_STREAM_BASE);
 }
 
 static uint32_t argument_pointee(const struct cell_reader *reader, const struct pointer_site *site,
@@ -28,32 +28,32 @@ static bool is_raw(const struct unit *unit, type_id type)
 static void link_nodes(struct cell_reader *reader, const struct pointer_site *site, enum library_offset first,
                        enum library_offset end)
 {
-    struct points_to *flow = reader->flow;
-    uint32_t nodes = sets_new(&flow->sets);
+    struct points_to *analysis = reader->analysis;
+    set_id nodes = sets_new(&analysis->sets);
     for (uint32_t i = 0; i < site->argument_count; i++)
-        sets_copy(&flow->sets, site_argument(flow, site, i).set, nodes);
-    int32_t limit = library_offset(flow->library, reader->unit, end);
-    for (int32_t offset = library_offset(flow->library, reader->unit, first); offset < limit;
+        sets_copy(&analysis->sets, site_argument(analysis, site, i).set, nodes);
+    int32_t limit = library_offset(analysis->library, reader->unit, end);
+    for (int32_t offset = library_offset(analysis->library, reader->unit, first); offset < limit;
          offset += unit_pointer_bytes(reader->unit)) {
-        sets_rule(&flow->sets, nodes, RULE_LOAD, nodes, offset);
-        sets_rule(&flow->sets, nodes, RULE_STORE, nodes, offset);
+        sets_rule(&analysis->sets, nodes, RULE_LOAD, nodes, offset);
+        sets_rule(&analysis->sets, nodes, RULE_STORE, nodes, offset);
     }
-    sets_copy(&flow->sets, nodes, site->result.set);
+    sets_copy(&analysis->sets, nodes, site->result.set);
 }
 
 /* The arguments are a pointer, the promise's alignment, and whether the pointer is to the promise. */
 static int64_t promise_distance(const struct cell_reader *reader, const struct gim_node *call)
 {
     const struct unit *unit = reader->unit;
-    int64_t least = library_offset(reader->flow->library, unit, OFFSET_PROMISE);
+    int64_t least = library_offset(reader->analysis->library, unit, OFFSET_PROMISE);
     int64_t offset = MAX(node_integer(unit, call_argument(unit, call, 1)), least);
     return node_integer(unit, call_argument(unit, call, 2)) ? -offset : offset;
 }
 
 static bool read_role(struct cell_reader *reader, const struct pointer_site *site, enum library_role role)
 {
-    struct points_to *flow = reader->flow;
-    uint32_t first = site_argument(flow, site, 0).set;
+    struct points_to *analysis = reader->analysis;
+    set_id first = site_argument(analysis, site, 0).set;
     type_id pointee = argument_pointee(reader, site, 0);
     const struct gim_node *hint = call_argument(reader->unit, site->call, 3);
     switch (role) {
@@ -61,14 +61,14 @@ static bool read_role(struct cell_reader *reader, const struct pointer_site *sit
     case ROLE_RETURNS_FRESH:
         if (site->argument_count > 1 && argument_pointee(reader, site, 1) &&
             is_raw(reader->unit, argument_pointee(reader, site, 1)))
-            sets_copy(reader->sets, site_argument(flow, site, 1).set, site->result.set);
+            sets_copy(reader->sets, site_argument(analysis, site, 1).set, site->result.set);
         sets_add(reader->sets, site->result.set,
-                 sets_location(reader->sets, sets_new_object(reader->sets, OBJECT_MEMORY, NO_ID), 0));
+                 sets_pointee(reader->sets, sets_new_object(reader->sets, OBJECT_MEMORY, NO_ID), 0));
         return true;
     case ROLE_COPIES_BYTES:
         if (is_raw(reader->unit, pointee) || pointee != argument_pointee(reader, site, 1))
             return false;
-        copy_object(reader, pointee, site_argument(flow, site, 1).set, first);
+        copy_object(reader, pointee, site_argument(analysis, site, 1).set, first);
         break;
     case ROLE_PASSES_POINTER: break;
     case ROLE_FINDS_PROMISE:
@@ -89,21 +89,21 @@ static bool read_role(struct cell_reader *reader, const struct pointer_site *sit
 static bool read_roles(struct cell_reader *reader, const struct pointer_site *site, decl_id callee)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(pointer_roles); i++)
-        if (function_has_role(reader->flow->library, reader->unit, callee, pointer_roles[i]))
+        if (function_has_role(reader->analysis->library, reader->unit, callee, pointer_roles[i]))
             return read_role(reader, site, pointer_roles[i]);
     return false;
 }
 
 /* A library stores into, or calls through, only an argument whose type lets it. */
 static bool library_may_keep(const struct cell_reader *reader, const struct pointer_site *site,
-                             uint32_t callee, uint32_t index)
+                             decl_id callee, uint32_t index)
 {
-    const struct points_to *flow = reader->flow;
+    const struct points_to *analysis = reader->analysis;
     const struct unit *unit = reader->unit;
     type_id type = call_argument(unit, site->call, index)->type;
     type_id pointee = argument_pointee(reader, site, index);
     bool is_this = index == 0 && type_resolved(unit, unit->decls[callee].type)->kind == TYPE_METHOD;
-    if ((is_this && class_has_role(flow->library, unit, unit->decls[callee].subject, ROLE_STANDARD)) ||
+    if ((is_this && class_has_role(analysis->library, unit, unit->decls[callee].subject, ROLE_STANDARD)) ||
         is_stream(reader, pointee))
         return false;
     const struct gim_type *object = type_resolved(unit, pointee ? pointee : type);
@@ -113,36 +113,37 @@ static bool library_may_keep(const struct cell_reader *reader, const struct poin
         unit->types[type_pointee(unit, call_parameter_type(unit, site->call, index))].kind == TYPE_VOID;
     return type_is_polymorphic(unit, pointee) || type_pointee(unit, pointee) ||
            (is_untyped && (is_raw(unit, pointee) || type_is_aggregate(unit, pointee))) ||
-           type_carries(flow->carriers, flow->linkage, reader->unit_index, type);
+           type_carries(analysis->carriers, analysis->linkage, reader->unit_index, type);
 }
 
-static uint32_t stream_arguments(struct cell_reader *reader, const struct pointer_site *site)
+static set_id stream_arguments(struct cell_reader *reader, const struct pointer_site *site)
 {
-    uint32_t streams = sets_new(reader->sets);
+    set_id streams = sets_new(reader->sets);
     for (uint32_t i = 0; i < site->argument_count; i++)
         if (is_stream(reader, argument_pointee(reader, site, i)))
-            sets_copy(reader->sets, site_argument(reader->flow, site, i).set, streams);
+            sets_copy(reader->sets, site_argument(reader->analysis, site, i).set, streams);
     return streams;
 }
 
-static void ask(struct pointer_site *site, enum pointer_question question, uint32_t subject)
+static void ask(struct pointer_site *site, enum pointer_question question, set_id subject)
 {
     site->question = question;
     site->subject = subject;
 }
 
-static uint32_t invoker_of_this(struct cell_reader *reader)
+static set_id invoker_of_this(struct cell_reader *reader)
 {
-    const struct points_to *flow = reader->flow;
-    uint32_t function = flow->linkage->definitions.items[flow->frames.items[reader->frame].definition].decl;
+    const struct points_to *analysis = reader->analysis;
+    decl_id function =
+        analysis->linkage->definitions.items[analysis->frames.items[reader->frame].definition].decl;
     const struct gim_node *self =
         node_operand(reader->unit, function_part(reader->unit, function, FUNCTION_PARAMETERS), 0);
-    if (!class_has_role(flow->library, reader->unit, reader->unit->decls[function].subject,
+    if (!class_has_role(analysis->library, reader->unit, reader->unit->decls[function].subject,
                         ROLE_FUNCTION_WRAPPER))
         return SET_UNKNOWN;
-    uint32_t held = sets_new(reader->sets);
+    set_id held = sets_new(reader->sets);
     sets_rule(reader->sets, read_operand(reader, self).set, RULE_LOAD, held,
-              library_offset(flow->library, reader->unit, OFFSET_INVOKER));
+              library_offset(analysis->library, reader->unit, OFFSET_INVOKER));
     sets_rule(reader->sets, read_operand(reader, self).set, RULE_LOAD, held, CELL_MOVED_FROM);
     return held;
 }
@@ -150,16 +151,16 @@ static uint32_t invoker_of_this(struct cell_reader *reader)
 /* True if the clause says all that happens to the call's arguments and result. */
 static bool read_clause(struct cell_reader *reader, uint32_t id, const struct model_clause *clause)
 {
-    struct points_to *flow = reader->flow;
-    struct pointer_site *site = &flow->sites.items[id];
+    struct points_to *analysis = reader->analysis;
+    struct pointer_site *site = &analysis->sites.items[id];
     const struct gim_node *argument = call_argument(reader->unit, site->call, clause->number);
-    uint32_t given = site_argument(flow, site, clause->number).set;
+    set_id given = site_argument(analysis, site, clause->number).set;
     switch (clause->action) {
     case ACTION_THROW_IF_MASKED: ask(site, ASKS_MASK, stream_arguments(reader, site)); return false;
     case ACTION_THROW_IF_EMPTY: ask(site, ASKS_EMPTY, invoker_of_this(reader)); return true;
     case ACTION_SET_MASK:
         if (argument->op != OP_INTEGER || node_integer(reader->unit, argument))
-            sets_rule(reader->sets, site_argument(flow, site, 0).set, RULE_NOTIFY, id, NOTICE_MASK);
+            sets_rule(reader->sets, site_argument(analysis, site, 0).set, RULE_NOTIFY, id, NOTICE_MASK);
         return false;
     case ACTION_CAPTURE:
     case ACTION_MAKE:
@@ -170,20 +171,22 @@ static bool read_clause(struct cell_reader *reader, uint32_t id, const struct mo
     case ACTION_RETHROW: ask(site, ASKS_LOAD, sets_derive(reader->sets, given, RULE_LOAD, 0)); return true;
     case ACTION_THREAD_OBJECT:
         /* The object is in the std::unique_ptr that follows `this`. */
-        if (!class_has_role(flow->library, reader->unit, argument_pointee(reader, site, 1), ROLE_STANDARD))
+        if (!class_has_role(analysis->library, reader->unit, argument_pointee(reader, site, 1),
+                            ROLE_STANDARD))
             return false;
-        call_virtual(flow, id, sets_derive(reader->sets, site_argument(flow, site, 1).set, RULE_LOAD, 0),
+        call_virtual(analysis, id,
+                     sets_derive(reader->sets, site_argument(analysis, site, 1).set, RULE_LOAD, 0),
                      clause->number);
         site->argument_count = 0;
         return true;
     case ACTION_CALL_OBJECT: {
-        symbol_id symbol = targets_call_operator(&flow->reach->targets, reader->unit_index,
+        symbol_id symbol = targets_call_operator(&analysis->reach->targets, reader->unit_index,
                                                  argument_pointee(reader, site, clause->number));
         if (symbol == NO_ID)
             return false;
         site->argument_count = 0;
         site->has_targets = true;
-        call_symbol(flow, id, symbol, given);
+        call_symbol(analysis, id, symbol, given);
         return true;
     }
     case ACTION_AT_EXIT:
@@ -205,56 +208,56 @@ static bool read_clause(struct cell_reader *reader, uint32_t id, const struct mo
     }
 }
 
-void read_bodiless_call(struct cell_reader *reader, uint32_t id, uint32_t callee)
+void read_bodiless_call(struct cell_reader *reader, uint32_t id, decl_id callee)
 {
-    struct points_to *flow = reader->flow;
-    const struct pointer_site *site = &flow->sites.items[id];
-    symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, callee);
-    const struct model *model = model_find(flow->library, flow->linkage, symbol);
+    struct points_to *analysis = reader->analysis;
+    const struct pointer_site *site = &analysis->sites.items[id];
+    symbol_id symbol = linkage_symbol(analysis->linkage, reader->unit_index, callee);
+    const struct model *model = model_find(analysis->library, analysis->linkage, symbol);
     bool is_done = read_roles(reader, site, callee);
     for (uint32_t i = 0; model && i < model->clauses.count; i++)
         is_done |= read_clause(reader, id, &model->clauses.items[i]);
     if (is_done)
         return;
     if (!decl_is_system(reader->unit, &reader->unit->decls[callee])) {
-        lose_call(flow, id);
+        lose_call(analysis, id);
         return;
     }
     for (uint32_t i = 0; i < site->argument_count; i++)
         if (library_may_keep(reader, site, callee, i))
-            sets_copy(reader->sets, site_argument(flow, site, i).set, SET_ESCAPE);
+            sets_copy(reader->sets, site_argument(analysis, site, i).set, SET_ESCAPE);
     uint32_t returned = type_pointee(reader->unit, type_resolved(reader->unit, site->call->type)->target);
     if (site->argument_count && is_stream(reader, returned) &&
         is_stream(reader, argument_pointee(reader, site, 0)))
-        sets_copy(reader->sets, site_argument(flow, site, 0).set, site->result.set);
+        sets_copy(reader->sets, site_argument(analysis, site, 0).set, site->result.set);
     else if (site->question != ASKS_STORE)
-        lose_result(flow, id);
+        lose_result(analysis, id);
 }
 
 /* A plain class may be the base of one that carries, so a pointer that goes into a container is lost. */
 void read_plain_call(struct cell_reader *reader, uint32_t id)
 {
     const struct unit *unit = reader->unit;
-    const struct pointer_site *site = &reader->flow->sites.items[id];
+    const struct pointer_site *site = &reader->analysis->sites.items[id];
     for (uint32_t i = 0; i < site->argument_count; i++) {
         type_id pointee = argument_pointee(reader, site, i);
-        uint32_t given = site_argument(reader->flow, site, i).set;
+        set_id given = site_argument(reader->analysis, site, i).set;
         if (type_pointee(unit, pointee))
             sets_rule(reader->sets, given, RULE_LOAD, SET_ESCAPE, 0);
         else if (type_resolved(unit, call_parameter_type(unit, site->call, i))->kind == TYPE_POINTER &&
                  unit->types[pointee].kind == TYPE_STRUCT &&
-                 !class_has_role(reader->flow->library, unit, pointee, ROLE_STANDARD))
+                 !class_has_role(reader->analysis->library, unit, pointee, ROLE_STANDARD))
             sets_copy(reader->sets, given, SET_ESCAPE);
     }
-    lose_result(reader->flow, id);
+    lose_result(reader->analysis, id);
 }
 
-static void note_empty_class(struct points_to *flow, const struct pointer_site *site)
+static void note_empty_class(struct points_to *analysis, const struct pointer_site *site)
 {
-    unit_id unit_index = frame_unit(flow, site->frame);
-    const struct unit *unit = &flow->linkage->units[unit_index];
-    map_add(&flow->empty_classes,
-            class_identity(flow->linkage, unit_index,
+    unit_id unit_index = frame_unit(analysis, site->frame);
+    const struct unit *unit = &analysis->linkage->units[unit_index];
+    map_add(&analysis->empty_classes,
+            class_identity(analysis->linkage, unit_index,
                            type_pointee(unit, call_parameter_type(unit, site->call, 0))));
 }
 
@@ -266,45 +269,46 @@ static bool is_move(const struct unit *unit, const struct gim_decl *function)
 }
 
 /* The library also moves a container's elements around, but leaves none of them empty. */
-void move_std_function(struct points_to *flow, uint32_t id, uint32_t location)
+void move_std_function(struct points_to *analysis, uint32_t id, pointee_id pointee)
 {
-    const struct pointer_site *site = &flow->sites.items[id];
-    const struct pointer_frame *frame = &flow->frames.items[site->frame];
-    bool is_deliberate = frame->is_users && !is_move(definition_unit(flow->linkage, frame->definition),
-                                                     definition_decl(flow->linkage, frame->definition));
-    if (is_deliberate || location_object(&flow->sets, location)->is_users_variable)
-        sets_copy(&flow->sets, flow->no_target, sets_cell(&flow->sets, location, CELL_MOVED_FROM));
-    if (is_deliberate && location == ANYWHERE)
-        note_empty_class(flow, site);
+    const struct pointer_site *site = &analysis->sites.items[id];
+    const struct pointer_frame *frame = &analysis->frames.items[site->frame];
+    bool is_deliberate = frame->is_users && !is_move(definition_unit(analysis->linkage, frame->definition),
+                                                     definition_decl(analysis->linkage, frame->definition));
+    if (is_deliberate || pointee_object(&analysis->sets, pointee)->is_users_variable)
+        sets_copy(&analysis->sets, analysis->no_target, sets_cell(&analysis->sets, pointee, CELL_MOVED_FROM));
+    if (is_deliberate && pointee == ANYWHERE)
+        note_empty_class(analysis, site);
 }
 
-int manager_operation(const struct points_to *flow, const struct pointer_site *site)
+int manager_operation(const struct points_to *analysis, const struct pointer_site *site)
 {
-    const struct unit *unit = &flow->linkage->units[frame_unit(flow, site->frame)];
+    const struct unit *unit = &analysis->linkage->units[frame_unit(analysis, site->frame)];
     const struct gim_node *operation = call_argument(unit, site->call, 2);
-    if (!class_has_role(flow->library, unit, operation->type, ROLE_MANAGER_OPERATION))
+    if (!class_has_role(analysis->library, unit, operation->type, ROLE_MANAGER_OPERATION))
         return -1;
     return operation->op == OP_INTEGER ? (int)node_integer(unit, operation)
-                                       : flow->frames.items[site->frame].operation;
+                                       : analysis->frames.items[site->frame].operation;
 }
 
-void empty_std_function(struct points_to *flow, uint32_t site)
+void empty_std_function(struct points_to *analysis, uint32_t site)
 {
-    const struct unit *unit = &flow->linkage->units[frame_unit(flow, flow->sites.items[site].frame)];
-    note_empty_class(flow, &flow->sites.items[site]);
-    sets_rule(&flow->sets, site_argument(flow, &flow->sites.items[site], 0).set, RULE_STORE, flow->no_target,
-              library_offset(flow->library, unit, OFFSET_INVOKER));
+    const struct unit *unit =
+        &analysis->linkage->units[frame_unit(analysis, analysis->sites.items[site].frame)];
+    note_empty_class(analysis, &analysis->sites.items[site]);
+    sets_rule(&analysis->sets, site_argument(analysis, &analysis->sites.items[site], 0).set, RULE_STORE,
+              analysis->no_target, library_offset(analysis->library, unit, OFFSET_INVOKER));
 }
 
 /* Every constructor first sets the invoker to null, so those that leave it so are told by their parameters.
- * Being moved from is kept in a cell of its own, or it would flow on to the object that is moved to. */
-void read_std_function_call(struct cell_reader *reader, uint32_t id, uint32_t callee)
+ * Being moved from is kept in a cell of its own, or it would pass on to the object that is moved to. */
+void read_std_function_call(struct cell_reader *reader, uint32_t id, decl_id callee)
 {
     const struct unit *unit = reader->unit;
-    struct points_to *flow = reader->flow;
-    const struct pointer_site *site = &flow->sites.items[id];
+    struct points_to *analysis = reader->analysis;
+    const struct pointer_site *site = &analysis->sites.items[id];
     if (!site->argument_count ||
-        !class_has_role(flow->library, unit, type_pointee(unit, call_parameter_type(unit, site->call, 0)),
+        !class_has_role(analysis->library, unit, type_pointee(unit, call_parameter_type(unit, site->call, 0)),
                         ROLE_FUNCTION_WRAPPER) ||
         !decl_is_system(unit, &unit->decls[callee]))
         return;
@@ -314,11 +318,11 @@ void read_std_function_call(struct cell_reader *reader, uint32_t id, uint32_t ca
     if (!is_constructor && strcmp(name, "operator=") != 0)
         return;
     if (source ? type_resolved(unit, source)->kind == TYPE_NULLPTR
-               : !flow->frames.items[reader->frame].is_overwritten)
-        empty_std_function(flow, id);
+               : !analysis->frames.items[reader->frame].is_overwritten)
+        empty_std_function(analysis, id);
     else if (is_move(unit, &unit->decls[callee]))
-        sets_rule(reader->sets, site_argument(flow, site, 1).set, RULE_NOTIFY, id, NOTICE_MOVED);
+        sets_rule(reader->sets, site_argument(analysis, site, 1).set, RULE_NOTIFY, id, NOTICE_MOVED);
     else if (is_constructor && reach_function_pointee(unit, type_pointee(unit, source)))
-        sets_rule(reader->sets, sets_derive(reader->sets, site_argument(flow, site, 1).set, RULE_LOAD, 0),
+        sets_rule(reader->sets, sets_derive(reader->sets, site_argument(analysis, site, 1).set, RULE_LOAD, 0),
                   RULE_NOTIFY, id, NOTICE_NULL);
 }

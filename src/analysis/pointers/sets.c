@@ -1,68 +1,74 @@
 #include "analysis/pointers/sets.h"
 
-/* What a full set cannot take escapes. Functions get more room, since tables of them are long. */
-enum { MOST_ADDRESSES = 32, MOST_FUNCTIONS = 1024, CELL_FLAGS = CELL_VTABLE | CELL_MOVED_FROM };
+#include <assert.h>
 
-uint32_t sets_new(struct pointer_sets *sets)
+enum { CELL_FLAGS = CELL_VTABLE | CELL_MOVED_FROM };
+
+set_id sets_new(struct pointer_sets *sets)
 {
-    vec_push(&sets->sets, (struct pointer_set){.first_rule = NO_ID});
+    vec_push(&sets->sets, (struct pointer_set){.first_rule = NO_ID, .owner = sets->owner});
     return sets->sets.count - 1;
 }
 
-uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, uint32_t symbol)
+uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol)
 {
-    vec_push(&sets->objects, (struct pointer_object){.kind = kind, .symbol = symbol, .first_cell = NO_ID});
+    vec_push(&sets->objects, (struct pointer_object){
+                                 .kind = kind, .symbol = symbol, .first_cell = NO_ID, .owner = sets->owner});
     return sets->objects.count - 1;
 }
 
-uint32_t sets_location(struct pointer_sets *sets, uint32_t object, int64_t offset)
+pointee_id sets_pointee(struct pointer_sets *sets, uint32_t object, int64_t offset)
 {
-    struct pointee location = {object, offset < 0 || offset > ANY_OFFSET ? ANY_OFFSET : (int32_t)offset};
+    struct pointee pointee = {object, offset < 0 || offset > ANY_OFFSET ? ANY_OFFSET : (int32_t)offset};
     if (object == ANYWHERE)
         return ANYWHERE;
-    uint64_t key = map_pair(object, (uint32_t)location.offset);
-    uint32_t id = map_get(&sets->location_ids, key);
+    uint64_t key = map_pair(object, (uint32_t)pointee.offset);
+    uint32_t id = map_get(&sets->pointee_ids, key);
     if (id == NO_ID) {
-        map_set(&sets->location_ids, key, id = sets->locations.count);
-        vec_push(&sets->locations, location);
+        map_set(&sets->pointee_ids, key, id = sets->pointees.count);
+        vec_push(&sets->pointees, pointee);
     }
     return id;
 }
 
-uint32_t sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset)
+set_id sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset)
 {
-    uint32_t set = sets_new(sets);
-    sets_add(sets, set, sets_location(sets, object, offset));
+    set_id set = sets_new(sets);
+    sets_add(sets, set, sets_pointee(sets, object, offset));
     return set;
 }
 
-static void escape(struct pointer_sets *sets, uint32_t location)
+static void escape(struct pointer_sets *sets, pointee_id pointee)
 {
-    struct pointer_object *object = location_object(sets, location);
+    struct pointer_object *object = pointee_object(sets, pointee);
     if (!object->has_escaped) {
         object->has_escaped = true;
-        vec_push(&sets->escaping, sets->locations.items[location].object);
+        vec_push(&sets->escaping, sets->pointees.items[pointee].object);
     }
 }
 
-void sets_add(struct pointer_sets *sets, uint32_t set, uint32_t location)
+void sets_add(struct pointer_sets *sets, set_id set, pointee_id pointee)
 {
     if (set == SET_ESCAPE || set == SET_UNKNOWN)
-        escape(sets, location);
+        escape(sets, pointee);
     struct pointer_set *to = &sets->sets.items[set];
-    if (set <= SET_ESCAPE || (to->has_anywhere && location_object(sets, location)->has_escaped) ||
-        ids_contain(&to->locations, location))
+    if (set <= SET_ESCAPE || (to->has_anywhere && pointee_object(sets, pointee)->has_escaped) ||
+        ids_contain(&to->pointees, pointee))
         return;
-    bool is_memory = location_object(sets, location)->kind == OBJECT_MEMORY;
-    if (location != ANYWHERE && to->locations.count >= (is_memory ? MOST_ADDRESSES : MOST_FUNCTIONS)) {
-        escape(sets, location);
+    /* What a full set cannot take escapes. Functions get more room, since tables of them are long. */
+    bool is_memory = pointee_object(sets, pointee)->kind == OBJECT_MEMORY;
+    if (pointee != ANYWHERE &&
+        to->pointees.count >= (is_memory ? LIMIT_POINTER_TARGETS : LIMIT_FUNCTION_TARGETS)) {
+        sets->overflow(sets->context, to->owner,
+                       is_memory ? BUDGET_POINTER_TARGETS : BUDGET_FUNCTION_TARGETS);
+        escape(sets, pointee);
         sets_add(sets, set, ANYWHERE);
         return;
     }
-    if (to->done == to->locations.count)
+    if (to->done == to->pointees.count)
         vec_push(&sets->changed, set);
-    vec_push(&to->locations, location);
-    to->has_anywhere |= location == ANYWHERE;
+    vec_push(&to->pointees, pointee);
+    to->has_anywhere |= pointee == ANYWHERE;
 }
 
 /* Code out of view can read and write a cell, but cannot change the class of a living object. */
@@ -76,13 +82,13 @@ static void expose_cell(struct pointer_sets *sets, struct pointer_cell cell)
     }
 }
 
-uint32_t sets_cell(struct pointer_sets *sets, uint32_t location, int32_t offset)
+set_id sets_cell(struct pointer_sets *sets, pointee_id pointee, int32_t offset)
 {
-    struct pointee at = sets->locations.items[location];
-    if (location_object(sets, location)->kind != OBJECT_MEMORY)
+    struct pointee at = sets->pointees.items[pointee];
+    if (pointee_object(sets, pointee)->kind != OBJECT_MEMORY)
         return SET_NOTHING;
-    if (location == ANYWHERE || at.offset + (offset & ~CELL_FLAGS) >= ANY_OFFSET) {
-        escape(sets, location);
+    if (pointee == ANYWHERE || at.offset + (offset & ~CELL_FLAGS) >= ANY_OFFSET) {
+        escape(sets, pointee);
         return SET_UNKNOWN;
     }
     uint64_t key = map_pair(at.object, (uint32_t)(at.offset + offset));
@@ -91,6 +97,7 @@ uint32_t sets_cell(struct pointer_sets *sets, uint32_t location, int32_t offset)
         return id;
     struct pointer_object *object = &sets->objects.items[at.object];
     struct pointer_cell cell = {sets_new(sets), object->first_cell, at.offset + offset};
+    sets->sets.items[cell.set].owner = object->owner;
     object->first_cell = sets->cells.count;
     vec_push(&sets->cells, cell);
     map_set(&sets->cell_ids, key, cell.set);
@@ -99,32 +106,32 @@ uint32_t sets_cell(struct pointer_sets *sets, uint32_t location, int32_t offset)
     return cell.set;
 }
 
-static void shift(struct pointer_sets *sets, struct pointer_rule rule, uint32_t location)
+static void shift(struct pointer_sets *sets, struct pointer_rule rule, pointee_id pointee)
 {
-    struct pointee at = sets->locations.items[location];
-    if (location_object(sets, location)->kind != OBJECT_MEMORY || at.offset == ANY_OFFSET)
-        sets_add(sets, rule.other, location);
+    struct pointee at = sets->pointees.items[pointee];
+    if (pointee_object(sets, pointee)->kind != OBJECT_MEMORY || at.offset == ANY_OFFSET)
+        sets_add(sets, rule.other, pointee);
     else if (at.offset + rule.offset >= 0)
-        sets_add(sets, rule.other, sets_location(sets, at.object, at.offset + rule.offset));
+        sets_add(sets, rule.other, sets_pointee(sets, at.object, at.offset + rule.offset));
 }
 
-static void apply(struct pointer_sets *sets, struct pointer_rule rule, uint32_t location)
+static void apply(struct pointer_sets *sets, struct pointer_rule rule, pointee_id pointee)
 {
     switch (rule.kind) {
-    case RULE_COPY: sets_add(sets, rule.other, location); break;
-    case RULE_SHIFT: shift(sets, rule, location); break;
-    case RULE_LOAD: sets_copy(sets, sets_cell(sets, location, rule.offset), rule.other); break;
+    case RULE_COPY: sets_add(sets, rule.other, pointee); break;
+    case RULE_SHIFT: shift(sets, rule, pointee); break;
+    case RULE_LOAD: sets_copy(sets, sets_cell(sets, pointee, rule.offset), rule.other); break;
     case RULE_STORE: {
-        uint32_t cell = sets_cell(sets, location, rule.offset);
+        uint32_t cell = sets_cell(sets, pointee, rule.offset);
         sets_copy(sets, rule.other,
                   cell == SET_UNKNOWN && (rule.offset & CELL_VTABLE) ? sets->stray_vtables : cell);
         break;
     }
-    case RULE_NOTIFY: sets->notify(sets->context, rule, location); break;
+    case RULE_NOTIFY: sets->notify(sets->context, rule, pointee); break;
     }
 }
 
-void sets_rule(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, uint32_t other, int64_t offset)
+void sets_rule(struct pointer_sets *sets, set_id set, enum rule_kind kind, uint32_t other, int64_t offset)
 {
     if (set == SET_NOTHING || (kind != RULE_NOTIFY && other == SET_NOTHING) ||
         (kind == RULE_COPY && set == other))
@@ -135,25 +142,25 @@ void sets_rule(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, uin
         vec_push(&sets->rules, rule);
     }
     for (uint32_t i = 0; i < sets->sets.items[set].done; i++)
-        apply(sets, rule, sets->sets.items[set].locations.items[i]);
+        apply(sets, rule, sets->sets.items[set].pointees.items[i]);
 }
 
-uint32_t sets_derive(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, int64_t offset)
+set_id sets_derive(struct pointer_sets *sets, set_id set, enum rule_kind kind, int64_t offset)
 {
     if (set <= SET_UNKNOWN || (kind == RULE_SHIFT && offset == 0))
         return set;
-    uint32_t derived = sets_new(sets);
+    set_id derived = sets_new(sets);
     sets_rule(sets, set, kind, derived, offset);
     return derived;
 }
 
 static void propagate(struct pointer_sets *sets, uint32_t id)
 {
-    while (sets->sets.items[id].done < sets->sets.items[id].locations.count) {
+    while (sets->sets.items[id].done < sets->sets.items[id].pointees.count) {
         struct pointer_set *set = &sets->sets.items[id];
-        uint32_t location = set->locations.items[set->done++];
+        pointee_id pointee = set->pointees.items[set->done++];
         for (uint32_t rule = set->first_rule; rule != NO_ID; rule = sets->rules.items[rule].next)
-            apply(sets, sets->rules.items[rule], location);
+            apply(sets, sets->rules.items[rule], pointee);
     }
 }
 
@@ -174,12 +181,14 @@ void sets_solve(struct pointer_sets *sets)
 
 void sets_init(struct pointer_sets *sets)
 {
+    assert(sets->notify && sets->escape_function && sets->overflow);
+    sets->owner = NO_ID;
     vec_push(&sets->objects,
              (struct pointer_object){.symbol = NO_ID, .first_cell = NO_ID, .has_escaped = true});
-    vec_push(&sets->locations, (struct pointee){ANYWHERE, 0});
+    vec_push(&sets->pointees, (struct pointee){ANYWHERE, 0});
     while (sets_new(sets) < SET_ESCAPE)
         continue;
-    vec_push(&sets->sets.items[SET_UNKNOWN].locations, ANYWHERE);
+    vec_push(&sets->sets.items[SET_UNKNOWN].pointees, ANYWHERE);
     sets->sets.items[SET_UNKNOWN].done = 1;
     sets->stray_vtables = sets_new(sets);
 }
@@ -187,14 +196,14 @@ void sets_init(struct pointer_sets *sets)
 void sets_free(struct pointer_sets *sets)
 {
     VEC_EACH (set, &sets->sets)
-        vec_free(&set->locations);
+        vec_free(&set->pointees);
     vec_free(&sets->objects);
-    vec_free(&sets->locations);
+    vec_free(&sets->pointees);
     vec_free(&sets->sets);
     vec_free(&sets->rules);
     vec_free(&sets->cells);
     vec_free(&sets->changed);
     vec_free(&sets->escaping);
-    map_free(&sets->location_ids);
+    map_free(&sets->pointee_ids);
     map_free(&sets->cell_ids);
 }

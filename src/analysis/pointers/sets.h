@@ -3,9 +3,12 @@
 #ifndef GIMLET_ANALYSIS_POINTERS_SETS_H
 #define GIMLET_ANALYSIS_POINTERS_SETS_H
 
-#include "base/map.h"
+#include "analysis/budgets.h"
+#include "graph/link/link.h"
 
-/* Both an object and its only location. */
+typedef uint32_t set_id, pointee_id;
+
+/* Both an object and its only pointee. */
 enum { ANYWHERE = 0 };
 /* Sets: one that stays empty, one that holds ANYWHERE, and one through which all that is added escapes. */
 enum { SET_NOTHING, SET_UNKNOWN, SET_ESCAPE };
@@ -17,8 +20,9 @@ enum object_kind { OBJECT_MEMORY, OBJECT_FUNCTION, OBJECT_VTABLE, OBJECT_EXCEPTI
 
 struct pointer_object {
     enum object_kind kind;
-    uint32_t symbol; /* of a function or a vtable */
+    symbol_id symbol; /* of a function or a vtable */
     uint32_t first_cell;
+    uint32_t owner; /* of its cells */
     bool has_escaped, is_masked, is_users_variable;
 };
 
@@ -43,29 +47,32 @@ struct pointer_rule {
 };
 
 struct pointer_set {
-    id_vec locations;
+    id_vec pointees;
     uint32_t done; /* how many of them the rules have seen */
     uint32_t first_rule;
+    uint32_t owner;
     bool has_anywhere;
 };
 
 struct pointer_cell {
-    uint32_t set, next;
+    set_id set, next;
     int32_t offset;
 };
 
 struct pointer_sets {
     VEC(struct pointer_object) objects;
-    VEC(struct pointee) locations;
+    VEC(struct pointee) pointees;
     VEC(struct pointer_set) sets;
     VEC(struct pointer_rule) rules;
     VEC(struct pointer_cell) cells;
-    struct map location_ids, cell_ids;
+    struct map pointee_ids, cell_ids;
     id_vec changed, escaping;
-    uint32_t stray_vtables; /* the set of those that were stored ANYWHERE */
-    void (*notify)(void *context, struct pointer_rule rule, uint32_t location);
-    void (*escape_function)(void *context, uint32_t symbol);
+    set_id stray_vtables; /* the set of those that were stored ANYWHERE */
+    void (*notify)(void *context, struct pointer_rule rule, pointee_id pointee);
+    void (*escape_function)(void *context, symbol_id symbol);
+    void (*overflow)(void *context, uint32_t owner, enum budget budget);
     void *context;
+    uint32_t owner; /* given to new sets and objects, to say later where a set ran full */
 };
 
 /* The callbacks are set already. */
@@ -74,26 +81,26 @@ void sets_free(struct pointer_sets *sets);
 /* Applies the rules until nothing changes. */
 void sets_solve(struct pointer_sets *sets);
 
-uint32_t sets_new(struct pointer_sets *sets);
-uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, uint32_t symbol);
-uint32_t sets_location(struct pointer_sets *sets, uint32_t object, int64_t offset);
-/* A new set that holds one location. */
-uint32_t sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset);
-/* The set of what is stored at `offset` from a location. */
-uint32_t sets_cell(struct pointer_sets *sets, uint32_t location, int32_t offset);
-void sets_add(struct pointer_sets *sets, uint32_t set, uint32_t location);
-void sets_rule(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, uint32_t other, int64_t offset);
+set_id sets_new(struct pointer_sets *sets);
+uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol);
+pointee_id sets_pointee(struct pointer_sets *sets, uint32_t object, int64_t offset);
+/* A new set that holds one pointee. */
+set_id sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset);
+/* The set of what is stored at `offset` from a pointee. */
+set_id sets_cell(struct pointer_sets *sets, pointee_id pointee, int32_t offset);
+void sets_add(struct pointer_sets *sets, set_id set, pointee_id pointee);
+void sets_rule(struct pointer_sets *sets, set_id set, enum rule_kind kind, uint32_t other, int64_t offset);
 /* A new set, defined by a rule. */
-uint32_t sets_derive(struct pointer_sets *sets, uint32_t set, enum rule_kind kind, int64_t offset);
+set_id sets_derive(struct pointer_sets *sets, set_id set, enum rule_kind kind, int64_t offset);
 
-static inline void sets_copy(struct pointer_sets *sets, uint32_t from, uint32_t to)
+static inline void sets_copy(struct pointer_sets *sets, set_id from, set_id to)
 {
     sets_rule(sets, from, RULE_COPY, to, 0);
 }
 
-static inline struct pointer_object *location_object(const struct pointer_sets *sets, uint32_t location)
+static inline struct pointer_object *pointee_object(const struct pointer_sets *sets, pointee_id pointee)
 {
-    return &sets->objects.items[sets->locations.items[location].object];
+    return &sets->objects.items[sets->pointees.items[pointee].object];
 }
 
 #endif

@@ -1,17 +1,16 @@
 /* Turns a function's assignments, and a global's initialiser, into rules. The order of statements is ignored.
  */
 #include "analysis/pointers/frames.h"
+#include "graph/abi.h"
 #include "graph/calls/construction.h"
-
-enum { POINTER_BYTES = 8, LONGEST_RAW_STORAGE = 256, DEEPEST_OFFSET = 6 };
 
 /* `offset` bytes from what a set holds. */
 struct address {
-    uint32_t set;
+    set_id set;
     int64_t offset;
 };
 
-static uint32_t value_of(struct cell_reader *reader, const struct gim_node *node);
+static set_id value_of(struct cell_reader *reader, const struct gim_node *node);
 
 static bool is_pointer(const struct unit *unit, type_id type)
 {
@@ -22,32 +21,32 @@ static bool is_pointer(const struct unit *unit, type_id type)
 static bool is_vtable_pointer(const struct unit *unit, const struct gim_member *member)
 {
     return (member->flags & MEMBER_IS_ARTIFICIAL) &&
-           g_str_has_prefix(unit_string(unit, member->name), "_vptr");
+           abi_is(unit_string(unit, member->name), ABI_VTABLE_POINTER);
 }
 
-static uint32_t new_variable(struct cell_reader *reader, enum object_kind kind, symbol_id symbol)
+static set_id new_variable(struct cell_reader *reader, enum object_kind kind, symbol_id symbol)
 {
     uint32_t object = sets_new_object(reader->sets, kind, symbol);
     reader->sets->objects.items[object].is_users_variable = reader->is_users;
     return sets_of(reader->sets, object, 0);
 }
 
-static uint32_t global_address(struct cell_reader *reader, uint32_t id)
+static set_id global_address(struct cell_reader *reader, uint32_t id)
 {
-    struct points_to *flow = reader->flow;
+    struct points_to *analysis = reader->analysis;
     const struct gim_decl *decl = &reader->unit->decls[id];
-    symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, id);
-    uint32_t set = map_get(&flow->globals, symbol);
+    symbol_id symbol = linkage_symbol(analysis->linkage, reader->unit_index, id);
+    set_id set = map_get(&analysis->globals, symbol);
     if (set != NO_ID)
         return set;
     bool is_function = decl->kind == DECL_FUNCTION;
-    if (!is_function && !type_carries(flow->carriers, flow->linkage, reader->unit_index, decl->type))
+    if (!is_function && !type_carries(analysis->carriers, analysis->linkage, reader->unit_index, decl->type))
         set = SET_UNKNOWN;
     else
         set = new_variable(reader, is_function ? OBJECT_FUNCTION : OBJECT_MEMORY, symbol);
-    map_set(&flow->globals, symbol, set);
+    map_set(&analysis->globals, symbol, set);
     if (!is_function)
-        vec_push(&flow->unread_globals, symbol);
+        vec_push(&analysis->unread_globals, symbol);
     return set;
 }
 
@@ -60,29 +59,30 @@ static bool is_register(const struct cell_reader *reader, const struct gim_node 
 }
 
 /* A register's value, or another variable's address. */
-static uint32_t variable(struct cell_reader *reader, const struct gim_node *node)
+static set_id variable(struct cell_reader *reader, const struct gim_node *node)
 {
-    struct points_to *flow = reader->flow;
+    struct points_to *analysis = reader->analysis;
     const struct gim_decl *decl = &reader->unit->decls[node->ref];
-    uint32_t set = map_get(&flow->variables, map_pair(reader->frame, node->ref));
+    set_id set = map_get(&analysis->variables, map_pair(reader->frame, node->ref));
     if (set != NO_ID)
         return set;
     if (decl->kind == DECL_RETURNED && (decl->flags & DECL_IS_BY_REFERENCE) && is_register(reader, node))
-        set = flow->frames.items[reader->frame].result;
+        set = analysis->frames.items[reader->frame].result;
     else if (is_register(reader, node))
         set = sets_new(reader->sets);
-    else if (reader->is_users && !type_carries(flow->carriers, flow->linkage, reader->unit_index, decl->type))
+    else if (reader->is_users &&
+             !type_carries(analysis->carriers, analysis->linkage, reader->unit_index, decl->type))
         set = SET_UNKNOWN;
     else
         set = new_variable(reader, OBJECT_MEMORY, NO_ID);
-    map_set(&flow->variables, map_pair(reader->frame, node->ref), set);
+    map_set(&analysis->variables, map_pair(reader->frame, node->ref), set);
     return set;
 }
 
 static void write_object(struct cell_reader *reader, struct address to, type_id type,
                          const struct gim_node *value);
 
-static uint32_t address_of_decl(struct cell_reader *reader, const struct gim_node *node)
+static set_id address_of_decl(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct gim_decl *decl = &reader->unit->decls[node->ref];
     if (decl->kind == DECL_GLOBAL || decl->kind == DECL_FUNCTION)
@@ -100,13 +100,13 @@ static uint32_t address_of_decl(struct cell_reader *reader, const struct gim_nod
 static struct address address_of(struct cell_reader *reader, const struct gim_node *node)
 {
     struct access_path path = access_path_of(reader->unit, node);
-    uint32_t set = path.kind == ROOT_DECL      ? address_of_decl(reader, path.root)
-                   : path.kind == ROOT_POINTER ? value_of(reader, path.root)
-                                               : SET_UNKNOWN;
+    set_id set = path.kind == ROOT_DECL      ? address_of_decl(reader, path.root)
+                 : path.kind == ROOT_POINTER ? value_of(reader, path.root)
+                                             : SET_UNKNOWN;
     return (struct address){set, path.folded_offset < 0 ? ANY_OFFSET : MIN(path.folded_offset, ANY_OFFSET)};
 }
 
-static uint32_t address_value(struct cell_reader *reader, struct address address)
+static set_id address_value(struct cell_reader *reader, struct address address)
 {
     return sets_derive(reader->sets, address.set, RULE_SHIFT, address.offset);
 }
@@ -125,20 +125,22 @@ static enum stride stride_of(const struct cell_reader *reader, const struct gim_
         return STRIDE_ELEMENTS;
     if (node->op == OP_FIELD) {
         const char *name = unit_string(unit, unit->members[node->ref].name);
-        return strcmp(name, "__delta") == 0 ? STRIDE_MEMBER_DELTA
-               : strcmp(name, "__pfn") == 0 ? STRIDE_MEMBER_SLOT
-                                            : STRIDE_UNKNOWN;
+        return abi_is(name, ABI_MEMBER_DELTA)      ? STRIDE_MEMBER_DELTA
+               : abi_is(name, ABI_MEMBER_FUNCTION) ? STRIDE_MEMBER_SLOT
+                                                   : STRIDE_UNKNOWN;
     }
     uint32_t assigned = node->op == OP_DECL ? map_get(&reader->assignments, node->ref) : NO_ID;
-    if (assigned != NO_ID && depth < DEEPEST_OFFSET)
+    if (assigned != NO_ID && depth < LIMIT_OFFSET_DEPTH)
         return stride_of(reader, &unit->nodes[assigned], depth + 1);
+    if (assigned != NO_ID)
+        frame_spend(reader->analysis, reader->frame, BUDGET_OFFSET_DEPTH);
     bool keeps =
         node->op == OP_CONVERT || node->op == OP_NEGATE ||
         ((node->op == OP_ADD || node->op == OP_SUBTRACT) && node_operand(unit, node, 1)->op == OP_INTEGER);
     return keeps ? stride_of(reader, node_operand(unit, node, 0), depth) : STRIDE_UNKNOWN;
 }
 
-static bool has_offset_base(const struct unit *unit, uint32_t class)
+static bool has_offset_base(const struct unit *unit, type_id class)
 {
     const struct gim_type *type = type_resolved(unit, class);
     for (uint32_t m = type->first_member; m < type->first_member + type->member_count; m++)
@@ -148,10 +150,10 @@ static bool has_offset_base(const struct unit *unit, uint32_t class)
     return false;
 }
 
-static uint32_t pointer_sum(struct cell_reader *reader, const struct gim_node *node)
+static set_id pointer_sum(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct unit *unit = reader->unit;
-    uint32_t base = value_of(reader, node_operand(unit, node, 0));
+    set_id base = value_of(reader, node_operand(unit, node, 0));
     const struct gim_node *addend = node_operand(unit, node, 1);
     type_id pointee = type_pointee(unit, node->type);
     int64_t size = (int64_t)(unit->types[pointee].bits / 8);
@@ -169,24 +171,24 @@ static uint32_t pointer_sum(struct cell_reader *reader, const struct gim_node *n
     if (is_sized && bytes == size)
         return base;
     /* A step through an array looks like a cast between a class and its base. */
-    uint32_t sum = sets_derive(reader->sets, base, RULE_SHIFT, bytes);
+    set_id sum = sets_derive(reader->sets, base, RULE_SHIFT, bytes);
     if (bytes < 0 || !is_sized || bytes % size == 0)
         sets_copy(reader->sets, base, sum);
     return sum;
 }
 
-/* A location in a vtable counts slots, not bytes. */
-static uint32_t vtable_value(struct cell_reader *reader, const struct gim_node *node, uint32_t vtable)
+/* A pointee in a vtable counts slots, not bytes. */
+static set_id vtable_value(struct cell_reader *reader, const struct gim_node *node, decl_id vtable)
 {
-    struct points_to *flow = reader->flow;
-    symbol_id symbol = linkage_symbol(flow->linkage, reader->unit_index, vtable);
+    struct points_to *analysis = reader->analysis;
+    symbol_id symbol = linkage_symbol(analysis->linkage, reader->unit_index, vtable);
     uint64_t key = map_pair(1, symbol);
-    if (map_get(&flow->globals, key) == NO_ID)
-        map_set(&flow->globals, key, sets_new_object(reader->sets, OBJECT_VTABLE, symbol));
+    if (map_get(&analysis->globals, key) == NO_ID)
+        map_set(&analysis->globals, key, sets_new_object(reader->sets, OBJECT_VTABLE, symbol));
     int64_t bytes = access_displacement(reader->unit, node);
     if (bytes < 0)
         return SET_UNKNOWN;
-    return sets_of(reader->sets, map_get(&flow->globals, key),
+    return sets_of(reader->sets, map_get(&analysis->globals, key),
                    bytes / (int64_t)MAX(type_resolved(reader->unit, node->type)->bits / 8, 1));
 }
 
@@ -196,23 +198,22 @@ static void lose_operands(struct cell_reader *reader, const struct gim_node *nod
         sets_copy(reader->sets, read_operand(reader, node_operand(reader->unit, node, i)).set, SET_ESCAPE);
 }
 
-static uint32_t value_of(struct cell_reader *reader, const struct gim_node *node)
+static set_id value_of(struct cell_reader *reader, const struct gim_node *node)
 {
     const struct unit *unit = reader->unit;
     const struct gim_node *first = node_operand(unit, node, 0);
     if (node->op == OP_INTEGER) {
         bool is_null_function = reader->is_users && reach_function_pointee(unit, node->type);
         return node_integer(unit, node) ? SET_UNKNOWN
-               : is_null_function       ? reader->flow->no_target
+               : is_null_function       ? reader->analysis->no_target
                                         : SET_NOTHING;
     }
     if (!is_pointer(unit, node->type))
         return type_resolved(unit, node->type)->kind == TYPE_NULLPTR ? SET_NOTHING : SET_UNKNOWN;
-    uint32_t named = node_addressed_decl(unit, node);
-    if (g_str_has_prefix(unit_string(unit, unit->decls[named].link_name), "_ZTV"))
+    decl_id named = node_addressed_decl(unit, node);
+    if (abi_symbol_is(unit, named, ABI_VTABLE))
         return vtable_value(reader, node, named);
-    if (g_str_has_prefix(unit_string(unit, unit->decls[named].link_name), "_ZT") &&
-        unit->decls[named].kind == DECL_GLOBAL)
+    if (abi_symbol_is(unit, named, ABI_SPECIAL) && unit->decls[named].kind == DECL_GLOBAL)
         return SET_UNKNOWN;
     if (node->op == OP_FIELD && is_vtable_pointer(unit, &unit->members[node->ref]))
         return SET_NOTHING;
@@ -230,7 +231,7 @@ static uint32_t value_of(struct cell_reader *reader, const struct gim_node *node
     case OP_SELECT:
     case OP_MIN:
     case OP_MAX: {
-        uint32_t either = sets_new(reader->sets);
+        set_id either = sets_new(reader->sets);
         for (uint32_t i = node->op == OP_SELECT; i < node->operand_count; i++)
             sets_copy(reader->sets, value_of(reader, node_operand(unit, node, i)), either);
         return either;
@@ -247,6 +248,21 @@ static void copy_cell(struct cell_reader *reader, struct address from, struct ad
     sets_rule(reader->sets, to.set, RULE_STORE, value, MIN(to.offset + offset, ANY_OFFSET) | flags);
 }
 
+/* Beyond the budget both objects escape, since a pointer that is not copied would be taken for null. */
+static void copy_raw_storage(struct cell_reader *reader, struct address from, struct address to,
+                             int64_t offset, uint64_t size)
+{
+    if (size > LIMIT_RAW_STORAGE) {
+        if (from.set != SET_UNKNOWN || to.set != SET_UNKNOWN)
+            frame_spend(reader->analysis, reader->sets->owner, BUDGET_RAW_STORAGE);
+        copy_cell(reader, from, to, ANY_OFFSET, 0);
+        return;
+    }
+    int64_t step = unit_pointer_bytes(reader->unit);
+    for (int64_t at = 0; at + step <= (int64_t)size; at += step)
+        copy_cell(reader, from, to, offset + at, 0);
+}
+
 static void copy_part(struct cell_reader *reader, uint32_t id, struct address from, struct address to,
                       int64_t offset, bool is_standard)
 {
@@ -256,9 +272,8 @@ static void copy_part(struct cell_reader *reader, uint32_t id, struct address fr
         copy_cell(reader, from, to, offset, 0);
     } else if (type->kind == TYPE_ARRAY && type_resolved(unit, type->target)->bits == 8) {
         /* The library keeps objects in arrays of bytes. */
-        int64_t size = is_standard ? (int64_t)MIN(type->bits / 8, LONGEST_RAW_STORAGE) : 0;
-        for (int64_t at = 0; at + POINTER_BYTES <= size; at += POINTER_BYTES)
-            copy_cell(reader, from, to, offset + at, 0);
+        if (is_standard)
+            copy_raw_storage(reader, from, to, offset, type->bits / 8);
     } else if (type->kind == TYPE_ARRAY) {
         copy_part(reader, type->target, from, to, offset, is_standard);
     } else if (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION) {
@@ -269,12 +284,12 @@ static void copy_part(struct cell_reader *reader, uint32_t id, struct address fr
             else if (member->kind == MEMBER_FIELD)
                 copy_part(reader, member->type, from, to, offset + member->offset / 8,
                           is_standard || type->kind == TYPE_UNION ||
-                              class_has_role(reader->flow->library, unit, id, ROLE_STANDARD));
+                              class_has_role(reader->analysis->library, unit, id, ROLE_STANDARD));
         }
     }
 }
 
-void copy_object(struct cell_reader *reader, type_id type, uint32_t from, uint32_t to)
+void copy_object(struct cell_reader *reader, type_id type, set_id from, set_id to)
 {
     if (from != SET_NOTHING && to != SET_NOTHING && (from != SET_UNKNOWN || to != SET_UNKNOWN))
         copy_part(reader, type, (struct address){from, 0}, (struct address){to, 0}, 0, false);
@@ -349,7 +364,7 @@ struct operand read_result(struct cell_reader *reader, const struct gim_node *no
 {
     if (!is_pointer(reader->unit, node->type) || is_register(reader, node))
         return read_operand(reader, node);
-    uint32_t result = sets_new(reader->sets);
+    set_id result = sets_new(reader->sets);
     write_pointer(reader, node, result);
     return (struct operand){result, false};
 }
@@ -368,13 +383,13 @@ void write_parameter(struct cell_reader *reader, const struct gim_node *paramete
 /* An object has its base's class only while the base's constructor or destructor runs. */
 static bool sets_passing_class(const struct cell_reader *reader, const struct gim_node *target)
 {
-    const struct points_to *flow = reader->flow;
-    const struct pointer_frame *frame = &flow->frames.items[reader->frame];
-    uint32_t function = flow->linkage->definitions.items[frame->definition].decl;
+    const struct points_to *analysis = reader->analysis;
+    const struct pointer_frame *frame = &analysis->frames.items[reader->frame];
+    decl_id function = analysis->linkage->definitions.items[frame->definition].decl;
     return target->op == OP_FIELD && is_vtable_pointer(reader->unit, &reader->unit->members[target->ref]) &&
            (frame->is_base_part || (reader->unit->decls[function].flags & DECL_IS_DESTRUCTOR)) &&
            construction_is_own_storage(reader->unit, function, target) &&
-           !construction_may_dispatch(flow->program, frame->definition, &flow->reach->construction);
+           !construction_may_dispatch(analysis->program, frame->definition, &analysis->reach->construction);
 }
 
 static void read_assignment(struct cell_reader *reader, const struct gim_node *target,
@@ -393,7 +408,7 @@ static void read_assignment(struct cell_reader *reader, const struct gim_node *t
 
 static void read_return(struct cell_reader *reader, const struct gim_node *value)
 {
-    uint32_t result = reader->flow->frames.items[reader->frame].result;
+    set_id result = reader->analysis->frames.items[reader->frame].result;
     struct operand returned = read_operand(reader, value);
     if (returned.is_aggregate)
         copy_object(reader, value->type, returned.set, result);
@@ -406,14 +421,14 @@ static void lose_variables(struct cell_reader *reader, const struct gim_node *va
 {
     for (uint32_t i = 0; i < variables->operand_count; i++) {
         const struct gim_node *node = node_operand(reader->unit, variables, i);
-        uint32_t set = is_register(reader, node) ? variable(reader, node) : address_of(reader, node).set;
+        set_id set = is_register(reader, node) ? variable(reader, node) : address_of(reader, node).set;
         sets_copy(reader->sets, set, SET_ESCAPE);
         sets_add(reader->sets, set, ANYWHERE);
     }
 }
 
 /* Whether a label starts a case that the operation does not select. */
-static bool is_other_case(const struct unit *unit, const struct gim_node *choice, uint32_t label,
+static bool is_other_case(const struct unit *unit, const struct gim_node *choice, decl_id label,
                           int operation)
 {
     uint32_t selected = node_operand(unit, choice, 1)->ref;
@@ -427,18 +442,19 @@ static bool is_other_case(const struct unit *unit, const struct gim_node *choice
     return is_case && label != selected;
 }
 
-struct cell_reader reader_of(struct points_to *flow, uint32_t frame)
+struct cell_reader reader_of(struct points_to *analysis, frame_id frame)
 {
-    unit_id unit = frame_unit(flow, frame);
-    return (struct cell_reader){.flow = flow,
-                                .sets = &flow->sets,
-                                .unit = &flow->linkage->units[unit],
+    unit_id unit = frame_unit(analysis, frame);
+    analysis->sets.owner = frame;
+    return (struct cell_reader){.analysis = analysis,
+                                .sets = &analysis->sets,
+                                .unit = &analysis->linkage->units[unit],
                                 .unit_index = unit,
                                 .frame = frame,
-                                .is_users = flow->frames.items[frame].is_users};
+                                .is_users = analysis->frames.items[frame].is_users};
 }
 
-static uint32_t count_jumps_to(const struct unit *unit, const struct gim_node *statements, uint32_t label)
+static uint32_t count_jumps_to(const struct unit *unit, const struct gim_node *statements, decl_id label)
 {
     uint32_t count = (unit->decls[label].flags & DECL_IS_ADDRESSED) != 0;
     for (uint32_t i = 0; i < statements->operand_count; i++) {
@@ -472,14 +488,14 @@ static uint32_t past_dead_code(const struct unit *unit, const struct gim_node *s
     return last;
 }
 
-void read_frame(struct points_to *flow, uint32_t frame)
+void read_frame(struct points_to *analysis, frame_id frame)
 {
-    struct cell_reader reader = reader_of(flow, frame);
+    struct cell_reader reader = reader_of(analysis, frame);
     const struct unit *unit = reader.unit;
-    uint32_t function = flow->linkage->definitions.items[flow->frames.items[frame].definition].decl;
+    decl_id function = analysis->linkage->definitions.items[analysis->frames.items[frame].definition].decl;
     const struct gim_node *statements = function_part(unit, function, FUNCTION_STATEMENTS);
-    uint32_t first_site = flow->sites.count;
-    int operation = flow->frames.items[frame].operation;
+    uint32_t first_site = analysis->sites.count;
+    int operation = analysis->frames.items[frame].operation;
     const struct gim_node *choice = NULL;
     bool is_opaque = false;
     bool is_skipped = false;
@@ -491,7 +507,7 @@ void read_frame(struct points_to *flow, uint32_t frame)
             is_skipped = is_other_case(unit, choice, statement->ref, operation);
         if (is_skipped)
             continue;
-        if (statement->op == OP_IF && !flow->frames.items[frame].is_users)
+        if (statement->op == OP_IF && !analysis->frames.items[frame].is_users)
             i = past_dead_code(unit, statements, i);
         else if (statement->op == OP_ASSIGN)
             read_assignment(&reader, node_operand(unit, statement, 0), node_operand(unit, statement, 1));
@@ -505,34 +521,34 @@ void read_frame(struct points_to *flow, uint32_t frame)
         lose_variables(&reader, function_part(unit, function, FUNCTION_PARAMETERS));
         lose_variables(&reader, function_part(unit, function, FUNCTION_LOCALS));
     }
-    flow->frames.items[frame].first_site = first_site;
-    flow->frames.items[frame].site_count = flow->sites.count - first_site;
+    analysis->frames.items[frame].first_site = first_site;
+    analysis->frames.items[frame].site_count = analysis->sites.count - first_site;
     map_free(&reader.assignments);
 }
 
-void read_global(struct points_to *flow, symbol_id symbol)
+void read_global(struct points_to *analysis, symbol_id symbol)
 {
-    uint32_t address = map_get(&flow->globals, symbol);
+    uint32_t address = map_get(&analysis->globals, symbol);
     id_vec definitions = {0};
-    program_resolve(flow->program, symbol, &definitions);
-    const struct gim_decl *declared = symbol_decl(flow->linkage, symbol);
-    bool is_clients = flow->program->main == NO_ID &&
+    program_resolve(analysis->program, symbol, &definitions);
+    const struct gim_decl *declared = symbol_decl(analysis->linkage, symbol);
+    bool is_clients = analysis->program->main == NO_ID &&
                       (declared->flags & (DECL_IS_PUBLIC | DECL_IS_HIDDEN)) == DECL_IS_PUBLIC;
     if (definitions.count == 0 || is_clients)
-        sets_copy(&flow->sets, address, SET_ESCAPE);
+        sets_copy(&analysis->sets, address, SET_ESCAPE);
     VEC_EACH (definition, &definitions) {
-        unit_id unit = flow->linkage->definitions.items[*definition].unit;
-        struct cell_reader reader = {.flow = flow,
-                                     .sets = &flow->sets,
-                                     .unit = &flow->linkage->units[unit],
+        unit_id unit = analysis->linkage->definitions.items[*definition].unit;
+        struct cell_reader reader = {.analysis = analysis,
+                                     .sets = &analysis->sets,
+                                     .unit = &analysis->linkage->units[unit],
                                      .unit_index = unit,
                                      .frame = NO_ID,
                                      .is_users = true};
-        const struct gim_decl *decl = definition_decl(flow->linkage, *definition);
+        const struct gim_decl *decl = definition_decl(analysis->linkage, *definition);
         if (decl->value)
             write_object(&reader, (struct address){address, 0}, decl->type, &reader.unit->nodes[decl->value]);
         else if (reach_function_pointee(reader.unit, decl->type))
-            sets_rule(&flow->sets, address, RULE_STORE, flow->no_target, 0);
+            sets_rule(&analysis->sets, address, RULE_STORE, analysis->no_target, 0);
     }
     vec_free(&definitions);
 }

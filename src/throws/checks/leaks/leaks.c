@@ -32,7 +32,7 @@ static const char *add_source_steps(struct throws_answers *answers, struct leak_
     if (source->inner == NO_ID) {
         const char *resource =
             search_library(search, callee_symbol(answers->linkage, source->definition, source->statement))
-                ->resource;
+                .resource;
         vec_push(path,
                  (struct step){location, answers_text(answers, "'%s' acquires %s", function, resource)});
         return resource;
@@ -168,7 +168,7 @@ static uint64_t add_callers(struct leak_search *search, leak_source_id source, b
     const struct linkage *linkage = search->net->linkage;
     definition_id callee = search->sources.items[source].definition;
     /* Calls to the user's own `operator new` are allocations already. */
-    if (search_library(search, definition_symbol(linkage, callee))->effects ||
+    if (search_library(search, definition_symbol(linkage, callee)).effects ||
         multimap_first(&search->calls.callers, callee) == NO_ID)
         return 0;
     if (count_calls_out(search, source) == LIMIT_LEAK_CALLERS)
@@ -189,12 +189,13 @@ static uint64_t add_callers(struct leak_search *search, leak_source_id source, b
     return 0;
 }
 
-static bool is_always_owned(const struct body *body, const struct walk_result *result)
+static bool is_always_owned(struct library *library, const struct body *body,
+                            const struct walk_result *result)
 {
     VEC_EACH (exit, &result->exits)
         for (uint32_t i = 0; i < exit->memory.count; i++)
             if (is_resource(exit->memory.facts[i].value) &&
-                !is_in_smart_pointer(body, &exit->memory.facts[i]))
+                !is_in_smart_pointer(library, body, &exit->memory.facts[i]))
                 return false;
     return true;
 }
@@ -202,6 +203,7 @@ static bool is_always_owned(const struct body *body, const struct walk_result *r
 static void check_allocation(struct throws_answers *answers, struct leak_search *search,
                              struct leak_source allocation)
 {
+    struct library *library = &search->net->semantics->library;
     leak_source_id first = search->sources.count;
     vec_push(&search->sources, allocation);
     id_vec passers = {0}; /* the functions that only pass its smart pointer on */
@@ -213,7 +215,7 @@ static void check_allocation(struct throws_answers *answers, struct leak_search 
         if (search->sources.items[source].is_owned) {
             if (ids_contain(&passers, definition))
                 continue;
-            if (!calls_release(search->net->linkage, definition)) {
+            if (!calls_release(library, search->net->linkage, definition)) {
                 vec_push(&passers, definition);
                 spent |= add_callers(search, source, true);
                 continue;
@@ -231,7 +233,7 @@ static void check_allocation(struct throws_answers *answers, struct leak_search 
         if (loss)
             report(answers, search, source, loss);
         else if (reaches_callers)
-            spent |= add_callers(search, source, is_always_owned(body, &result));
+            spent |= add_callers(search, source, is_always_owned(library, body, &result));
         vec_free(&result.exits);
     }
     if (search->sources.count > first + LIMIT_LEAK_SOURCES)
@@ -264,7 +266,7 @@ void leaks_find(struct throws_answers *answers, const struct program *program, s
         for (uint32_t i = 0; i < statements->operand_count; i++) {
             const struct gim_node *statement = node_operand(unit, statements, i);
             symbol_id callee = callee_symbol(net->linkage, *definition, statement);
-            if (callee != NO_ID && search_library(&search, callee)->resource &&
+            if (callee != NO_ID && search_library(&search, callee).resource &&
                 !is_reported(answers, location_in(&search, *definition, statement->location)))
                 check_allocation(answers, &search,
                                  (struct leak_source){*definition, statement, NO_ID, false});

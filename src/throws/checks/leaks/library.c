@@ -1,81 +1,40 @@
 #include "throws/checks/leaks/library.h"
 
-#include <glib.h>
+#include "graph/abi.h"
 
-#define BLOCK(name, effects)                                                                                 \
-    {                                                                                                        \
-        name, effects, "the block from '" name "'"                                                           \
-    }
-#define STREAM(name)                                                                                         \
-    {                                                                                                        \
-        name, ACQUIRES_RESULT, "the stream from '" name "'"                                                  \
-    }
-#define NEW(suffix)                                                                                          \
-    {"_Znwm" suffix, ACQUIRES_RESULT, "the block from 'new'"},                                               \
-    {                                                                                                        \
-        "_Znam" suffix, ACQUIRES_RESULT, "the block from 'new[]'"                                            \
-    }
-
-/* A name that ends in `*` is a prefix. The first match counts. */
-static const struct library_function functions[] = {
-    NEW(""),
-    NEW("RKSt9nothrow_t"),
-    NEW("St11align_val_t"),
-    NEW("St11align_val_tRKSt9nothrow_t"),
-    BLOCK("malloc", ACQUIRES_RESULT),
-    BLOCK("calloc", ACQUIRES_RESULT),
-    BLOCK("aligned_alloc", ACQUIRES_RESULT),
-    BLOCK("memalign", ACQUIRES_RESULT),
-    BLOCK("valloc", ACQUIRES_RESULT),
-    BLOCK("strdup", ACQUIRES_RESULT),
-    BLOCK("strndup", ACQUIRES_RESULT),
-    BLOCK("wcsdup", ACQUIRES_RESULT),
-    BLOCK("realloc", ACQUIRES_RESULT | RELEASES_FIRST),
-    BLOCK("reallocarray", ACQUIRES_RESULT | RELEASES_FIRST),
-    BLOCK("posix_memalign", ACQUIRES_THROUGH_FIRST),
-    BLOCK("asprintf", ACQUIRES_THROUGH_FIRST),
-    BLOCK("vasprintf", ACQUIRES_THROUGH_FIRST),
-    STREAM("fopen"),
-    STREAM("fopen64"),
-    STREAM("fdopen"),
-    STREAM("fmemopen"),
-    STREAM("open_memstream"),
-    STREAM("tmpfile"),
-    STREAM("tmpfile64"),
-    STREAM("popen"),
-    /* Placement delete frees nothing. */
-    {"_ZdlPvS_", 0, NULL},
-    {"_ZdaPvS_", 0, NULL},
-    {"_ZdlPv*", RELEASES_FIRST, NULL},
-    {"_ZdaPv*", RELEASES_FIRST, NULL},
-    {"free", RELEASES_FIRST, NULL},
-    {"fclose", RELEASES_FIRST, NULL},
-    {"pclose", RELEASES_FIRST, NULL},
-    {"memcpy", RETURNS_FIRST | COPIES_BYTES, NULL},
-    {"memmove", RETURNS_FIRST | COPIES_BYTES, NULL},
-    {"memset", RETURNS_FIRST, NULL},
-    {"strcpy", RETURNS_FIRST, NULL},
-    {"strncpy", RETURNS_FIRST, NULL},
-    {"strcat", RETURNS_FIRST, NULL},
-    {"strncat", RETURNS_FIRST, NULL},
-    {"putenv", KEEPS_ARGUMENTS, NULL},
-    {"pthread_create", KEEPS_ARGUMENTS, NULL},
-    {"pthread_setspecific", KEEPS_ARGUMENTS, NULL},
-    {"_ZNSt6thread15_M_start_thread*", KEEPS_ARGUMENTS, NULL},
-    {"_ZNSt6locale5_Impl16_M_install_facet*", KEEPS_ARGUMENTS, NULL},
-    {"__cxa_end_catch", ENDS_HANDLER, NULL},
-};
-
-const struct library_function *library_function_named(const char *link_name)
+static unsigned effects_of_roles(struct library *library, const struct unit *unit, decl_id decl)
 {
-    static const struct library_function unlisted = {"", 0, NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        const char *pattern = functions[i].link_name;
-        size_t same = 0;
-        while (pattern[same] && pattern[same] == link_name[same])
-            same++;
-        if (pattern[same] == '*' || pattern[same] == link_name[same])
-            return &functions[i];
+    static const struct {
+        enum library_role role;
+        enum library_effect effect;
+    } roles[] = {{ROLE_RELEASES, RELEASES_ARGUMENT},
+                 {ROLE_RETURNS_FIRST, RETURNS_FIRST},
+                 {ROLE_KEEPS_ARGUMENTS, KEEPS_ARGUMENTS},
+                 {ROLE_COPIES_BYTES, COPIES_BYTES}};
+    unsigned effects = abi_symbol_is(unit, decl, ABI_END_CATCH) ? ENDS_HANDLER : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
+        if (function_has_role(library, unit, decl, roles[i].role))
+            effects |= roles[i].effect;
+    return function_has_role(library, unit, decl, ROLE_PLACEMENT) ? 0 : effects;
+}
+
+struct library_function library_function_of(struct library *library, const struct linkage *linkage,
+                                            symbol_id symbol)
+{
+    if (symbol == NO_ID)
+        return (struct library_function){0};
+    const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
+    decl_id decl = linkage->symbols.items[symbol].decl;
+    struct library_function function = {.effects = effects_of_roles(library, unit, decl)};
+    const struct allocator *allocator = function_acquires(library, unit, decl);
+    if (!allocator)
+        return function;
+    function.resource = allocator->resource;
+    function.out = allocator->out;
+    function.effects |= allocator->out == NO_ID ? ACQUIRES_RESULT : ACQUIRES_THROUGH_ARGUMENT;
+    if (allocator->old != NO_ID) {
+        function.effects |= RELEASES_ARGUMENT;
+        function.released = allocator->old;
     }
-    return &unlisted;
+    return function;
 }

@@ -1,8 +1,5 @@
 #include "throws/checks/leaks/owners.h"
 
-static const char unique_ptr[] = "St10unique_ptrI";
-static const char shared_ptr[] = "St10shared_ptrI";
-
 static const struct gim_member *field_at(const struct unit *unit, const struct gim_type *type, int64_t bit)
 {
     for (uint32_t i = 0; type->kind == TYPE_STRUCT && i < type->member_count; i++) {
@@ -14,7 +11,7 @@ static const struct gim_member *field_at(const struct unit *unit, const struct g
     return NULL;
 }
 
-bool is_in_smart_pointer(const struct body *body, const struct leak_fact *fact)
+bool is_in_smart_pointer(struct library *library, const struct body *body, const struct leak_fact *fact)
 {
     const struct unit *unit = body->unit;
     decl_id parameter = fact->object >> OBJECT_DECL_SHIFT;
@@ -23,8 +20,7 @@ bool is_in_smart_pointer(const struct body *body, const struct leak_fact *fact)
     int64_t bit = (int64_t)fact->offset * 8;
     for (uint32_t depth = 0; depth < LIMIT_OWNER_DEPTH; depth++) {
         const struct gim_type *type = type_resolved(unit, id);
-        const char *name = unit_string(unit, type->link_name);
-        if (g_str_has_prefix(name, unique_ptr) || g_str_has_prefix(name, shared_ptr))
+        if (class_has_role(library, unit, id, ROLE_OWNER))
             return true;
         const struct gim_member *field = field_at(unit, type, bit);
         if (!field)
@@ -35,15 +31,15 @@ bool is_in_smart_pointer(const struct body *body, const struct leak_fact *fact)
     return false;
 }
 
-bool calls_release(const struct linkage *linkage, definition_id definition)
+bool calls_release(struct library *library, const struct linkage *linkage, definition_id definition)
 {
     struct definition where = linkage->definitions.items[definition];
     const struct unit *unit = &linkage->units[where.unit];
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
-        uint32_t callee = statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0;
-        if (callee && g_str_has_suffix(unit_string(unit, unit->decls[callee].link_name), "7releaseEv"))
+        decl_id callee = statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0;
+        if (function_has_role(library, unit, callee, ROLE_DISOWNS))
             return true;
     }
     return false;

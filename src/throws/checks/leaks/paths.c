@@ -16,12 +16,12 @@ const struct body *search_body(struct leak_search *search, definition_id definit
     return search->bodies.items[map_get(&search->body_ids, definition)];
 }
 
-const struct library_function *search_library(struct leak_search *search, symbol_id symbol)
+struct library_function search_library(struct leak_search *search, symbol_id symbol)
 {
     if (map_get(&search->library_ids, symbol) == NO_ID) {
         map_set(&search->library_ids, symbol, search->library.count);
         vec_push(&search->library,
-                 library_function_named(symbol == NO_ID ? "" : symbol_name(search->net->linkage, symbol)));
+                 library_function_of(&search->net->semantics->library, search->net->linkage, symbol));
     }
     return search->library.items[map_get(&search->library_ids, symbol)];
 }

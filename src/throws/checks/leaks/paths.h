@@ -57,7 +57,7 @@ struct leak_search {
     VEC(struct leak_source) sources;
     VEC(struct body *) bodies;
     VEC(struct walk_result *) summaries;
-    VEC(const struct library_function *) library;
+    VEC(struct library_function) library;
     struct map body_ids, summary_ids, library_ids;
     uint32_t blocks_in_call; /* run since a function with a source last made a call */
     id_vec stack;            /* the definitions being walked */
@@ -74,7 +74,7 @@ struct leak_walk {
 };
 
 const struct body *search_body(struct leak_search *search, definition_id definition);
-const struct library_function *search_library(struct leak_search *search, symbol_id symbol);
+struct library_function search_library(struct leak_search *search, symbol_id symbol);
 void search_free(struct leak_search *search);
 
 /* Its depth is that of the search's stack. The caller frees the exits. */

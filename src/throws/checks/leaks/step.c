@@ -1,4 +1,5 @@
-/* Takes a path over one call: by the library's table, by a walk of the callee, or as code out of view. */
+/* Takes a path over one call: by the library's models, by a walk of the callee, or as code out of view. */
+#include "graph/abi.h"
 #include "graph/calls/reach.h"
 #include "graph/link/identity.h"
 #include "throws/checks/leaks/paths.h"
@@ -229,8 +230,9 @@ static void acquire(const struct leak_call *call, struct leak_path path)
     }
     struct value resource = {VALUE_RESOURCE, 0, 0};
     path.memory.phase = PHASE_HELD;
-    if (search_library(call->walk->search, call->symbol)->effects & ACQUIRES_THROUGH_FIRST) {
-        memory_store(&path.memory, argument(call, &path.memory, 0), resource);
+    struct library_function function = search_library(call->walk->search, call->symbol);
+    if (function.effects & ACQUIRES_THROUGH_ARGUMENT) {
+        memory_store(&path.memory, argument(call, &path.memory, function.out), resource);
         resource = (struct value){VALUE_INTEGER, 0, 0};
     }
     assign_value(&call->walk->frame, &path.memory, call->result, resource);
@@ -250,11 +252,13 @@ static void fail_to_reallocate(const struct leak_call *call, struct leak_path pa
     dataflow_fork(&call->walk->flow, &path);
 }
 
-static void apply_effects(const struct leak_call *call, struct leak_path *path, unsigned effects)
+static void apply_effects(const struct leak_call *call, struct leak_path *path,
+                          struct library_function function)
 {
+    unsigned effects = function.effects;
     struct memory *memory = &path->memory;
     struct value first = argument(call, memory, 0);
-    if ((effects & RELEASES_FIRST) && is_resource(first)) {
+    if ((effects & RELEASES_ARGUMENT) && is_resource(argument(call, memory, function.released))) {
         if (effects & ACQUIRES_RESULT)
             fail_to_reallocate(call, *path);
         memory->phase = PHASE_SETTLED;
@@ -263,8 +267,8 @@ static void apply_effects(const struct leak_call *call, struct leak_path *path, 
         memory_escape(memory, argument(call, memory, i));
     if (effects & ENDS_HANDLER)
         path->handled = NO_ID;
-    if (effects & ACQUIRES_THROUGH_FIRST)
-        memory_store(memory, first, (struct value){0});
+    if (effects & ACQUIRES_THROUGH_ARGUMENT)
+        memory_store(memory, argument(call, memory, function.out), (struct value){0});
     pass_over(call, path, false);
     if (effects & COPIES_BYTES) {
         /* Of an unknown length, only the start counts: text must not drag the members after it along. */
@@ -399,7 +403,7 @@ static bool is_virtual_delete(const struct leak_call *call, const id_vec *target
         call->result->op != OP_NONE)
         return false;
     VEC_EACH (target, targets)
-        if (g_str_has_suffix(symbol_name(linkage, definition_symbol(linkage, *target)), "D0Ev"))
+        if (abi_is(symbol_name(linkage, definition_symbol(linkage, *target)), ABI_DELETING_DESTRUCTOR))
             return true;
     return !targets->count && (call->node->flags & NODE_IS_NOTHROW);
 }
@@ -413,7 +417,7 @@ static bool call_targets(const struct leak_call *call, struct leak_path *path, c
         path->memory.phase = PHASE_SETTLED;
         return true;
     }
-    /* The library's own functions only use what they are given, unless its table says otherwise. */
+    /* The library's own functions only use what they are given, unless a model says otherwise. */
     if (is_system &&
         (!targets->count || (call->passes_only_this && call->passes_resource && !passes_holder))) {
         pass_over(call, path, false);
@@ -456,9 +460,9 @@ static bool take_call(struct leak_call *call, struct leak_path *path)
             return false;
         }
     }
-    unsigned effects = search_library(walk->search, call->symbol)->effects;
-    if (effects) {
-        apply_effects(call, path, effects);
+    struct library_function function = search_library(walk->search, call->symbol);
+    if (function.effects) {
+        apply_effects(call, path, function);
         return true;
     }
     if (!call->passes_resource && !memory_holds(&path->memory, &call->objects) &&
