@@ -13,7 +13,7 @@ void node_find_variables(const struct unit *unit, const struct gim_node *node, i
         node_find_variables(unit, node_operand(unit, node, i), decls);
 }
 
-static void number_variables(struct liveness *liveness, id_vec *decls)
+static void number_variables(struct live_variables *liveness, id_vec *decls)
 {
     const struct cfg *cfg = liveness->cfg;
     for (uint32_t position = 0; position < cfg->statements->operand_count; position++) {
@@ -28,7 +28,7 @@ static void number_variables(struct liveness *liveness, id_vec *decls)
     }
 }
 
-static uint64_t *set_of(const struct liveness *liveness, uint64_t *sets, vertex_id vertex)
+static uint64_t *set_of(const struct live_variables *liveness, uint64_t *sets, vertex_id vertex)
 {
     return sets + (size_t)vertex * liveness->words;
 }
@@ -38,7 +38,7 @@ static uint64_t bit_of(uint32_t variable)
     return UINT64_C(1) << variable % WORD_BITS;
 }
 
-static void add_mentioned(const struct liveness *liveness, const struct gim_node *node, uint64_t *set,
+static void add_mentioned(const struct live_variables *liveness, const struct gim_node *node, uint64_t *set,
                           id_vec *decls)
 {
     decls->count = 0;
@@ -50,7 +50,7 @@ static void add_mentioned(const struct liveness *liveness, const struct gim_node
 }
 
 /* Starts the block's live sets with what it reads, and notes what it overwrites. */
-static void survey_block(struct liveness *liveness, block_id id, uint64_t *overwritten, id_vec *decls)
+static void survey_block(struct live_variables *liveness, block_id id, uint64_t *overwritten, id_vec *decls)
 {
     const struct unit *unit = liveness->cfg->unit;
     const struct cfg_block *block = &liveness->cfg->blocks.items[id];
@@ -71,7 +71,7 @@ static void survey_block(struct liveness *liveness, block_id id, uint64_t *overw
 }
 
 /* Returns true if more is live on entry. */
-static bool update_vertex(struct liveness *liveness, const struct adjacency *edges, vertex_id vertex,
+static bool update_vertex(struct live_variables *liveness, const struct adjacency *edges, vertex_id vertex,
                           const uint64_t *overwritten)
 {
     uint64_t *in = set_of(liveness, liveness->live_in, vertex);
@@ -91,9 +91,9 @@ static bool update_vertex(struct liveness *liveness, const struct adjacency *edg
     return added;
 }
 
-void liveness_find(struct liveness *liveness, const struct cfg *cfg, const struct adjacency *edges)
+void liveness_find(struct live_variables *liveness, const struct cfg *cfg, const struct adjacency *edges)
 {
-    *liveness = (struct liveness){.cfg = cfg};
+    *liveness = (struct live_variables){.cfg = cfg};
     id_vec decls = {0}, postorder = {0};
     number_variables(liveness, &decls);
     liveness->words = liveness->last_mentions.count / WORD_BITS + 1;
@@ -114,7 +114,7 @@ void liveness_find(struct liveness *liveness, const struct cfg *cfg, const struc
     vec_free(&postorder);
 }
 
-void liveness_free(struct liveness *liveness)
+void liveness_free(struct live_variables *liveness)
 {
     map_free(&liveness->variable_ids);
     vec_free(&liveness->last_mentions);
@@ -122,7 +122,7 @@ void liveness_free(struct liveness *liveness)
     g_free(liveness->live_out);
 }
 
-bool liveness_is_live(const struct liveness *liveness, decl_id decl, struct code_point point)
+bool liveness_is_live(const struct live_variables *liveness, decl_id decl, struct code_point point)
 {
     uint32_t variable = map_get(&liveness->variable_ids, decl);
     if (variable == NO_ID)

@@ -11,7 +11,7 @@ struct body {
     decl_id decl;
     const struct unit *unit;
     struct cfg cfg;
-    struct liveness liveness;
+    struct live_variables liveness;
     struct adjacency predecessors;
     struct map tests_by_decl, tests_by_identity; /* counts of branches */
 };
