@@ -12,10 +12,8 @@
     \
     X(CONSTANT_ARGUMENTS, "constant-arguments", 12,     "arguments whose constants are followed") \
     X(VARIANTS,           "variants",           16,     "copies of one function for constant arguments") \
-    X(FORWARDING_DEPTH,   "forwarding-depth",   6,      "calls that a constant is handed through") \
     X(ABORTING_DEPTH,     "aborting-depth",     4,      "helpers between a handler and its abort") \
     X(CONSTRUCTION_DEPTH, "construction-depth", 4,      "helpers below a constructor") \
-    X(THREAD_VARIABLES,   "thread-variables",   32,     "threads in one function") \
     \
     X(GUARD_FACTS,        "guard-facts",        96,     "facts at one statement") \
     X(GUARD_REVISIONS,    "guard-revisions",    12,     "changes to the facts at one block") \

@@ -1,5 +1,12 @@
 #include "analysis/constants.h"
 
+#include "analysis/dataflow.h"
+#include "analysis/terms/integers.h"
+#include "graph/print/parts.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
 static const struct constant unknown = {CONSTANT_UNKNOWN, 0};
 
 static bool is_tracked(const struct unit *unit, const struct gim_node *node)
@@ -9,82 +16,35 @@ static bool is_tracked(const struct unit *unit, const struct gim_node *node)
            !(decl->flags & DECL_IS_ADDRESSED) && !(type_qualifiers(unit, decl->type) & TYPE_IS_VOLATILE);
 }
 
-/* The value as the type holds it; unknown for a type that is no integer or pointer of up to 64 bits. */
-static struct constant as_type(const struct unit *unit, uint32_t id, uint64_t value)
+static struct constant as_type(const struct unit *unit, type_id type, int64_t value)
 {
-    const struct gim_type *type = type_resolved(unit, id);
-    if (type->kind == TYPE_POINTER || type->kind == TYPE_NULLPTR)
-        return (struct constant){CONSTANT_INTEGER, (int64_t)value};
-    if ((type->kind != TYPE_INTEGER && type->kind != TYPE_BOOLEAN && type->kind != TYPE_ENUM) ||
-        type->precision > 64 || !type->precision)
-        return unknown;
-    unsigned spare = 64U - type->precision;
-    return (struct constant){CONSTANT_INTEGER, type->flags & TYPE_IS_UNSIGNED
-                                                   ? (int64_t)(value << spare >> spare)
-                                                   : (int64_t)(value << spare) >> spare};
+    return integer_as_type(unit, type, (uint64_t)value, &value) ? (struct constant){CONSTANT_INTEGER, value}
+                                                                : unknown;
 }
 
-/* Negative, zero or positive. */
-static int order_of(const struct unit *unit, type_id type, int64_t a, int64_t b)
+static struct constant constant_of_operation(const struct constants *constants, const struct gim_node *node)
 {
-    if (type_resolved(unit, type)->flags & TYPE_IS_UNSIGNED)
-        return ((uint64_t)a > (uint64_t)b) - ((uint64_t)a < (uint64_t)b);
-    return (a > b) - (a < b);
-}
-
-static struct constant compare(const struct unit *unit, const struct gim_node *node, struct constant a,
-                               struct constant b)
-{
-    bool is_equality = node->op == OP_EQUAL || node->op == OP_NOT_EQUAL;
-    int order = 1;
-    if (a.kind == CONSTANT_INTEGER && b.kind == CONSTANT_INTEGER)
-        order = order_of(unit, node_operand(unit, node, 0)->type, a.value, b.value);
-    else if (!is_equality || a.kind != CONSTANT_ADDRESS || b.kind != CONSTANT_INTEGER || b.value != 0)
-        return unknown;
-    switch (node->op) {
-    case OP_EQUAL: return (struct constant){CONSTANT_INTEGER, order == 0};
-    case OP_NOT_EQUAL: return (struct constant){CONSTANT_INTEGER, order != 0};
-    case OP_LESS: return (struct constant){CONSTANT_INTEGER, order < 0};
-    case OP_LESS_EQUAL: return (struct constant){CONSTANT_INTEGER, order <= 0};
-    case OP_GREATER: return (struct constant){CONSTANT_INTEGER, order > 0};
-    case OP_GREATER_EQUAL: return (struct constant){CONSTANT_INTEGER, order >= 0};
-    default: return unknown;
-    }
-}
-
-static struct constant combine(const struct unit *unit, const struct gim_node *node, struct constant a,
-                               struct constant b)
-{
-    bool is_known[] = {a.kind == CONSTANT_INTEGER, b.kind == CONSTANT_INTEGER};
-    uint64_t x = (uint64_t)a.value;
-    uint64_t y = (uint64_t)b.value;
-    /* One side can settle `&&` and `||` that the compiler has made `&` and `|`. */
-    bool is_logical = type_resolved(unit, node->type)->kind == TYPE_BOOLEAN;
-    if (node->op == OP_BIT_AND && ((is_known[0] && !x) || (is_known[1] && !y)))
-        return as_type(unit, node->type, 0);
-    if (node->op == OP_BIT_OR && is_logical && ((is_known[0] && x) || (is_known[1] && y)))
-        return as_type(unit, node->type, 1);
-    switch (is_known[0] && is_known[1] ? node->op : OP_NONE) {
-    case OP_ADD: return as_type(unit, node->type, x + y);
-    case OP_SUBTRACT: return as_type(unit, node->type, x - y);
-    case OP_MULTIPLY: return as_type(unit, node->type, x * y);
-    case OP_BIT_AND: return as_type(unit, node->type, x & y);
-    case OP_BIT_OR: return as_type(unit, node->type, x | y);
-    case OP_BIT_XOR: return as_type(unit, node->type, x ^ y);
-    case OP_DIVIDE: return a.value >= 0 && b.value > 0 ? as_type(unit, node->type, x / y) : unknown;
-    case OP_REMAINDER: return a.value >= 0 && b.value > 0 ? as_type(unit, node->type, x % y) : unknown;
-    default: return unknown;
-    }
+    const struct unit *unit = constants->unit;
+    struct constant a = constant_of(constants, node_operand(unit, node, 0));
+    struct constant b = constant_of(constants, node_operand(unit, node, 1));
+    if ((node->op == OP_EQUAL || node->op == OP_NOT_EQUAL) && a.kind == CONSTANT_ADDRESS &&
+        b.kind == CONSTANT_INTEGER && b.value == 0)
+        return (struct constant){CONSTANT_INTEGER, node->op == OP_NOT_EQUAL};
+    int64_t value;
+    return integer_fold(unit, node, a.kind == CONSTANT_INTEGER ? &a.value : NULL,
+                        b.kind == CONSTANT_INTEGER ? &b.value : NULL, &value)
+               ? (struct constant){CONSTANT_INTEGER, value}
+               : unknown;
 }
 
 struct constant constant_of(const struct constants *constants, const struct gim_node *node)
 {
     const struct unit *unit = constants->unit;
     if (node->op == OP_INTEGER)
-        return as_type(unit, node->type, (uint64_t)node_integer(unit, node));
+        return as_type(unit, node->type, node_integer(unit, node));
     if (node->op == OP_DECL) {
         uint32_t id = map_get(&constants->ids, node->ref);
-        return id == NO_ID ? unknown : constants->values.items[id];
+        return id == NO_ID ? unknown : constants->variables.items[id].value;
     }
     /* Only an exception from a coroutine's initial suspension goes past unhandled_exception(). */
     if (node->op == OP_FIELD &&
@@ -98,19 +58,8 @@ struct constant constant_of(const struct constants *constants, const struct gim_
         return is_object ? (struct constant){CONSTANT_ADDRESS, 0} : unknown;
     }
     enum gim_role role = op_table[node->op].role;
-    if (role != ROLE_UNARY && role != ROLE_BINARY && role != ROLE_COMPARE)
-        return unknown;
-    struct constant a = constant_of(constants, node_operand(unit, node, 0));
-    if (role != ROLE_UNARY)
-        return (role == ROLE_COMPARE ? compare : combine)(
-            unit, node, a, constant_of(constants, node_operand(unit, node, 1)));
-    switch (a.kind == CONSTANT_INTEGER ? node->op : OP_NONE) {
-    case OP_CONVERT: return as_type(unit, node->type, (uint64_t)a.value);
-    case OP_BIT_NOT: return as_type(unit, node->type, ~(uint64_t)a.value);
-    case OP_NEGATE: return as_type(unit, node->type, 0 - (uint64_t)a.value);
-    case OP_NOT: return as_type(unit, node->type, !a.value);
-    default: return unknown;
-    }
+    bool is_operation = role == ROLE_UNARY || role == ROLE_BINARY || role == ROLE_COMPARE;
+    return is_operation ? constant_of_operation(constants, node) : unknown;
 }
 
 /* Returns true if that changes what is known. */
@@ -120,11 +69,11 @@ static bool assign(struct constants *constants, const struct gim_node *target, s
         return false;
     uint32_t id = map_get(&constants->ids, target->ref);
     if (id == NO_ID) {
-        map_set(&constants->ids, target->ref, constants->values.count);
-        vec_push(&constants->values, value);
+        map_set(&constants->ids, target->ref, constants->variables.count);
+        vec_push(&constants->variables, (struct constant_variable){target->ref, value});
         return false;
     }
-    struct constant *known = &constants->values.items[id];
+    struct constant *known = &constants->variables.items[id].value;
     if (known->kind == CONSTANT_UNKNOWN || (known->kind == value.kind && known->value == value.value))
         return false;
     *known = unknown;
@@ -135,63 +84,39 @@ static bool assign(struct constants *constants, const struct gim_node *target, s
 static uint32_t decided_successor(const struct constants *constants, const struct cfg_block *block)
 {
     const struct unit *unit = constants->unit;
-    const struct gim_node *choice = &unit->nodes[block->terminator];
-    const struct gim_node *tested = node_operand(unit, choice, 0);
-    struct constant value =
-        block->end == END_IF || block->end == END_SWITCH ? constant_of(constants, tested) : unknown;
-    if (value.kind != CONSTANT_INTEGER)
+    if (block->end != END_IF && block->end != END_SWITCH)
         return NO_ID;
-    if (block->end == END_IF)
-        return value.value == 0;
-    for (uint32_t i = 2; i < choice->operand_count; i++) {
-        const struct gim_node *target = node_operand(unit, choice, i);
-        const struct gim_node *low = node_operand(unit, target, 0);
-        const struct gim_node *high = node_operand(unit, target, target->operand_count > 1);
-        if (order_of(unit, tested->type, node_integer(unit, low), value.value) <= 0 &&
-            order_of(unit, tested->type, value.value, node_integer(unit, high)) <= 0)
-            return i - 1;
-    }
-    return 0;
+    struct constant tested = constant_of(constants, node_operand(unit, &unit->nodes[block->terminator], 0));
+    return tested.kind == CONSTANT_INTEGER ? integer_successor(unit, block, tested.value) : NO_ID;
 }
 
-static void reach_block(struct constants *constants, id_vec *order, block_id block)
+/* A variable has one value for the whole function, so a state says only that its point is reached. */
+static bool join(G_GNUC_UNUSED struct dataflow *flow, G_GNUC_UNUSED void *into,
+                 G_GNUC_UNUSED const void *state, G_GNUC_UNUSED uint32_t revisions)
 {
-    if (!constants->is_reached[block]) {
-        constants->is_reached[block] = true;
-        vec_push(order, block);
-    }
+    return false;
 }
 
-/* Returns true if a value that earlier statements may have used is no longer constant. */
-static bool visit_block(struct constants *constants, const struct cfg *cfg, id_vec *order, uint32_t id)
+static bool step(struct dataflow *flow, G_GNUC_UNUSED void *state, const struct gim_node *statement)
 {
+    struct constants *constants = flow->context;
     const struct unit *unit = constants->unit;
-    const struct cfg_block *block = &cfg->blocks.items[id];
-    bool has_changed = false;
-    for (uint32_t i = 0; i < block->count; i++) {
-        const struct gim_node *statement = cfg_statement(cfg, block, i);
-        has_changed |= assign(
-            constants, node_operand(unit, statement, 0),
-            statement->op == OP_ASSIGN ? constant_of(constants, node_operand(unit, statement, 1)) : unknown);
-    }
-    uint32_t decided = decided_successor(constants, block);
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        if (decided == NO_ID || decided == i)
-            reach_block(constants, order, cfg_successor(cfg, block, i));
-    /* Each scope's handlers and cleanup lead on to the scope around it. */
-    const struct cfg_scope *scope = block->scope == NO_ID ? NULL : &cfg->scopes.items[block->scope];
-    for (; scope; scope = scope->parent == NO_ID ? NULL : &cfg->scopes.items[scope->parent]) {
-        uint32_t entry =
-            scope->handler_count ? cfg->handlers.items[scope->first_handler].entry : scope->entry;
-        if (entry != NO_ID && constants->is_reached[entry])
-            break;
-        if (entry != NO_ID)
-            reach_block(constants, order, entry);
-        for (uint32_t i = 1; i < scope->handler_count; i++)
-            reach_block(constants, order, cfg->handlers.items[scope->first_handler + i].entry);
-    }
-    return has_changed;
+    struct constant value =
+        statement->op == OP_ASSIGN ? constant_of(constants, node_operand(unit, statement, 1)) : unknown;
+    flow->is_stale |= assign(constants, node_operand(unit, statement, 0), value);
+    return true;
 }
+
+static bool branch(struct dataflow *flow, G_GNUC_UNUSED void *state, const struct cfg_block *block,
+                   uint32_t successor)
+{
+    uint32_t decided = decided_successor(flow->context, block);
+    return decided == NO_ID || decided == successor;
+}
+
+/* A handler counts as reached with its `try`, so that one that nothing throws to can be reported. */
+static const struct domain domain = {
+    .size = 1, .always_raises = true, .join = join, .step = step, .branch = branch};
 
 static bool has_opaque_statement(const struct cfg *cfg)
 {
@@ -201,47 +126,71 @@ static bool has_opaque_statement(const struct cfg *cfg)
     return false;
 }
 
-void constants_propagate(struct constants *constants, struct cfg *cfg, uint32_t function,
+static void take_out_decided(const struct constants *constants, struct cfg *cfg)
+{
+    for (block_id id = 0; id < cfg->blocks.count; id++) {
+        struct cfg_block *block = &cfg->blocks.items[id];
+        uint32_t decided = constants->is_reached[id] ? decided_successor(constants, block) : NO_ID;
+        if (decided != NO_ID) {
+            block->end = END_GOTO;
+            block->first_successor += decided;
+            block->successor_count = 1;
+        }
+        for (uint32_t i = 0; constants->is_reached[id] && i < block->successor_count; i++)
+            assert(constants->is_reached[cfg_successor(cfg, block, i)]);
+    }
+}
+
+void constants_propagate(struct constants *constants, struct cfg *cfg, decl_id function,
                          const struct arguments *arguments)
 {
     const struct unit *unit = cfg->unit;
     *constants = (struct constants){.unit = unit, .is_reached = g_new0(bool, cfg->blocks.count)};
     /* Inline assembly may set any variable. */
     if (has_opaque_statement(cfg)) {
-        for (uint32_t id = 0; id < cfg->blocks.count; id++)
+        for (block_id id = 0; id < cfg->blocks.count; id++)
             constants->is_reached[id] = true;
         return;
     }
     const struct gim_node *parameters = function_part(unit, function, FUNCTION_PARAMETERS);
     for (uint32_t i = 0; i < parameters->operand_count; i++) {
         const struct gim_node *parameter = node_operand(unit, parameters, i);
-        struct constant value = i < MOST_CONSTANT_ARGUMENTS ? arguments->values[i] : unknown;
+        struct constant value = i < LIMIT_CONSTANT_ARGUMENTS ? arguments->values[i] : unknown;
         assign(constants, parameter,
-               value.kind == CONSTANT_INTEGER ? as_type(unit, parameter->type, (uint64_t)value.value)
-                                              : value);
+               value.kind == CONSTANT_INTEGER ? as_type(unit, parameter->type, value.value) : value);
     }
-    id_vec order = {0};
-    reach_block(constants, &order, 0);
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (uint32_t i = 0; i < order.count; i++)
-            has_changed |= visit_block(constants, cfg, &order, order.items[i]);
+    struct dataflow flow;
+    dataflow_solve(&flow, &domain, constants, cfg, &(char){0});
+    for (block_id id = 0; id < cfg->blocks.count; id++)
+        constants->is_reached[id] = dataflow_state(&flow, id) != NULL;
+    dataflow_free(&flow);
+    take_out_decided(constants, cfg);
+}
+
+void constants_print(const struct constants *constants, const struct cfg *cfg, FILE *stream)
+{
+    const struct unit *unit = constants->unit;
+    VEC_EACH (variable, &constants->variables) {
+        if (variable->value.kind == CONSTANT_UNKNOWN)
+            continue;
+        g_autoptr(GString) name = g_string_new(NULL);
+        decl_print(unit, variable->decl, name);
+        if (variable->value.kind == CONSTANT_ADDRESS)
+            fprintf(stream, "  %s is not null\n", name->str);
+        else if (type_resolved(unit, unit->decls[variable->decl].type)->flags & TYPE_IS_UNSIGNED)
+            fprintf(stream, "  %s = %" PRIu64 "\n", name->str, (uint64_t)variable->value.value);
+        else
+            fprintf(stream, "  %s = %" PRId64 "\n", name->str, variable->value.value);
     }
-    VEC_EACH (id, &order) {
-        struct cfg_block *block = &cfg->blocks.items[*id];
-        uint32_t decided = decided_successor(constants, block);
-        if (decided != NO_ID) {
-            block->end = END_GOTO;
-            block->first_successor += decided;
-            block->successor_count = 1;
-        }
-    }
-    vec_free(&order);
+    for (block_id id = 0; id < cfg->blocks.count; id++)
+        if (!constants->is_reached[id] && cfg->blocks.items[id].count)
+            fprintf(stream, "  block %u, line %u: never runs\n", id,
+                    unit->locations[cfg_statement(cfg, &cfg->blocks.items[id], 0)->location].line);
 }
 
 void constants_free(struct constants *constants)
 {
     map_free(&constants->ids);
-    vec_free(&constants->values);
+    vec_free(&constants->variables);
     g_free(constants->is_reached);
 }

@@ -150,9 +150,13 @@ static void leave_block(struct dataflow *flow, const struct cfg_block *block, vo
 
 static void run_block(struct dataflow *flow, struct code_point start, const void *entry_state)
 {
+    const struct cfg_block *block = &flow->cfg->blocks.items[start.block];
     void *state = scratch_copy(flow, SCRATCH_RUNNING, entry_state);
+    flow->at = start;
+    if (flow->domain->always_raises)
+        dataflow_raise(flow, state);
     if (run_statements(flow, start, state, NULL))
-        leave_block(flow, &flow->cfg->blocks.items[start.block], state);
+        leave_block(flow, block, state);
     discard(flow, state);
 }
 
@@ -172,8 +176,10 @@ static void run_scope(struct dataflow *flow, scope_id scope)
 static bool sweep(struct dataflow *flow)
 {
     bool has_run = false;
+    bool runs_all = flow->is_stale;
+    flow->is_stale = false;
     VEC_EACH (vertex, &flow->order) {
-        if (!flow->progress[*vertex].is_pending)
+        if (!(runs_all ? flow->progress[*vertex].is_reached : flow->progress[*vertex].is_pending))
             continue;
         flow->progress[*vertex].is_pending = false;
         has_run = true;

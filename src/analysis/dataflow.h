@@ -22,6 +22,7 @@ enum admission {
 /* A state is `size` bytes that can be moved. `step` is required, and `join` or else `admit` and `escape`. */
 struct domain {
     size_t size;
+    bool always_raises; /* an exception leaves every block that is reached, in its state on entry */
     /* Returns true if `into` changed. The domain must make that stop, for example by dropping facts once
      * `revisions`, the number of earlier changes at this vertex, is high. */
     bool (*join)(struct dataflow *flow, void *into, const void *state, uint32_t revisions);
@@ -50,6 +51,7 @@ struct dataflow {
     const struct cfg *cfg;
     struct code_point at; /* what is being run */
     bool is_settled;      /* statements are now run only to be looked at */
+    bool is_stale;        /* set by a domain whose facts outside the states changed: everything runs again */
 
     char *states; /* some for scratch, then one on entry to each vertex */
     struct vertex_progress *progress;

@@ -1,9 +1,20 @@
 #include "graph/edges.h"
 
+#include <assert.h>
+
 scope_id cfg_scope_beyond(const struct cfg *cfg, scope_id scope)
 {
     const struct cfg_scope *scopes = cfg->scopes.items;
     return scopes[scopes[scope].kind == SCOPE_UNWINDING ? scopes[scope].parent : scope].parent;
+}
+
+scope_id cfg_running_cleanup(const struct cfg *cfg, const struct cfg_block *block)
+{
+    const struct cfg_scope *scopes = cfg->scopes.items;
+    scope_id scope = block->scope;
+    while (scope != NO_ID && scopes[scope].kind == SCOPE_ALLOW)
+        scope = scopes[scope].parent;
+    return scope != NO_ID && scopes[scope].kind == SCOPE_UNWINDING ? scopes[scope].parent : NO_ID;
 }
 
 static bool lets_some_pass(const struct cfg *cfg, const struct cfg_scope *scope)
@@ -23,6 +34,7 @@ uint32_t cfg_unwinding_count(const struct cfg *cfg, scope_id scope)
 struct unwinding cfg_unwinding(const struct cfg *cfg, scope_id scope, uint32_t index)
 {
     const struct cfg_scope *at = &cfg->scopes.items[scope];
+    assert(index < cfg_unwinding_count(cfg, scope));
     if (index < at->handler_count)
         return (struct unwinding){cfg->handlers.items[at->first_handler + index].entry,
                                   at->first_handler + index};

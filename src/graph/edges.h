@@ -42,6 +42,8 @@ uint32_t cfg_unwinding_count(const struct cfg *cfg, scope_id scope);
 struct unwinding cfg_unwinding(const struct cfg *cfg, scope_id scope, uint32_t index);
 /* What an exception meets next if this scope does not end it, after the code of a cleanup. */
 scope_id cfg_scope_beyond(const struct cfg *cfg, scope_id scope);
+/* The cleanup whose code a block is, outside any `try` or cleanup within that code; else NO_ID. */
+scope_id cfg_running_cleanup(const struct cfg *cfg, const struct cfg_block *block);
 
 /* All edges, indexed. Every block has one to its scope, whether or not it can throw. */
 void cfg_edges(const struct cfg *cfg, struct adjacency *edges);

@@ -161,15 +161,14 @@ static void note_fired(struct throws_answers *answers, const struct exception_ne
     }
 }
 
-static void note_clearance(struct throws_answers *answers, const struct exception_net *net,
-                           const struct clearance *clearance)
+static void note_proof(struct throws_answers *answers, const struct exception_net *net,
+                       const struct proof *proof)
 {
-    const struct event *event = &net->events.items[clearance->event];
+    const struct event *event = &net->events.items[proof->event];
     struct guard_answer answer = {
         event_location(net, event),
-        event_location(net,
-                       &(struct event){.function = clearance->function, .location = clearance->location}),
-        keep(answers, net->types.types.items[colour_unpack(event->value).type].name), clearance->check};
+        event_location(net, &(struct event){.function = proof->function, .location = proof->location}),
+        keep(answers, net->types.types.items[colour_unpack(event->value).type].name), proof->check};
     uint32_t id;
     if (is_new(&answers->guard_ids, answer.location, answer.check_location.file, answer.check_location.line,
                &id))
@@ -187,9 +186,9 @@ static void note_reached(struct throws_answers *answers, const struct exception_
     VEC_EACH (context, &solution->contexts)
         if (context->net != NO_ID)
             is_entered[context->net] = true;
-    VEC_EACH (clearance, &net->clearances)
-        if (is_entered[clearance->net])
-            note_clearance(answers, net, clearance);
+    VEC_EACH (proof, &net->proofs)
+        if (is_entered[proof->net])
+            note_proof(answers, net, proof);
     VEC_EACH (handler, &all->nets) {
         const struct event *event = &net->events.items[handler->subject];
         if (handler->kind == NET_CATCH && event->is_users && is_entered[handler->parent]) {

@@ -1,9 +1,10 @@
-/* What the parts of the net builder share: build_program.c, build_function.c and build_call.c. */
+/* What the parts of the net builder share: program.c, function.c and call.c. */
 #ifndef GIMLET_THROWS_BUILD_BUILD_H
 #define GIMLET_THROWS_BUILD_BUILD_H
 
 #include "analysis/constants.h"
 #include "analysis/pointers/pointers.h"
+#include "analysis/summaries.h"
 #include "graph/calls/reach.h"
 #include "graph/cfg.h"
 #include "throws/build/exception_net.h"
@@ -20,7 +21,8 @@ struct callees {
 
 /* A net that is declared, and the points-to frame and constant arguments that it is for. */
 struct unbuilt_net {
-    uint32_t definition, net, frame;
+    definition_id definition;
+    uint32_t net, frame;
     struct arguments arguments;
 };
 
@@ -36,9 +38,10 @@ struct program_builder {
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
     VEC(struct callees *) callees;
     VEC(struct unbuilt_net) unbuilt;
-    struct map has_net;                            /* definitions, for any arguments */
-    struct map deciding, variants, variant_counts; /* build_variant.c's */
-    id_vec exit_joins;                             /* of the handlers registered with atexit */
+    struct map has_net;        /* definitions, for any arguments */
+    struct summaries deciding; /* by definition */
+    struct map variants, variant_counts;
+    id_vec exit_joins; /* of the handlers registered with atexit */
 };
 
 /* Where a statement's instances go. Its `raise` place is made only if something can arrive there. */
@@ -70,6 +73,8 @@ const struct callees *callees_of_class(struct program_builder *builder, uint64_t
 
 const struct callees *callees_of_targets(struct program_builder *builder, const call_target_vec *targets);
 
+/* Which parameters of a function its branches depend on. The context is the builder. */
+extern const struct summary_rules deciding_rules;
 /* The net for a direct call's constant arguments, if they switch something off; else NULL. */
 const struct callees *callees_for_arguments(const struct call_site *site, uint32_t frame);
 /* The frame may be NO_ID. */
@@ -84,9 +89,9 @@ bool call_matters(struct program_builder *builder, unit_id unit, const struct gi
 /* A throw has no use for the site's `out`. */
 void build_call(const struct call_site *site);
 
-/* For build_call.c and build_model.c. */
-uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee, uint32_t value);
-void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee, struct colour colour);
+/* For call.c and model.c. */
+uint32_t site_event(const struct call_site *site, enum event_kind kind, symbol_id callee, uint32_t value);
+void add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee, struct colour colour);
 const struct callees *argument_callees(const struct call_site *site, uint32_t index);
 void add_callback(const struct call_site *site, symbol_id symbol, const struct callees *callees);
 void build_clause(const struct call_site *site, symbol_id symbol, const struct model_clause *clause);

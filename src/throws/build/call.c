@@ -25,7 +25,7 @@ static bool is_harmless(struct program_builder *builder, symbol_id symbol)
 bool call_matters(struct program_builder *builder, unit_id unit, const struct gim_node *call)
 {
     const struct unit *source = &builder->out->linkage->units[unit];
-    uint32_t callee = call_direct_callee(source, call);
+    decl_id callee = call_direct_callee(source, call);
     if (!callee)
         return node_operand(source, call, CALL_CALLEE)->op != OP_INTERNAL;
     symbol_id symbol = linkage_symbol(builder->out->linkage, unit, callee);
@@ -34,7 +34,7 @@ bool call_matters(struct program_builder *builder, unit_id unit, const struct gi
     return has_body || !is_harmless(builder, symbol);
 }
 
-uint32_t site_event(const struct call_site *site, enum event_kind kind, uint32_t callee, uint32_t value)
+uint32_t site_event(const struct call_site *site, enum event_kind kind, symbol_id callee, uint32_t value)
 {
     struct event event = site->event;
     event.kind = kind;
@@ -49,14 +49,14 @@ static uint32_t guarded_type(const struct call_site *site)
                                  : NO_ID;
 }
 
-static void note_cleared(const struct call_site *site, uint32_t event, uint32_t place, const char *check)
+static void note_proof(const struct call_site *site, uint32_t event, location_id location, const char *check)
 {
     if (check)
-        vec_push(&site->builder->out->clearances,
-                 (struct clearance){site->builder->net, event, site->event.function, place, check});
+        vec_push(&site->builder->out->proofs,
+                 (struct proof){site->builder->net, event, site->event.function, location, check});
 }
 
-void add_raise(const struct call_site *site, enum event_kind kind, uint32_t callee, struct colour colour)
+void add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee, struct colour colour)
 {
     if (colour.type == guarded_type(site))
         return;
@@ -175,7 +175,7 @@ void build_call(const struct call_site *site)
 {
     struct program_builder *builder = site->builder;
     const struct unit *unit = site->cfg->unit;
-    uint32_t callee = call_direct_callee(unit, site->call);
+    decl_id callee = call_direct_callee(unit, site->call);
     if (call_is_throw(unit, site->call)) {
         build_throw(site);
         return;
@@ -184,11 +184,11 @@ void build_call(const struct call_site *site)
     const struct callees *callees = site_callees(site, symbol);
     uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
     VEC_EACH (throw, &callees->throws_off)
-        note_cleared(site, *throw, site->event.location, "a constant argument");
+        note_proof(site, *throw, site->event.location, "a constant argument");
     if (site->guard.exception) {
         event =
             site_event(site, EVENT_CALL, symbol, colour_pack((struct colour){.type = guarded_type(site)}));
-        note_cleared(site, event, site->guard.location, site->guard.check);
+        note_proof(site, event, site->guard.location, site->guard.check);
     }
     if (callees->join != NO_ID && callee && callees->cannot_throw) {
         BUILD(builder, USE_CALL, event, site->in, site->out)->join = callees->join;

@@ -46,11 +46,11 @@ enum event_kind {
 /* The subject of a template instance. */
 struct event {
     enum event_kind kind;
-    uint32_t function;    /* a definition; NO_ID in the loader */
-    location_id location; /* in that function's unit */
-    uint32_t callee;      /* a symbol, or NO_ID */
-    uint32_t value;       /* the packed colour that is raised, or the type that is matched */
-    bool is_users;        /* not in a system header */
+    definition_id function; /* NO_ID in the loader */
+    location_id location;   /* in that function's unit */
+    symbol_id callee;       /* or NO_ID */
+    uint32_t value;         /* the packed colour that is raised, or the type that is matched */
+    bool is_users;          /* not in a system header */
 };
 
 /* Whether `value` is a colour. */
@@ -61,9 +61,10 @@ static inline bool event_raises(const struct event *event)
 }
 
 /* An exception that is proved not to be thrown at `event`. */
-struct clearance {
+struct proof {
     uint32_t net, event;
-    uint32_t function, location; /* of the proof: a check, or a call with constant arguments */
+    definition_id function;
+    location_id location; /* of a check, or of a call with constant arguments */
     const char *check;
 };
 
@@ -123,7 +124,7 @@ struct exception_net {
     VEC(struct event) events;
     struct exception_types types;
     struct arena captions;
-    VEC(struct clearance) clearances;
+    VEC(struct proof) proofs;
 };
 
 void exception_net_init(struct exception_net *net, struct monitor *monitor, struct semantics *semantics);

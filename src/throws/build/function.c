@@ -1,5 +1,6 @@
 /* Walks a function's control-flow graph, and builds its net and one for each of its handlers.
  * A block or scope gets its place when something first leads there, and its instances from a worklist. */
+#include "graph/edges.h"
 #include "throws/build/build.h"
 #include "throws/checks/joinable.h"
 #include "throws/checks/valueless.h"
@@ -25,7 +26,9 @@ struct handler_net {
 
 struct function_walk {
     struct program_builder *builder;
-    uint32_t definition, unit, decl;
+    definition_id definition;
+    unit_id unit;
+    decl_id decl;
     uint32_t net, frame; /* the function's own */
     struct joinable joinable;
     struct cfg cfg;
@@ -38,26 +41,29 @@ struct function_walk {
     bool is_static_initialiser;
 
     /* Of the net being built. */
-    uint32_t handler, end, raised;
+    handler_id handler;
+    uint32_t end, raised;
     id_vec exit_places;
     /* Of the statement being built. */
-    uint32_t scope, variable;
-    struct thread_state threads;
+    scope_id scope;
+    decl_id variable;
+    struct unjoined unjoined;
 };
 
-static struct event event_at(const struct function_walk *walk, enum event_kind kind, uint32_t place)
+static struct event event_at(const struct function_walk *walk, enum event_kind kind, location_id location)
 {
     const struct unit *unit = walk->cfg.unit;
     const struct gim_decl *function = &unit->decls[walk->decl];
     bool is_users =
-        place ? !(unit->locations[place].flags & LOCATION_SYSTEM) : !decl_is_system(unit, function);
-    return (struct event){kind, walk->definition, place ? place : function->location, NO_ID, 0, is_users};
+        location ? !(unit->locations[location].flags & LOCATION_SYSTEM) : !decl_is_system(unit, function);
+    return (struct event){kind, walk->definition, location ? location : function->location, NO_ID,
+                          0,    is_users};
 }
 
-static uint32_t new_event(const struct function_walk *walk, enum event_kind kind, uint32_t place,
+static uint32_t new_event(const struct function_walk *walk, enum event_kind kind, location_id location,
                           uint32_t value)
 {
-    struct event event = event_at(walk, kind, place);
+    struct event event = event_at(walk, kind, location);
     event.value = value;
     return build_event(walk->builder, event);
 }
@@ -69,8 +75,8 @@ static uint32_t closed_end(struct function_walk *walk)
     return place;
 }
 
-/* The first block with something in it. The bound ends an empty endless loop. */
-static uint32_t skip_empty(const struct function_walk *walk, uint32_t id)
+/* The first block with something in it. The bound ends an empty endless loop, and costs only a place. */
+static block_id skip_empty(const struct function_walk *walk, block_id id)
 {
     for (unsigned hops = 0; hops < 64; hops++) {
         const struct cfg_block *block = &walk->cfg.blocks.items[id];
@@ -82,7 +88,7 @@ static uint32_t skip_empty(const struct function_walk *walk, uint32_t id)
     return id;
 }
 
-static uint32_t block_place(struct function_walk *walk, uint32_t id)
+static uint32_t block_place(struct function_walk *walk, block_id id)
 {
     if (walk->cfg.blocks.items[id].handler != walk->handler) {
         for (uint32_t port = 0; port < walk->exit_places.count; port++)
@@ -130,7 +136,7 @@ static uint32_t raise_place(struct function_walk *walk, scope_id scope)
 {
     while (is_in_this_net(walk, scope) && walk->scopes[scope].raised == NO_ID &&
            is_idle_cleanup(walk, &walk->cfg.scopes.items[scope]))
-        scope = walk->cfg.scopes.items[scope].parent;
+        scope = cfg_scope_beyond(&walk->cfg, scope);
     if (is_in_this_net(walk, scope)) {
         if (walk->scopes[scope].raised == NO_ID) {
             walk->scopes[scope].raised = build_place(walk->builder);
@@ -146,19 +152,16 @@ static uint32_t raise_place(struct function_walk *walk, scope_id scope)
     return walk->raised;
 }
 
-/* Where an exception goes that is raised in a scope while these threads run. */
-static uint32_t raise_place_with_threads(struct function_walk *walk, scope_id scope,
-                                         struct thread_state threads)
+/* Where an exception goes that is raised in a scope, if its unwinding may destroy a running thread. */
+static uint32_t raise_place_past_thread(struct function_walk *walk, scope_id scope, struct unjoined unjoined)
 {
     uint32_t onwards = raise_place(walk, scope);
-    uint32_t destroyed = threads.maybe ? threads.maybe & joinable_destroyed(&walk->joinable, scope) : 0;
-    if (!destroyed)
+    if (!unjoined.thread)
         return onwards;
-    uint32_t declared =
-        walk->cfg.unit->decls[walk->joinable.variables.items[g_bit_nth_lsf(destroyed, -1)]].location;
+    location_id declared = walk->cfg.unit->decls[unjoined.thread].location;
     uint32_t place = build_place(walk->builder);
     BUILD(walk->builder, USE_JOINABLE, new_event(walk, EVENT_BOUNDARY, declared, 0), place, onwards);
-    if (destroyed & threads.surely)
+    if (unjoined.is_sure)
         return place;
     uint32_t either = build_place(walk->builder);
     BUILD(walk->builder, USE_BRANCH, new_event(walk, EVENT_CODE, declared, 0), either, place, onwards);
@@ -169,7 +172,7 @@ static uint32_t statement_raise_place(void *context)
 {
     struct function_walk *walk = context;
     if (!walk->variable)
-        return raise_place_with_threads(walk, walk->scope, walk->threads);
+        return raise_place_past_thread(walk, walk->scope, walk->unjoined);
     struct event event = event_at(walk, EVENT_BOUNDARY, walk->cfg.unit->decls[walk->variable].location);
     event.callee = linkage_symbol(walk->builder->out->linkage, walk->unit, walk->variable);
     uint32_t place = build_place(walk->builder);
@@ -188,17 +191,16 @@ static uint32_t caught_type(const struct function_walk *walk, decl_id type_info)
     return exception_type_of(&walk->builder->out->types, walk->cfg.unit, walk->unit, type_info);
 }
 
-static void build_try(struct function_walk *walk, const struct cfg_scope *scope, uint32_t raised)
+static void build_try(struct function_walk *walk, scope_id try, uint32_t raised)
 {
     struct program_builder *builder = walk->builder;
     struct composition *all = &builder->out->all;
-    uint32_t outer = raise_place(walk, scope->parent);
-    uint32_t declined = walk->joinable.raised
-                            ? raise_place_with_threads(walk, scope->parent,
-                                                       walk->joinable.raised[scope - walk->cfg.scopes.items])
-                            : outer;
+    const struct cfg_scope *scope = &walk->cfg.scopes.items[try];
+    scope_id beyond = cfg_scope_beyond(&walk->cfg, try);
+    uint32_t outer = raise_place(walk, beyond);
+    uint32_t declined = raise_place_past_thread(walk, beyond, joinable_past_handlers(&walk->joinable, try));
     for (uint32_t i = 0; i < scope->handler_count; i++) {
-        uint32_t id = scope->first_handler + i;
+        handler_id id = cfg_unwinding(&walk->cfg, try, i).handler;
         struct handler_net *handler = &walk->handlers[id];
         const struct gim_node *clause = &walk->cfg.unit->nodes[walk->cfg.handlers.items[id].node];
         handler->event = new_event(walk, EVENT_HANDLER, clause->location, caught_type(walk, clause->ref));
@@ -221,11 +223,11 @@ static void build_try(struct function_walk *walk, const struct cfg_scope *scope,
     }
 }
 
-static void build_allow(struct function_walk *walk, const struct cfg_scope *scope, uint32_t raised)
+static void build_allow(struct function_walk *walk, scope_id scope, uint32_t raised)
 {
-    const struct gim_node *allowed = &walk->cfg.unit->nodes[scope->node];
+    const struct gim_node *allowed = &walk->cfg.unit->nodes[walk->cfg.scopes.items[scope].node];
     for (uint32_t i = 0; i < allowed->operand_count; i++) {
-        uint32_t outer = raise_place(walk, scope->parent);
+        uint32_t outer = raise_place(walk, cfg_scope_beyond(&walk->cfg, scope));
         uint32_t next = build_place(walk->builder);
         const struct gim_node *type_info = node_operand(walk->cfg.unit, allowed, i);
         uint32_t type = caught_type(walk, type_info->op == OP_DECL ? type_info->ref : 0);
@@ -236,20 +238,20 @@ static void build_allow(struct function_walk *walk, const struct cfg_scope *scop
     BUILD(walk->builder, USE_NOEXCEPT, new_event(walk, EVENT_BOUNDARY, 0, 0), raised);
 }
 
-static void build_scope(struct function_walk *walk, uint32_t id)
+static void build_scope(struct function_walk *walk, scope_id id)
 {
     const struct cfg_scope *scope = &walk->cfg.scopes.items[id];
     uint32_t raised = walk->scopes[id].raised;
     if (scope->kind == SCOPE_TRY) {
-        build_try(walk, scope, raised);
+        build_try(walk, id, raised);
     } else if (scope->kind == SCOPE_ALLOW) {
-        build_allow(walk, scope, raised);
+        build_allow(walk, id, raised);
     } else if (scope->kind == SCOPE_CLEANUP) {
         assert(scope[1].kind == SCOPE_UNWINDING);
         walk->scopes[id].end = build_place(walk->builder);
         uint32_t failed = raise_place(walk, id + 1);
-        uint32_t start = block_place(walk, scope->entry);
-        uint32_t outer = raise_place(walk, scope->parent);
+        uint32_t start = block_place(walk, cfg_unwinding(&walk->cfg, id, 0).target);
+        uint32_t outer = raise_place(walk, cfg_scope_beyond(&walk->cfg, id));
         uint32_t event = new_event(walk, EVENT_BOUNDARY, walk->cfg.unit->nodes[scope->node].location, 0);
         BUILD(walk->builder, USE_CLEANUP, event, raised, start, walk->scopes[id].end, failed, outer);
     }
@@ -312,7 +314,7 @@ static struct guard guard_at(const struct function_walk *walk, const struct cfg_
                                                                 cfg_statement(&walk->cfg, block, index))
                                                ? library->failures[FAILURE_ALTERNATIVE]
                                                : NULL};
-    return guard_of_call(walk->builder->prover, (uint32_t)(block - walk->cfg.blocks.items), index);
+    return guard_of_call(walk->builder->prover, (block_id)(block - walk->cfg.blocks.items), index);
 }
 
 static void build_statement(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
@@ -326,18 +328,18 @@ static void build_statement(struct function_walk *walk, const struct cfg_block *
         return;
     }
     walk->scope = block->scope;
-    if (walk->joinable.entries)
-        walk->threads = joinable_at(&walk->joinable, (uint32_t)(block - walk->cfg.blocks.items), index);
+    walk->unjoined = joinable_at_call(&walk->joinable, (block_id)(block - walk->cfg.blocks.items), index);
     walk->variable = walk->is_static_initialiser
                          ? static_variable_at(unit, walk->decl, &walk->static_uses, block->first + index)
                          : 0;
-    uint32_t place = walk->variable && !call_is_throw(unit, statement) ? unit->decls[walk->variable].location
-                                                                       : statement->location;
+    location_id location = walk->variable && !call_is_throw(unit, statement)
+                               ? unit->decls[walk->variable].location
+                               : statement->location;
     build_call(&(struct call_site){walk->builder,
                                    &walk->cfg,
                                    walk->unit,
                                    statement,
-                                   event_at(walk, EVENT_CALL, place),
+                                   event_at(walk, EVENT_CALL, location),
                                    in,
                                    out,
                                    statement_raise_place,
@@ -347,7 +349,7 @@ static void build_statement(struct function_walk *walk, const struct cfg_block *
                                    {walk->frame, walk->definition, block->first + index}});
 }
 
-static void build_block(struct function_walk *walk, uint32_t id)
+static void build_block(struct function_walk *walk, block_id id)
 {
     const struct cfg_block *block = &walk->cfg.blocks.items[id];
     uint32_t here = walk->blocks[id].body;
@@ -367,13 +369,13 @@ static void build_block(struct function_walk *walk, uint32_t id)
             break;
         here = out;
     }
-    uint32_t place = block->count ? cfg_statement(&walk->cfg, block, block->count - 1)->location : 0;
+    location_id location = block->count ? cfg_statement(&walk->cfg, block, block->count - 1)->location : 0;
     if (next != NO_ID && mattering.count == 0)
-        BUILD(walk->builder, USE_ACTION, new_event(walk, EVENT_CODE, place, 0), here, next);
+        BUILD(walk->builder, USE_ACTION, new_event(walk, EVENT_CODE, location, 0), here, next);
     else if (goes_on && next == NO_ID && block->successor_count)
         build_choice(walk, block, here);
     else if (goes_on && next == NO_ID)
-        BUILD(walk->builder, USE_STUB, new_event(walk, EVENT_CODE, place, 0), here);
+        BUILD(walk->builder, USE_STUB, new_event(walk, EVENT_CODE, location, 0), here);
     vec_free(&mattering);
 }
 
@@ -404,7 +406,7 @@ static void begin_function_net(struct function_walk *walk)
     BUILD(builder, USE_BODY, builder->out->all.nets.items[builder->net].subject, start, walk->end, raised);
 }
 
-static void begin_handler_net(struct function_walk *walk, uint32_t id)
+static void begin_handler_net(struct function_walk *walk, handler_id id)
 {
     struct program_builder *builder = walk->builder;
     const struct handler_net *handler = &walk->handlers[id];
@@ -446,10 +448,23 @@ static void survey(struct function_walk *walk)
         }
 }
 
-static bool is_reached(const struct function_walk *walk, uint32_t try)
+static bool is_reached(const struct function_walk *walk, scope_id try)
 {
-    uint32_t entry = walk->cfg.handlers.items[walk->cfg.scopes.items[try].first_handler].entry;
+    block_id entry = cfg_unwinding(&walk->cfg, try, 0).target;
     return !walk->constants.is_reached || walk->constants.is_reached[entry];
+}
+
+/* Constants go first, since they take branches out of the graph. */
+static void analyse(struct function_walk *walk, const struct arguments *arguments)
+{
+    struct monitor *monitor = walk->builder->out->monitor;
+    constants_propagate(&walk->constants, &walk->cfg, walk->decl, arguments);
+    FILE *stream = monitor_dump(monitor, "constants", walk->definition);
+    if (stream)
+        constants_print(&walk->constants, &walk->cfg, stream);
+    guard_prover_enter(walk->builder->prover, walk->definition, &walk->cfg);
+    joinable_find(&walk->joinable, monitor, &walk->builder->out->semantics->library, walk->definition,
+                  &walk->cfg);
 }
 
 void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt)
@@ -462,11 +477,8 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     walk.net = unbuilt->net;
     walk.frame = unbuilt->frame;
     cfg_build(&walk.cfg, unit, where.decl);
-    if (!decl_is_system(unit, &unit->decls[where.decl])) {
-        constants_propagate(&walk.constants, &walk.cfg, where.decl, &unbuilt->arguments);
-        guard_prover_enter(builder->prover, definition, &walk.cfg);
-        joinable_find(&walk.joinable, &walk.cfg, where.decl);
-    }
+    if (!decl_is_system(unit, &unit->decls[where.decl]))
+        analyse(&walk, &unbuilt->arguments);
     walk.blocks = g_new0(struct block_places, walk.cfg.blocks.count);
     walk.scopes = g_new0(struct scope_places, walk.cfg.scopes.count + 1);
     walk.handlers = g_new0(struct handler_net, walk.cfg.handlers.count + 1);

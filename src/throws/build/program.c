@@ -297,8 +297,11 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
 
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
 {
-    struct program_builder builder = {
-        .out = net, .program = program, .prover = guard_prover_new(program, &net->semantics->library)};
+    struct program_builder builder = {.out = net,
+                                      .program = program,
+                                      .prover =
+                                          guard_prover_new(program, &net->semantics->library, net->monitor)};
+    builder.deciding = (struct summaries){.rules = &deciding_rules, .context = &builder};
     reach_compute(&builder.reach, program, LIMIT_CONSTRUCTION_DEPTH, is_replaced, net);
     builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
     builder.points_to =
@@ -324,7 +327,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     vec_free(&builder.callees);
     map_free(&builder.function_nets);
     map_free(&builder.has_net);
-    map_free(&builder.deciding);
+    summaries_free(&builder.deciding);
     map_free(&builder.variants);
     map_free(&builder.variant_counts);
     map_free(&builder.callees_by_symbol);
@@ -357,7 +360,7 @@ void exception_net_free(struct exception_net *net)
 {
     composition_free(&net->all);
     vec_free(&net->events);
-    vec_free(&net->clearances);
+    vec_free(&net->proofs);
     exception_types_free(&net->types);
     arena_free(&net->captions);
 }

@@ -2,22 +2,21 @@
 #include "graph/link/identity.h"
 #include "throws/build/build.h"
 
-/* Past these, a call is joined to the function's general net. */
-enum { MOST_VARIANTS = 16, DEEPEST_FORWARDING = 6 };
+#include <assert.h>
 
 #define GENERAL (NO_ID - 1)
 
 /* The definition that a direct call reaches, if there is just one and it is the user's; else NO_ID. */
-static uint32_t users_callee(struct program_builder *builder, unit_id unit, const struct gim_node *call)
+static definition_id users_callee(struct program_builder *builder, unit_id unit, const struct gim_node *call)
 {
     const struct linkage *linkage = builder->out->linkage;
     const struct unit *source = &linkage->units[unit];
-    uint32_t callee = call->op == OP_CALL ? call_direct_callee(source, call) : 0;
+    decl_id callee = call->op == OP_CALL ? call_direct_callee(source, call) : 0;
     if (!callee || decl_is_system(source, &source->decls[callee]))
         return NO_ID;
     id_vec definitions = {0};
     program_resolve(builder->program, linkage_symbol(linkage, unit, callee), &definitions);
-    uint32_t only = definitions.count == 1 ? definitions.items[0] : NO_ID;
+    definition_id only = definitions.count == 1 ? definitions.items[0] : NO_ID;
     vec_free(&definitions);
     bool is_users = only != NO_ID && definition_decl(linkage, only)->kind == DECL_FUNCTION &&
                     !decl_is_system(definition_unit(linkage, only), definition_decl(linkage, only));
@@ -37,44 +36,85 @@ static uint32_t sources_of(const struct unit *unit, const struct map *sources, c
     return found;
 }
 
-/* A bit for each parameter that a branch depends on, here or in a callee. Leaving one out loses only
- * precision. */
-static uint32_t deciding_parameters(struct program_builder *builder, definition_id definition, unsigned depth)
+/* The parameters past the budget share one bit, which shows where they would have mattered. */
+static uint32_t parameter_bit(uint32_t index)
 {
-    uint32_t deciding = map_get(&builder->deciding, definition);
-    if (deciding != NO_ID || depth > DEEPEST_FORWARDING)
-        return deciding == NO_ID ? 0 : deciding;
-    map_set(&builder->deciding, definition, deciding = 0);
+    static_assert(LIMIT_CONSTANT_ARGUMENTS < 31, "a set of parameters is not NO_ID");
+    return 1U << MIN(index, LIMIT_CONSTANT_ARGUMENTS);
+}
+
+/* An argument of a call that is computed from the caller's parameters. */
+struct forwarding {
+    uint32_t sources, index;
+    definition_id callee;
+};
+
+struct deciding {
+    uint32_t
+        parameters; /* that a branch depends on, here or in a callee; leaving one out loses only precision */
+    VEC(struct forwarding) forwardings;
+};
+
+static void survey_deciding(struct summaries *table, definition_id definition, void *summary, id_vec *callees)
+{
+    struct program_builder *builder = table->context;
+    struct deciding *deciding = summary;
     struct definition where = builder->out->linkage->definitions.items[definition];
     const struct unit *unit = &builder->out->linkage->units[where.unit];
     const struct gim_node *parameters = function_part(unit, where.decl, FUNCTION_PARAMETERS);
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
     struct map sources = {0};
-    for (uint32_t i = 0; i < MIN(parameters->operand_count, MOST_CONSTANT_ARGUMENTS); i++)
-        map_set(&sources, node_operand(unit, parameters, i)->ref, 1U << i);
+    for (uint32_t i = 0; i < parameters->operand_count; i++)
+        map_set(&sources, node_operand(unit, parameters, i)->ref, parameter_bit(i));
     for (uint32_t at = 0; at < statements->operand_count && sources.count; at++) {
         const struct gim_node *statement = node_operand(unit, statements, at);
         const struct gim_node *first = node_operand(unit, statement, 0);
         if (statement->op == OP_IF || statement->op == OP_SWITCH)
-            deciding |= sources_of(unit, &sources, first);
+            deciding->parameters |= sources_of(unit, &sources, first);
         uint32_t copied = statement->op == OP_ASSIGN && first->op == OP_DECL
                               ? sources_of(unit, &sources, node_operand(unit, statement, 1))
                               : 0;
         if (copied)
             map_set(&sources, first->ref, copied | sources_of(unit, &sources, first));
-        for (uint32_t i = 0; statement->op == OP_CALL &&
-                             i < MIN(statement->operand_count - CALL_FIRST_ARGUMENT, MOST_CONSTANT_ARGUMENTS);
+        for (uint32_t i = 0; statement->op == OP_CALL && CALL_FIRST_ARGUMENT + i < statement->operand_count;
              i++) {
-            uint32_t passed = sources_of(unit, &sources, call_argument(unit, statement, i)) & ~deciding;
-            uint32_t callee = passed ? users_callee(builder, where.unit, statement) : NO_ID;
-            if (callee != NO_ID && (deciding_parameters(builder, callee, depth + 1) >> i & 1))
-                deciding |= passed;
+            uint32_t passed =
+                sources_of(unit, &sources, call_argument(unit, statement, i)) & ~deciding->parameters;
+            definition_id callee = passed ? users_callee(builder, where.unit, statement) : NO_ID;
+            if (callee == NO_ID)
+                continue;
+            vec_push(&deciding->forwardings, (struct forwarding){passed, i, callee});
+            vec_push(callees, callee);
         }
     }
     map_free(&sources);
-    map_set(&builder->deciding, definition, deciding);
-    return deciding;
 }
+
+static bool decides(struct summaries *table, definition_id definition, uint32_t index)
+{
+    const struct deciding *deciding = summaries_get(table, definition);
+    return deciding->parameters & parameter_bit(index);
+}
+
+static bool revise_deciding(struct summaries *table, G_GNUC_UNUSED definition_id definition, void *summary,
+                            G_GNUC_UNUSED const id_vec *callees)
+{
+    struct deciding *deciding = summary;
+    uint32_t before = deciding->parameters;
+    VEC_EACH (forwarding, &deciding->forwardings)
+        if (decides(table, forwarding->callee, forwarding->index))
+            deciding->parameters |= forwarding->sources;
+    return deciding->parameters != before;
+}
+
+static void free_deciding(void *summary)
+{
+    struct deciding *deciding = summary;
+    vec_free(&deciding->forwardings);
+}
+
+const struct summary_rules deciding_rules = {sizeof(struct deciding), survey_deciding, revise_deciding,
+                                             free_deciding};
 
 /* The deciding arguments of a call that are constant, and a hash of them that is 0 if there are none. */
 static uint64_t constant_arguments(struct program_builder *builder, unit_id unit,
@@ -83,10 +123,11 @@ static uint64_t constant_arguments(struct program_builder *builder, unit_id unit
 {
     uint64_t hash = 0;
     *arguments = (struct arguments){0};
-    for (uint32_t i = 0; i < MIN(call->operand_count - CALL_FIRST_ARGUMENT, MOST_CONSTANT_ARGUMENTS); i++) {
+    for (uint32_t i = 0; CALL_FIRST_ARGUMENT + i < call->operand_count; i++) {
         struct constant value = constant_of(constants, call_argument(constants->unit, call, i));
-        uint32_t callee = value.kind == CONSTANT_UNKNOWN ? NO_ID : users_callee(builder, unit, call);
-        if (callee == NO_ID || !(deciding_parameters(builder, callee, 0) >> i & 1))
+        definition_id callee = value.kind == CONSTANT_UNKNOWN ? NO_ID : users_callee(builder, unit, call);
+        if (callee == NO_ID || !decides(&builder->deciding, callee, i) ||
+            !budget_allows(builder->out->monitor, BUDGET_CONSTANT_ARGUMENTS, i, callee))
             continue;
         arguments->values[i] = value;
         hash = identity_mix(identity_mix(hash, map_pair(i, value.kind)), (uint64_t)value.value) | 1;
@@ -111,7 +152,7 @@ static struct behaviour behaviour_of(struct program_builder *builder, definition
     struct constants constants;
     cfg_build(&cfg, unit, where.decl);
     constants_propagate(&constants, &cfg, where.decl, arguments);
-    for (uint32_t id = 0; id < cfg.blocks.count; id++) {
+    for (block_id id = 0; id < cfg.blocks.count; id++) {
         const struct cfg_block *block = &cfg.blocks.items[id];
         if (constants.is_reached[id])
             behaviour.paths =
@@ -138,7 +179,8 @@ static uint32_t new_variant(struct program_builder *builder, definition_id defin
                             const struct arguments *arguments, const struct behaviour *behaviour)
 {
     uint32_t known = map_get(&builder->variant_counts, definition);
-    if (known != NO_ID && known >= MOST_VARIANTS)
+    /* Past the budget, a call is joined to the function's general net. */
+    if (known != NO_ID && !budget_allows(builder->out->monitor, BUDGET_VARIANTS, known, definition))
         return NO_ID;
     map_set(&builder->variant_counts, definition, known == NO_ID ? 1 : known + 1);
     uint32_t net = declare_function_net(builder, definition, frame, arguments);

@@ -1,36 +1,24 @@
+/* Follows each thread variable through its function, and notes where an exception would destroy it running.
+ */
 #include "throws/checks/joinable.h"
 
-enum { MOST_VARIABLES = 32 };
+#include "analysis/dataflow.h"
 
-/* No path leads here yet. */
-static const struct thread_state unreached = {0, UINT32_MAX};
+/* The state: a set of these. */
+enum { THREAD_IDLE = 1, THREAD_RUNNING = 2 };
 
-static bool holds_threads(const struct unit *unit, type_id type)
+struct watched_thread {
+    struct joinable *out;
+    struct library *library;
+    struct linkage *linkage;
+    const struct unit *unit;
+    decl_id variable;
+    id_vec destroyers; /* the scopes whose cleanups destroy it */
+};
+
+static bool holds_threads(const struct watched_thread *thread, type_id type)
 {
-    static const char *const holders[] = {"St6thread", "St6vectorISt6thread", "St5dequeISt6thread",
-                                          "NSt7__cxx114listISt6thread", "St8optionalISt6thread"};
-    for (size_t i = 0; i < G_N_ELEMENTS(holders); i++)
-        if (g_str_has_prefix(unit_string(unit, type_resolved(unit, type)->link_name), holders[i]))
-            return true;
-    return false;
-}
-
-static uint32_t bit_of(const struct joinable *joinable, const struct gim_node *node)
-{
-    const struct unit *unit = joinable->cfg->unit;
-    decl_id decl = node->op == OP_DECL ? node->ref : node_addressed_decl(unit, node);
-    for (uint32_t i = 0; i < joinable->variables.count; i++)
-        if (joinable->variables.items[i] == decl)
-            return 1U << i;
-    return 0;
-}
-
-static uint32_t mentioned(const struct joinable *joinable, const struct gim_node *node)
-{
-    uint32_t bits = node->op == OP_DECL ? bit_of(joinable, node) : 0;
-    for (uint32_t i = 0; i < node->operand_count; i++)
-        bits |= mentioned(joinable, node_operand(joinable->cfg->unit, node, i));
-    return bits;
+    return class_has_role(thread->library, thread->unit, type, ROLE_HOLDS_THREADS);
 }
 
 static const struct gim_decl *callee_of(const struct unit *unit, const struct gim_node *statement)
@@ -38,186 +26,192 @@ static const struct gim_decl *callee_of(const struct unit *unit, const struct gi
     return &unit->decls[statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0];
 }
 
-/* The variable that a library method is called on. */
-static uint32_t receiver(const struct joinable *joinable, const struct gim_node *statement)
+static bool names(const struct watched_thread *thread, const struct gim_node *node)
 {
-    const struct unit *unit = joinable->cfg->unit;
-    return holds_threads(unit, callee_of(unit, statement)->subject)
-               ? bit_of(joinable, call_argument(unit, statement, 0))
-               : 0;
+    return (node->op == OP_DECL ? node->ref : node_addressed_decl(thread->unit, node)) == thread->variable;
 }
 
-static uint32_t started(const struct joinable *joinable, const struct gim_node *statement)
+static bool mentions(const struct watched_thread *thread, const struct gim_node *node)
 {
-    const struct unit *unit = joinable->cfg->unit;
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        if (mentions(thread, node_operand(thread->unit, node, i)))
+            return true;
+    return node->op == OP_DECL && node->ref == thread->variable;
+}
+
+/* Whether a statement calls one of the library's methods on the variable. */
+static bool is_receiver(const struct watched_thread *thread, const struct gim_node *statement)
+{
+    return holds_threads(thread, callee_of(thread->unit, statement)->subject) &&
+           names(thread, call_argument(thread->unit, statement, 0));
+}
+
+static bool starts(const struct watched_thread *thread, const struct gim_node *statement)
+{
+    const struct unit *unit = thread->unit;
     const struct gim_decl *callee = callee_of(unit, statement);
-    if (statement->op != OP_CALL)
-        return 0;
-    bool is_thread =
-        strcmp(unit_string(unit, type_resolved(unit, callee->subject)->link_name), "St6thread") == 0;
-    const char *name = unit_string(unit, callee->name);
-    bool starts = is_thread ? statement->operand_count > CALL_FIRST_ARGUMENT + 1 &&
-                                  ((callee->flags & DECL_IS_CONSTRUCTOR) || strcmp(name, "operator=") == 0)
-                            : g_str_has_prefix(name, "emplace") || g_str_has_prefix(name, "push_");
     const struct gim_node *result = node_operand(unit, statement, CALL_RESULT);
-    bool returns_thread =
-        strcmp(unit_string(unit, type_resolved(unit, result->type)->link_name), "St6thread") == 0;
-    return (starts ? receiver(joinable, statement) : 0) | (returns_thread ? bit_of(joinable, result) : 0);
+    const char *name = unit_string(unit, callee->name);
+    if (statement->op == OP_CALL && names(thread, result) &&
+        class_has_role(thread->library, unit, result->type, ROLE_THREAD))
+        return true;
+    if (!is_receiver(thread, statement))
+        return false;
+    if (!class_has_role(thread->library, unit, callee->subject, ROLE_THREAD))
+        return name_has_role(thread->library, name, ROLE_ADDS_THREAD);
+    return call_argument_count(statement) > 1 &&
+           (callee->flags & DECL_IS_CONSTRUCTOR || strcmp(name, "operator=") == 0);
 }
 
 /* Any use but starting or asking may join the thread, or hand it to something that will. */
-static uint32_t ended(const struct joinable *joinable, const struct gim_node *statement)
+static bool ends(const struct watched_thread *thread, const struct gim_node *statement)
 {
-    const struct unit *unit = joinable->cfg->unit;
-    const char *name = unit_string(unit, callee_of(unit, statement)->name);
-    bool asks =
-        g_strv_contains((const char *[]){"get_id", "native_handle", "reserve", "size", "empty", NULL}, name);
-    return mentioned(joinable, statement) & ~started(joinable, statement) &
-           ~(asks ? receiver(joinable, statement) : 0);
+    const char *name = unit_string(thread->unit, callee_of(thread->unit, statement)->name);
+    return mentions(thread, statement) && !starts(thread, statement) &&
+           !(is_receiver(thread, statement) && name_has_role(thread->library, name, ROLE_KEEPS_THREADS));
 }
 
-static struct thread_state without(struct thread_state state, uint32_t bits)
+static bool may_throw(const struct watched_thread *thread, const struct gim_node *statement)
 {
-    return (struct thread_state){state.maybe & ~bits, state.surely & ~bits};
-}
-
-static struct thread_state after(const struct joinable *joinable, struct thread_state state,
-                                 const struct gim_node *statement)
-{
-    uint32_t bits = started(joinable, statement);
-    state = without(state, ended(joinable, statement));
-    return (struct thread_state){state.maybe | bits, state.surely | bits};
-}
-
-static bool merge(struct thread_state *into, struct thread_state state)
-{
-    struct thread_state before = *into;
-    *into = (struct thread_state){before.maybe | state.maybe, before.surely & state.surely};
-    return into->maybe != before.maybe || into->surely != before.surely;
-}
-
-static bool raise_into(struct joinable *joinable, uint32_t id, struct thread_state state)
-{
-    const struct cfg *cfg = joinable->cfg;
-    bool has_changed = false;
-    for (; id != NO_ID; id = cfg->scopes.items[id].parent) {
-        const struct cfg_scope *scope = &cfg->scopes.items[id];
-        has_changed |= merge(&joinable->raised[id], state);
-        for (uint32_t i = 0; i < scope->handler_count; i++) {
-            const struct cfg_handler *handler = &cfg->handlers.items[scope->first_handler + i];
-            has_changed |= merge(&joinable->entries[handler->entry], state);
-            if (!cfg->unit->nodes[handler->node].ref)
-                return has_changed;
-        }
-        state = without(state, joinable->destroyed[id]);
-    }
-    return has_changed;
-}
-
-static bool visit(struct joinable *joinable, uint32_t id)
-{
-    const struct cfg *cfg = joinable->cfg;
-    const struct cfg_block *block = &cfg->blocks.items[id];
-    struct thread_state state = joinable->entries[id];
-    bool has_changed = false;
-    if (state.surely & ~state.maybe)
+    if (statement->op != OP_CALL || statement->flags & NODE_IS_NOTHROW)
         return false;
-    for (uint32_t i = 0; i < block->count; i++) {
-        const struct gim_node *statement = cfg_statement(cfg, block, i);
-        if (statement->op == OP_CALL && !(statement->flags & NODE_IS_NOTHROW) &&
-            strcmp(unit_string(cfg->unit, callee_of(cfg->unit, statement)->link_name), "__cxa_end_catch") !=
-                0)
-            has_changed |= raise_into(joinable, block->scope, without(state, ended(joinable, statement)));
-        state = after(joinable, state, statement);
+    decl_id callee = call_direct_callee(thread->unit, statement);
+    if (!callee || statement->flags & NODE_IS_NORETURN)
+        return true;
+    const struct model *model =
+        model_find(thread->library, thread->linkage,
+                   linkage_symbol(thread->linkage, (unit_id)(thread->unit - thread->linkage->units), callee));
+    return !model || model->clauses.count > 0;
+}
+
+static bool join(G_GNUC_UNUSED struct dataflow *flow, void *into, const void *state,
+                 G_GNUC_UNUSED uint32_t revisions)
+{
+    unsigned *known = into, before = *known;
+    *known |= *(const unsigned *)state;
+    return *known != before;
+}
+
+static bool step(struct dataflow *flow, void *state, const struct gim_node *statement)
+{
+    const struct watched_thread *thread = flow->context;
+    if (ends(thread, statement))
+        *(unsigned *)state = THREAD_IDLE;
+    if (may_throw(thread, statement))
+        dataflow_raise(flow, state);
+    if (starts(thread, statement))
+        *(unsigned *)state = THREAD_RUNNING;
+    return true;
+}
+
+static void print(G_GNUC_UNUSED const struct dataflow *flow, const void *state, FILE *stream)
+{
+    unsigned known = *(const unsigned *)state;
+    fputs(known == THREAD_IDLE ? "idle" : known == THREAD_RUNNING ? "running" : "maybe running", stream);
+}
+
+static const struct domain domain = {.size = sizeof(unsigned), .join = join, .step = step, .print = print};
+
+/* Notes the thread if the cleanups from `scope` outwards destroy it before any handler is met. */
+static void note(const struct dataflow *flow, unsigned state, scope_id scope, uint64_t key)
+{
+    const struct watched_thread *thread = flow->context;
+    if (!(state & THREAD_RUNNING))
+        return;
+    for (; !ids_contain(&thread->destroyers, scope); scope = cfg_scope_beyond(flow->cfg, scope))
+        if (scope == NO_ID || flow->cfg->scopes.items[scope].kind != SCOPE_CLEANUP)
+            return;
+    uint32_t id = map_intern(&thread->out->ids, key);
+    if (id == thread->out->all.count)
+        vec_push(&thread->out->all, (struct unjoined){.thread = thread->variable});
+    thread->out->all.items[id].is_sure |= state == THREAD_RUNNING;
+}
+
+static void note_call(struct dataflow *flow, const void *state, const struct gim_node *statement)
+{
+    if (statement->op == OP_CALL && !ends(flow->context, statement))
+        note(flow, *(const unsigned *)state, flow->cfg->blocks.items[flow->at.block].scope,
+             map_pair(flow->at.block, flow->at.index));
+}
+
+static void note_handlers(const struct dataflow *flow)
+{
+    for (scope_id scope = 0; scope < flow->cfg->scopes.count; scope++) {
+        const unsigned *state = dataflow_state(flow, cfg_scope_vertex(flow->cfg, scope));
+        if (state && flow->cfg->scopes.items[scope].kind == SCOPE_TRY)
+            note(flow, *state, cfg_scope_beyond(flow->cfg, scope), map_pair(NO_ID, scope));
     }
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        has_changed |= merge(&joinable->entries[cfg_successor(cfg, block, i)], state);
-    return has_changed;
 }
 
 /* An object that is given the thread's address before it starts, such as a guard, may join it at any time. */
-static void forget_shared(struct joinable *joinable)
+static bool is_shared(const struct watched_thread *thread, const struct cfg *cfg)
 {
-    const struct cfg *cfg = joinable->cfg;
-    uint32_t shared = 0;
     for (uint32_t at = 0; at < cfg->statements->operand_count; at++) {
         const struct gim_node *statement = node_operand(cfg->unit, cfg->statements, at);
-        const struct gim_node *target = node_operand(cfg->unit, statement, 0);
         const struct gim_decl *callee = callee_of(cfg->unit, statement);
-        if (statement->op == OP_ASSIGN
-                ? target->op != OP_DECL
-                : (callee->flags & DECL_IS_CONSTRUCTOR) && !holds_threads(cfg->unit, callee->subject))
-            shared |= mentioned(joinable, statement);
+        bool stores = statement->op == OP_ASSIGN
+                          ? node_operand(cfg->unit, statement, 0)->op != OP_DECL
+                          : callee->flags & DECL_IS_CONSTRUCTOR && !holds_threads(thread, callee->subject);
+        if (stores && mentions(thread, statement))
+            return true;
     }
-    for (uint32_t i = 0; i < joinable->variables.count; i++)
-        if (shared >> i & 1)
-            joinable->variables.items[i] = NO_ID;
+    return false;
 }
 
-static void find_destructors(struct joinable *joinable)
+static void find_destroyers(struct watched_thread *thread, const struct cfg *cfg)
 {
-    const struct cfg *cfg = joinable->cfg;
     VEC_EACH (block, &cfg->blocks) {
-        const struct cfg_scope *scope = block->scope == NO_ID ? NULL : &cfg->scopes.items[block->scope];
-        while (scope && scope->kind == SCOPE_ALLOW && scope->parent != NO_ID)
-            scope = &cfg->scopes.items[scope->parent];
-        for (uint32_t i = 0; scope && scope->kind == SCOPE_UNWINDING && i < block->count; i++)
-            if (callee_of(cfg->unit, cfg_statement(cfg, block, i))->flags & DECL_IS_DESTRUCTOR)
-                joinable->destroyed[scope->parent] |= receiver(joinable, cfg_statement(cfg, block, i));
+        scope_id cleanup = cfg_running_cleanup(cfg, block);
+        for (uint32_t i = 0; cleanup != NO_ID && i < block->count; i++) {
+            const struct gim_node *statement = cfg_statement(cfg, block, i);
+            if (callee_of(cfg->unit, statement)->flags & DECL_IS_DESTRUCTOR && is_receiver(thread, statement))
+                ids_add(&thread->destroyers, cleanup);
+        }
     }
 }
 
-void joinable_find(struct joinable *joinable, const struct cfg *cfg, uint32_t function)
+void joinable_find(struct joinable *joinable, struct monitor *monitor, struct library *library,
+                   definition_id function, const struct cfg *cfg)
 {
     const struct unit *unit = cfg->unit;
-    const struct gim_node *locals = function_part(unit, function, FUNCTION_LOCALS);
-    *joinable = (struct joinable){.cfg = cfg};
-    for (uint32_t i = 0; i < locals->operand_count && joinable->variables.count < MOST_VARIABLES; i++) {
-        uint32_t local = node_operand(unit, locals, i)->ref;
-        if (unit->decls[local].kind == DECL_LOCAL && !(unit->decls[local].flags & DECL_IS_ARTIFICIAL) &&
-            holds_threads(unit, unit->decls[local].type))
-            vec_push(&joinable->variables, local);
-    }
-    if (joinable->variables.count == 0)
-        return;
-    joinable->entries = g_new0(struct thread_state, cfg->blocks.count);
-    joinable->raised = g_new(struct thread_state, cfg->scopes.count + 1);
-    joinable->destroyed = g_new0(uint32_t, cfg->scopes.count + 1);
-    for (uint32_t id = 1; id < cfg->blocks.count; id++)
-        joinable->entries[id] = unreached;
-    for (uint32_t id = 0; id < cfg->scopes.count; id++)
-        joinable->raised[id] = unreached;
-    forget_shared(joinable);
-    find_destructors(joinable);
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (uint32_t id = 0; id < cfg->blocks.count; id++)
-            has_changed |= visit(joinable, id);
+    const struct gim_node *locals =
+        function_part(unit, monitor->linkage->definitions.items[function].decl, FUNCTION_LOCALS);
+    *joinable = (struct joinable){0};
+    for (uint32_t i = 0; i < locals->operand_count; i++) {
+        struct watched_thread thread = {joinable, library, monitor->linkage, unit,
+                                        .variable = node_operand(unit, locals, i)->ref};
+        const struct gim_decl *decl = &unit->decls[thread.variable];
+        if (decl->kind != DECL_LOCAL || decl->flags & DECL_IS_ARTIFICIAL ||
+            !holds_threads(&thread, decl->type) || is_shared(&thread, cfg))
+            continue;
+        find_destroyers(&thread, cfg);
+        struct dataflow flow;
+        dataflow_solve(&flow, &domain, &thread, cfg, &(unsigned){THREAD_IDLE});
+        dataflow_visit(&flow, note_call);
+        note_handlers(&flow);
+        FILE *stream = monitor_dump(monitor, "joinable", function);
+        if (stream) {
+            fprintf(stream, "  thread %s\n", unit_string(unit, decl->name));
+            dataflow_print(&flow, stream);
+        }
+        dataflow_free(&flow);
+        vec_free(&thread.destroyers);
     }
 }
 
-struct thread_state joinable_at(const struct joinable *joinable, uint32_t id, uint32_t index)
+struct unjoined joinable_at_call(const struct joinable *joinable, block_id block, uint32_t index)
 {
-    const struct cfg_block *block = &joinable->cfg->blocks.items[id];
-    struct thread_state state = joinable->entries[id];
-    for (uint32_t i = 0; i < index; i++)
-        state = after(joinable, state, cfg_statement(joinable->cfg, block, i));
-    return without(state, ended(joinable, cfg_statement(joinable->cfg, block, index)));
+    uint32_t id = map_get(&joinable->ids, map_pair(block, index));
+    return id == NO_ID ? (struct unjoined){0} : joinable->all.items[id];
 }
 
-uint32_t joinable_destroyed(const struct joinable *joinable, scope_id scope)
+struct unjoined joinable_past_handlers(const struct joinable *joinable, scope_id try)
 {
-    const struct cfg_scope *scopes = joinable->cfg->scopes.items;
-    uint32_t bits = 0;
-    for (; scope != NO_ID && scopes[scope].kind == SCOPE_CLEANUP; scope = scopes[scope].parent)
-        bits |= joinable->destroyed[scope];
-    return bits;
+    return joinable_at_call(joinable, NO_ID, try);
 }
 
 void joinable_free(struct joinable *joinable)
 {
-    vec_free(&joinable->variables);
-    g_free(joinable->entries);
-    g_free(joinable->raised);
-    g_free(joinable->destroyed);
+    map_free(&joinable->ids);
+    vec_free(&joinable->all);
 }

@@ -2,26 +2,28 @@
 #ifndef GIMLET_THROWS_CHECKS_JOINABLE_H
 #define GIMLET_THROWS_CHECKS_JOINABLE_H
 
+#include "analysis/monitor.h"
 #include "graph/cfg.h"
+#include "library/library.h"
 
-/* A bit for each of the first 32 such variables. */
-struct thread_state {
-    uint32_t maybe, surely;
+/* What unwinding would destroy while it runs, before the next handler is met. */
+struct unjoined {
+    decl_id thread; /* the first such variable; 0 if there is none */
+    bool is_sure;   /* one runs on every path */
 };
 
+/* Zeroed, it has no threads. */
 struct joinable {
-    const struct cfg *cfg;
-    id_vec variables;             /* decls; empty in most functions, and then the rest is NULL */
-    struct thread_state *entries; /* for each block */
-    struct thread_state *raised;  /* for each scope: when an exception arrives */
-    uint32_t *destroyed;          /* for each scope: the bits of the variables that its cleanup destroys */
+    struct map ids; /* by block and index, or by NO_ID and scope */
+    VEC(struct unjoined) all;
 };
 
-void joinable_find(struct joinable *joinable, const struct cfg *cfg, uint32_t function);
+void joinable_find(struct joinable *joinable, struct monitor *monitor, struct library *library,
+                   definition_id function, const struct cfg *cfg);
 void joinable_free(struct joinable *joinable);
-/* The state in which the statement at `index` of a block throws. */
-struct thread_state joinable_at(const struct joinable *joinable, uint32_t block_index, uint32_t index);
-/* The variables that are destroyed from `scope` outwards, before any handler is met. */
-uint32_t joinable_destroyed(const struct joinable *joinable, scope_id scope);
+/* For an exception from the statement at `index` of a block. */
+struct unjoined joinable_at_call(const struct joinable *joinable, block_id block, uint32_t index);
+/* For one that no handler of a `try` takes. */
+struct unjoined joinable_past_handlers(const struct joinable *joinable, scope_id try);
 
 #endif

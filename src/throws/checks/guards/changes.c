@@ -14,7 +14,7 @@ static bool is_part(struct term term)
 }
 
 /* The variable or pointer that an address starts from. */
-static struct term root_of(const struct terms *terms, uint32_t address)
+static struct term root_of(const struct terms *terms, term_id address)
 {
     struct term term = term_at(terms, address);
     while (is_part(term))
@@ -23,10 +23,10 @@ static struct term root_of(const struct terms *terms, uint32_t address)
 }
 
 /* The local variable or parameter that an address is in; else 0. */
-static uint32_t local_of(const struct guarded_function *function, struct term root)
+static decl_id local_of(const struct guarded_function *function, struct term root)
 {
     return root.kind == TERM_VARIABLE && function->unit->decls[root.number].kind != DECL_GLOBAL
-               ? (uint32_t)root.number
+               ? (decl_id)root.number
                : 0;
 }
 
@@ -41,7 +41,7 @@ static bool is_callers_pointer(const struct guarded_function *function, struct t
 }
 
 /* Whether two addresses lead through different fields of one object. */
-static bool diverge(const struct terms *terms, uint32_t a, uint32_t b)
+static bool diverge(const struct terms *terms, term_id a, term_id b)
 {
     for (struct term x = term_at(terms, a); is_part(x); x = term_at(terms, x.a))
         for (struct term y = term_at(terms, b); is_part(y); y = term_at(terms, y.a))
@@ -51,14 +51,14 @@ static bool diverge(const struct terms *terms, uint32_t a, uint32_t b)
     return false;
 }
 
-static struct memory_slot slot_of(const struct terms *terms, uint32_t address, type_id type)
+static struct memory_slot slot_of(const struct terms *terms, term_id address, type_id type)
 {
     struct term term = term_at(terms, address);
     return (struct memory_slot){type, term.kind == TERM_FIELD ? (uint32_t)term.number : 0,
                                 term.kind == TERM_VARIABLE ? (uint32_t)term.number : 0};
 }
 
-static const id_vec *regions_read(struct guarded_function *function, uint32_t id)
+static const id_vec *regions_read(struct guarded_function *function, term_id id)
 {
     while (function->regions.count <= id)
         vec_push(&function->regions, (id_vec){0});
@@ -67,10 +67,11 @@ static const id_vec *regions_read(struct guarded_function *function, uint32_t id
     if (!regions->count)
         effects_add_regions(function->effects, function->unit, slot_of(&function->terms, term.a, term.type),
                             term.kind == TERM_LOAD ? ACCESS_READ_TEXT : ACCESS_READ, regions);
+    function->terms.is_spent[BUDGET_OBJECT_DEPTH] |= regions_are_all(regions);
     return regions;
 }
 
-static bool shares_region(struct change_test *test, uint32_t id, enum memory_access access)
+static bool shares_region(struct change_test *test, term_id id, enum memory_access access)
 {
     struct guarded_function *function = test->function;
     if (!test->has_regions)
@@ -78,11 +79,9 @@ static bool shares_region(struct change_test *test, uint32_t id, enum memory_acc
                             slot_of(&function->terms, test->change.address, test->change.type), access,
                             &test->regions);
     test->has_regions = true;
+    function->terms.is_spent[BUDGET_OBJECT_DEPTH] |= regions_are_all(&test->regions);
     const id_vec *read = test->regions.count ? regions_read(function, id) : &test->regions;
-    VEC_EACH (region, read)
-        if (ids_contain(&test->regions, *region))
-            return true;
-    return false;
+    return regions_meet(read, &test->regions);
 }
 
 static bool is_constant_object(const struct guarded_function *function, struct term read)
@@ -94,7 +93,7 @@ static bool is_constant_object(const struct guarded_function *function, struct t
 }
 
 /* Whether the change may touch the object that a term itself reads. */
-static bool touches(struct change_test *test, uint32_t id)
+static bool touches(struct change_test *test, term_id id)
 {
     struct guarded_function *function = test->function;
     const struct terms *terms = &function->terms;
@@ -107,7 +106,7 @@ static bool touches(struct change_test *test, uint32_t id)
         return false;
     if (read.kind == TERM_VARIABLE && written.kind == TERM_VARIABLE)
         return read.number == written.number;
-    uint32_t local = local_of(function, read);
+    decl_id local = local_of(function, read);
     struct guarded_variable variable = variable_of(function, local);
     bool is_reachable =
         variable.exposure == EXPOSURE_WRITERS || (term.kind == TERM_LOAD && variable.lends_contents);
@@ -125,15 +124,15 @@ static bool touches(struct change_test *test, uint32_t id)
     return shares_region(test, id, is_hidden ? ACCESS_WRITE_PAYLOAD : ACCESS_WRITE);
 }
 
-static bool alters(struct change_test *test, uint32_t id);
+static bool alters(struct change_test *test, term_id id);
 
-static bool alters_operands(struct change_test *test, uint32_t id)
+static bool alters_operands(struct change_test *test, term_id id)
 {
     struct term term = term_at(&test->function->terms, id);
     return alters(test, term.a) || alters(test, term.b);
 }
 
-static bool alters(struct change_test *test, uint32_t id)
+static bool alters(struct change_test *test, term_id id)
 {
     return id && (alters_operands(test, id) ||
                   (term_reads(term_at(&test->function->terms, id)) && touches(test, id)));
@@ -159,10 +158,10 @@ static void restate(struct terms *terms, const struct fact *copy, fact_vec *fact
         fact.b = term_replace(terms, fact.b, copy->b, copy->a);
         fact.flag = term_replace(terms, fact.flag, copy->b, copy->a);
         if (fact.kind == FACT_ORDER || fact.a == known->a)
-            facts_add(facts, fact);
+            facts_add(terms, facts, fact);
     }
     if (term_at(terms, copy->b).kind == TERM_SIZE)
-        facts_add(facts, (struct fact){FACT_ORDER, copy->a, copy->b, .source = copy->source});
+        facts_add(terms, facts, (struct fact){FACT_ORDER, copy->a, copy->b, .source = copy->source});
     vec_free(&before);
 }
 
@@ -204,8 +203,8 @@ struct change change_of_store(struct guarded_function *function, const fact_vec 
             break;
         node = node->op == OP_MEMORY ? node_operand(unit, outer, 0) : outer;
         if (family_is_opaque(library_family(function->library, unit, node->type)) ||
-            !term_of_address(function, facts, whole))
+            !term_of_address(&function->terms, facts, whole))
             whole = node;
     }
-    return (struct change){.address = term_of_address(function, facts, whole), .type = whole->type};
+    return (struct change){.address = term_of_address(&function->terms, facts, whole), .type = whole->type};
 }

@@ -2,9 +2,9 @@
 #ifndef GIMLET_THROWS_CHECKS_GUARDS_FUNCTION_H
 #define GIMLET_THROWS_CHECKS_GUARDS_FUNCTION_H
 
+#include "analysis/effects.h"
+#include "analysis/terms/expressions.h"
 #include "graph/cfg.h"
-#include "throws/checks/guards/effects.h"
-#include "throws/checks/guards/facts.h"
 
 enum exposure {
     EXPOSURE_NONE,    /* no pointer to it outlives a call */
@@ -37,26 +37,24 @@ struct guarded_variable variable_of(const struct guarded_function *function, dec
 
 /* values.c */
 
-uint32_t term_of_value(struct guarded_function *function, const fact_vec *facts, const struct gim_node *node);
-uint32_t term_of_address(struct guarded_function *function, const fact_vec *facts,
-                         const struct gim_node *node);
-uint32_t term_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
+term_id term_of_call(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
 /* The value of an argument, or of the object that it refers to. */
-uint32_t term_of_argument(struct guarded_function *function, const fact_vec *facts,
-                          const struct gim_node *call, uint32_t index);
+term_id term_of_argument(struct guarded_function *function, const fact_vec *facts,
+                         const struct gim_node *call, uint32_t index);
 /* The key or index that a method is given first; unknown unless equal terms are sure to be equal keys. */
-uint32_t term_of_key(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
+term_id term_of_key(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
 /* A term that reads the object that an argument points to. */
-uint32_t term_of_state(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call,
-                       uint32_t index, enum term_kind kind, uint32_t key);
+term_id term_of_state(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call,
+                      uint32_t index, enum term_kind kind, term_id key);
 /* The size of the container that a method is called on. */
-uint32_t term_of_size(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
+term_id term_of_size(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call);
 
 /* changes.c */
 
 /* A write to one object, or all that a call's body does. */
 struct change {
-    uint32_t address, type;
+    term_id address;
+    type_id type;
     bool only_grows;             /* a container keeps its keys, and at least its size */
     const struct gim_node *call; /* instead of the above */
 };

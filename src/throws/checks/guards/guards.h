@@ -2,6 +2,7 @@
 #ifndef GIMLET_THROWS_CHECKS_GUARDS_GUARDS_H
 #define GIMLET_THROWS_CHECKS_GUARDS_GUARDS_H
 
+#include "analysis/monitor.h"
 #include "graph/cfg.h"
 #include "graph/link/program.h"
 #include "library/library.h"
@@ -15,7 +16,8 @@ struct guard {
 /* What is known of a program, and of the function that was last asked about. */
 struct guard_prover;
 
-struct guard_prover *guard_prover_new(const struct program *program, struct library *library);
+struct guard_prover *guard_prover_new(const struct program *program, struct library *library,
+                                      struct monitor *monitor);
 void guard_prover_free(struct guard_prover *prover);
 /* Must come before the questions about a function. The graph must outlive them. */
 void guard_prover_enter(struct guard_prover *prover, definition_id definition, const struct cfg *cfg);

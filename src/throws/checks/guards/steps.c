@@ -1,36 +1,39 @@
 /* What an assignment or a call makes true. */
+#include "analysis/terms/order.h"
 #include "throws/checks/guards/function.h"
-#include "throws/checks/guards/order.h"
 
 #include <string.h>
 
-static uint32_t reading(struct guarded_function *function, enum term_kind kind, struct change object)
+static term_id reading(struct guarded_function *function, enum term_kind kind, struct change object)
 {
     return term_make(&function->terms, (struct term){kind, object.type, object.address, 0, 0});
 }
 
-static void add_positive(struct guarded_function *function, uint32_t term, struct fact_source source,
+static void add_positive(struct guarded_function *function, term_id term, struct fact_source source,
                          fact_vec *results)
 {
-    facts_add(results, (struct fact){FACT_ORDER, function->terms.zero, term, 1, .source = source});
+    facts_add(&function->terms, results,
+              (struct fact){FACT_ORDER, function->terms.zero, term, 1, .source = source});
 }
 
 static void add_alternative(struct guarded_function *function, struct change variant, int64_t alternative,
                             struct fact_source source, fact_vec *results)
 {
-    uint32_t held = reading(function, TERM_ALTERNATIVE, variant);
-    facts_add(results, (struct fact){FACT_ORDER, function->terms.zero, held, alternative, .source = source});
-    facts_add(results, (struct fact){FACT_ORDER, held, function->terms.zero, -alternative, .source = source});
+    term_id held = reading(function, TERM_ALTERNATIVE, variant);
+    facts_add(&function->terms, results,
+              (struct fact){FACT_ORDER, function->terms.zero, held, alternative, .source = source});
+    facts_add(&function->terms, results,
+              (struct fact){FACT_ORDER, held, function->terms.zero, -alternative, .source = source});
 }
 
 /* A copy of an optional, variant or function is in the state of the original. */
 static void add_copied_state(struct guarded_function *function, const fact_vec *facts, struct change copy,
-                             uint32_t original, fact_vec *results)
+                             term_id original, fact_vec *results)
 {
     struct terms *terms = &function->terms;
     for (enum term_kind kind = TERM_ENGAGED; original && kind <= TERM_ALTERNATIVE; kind++) {
-        uint32_t old = reading(function, kind, (struct change){.address = original, .type = copy.type});
-        uint32_t new = reading(function, kind, copy);
+        term_id old = reading(function, kind, (struct change){.address = original, .type = copy.type});
+        term_id new = reading(function, kind, copy);
         VEC_EACH (known, facts) {
             struct fact fact = *known;
             if (fact.a == terms->zero && fact.b == old)
@@ -39,12 +42,12 @@ static void add_copied_state(struct guarded_function *function, const fact_vec *
                 fact.a = new;
             else
                 continue;
-            facts_add(results, fact);
+            facts_add(&function->terms, results, fact);
         }
     }
 }
 
-static void add_flag(struct guarded_function *function, const fact_vec *facts, uint32_t flag, uint32_t value,
+static void add_flag(struct guarded_function *function, const fact_vec *facts, term_id flag, term_id value,
                      struct fact_source source, fact_vec *results)
 {
     struct terms *terms = &function->terms;
@@ -57,12 +60,12 @@ static void add_flag(struct guarded_function *function, const fact_vec *facts, u
         facts_assume(terms, &assumed, value, premise == IF_TRUE, source);
         VEC_EACH (fact, &assumed) {
             /* What is said of the flag's old value ends with this store. */
-            if (facts_contain(facts, fact) || term_replace(terms, fact->a, flag, terms->zero) != fact->a ||
-                term_replace(terms, fact->b, flag, terms->zero) != fact->b)
+            if (facts_contain(facts, fact) || term_contains(terms, fact->a, flag) ||
+                term_contains(terms, fact->b, flag))
                 continue;
             fact->premise = premise;
             fact->flag = flag;
-            facts_add(results, *fact);
+            facts_add(&function->terms, results, *fact);
         }
         vec_free(&assumed);
     }
@@ -86,11 +89,12 @@ static bool stands_for_its_value(const struct guarded_function *function, const 
 }
 
 static void add_value(struct guarded_function *function, const fact_vec *facts, const struct gim_node *target,
-                      uint32_t value, location_id location, fact_vec *results)
+                      term_id value, location_id location, fact_vec *results)
 {
     struct terms *terms = &function->terms;
-    struct change object = {.address = term_of_address(function, facts, target), .type = target->type};
-    uint32_t load = reading(function, TERM_LOAD, object);
+    struct change object = {.address = term_of_address(&function->terms, facts, target),
+                            .type = target->type};
+    term_id load = reading(function, TERM_LOAD, object);
     enum gim_type_kind kind = type_resolved(function->unit, target->type)->kind;
     struct fact_source source = {location, false};
     if (!load || !value || target->op != OP_DECL)
@@ -98,8 +102,8 @@ static void add_value(struct guarded_function *function, const fact_vec *facts, 
     bool is_argument = function->unit->decls[target->ref].flags & DECL_IS_ARTIFICIAL &&
                        function->unit->decls[target->ref].flags & DECL_IS_ADDRESSED && kind != TYPE_STRUCT;
     if (is_argument || stands_for_its_value(function, target, term_at(terms, value))) {
-        if (term_replace(terms, value, load, terms->zero) == value)
-            facts_add(results, (struct fact){FACT_VALUE, load, value, .source = source});
+        if (!term_contains(terms, value, load))
+            facts_add(&function->terms, results, (struct fact){FACT_VALUE, load, value, .source = source});
     } else if (kind == TYPE_BOOLEAN) {
         add_flag(function, facts, load, value, source, results);
     } else if (kind == TYPE_INTEGER) {
@@ -117,7 +121,7 @@ static void apply_store(struct guarded_function *function, struct change change,
     uint32_t kept = 0;
     VEC_EACH (fact, results) {
         struct fact rest = *fact;
-        uint32_t *sides[] = {&rest.a, &rest.b, &rest.flag};
+        term_id *sides[] = {&rest.a, &rest.b, &rest.flag};
         for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
             struct term side = term_at(terms, *sides[i]);
             if (term_reads(side) && side.a == change.address)
@@ -146,14 +150,14 @@ static void add_assigned_state(struct guarded_function *function, const fact_vec
            (owner == target || library_family(function->library, unit, owner->type) == FAMILY_OTHER))
         owner = node_operand(unit, owner, 0);
     bool is_own = target->op == OP_FIELD && value->op == OP_INTEGER &&
-                  term_of_address(function, facts, owner) == change.address;
+                  term_of_address(&function->terms, facts, owner) == change.address;
     const char *field = unit_string(unit, is_own ? unit->members[target->ref].name : 0);
-    if (strcmp(field, "_M_engaged") == 0 && node_integer(unit, value))
+    if (name_has_role(function->library, field, ROLE_ENGAGED_FIELD) && node_integer(unit, value))
         add_positive(function, reading(function, TERM_ENGAGED, change), source, results);
-    else if (strcmp(field, "_M_index") == 0)
+    else if (name_has_role(function->library, field, ROLE_INDEX_FIELD))
         add_alternative(function, change, node_integer(unit, value), source, results);
     else if (type_resolved_id(unit, target->type) == type_resolved_id(unit, change.type))
-        add_copied_state(function, facts, change, term_of_address(function, facts, value), results);
+        add_copied_state(function, facts, change, term_of_address(&function->terms, facts, value), results);
 }
 
 void step_assignment(struct guarded_function *function, fact_vec *facts, const struct gim_node *assignment)
@@ -164,12 +168,13 @@ void step_assignment(struct guarded_function *function, fact_vec *facts, const s
     struct change change = change_of_store(function, facts, target);
     enum family family = library_family(function->library, unit, change.type);
     fact_vec results = {0};
-    add_value(function, facts, target, term_of_value(function, facts, value), assignment->location, &results);
+    add_value(function, facts, target, term_of_value(&function->terms, facts, value), assignment->location,
+              &results);
     if (family == FAMILY_OPTIONAL || family == FAMILY_VARIANT)
         add_assigned_state(function, facts, assignment, change, &results);
     apply_store(function, change, facts, &results);
     VEC_EACH (fact, &results)
-        facts_add(facts, *fact);
+        facts_add(&function->terms, facts, *fact);
     vec_free(&results);
 }
 
@@ -190,7 +195,7 @@ static bool is_filling(struct guarded_function *function, const fact_vec *facts,
             library_family(function->library, unit, unit->members[record->first_member + i].type) == family)
             return false;
     if (family == FAMILY_OPTIONAL)
-        return strcmp(unit_string(unit, record->link_name), "St9nullopt_t") != 0;
+        return !class_has_role(function->library, unit, type, ROLE_NO_VALUE);
     struct term value = term_at(&function->terms, term_of_argument(function, facts, call, 1));
     /* A pointer to a member function is a struct too, and may be null. */
     bool is_member_pointer =
@@ -208,7 +213,7 @@ static void add_stored_state(struct guarded_function *function, const fact_vec *
     struct fact_source source = {call->location, true};
     if (callee.family == FAMILY_STRING) {
         /* Only the constructor from a whole C string, which takes that and an allocator. */
-        uint32_t text = term_of_value(function, facts, call_argument(unit, call, 1));
+        term_id text = term_of_value(&function->terms, facts, call_argument(unit, call, 1));
         if (term_at(&function->terms, text).kind != TERM_LITERAL)
             text = term_of_state(function, facts, call, 1, TERM_TEXT, 0);
         if (type_resolved(unit, call_parameter_type(unit, call, 1))->kind == TYPE_POINTER &&
@@ -216,13 +221,14 @@ static void add_stored_state(struct guarded_function *function, const fact_vec *
             (call_argument_count(call) == 2 ||
              (call_argument_count(call) == 3 &&
               library_family(function->library, unit, call_argument_pointee(unit, call, 2)) == FAMILY_OTHER)))
-            facts_add(results, (struct fact){FACT_VALUE, reading(function, TERM_LOAD, object), .b = text});
+            facts_add(&function->terms, results,
+                      (struct fact){FACT_VALUE, reading(function, TERM_LOAD, object), .b = text});
     } else if (callee.family != FAMILY_OPTIONAL && callee.family != FAMILY_VARIANT &&
                callee.family != FAMILY_FUNCTION) {
         return;
     } else if (callee.action != ACTION_EMPLACE && call_argument_pointee(unit, call, 1) == object.type) {
         add_copied_state(function, facts, object,
-                         term_of_value(function, facts, call_argument(unit, call, 1)), results);
+                         term_of_value(&function->terms, facts, call_argument(unit, call, 1)), results);
     } else if (callee.family == FAMILY_VARIANT) {
         if (callee.alternative != NO_ID)
             add_alternative(function, object, callee.alternative, source, results);
@@ -233,27 +239,28 @@ static void add_stored_state(struct guarded_function *function, const fact_vec *
 
 /* A match lies inside the string, but an empty needle also matches at its end. */
 static void add_match(struct guarded_function *function, const fact_vec *facts, const struct gim_node *call,
-                      uint32_t position, fact_vec *results)
+                      term_id position, fact_vec *results)
 {
     const struct unit *unit = function->unit;
     struct term needle =
-        term_at(&function->terms, term_of_value(function, facts, call_argument(unit, call, 1)));
+        term_at(&function->terms, term_of_value(&function->terms, facts, call_argument(unit, call, 1)));
     int64_t length = library_callee(function->library, unit, call).action == ACTION_SEARCH_SET ||
                      type_resolved(unit, call_parameter_type(unit, call, 1))->kind == TYPE_INTEGER;
     if (!length && needle.kind == TERM_LITERAL && call_argument_count(call) == 3)
         length = (int64_t)strlen(unit_string(unit, (uint32_t)needle.number));
-    uint32_t size = term_of_state(function, facts, call, 0, TERM_SIZE, 0);
+    term_id size = term_of_state(function, facts, call, 0, TERM_SIZE, 0);
     facts_add(
-        results,
+        &function->terms, results,
         (struct fact){FACT_ORDER, position, size, length, IF_NOT_NPOS, position, {call->location, false}});
 }
 
-static uint32_t added_key(struct guarded_function *function, const fact_vec *facts,
-                          const struct gim_node *call)
+static term_id added_key(struct guarded_function *function, const fact_vec *facts,
+                         const struct gim_node *call)
 {
     const struct unit *unit = function->unit;
     struct term given = term_at(&function->terms, term_of_argument(function, facts, call, 1));
-    if (strcmp(unit_string(unit, unit->decls[call_direct_callee(unit, call)].name), "insert") != 0)
+    if (!name_has_role(function->library, unit_string(unit, unit->decls[call_direct_callee(unit, call)].name),
+                       ROLE_INSERTS_PAIR))
         return term_of_key(function, facts, call);
     return given.kind == TERM_PAIR ? given.a : 0;
 }
@@ -272,8 +279,9 @@ static void add_object_results(struct guarded_function *function, const fact_vec
     } else if (action == ACTION_MAKE_PAIR && call_argument_count(call) == 3) {
         struct term pair = {TERM_PAIR, .a = term_of_argument(function, facts, call, 1),
                             .b = term_of_argument(function, facts, call, 2)};
-        facts_add(results, (struct fact){FACT_VALUE, reading(function, TERM_LOAD, object),
-                                         .b = term_make(&function->terms, pair)});
+        facts_add(&function->terms, results,
+                  (struct fact){FACT_VALUE, reading(function, TERM_LOAD, object),
+                                .b = term_make(&function->terms, pair)});
     }
 }
 
@@ -298,7 +306,7 @@ static struct change change_of_argument(struct guarded_function *function, const
     const struct gim_node *argument = call_argument(unit, call, index);
     if (argument->op == OP_ADDRESS)
         return change_of_store(function, facts, node_operand(unit, argument, 0));
-    return (struct change){.address = term_of_value(function, facts, argument),
+    return (struct change){.address = term_of_value(&function->terms, facts, argument),
                            .type = call_argument_pointee(unit, call, index)};
 }
 

@@ -1,8 +1,6 @@
 /* Finds how often a function's variables are assigned, and who can get at them. */
 #include "throws/checks/guards/function.h"
 
-#include <string.h>
-
 struct guarded_variable variable_of(const struct guarded_function *function, decl_id decl)
 {
     uint32_t id = map_get(&function->variable_ids, decl);
@@ -23,7 +21,7 @@ static void visit(struct guarded_function *function, const struct gim_node *node
                   enum exposure exposure)
 {
     const struct unit *unit = function->unit;
-    uint32_t exposed = node->op == OP_ADDRESS ? node_addressed_decl(unit, node) : 0;
+    decl_id exposed = node->op == OP_ADDRESS ? node_addressed_decl(unit, node) : 0;
     if (node->op == OP_DECL) {
         entry_of(function, node->ref)->last_mention = position;
         exposed = unit->decls[node->ref].flags & DECL_IS_BY_REFERENCE ? node->ref : 0;
@@ -88,8 +86,8 @@ bool variables_survey(struct guarded_function *function, const struct gim_node *
         const struct gim_node *statement = node_operand(unit, statements, position);
         bool is_call = statement->op == OP_CALL;
         if (statement->op == OP_OPAQUE_STATEMENT ||
-            (is_call &&
-             strstr(unit_string(unit, unit->decls[call_direct_callee(unit, statement)].name), "setjmp")))
+            (is_call && function_has_role(function->library, unit, call_direct_callee(unit, statement),
+                                          ROLE_RETURNS_TWICE)))
             return false;
         if (is_call)
             note_lent_contents(function, statement);

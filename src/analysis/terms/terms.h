@@ -1,9 +1,12 @@
 /* Expressions over the present contents of memory. Equal ones have equal ids, and 0 is "unknown". */
-#ifndef GIMLET_THROWS_CHECKS_GUARDS_TERMS_H
-#define GIMLET_THROWS_CHECKS_GUARDS_TERMS_H
+#ifndef GIMLET_ANALYSIS_TERMS_TERMS_H
+#define GIMLET_ANALYSIS_TERMS_TERMS_H
 
+#include "analysis/budgets.h"
 #include "base/map.h"
 #include "graph/unit.h"
+
+typedef uint32_t term_id;
 
 enum term_kind {
     TERM_UNKNOWN,
@@ -31,7 +34,8 @@ enum term_kind {
 
 struct term {
     enum term_kind kind;
-    uint32_t type, a, b;
+    type_id type;
+    term_id a, b;
     int64_t number;
 };
 
@@ -40,18 +44,21 @@ struct terms {
     VEC(struct term) all;
     VEC(uint8_t) depths;
     struct multimap by_hash;
-    uint32_t zero;
+    term_id zero;
+    bool is_spent[BUDGET_COUNT]; /* by work on these terms; their user knows whether that cost anything */
 };
 
 void terms_init(struct terms *terms, const struct unit *unit);
 void terms_free(struct terms *terms);
 /* Unknown if an operand that it needs is unknown, or if it is too deep. */
-uint32_t term_make(struct terms *terms, struct term term);
-uint32_t term_constant(struct terms *terms, int64_t value);
-uint32_t term_operator(struct terms *terms, enum gim_op op, uint32_t a, uint32_t b);
-uint32_t term_replace(struct terms *terms, uint32_t id, uint32_t old, uint32_t new);
+term_id term_make(struct terms *terms, struct term term);
+term_id term_constant(struct terms *terms, int64_t value);
+term_id term_operator(struct terms *terms, enum gim_op op, term_id a, term_id b);
+term_id term_replace(struct terms *terms, term_id id, term_id old, term_id new);
+bool term_contains(const struct terms *terms, term_id whole, term_id part);
+void term_print(const struct terms *terms, term_id id, GString *text);
 
-static inline struct term term_at(const struct terms *terms, uint32_t id)
+static inline struct term term_at(const struct terms *terms, term_id id)
 {
     return terms->all.items[id];
 }

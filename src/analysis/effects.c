@@ -1,16 +1,21 @@
-#include "throws/checks/guards/effects.h"
+#include "analysis/effects.h"
 
-#include <string.h>
+#include <assert.h>
 
-enum { DEEPEST_OBJECT = 32 };
+/* The first region, which meets every other. */
+enum { ALL_MEMORY };
 
-static uint32_t unit_index(const struct effects *effects, const struct unit *unit)
+struct effect_summary {
+    id_vec regions; /* that it writes, ascending */
+};
+
+static unit_id unit_index(const struct effects *effects, const struct unit *unit)
 {
-    return (uint32_t)(unit - effects->program->linkage->units);
+    return (unit_id)(unit - effects->program->linkage->units);
 }
 
 /* A name that is the same in every unit, and for types that may alias. */
-static void append_type(GString *text, const struct unit *unit, uint32_t id)
+static void append_type(GString *text, const struct unit *unit, type_id id)
 {
     for (; type_pointee(unit, id); id = type_pointee(unit, id))
         g_string_append_c(text, '*');
@@ -60,20 +65,26 @@ static void add_parts(struct effects *effects, const struct unit *unit, struct m
     bool is_read = access == ACCESS_READ || access == ACCESS_READ_TEXT;
     if (access == ACCESS_READ_TEXT && family == FAMILY_STRING) {
         static const char *const characters[] = {"any 8", "any 16", "any 32"};
-        for (size_t i = 0;
-             i < (strstr(unit_string(unit, type->link_name), "IcSt") ? 1 : G_N_ELEMENTS(characters)); i++)
+        for (size_t i = 0; i < (class_has_role(effects->library, unit, slot.type, ROLE_NARROW_TEXT)
+                                    ? 1
+                                    : G_N_ELEMENTS(characters));
+             i++)
             ids_add(regions, names_intern(&effects->regions, characters[i]));
     }
-    /* A shared_ptr is read through one base class and changed through another. */
+    /* A shared pointer is read through one base class and changed through another. */
     if (access != ACCESS_WRITE_PAYLOAD && family == FAMILY_POINTER &&
-        strstr(unit_string(unit, type->name), "shared_ptr"))
-        ids_add(regions, names_intern(&effects->regions, "shared_ptr"));
+        class_has_role(effects->library, unit, slot.type, ROLE_SHARED_OWNER))
+        ids_add(regions, names_intern(&effects->regions, "shared owner"));
     if (access != ACCESS_WRITE_PAYLOAD && (!is_record || family_is_opaque(family)))
         add_leaf(effects, unit, slot, access, regions);
     bool has_payload = family == FAMILY_OPTIONAL || family == FAMILY_VARIANT;
     bool is_open = !family_is_opaque(family) || family == FAMILY_OTHER || has_payload;
-    if (!is_record || !is_open || depth > DEEPEST_OBJECT || (has_payload && is_read))
+    if (!is_record || !is_open || (has_payload && is_read))
         return;
+    if (depth > LIMIT_OBJECT_DEPTH) {
+        ids_add(regions, ALL_MEMORY);
+        return;
+    }
     for (uint32_t id = type->first_member; id < type->first_member + type->member_count; id++) {
         struct memory_slot part = {unit->members[id].type, type->kind == TYPE_UNION ? 0 : id, 0};
         if (unit->members[id].kind == MEMBER_FIELD)
@@ -85,10 +96,26 @@ void effects_add_regions(struct effects *effects, const struct unit *unit, struc
                          enum memory_access access, id_vec *regions)
 {
     add_parts(effects, unit, slot, access, 0, regions);
+    ids_sort_unique(regions);
 }
 
-static uint32_t callee_symbol(const struct effects *effects, const struct unit *unit,
-                              const struct gim_node *call)
+bool regions_are_all(const id_vec *regions)
+{
+    return regions->count && regions->items[0] == ALL_MEMORY;
+}
+
+bool regions_meet(const id_vec *a, const id_vec *b)
+{
+    if (regions_are_all(a) || regions_are_all(b))
+        return a->count && b->count;
+    for (uint32_t i = 0, j = 0; i < a->count && j < b->count; a->items[i] < b->items[j] ? i++ : j++)
+        if (a->items[i] == b->items[j])
+            return true;
+    return false;
+}
+
+static symbol_id callee_symbol(const struct effects *effects, const struct unit *unit,
+                               const struct gim_node *call)
 {
     decl_id decl = call_direct_callee(unit, call);
     return decl ? linkage_symbol(effects->program->linkage, unit_index(effects, unit), decl) : NO_ID;
@@ -134,24 +161,28 @@ static enum object_extent extent_of(struct effects *effects, const struct unit *
 struct effect_scan {
     struct effects *effects;
     const struct unit *unit;
-    uint32_t own_object; /* `this`, if callers answer for what is done to it */
-    struct map values;   /* the node that each temporary holds */
-    struct summary summary;
+    decl_id own_object; /* `this`, if callers answer for what is done to it */
+    struct map values;  /* the origin of what each temporary holds */
+    id_vec *regions, *callees;
+    bool writes_anything;
 };
 
 /* The node that a pointer was computed from. */
 static const struct gim_node *origin_of(const struct effect_scan *scan, const struct gim_node *node)
 {
-    for (unsigned steps = 0; steps < DEEPEST_OBJECT; steps++) {
-        uint32_t value = node->op == OP_DECL ? map_get(&scan->values, node->ref) : NO_ID;
-        if (value != NO_ID)
-            node = &scan->unit->nodes[value];
-        else if (node->op == OP_CONVERT)
-            node = node_operand(scan->unit, node, 0);
-        else
-            break;
-    }
-    return node;
+    while (node->op == OP_CONVERT)
+        node = node_operand(scan->unit, node, 0);
+    node_id origin = node->op == OP_DECL ? map_get(&scan->values, node->ref) : NO_ID;
+    return origin == NO_ID ? node : &scan->unit->nodes[origin];
+}
+
+/* A temporary that is assigned twice, as for `?:`, is its own origin. */
+static void note_origin(struct effect_scan *scan, const struct gim_node *temporary,
+                        const struct gim_node *value)
+{
+    const struct gim_node *origin =
+        map_get(&scan->values, temporary->ref) == NO_ID ? origin_of(scan, value) : temporary;
+    map_set(&scan->values, temporary->ref, (node_id)(origin - scan->unit->nodes));
 }
 
 static bool points_to_own(const struct effect_scan *scan, const struct gim_node *pointer)
@@ -185,7 +216,7 @@ static void scan_write(struct effect_scan *scan, const struct gim_node *target)
         }
     }
     if (slot.type)
-        effects_add_regions(scan->effects, unit, slot, ACCESS_WRITE, &scan->summary.regions);
+        add_parts(scan->effects, unit, slot, ACCESS_WRITE, 0, scan->regions);
 }
 
 static void scan_call(struct effect_scan *scan, const struct gim_node *call)
@@ -201,17 +232,16 @@ static void scan_call(struct effect_scan *scan, const struct gim_node *call)
         if (pointer->op == OP_ADDRESS)
             scan_write(scan, node_operand(unit, pointer, 0));
         else if (pointer->op != OP_DECL || !points_to_own(scan, pointer))
-            effects_add_regions(scan->effects, unit,
-                                (struct memory_slot){.type = call_argument_pointee(unit, call, i)},
-                                ACCESS_WRITE, &scan->summary.regions);
+            add_parts(scan->effects, unit, (struct memory_slot){.type = call_argument_pointee(unit, call, i)},
+                      ACCESS_WRITE, 0, scan->regions);
     }
     enum object_extent extent = extent_of(scan->effects, unit, call);
-    scan->summary.writes_anything |= extent == EXTENT_ANYTHING;
+    scan->writes_anything |= extent == EXTENT_ANYTHING;
     if (extent == EXTENT_BODY)
-        vec_push(&scan->summary.callees, callee_symbol(scan->effects, unit, call));
+        vec_push(scan->callees, callee_symbol(scan->effects, unit, call));
 }
 
-static void scan_function(struct effect_scan *scan, uint32_t function)
+static void scan_function(struct effect_scan *scan, decl_id function)
 {
     const struct unit *unit = scan->unit;
     const struct gim_decl *decl = &unit->decls[function];
@@ -221,86 +251,105 @@ static void scan_function(struct effect_scan *scan, uint32_t function)
         family_is_opaque(library_family(scan->effects->library, unit, type_pointee(unit, first->type)));
     scan->own_object = is_library_method || decl->flags & DECL_IS_CONSTRUCTOR ? first->ref : 0;
     const struct gim_node *statements = function_part(unit, function, FUNCTION_STATEMENTS);
-    for (uint32_t i = 0; i < statements->operand_count && !scan->summary.writes_anything; i++) {
+    for (uint32_t i = 0; i < statements->operand_count && !scan->writes_anything; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
         const struct gim_node *target = node_operand(unit, statement, 0);
-        scan->summary.writes_anything |= statement->op == OP_OPAQUE_STATEMENT;
+        scan->writes_anything |= statement->op == OP_OPAQUE_STATEMENT;
         if (statement->op == OP_CALL)
             scan_call(scan, statement);
         if (statement->op == OP_CALL || statement->op == OP_ASSIGN)
             scan_write(scan, target);
         if (statement->op == OP_ASSIGN && target->op == OP_DECL &&
             unit->decls[target->ref].kind == DECL_TEMPORARY)
-            map_set(&scan->values, target->ref, node_operand_id(unit, statement, 1));
+            note_origin(scan, target, node_operand(unit, statement, 1));
     }
     map_free(&scan->values);
 }
 
-static struct summary summary_of(struct effects *effects, symbol_id symbol)
+static void survey(struct summaries *table, symbol_id symbol, void *state, id_vec *callees)
 {
-    uint32_t id = map_get(&effects->summary_ids, symbol);
-    if (id != NO_ID)
-        return effects->summaries.items[id];
+    struct effects *effects = table->context;
+    struct effect_summary *summary = state;
     const struct linkage *linkage = effects->program->linkage;
     id_vec definitions = {0};
     program_resolve(effects->program, symbol, &definitions);
-    struct summary summary = {0};
-    VEC_EACH (definition, &definitions) {
-        struct effect_scan scan = {effects, definition_unit(linkage, *definition), .summary = summary};
-        scan_function(&scan, linkage->definitions.items[*definition].decl);
-        summary = scan.summary;
+    for (uint32_t i = 0; i < definitions.count && !regions_are_all(&summary->regions); i++) {
+        definition_id definition = definitions.items[i];
+        struct effect_scan scan = {effects, definition_unit(linkage, definition),
+                                   .regions = &summary->regions, .callees = callees};
+        scan_function(&scan, linkage->definitions.items[definition].decl);
+        if (scan.writes_anything)
+            ids_add(&summary->regions, ALL_MEMORY);
+        else if (ids_contain(&summary->regions, ALL_MEMORY))
+            budget_spent(effects->monitor, BUDGET_OBJECT_DEPTH, definition);
+        ids_sort_unique(&summary->regions);
+    }
+    if (regions_are_all(&summary->regions)) {
+        summary->regions.count = 1;
+        callees->count = 0;
     }
     vec_free(&definitions);
-    ids_sort_unique(&summary.callees);
-    map_set(&effects->summary_ids, symbol, effects->summaries.count);
-    vec_push(&effects->summaries, summary);
-    return summary;
 }
 
-static bool function_writes(struct effects *effects, symbol_id symbol, uint32_t region)
+static const id_vec *regions_written(struct effects *effects, symbol_id symbol)
 {
-    uint32_t known = map_get(&effects->verdicts, map_pair(symbol, region));
-    if (known != NO_ID)
-        return known;
-    id_vec reached = {0};
-    struct map seen = {0};
-    vec_push(&reached, symbol);
-    bool writes = false;
-    for (uint32_t i = 0; i < reached.count && !writes; i++) {
-        struct summary summary = summary_of(effects, reached.items[i]);
-        writes = summary.writes_anything || ids_contain(&summary.regions, region);
-        VEC_EACH (callee, &summary.callees) {
-            known = map_get(&effects->verdicts, map_pair(*callee, region));
-            writes |= known == true;
-            if (known == NO_ID && map_add(&seen, *callee))
-                vec_push(&reached, *callee);
+    const struct effect_summary *summary = summaries_get(&effects->summaries, symbol);
+    return &summary->regions;
+}
+
+static bool revise(struct summaries *table, symbol_id symbol, void *state, const id_vec *callees)
+{
+    id_vec *regions = &((struct effect_summary *)state)->regions;
+    uint32_t before = regions->count;
+    if (regions_are_all(regions))
+        return false;
+    VEC_EACH (callee, callees) {
+        const id_vec *written = regions_written(table->context, *callee);
+        if (regions_are_all(written)) {
+            vec_free(regions);
+            vec_push(regions, ALL_MEMORY);
+            return true;
         }
+        for (uint32_t i = 0; *callee != symbol && i < written->count; i++)
+            vec_push(regions, written->items[i]);
     }
-    for (uint32_t i = 0; i < (writes ? 1 : reached.count); i++)
-        map_set(&effects->verdicts, map_pair(reached.items[i], region), writes);
-    vec_free(&reached);
-    map_free(&seen);
-    return writes;
+    ids_sort_unique(regions);
+    return regions->count != before;
+}
+
+static void free_summary(void *state)
+{
+    struct effect_summary *summary = state;
+    vec_free(&summary->regions);
 }
 
 bool effects_call_writes(struct effects *effects, const struct unit *unit, const struct gim_node *call,
                          const id_vec *regions)
 {
     enum object_extent extent = extent_of(effects, unit, call);
-    for (uint32_t i = 0; extent == EXTENT_BODY && i < regions->count; i++)
-        if (function_writes(effects, callee_symbol(effects, unit, call), regions->items[i]))
-            return true;
-    return extent == EXTENT_ANYTHING;
+    if (extent != EXTENT_BODY)
+        return extent == EXTENT_ANYTHING;
+    return regions_meet(regions_written(effects, callee_symbol(effects, unit, call)), regions);
+}
+
+void effects_print(struct effects *effects, symbol_id function, FILE *stream)
+{
+    VEC_EACH (region, regions_written(effects, function))
+        fprintf(stream, "  writes %s\n", names_text(&effects->regions, *region));
+}
+
+void effects_init(struct effects *effects, const struct program *program, struct library *library,
+                  struct monitor *monitor)
+{
+    static const struct summary_rules rules = {sizeof(struct effect_summary), survey, revise, free_summary};
+    *effects =
+        (struct effects){program, library, monitor, .summaries = {.rules = &rules, .context = effects}};
+    uint32_t first = names_intern(&effects->regions, "anything");
+    assert(first == ALL_MEMORY);
 }
 
 void effects_free(struct effects *effects)
 {
     names_free(&effects->regions);
-    map_free(&effects->summary_ids);
-    VEC_EACH (summary, &effects->summaries) {
-        vec_free(&summary->regions);
-        vec_free(&summary->callees);
-    }
-    vec_free(&effects->summaries);
-    map_free(&effects->verdicts);
+    summaries_free(&effects->summaries);
 }

@@ -1,11 +1,10 @@
-#include "throws/checks/guards/facts.h"
+#include "analysis/terms/facts.h"
 
-#include "throws/checks/guards/order.h"
+#include "analysis/terms/integers.h"
+#include "analysis/terms/order.h"
 
+#include <assert.h>
 #include <string.h>
-
-/* Bounds the work for each statement. */
-enum { MOST_FACTS = 96 };
 
 static bool is_same(const struct fact *known, const struct fact *fact)
 {
@@ -27,17 +26,20 @@ static void make_room(fact_vec *facts)
     uint32_t at = 0;
     while (at < facts->count && !facts->items[at].premise)
         at++;
-    at %= MOST_FACTS;
+    at %= LIMIT_GUARD_FACTS;
     facts->count--;
     memmove(facts->items + at, facts->items + at + 1, (facts->count - at) * sizeof *facts->items);
 }
 
-void facts_add(fact_vec *facts, struct fact fact)
+void facts_add(struct terms *terms, fact_vec *facts, struct fact fact)
 {
     if (!fact.a || !fact.b || fact.a == fact.b || (fact.premise && !fact.flag) || facts_contain(facts, &fact))
         return;
-    if (facts->count == MOST_FACTS)
+    assert(facts->count <= LIMIT_GUARD_FACTS);
+    if (facts->count == LIMIT_GUARD_FACTS) {
+        terms->is_spent[BUDGET_GUARD_FACTS] = true;
         make_room(facts);
+    }
     vec_push(facts, fact);
 }
 
@@ -47,7 +49,7 @@ fact_vec facts_copy(const fact_vec *facts)
                       facts->count};
 }
 
-uint32_t facts_value(const fact_vec *facts, uint32_t load)
+term_id facts_value(const fact_vec *facts, term_id load)
 {
     VEC_EACH (fact, facts)
         if (fact->kind == FACT_VALUE && fact->a == load)
@@ -55,12 +57,13 @@ uint32_t facts_value(const fact_vec *facts, uint32_t load)
     return load;
 }
 
-static void meet_premise(fact_vec *facts, uint32_t flag, enum fact_premise premise)
+static void meet_premise(struct terms *terms, fact_vec *facts, term_id flag, enum fact_premise premise)
 {
     fact_vec before = facts_copy(facts);
     VEC_EACH (fact, &before)
         if (fact->flag == flag && fact->premise == premise)
-            facts_add(facts, (struct fact){fact->kind, fact->a, fact->b, fact->gap, .source = fact->source});
+            facts_add(terms, facts,
+                      (struct fact){fact->kind, fact->a, fact->b, fact->gap, .source = fact->source});
     vec_free(&before);
 }
 
@@ -71,7 +74,15 @@ static bool is_boolean(const struct terms *terms, struct term term)
            terms->unit->types[term.type].kind == TYPE_BOOLEAN;
 }
 
-static void assume_different(struct terms *terms, fact_vec *facts, uint32_t a, uint32_t b,
+/* Whether `limit` has all the bits of a position set. */
+static bool is_npos(const struct terms *terms, struct term position, struct term limit)
+{
+    int64_t all;
+    return limit.kind == TERM_CONSTANT && integer_as_type(terms->unit, position.type, UINT64_MAX, &all) &&
+           limit.number == all;
+}
+
+static void assume_different(struct terms *terms, fact_vec *facts, term_id a, term_id b,
                              struct fact_source source)
 {
     struct term left = term_at(terms, a);
@@ -79,8 +90,8 @@ static void assume_different(struct terms *terms, fact_vec *facts, uint32_t a, u
     if (left.kind == TERM_FIND && right.kind == TERM_END && left.a == right.a) {
         left.kind = TERM_COUNT;
         order_add(terms, facts, terms->zero, 1, term_make(terms, left), source);
-    } else if (right.kind == TERM_CONSTANT && right.number == -1) {
-        meet_premise(facts, a, IF_NOT_NPOS);
+    } else if (is_npos(terms, left, right)) {
+        meet_premise(terms, facts, a, IF_NOT_NPOS);
     }
     if (order_holds(terms, facts, a, 0, b, NULL))
         order_add(terms, facts, a, 1, b, source);
@@ -132,7 +143,7 @@ static bool assume_operator(struct terms *terms, fact_vec *facts, struct term te
     }
 }
 
-void facts_assume(struct terms *terms, fact_vec *facts, uint32_t condition, bool truth,
+void facts_assume(struct terms *terms, fact_vec *facts, term_id condition, bool truth,
                   struct fact_source source)
 {
     struct term term = term_at(terms, condition);
@@ -141,11 +152,11 @@ void facts_assume(struct terms *terms, fact_vec *facts, uint32_t condition, bool
     if (term.kind == TERM_CONVERT && (truth || is_boolean(terms, term_at(terms, term.a))))
         facts_assume(terms, facts, term.a, truth, source);
     if (term.kind == TERM_GET_IF && truth) {
-        uint32_t held = term_make(terms, (struct term){TERM_ALTERNATIVE, term.type, term.a, 0, 0});
+        term_id held = term_make(terms, (struct term){TERM_ALTERNATIVE, term.type, term.a, 0, 0});
         facts_assume(terms, facts, term_operator(terms, OP_EQUAL, held, term_constant(terms, term.number)),
                      true, source);
     }
-    meet_premise(facts, condition, truth ? IF_TRUE : IF_FALSE);
+    meet_premise(terms, facts, condition, truth ? IF_TRUE : IF_FALSE);
     if (truth) {
         assume_different(terms, facts, terms->zero, condition, source);
     } else {
@@ -156,7 +167,7 @@ void facts_assume(struct terms *terms, fact_vec *facts, uint32_t condition, bool
 }
 
 /* Whether a boolean is known to have this value. */
-static bool has_flag(const struct terms *terms, const fact_vec *facts, uint32_t flag, bool truth)
+static bool has_flag(const struct terms *terms, const fact_vec *facts, term_id flag, bool truth)
 {
     return facts_contain(facts, truth ? &(struct fact){FACT_ORDER, terms->zero, flag, .gap = 1}
                                       : &(struct fact){FACT_ORDER, flag, terms->zero, .gap = 0});
@@ -169,7 +180,7 @@ static bool implies(struct terms *terms, const fact_vec *facts, const struct fac
     if ((fact->premise == IF_TRUE || fact->premise == IF_FALSE) &&
         has_flag(terms, facts, fact->flag, fact->premise == IF_FALSE))
         return true;
-    return fact->kind == FACT_ORDER && order_holds(terms, facts, fact->a, fact->gap, fact->b, NULL);
+    return fact->kind == FACT_ORDER && order_would_hold(terms, facts, fact->a, fact->gap, fact->b);
 }
 
 /* What holds on one path only is kept under each flag that tells the two paths apart. */
@@ -185,7 +196,7 @@ static void keep_under_flags(struct terms *terms, const fact_vec *own, const fac
         struct term flag = term_at(terms, fact.flag);
         if (flag.kind == TERM_LOAD && is_boolean(terms, flag) && fact.flag != fact.a && fact.flag != fact.b &&
             has_flag(terms, other, fact.flag, truth) && !has_flag(terms, own, fact.flag, truth))
-            facts_add(common, fact);
+            facts_add(terms, common, fact);
     }
 }
 
@@ -208,11 +219,28 @@ bool facts_meet(struct terms *terms, fact_vec *facts, const fact_vec *other, boo
             keep_under_flags(terms, facts, other, facts->items[i], &common);
     for (uint32_t i = 0; has_changed && may_add && i < other->count; i++) {
         if (implies(terms, facts, &other->items[i]))
-            facts_add(&common, other->items[i]);
+            facts_add(terms, &common, other->items[i]);
         else
             keep_under_flags(terms, other, facts, other->items[i], &common);
     }
     vec_free(facts);
     *facts = common;
     return has_changed;
+}
+
+void facts_print(const struct terms *terms, const fact_vec *facts, FILE *stream)
+{
+    static const char *const premises[] = {
+        [IF_TRUE] = " if ", [IF_FALSE] = " unless ", [IF_NOT_NPOS] = " if npos is not "};
+    g_autoptr(GString) text = g_string_new(NULL);
+    VEC_EACH (fact, facts) {
+        g_string_append(text, text->len ? "; " : "");
+        term_print(terms, fact->a, text);
+        if (fact->gap)
+            g_string_append_printf(text, " %+" G_GINT64_FORMAT, fact->gap);
+        term_print(terms, fact->b, g_string_append(text, fact->kind == FACT_ORDER ? " <= " : " is "));
+        if (fact->premise)
+            term_print(terms, fact->flag, g_string_append(text, premises[fact->premise]));
+    }
+    fputs(text->str, stream);
 }

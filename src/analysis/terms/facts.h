@@ -1,8 +1,10 @@
 /* What is certain at one point of a function: how conditions add to it, and what two paths have in common. */
-#ifndef GIMLET_THROWS_CHECKS_GUARDS_FACTS_H
-#define GIMLET_THROWS_CHECKS_GUARDS_FACTS_H
+#ifndef GIMLET_ANALYSIS_TERMS_FACTS_H
+#define GIMLET_ANALYSIS_TERMS_FACTS_H
 
-#include "throws/checks/guards/terms.h"
+#include "analysis/terms/terms.h"
+
+#include <stdio.h>
 
 enum fact_kind {
     FACT_ORDER, /* a + gap <= b, without wrapping */
@@ -18,24 +20,27 @@ struct fact_source {
 
 struct fact {
     enum fact_kind kind;
-    uint32_t a, b;
+    term_id a, b;
     int64_t gap;
     enum fact_premise premise; /* the fact holds only if `flag` is so */
-    uint32_t flag;
+    term_id flag;
     struct fact_source source;
 };
 
 typedef VEC(struct fact) fact_vec;
 
-void facts_add(fact_vec *facts, struct fact fact);
+/* Past the budget, an older one is forgotten. */
+void facts_add(struct terms *terms, fact_vec *facts, struct fact fact);
 bool facts_contain(const fact_vec *facts, const struct fact *fact);
 fact_vec facts_copy(const fact_vec *facts);
 /* What a load is known to give; else the load itself. */
-uint32_t facts_value(const fact_vec *facts, uint32_t load);
+term_id facts_value(const fact_vec *facts, term_id load);
 /* Adds what follows from a term being non-zero, or zero. */
-void facts_assume(struct terms *terms, fact_vec *facts, uint32_t condition, bool truth,
+void facts_assume(struct terms *terms, fact_vec *facts, term_id condition, bool truth,
                   struct fact_source source);
 /* Keeps what also holds in `other`. With `may_add`, it takes up weaker facts. Returns true if it changed. */
 bool facts_meet(struct terms *terms, fact_vec *facts, const fact_vec *other, bool may_add);
+/* On one line, without its end. */
+void facts_print(const struct terms *terms, const fact_vec *facts, FILE *stream);
 
 #endif
