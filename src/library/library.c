@@ -131,7 +131,8 @@ void library_free(struct library *library)
     struct map *maps[] = {&library->allocators_by_name, &library->families_by_name,
                           &library->actions_by_name,    &library->offsets,
                           &library->models_by_symbol,   &library->known_ids,
-                          &library->callee_ids,         &library->families_by_type};
+                          &library->callee_ids,         &library->families_by_type,
+                          &library->ownership_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     names_free(&library->names);
@@ -143,4 +144,5 @@ void library_free(struct library *library)
     vec_free(&library->demangled_allocators);
     vec_free(&library->known);
     vec_free(&library->callees);
+    vec_free(&library->ownerships);
 }

@@ -6,6 +6,7 @@
 #include "library/allocators.h"
 #include "library/callees.h"
 #include "library/models.h"
+#include "library/ownership.h"
 
 /* A function or class that an `allocator` or `role` line names. */
 struct named_fact {
@@ -26,7 +27,7 @@ struct known_name {
 
 /* A zeroed one is empty. */
 struct library {
-    const struct linkage *linkage; /* set it before asking `library_callee` */
+    const struct linkage *linkage; /* set it before asking `library_callee` or `library_ownership` */
 
     struct names names;
     VEC(struct model) models;
@@ -42,9 +43,10 @@ struct library {
     struct map offsets; /* in pointers */
 
     /* Caches. */
-    struct map models_by_symbol, known_ids, callee_ids, families_by_type;
+    struct map models_by_symbol, known_ids, callee_ids, families_by_type, ownership_ids;
     VEC(struct known_name) known;
     VEC(struct library_callee) callees;
+    VEC(struct ownership) ownerships;
 };
 
 /* The installed models, then the user's; `files` may be NULL. Later lines override earlier ones. */

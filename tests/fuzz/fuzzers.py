@@ -12,9 +12,9 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 # The sources to instrument. What else they call comes from the ordinary build's libraries.
 TARGETS = {
-    "gim": ["graph/load.c", "graph/verify.c", "graph/unit.c", "graph/cfg.c", "graph/print_*.c"],
+    "gim": ["graph/load.c", "graph/verify.c", "graph/unit.c", "graph/cfg.c", "graph/print/*.c"],
     "template": ["base/datafile.c", "net/template.c"],
-    "model": ["base/datafile.c", "library/models.c"],
+    "model": ["base/datafile.c", "library/*.c"],
 }
 SHIPPED_SEEDS = {"template": "templates", "model": "models"}
 EXTRACTED_SEEDS = {

@@ -204,3 +204,6 @@ QUIET = both_widths("""
     recv(accept(0, 0, 0), b, n, 0); fd_set x; FD_SET(n, &x); select(1, &x, 0, 0, 0); getaddrinfo(b, b, 0, 0)
     regex_t x; regcomp(&x, b, 0); regexec(&x, b, 0, 0, 0); regfree(&x); getopt_long(0, 0, b, 0, 0)
     char *x; getline(&x, &n, stdin); getchar(); putchar(1); scanf("%zu", &n); sscanf(b, "%zu", &n)""")
+
+# The kernel's headers serve both sizes, but only the package gcc-multilib links them into the search path.
+WITH_32_BITS = "-m32 -idirafter /usr/include/x86_64-linux-gnu"

@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from conftest import ROOT, Gimlet
 from marks import line_of
-from model_tables import MAY_THROW, OUT_OF_MEMORY, PRECONDITIONS, PRELUDE, QUIET, THROWS
+from model_tables import MAY_THROW, OUT_OF_MEMORY, PRECONDITIONS, PRELUDE, QUIET, THROWS, WITH_32_BITS
 
 FLAGS = ["-std=c++17 -O0", "-std=c++17 -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64",
-         "-std=c++20 -O0", "-std=c++20 -O2"]
+         "-std=c++20 -O0", "-std=c++20 -O2", f"-std=c++17 -O0 {WITH_32_BITS}"]
 PROVOKED = [(code, name, cause)
             for cause, table in [("ordinary", THROWS), ("precondition", PRECONDITIONS),
                                  ("out-of-memory", OUT_OF_MEMORY)]

@@ -16,16 +16,6 @@ const struct body *search_body(struct leak_search *search, definition_id definit
     return search->bodies.items[map_get(&search->body_ids, definition)];
 }
 
-struct library_function search_library(struct leak_search *search, symbol_id symbol)
-{
-    if (map_get(&search->library_ids, symbol) == NO_ID) {
-        map_set(&search->library_ids, symbol, search->library.count);
-        vec_push(&search->library,
-                 library_function_of(&search->net->semantics->library, search->net->linkage, symbol));
-    }
-    return search->library.items[map_get(&search->library_ids, symbol)];
-}
-
 void search_free(struct leak_search *search)
 {
     VEC_EACH (body, &search->bodies)
@@ -38,11 +28,9 @@ void search_free(struct leak_search *search)
     vec_free(&search->sources);
     vec_free(&search->bodies);
     vec_free(&search->summaries);
-    vec_free(&search->library);
     vec_free(&search->stack);
     map_free(&search->body_ids);
     map_free(&search->summary_ids);
-    map_free(&search->library_ids);
 }
 
 /* Keeps what can still be read from a point on. */

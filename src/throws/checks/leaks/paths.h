@@ -5,7 +5,6 @@
 #define GIMLET_THROWS_CHECKS_LEAKS_PATHS_H
 
 #include "throws/checks/leaks/calls.h"
-#include "throws/checks/leaks/library.h"
 #include "throws/checks/leaks/values.h"
 
 typedef uint32_t leak_source_id;
@@ -57,8 +56,7 @@ struct leak_search {
     VEC(struct leak_source) sources;
     VEC(struct body *) bodies;
     VEC(struct walk_result *) summaries;
-    VEC(struct library_function) library;
-    struct map body_ids, summary_ids, library_ids;
+    struct map body_ids, summary_ids;
     uint32_t blocks_in_call; /* run since a function with a source last made a call */
     id_vec stack;            /* the definitions being walked */
 };
@@ -74,8 +72,12 @@ struct leak_walk {
 };
 
 const struct body *search_body(struct leak_search *search, definition_id definition);
-struct library_function search_library(struct leak_search *search, symbol_id symbol);
 void search_free(struct leak_search *search);
+
+static inline struct ownership search_library(const struct leak_search *search, symbol_id symbol)
+{
+    return library_ownership(&search->net->semantics->library, symbol);
+}
 
 /* Its depth is that of the search's stack. The caller frees the exits. */
 struct walk_result walk_function(struct leak_search *search, definition_id definition, leak_source_id source,

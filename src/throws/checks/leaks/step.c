@@ -230,7 +230,7 @@ static void acquire(const struct leak_call *call, struct leak_path path)
     }
     struct value resource = {VALUE_RESOURCE, 0, 0};
     path.memory.phase = PHASE_HELD;
-    struct library_function function = search_library(call->walk->search, call->symbol);
+    struct ownership function = search_library(call->walk->search, call->symbol);
     if (function.effects & ACQUIRES_THROUGH_ARGUMENT) {
         memory_store(&path.memory, argument(call, &path.memory, function.out), resource);
         resource = (struct value){VALUE_INTEGER, 0, 0};
@@ -252,8 +252,7 @@ static void fail_to_reallocate(const struct leak_call *call, struct leak_path pa
     dataflow_fork(&call->walk->flow, &path);
 }
 
-static void apply_effects(const struct leak_call *call, struct leak_path *path,
-                          struct library_function function)
+static void apply_effects(const struct leak_call *call, struct leak_path *path, struct ownership function)
 {
     unsigned effects = function.effects;
     struct memory *memory = &path->memory;
@@ -460,7 +459,7 @@ static bool take_call(struct leak_call *call, struct leak_path *path)
             return false;
         }
     }
-    struct library_function function = search_library(walk->search, call->symbol);
+    struct ownership function = search_library(walk->search, call->symbol);
     if (function.effects) {
         apply_effects(call, path, function);
         return true;
