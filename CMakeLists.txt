@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gimlet VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GIMLET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GIMLET_VERIFY_IR "Check recover's IR after each stage, as GIMLET_SANITIZE also does" OFF)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -44,6 +45,8 @@ add_part(report base)
 add_part(throws analysis net report)
 add_part(recover analysis report)
 add_part(allocs analysis report)
+set_source_files_properties(src/recover/recover.c PROPERTIES
+    COMPILE_DEFINITIONS GIMLET_VERIFY_IR=$<OR:$<BOOL:${GIMLET_SANITIZE}>,$<BOOL:${GIMLET_VERIFY_IR}>>)
 
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gimlet ${commands})

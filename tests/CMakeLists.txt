@@ -4,7 +4,7 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source ${unit_tests})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE analysis net report PkgConfig::CMOCKA)
+    target_link_libraries(${name} PRIVATE recover analysis net report PkgConfig::CMOCKA)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

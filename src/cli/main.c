@@ -12,7 +12,7 @@ static const struct {
 } commands[] = {
     {"throws", "find the exceptions that can abort a C++ program", command_throws},
     {"net", "write a C++ program as a Petri net", command_net},
-    {"recover", "write Fortran back from the compiler's GIMPLE", command_recover},
+    {"recover", "write Fortran or C back from the compiler's GIMPLE", command_recover},
     {"allocs", "find the type of each heap allocation in a C program", command_allocs},
     {"extract", "export units into one semantic (.gim) file", command_extract},
     {"show", "print a semantic file", command_show},

@@ -34,6 +34,27 @@ static bool choose_stages(struct recover_command *command, struct options *optio
            diag_error("--verify checks the code after one pass; name it with --after");
 }
 
+static bool check_stage(const char *stage)
+{
+    static const struct {
+        const char *name;
+        void (*list)(GPtrArray *names);
+    } pipelines[] = {{"Fortran", recover_list_fortran_stages},
+                     {"optimised Fortran", recover_list_optimised_fortran_stages},
+                     {"C", recover_list_c_stages}};
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(pipelines); i++) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        pipelines[i].list(names);
+        if (g_ptr_array_find_with_equal_func(names, stage, g_str_equal, NULL))
+            return true;
+        g_string_append_printf(known, "\n  %s:", pipelines[i].name);
+        for (guint k = 0; k < names->len; k++)
+            g_string_append_printf(known, " %s", (const char *)names->pdata[k]);
+    }
+    return diag_error("--dump: there is no stage '%s'; the stages are, in order:%s", stage, known->str);
+}
+
 static bool prepare(struct options *options, void *context)
 {
     struct recover_command *command = context;
@@ -42,8 +63,8 @@ static bool prepare(struct options *options, void *context)
     if (command->is_strict && command->language && !g_str_equal(command->language, "f77"))
         return diag_error("--strict means standard Fortran 77, and does not go with `--to %s`",
                           command->language);
-    if (command->dump && !recover_is_stage(command->dump) && !recover_is_c_stage(command->dump))
-        return diag_error("--dump: there is no stage '%s'; docs/architecture.md lists them", command->dump);
+    if (command->dump && !check_stage(command->dump))
+        return false;
     if (command->input && !command->verifies)
         return diag_error("--stdin is for --verify");
     if (command->input && !g_file_test(command->input, G_FILE_TEST_IS_REGULAR))
@@ -102,7 +123,7 @@ int command_recover(int argc, char **argv)
     };
     const struct command_syntax syntax = {
         .name = "recover",
-        .summary = "Writes readable, compilable source from the compiler's GIMPLE.",
+        .summary = "Writes readable, compilable Fortran or C from the compiler's GIMPLE.",
         .formats = (const char *const[]){"text", "html", NULL},
         .entries = entries,
         .languages = 1U << LANGUAGE_FORTRAN | 1U << LANGUAGE_C,

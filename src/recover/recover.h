@@ -19,8 +19,15 @@ struct routine;
 bool recover_hand_over(const struct recover_options *options, const struct routine *routine,
                        uint32_t function, const char *text);
 
-bool recover_is_stage(const char *name);
-bool recover_is_c_stage(const char *name);
+/* Dumps the routine if that was asked for, and in a build with GIMLET_VERIFY_IR, aborts if it is broken.
+ * `properties` are those of ir/verify.h that the stage leaves true. */
+void recover_end_stage(const struct recover_options *options, struct routine *routine, const char *stage,
+                       unsigned properties);
+
+/* Each appends its pipeline's stages, in order. */
+void recover_list_fortran_stages(GPtrArray *names);
+void recover_list_optimised_fortran_stages(GPtrArray *names);
+void recover_list_c_stages(GPtrArray *names);
 
 /* Appends the unit as Fortran. Each routine that cannot be recovered is reported and left out,
  * and the result is then false. */

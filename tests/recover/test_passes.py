@@ -92,3 +92,22 @@ def test_a_new_temporary_renames_no_other(gimlet, tmp_path):
     done = gimlet("recover", "scale.f", "--diff", "fre3", "lim2", "--", "-O2")
     assert re.search(r"(?m)^\+.* = (S\*T|T\*S)$", done.stdout), done.stderr
     assert not re.search(r"(?m)^[-+].*\bF\(", done.stdout)
+
+
+@pytest.mark.parametrize("pipeline, arguments", [
+    ("Fortran", ["scale.f"]),
+    ("optimised Fortran", ["scale.f", "--after", "optimized"]),
+    ("C", ["step.c"]),
+])
+def test_an_unknown_stage_lists_those_that_can_be_dumped(gimlet, write, pipeline, arguments):
+    write("step.c", "void step(char *to, char *from) { while ((*to++ = *from++)); }\nint n;\n"
+                    "int next(void) { return n++; }\n")
+    assert gimlet("extract", *arguments, "-o", "unit.gim").returncode == 0
+    refused = gimlet("recover", "unit.gim", "--dump", "nothing")
+    assert refused.returncode == 2
+    stages = re.search(rf"(?m)^  {pipeline}: (.*)", refused.stderr)[1].split()
+    assert stages[0] == "lift" and "fold" in stages
+    for stage in stages:
+        done = gimlet("recover", "unit.gim", "--dump", stage)
+        assert done.returncode == 0 and done.stderr.startswith("routine "), stage
+    assert pipeline != "C" or "(postfix" in done.stderr

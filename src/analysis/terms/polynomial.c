@@ -2,6 +2,7 @@
 
 #include "base/wrapping.h"
 
+#include <assert.h>
 #include <string.h>
 
 static int compare_atoms(const struct monomial *a, const struct monomial *b)
@@ -17,9 +18,11 @@ static poly poly_new(struct arena *arena, const struct monomial *terms, uint32_t
     if (count > MOST_MONOMIALS)
         return NULL;
     struct polynomial *p = arena_alloc(arena, sizeof *p + count * sizeof *terms);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        assert(i == 0 || compare_atoms(&terms[i - 1], &terms[i]) < 0);
         if (terms[i].coefficient)
             p->terms[p->count++] = terms[i];
+    }
     return p;
 }
 

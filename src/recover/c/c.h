@@ -6,13 +6,6 @@
 #include "recover/recover.h"
 #include "recover/structure/structure.h"
 
-/* Operations with side effects, made once folding is over. */
-enum {
-    C_ASSIGN = 1000, /* target, value */
-    C_POSTFIX,       /* target; `text` is ++ or -- */
-    C_COMMA,
-};
-
 struct c_type_state {
     const char *name;  /* its tag or typedef name */
     uint32_t named_by; /* for a type without a tag: the typedef that defines it */

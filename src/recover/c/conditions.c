@@ -176,7 +176,7 @@ static struct expr *embed(struct routine *routine, struct expr *condition, struc
     const struct variable *variable = assignment->operands[0]->variable;
     if (condition->op == OP_DECL)
         return condition->variable == variable ? assignment : NULL;
-    bool is_ordered = condition->op == EXPR_AND || condition->op == EXPR_OR || condition->op == C_COMMA ||
+    bool is_ordered = condition->op == EXPR_AND || condition->op == EXPR_OR || condition->op == EXPR_COMMA ||
                       condition->op == OP_NOT || condition->op == OP_CONVERT;
     bool is_compared =
         condition->op < GIM_OP_COUNT && op_table[condition->op].role == ROLE_COMPARE &&
@@ -195,9 +195,9 @@ struct expr *c_after_statement(struct routine *routine, const struct statement *
 {
     struct expr *effect = statement->value, *whole = NULL;
     if (statement->target) {
-        effect = EXPR(routine, C_ASSIGN, statement->target->type, statement->target, statement->value);
+        effect = EXPR(routine, EXPR_ASSIGN, statement->target->type, statement->target, statement->value);
         effect->has_call = effect->has_effect = true;
         whole = is_plain_variable(statement->target) ? embed(routine, condition, effect) : NULL;
     }
-    return whole ? whole : EXPR(routine, C_COMMA, condition->type, effect, condition);
+    return whole ? whole : EXPR(routine, EXPR_COMMA, condition->type, effect, condition);
 }

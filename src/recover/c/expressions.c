@@ -111,9 +111,9 @@ static struct c_value complex_number(struct c_function *f, const struct expr *ex
 
 static struct c_value side_effect(struct c_function *f, const struct expr *expr)
 {
-    if (expr->op == C_ASSIGN)
+    if (expr->op == EXPR_ASSIGN)
         return c_assignment(f, expr->operands[0], expr->operands[1]);
-    if (expr->op == C_POSTFIX) {
+    if (expr->op == EXPR_POSTFIX) {
         struct c_value target = c_storage(f, expr->operands[0], true);
         return c_text(c_printf(f, "%s%s", c_operand(f, target, C_PRIMARY), expr->text), C_PRIMARY,
                       target.type);
@@ -165,9 +165,9 @@ struct c_value c_loose(struct c_function *f, const struct expr *expr)
         c_complete(f->c, type);
         return c_text(c_printf(f, "(%s)%s", c_declaration(f->c, type, ""), c_initialiser(f, expr, type)),
                       C_PRIMARY, type);
-    case C_ASSIGN:
-    case C_POSTFIX:
-    case C_COMMA: return side_effect(f, expr);
+    case EXPR_ASSIGN:
+    case EXPR_POSTFIX:
+    case EXPR_COMMA: return side_effect(f, expr);
     case OP_OPAQUE: return c_refuse(f, c_printf(f, "an operation that C lacks (%s)", expr->text));
     default: break;
     }

@@ -38,7 +38,8 @@ static bool survey(struct idiom_survey *found, const struct expr *expr, bool is_
                    expr->op == OP_ROTATE_LEFT || expr->op == OP_ROTATE_RIGHT;
     for (uint32_t i = 0; i < expr->count; i++)
         holds_old |= survey(found, expr->operands[i], is_irregular || repeats || (is_choice && i));
-    found->touches_memory |= !holds_old && (expr->op == OP_CALL || expr->op == C_POSTFIX || expr->has_effect);
+    found->touches_memory |=
+        !holds_old && (expr->op == OP_CALL || expr->op == EXPR_POSTFIX || expr->has_effect);
     return holds_old;
 }
 
@@ -102,7 +103,7 @@ static bool raise_increment(struct c_function *f, struct statement *save, struct
         (!is_own && (found.touches_memory || reads_memory(*value, old) ||
                      (*target && !expr_mentions(*target, old) && reads_memory(*target, NULL)))))
         return false;
-    struct replacement replacement = {old, expr_text(&f->routine, C_POSTFIX, step, bump->target)};
+    struct replacement replacement = {old, expr_text(&f->routine, EXPR_POSTFIX, step, bump->target)};
     replacement.value->has_call = replacement.value->has_effect = true;
     *target = expr_map(&f->routine, *target, replace, &replacement);
     *value = expr_map(&f->routine, *value, replace, &replacement);

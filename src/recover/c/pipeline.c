@@ -1,6 +1,7 @@
 /* The passes from GIMPLE to C, in order, and the parts of the translation unit. */
 #include "base/diag.h"
 #include "recover/c/c.h"
+#include "recover/ir/verify.h"
 #include "recover/loops/induction.h"
 #include "recover/passes/internal_calls.h"
 #include "recover/passes/ssa.h"
@@ -30,32 +31,31 @@ static void leave_ssa(struct c_function *f)
 static const struct {
     const char *name;
     void (*run)(struct c_function *);
+    unsigned leaves; /* the routine_property bits that hold afterwards, if it came in SSA form */
 } passes[] = {
-    {"lanes", lower_vectors},
-    {"internals", separate_comparisons},
-    {"effects", c_mark_effects},
-    {"arrays", c_flatten_arrays},
-    {"pairs", c_split_pairs},
-    {"ssa", leave_ssa},
-    {"returns", c_split_returns},
-    {"fold", c_fold},
-    {"initialisers", c_raise_initialisers},
-    {"increments", c_raise_increments},
-    {"jumps", c_expose_jumps},
+    {"lanes", lower_vectors, IS_SSA},
+    {"internals", separate_comparisons, IS_SSA},
+    {"effects", c_mark_effects, IS_SSA},
+    {"arrays", c_flatten_arrays, IS_SSA},
+    {"pairs", c_split_pairs, IS_SSA},
+    {"ssa", leave_ssa, IS_COUNTED},
+    {"returns", c_split_returns, 0},
+    {"fold", c_fold, 0},
+    {"initialisers", c_raise_initialisers, 0},
+    {"increments", c_raise_increments, 0},
+    {"jumps", c_expose_jumps, 0},
 };
 
-bool recover_is_c_stage(const char *name)
+void recover_list_c_stages(GPtrArray *names)
 {
+    g_ptr_array_add(names, (gpointer) "lift");
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
-        if (g_str_equal(passes[i].name, name))
-            return true;
-    return false;
+        g_ptr_array_add(names, (gpointer)passes[i].name);
 }
 
-static void dump(const struct c_function *f, const char *stage)
+static void end_stage(struct c_function *f, const char *stage, unsigned properties)
 {
-    if (g_strcmp0(f->c->options->dump, stage) == 0)
-        routine_print(&f->routine, stderr);
+    recover_end_stage(f->c->options, &f->routine, stage, f->routine.is_ssa ? properties : 0);
 }
 
 static bool may_combine(const struct block *first, const struct block *second)
@@ -77,10 +77,10 @@ static struct expr *whole_condition(struct routine *routine, const struct block 
 
 static void write_function(struct c_function *f, const id_vec *statics, GString *out)
 {
-    dump(f, "lift");
+    end_stage(f, "lift", IS_SSA);
     for (size_t i = 0; i < G_N_ELEMENTS(passes) && !f->routine.refusal; i++) {
         passes[i].run(f);
-        dump(f, passes[i].name);
+        end_stage(f, passes[i].name, passes[i].leaves);
     }
     if (f->routine.refusal)
         return;

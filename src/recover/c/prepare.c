@@ -65,7 +65,7 @@ void c_mark_effects(struct c_function *f)
             else if (strcmp(builtin, "stack_restore") == 0)
                 **statement =
                     (struct statement){.kind = f->c->is_optimised ? STATEMENT_KEYWORD : STATEMENT_NONE,
-                                       .text = "",
+                                       .keyword = KEYWORD_RELEASE_STACK,
                                        .line = (*statement)->line};
         }
     routine_map(&f->routine, mark_effect, f);
@@ -184,7 +184,8 @@ void c_split_pairs(struct c_function *f)
         memset(&(*block)->statements, 0, sizeof old.statements);
         VEC_EACH (statement, &old.statements) {
             has_split |= split_pair(f, *statement, *block);
-            vec_push(&(*block)->statements, *statement);
+            if ((*statement)->kind != STATEMENT_NONE)
+                vec_push(&(*block)->statements, *statement);
         }
         vec_free(&old.statements);
     }
@@ -228,12 +229,11 @@ void c_expose_jumps(struct c_function *f)
         if (block->exit == EXIT_SWITCH) {
             block->exit = EXIT_LABELS;
             block->always_jumps = true;
-            block->statement = statement_new(routine, STATEMENT_KEYWORD, NULL, block->condition, block->line);
+            block->statement = statement_new_keyword(routine, KEYWORD_SWITCH, block->condition, block->line);
             block->condition = NULL;
         } else if (block->exit == EXIT_JUMP) {
             vec_push(&block->statements,
-                     statement_new(routine, STATEMENT_KEYWORD, NULL, block->condition, block->line));
-            vec_last(&block->statements)->text = "goto *";
+                     statement_new_keyword(routine, KEYWORD_GOTO_ADDRESS, block->condition, block->line));
             block->exit = EXIT_STOP;
             block->condition = NULL;
             block->successors.count = 0;

@@ -83,7 +83,7 @@ static void number_list(struct scope_placer *p, struct c_node *list, uint32_t pa
         if (node->statement) {
             note_mentions(p, node->statement->target);
             note_mentions(p, node->statement->value);
-            if (node->statement->kind == STATEMENT_KEYWORD && !node->statement->value)
+            if (node->statement->keyword == KEYWORD_RELEASE_STACK)
                 vec_push(&p->releases, p->number);
         }
         note_mentions(p, node->kind == C_CASE || node->kind == C_DO ? NULL : node->condition);

@@ -73,7 +73,7 @@ static struct c_node *convert_one(struct shaper *s, const struct tree *tree, str
     struct c_node node = {.condition = tree->condition, .statement = tree->statement};
     switch (tree->kind) {
     case TREE_STATEMENT:
-        node.stops = g_strcmp0(tree->statement->text, "goto *") == 0 ||
+        node.stops = tree->statement->keyword == KEYWORD_GOTO_ADDRESS ||
                      (tree->statement->value && (tree->statement->value->flags & NODE_IS_NORETURN));
         break;
     case TREE_IF:
@@ -150,7 +150,7 @@ static void raise_head(struct shaper *s, struct c_node *loop)
     if (loop->condition || !is_step(first) || !is_exit_test(test) || test->body->label != loop->next->label)
         return;
     struct expr *whole = c_after_statement(routine, first->statement, expr_negate(routine, test->condition));
-    if (whole->op == C_COMMA || !skip_idle(test->next))
+    if (whole->op == EXPR_COMMA || !skip_idle(test->next))
         return;
     loop->condition = whole;
     loop->body = test->next;

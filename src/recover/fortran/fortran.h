@@ -114,6 +114,9 @@ struct fortran_writer {
 
 /* `label` may be 0. */
 void fortran_write(struct fortran_writer *writer, uint32_t label, const char *statement);
+void fortran_write_format(struct fortran_writer *writer, uint32_t label, const char *specification);
+/* "ERROR STOP" */
+const char *fortran_keyword_spelling(enum keyword keyword);
 /* Appends a raised tree that has no labels. */
 void fortran_print_expr(struct fortran *f, const struct expr *expr, GString *text);
 /* "DOUBLE PRECISION", "COMPLEX*16"; "CHARACTER" without a length. Refuses a type that Fortran lacks. */

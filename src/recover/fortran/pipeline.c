@@ -4,13 +4,12 @@
 #include "recover/fortran/optimised.h"
 #include "recover/fortran/units/heading.h"
 #include "recover/fortran/units/linkage.h"
+#include "recover/ir/verify.h"
 #include "recover/loops/guards.h"
 #include "recover/passes/fold.h"
 #include "recover/passes/linear.h"
 #include "recover/passes/ssa.h"
 #include "recover/vectors/lanes.h"
-
-#include <string.h>
 
 static void join_temporaries(struct fortran *f)
 {
@@ -64,67 +63,68 @@ static void fold_optimised(struct fortran *f)
 struct pass {
     const char *name;
     void (*run)(struct fortran *);
+    unsigned leaves; /* the routine_property bits that hold afterwards */
 };
 
 /* Optimised code takes its declarations and the names of its loops from this many of the passes below. */
 enum { DECLARING_PASSES = 7 };
 
 static const struct pass passes[] = {
-    {"prologue", fortran_keep_bounds},
-    {"heading", fortran_raise_heading},
-    {"assigns", fortran_raise_assigns},
-    {"temporaries", join_temporaries},
-    {"bounds", fortran_raise_bounds},
-    {"strings", fortran_raise_strings},
-    {"loops", fortran_raise_loops},
-    {"packing", fortran_skip_packing},
-    {"fold", fold},
-    {"reductions", fortran_raise_reductions},
-    {"io", fortran_raise_io},
-    {"buffers", fortran_name_buffers},
-    {"sections", fortran_raise_sections},
-    {"switches", fortran_raise_switches},
-    {"code", fortran_raise_code},
-    {"names", name_values},
+    {"prologue", fortran_keep_bounds, 0},
+    {"heading", fortran_raise_heading, 0},
+    {"assigns", fortran_raise_assigns, 0},
+    {"temporaries", join_temporaries, 0},
+    {"bounds", fortran_raise_bounds, 0},
+    {"strings", fortran_raise_strings, 0},
+    {"loops", fortran_raise_loops, 0},
+    {"packing", fortran_skip_packing, 0},
+    {"fold", fold, IS_COUNTED},
+    {"reductions", fortran_raise_reductions, 0},
+    {"io", fortran_raise_io, IS_COUNTED},
+    {"buffers", fortran_name_buffers, 0},
+    {"sections", fortran_raise_sections, 0},
+    {"switches", fortran_raise_switches, 0},
+    {"code", fortran_raise_code, IS_RAISED},
+    {"names", name_values, IS_RAISED},
 };
 
 static const struct pass optimised_passes[] = {
-    {"lanes", lower_vectors},
-    {"internals", fortran_separate_internals},
-    {"members", fortran_find_members},
-    {"results", fortran_prepare_returns},
-    {"buffers", fortran_find_buffers},
-    {"fields", fortran_gather_io_fields},
-    {"labels", fortran_raise_labels},
-    {"addresses", fortran_raise_addresses},
-    {"complex", fortran_join_complex},
-    {"coalesce", leave_ssa},
-    {"fold", fold_optimised},
-    {"moves", fortran_raise_moves},
-    {"texts", fortran_raise_texts},
-    {"io", fortran_raise_optimised_io},
-    {"returns", fortran_raise_returns},
-    {"switches", fortran_raise_switches},
-    {"code", fortran_raise_code},
-    {"overruns", fortran_hide_overruns},
-    {"names", name_values},
+    {"lanes", lower_vectors, IS_SSA},
+    {"internals", fortran_separate_internals, IS_SSA},
+    {"members", fortran_find_members, IS_SSA},
+    {"results", fortran_prepare_returns, IS_SSA},
+    {"buffers", fortran_find_buffers, IS_COUNTED | IS_SSA},
+    {"fields", fortran_gather_io_fields, IS_SSA},
+    {"labels", fortran_raise_labels, IS_SSA},
+    {"addresses", fortran_raise_addresses, IS_COUNTED},
+    {"complex", fortran_join_complex, IS_COUNTED},
+    {"coalesce", leave_ssa, IS_COUNTED},
+    {"fold", fold_optimised, 0},
+    {"moves", fortran_raise_moves, IS_COUNTED},
+    {"texts", fortran_raise_texts, IS_COUNTED},
+    {"io", fortran_raise_optimised_io, IS_COUNTED},
+    {"returns", fortran_raise_returns, IS_COUNTED},
+    {"switches", fortran_raise_switches, 0},
+    {"code", fortran_raise_code, IS_RAISED},
+    {"overruns", fortran_hide_overruns, IS_RAISED},
+    {"names", name_values, IS_RAISED},
 };
 
-bool recover_is_stage(const char *name)
+static void list_stages(const struct pass *list, size_t count, GPtrArray *names)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(optimised_passes); i++)
-        if (strcmp(optimised_passes[i].name, name) == 0)
-            return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
-        if (strcmp(passes[i].name, name) == 0)
-            return true;
-    return strcmp(name, "lift") == 0;
+    g_ptr_array_add(names, (gpointer) "lift");
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(names, (gpointer)list[i].name);
 }
 
-static void dump(const struct fortran *f, const char *stage)
+void recover_list_fortran_stages(GPtrArray *names)
 {
-    if (g_strcmp0(f->options->dump, stage) == 0)
-        routine_print(&f->routine, stderr);
+    list_stages(passes, G_N_ELEMENTS(passes), names);
+}
+
+void recover_list_optimised_fortran_stages(GPtrArray *names)
+{
+    list_stages(optimised_passes, G_N_ELEMENTS(optimised_passes), names);
 }
 
 /* Whether evaluating it when the source would not have can do no harm. */
@@ -179,7 +179,7 @@ static void run_passes(struct fortran *f, const struct pass *list, size_t count)
 {
     for (size_t i = 0; i < count && !f->routine.refusal; i++) {
         list[i].run(f);
-        dump(f, list[i].name);
+        recover_end_stage(f->options, &f->routine, list[i].name, list[i].leaves);
     }
 }
 
@@ -192,7 +192,7 @@ static void raise_routine(struct fortran *f, const struct unit *unit, uint32_t f
     routine_lift(&f->routine, unit, original ? original : function, fortran_is_users_name);
     f->routine.decl = named;
     if (!is_ssa) {
-        dump(f, "lift");
+        recover_end_stage(f->options, &f->routine, "lift", 0);
         run_passes(f, passes, G_N_ELEMENTS(passes));
         return;
     }
@@ -208,7 +208,7 @@ static void raise_routine(struct fortran *f, const struct unit *unit, uint32_t f
         return;
     if (!is_clone)
         fortran_take_optimised(f, function);
-    dump(f, "lift");
+    recover_end_stage(f->options, &f->routine, "lift", IS_SSA);
     run_passes(f, optimised_passes, G_N_ELEMENTS(optimised_passes));
 }
 

@@ -3,9 +3,10 @@
 
 static void print_expr(const struct routine *routine, const struct expr *expr, FILE *stream)
 {
-    static const char *const own_names[] = {"and",        "or",        "boxed",   "text",      "concat",
-                                            "power",      "intrinsic", "element", "substring", "range",
-                                            "implied-do", "named",     "word",    "format",    "label"};
+    static const char *const own_names[] = {
+        "and",   "or",         "boxed", "text", "concat", "power", "intrinsic", "element", "substring",
+        "range", "implied-do", "named", "word", "format", "label", "assign",    "postfix", "comma"};
+    _Static_assert(G_N_ELEMENTS(own_names) == EXPR_OP_COUNT - GIM_OP_COUNT, "each operation has a name");
     if (!expr) {
         fputs("-", stream);
     } else if (expr->op == OP_DECL) {
@@ -35,8 +36,8 @@ static void print_statement(const struct routine *routine, const struct statemen
     if (statement->kind == STATEMENT_NONE)
         return;
     fprintf(stream, "%6u  %s", statement->line, statement->kind == STATEMENT_COUNT ? "count " : "");
-    if (statement->text)
-        fprintf(stream, "%s ", statement->text);
+    if (statement->kind == STATEMENT_KEYWORD)
+        fprintf(stream, "%s ", keyword_table[statement->keyword].spelling);
     if (statement->target) {
         print_expr(routine, statement->target, stream);
         fputs(" = ", stream);

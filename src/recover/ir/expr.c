@@ -1,5 +1,6 @@
 #include "recover/ir/ir.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,7 +148,10 @@ static struct expr *map_node(struct routine *routine, struct expr *expr, uint32_
 struct expr *expr_map(struct routine *routine, struct expr *expr,
                       struct expr *(*rewrite)(void *context, struct expr *), void *context)
 {
-    return map_node(routine, expr, routine_new_visit(routine), rewrite, context);
+    uint32_t visit = routine_new_visit(routine);
+    struct expr *result = map_node(routine, expr, visit, rewrite, context);
+    assert(routine->visits == visit); /* `rewrite` started no walk of its own */
+    return result;
 }
 
 struct expr *expr_peek(struct expr *expr)

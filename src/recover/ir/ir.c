@@ -1,7 +1,14 @@
 /* Making and freeing a routine's parts. */
 #include "recover/ir/ir.h"
 
+#include <assert.h>
 #include <string.h>
+
+const struct keyword_info keyword_table[KEYWORD_COUNT] = {
+#define X(name, spelling, fewest, most) {spelling, fewest, most},
+    KEYWORDS(X)
+#undef X
+};
 
 void routine_free(struct routine *routine)
 {
@@ -64,8 +71,17 @@ struct statement *statement_new(struct routine *routine, enum statement_kind kin
     return statement;
 }
 
+struct statement *statement_new_keyword(struct routine *routine, enum keyword keyword, struct expr *value,
+                                        uint32_t line)
+{
+    struct statement *statement = statement_new(routine, STATEMENT_KEYWORD, NULL, value, line);
+    statement->keyword = keyword;
+    return statement;
+}
+
 struct block *block_split(struct routine *routine, struct block *block, uint32_t index)
 {
+    assert(index <= block->statements.count);
     struct block *rest = routine_new_block(routine, block->position);
     for (uint32_t i = index; i < block->statements.count; i++)
         vec_push(&rest->statements, block->statements.items[i]);

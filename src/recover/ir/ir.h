@@ -1,5 +1,6 @@
 /* A routine on its way back to source: blocks of statements over expression trees.
- * It starts as a copy of the GIMPLE, and each stage rewrites it in place. Nothing here knows a language.
+ * It starts as a copy of the GIMPLE, and each stage rewrites it in place.
+ * Some operations and keywords belong to one language, but nothing here acts on their meaning.
  * Everything lives in the routine's arena or vectors, and goes with routine_free. */
 #ifndef GIMLET_RECOVER_IR_IR_H
 #define GIMLET_RECOVER_IR_IR_H
@@ -7,6 +8,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "graph/unit.h"
+#include "recover/ir/keywords.h"
 
 #include <stdio.h>
 
@@ -72,6 +74,11 @@ enum {
     EXPR_FORMAT,     /* the label of a FORMAT statement with this `text` and length `integer` */
     /* `text`, then a label: that of `block`, or without one, of successor number `integer`. */
     EXPR_LABEL,
+    /* C's operations with side effects. */
+    EXPR_ASSIGN,  /* target, value */
+    EXPR_POSTFIX, /* target; `text` is ++ or -- */
+    EXPR_COMMA,
+    EXPR_OP_COUNT,
 };
 
 /* Trees are never changed once made, so they may share parts. After folding, one node in two places means
@@ -101,15 +108,14 @@ enum statement_kind {
     STATEMENT_ASSIGN, /* target = value; a function call is a value */
     STATEMENT_CALL,   /* value: a call without a result */
     STATEMENT_COUNT,  /* starts a counted loop. target: its variable; value: LIST of first, last and step */
-    /* Any other statement of the language. Each % in `text` stands for the next operand of the LIST `value`,
-     * and a LIST among those prints with commas. It may read and write any memory. */
+    /* Any other statement of the language: see keywords.h. It may read and write any memory. */
     STATEMENT_KEYWORD,
 };
 
 struct statement {
     enum statement_kind kind;
+    enum keyword keyword; /* of a STATEMENT_KEYWORD */
     struct expr *target, *value;
-    const char *text;
     uint32_t line;
     bool always_runs; /* a STATEMENT_COUNT whose loop runs at least once */
     bool only_reads;  /* a STATEMENT_KEYWORD that sets no number but the variables of its implied loops */
@@ -195,6 +201,8 @@ struct variable *routine_new_temporary(struct routine *routine, struct value_typ
 struct block *routine_new_block(struct routine *routine, uint32_t position);
 struct statement *statement_new(struct routine *routine, enum statement_kind kind, struct expr *target,
                                 struct expr *value, uint32_t line);
+struct statement *statement_new_keyword(struct routine *routine, enum keyword keyword, struct expr *value,
+                                        uint32_t line);
 /* Moves the statements from `index` on, and the exit, into a new block, to which this one then goes. */
 struct block *block_split(struct routine *routine, struct block *block, uint32_t index);
 void block_prepend(struct block *block, struct statement *statement);

@@ -4,6 +4,8 @@
 
 #include "recover/passes/ssa.h"
 
+#include <assert.h>
+
 enum { NEAREST_BRANCHES = 32 };
 
 static struct block *block_on_the_way(struct routine *routine, struct block *target, uint32_t position)
@@ -357,6 +359,7 @@ static bool check_units(struct evolution *evolution)
 
 void evolution_begin(struct evolution *evolution, struct routine *routine, struct evolution_rules rules)
 {
+    assert(routine->is_ssa);
     routine_sweep(routine);
     normalise_loops(routine);
     routine_count(routine);

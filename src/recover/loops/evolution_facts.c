@@ -1,4 +1,7 @@
-/* Proves that a polynomial is not negative, from the branches and loops that dominate it. */
+/* Proves that a polynomial is not negative, from the branches and loops that dominate it.
+ *
+ * The search is not analysis/terms/prover.h, because what is proved shapes the recovered text. That prover
+ * also follows chains of more than LONGEST_CHAIN facts, and so would change some loops' bounds and tests. */
 #include "recover/loops/evolution.h"
 #include "recover/passes/ssa.h"
 

@@ -1,5 +1,8 @@
 /* Integer expressions as sums of multiples, for taking subscripts, lengths and trip counts apart.
- * Arithmetic wraps, as the machine's does. */
+ * Arithmetic wraps, as the machine's does.
+ *
+ * These are not polynomials, which sort their terms. Terms here keep the order in which the source has them,
+ * so that A(J + I) comes back as it was written. And an atom is a tree: two like calls stay two terms. */
 #ifndef GIMLET_RECOVER_PASSES_LINEAR_H
 #define GIMLET_RECOVER_PASSES_LINEAR_H
 

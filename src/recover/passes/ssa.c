@@ -3,6 +3,8 @@
 
 #include "recover/passes/interference.h"
 
+#include <assert.h>
+
 /* Variables that will share a name. */
 struct web {
     uint32_t parent, next, last, size; /* the members are a list from the root */
@@ -204,6 +206,7 @@ static void coalesce(struct routine *routine, bool may_assign_parameters,
 
 void routine_leave_ssa(struct routine *routine, bool may_assign_parameters)
 {
+    assert(routine->is_ssa);
     coalesce(routine, may_assign_parameters, NULL);
 }
 

@@ -1,5 +1,7 @@
 #include "recover/structure/draft.h"
 
+#include <assert.h>
+
 static void draft_build(struct draft *draft, struct routine *routine, const struct structure_rules *rules)
 {
     *draft = (struct draft){.rules = rules};
@@ -22,6 +24,8 @@ struct tree *routine_structure(struct routine *routine, const struct structure_r
 {
     if (!routine->entries.count)
         return NULL;
+    VEC_EACH (block, &routine->blocks)
+        assert((*block)->exit != EXIT_SWITCH && (*block)->exit != EXIT_JUMP);
     struct draft draft;
     draft_build(&draft, routine, rules);
     /* Only a draft shows which jumps would stay, so the tests that cause them are joined second. */

@@ -96,8 +96,8 @@ static const char *statement_text(struct c_function *f, const struct c_node *nod
         const char *value = c_initialiser(f, statement->value, local->type);
         return c_printf(f, "%s = %s", c_object_declaration(f->c, local->type, local->name), value);
     }
-    if (statement->kind == STATEMENT_KEYWORD)
-        return c_printf(f, "%s%s", statement->text, c_operand(f, c_pointer(f, statement->value, 0), C_UNARY));
+    if (statement->keyword == KEYWORD_GOTO_ADDRESS)
+        return c_printf(f, "goto *%s", c_operand(f, c_pointer(f, statement->value, 0), C_UNARY));
     struct c_value value = statement->target ? c_assignment(f, statement->target, statement->value)
                                              : c_loose(f, statement->value);
     return value.as_statement ? value.as_statement : value.text;
@@ -113,7 +113,7 @@ static const char *clause(struct c_function *f, const struct c_node *list)
 
 static const char *test_text(struct c_function *f, const struct expr *condition)
 {
-    return c_operand(f, c_condition(f, condition), condition->op == C_COMMA ? C_SEQUENCE : C_CONDITIONAL);
+    return c_operand(f, c_condition(f, condition), condition->op == EXPR_COMMA ? C_SEQUENCE : C_CONDITIONAL);
 }
 
 static const char *label_name(struct c_function *f, struct c_label *label)
@@ -138,7 +138,7 @@ static void print_nested(struct c_printer *p, const struct c_node *list, const s
 /* Where the compiler frees variable-length arrays. */
 static bool is_silent(const struct c_node *node)
 {
-    return node->kind == C_STATEMENT && node->statement->kind == STATEMENT_KEYWORD && !node->statement->value;
+    return node->kind == C_STATEMENT && node->statement->keyword == KEYWORD_RELEASE_STACK;
 }
 
 static bool is_bare(const struct c_node *list)

@@ -30,11 +30,9 @@ void fortran_insert(struct block *block, uint32_t index, struct statement *state
     block->statements.items[index] = statement;
 }
 
-struct statement *fortran_keyword(struct fortran *f, const char *text, struct expr *list)
+struct statement *fortran_keyword(struct fortran *f, enum keyword keyword, struct expr *list)
 {
-    struct statement *statement = statement_new(&f->routine, STATEMENT_KEYWORD, NULL, list, f->routine.line);
-    statement->text = text;
-    return statement;
+    return statement_new_keyword(&f->routine, keyword, list, f->routine.line);
 }
 
 struct variable *fortran_new_text(struct fortran *f, struct expr *length)
@@ -68,9 +66,9 @@ uint32_t fortran_allocate(struct fortran *f, struct block *block, uint32_t index
     struct expr *name = raise_variable(f, vector);
     struct expr *test = INTRINSIC(f, "ALLOCATED", DEFAULT_LOGICAL, name);
     fortran_insert(block, index,
-                   fortran_keyword(f, "IF (%) DEALLOCATE (%)", RAISED(f, OP_LIST, VOID_TYPE, test, name)));
+                   fortran_keyword(f, KEYWORD_DEALLOCATE_IF, RAISED(f, OP_LIST, VOID_TYPE, test, name)));
     fortran_insert(block, index + 1,
-                   fortran_keyword(f, "ALLOCATE (%(%))", RAISED(f, OP_LIST, VOID_TYPE, name, size)));
+                   fortran_keyword(f, KEYWORD_ALLOCATE, RAISED(f, OP_LIST, VOID_TYPE, name, size)));
     return 2;
 }
 

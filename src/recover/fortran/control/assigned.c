@@ -92,7 +92,7 @@ static void raise_assign(struct assigns *assigns, struct assigned *assigned, str
     }
     struct expr *operands[] = {fortran_raised(label), raised_variable(assigns->f, assigned->variable)};
     *statement = (struct statement){.kind = STATEMENT_KEYWORD,
-                                    .text = "ASSIGN % TO %",
+                                    .keyword = KEYWORD_ASSIGN,
                                     .value = raised_list(routine, 2, operands),
                                     .line = statement->line};
 }
@@ -155,8 +155,7 @@ static void raise_jump(struct assigns *assigns, struct block *block)
     struct expr *operands[] = {raised_variable(assigns->f, assigned->variable),
                                raised_list(routine, labels.count, labels.items)};
     block->statement =
-        statement_new(routine, STATEMENT_KEYWORD, NULL, raised_list(routine, 2, operands), block->line);
-    block->statement->text = "GO TO %, (%)";
+        statement_new_keyword(routine, KEYWORD_ASSIGNED_GOTO, raised_list(routine, 2, operands), block->line);
     block->exit = EXIT_LABELS;
     block->always_jumps = true;
     block->condition = NULL;

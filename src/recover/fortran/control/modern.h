@@ -29,7 +29,7 @@ static inline const struct tree *else_if_of(const struct tree *tree)
 static inline bool tree_is_entry(const struct tree *tree)
 {
     return tree->kind == TREE_STATEMENT && tree->statement->kind == STATEMENT_KEYWORD &&
-           g_str_has_prefix(tree->statement->text, "ENTRY ");
+           tree->statement->keyword == KEYWORD_ENTRY;
 }
 
 #endif

@@ -70,12 +70,11 @@ static void add_case_labels(struct routine *routine, const struct block *block, 
     }
 }
 
-static void exit_by_labels(struct routine *routine, struct block *block, const char *text, struct expr *first,
-                           struct expr *second)
+static void exit_by_labels(struct routine *routine, struct block *block, enum keyword keyword,
+                           struct expr *first, struct expr *second)
 {
     struct expr *operands = raised_list(routine, 2, (struct expr *[]){first, second});
-    block->statement = statement_new(routine, STATEMENT_KEYWORD, NULL, operands, block->line);
-    block->statement->text = text;
+    block->statement = statement_new_keyword(routine, keyword, operands, block->line);
     block->exit = EXIT_LABELS;
     block->condition = NULL;
 }
@@ -103,7 +102,7 @@ static void raise_alternate_call(struct fortran *f, struct block *block)
     for (uint32_t i = 1; i < call->count; i++)
         vec_push(&arguments, call->operands[i]);
     add_case_labels(routine, block, "*", &arguments);
-    exit_by_labels(routine, block, "CALL %(%)", call->operands[0],
+    exit_by_labels(routine, block, KEYWORD_LABELLED_CALL, call->operands[0],
                    raised_list(routine, arguments.count, arguments.items));
     vec_free(&arguments);
 }
@@ -122,7 +121,7 @@ static void raise_computed_goto(struct fortran *f, struct block *block)
     struct routine *routine = &f->routine;
     expr_vec labels = {0};
     add_case_labels(routine, block, "", &labels);
-    exit_by_labels(routine, block, "GO TO (%), %", raised_list(routine, labels.count, labels.items),
+    exit_by_labels(routine, block, KEYWORD_COMPUTED_GOTO, raised_list(routine, labels.count, labels.items),
                    fortran_value(f, block->condition));
     vec_free(&labels);
 }

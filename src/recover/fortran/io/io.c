@@ -77,10 +77,8 @@ static void replace_region(struct io_region *region, struct block *first, uint32
 
     struct expr *parts[] = {io_list(f, specifiers.count, specifiers.items),
                             io_list(f, items->count, items->items)};
-    struct statement *statement = statement_new(routine, STATEMENT_KEYWORD, NULL,
-                                                io_list(f, items->count ? 2 : 1, parts), routine->line);
-    statement->text =
-        arena_printf(&routine->arena, "%s (%%)%s", region->verb->keyword, items->count ? " %" : "");
+    struct statement *statement = statement_new_keyword(
+        routine, region->verb->keyword, io_list(f, items->count ? 2 : 1, parts), routine->line);
     statement->only_reads = region->verb->block == IO_TRANSFER && !region->verb->is_input &&
                             !bindings_get(&region->bindings, region->parameters, "iostat", 0) &&
                             !bindings_get(&region->bindings, region->parameters, "iolength", 0);

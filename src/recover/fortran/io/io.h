@@ -17,7 +17,7 @@ enum {
 
 struct io_verb {
     const char *start, *finish; /* the library's functions; no `finish` for a statement without a list */
-    const char *keyword;
+    enum keyword keyword;
     enum io_block block;
     bool is_input;
 };

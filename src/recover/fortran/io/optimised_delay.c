@@ -135,7 +135,7 @@ static struct expr *new_store(struct delay *delay, struct value_type type, struc
 
 static struct statement *appending(struct fortran *f, struct expr *store, struct expr *value)
 {
-    return fortran_keyword(f, "% = [%, %]", RAISED(f, OP_LIST, VOID_TYPE, store, store, value));
+    return fortran_keyword(f, KEYWORD_APPEND, RAISED(f, OP_LIST, VOID_TYPE, store, store, value));
 }
 
 /* Makes the transfer append its values to an array, and returns that. */

@@ -121,9 +121,7 @@ void io_span_replace(const struct io_span *span, struct io_site site, const stru
             vec_push(&specifiers, fortran_add_outcome(f, site.block, next, outcome, i + 1, branches[i]));
     struct expr *parts[] = {io_list(f, specifiers.count, specifiers.items),
                             io_list(f, items->count, items->items)};
-    *statement = *fortran_keyword(
-        f, arena_printf(&f->routine.arena, "%s (%%)%s", span->verb->keyword, items->count ? " %" : ""),
-        io_list(f, items->count ? 2 : 1, parts));
+    *statement = *fortran_keyword(f, span->verb->keyword, io_list(f, items->count ? 2 : 1, parts));
     statement->only_reads = span->verb->block == IO_TRANSFER && !span->verb->is_input &&
                             !bindings_get(&region.bindings, span->parameters, "iostat", 0) &&
                             !bindings_get(&region.bindings, span->parameters, "iolength", 0);

@@ -5,16 +5,16 @@
 #include <string.h>
 
 static const struct io_verb VERBS[] = {
-    {"_gfortran_st_read", "_gfortran_st_read_done", "READ", IO_TRANSFER, true},
-    {"_gfortran_st_write", "_gfortran_st_write_done", "WRITE", IO_TRANSFER, false},
-    {"_gfortran_st_iolength", "_gfortran_st_iolength_done", "INQUIRE", IO_TRANSFER, false},
-    {"_gfortran_st_open", NULL, "OPEN", IO_OPEN, false},
-    {"_gfortran_st_close", NULL, "CLOSE", IO_CLOSE, false},
-    {"_gfortran_st_inquire", NULL, "INQUIRE", IO_INQUIRE, false},
-    {"_gfortran_st_rewind", NULL, "REWIND", IO_POSITION, false},
-    {"_gfortran_st_backspace", NULL, "BACKSPACE", IO_POSITION, false},
-    {"_gfortran_st_endfile", NULL, "ENDFILE", IO_POSITION, false},
-    {"_gfortran_st_flush", NULL, "FLUSH", IO_POSITION, false},
+    {"_gfortran_st_read", "_gfortran_st_read_done", KEYWORD_READ, IO_TRANSFER, true},
+    {"_gfortran_st_write", "_gfortran_st_write_done", KEYWORD_WRITE, IO_TRANSFER, false},
+    {"_gfortran_st_iolength", "_gfortran_st_iolength_done", KEYWORD_INQUIRE, IO_TRANSFER, false},
+    {"_gfortran_st_open", NULL, KEYWORD_OPEN, IO_OPEN, false},
+    {"_gfortran_st_close", NULL, KEYWORD_CLOSE, IO_CLOSE, false},
+    {"_gfortran_st_inquire", NULL, KEYWORD_INQUIRE, IO_INQUIRE, false},
+    {"_gfortran_st_rewind", NULL, KEYWORD_REWIND, IO_POSITION, false},
+    {"_gfortran_st_backspace", NULL, KEYWORD_BACKSPACE, IO_POSITION, false},
+    {"_gfortran_st_endfile", NULL, KEYWORD_ENDFILE, IO_POSITION, false},
+    {"_gfortran_st_flush", NULL, KEYWORD_FLUSH, IO_POSITION, false},
 };
 
 const struct io_verb *io_verb_of(const char *callee)

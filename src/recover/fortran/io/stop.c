@@ -4,15 +4,16 @@
 #include <string.h>
 
 static const struct stop {
-    const char *callee, *keyword;
+    const char *callee;
+    enum keyword keyword;
     uint32_t code_arguments; /* a number, or an address and a length; any that follows is QUIET= */
 } STOPS[] = {
-    {"_gfortran_stop_numeric", "STOP", 1},
-    {"_gfortran_stop_string", "STOP", 2},
-    {"_gfortran_error_stop_numeric", "ERROR STOP", 1},
-    {"_gfortran_error_stop_string", "ERROR STOP", 2},
-    {"_gfortran_pause_numeric", "PAUSE", 1},
-    {"_gfortran_pause_string", "PAUSE", 2},
+    {"_gfortran_stop_numeric", KEYWORD_STOP, 1},
+    {"_gfortran_stop_string", KEYWORD_STOP, 2},
+    {"_gfortran_error_stop_numeric", KEYWORD_ERROR_STOP, 1},
+    {"_gfortran_error_stop_string", KEYWORD_ERROR_STOP, 2},
+    {"_gfortran_pause_numeric", KEYWORD_PAUSE, 1},
+    {"_gfortran_pause_string", KEYWORD_PAUSE, 2},
 };
 
 /* NULL if there is none. */
@@ -34,11 +35,11 @@ void io_raise_stop(struct fortran *f, struct statement *statement)
             continue;
         if (call->count > stop->code_arguments + 1 &&
             !expr_is_integer(call->operands[stop->code_arguments + 1], 0))
-            routine_refuse(&f->routine, "%s with QUIET=", stop->keyword);
+            routine_refuse(&f->routine, "%s with QUIET=", fortran_keyword_spelling(stop->keyword));
         struct expr *code = stop_code(f, stop, call->operands + 1);
         statement->kind = STATEMENT_KEYWORD;
         statement->value = io_list(f, code ? 1 : 0, &code);
-        statement->text = code ? arena_printf(&f->routine.arena, "%s %%", stop->keyword) : stop->keyword;
+        statement->keyword = stop->keyword;
         return;
     }
 }

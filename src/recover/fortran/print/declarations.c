@@ -388,7 +388,7 @@ static void print_first_statement(struct fortran *f, struct fortran_writer *writ
         g_string_append_printf(text, "%s FUNCTION ", type_with_length(f, entry->type, entry->length));
     else
         g_string_append(text, f->kind == UNIT_PROGRAM ? "PROGRAM " : "SUBROUTINE ");
-    g_string_append(text, entry_signature(f, entry, NULL));
+    g_string_append(text, entry_signature(f, entry));
     /* A main program need not have a name. */
     if (f->kind != UNIT_PROGRAM || strcmp(entry->name, "MAIN__") != 0)
         fortran_write(writer, 0, text->str);

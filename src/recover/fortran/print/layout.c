@@ -94,9 +94,8 @@ static int break_cost(const char *text, size_t at)
     return c == '(' || c == ')' ? BREAK_BEFORE_PARENTHESIS : IN_TOKEN;
 }
 
-static void find_breaks(struct statement_text *s)
+static void find_breaks(struct statement_text *s, bool is_format)
 {
-    bool is_format = g_str_has_prefix(s->text, "FORMAT (");
     int depth = 0;
     for (size_t at = 0; at < s->length;) {
         int cost = at ? break_cost(s->text, at) : IN_TOKEN;
@@ -218,11 +217,11 @@ static size_t write_free_lines(GString *source, uint32_t label, const struct sta
     return lines;
 }
 
-void fortran_write(struct fortran_writer *writer, uint32_t label, const char *statement)
+static void lay_out(struct fortran_writer *writer, uint32_t label, const char *statement, bool is_format)
 {
     struct statement_text s = {statement, strlen(statement), NULL};
     s.costs = g_new(int, s.length);
-    find_breaks(&s);
+    find_breaks(&s, is_format);
     g_autofree char *respelled = writer->is_free_form ? g_malloc(s.length) : NULL;
     if (respelled)
         respell(&s, respelled);
@@ -233,4 +232,15 @@ void fortran_write(struct fortran_writer *writer, uint32_t label, const char *st
         (respelled ? write_free_lines : write_lines)(writer->source, label, &s, 0, true);
     }
     g_free(s.costs);
+}
+
+void fortran_write(struct fortran_writer *writer, uint32_t label, const char *statement)
+{
+    lay_out(writer, label, statement, false);
+}
+
+void fortran_write_format(struct fortran_writer *writer, uint32_t label, const char *specification)
+{
+    g_autofree char *statement = g_strconcat("FORMAT ", specification, NULL);
+    lay_out(writer, label, statement, true);
 }

@@ -1,6 +1,7 @@
 /* The executable statements of a routine, and the FORMATs that they name. */
 #include "recover/fortran/control/modern.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { LABEL_STEP = 10, FIRST_FORMAT_LABEL = 9000, LAST_LABEL = 99999 };
@@ -99,23 +100,70 @@ static void append_expr(struct statement_printer *p, struct expr *expr)
     }
 }
 
-static void append_template(struct statement_printer *p, const struct statement *statement)
+/* What stands before a statement's first operand, and after each. ENTRY has append_entry. */
+static const struct keyword_syntax {
+    const char *spelling, *opening, *after[3];
+} SYNTAX[KEYWORD_FIRST_OF_C] = {
+    [KEYWORD_ASSIGN] = {"ASSIGN", " ", {" TO ", ""}},
+    [KEYWORD_ASSIGNED_GOTO] = {"GO TO", " ", {", (", ")"}},
+    [KEYWORD_COMPUTED_GOTO] = {"GO TO", " (", {"), ", ""}},
+    [KEYWORD_LABELLED_CALL] = {"CALL", " ", {"(", ")"}},
+    [KEYWORD_INTRINSIC_CALL] = {"CALL", " ", {""}},
+    [KEYWORD_STOP] = {"STOP", " ", {""}},
+    [KEYWORD_ERROR_STOP] = {"ERROR STOP", " ", {""}},
+    [KEYWORD_PAUSE] = {"PAUSE", " ", {""}},
+    [KEYWORD_ALLOCATE] = {"ALLOCATE", " (", {"(", "))"}},
+    [KEYWORD_DEALLOCATE_IF] = {"IF", " (", {") DEALLOCATE (", ")"}},
+    [KEYWORD_APPEND] = {"", "", {" = [", ", ", "]"}},
+    [KEYWORD_READ] = {"READ", " (", {") ", ""}},
+    [KEYWORD_WRITE] = {"WRITE", " (", {") ", ""}},
+    [KEYWORD_INQUIRE] = {"INQUIRE", " (", {") ", ""}},
+    [KEYWORD_OPEN] = {"OPEN", " (", {")"}},
+    [KEYWORD_CLOSE] = {"CLOSE", " (", {")"}},
+    [KEYWORD_REWIND] = {"REWIND", " (", {")"}},
+    [KEYWORD_BACKSPACE] = {"BACKSPACE", " (", {")"}},
+    [KEYWORD_ENDFILE] = {"ENDFILE", " (", {")"}},
+    [KEYWORD_FLUSH] = {"FLUSH", " (", {")"}},
+};
+
+const char *fortran_keyword_spelling(enum keyword keyword)
 {
-    uint32_t next = 0;
-    for (const char *at = statement->text; *at; at++) {
-        if (*at == '%')
-            append_expr(p, statement->value->operands[next++]);
-        else
-            g_string_append_c(p->text, *at);
+    assert(keyword < KEYWORD_FIRST_OF_C && SYNTAX[keyword].spelling);
+    return SYNTAX[keyword].spelling;
+}
+
+static void append_keyword(struct statement_printer *p, const struct statement *statement)
+{
+    g_string_append(p->text, fortran_keyword_spelling(statement->keyword));
+    const struct keyword_syntax *syntax = &SYNTAX[statement->keyword];
+    assert(statement->value->count <= keyword_table[statement->keyword].most);
+    g_string_append(p->text, syntax->opening);
+    for (uint32_t i = 0; i < statement->value->count; i++) {
+        append_expr(p, statement->value->operands[i]);
+        g_string_append(p->text, syntax->after[i]);
     }
     while (p->text->len && strchr(", ", p->text->str[p->text->len - 1]))
         g_string_truncate(p->text, p->text->len - 1);
 }
 
+static void append_entry(struct statement_printer *p, const struct expr *parts)
+{
+    g_string_append_printf(p->text, "ENTRY %s", parts->operands[0]->text);
+    if (parts->operands[1]->count || p->f->kind == UNIT_FUNCTION) {
+        g_string_append_c(p->text, '(');
+        append_expr(p, parts->operands[1]);
+        g_string_append_c(p->text, ')');
+    }
+    if (parts->count > 2)
+        g_string_append_printf(p->text, " RESULT(%s)", parts->operands[2]->text);
+}
+
 static void append_statement(struct statement_printer *p, const struct statement *statement)
 {
-    if (statement->kind == STATEMENT_KEYWORD) {
-        append_template(p, statement);
+    if (statement->kind == STATEMENT_KEYWORD && statement->keyword == KEYWORD_ENTRY) {
+        append_entry(p, statement->value);
+    } else if (statement->kind == STATEMENT_KEYWORD) {
+        append_keyword(p, statement);
     } else if (statement->kind == STATEMENT_CALL) {
         g_string_append(p->text, "CALL ");
         append_expr(p, statement->value->count == 1 ? statement->value->operands[0] : statement->value);
@@ -384,10 +432,8 @@ void fortran_print_body(struct fortran *f, struct tree *body, struct fortran_wri
     for (const struct tree *tree = body; tree || p.open.count;)
         tree = tree ? print_tree(&p, tree) : close_body(&p);
     settle_label(&p);
-    VEC_EACH (format, &p.formats) {
-        g_string_printf(p.text, "FORMAT %s", format->text);
-        fortran_write(writer, format->label, p.text->str);
-    }
+    VEC_EACH (format, &p.formats)
+        fortran_write_format(writer, format->label, format->text);
 
     g_string_free(p.text, TRUE);
     g_free(p.labels);

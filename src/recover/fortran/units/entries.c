@@ -152,6 +152,11 @@ static struct block *entry_block(struct routine *routine, const struct block *di
 }
 
 /* The dummies are operands, since one may yet have to give up its name to an intrinsic. */
+static struct expr *word(struct routine *routine, const char *text)
+{
+    return fortran_raised(expr_text(routine, EXPR_WORD, text, NULL));
+}
+
 static struct statement *entry_statement(struct fortran *f, const struct entry *entry)
 {
     struct routine *routine = &f->routine;
@@ -159,13 +164,14 @@ static struct statement *entry_statement(struct fortran *f, const struct entry *
     expr_vec dummies = {0};
     for (uint32_t i = 0; i < entry->dummy_count; i++)
         vec_push(&dummies, fortran_raised(expr_variable(routine, entry->dummies[i]->variable)));
-    struct expr *list =
-        expr_new(routine, OP_LIST, value_type_of(VALUE_VOID, 0), dummies.count, dummies.items);
+    for (uint32_t i = 0; i < entry->star_count; i++)
+        vec_push(&dummies, word(routine, "*"));
+    bool has_result = entry_has_result_clause(entry);
+    struct expr *operands[] = {word(routine, entry->name), raised_list(routine, dummies.count, dummies.items),
+                               has_result ? word(routine, entry->result_name) : NULL};
     vec_free(&dummies);
-    struct statement *statement = statement_new(routine, STATEMENT_KEYWORD, NULL, fortran_raised(list),
-                                                unit->locations[unit->decls[entry->function].location].line);
-    statement->text = arena_printf(&routine->arena, "ENTRY %s", entry_signature(f, entry, "%"));
-    return statement;
+    return statement_new_keyword(routine, KEYWORD_ENTRY, raised_list(routine, has_result ? 3 : 2, operands),
+                                 unit->locations[unit->decls[entry->function].location].line);
 }
 
 void entries_place(struct fortran *f)

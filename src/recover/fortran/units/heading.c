@@ -102,7 +102,12 @@ static bool is_called_from_inside(const struct fortran *f, const struct entry *e
     return false;
 }
 
-const char *entry_signature(struct fortran *f, const struct entry *entry, const char *placeholder)
+bool entry_has_result_clause(const struct entry *entry)
+{
+    return entry->result_name && entry->result_name != entry->name;
+}
+
+const char *entry_signature(struct fortran *f, const struct entry *entry)
 {
     GString *text = g_string_new(entry->name);
     uint32_t count = entry->dummy_count + entry->star_count;
@@ -111,13 +116,13 @@ const char *entry_signature(struct fortran *f, const struct entry *entry, const 
         for (uint32_t i = 0; i < count; i++) {
             g_string_append(text, i ? ", " : "");
             if (i < entry->dummy_count)
-                g_string_append(text, placeholder ? placeholder : entry->dummies[i]->name);
+                g_string_append(text, entry->dummies[i]->name);
             else
                 g_string_append_c(text, '*');
         }
         g_string_append_c(text, ')');
     }
-    if (entry->result_name && entry->result_name != entry->name)
+    if (entry_has_result_clause(entry))
         g_string_append_printf(text, " RESULT(%s)", entry->result_name);
     const char *signature = arena_string(&f->routine.arena, text->str);
     g_string_free(text, true);

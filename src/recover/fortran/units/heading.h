@@ -29,8 +29,9 @@ struct heading {
 };
 
 /* heading.c */
-/* "NAME(A, B, *)", and a RESULT clause if there is one. A `placeholder`, if given, stands for each name. */
-const char *entry_signature(struct fortran *f, const struct entry *entry, const char *placeholder);
+/* "NAME(A, B, *)", and a RESULT clause if there is one. */
+const char *entry_signature(struct fortran *f, const struct entry *entry);
+bool entry_has_result_clause(const struct entry *entry);
 /* Whether a procedure is this unit itself, or one of its entries. */
 bool heading_defines(const struct fortran *f, const struct variable *procedure);
 /* Whether a global links as one of that name in plain Fortran 77 would. */

@@ -188,7 +188,8 @@ static void raise_alternate_call(struct fortran *f, struct block *block, uint32_
     for (uint32_t i = 1; i <= labels; i++)
         vec_push(&arguments, fortran_add_outcome(f, block, next, outcome, i, "*"));
     struct expr *list = raised_list(routine, arguments.count, arguments.items);
-    *statement = *fortran_keyword(f, "CALL %(%)", RAISED(f, OP_LIST, VOID_TYPE, call->operands[0], list));
+    *statement =
+        *fortran_keyword(f, KEYWORD_LABELLED_CALL, RAISED(f, OP_LIST, VOID_TYPE, call->operands[0], list));
     vec_free(&arguments);
 }
 

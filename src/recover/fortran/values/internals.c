@@ -25,7 +25,7 @@ void fortran_separate_internals(struct fortran *f)
             if ((*statement)->kind == STATEMENT_CALL &&
                 g_str_equal(expr_callee((*statement)->value), "__builtin_trap"))
                 **statement = (struct statement){.kind = STATEMENT_KEYWORD,
-                                                 .text = "ERROR STOP",
+                                                 .keyword = KEYWORD_ERROR_STOP,
                                                  .line = (*statement)->line,
                                                  .value = raised_list(routine, 0, NULL)};
 }

@@ -47,7 +47,7 @@ uint32_t fortran_allocate(struct fortran *f, struct block *block, uint32_t index
                           struct expr *size);
 void fortran_insert(struct block *block, uint32_t index, struct statement *statement);
 /* A STATEMENT_KEYWORD at the current line. */
-struct statement *fortran_keyword(struct fortran *f, const char *text, struct expr *list);
+struct statement *fortran_keyword(struct fortran *f, enum keyword keyword, struct expr *list);
 
 /* optimised_moves.c, after folding: memset, memcpy, and stores under another type than the variable's. */
 void fortran_raise_moves(struct fortran *f);

@@ -92,7 +92,7 @@ static void raise_statement(struct fortran *f, struct statement *statement)
         statement->value = fortran_value(f, statement->value);
         if (statement->value->op == EXPR_INTRINSIC) {
             statement->kind = STATEMENT_KEYWORD;
-            statement->text = "CALL %";
+            statement->keyword = KEYWORD_INTRINSIC_CALL;
             statement->value = RAISED(f, OP_LIST, statement->value->type, statement->value);
         }
     }
