@@ -222,7 +222,7 @@ static void pass_object(struct points_to *analysis, frame_id frame, set_id objec
 }
 
 /* `object`, unless NO_ID, is the set to pass as `this`. */
-void call_symbol(struct points_to *analysis, uint32_t id, symbol_id symbol, uint32_t object)
+void call_symbol(struct points_to *analysis, uint32_t id, symbol_id symbol, set_id object)
 {
     struct pointer_site *site = &analysis->sites.items[id];
     bool is_known = false;
@@ -348,7 +348,7 @@ void notice(void *context, struct pointer_rule rule, pointee_id pointee)
     }
 }
 
-void call_virtual(struct points_to *analysis, uint32_t site, uint32_t object, uint32_t slot)
+void call_virtual(struct points_to *analysis, uint32_t site, set_id object, uint32_t slot)
 {
     analysis->sites.items[site].slot = slot;
     analysis->sites.items[site].has_targets = true;

@@ -40,7 +40,7 @@ struct pointer_site {
     bool has_targets, is_unknown;
     bool is_resumption; /* of a coroutine */
     uint8_t question;   /* enum pointer_question */
-    set_id subject;     /* the set that the question is about */
+    set_id subject;     /* what the question is about */
 };
 
 /* A virtual call, and one place that its object may be in. */
@@ -111,8 +111,8 @@ void copy_object(struct cell_reader *reader, type_id type, set_id from, set_id t
 /* calls.c */
 void frame_spend(void *context, frame_id id, enum budget budget);
 void read_call(struct cell_reader *reader, uint32_t position, const struct gim_node *call);
-void call_symbol(struct points_to *analysis, uint32_t site_id, symbol_id symbol, uint32_t object);
-void call_virtual(struct points_to *analysis, uint32_t site, uint32_t object, uint32_t slot);
+void call_symbol(struct points_to *analysis, uint32_t site_id, symbol_id symbol, set_id object);
+void call_virtual(struct points_to *analysis, uint32_t site, set_id object, uint32_t slot);
 void open_function(struct points_to *analysis, definition_id definition);
 void open_symbol(void *context, symbol_id symbol);
 void notice(void *context, struct pointer_rule rule, pointee_id pointee);

@@ -10,14 +10,14 @@ set_id sets_new(struct pointer_sets *sets)
     return sets->sets.count - 1;
 }
 
-uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol)
+object_id sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol)
 {
     vec_push(&sets->objects, (struct pointer_object){
                                  .kind = kind, .symbol = symbol, .first_cell = NO_ID, .owner = sets->owner});
     return sets->objects.count - 1;
 }
 
-pointee_id sets_pointee(struct pointer_sets *sets, uint32_t object, int64_t offset)
+pointee_id sets_pointee(struct pointer_sets *sets, object_id object, int64_t offset)
 {
     struct pointee pointee = {object, offset < 0 || offset > ANY_OFFSET ? ANY_OFFSET : (int32_t)offset};
     if (object == ANYWHERE)
@@ -31,7 +31,7 @@ pointee_id sets_pointee(struct pointer_sets *sets, uint32_t object, int64_t offs
     return id;
 }
 
-set_id sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset)
+set_id sets_of(struct pointer_sets *sets, object_id object, int64_t offset)
 {
     set_id set = sets_new(sets);
     sets_add(sets, set, sets_pointee(sets, object, offset));

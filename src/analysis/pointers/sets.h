@@ -6,7 +6,7 @@
 #include "analysis/budgets.h"
 #include "graph/link/link.h"
 
-typedef uint32_t set_id, pointee_id;
+typedef uint32_t set_id, object_id, pointee_id;
 
 /* Both an object and its only pointee. */
 enum { ANYWHERE = 0 };
@@ -27,7 +27,7 @@ struct pointer_object {
 };
 
 struct pointee {
-    uint32_t object;
+    object_id object;
     int32_t offset;
 };
 
@@ -55,7 +55,8 @@ struct pointer_set {
 };
 
 struct pointer_cell {
-    set_id set, next;
+    set_id set;
+    uint32_t next;
     int32_t offset;
 };
 
@@ -82,10 +83,10 @@ void sets_free(struct pointer_sets *sets);
 void sets_solve(struct pointer_sets *sets);
 
 set_id sets_new(struct pointer_sets *sets);
-uint32_t sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol);
-pointee_id sets_pointee(struct pointer_sets *sets, uint32_t object, int64_t offset);
+object_id sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol);
+pointee_id sets_pointee(struct pointer_sets *sets, object_id object, int64_t offset);
 /* A new set that holds one pointee. */
-set_id sets_of(struct pointer_sets *sets, uint32_t object, int64_t offset);
+set_id sets_of(struct pointer_sets *sets, object_id object, int64_t offset);
 /* The set of what is stored at `offset` from a pointee. */
 set_id sets_cell(struct pointer_sets *sets, pointee_id pointee, int32_t offset);
 void sets_add(struct pointer_sets *sets, set_id set, pointee_id pointee);

@@ -26,7 +26,7 @@ static bool is_vtable_pointer(const struct unit *unit, const struct gim_member *
 
 static set_id new_variable(struct cell_reader *reader, enum object_kind kind, symbol_id symbol)
 {
-    uint32_t object = sets_new_object(reader->sets, kind, symbol);
+    object_id object = sets_new_object(reader->sets, kind, symbol);
     reader->sets->objects.items[object].is_users_variable = reader->is_users;
     return sets_of(reader->sets, object, 0);
 }
