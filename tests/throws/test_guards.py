@@ -27,6 +27,7 @@ struct Inner { std::optional<int> o = 1; };
 struct Cache { mutable std::optional<int> o = 1; void drop() const { o.reset(); } };
 Vector global;
 void drain() { global.clear(); }
+void drain_either(int n) { Vector own; (n ? &global : &own)->clear(); }
 void wipe(Vector &v) { v.clear(); }
 void bump(size_t &i) { i += 9; }
 void fail() { throw 1; }
@@ -63,6 +64,7 @@ struct State {
 """
 
 CLEARED = """
+if (i != string::npos && i + 1 < s.size()) s.erase(i + 2);
 if (o.has_value()) o.value();
 if (!o) return; std::cout << k << n << std::endl; printf("x"); o.value();
 if (o != std::nullopt) o.value();
@@ -277,6 +279,8 @@ bool ok = false; if (!none) ok = n > 0; if (ok) none.value();
 if (f) { f = nullptr; f(); }
 if (f) { auto l = std::move(f); f(); }
 void (*p)() = nullptr; f = p; f();
+w.clear(); size_t z = 0; z += n - 1; if (z <= w.size()) { if (z && i % z >= w.size()) return; w.at(0); }
+if (global.size()) { drain_either(n); global.at(0); }
 """
 
 CLEARED_CASES = CLEARED.strip().splitlines()
