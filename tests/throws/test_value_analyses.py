@@ -71,7 +71,7 @@ def test_every_thread_of_a_function_is_followed(gimlet, write):
             if (n) throw 1;  // -> terminate-joinable
             t39.join();
         }}
-        int main() {{ try {{ run(); }} catch (int) {{}} }}
+        int main() {{ try {{ run(); }} catch (int) {{}} }}  // dead
         """)
 
 

@@ -16,7 +16,10 @@ enum { STATEMENTS = 1, CATCH_TYPED, CATCH_ANY, ALLOW_NONE, THROWING, QUIET, NODE
 #define VERTEX(scope) (BLOCK_COUNT + (scope))
 #define ESCAPE VERTEX(SCOPE_COUNT)
 #define BIT(block) (1U << (block))
-#define ALL_OF(array) {array, G_N_ELEMENTS(array), G_N_ELEMENTS(array)}
+#define ALL_OF(array)                                                                                        \
+    {                                                                                                        \
+        array, G_N_ELEMENTS(array), G_N_ELEMENTS(array)                                                      \
+    }
 
 static const struct gim_node nodes[NODE_COUNT] = {
     [STATEMENTS] = {.op = OP_LIST, .operand_count = 2},
@@ -49,7 +52,8 @@ static struct cfg_scope scopes[SCOPE_COUNT] = {
     [NOEXCEPT] = {SCOPE_ALLOW, UNWINDING, .node = ALLOW_NONE},
 };
 static struct cfg_handler handlers[] = {{CATCH_ANY, OUTER, ANY}, {CATCH_TYPED, INNER, TYPED}};
-static const struct cfg cfg = {&unit, &nodes[STATEMENTS], ALL_OF(blocks), ALL_OF(scopes), ALL_OF(handlers), ALL_OF(successors)};
+static const struct cfg cfg = {&unit,          &nodes[STATEMENTS], ALL_OF(blocks),
+                               ALL_OF(scopes), ALL_OF(handlers),   ALL_OF(successors)};
 
 TEST(each_scope_has_its_ways_on)
 {
@@ -64,7 +68,8 @@ TEST(each_scope_has_its_ways_on)
     assert_int_equal(cfg_unwinding(&cfg, UNWINDING, 0).target, VERTEX(INNER));
     assert_int_equal(cfg_scope_vertex(&cfg, cfg_scope_beyond(&cfg, OUTER)), ESCAPE);
     for (block_id id = 0; id < BLOCK_COUNT; id++)
-        assert_int_equal(cfg_running_cleanup(&cfg, &blocks[id]), id == CLEANING || id == SHIELDED ? CLEANUP : NO_ID);
+        assert_int_equal(cfg_running_cleanup(&cfg, &blocks[id]),
+                         id == CLEANING || id == SHIELDED ? CLEANUP : NO_ID);
 }
 
 TEST(only_a_loop_goes_against_the_order)
@@ -97,7 +102,8 @@ static unsigned *passed(const void *state)
     return *(unsigned *const *)state;
 }
 
-static bool join(G_GNUC_UNUSED struct dataflow *flow, void *into, const void *state, G_GNUC_UNUSED uint32_t revisions)
+static bool join(G_GNUC_UNUSED struct dataflow *flow, void *into, const void *state,
+                 G_GNUC_UNUSED uint32_t revisions)
 {
     bool is_new = *passed(state) & ~*passed(into);
     *passed(into) |= *passed(state);
@@ -115,12 +121,14 @@ static bool step(struct dataflow *flow, void *state, const struct gim_node *stat
     return true;
 }
 
-static bool branch(struct dataflow *flow, G_GNUC_UNUSED void *state, const struct cfg_block *block, uint32_t successor)
+static bool branch(struct dataflow *flow, G_GNUC_UNUSED void *state, const struct cfg_block *block,
+                   uint32_t successor)
 {
     return cfg_successor(flow->cfg, block, successor) != ((struct script *)flow->context)->barred;
 }
 
-static bool unwind(struct dataflow *flow, G_GNUC_UNUSED void *state, G_GNUC_UNUSED scope_id scope, struct unwinding way)
+static bool unwind(struct dataflow *flow, G_GNUC_UNUSED void *state, G_GNUC_UNUSED scope_id scope,
+                   struct unwinding way)
 {
     return way.target != ((struct script *)flow->context)->barred;
 }
@@ -137,8 +145,13 @@ static void release(void *state)
     live_states--;
 }
 
-static const struct domain domain = {.size = sizeof(unsigned *), .join = join, .step = step, .branch = branch,
-                                     .unwind = unwind, .detach = detach, .free = release};
+static const struct domain domain = {.size = sizeof(unsigned *),
+                                     .join = join,
+                                     .step = step,
+                                     .branch = branch,
+                                     .unwind = unwind,
+                                     .detach = detach,
+                                     .free = release};
 
 static void solve(struct dataflow *flow, const struct domain *chosen, struct script *script)
 {

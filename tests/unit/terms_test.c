@@ -17,7 +17,8 @@ enum { UNSETTLED = 12345 };
 
 static int64_t folded(enum gim_op op, type_id type, const int64_t *a, const int64_t *b)
 {
-    const struct gim_node nodes[] = {{0}, {.type = type}, {.op = (uint16_t)op, .type = type, .operand_count = 2}};
+    const struct gim_node nodes[] = {
+        {0}, {.type = type}, {.op = (uint16_t)op, .type = type, .operand_count = 2}};
     const struct unit unit = {.types = types, .nodes = nodes, .operands = (const uint32_t[]){1, 1}};
     int64_t result;
     return integer_fold(&unit, &nodes[2], a, b, &result) ? result : UNSETTLED;
@@ -60,7 +61,8 @@ static struct sample random_variable(struct terms *terms, GRand *random, int64_t
     type_id type = (type_id)g_rand_int_range(random, BYTE, SHORT + 1);
     term_id address = term_make(terms, (struct term){TERM_VARIABLE, .number = number});
     int64_t value = g_rand_int_range(random, -3, 4) + (g_rand_boolean(random) ? 128 : 0);
-    return (struct sample){term_make(terms, (struct term){TERM_LOAD, type, .a = address}), type, wrapped(type, value)};
+    return (struct sample){term_make(terms, (struct term){TERM_LOAD, type, .a = address}), type,
+                           wrapped(type, value)};
 }
 
 /* `a` itself where the operation would be undefined. */
@@ -75,11 +77,12 @@ static struct sample random_operation(struct terms *terms, GRand *random, struct
         return (struct sample){term_make(terms, (struct term){TERM_CONVERT, b.type, a.id, 0, 0}), b.type,
                                wrapped(b.type, a.value)};
     if (choice == 1 && b.value)
-        return (struct sample){term_make(terms, (struct term){TERM_OPERATOR, a.type, a.id, b.id, OP_REMAINDER}),
-                               a.type, a.value % b.value};
+        return (struct sample){
+            term_make(terms, (struct term){TERM_OPERATOR, a.type, a.id, b.id, OP_REMAINDER}), a.type,
+            a.value % b.value};
     if (choice == 2)
-        return (struct sample){term_make(terms, (struct term){TERM_OPERATOR, a.type, a.id, b.id, OP_MIN}), a.type,
-                               MIN(a.value, b.value)};
+        return (struct sample){term_make(terms, (struct term){TERM_OPERATOR, a.type, a.id, b.id, OP_MIN}),
+                               a.type, MIN(a.value, b.value)};
     return a;
 }
 
@@ -95,7 +98,8 @@ TEST(what_true_facts_prove_is_true)
         for (int i = 0; i < SAMPLES; i++) {
             struct sample a = all[g_rand_int_range(random, 0, MAX(i, 1))];
             struct sample b = all[g_rand_int_range(random, 0, MAX(i, 1))];
-            all[i] = i < VARIABLES ? random_variable(&terms, random, i + 1) : random_operation(&terms, random, a, b);
+            all[i] = i < VARIABLES ? random_variable(&terms, random, i + 1)
+                                   : random_operation(&terms, random, a, b);
         }
         fact_vec facts = {0};
         for (int i = 0; i < 6; i++) {
@@ -106,7 +110,8 @@ TEST(what_true_facts_prove_is_true)
         for (const struct sample *a = all; a <= all + SAMPLES; a++)
             for (const struct sample *b = all; b <= all + SAMPLES; b++) {
                 assert_false(order_holds(&terms, &facts, a->id, b->value - a->value + 1, b->id, NULL));
-                tight += a->id != b->id && order_holds(&terms, &facts, a->id, b->value - a->value, b->id, NULL);
+                tight +=
+                    a->id != b->id && order_holds(&terms, &facts, a->id, b->value - a->value, b->id, NULL);
             }
         vec_free(&facts);
         terms_free(&terms);

@@ -44,7 +44,7 @@ static uint32_t parameter_bit(uint32_t index)
 }
 
 /* An argument of a call that is computed from the caller's parameters. */
-struct forwarding {
+struct passed_argument {
     uint32_t sources, index;
     definition_id callee;
 };
@@ -52,7 +52,7 @@ struct forwarding {
 struct deciding {
     uint32_t
         parameters; /* that a branch depends on, here or in a callee; leaving one out loses only precision */
-    VEC(struct forwarding) forwardings;
+    VEC(struct passed_argument) forwardings;
 };
 
 static void survey_deciding(struct summaries *table, definition_id definition, void *summary, id_vec *callees)
@@ -83,7 +83,7 @@ static void survey_deciding(struct summaries *table, definition_id definition, v
             definition_id callee = passed ? users_callee(builder, where.unit, statement) : NO_ID;
             if (callee == NO_ID)
                 continue;
-            vec_push(&deciding->forwardings, (struct forwarding){passed, i, callee});
+            vec_push(&deciding->forwardings, (struct passed_argument){passed, i, callee});
             vec_push(callees, callee);
         }
     }
