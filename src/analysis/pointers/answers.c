@@ -1,6 +1,6 @@
 /* Answers the users' questions, and finds the frames whose answers differ from the general ones. */
 #include "analysis/pointers/frames.h"
-#include "analysis/summaries.h"
+#include "base/adjacency.h"
 #include "graph/link/identity.h"
 
 static int compare_position(const void *position, const void *site)
@@ -124,28 +124,23 @@ static uint64_t own_answers(const struct points_to *analysis, const struct point
     return hash;
 }
 
-/* A frame's summary says whether it, or a frame that it calls, has answers of its own. */
-static void survey_frame(struct summaries *table, frame_id id, void *is_special, id_vec *callees)
+/* A new array that says for each frame whether it, or one that it calls, has answers of its own. */
+static bool *find_special_frames(const struct points_to *analysis)
 {
-    const struct points_to *analysis = table->context;
-    const struct pointer_frame *frame = &analysis->frames.items[id];
-    for (uint32_t i = 0; i < frame->site_count && !*(bool *)is_special; i++) {
-        const struct pointer_site *site = &analysis->sites.items[frame->first_site + i];
-        *(bool *)is_special = own_answers(analysis, site) != 0;
+    struct adjacency callers = {0};
+    VEC_EACH (site, &analysis->sites)
         VEC_EACH (target, &site->targets)
             if (target->frame != NO_ID && !site->is_unknown && !analysis->frames.items[target->frame].is_open)
-                vec_push(callees, target->frame);
-    }
-}
-
-static bool revise_frame(struct summaries *table, frame_id id G_GNUC_UNUSED, void *summary,
-                         const id_vec *callees)
-{
-    bool *is_special = summary;
-    bool was_special = *is_special;
-    VEC_EACH (callee, callees)
-        *is_special |= *(const bool *)summaries_get(table, *callee);
-    return *is_special != was_special;
+                adjacency_add(&callers, target->frame, site->frame);
+    adjacency_index(&callers, analysis->frames.count);
+    bool *is_special = g_new0(bool, analysis->frames.count);
+    id_vec found = {0};
+    VEC_EACH (site, &analysis->sites)
+        if (!is_special[site->frame] && own_answers(analysis, site))
+            adjacency_postorder(&callers, site->frame, is_special, &found);
+    adjacency_free(&callers);
+    vec_free(&found);
+    return is_special;
 }
 
 static uint64_t site_signature(const struct points_to *analysis, const struct pointer_site *site)
@@ -162,12 +157,10 @@ static uint64_t site_signature(const struct points_to *analysis, const struct po
 /* A copy comes after its parent. Until a frame's turn, its number stands for it, which cuts cycles. */
 void sign_frames(struct points_to *analysis)
 {
-    static const struct summary_rules rules = {sizeof(bool), survey_frame, revise_frame, NULL};
-    struct summaries special = {.rules = &rules, .context = analysis};
+    g_autofree bool *is_special = find_special_frames(analysis);
     for (frame_id id = 0; id < analysis->frames.count; id++)
-        if (*(const bool *)summaries_get(&special, id))
+        if (is_special[id])
             analysis->frames.items[id].signature = identity_mix(2, id) | 1;
-    summaries_free(&special);
     for (uint32_t id = analysis->frames.count; id-- > 0;) {
         struct pointer_frame *frame = &analysis->frames.items[id];
         if (!frame->signature || frame->parent == NO_ID)
