@@ -81,8 +81,8 @@ static bool absorbs(enum gim_op op, const struct gim_type *type, int64_t side)
     return side ? op == OP_BIT_OR && type->kind == TYPE_BOOLEAN : op == OP_BIT_AND;
 }
 
-bool integer_fold(const struct unit *unit, const struct gim_node *operation, const int64_t *a, const int64_t *b,
-                  int64_t *result)
+bool integer_fold(const struct unit *unit, const struct gim_node *operation, const int64_t *a,
+                  const int64_t *b, int64_t *result)
 {
     const struct gim_type *type = type_resolved(unit, operation->type);
     const int64_t *known = a ? a : b;
