@@ -19,8 +19,10 @@ typedef VEC(struct named_fact) named_fact_vec;
 
 enum role_subject { SUBJECT_FUNCTION, SUBJECT_CLASS, SUBJECT_NAME, SUBJECT_COUNT };
 
+__extension__ typedef unsigned __int128 role_bits;
+
 struct known_name {
-    uint64_t roles;
+    role_bits roles;
     uint32_t allocator;
     bool is_demangled; /* the patterns that need it have been tried too */
 };
@@ -37,7 +39,7 @@ struct library {
     VEC(struct allocator) allocators;
     struct map allocators_by_name;
     named_fact_vec demangled_allocators, roles[SUBJECT_COUNT];
-    uint64_t demangled_roles;
+    role_bits demangled_roles;
     struct map families_by_name, actions_by_name; /* the latter by family too */
     const char *failures[LIBRARY_FAILURE_COUNT];
     struct map offsets; /* in pointers */

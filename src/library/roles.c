@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <xxhash.h>
 
-static_assert(LIBRARY_ROLE_COUNT <= 64, "a name's roles are the bits of one word");
+static_assert(LIBRARY_ROLE_COUNT <= 8 * sizeof(role_bits), "each role has a bit");
 
 #define X(name, word, subject) word,
 static const char *const role_words[] = {ROLES(X) NULL};
@@ -14,9 +14,9 @@ static const char *const role_words[] = {ROLES(X) NULL};
 static const enum role_subject subjects[] = {ROLES(X)};
 #undef X
 
-static uint64_t role_bit(uint32_t role)
+static role_bits role_bit(uint32_t role)
 {
-    return UINT64_C(1) << role;
+    return (role_bits)1 << role;
 }
 
 bool is_demangled_name(const char *text)

@@ -31,6 +31,7 @@
     X(VISIT_TABLE,       "visit-table",       FUNCTION) \
     \
     X(STANDARD,          "standard",          CLASS) \
+    X(SUMMARISED,        "summarised",        CLASS) /* its state is known only through contracts */ \
     X(STREAM_BASE,       "stream-base",       CLASS) \
     X(FUNCTION_WRAPPER,  "function-wrapper",  CLASS) \
     X(MANAGER_OPERATION, "manager-operation", CLASS) \

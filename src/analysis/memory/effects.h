@@ -1,0 +1,36 @@
+/* What a call may change, with all that it calls in turn. */
+#ifndef GIMLET_ANALYSIS_MEMORY_EFFECTS_H
+#define GIMLET_ANALYSIS_MEMORY_EFFECTS_H
+
+#include "analysis/memory/regions.h"
+#include "analysis/monitor.h"
+#include "analysis/pointers/pointers.h"
+
+/* What happens through later arguments counts as `elsewhere`, and they are all kept. */
+enum { TRACKED_ARGUMENTS = 8 };
+
+struct call_effects {
+    /* In the very object that an argument points into. REGIONS_ALL if it is written as raw bytes. */
+    region_set through[TRACKED_ARGUMENTS];
+    /* In globals, and behind pointers that are found in memory. Not in the callees' own variables, nor in
+     * what they allocate. */
+    region_set elsewhere;
+    /* A bit for each argument of which a copy may outlive the call, in memory or in the result, or may be
+     * written through unseen by `through`. */
+    uint32_t kept;
+};
+
+struct effect_table *effect_table_new(struct reach *reach, const struct points_to *points_to,
+                                      struct regions *regions, struct library *library,
+                                      struct monitor *monitor);
+void effect_table_free(struct effect_table *table);
+
+/* Of the call at a position among a function's statements, direct or not. Its result is not counted. */
+struct call_effects effects_of_call(struct effect_table *table, definition_id caller, uint32_t position);
+/* Of a body, by its parameters. */
+struct call_effects effects_of_function(struct effect_table *table, definition_id function);
+/* What other threads may write meanwhile; REGIONS_NONE if the program starts none. A call that synchronises
+ * has this among its effects. */
+region_set effects_of_threads(struct effect_table *table);
+
+#endif
