@@ -8,6 +8,12 @@ foreach(source ${unit_tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# The real std::regex. Optimising or sanitising it would take longer than the test does.
+add_library(regex_oracle STATIC support/regex_oracle.cpp)
+target_compile_options(regex_oracle PRIVATE -O0 -std=c++17)
+target_link_libraries(regex_syntax_test PRIVATE regex_oracle)
+target_compile_definitions(regex_syntax_test PRIVATE MODELS="${PROJECT_SOURCE_DIR}/share/models")
+
 # Every other folder holds end-to-end tests of one area.
 file(GLOB scripts CONFIGURE_DEPENDS */test_*.py)
 list(TRANSFORM scripts REPLACE "/[^/]*$" "")

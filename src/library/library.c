@@ -54,6 +54,7 @@ static const struct {
     {"family", "a family and a class", 3, read_family_line},
     {"action", "an action, families and a name", 4, read_action_line},
     {"failure", "a failure and a class", 3, read_failure_line},
+    {"regex-flags", "a meaning and a number", 3, read_regex_flags_line},
     {"offset", "a field and a number", 3, read_offset_line},
 };
 

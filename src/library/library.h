@@ -7,6 +7,7 @@
 #include "library/callees.h"
 #include "library/models.h"
 #include "library/ownership.h"
+#include "library/regex_syntax.h"
 
 /* A function or class that an `allocator` or `role` line names. */
 struct named_fact {
@@ -43,6 +44,7 @@ struct library {
     struct map families_by_name, actions_by_name; /* the latter by family too */
     const char *failures[LIBRARY_FAILURE_COUNT];
     struct map offsets; /* in pointers */
+    struct regex_flags regex_flags;
 
     /* Caches. */
     struct map models_by_symbol, known_ids, callee_ids, families_by_type, ownership_ids;

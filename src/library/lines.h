@@ -10,6 +10,7 @@ bool read_function_line(struct library *library, const struct data_line *line);
 bool read_harmless_line(struct library *library, const struct data_line *line);
 bool read_class_line(struct library *library, const struct data_line *line);
 bool read_allocator_line(struct library *library, const struct data_line *line);
+bool read_regex_flags_line(struct library *library, const struct data_line *line);
 bool read_role_line(struct library *library, const struct data_line *line);
 bool read_family_line(struct library *library, const struct data_line *line);
 bool read_action_line(struct library *library, const struct data_line *line);
