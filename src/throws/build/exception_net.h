@@ -2,6 +2,7 @@
 #ifndef GIMLET_THROWS_BUILD_EXCEPTION_NET_H
 #define GIMLET_THROWS_BUILD_EXCEPTION_NET_H
 
+#include "analysis/input/input.h"
 #include "analysis/monitor.h"
 #include "analysis/pointers/carriers.h"
 #include "graph/link/program.h"
@@ -125,6 +126,10 @@ struct exception_net {
     struct exception_types types;
     struct arena captions;
     VEC(struct proof) proofs;
+    struct input_analysis *input; /* of the program that was added last */
+    /* A set of events: calls and throws that are proved to throw whenever their net's function gets to the
+     * nearest test. Their own conditions then do not make a finding `internal`. */
+    struct map certain_events;
 };
 
 void exception_net_init(struct exception_net *net, struct monitor *monitor, struct semantics *semantics);

@@ -303,6 +303,8 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
                                           guard_prover_new(program, &net->semantics->library, net->monitor)};
     builder.deciding = (struct summaries){.rules = &deciding_rules, .context = &builder};
     reach_compute(&builder.reach, program, LIMIT_CONSTRUCTION_DEPTH, is_replaced, net);
+    input_analysis_free(net->input);
+    net->input = input_analysis_new(&builder.reach, &net->semantics->library, net->monitor);
     builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
     builder.points_to =
         points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
@@ -318,7 +320,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     guard_prover_free(builder.prover);
     points_to_free(builder.points_to);
     map_free(&builder.callees_by_targets);
-    reach_free(&builder.reach);
+    input_analysis_keep_reach(net->input);
     VEC_EACH (callees, &builder.callees) {
         vec_free(&(*callees)->bodiless);
         vec_free(&(*callees)->throws_off);
@@ -361,6 +363,8 @@ void exception_net_free(struct exception_net *net)
     composition_free(&net->all);
     vec_free(&net->events);
     vec_free(&net->proofs);
+    input_analysis_free(net->input);
+    map_free(&net->certain_events);
     exception_types_free(&net->types);
     arena_free(&net->captions);
 }
