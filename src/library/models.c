@@ -24,6 +24,9 @@ static const struct {
     {"calls-object", ACTION_CALL_OBJECT, CAUSE_ORDINARY},
     {"resumes", ACTION_RESUME, CAUSE_ORDINARY},
     {"rethrows", ACTION_RETHROW, CAUSE_ORDINARY},
+    {"reads-buffer", ACTION_THROW_IF_READS_FILE, CAUSE_ORDINARY},
+    {"writes-buffer", ACTION_THROW_IF_CONVERTS, CAUSE_ORDINARY},
+    {"sets-buffer", ACTION_SET_BUFFER, CAUSE_ORDINARY},
 };
 
 /* Clauses whose value is a fixed word. */
@@ -35,6 +38,9 @@ static const struct {
     {"stores", "nested", ACTION_CAPTURE_NESTED},
     {"stores", "new", ACTION_MAKE},
     {"rethrows", "nested", ACTION_RETHROW_NESTED},
+    {"opens", "input", ACTION_OPEN_INPUT},
+    {"opens", "output", ACTION_OPEN_OUTPUT},
+    {"opens", "standard", ACTION_OPEN_STANDARD},
 };
 
 static struct model *add_model(struct library *library, const char *text)
@@ -60,6 +66,8 @@ static bool read_clause(struct library *library, struct model *model, const stru
         }
     if (strcmp(line->words[at], "stores") == 0)
         return datafile_error(line, "'stores' takes `current`, `nested` or `new`");
+    if (strcmp(line->words[at], "opens") == 0)
+        return datafile_error(line, "'opens' takes `input`, `output` or `standard`");
     size_t verb = 0;
     while (verb < G_N_ELEMENTS(verbs) && strcmp(verbs[verb].word, line->words[at]) != 0)
         verb++;
@@ -72,7 +80,8 @@ static bool read_clause(struct library *library, struct model *model, const stru
     struct model_clause clause = {.action = verbs[verb].action, .cause = verbs[verb].cause};
     guint64 number = 1;
     if (clause.action == ACTION_THROW || clause.action == ACTION_THROW_IF_MASKED ||
-        clause.action == ACTION_THROW_IF_EMPTY || clause.action == ACTION_THROW_IF_VALUELESS)
+        clause.action == ACTION_THROW_IF_EMPTY || clause.action == ACTION_THROW_IF_VALUELESS ||
+        clause.action == ACTION_THROW_IF_READS_FILE || clause.action == ACTION_THROW_IF_CONVERTS)
         clause.type = arena_string(&library->names.arena, value);
     else if (!g_ascii_string_to_unsigned(value, 10, 1, 255, &number, NULL))
         return datafile_error(line, "'%s' takes a position from 1 to 255, not '%s'", line->words[at], value);

@@ -30,6 +30,12 @@ enum model_action {
     ACTION_MAKE,
     ACTION_RETHROW,
     ACTION_RETHROW_NESTED,
+    ACTION_THROW_IF_READS_FILE, /* a precondition, unless a buffer among the arguments may be a file's */
+    ACTION_THROW_IF_CONVERTS,   /* likewise, a wide file's */
+    ACTION_OPEN_INPUT,          /* makes its object a file that may be read and written */
+    ACTION_OPEN_OUTPUT,
+    ACTION_OPEN_STANDARD, /* makes the standard streams files, unless its argument is true */
+    ACTION_SET_BUFFER,
 };
 
 struct model_clause {

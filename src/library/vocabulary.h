@@ -20,6 +20,8 @@
     X(RETURNS_FRESH,     "returns-fresh",     FUNCTION) /* memory that holds no pointer yet */ \
     X(IGNORES_POINTERS,  "ignores-pointers",  FUNCTION) \
     X(PASSES_POINTER,    "passes-pointer",    FUNCTION) /* returns its first argument, and keeps nothing */ \
+    X(RETURNS_BUFFER,    "returns-buffer",    FUNCTION) /* of the stream that is its first argument */ \
+    X(STANDARD_STREAM,   "standard-stream",   FUNCTION) /* a global, in fact */ \
     X(CASTS,             "casts",             FUNCTION) \
     X(FINDS_PROMISE,     "finds-promise",     FUNCTION) \
     X(LINKS_TREE,        "links-tree",        FUNCTION) \
@@ -33,6 +35,7 @@
     X(STANDARD,          "standard",          CLASS) \
     X(SUMMARISED,        "summarised",        CLASS) /* its state is known only through contracts */ \
     X(STREAM_BASE,       "stream-base",       CLASS) \
+    X(STREAM_BUFFER,     "stream-buffer",     CLASS) /* or an iterator that starts with a pointer to one */ \
     X(FUNCTION_WRAPPER,  "function-wrapper",  CLASS) \
     X(MANAGER_OPERATION, "manager-operation", CLASS) \
     X(THREAD,            "thread",            CLASS) \
@@ -40,7 +43,7 @@
     X(OWNER,             "owner",             CLASS) /* a smart pointer */ \
     X(SHARED_OWNER,      "shared-owner",      CLASS) /* or one of its bases */ \
     X(NO_VALUE,          "no-value",          CLASS) /* makes an optional empty */ \
-    X(NARROW_TEXT,       "narrow-text",       CLASS) /* a string of char */ \
+    X(NARROW_TEXT,       "narrow-text",       CLASS) /* a string, stream or buffer of char */ \
     X(HOLDS_STRINGS,     "holds-strings",     CLASS) /* with the standard allocator */ \
     X(ALWAYS_SUSPENDS,   "always-suspends",   CLASS) \
     \

@@ -21,6 +21,7 @@ struct Iterator : iterator<input_iterator_tag, char> {
     bool operator!=(const Iterator &) const { return true; }
     bool operator==(const Iterator &) const { return false; }
 };
+template <class> struct IteratorOf : Iterator {};
 template <class T> struct Allocator {
     using value_type = T;
     T *allocate(size_t) { throw Mine(); }
@@ -72,6 +73,7 @@ OPERATIONS = rows("""
 
 RUNS_USERS_CODE = rows("""
     Iterator i; string x(i, i) | Iterator i; s.append(i, i) | Iterator i; s.assign(i, i)
+    IteratorOf<char> i; s.assign(i, i)
     Iterator i; s.insert(s.end(), i, i) | Iterator i; s.replace(s.end(), s.end(), i, i)
     Iterator i; fs::path x(i, i) | s += Text() | s.insert(0, Text())
     s = Text() | OwnString x(99, 'a') | OwnString().append(99, 'a')
@@ -117,10 +119,6 @@ PRECONDITIONS = {
     "std::logic_error": ["string x((char *)null)", "wstring x((wchar_t *)null)"],
     "std::bad_cast": ["use_facet<Facet>(locale())", "basic_stringstream<char16_t>().widen('a')"],
     "std::system_error": ["thread().join()", "thread().detach()", "unique_lock<mutex>().lock()"],
-    "std::ios_base::failure": rows("""
-        ifstream(".").rdbuf()->sgetc() | ifstream(".").rdbuf()->sbumpc() | ifstream(".").rdbuf()->sgetn(b, 1)
-        ifstream f("."); string x(istreambuf_iterator<char>(f), {})
-        wofstream f("wide"); f << L'\\x100'; f.close()"""),
 }
 
 OUT_OF_MEMORY = {

@@ -10,7 +10,7 @@ static int compare_position(const void *position, const void *site)
     return (wanted > found) - (wanted < found);
 }
 
-static const struct pointer_site *site_at(const struct points_to *analysis, struct frame_point point)
+const struct pointer_site *site_at(const struct points_to *analysis, struct frame_point point)
 {
     const struct pointer_frame *frame = point.frame == NO_ID ? NULL : &analysis->frames.items[point.frame];
     return frame && frame->site_count
@@ -93,8 +93,7 @@ bool points_to_may_be_empty(const struct points_to *analysis, struct frame_point
     return false;
 }
 
-/* A hash of what is known at a site, its callees' frames aside; 0 if that holds for any caller. */
-static uint64_t own_answers(const struct points_to *analysis, const struct pointer_site *site)
+static uint64_t pointer_answers(const struct points_to *analysis, const struct pointer_site *site)
 {
     struct frame_point point = {site->frame, analysis->frames.items[site->frame].definition, site->position};
     struct frame_point general = {NO_ID, point.definition, point.position};
@@ -122,6 +121,14 @@ static uint64_t own_answers(const struct points_to *analysis, const struct point
         vec_free(&symbols);
     }
     return hash;
+}
+
+/* A hash of what is known at a site, its callees' frames aside; 0 if that holds for any caller. */
+static uint64_t own_answers(const struct points_to *analysis, const struct pointer_site *site)
+{
+    uint64_t hash = pointer_answers(analysis, site);
+    uint32_t files = site_file_answer(analysis, site);
+    return files ? identity_mix(hash, files) | 1 : hash;
 }
 
 /* A new array that says for each frame whether it, or one that it calls, has answers of its own. */

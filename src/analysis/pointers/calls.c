@@ -340,6 +340,7 @@ void notice(void *context, struct pointer_rule rule, pointee_id pointee)
     case NOTICE_RECEIVER: notice_receiver(analysis, rule.other, pointee); break;
     case NOTICE_VTABLE: notice_vtable(analysis, analysis->dispatches.items[rule.other], pointee); break;
     case NOTICE_MOVED: move_std_function(analysis, rule.other, pointee); break;
+    case NOTICE_BUFFER: keep_buffer(analysis, pointee); break;
     case NOTICE_MASK: object->is_masked = true; break;
     case NOTICE_NULL:
         if (pointee == ANYWHERE || object->kind == OBJECT_NO_TARGET)

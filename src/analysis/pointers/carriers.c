@@ -86,8 +86,11 @@ static struct unit_carriers *carriers_of(struct carriers *carriers, const struct
     known->types = g_new0(bool, unit_count(unit, TABLE_TYPES));
     known->functions = g_new0(uint8_t, unit_count(unit, TABLE_DECLS));
     known->is_standard = g_new0(bool, unit_count(unit, TABLE_TYPES));
-    for (type_id id = 1; id < unit_count(unit, TABLE_TYPES); id++)
+    for (type_id id = 1; id < unit_count(unit, TABLE_TYPES); id++) {
         known->is_standard[id] = class_has_role(carriers->library, unit, id, ROLE_STANDARD);
+        known->types[id] =
+            known->is_standard[id] && class_has_role(carriers->library, unit, id, ROLE_STREAM_BUFFER);
+    }
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (uint32_t id = 1; id < unit_count(unit, TABLE_TYPES); id++) {

@@ -50,7 +50,35 @@ struct dispatch {
     set_id vtables;
 };
 
-enum notice { NOTICE_CALLEE, NOTICE_RECEIVER, NOTICE_VTABLE, NOTICE_MASK, NOTICE_NULL, NOTICE_MOVED };
+enum notice {
+    NOTICE_CALLEE,
+    NOTICE_RECEIVER,
+    NOTICE_VTABLE,
+    NOTICE_MASK,
+    NOTICE_NULL,
+    NOTICE_MOVED,
+    NOTICE_BUFFER
+};
+
+/* Streams or buffers that are made as files with these uses, or are given one of `buffers`. */
+struct file_source {
+    set_id streams, buffers;
+    uint32_t uses;
+};
+
+struct file_question {
+    set_id buffers;
+    uint32_t uses;
+};
+
+struct file_facts {
+    VEC(struct file_source) sources;
+    VEC(struct file_question) questions;
+    struct map questions_by_site, uses_by_object;
+    uint32_t stray_uses; /* of whatever has escaped */
+    bool has_standard_files;
+    bool has_foreign_streams; /* code out of view may hand one over */
+};
 
 struct points_to {
     struct reach *reach;
@@ -69,6 +97,7 @@ struct points_to {
     struct map shared_frames, object_frames, variables, globals, opened_sets;
     struct map empty_classes; /* std::function types of which some object may have no target */
     set_id no_target;
+    struct file_facts files;
     uint32_t copied_statements;
     bool has_stopped_copying, has_stray_mask;
 };
@@ -129,8 +158,24 @@ void move_std_function(struct points_to *analysis, uint32_t site_id, pointee_id 
 int manager_operation(const struct points_to *analysis, const struct pointer_site *site);
 /* A call to library code whose types carry nothing. */
 void read_plain_call(struct cell_reader *reader, uint32_t site_id);
+/* A new set of the streams that a call's arguments point to. */
+set_id stream_arguments(struct cell_reader *reader, const struct pointer_site *site);
+
+/* files.c */
+/* Or an iterator over one. */
+bool is_stream_buffer(const struct cell_reader *reader, type_id type);
+void read_file_clause(struct cell_reader *reader, uint32_t site_id, const struct model_clause *clause);
+/* A stream is given it. */
+void keep_buffer(struct points_to *analysis, pointee_id pointee);
+/* Once the sets are solved. */
+void find_files(struct points_to *analysis);
+/* The uses in which a site's buffers differ from an unknown one. */
+uint32_t site_file_answer(const struct points_to *analysis, const struct pointer_site *site);
+void file_facts_free(struct file_facts *files);
 
 /* answers.c */
+/* NULL if the frame is NO_ID. */
+const struct pointer_site *site_at(const struct points_to *analysis, struct frame_point point);
 void sign_frames(struct points_to *analysis);
 
 /* dump.c */

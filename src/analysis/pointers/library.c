@@ -4,8 +4,8 @@
 
 /* The first of these that a function has says all that it does with pointers. */
 static const enum library_role pointer_roles[] = {
-    ROLE_RETURNS_FRESH, ROLE_IGNORES_POINTERS, ROLE_COPIES_BYTES, ROLE_PASSES_POINTER,
-    ROLE_CASTS,         ROLE_FINDS_PROMISE,    ROLE_LINKS_TREE,   ROLE_LINKS_LIST};
+    ROLE_RETURNS_FRESH, ROLE_IGNORES_POINTERS, ROLE_COPIES_BYTES, ROLE_PASSES_POINTER, ROLE_CASTS,
+    ROLE_FINDS_PROMISE, ROLE_LINKS_TREE,       ROLE_LINKS_LIST,   ROLE_RETURNS_BUFFER};
 
 static bool is_stream(const struct cell_reader *reader, type_id type)
 {
@@ -71,6 +71,7 @@ static bool read_role(struct cell_reader *reader, const struct pointer_site *sit
         copy_object(reader, pointee, site_argument(analysis, site, 1).set, first);
         break;
     case ROLE_PASSES_POINTER: break;
+    case ROLE_RETURNS_BUFFER: first = sets_derive(reader->sets, first, RULE_SHIFT, ANY_OFFSET); break;
     case ROLE_FINDS_PROMISE:
         first = sets_derive(reader->sets, first, RULE_SHIFT, promise_distance(reader, site->call));
         break;
@@ -116,7 +117,7 @@ static bool library_may_keep(const struct cell_reader *reader, const struct poin
            type_carries(analysis->carriers, analysis->linkage, reader->unit_index, type);
 }
 
-static set_id stream_arguments(struct cell_reader *reader, const struct pointer_site *site)
+set_id stream_arguments(struct cell_reader *reader, const struct pointer_site *site)
 {
     set_id streams = sets_new(reader->sets);
     for (uint32_t i = 0; i < site->argument_count; i++)
@@ -162,6 +163,12 @@ static bool read_clause(struct cell_reader *reader, uint32_t id, const struct mo
         if (argument->op != OP_INTEGER || node_integer(reader->unit, argument))
             sets_rule(reader->sets, site_argument(analysis, site, 0).set, RULE_NOTIFY, id, NOTICE_MASK);
         return false;
+    case ACTION_OPEN_INPUT:
+    case ACTION_OPEN_OUTPUT:
+    case ACTION_OPEN_STANDARD:
+    case ACTION_SET_BUFFER:
+    case ACTION_THROW_IF_READS_FILE:
+    case ACTION_THROW_IF_CONVERTS: read_file_clause(reader, id, clause); return false;
     case ACTION_CAPTURE:
     case ACTION_MAKE:
         ask(site, ASKS_STORE,
@@ -208,6 +215,29 @@ static bool read_clause(struct cell_reader *reader, uint32_t id, const struct mo
     }
 }
 
+static void keep_argument(struct cell_reader *reader, uint32_t id, uint32_t index)
+{
+    const struct pointer_site *site = &reader->analysis->sites.items[id];
+    set_id given = site_argument(reader->analysis, site, index).set;
+    if (is_stream_buffer(reader, argument_pointee(reader, site, index)) &&
+        is_stream(reader, argument_pointee(reader, site, 0)))
+        sets_rule(reader->sets, given, RULE_NOTIFY, id, NOTICE_BUFFER);
+    else if (is_stream_buffer(reader, call_argument(reader->unit, site->call, index)->type))
+        sets_rule(reader->sets, given, RULE_LOAD, SET_ESCAPE, 0);
+    else
+        sets_copy(reader->sets, given, SET_ESCAPE);
+}
+
+/* C has no streams, and the models say where the standard library makes them. */
+static bool may_supply_stream(const struct cell_reader *reader, decl_id callee)
+{
+    const struct points_to *analysis = reader->analysis;
+    const struct unit *unit = reader->unit;
+    return g_str_has_prefix(unit_string(unit, unit->decls[callee].link_name), "_Z") &&
+           !function_has_role(analysis->library, unit, callee, ROLE_STANDARD_FUNCTION) &&
+           function_carries(analysis->carriers, analysis->linkage, reader->unit_index, callee);
+}
+
 void read_bodiless_call(struct cell_reader *reader, uint32_t id, decl_id callee)
 {
     struct points_to *analysis = reader->analysis;
@@ -219,13 +249,14 @@ void read_bodiless_call(struct cell_reader *reader, uint32_t id, decl_id callee)
         is_done |= read_clause(reader, id, &model->clauses.items[i]);
     if (is_done)
         return;
+    analysis->files.has_foreign_streams |= !model && may_supply_stream(reader, callee);
     if (!decl_is_system(reader->unit, &reader->unit->decls[callee])) {
         lose_call(analysis, id);
         return;
     }
     for (uint32_t i = 0; i < site->argument_count; i++)
         if (library_may_keep(reader, site, callee, i))
-            sets_copy(reader->sets, site_argument(analysis, site, i).set, SET_ESCAPE);
+            keep_argument(reader, id, i);
     uint32_t returned = type_pointee(reader->unit, type_resolved(reader->unit, site->call->type)->target);
     if (site->argument_count && is_stream(reader, returned) &&
         is_stream(reader, argument_pointee(reader, site, 0)))

@@ -57,6 +57,7 @@ struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, 
                 sets_add(&analysis->sets, analysis->dispatches.items[checked].vtables, ANYWHERE);
     VEC_EACH (object, &analysis->sets.objects)
         analysis->has_stray_mask |= object->is_masked && object->has_escaped;
+    find_files(analysis);
     sign_frames(analysis);
     dump_frames(analysis);
     return analysis;
@@ -65,6 +66,7 @@ struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, 
 void points_to_free(struct points_to *analysis)
 {
     sets_free(&analysis->sets);
+    file_facts_free(&analysis->files);
     VEC_EACH (site, &analysis->sites)
         vec_free(&site->targets);
     vec_free(&analysis->frames);

@@ -47,6 +47,10 @@ enum { ESCAPED_OBJECT = 0 };
 void points_to_made_objects(const struct points_to *analysis, struct frame_point point, id_vec *objects);
 /* Whether a stream among the call's arguments may have been given a mask. */
 bool points_to_may_be_masked(const struct points_to *analysis, struct frame_point point);
+/* Whether a stream or buffer among the call's arguments may be a file's that throws when it is used as
+ * `action` says. */
+bool points_to_may_use_file(const struct points_to *analysis, struct frame_point point,
+                            const struct gim_node *call, enum model_action action);
 /* Whether the function wrapper that the point's function is a member of may have no target. */
 bool points_to_may_be_empty(const struct points_to *analysis, struct frame_point point);
 

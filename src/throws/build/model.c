@@ -221,6 +221,18 @@ void build_clause(const struct call_site *site, symbol_id symbol, const struct m
                               ? CAUSE_ORDINARY
                               : CAUSE_PRECONDITION);
         break;
+    case ACTION_THROW_IF_READS_FILE:
+    case ACTION_THROW_IF_CONVERTS:
+        add_library_throw(
+            site, symbol, clause->type,
+            points_to_may_use_file(site->builder->points_to, site->point, site->call, clause->action)
+                ? CAUSE_ORDINARY
+                : CAUSE_PRECONDITION);
+        break;
+    case ACTION_OPEN_INPUT:
+    case ACTION_OPEN_OUTPUT:
+    case ACTION_OPEN_STANDARD:
+    case ACTION_SET_BUFFER:
     case ACTION_SET_MASK: break;
     case ACTION_CAPTURE:
     case ACTION_CAPTURE_NESTED:
