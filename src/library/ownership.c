@@ -7,10 +7,9 @@ static struct ownership find_ownership(struct library *library, const struct uni
         enum library_role role;
         enum ownership_effect effect;
     } roles[] = {
-        {ROLE_RELEASES, RELEASES_ARGUMENT},
-        {ROLE_RETURNS_FIRST, RETURNS_FIRST},
-        {ROLE_KEEPS_ARGUMENTS, KEEPS_ARGUMENTS},
-        {ROLE_COPIES_BYTES, COPIES_BYTES},
+        {ROLE_RELEASES, RELEASES_ARGUMENT},      {ROLE_RETURNS_FIRST, RETURNS_FIRST},
+        {ROLE_KEEPS_ARGUMENTS, KEEPS_ARGUMENTS}, {ROLE_COPIES_BYTES, COPIES_BYTES},
+        {ROLE_RETURNS_LENGTH, RETURNS_LENGTH},
     };
     struct ownership found = {.effects = abi_symbol_is(unit, decl, ABI_END_CATCH) ? ENDS_HANDLER : 0};
     if (function_has_role(library, unit, decl, ROLE_PLACEMENT))

@@ -14,6 +14,7 @@ enum ownership_effect {
     KEEPS_ARGUMENTS = 1 << 4,
     ENDS_HANDLER = 1 << 5,
     COPIES_BYTES = 1 << 6,
+    RETURNS_LENGTH = 1 << 7, /* when it acquires through an argument; else success is 0 */
 };
 
 struct ownership {

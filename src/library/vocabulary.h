@@ -16,6 +16,7 @@
     X(DISOWNS,           "disowns",           FUNCTION) /* takes a block back from a smart pointer */ \
     X(KEEPS_ARGUMENTS,   "keeps-arguments",   FUNCTION) \
     X(RETURNS_FIRST,     "returns-first",     FUNCTION) \
+    X(RETURNS_LENGTH,    "returns-length",    FUNCTION) /* an allocator whose success is not 0 */ \
     X(COPIES_BYTES,      "copies-bytes",      FUNCTION) /* from its second argument to its first */ \
     X(RETURNS_FRESH,     "returns-fresh",     FUNCTION) /* memory that holds no pointer yet */ \
     X(IGNORES_POINTERS,  "ignores-pointers",  FUNCTION) \
@@ -93,7 +94,7 @@
 /* The library's checks, each of which throws one class. */
 #define FAILURES(X) \
     X(POSITION, "position") X(ELEMENT, "element") X(LOCALE_NAME, "locale-name") X(NO_VALUE, "no-value") \
-    X(ALTERNATIVE, "alternative") X(NO_TARGET, "no-target")
+    X(ALTERNATIVE, "alternative") X(NO_TARGET, "no-target") X(NULL_POINTER, "null-pointer")
 
 /* Fields that the library's compiled code uses. */
 #define OFFSETS(X) \

@@ -407,3 +407,40 @@ def test_dump_shows_who_holds_the_resource_on_each_path(gimlet, write):
     assert lines[2].endswith(": not acquired")
     assert {line for line in lines if line.startswith("  exit")} == {
         "  exit: held by the result", "  exit: held, after an exception at line 4, unwinding"}
+
+
+def test_an_allocation_that_failed_loses_nothing(gimlet, write):
+    check(gimlet, write, """
+    [[noreturn]] static void fail() { throw 2; }
+    static void *required(void *p) { if (__builtin_expect(nullptr == p, 0)) fail(); return p; }
+    static void ensure(bool holds) { if (!holds) fail(); }
+    static void ensure_all(const bool &holds) { ensure(holds); }
+    static void ensure_zero(int status) { if (status != 0) fail(); }
+    static bool is_null(const void *p) { return !p; }
+    static void ensure_and_risk(bool holds) { ensure(holds); risk(); }
+    void a() { free(required(malloc(4))); }
+    void b() { void *p = malloc(4); if (__builtin_expect(!p, 0)) fail(); free(p); }
+    void c() { void *p = malloc(4); ensure(p != nullptr); free(p); }
+    void d() { FILE *f = fopen("x", "r"); ensure_all(f); fclose(f); }
+    void e() { void *p; ensure_zero(posix_memalign(&p, 16, 16)); free(p); }
+    void f() { void *p; int status = posix_memalign(&p, 16, 16); if (status) fail(); free(p); }
+    void g() { void *p = malloc(4); if (is_null(p)) fail(); free(p); }
+    void h() { void *p = malloc(4); bool failed = !p; if (failed) fail(); free(p); }
+    void i() { void *p = required(malloc(4)); risk(); free(p); } // leak
+    void j() { void *p = malloc(4); ensure(p && choose()); free(p); } // leak
+    void k() { char *p; if (asprintf(&p, "x") > 0) { risk(); free(p); } } // leak
+    void l() { void *p = malloc(4); ensure_and_risk(p); free(p); } // leak
+    void m() { void *p = malloc(4); // leak
+               void *q = malloc(4); ensure(q); free(q); free(p); }
+    void n() { char *p; if (asprintf(&p, "x") < 0) fail(); free(p); }
+    void o() { char *p; if (asprintf(&p, "x") == -1) fail(); free(p); }
+    void p() { char *p; int length = asprintf(&p, "x"); ensure(length < 80); free(p); } // leak
+    """)
+
+
+def test_a_string_from_a_held_block_is_not_made_from_null(gimlet, write):
+    check(gimlet, write, """
+    void a() { char *p = strdup("x"); std::string s(p); free(p); }
+    void b() { char *p = strdup("x"); // leak
+               std::string s(getenv("X")); free(p); }
+    """, "--preconditions")

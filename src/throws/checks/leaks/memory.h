@@ -21,7 +21,7 @@ static inline leak_object_id object_of(decl_id decl, uint32_t depth)
 
 enum leak_value_kind {
     VALUE_UNKNOWN,
-    VALUE_INTEGER,
+    VALUE_INTEGER,  /* `object` is 1 for a status, else 0 */
     VALUE_FUNCTION, /* `object` is its symbol */
     VALUE_ADDRESS,  /* `number` bytes into `object` */
     VALUE_RESOURCE,
@@ -38,6 +38,18 @@ struct value {
 static inline bool is_resource(struct value value)
 {
     return value.kind == VALUE_RESOURCE || value.kind == VALUE_PART;
+}
+
+/* An integer that may say whether the allocation succeeded. It is kept in any variable, and followed into
+ * callees, since what they throw for a failure loses nothing. */
+static inline bool is_status(struct value value)
+{
+    return value.kind == VALUE_INTEGER && value.object;
+}
+
+static inline struct value as_status(struct value value)
+{
+    return value.kind == VALUE_INTEGER ? (struct value){VALUE_INTEGER, 1, value.number} : value;
 }
 
 /* Offsets that are no position. Those below them name the outcomes of tests. */

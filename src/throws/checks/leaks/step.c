@@ -13,6 +13,7 @@ struct leak_call {
     id_vec exceptions;
     struct object_set objects; /* what the arguments lead to */
     bool passes_resource;      /* as an argument itself */
+    bool passes_status;        /* or a truth value that the path has settled */
     bool passes_only_const;    /* to no parameter that could change it */
     bool passes_only_this;     /* no other argument is the resource */
 };
@@ -36,6 +37,15 @@ static bool is_const_parameter(const struct leak_call *call, uint32_t index)
     return type_qualifiers(call->unit, pointer->target) & TYPE_IS_CONST;
 }
 
+static bool may_be_status(const struct leak_call *call, struct memory *memory, uint32_t index)
+{
+    const struct gim_node *node = call_argument(call->unit, call->node, index);
+    struct value value = argument(call, memory, index);
+    if (value.kind == VALUE_ADDRESS)
+        return value.number >= 0 && is_status(memory_get(memory, value.object, value.number));
+    return is_status(value) || (value.kind == VALUE_INTEGER && node->op == OP_DECL);
+}
+
 static void survey_arguments(struct leak_call *call, struct memory *memory)
 {
     call->passes_only_this = is_method_call(call);
@@ -47,16 +57,28 @@ static void survey_arguments(struct leak_call *call, struct memory *memory)
         else if (value.kind == VALUE_ADDRESS)
             objects_add(&call->objects, value.object);
         call->passes_resource |= is_resource(value);
+        call->passes_status |= memory->phase == PHASE_HELD && may_be_status(call, memory, i);
         call->passes_only_const &= !is_resource(value) || is_const_parameter(call, i);
         call->passes_only_this &= i == 0 || !is_resource(value);
     }
     memory_close(memory, &call->objects);
 }
 
+/* The library refuses a null pointer, but a resource that is held is none. */
+static bool needs_null_resource(const struct leak_call *call, uint32_t type)
+{
+    struct exception_net *net = call->walk->search->net;
+    struct library *library = &net->semantics->library;
+    return call->passes_resource && !call->passes_only_this && type != ANY_TYPE &&
+           symbol_has_role(library, net->linkage, call->symbol, ROLE_STANDARD_FUNCTION) &&
+           strcmp(net->types.types.items[type].name, library->failures[FAILURE_NULL_POINTER]) == 0;
+}
+
 static void raise_all(const struct leak_call *call, const struct leak_path *path)
 {
     VEC_EACH (type, &call->exceptions)
-        walk_raise(call->walk, call->node, *type, *path);
+        if (!needs_null_resource(call, *type))
+            walk_raise(call->walk, call->node, *type, *path);
 }
 
 /* The address of such a member says nothing about the members beside it. */
@@ -108,8 +130,8 @@ static struct memory callee_entry(const struct leak_call *call, struct memory me
         struct value address = frame_address(callee, decl);
         store_node(&call->walk->frame, &memory, address, call_argument(call->unit, call->node, i));
         struct value value = memory_get(&memory, address.object, 0);
-        if (value.kind == VALUE_INTEGER && !type_is_aggregate(unit, unit->decls[decl].type) &&
-            !is_flag(callee->body, decl))
+        if (value.kind == VALUE_INTEGER && !is_status(value) &&
+            !type_is_aggregate(unit, unit->decls[decl].type) && !is_flag(callee->body, decl))
             memory_clear(&memory, address, WHOLE_OBJECT);
         else if (value.kind == VALUE_RESOURCE && i == 0 && is_method_call(call))
             memory_store(&memory, address, (struct value){VALUE_PART, 0, 0});
@@ -165,6 +187,9 @@ static void come_back(const struct leak_call *call, const struct leak_frame *cal
     }
     if (!path.first_exception.statement)
         path.first_exception = exit->first_exception;
+    struct value result = memory_get(&path.memory, frame_result(callee).object, 0);
+    if (result.kind == VALUE_INTEGER && path.memory.phase == PHASE_HELD)
+        memory_store(&path.memory, frame_result(callee), as_status(result));
     assign_from(&call->walk->frame, &path.memory, call->result, frame_result(callee));
     forget_frame(&path.memory, callee->depth);
     dataflow_fork(&call->walk->flow, &path);
@@ -219,6 +244,12 @@ static void walk_callee(const struct leak_call *call, const struct leak_path *pa
     }
 }
 
+static void succeed_with(const struct leak_call *call, struct leak_path path, struct value result)
+{
+    assign_value(&call->walk->frame, &path.memory, call->result, result);
+    dataflow_fork(&call->walk->flow, &path);
+}
+
 static void acquire(const struct leak_call *call, struct leak_path path)
 {
     const struct leak_source *source = &call->walk->search->sources.items[call->walk->source];
@@ -231,12 +262,16 @@ static void acquire(const struct leak_call *call, struct leak_path path)
     struct value resource = {VALUE_RESOURCE, 0, 0};
     path.memory.phase = PHASE_HELD;
     struct ownership function = search_library(call->walk->search, call->symbol);
-    if (function.effects & ACQUIRES_THROUGH_ARGUMENT) {
-        memory_store(&path.memory, argument(call, &path.memory, function.out), resource);
-        resource = (struct value){VALUE_INTEGER, 0, 0};
+    if (!(function.effects & ACQUIRES_THROUGH_ARGUMENT)) {
+        succeed_with(call, path, resource);
+        return;
     }
-    assign_value(&call->walk->frame, &path.memory, call->result, resource);
-    dataflow_fork(&call->walk->flow, &path);
+    memory_store(&path.memory, argument(call, &path.memory, function.out), resource);
+    /* The shortest and the longest length take both sides of any bound. */
+    bool is_length = function.effects & RETURNS_LENGTH;
+    succeed_with(call, path, as_status((struct value){VALUE_INTEGER, 0, is_length}));
+    if (is_length)
+        succeed_with(call, path, as_status((struct value){VALUE_INTEGER, 0, INT32_MAX}));
 }
 
 /* A `realloc` that fails releases nothing. Code that does not check at once is taken not to care. */
@@ -447,6 +482,14 @@ static bool call_targets(const struct leak_call *call, struct leak_path *path, c
     return false;
 }
 
+/* The standard library is not told whether an allocation failed. */
+static bool may_check_status(const struct leak_call *call)
+{
+    const struct leak_search *search = call->walk->search;
+    return call->passes_status && !symbol_has_role(&search->net->semantics->library, search->net->linkage,
+                                                   call->symbol, ROLE_STANDARD_FUNCTION);
+}
+
 static bool take_call(struct leak_call *call, struct leak_path *path)
 {
     struct leak_walk *walk = call->walk;
@@ -464,7 +507,7 @@ static bool take_call(struct leak_call *call, struct leak_path *path)
         apply_effects(call, path, function);
         return true;
     }
-    if (!call->passes_resource && !memory_holds(&path->memory, &call->objects) &&
+    if (!call->passes_resource && !memory_holds(&path->memory, &call->objects) && !may_check_status(call) &&
         !passes_flag_variable(call) && !may_return_slot(call, &path->memory)) {
         pass_over(call, path, true);
         return true;

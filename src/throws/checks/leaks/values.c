@@ -91,7 +91,8 @@ static struct value are_equal(struct value a, struct value b)
     /* A parameter may be null. */
     if (a.kind == VALUE_INTEGER && b.kind == VALUE_ADDRESS && (b.object & OBJECT_IS_OUTSIDE))
         return unknown;
-    return integer(a.kind == b.kind && a.object == b.object && a.number == b.number);
+    return integer(a.kind == b.kind && (a.kind == VALUE_INTEGER || a.object == b.object) &&
+                   a.number == b.number);
 }
 
 static struct value negated(struct value truth)
@@ -149,12 +150,14 @@ struct value value_of(const struct leak_frame *frame, struct memory *memory, con
     if (role != ROLE_UNARY && role != ROLE_BINARY && role != ROLE_COMPARE)
         return literal(unit, node);
     struct value a = value_of(frame, memory, first);
-    if (role == ROLE_UNARY)
-        return node->op == OP_CONVERT && a.kind != VALUE_INTEGER ? a : folded(unit, node, a, unknown);
+    if (node->op == OP_CONVERT && a.kind != VALUE_INTEGER)
+        return a;
     /* One step only, so that a loop ends. */
     if (node->op == OP_POINTER_ADD)
         return displaced(a, a.number ? unknown : literal(unit, node_operand(unit, node, 1)));
-    return combine(unit, node, a, value_of(frame, memory, node_operand(unit, node, 1)));
+    struct value b = role == ROLE_UNARY ? unknown : value_of(frame, memory, node_operand(unit, node, 1));
+    struct value result = combine(unit, node, a, b);
+    return is_resource(a) || is_resource(b) || is_status(a) || is_status(b) ? as_status(result) : result;
 }
 
 void store_node(const struct leak_frame *frame, struct memory *memory, struct value address,
@@ -175,9 +178,9 @@ void assign_value(const struct leak_frame *frame, struct memory *memory, const s
         return;
     /* Bit-fields share their byte. */
     bool is_bit_field = target->op == OP_FIELD && unit->members[target->ref].detail;
-    if (value.kind == VALUE_INTEGER &&
-        (is_bit_field ||
-         !(target->op == OP_DECL ? is_flag(frame->body, target->ref) : is_flag_type(unit, target->type))))
+    bool may_decide = is_status(value) || (target->op == OP_DECL ? is_flag(frame->body, target->ref)
+                                                                 : is_flag_type(unit, target->type));
+    if (value.kind == VALUE_INTEGER && (is_bit_field || !may_decide))
         value = unknown;
     struct value address = address_of(frame, memory, target);
     memory_clear(memory, address, size_of(unit, target));
