@@ -2,6 +2,7 @@
 
 import json
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,12 @@ class Analysis:
     own_peak_bytes: int
 
 
-def analyse(arguments: list[str | Path], keep_as: Path) -> Analysis:
+def analyse(arguments: list[str | Path], keep_as: Path, gimlet: Path = workspace.GIMLET,
+            env: Mapping[str, str] | None = None) -> Analysis:
     # An empty cache, so that every unit is exported and paid for.
     with tempfile.TemporaryDirectory() as cache:
-        done = run([workspace.GIMLET, "throws", "--format", "json", "--stats", *arguments],
-                   env={"XDG_CACHE_HOME": cache}, accept=(0, 1))
+        done = run([gimlet, "throws", "--format", "json", "--stats", *arguments],
+                   env={**(env or {}), "XDG_CACHE_HOME": cache}, accept=(0, 1))
     keep_as.write_text(done.stdout)
     stats = json.loads(next(line for line in reversed(done.stderr.splitlines()) if line.startswith("{")))
     return Analysis(json.loads(done.stdout), done.cpu_seconds, stats["own_cpu_seconds"],

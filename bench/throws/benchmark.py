@@ -5,9 +5,9 @@ import argparse
 from allocs.projects import C_PROJECTS
 from common.projects import PROJECTS
 from common.results import Results
-from throws import cost, generated, leaks, pairs
+from throws import careful, cost, generated, leaks, pairs
 
-PARTS = ["pairs", "cost", "property", "leaks"]
+PARTS = ["pairs", "cost", "property", "leaks", "careful"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -28,3 +28,5 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         generated.measure(range(options.first_seed, options.first_seed + options.seeds), results)
     if "leaks" in parts and options.seeds > 0:
         leaks.measure(range(options.first_seed, options.first_seed + options.seeds), results)
+    if "careful" in parts:
+        careful.measure(results)
