@@ -5,15 +5,16 @@ import argparse
 from allocs.projects import C_PROJECTS
 from common.projects import PROJECTS
 from common.results import Results
-from throws import careful, cost, generated, leaks, pairs
+from throws import careful, cost, generated, leaks, pairs, values
 
-PARTS = ["pairs", "cost", "property", "leaks", "careful"]
+PARTS = ["pairs", "cost", "property", "leaks", "careful", "values"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("throws", __doc__)
     group.add_argument("--project", action="append", choices=[*PROJECTS, *C_PROJECTS],
                        help="only this project; repeatable")
+    values.add_options(parser)
 
 
 def measure(options: argparse.Namespace, results: Results) -> None:
@@ -30,3 +31,5 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         leaks.measure(range(options.first_seed, options.first_seed + options.seeds), results)
     if "careful" in parts:
         careful.measure(results)
+    if "values" in parts:
+        values.measure(options, results)
