@@ -35,6 +35,7 @@
     \
     X(STANDARD,          "standard",          CLASS) \
     X(SUMMARISED,        "summarised",        CLASS) /* its state is known only through contracts */ \
+    X(BYTE,              "byte",              CLASS) /* an enum that may alias anything */ \
     X(STREAM_BASE,       "stream-base",       CLASS) \
     X(STREAM_BUFFER,     "stream-buffer",     CLASS) /* or an iterator that starts with a pointer to one */ \
     X(FUNCTION_WRAPPER,  "function-wrapper",  CLASS) \
