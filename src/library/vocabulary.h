@@ -23,6 +23,12 @@
     X(PASSES_POINTER,    "passes-pointer",    FUNCTION) /* returns its first argument, and keeps nothing */ \
     X(RETURNS_BUFFER,    "returns-buffer",    FUNCTION) /* of the stream that is its first argument */ \
     X(STANDARD_STREAM,   "standard-stream",   FUNCTION) /* a global, in fact */ \
+    X(PASSES_FORMAT,     "passes-format",     FUNCTION) /* gives the text of its one argument */ \
+    X(PACKS_ARGUMENTS,   "packs-arguments",   FUNCTION) /* for a later call to format */ \
+    X(PARSES_FORMAT,     "parses-format",     FUNCTION) \
+    X(FORMATS_VALUE,     "formats-value",     FUNCTION) /* by what was parsed */ \
+    X(REFUSES_SOME,      "refuses-some",      FUNCTION) /* a formatter, whatever the format */ \
+    X(MAY_RETURN_NULL,   "may-return-null",   FUNCTION) \
     X(CASTS,             "casts",             FUNCTION) \
     X(FINDS_PROMISE,     "finds-promise",     FUNCTION) \
     X(LINKS_TREE,        "links-tree",        FUNCTION) \
@@ -47,10 +53,18 @@
     X(NO_VALUE,          "no-value",          CLASS) /* makes an optional empty */ \
     X(NARROW_TEXT,       "narrow-text",       CLASS) /* a string, stream or buffer of char */ \
     X(HOLDS_STRINGS,     "holds-strings",     CLASS) /* with the standard allocator */ \
+    X(FORMAT_STRING,     "format-string",     CLASS) \
+    X(FORMAT_TEXT,       "format-text",       CLASS) \
+    X(COMPILED_STRING,   "compiled-string",   CLASS) \
+    X(UNCHECKED_FORMAT,  "unchecked-format",  CLASS) \
+    X(REFUSES_NULL,      "refuses-null",      CLASS) \
     X(ALWAYS_SUSPENDS,   "always-suspends",   CLASS) \
     \
     X(NAMESPACE,         "namespace",         NAME) /* a qualified name of the C++ library */ \
     X(C_HEADER,          "c-header",          NAME) \
+    X(FORMAT_ERROR,      "format-error",      NAME) /* a qualified class */ \
+    X(FORMAT_HEADER,     "format-header",     NAME) /* a path */ \
+    X(REFUSES_VALUES,    "refuses-values",    NAME) /* a format specification */ \
     X(CLASSIC_LOCALE,    "classic-locale",    NAME) \
     X(TEXT_FUNCTION,     "text-function",     NAME) /* a leaf, for a string or a stream */ \
     X(APPENDS_COPY,      "appends-copy",      NAME) \

@@ -8,6 +8,7 @@
 #include "graph/calls/reach.h"
 #include "graph/cfg.h"
 #include "throws/build/exception_net.h"
+#include "throws/checks/formats/formats.h"
 #include "throws/checks/guards/guards.h"
 
 /* The functions that a call may reach. */
@@ -24,6 +25,7 @@ struct unbuilt_net {
     definition_id definition;
     uint32_t net, frame;
     struct arguments arguments;
+    bool has_safe_format;
 };
 
 struct program_builder {
@@ -33,6 +35,8 @@ struct program_builder {
     struct guard_prover *prover;
     struct points_to *points_to;
     const struct callees *coroutines;
+    struct format_checker *formats;
+    bool has_safe_format; /* the nets being built and declared are copies that throw no format error */
     bool may_be_valueless;
     uint32_t net; /* the one being built */
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
@@ -59,6 +63,8 @@ struct call_site {
     struct frame_point point;
 };
 
+/* Whatever remembers nets keeps the copies for a safe format apart. */
+uint64_t net_key(const struct program_builder *builder, uint64_t key);
 uint32_t build_event(struct program_builder *builder, struct event event);
 uint32_t build_place(struct program_builder *builder);
 struct net_instance *build_instance(struct program_builder *builder, enum template_role role,

@@ -56,9 +56,20 @@ static void note_proof(const struct call_site *site, uint32_t event, location_id
                  (struct proof){site->builder->net, event, site->event.function, location, check});
 }
 
+/* The formatting library keeps the positions in its own buffers in range. */
+static bool is_ruled_out_by_format(const struct call_site *site, struct colour colour)
+{
+    struct exception_net *net = site->builder->out;
+    struct library *library = &net->semantics->library;
+    if (strcmp(net->types.types.items[colour.type].name, library->failures[FAILURE_POSITION]) == 0)
+        return is_format_code(library, net->linkage, site->event.function);
+    return site->builder->has_safe_format && colour.cause == CAUSE_ORDINARY &&
+           is_format_error(library, &net->types, colour.type);
+}
+
 void add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee, struct colour colour)
 {
-    if (colour.type == guarded_type(site))
+    if (colour.type == guarded_type(site) || is_ruled_out_by_format(site, colour))
         return;
     colour.is_in_library = !site->event.is_users;
     uint32_t raise = site->raise(site->context);
@@ -171,6 +182,25 @@ static const struct callees *site_callees(const struct call_site *site, symbol_i
                : callees_of_set(builder, targets_of_call(&builder->reach.targets, site->unit, site->call));
 }
 
+static const struct callees *callees_for_format(const struct call_site *site, symbol_id symbol)
+{
+    struct program_builder *builder = site->builder;
+    struct format_verdict verdict = format_check_call(builder->formats, site->event.function, site->call);
+    bool was_safe = builder->has_safe_format;
+    if (verdict.error != ANY_TYPE) {
+        struct colour colour = {verdict.error, CAUSE_PRECONDITION, false};
+        if (site->event.is_users)
+            note_proof(site, site_event(site, EVENT_CALL, symbol, colour_pack(colour)), site->event.location,
+                       "a valid format string");
+        if (verdict.may_be_null)
+            add_raise(site, EVENT_LIBRARY_THROW, symbol, colour);
+        builder->has_safe_format = true;
+    }
+    const struct callees *callees = site_callees(site, symbol);
+    builder->has_safe_format = was_safe;
+    return callees;
+}
+
 void build_call(const struct call_site *site)
 {
     struct program_builder *builder = site->builder;
@@ -181,7 +211,7 @@ void build_call(const struct call_site *site)
         return;
     }
     symbol_id symbol = linkage_symbol(builder->out->linkage, site->unit, callee);
-    const struct callees *callees = site_callees(site, symbol);
+    const struct callees *callees = callees_for_format(site, symbol);
     uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
     VEC_EACH (throw, &callees->throws_off)
         note_proof(site, *throw, site->event.location, "a constant argument");

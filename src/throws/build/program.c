@@ -5,6 +5,11 @@
 
 enum { LARGE_WAVE = 500 };
 
+uint64_t net_key(const struct program_builder *builder, uint64_t key)
+{
+    return builder->has_safe_format ? identity_mix(key, 1) : key;
+}
+
 uint32_t build_event(struct program_builder *builder, struct event event)
 {
     vec_push(&builder->out->events, event);
@@ -39,7 +44,8 @@ uint32_t declare_function_net(struct program_builder *builder, definition_id def
         frame = points_to_general_frame(builder->points_to, definition);
     uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
     uint32_t net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
-    vec_push(&builder->unbuilt, (struct unbuilt_net){definition, net, frame, *arguments});
+    vec_push(&builder->unbuilt,
+             (struct unbuilt_net){definition, net, frame, *arguments, builder->has_safe_format});
     map_add(&builder->has_net, definition);
     return net;
 }
@@ -54,7 +60,7 @@ bool cannot_throw(const struct linkage *linkage, definition_id definition)
 static uint32_t function_net(struct program_builder *builder, definition_id definition, uint32_t frame)
 {
     uint64_t signature = points_to_frame_signature(builder->points_to, frame);
-    uint64_t key = signature ? signature : definition;
+    uint64_t key = net_key(builder, signature ? signature : definition);
     uint32_t net = map_get(&builder->function_nets, key);
     if (net == NO_ID) {
         net = declare_function_net(builder, definition, frame, &(struct arguments){0});
@@ -120,6 +126,7 @@ const struct callees *callees_of_symbols(struct program_builder *builder, const 
 static struct callees *remembered(struct program_builder *builder, struct map *known, uint64_t key,
                                   const uint32_t *symbols, uint32_t count)
 {
+    key = net_key(builder, key);
     if (map_get(known, key) != NO_ID)
         return builder->callees.items[map_get(known, key)];
     map_set(known, key, builder->callees.count);
@@ -143,7 +150,7 @@ const struct callees *callees_of_set(struct program_builder *builder, uint32_t s
 const struct callees *callees_of_class(struct program_builder *builder, uint64_t class)
 {
     id_vec symbols = {0};
-    if (map_get(&builder->callees_by_class, class) == NO_ID)
+    if (map_get(&builder->callees_by_class, net_key(builder, class)) == NO_ID)
         targets_of_class(&builder->reach.targets, class, &symbols);
     const struct callees *callees =
         remembered(builder, &builder->callees_by_class, class, symbols.items, symbols.count);
@@ -153,7 +160,7 @@ const struct callees *callees_of_class(struct program_builder *builder, uint64_t
 
 const struct callees *callees_of_targets(struct program_builder *builder, const call_target_vec *targets)
 {
-    uint64_t key = 0;
+    uint64_t key = net_key(builder, 0);
     VEC_EACH (target, targets)
         key += identity_mix(identity_mix(0, target->symbol),
                             points_to_frame_signature(builder->points_to, target->frame));
@@ -200,7 +207,9 @@ static void build_declared(struct program_builder *builder)
         VEC_EACH (unbuilt, &wave) {
             linkage_visit(builder->out->linkage, unbuilt->definition);
             builder->net = unbuilt->net;
+            builder->has_safe_format = unbuilt->has_safe_format;
             build_function(builder, unbuilt);
+            builder->has_safe_format = false;
         }
         vec_free(&wave);
     }
@@ -305,6 +314,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     reach_compute(&builder.reach, program, LIMIT_CONSTRUCTION_DEPTH, is_replaced, net);
     input_analysis_free(net->input);
     net->input = input_analysis_new(&builder.reach, &net->semantics->library, net->monitor);
+    builder.formats = format_checker_new(&builder.reach, &net->semantics->library, &net->types);
     builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
     builder.points_to =
         points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
@@ -318,6 +328,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
         build_the_rest(&builder, is_built);
 
     guard_prover_free(builder.prover);
+    format_checker_free(builder.formats);
     points_to_free(builder.points_to);
     map_free(&builder.callees_by_targets);
     input_analysis_keep_reach(net->input);

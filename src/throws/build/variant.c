@@ -211,7 +211,7 @@ const struct callees *callees_for_arguments(const struct call_site *site, uint32
     if (!key)
         return NULL;
     definition_id definition = users_callee(builder, site->unit, site->call);
-    uint64_t signature = points_to_frame_signature(builder->points_to, frame);
+    uint64_t signature = net_key(builder, points_to_frame_signature(builder->points_to, frame));
     key = identity_mix(identity_mix(key, definition), signature);
     if (map_get(&builder->variants, key) == NO_ID) {
         struct behaviour general = behaviour_of(builder, definition, &(struct arguments){0});

@@ -1,0 +1,25 @@
+/* Finds the calls below which no format error can be thrown, since their format string is known to be right.
+ */
+#ifndef GIMLET_THROWS_CHECKS_FORMATS_FORMATS_H
+#define GIMLET_THROWS_CHECKS_FORMATS_FORMATS_H
+
+#include "graph/calls/reach.h"
+#include "library/library.h"
+#include "throws/build/types.h"
+
+struct format_verdict {
+    uint32_t error;   /* the class that cannot be thrown; ANY_TYPE if nothing is proved */
+    bool may_be_null; /* it can after all, for a null string that the caller should not pass */
+};
+
+struct format_checker *format_checker_new(struct reach *reach, struct library *library,
+                                          struct exception_types *types);
+void format_checker_free(struct format_checker *checker);
+
+struct format_verdict format_check_call(struct format_checker *checker, definition_id caller,
+                                        const struct gim_node *call);
+bool is_format_error(struct library *library, const struct exception_types *types, uint32_t type);
+/* Whether a function is the formatting library's own, and no formatter that its user wrote. */
+bool is_format_code(struct library *library, const struct linkage *linkage, definition_id definition);
+
+#endif
