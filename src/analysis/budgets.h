@@ -20,6 +20,10 @@
     X(KEY_DEPTH,          "key-depth",          4,      "levels of a map's key") \
     X(OBJECT_DEPTH,       "object-depth",       32,     "levels of members in one object") \
     \
+    X(ADDRESS_FUNCTIONS,  "address-functions",  300000, "functions in which addresses are followed") \
+    X(EFFECT_FUNCTIONS,   "effect-functions",   200000, "functions whose writes are summed up") \
+    X(IDENTITY_DEPTH,     "identity-depth",     3,      "calls below a function that returns its argument") \
+    \
     X(POINTER_TARGETS,    "pointer-targets",    32,     "addresses in one pointer") \
     X(FUNCTION_TARGETS,   "function-targets",   1024,   "functions in one pointer") \
     X(COPIED_STATEMENTS,  "copied-statements",  120000, "statements copied to tell callers apart") \

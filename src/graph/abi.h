@@ -9,7 +9,9 @@
 /* X(NAME, how it is compared, text) */
 #define ABI_NAMES(X) \
     /* Symbols. */ \
+    X(MANGLED,              PREFIX, "_Z") \
     X(RUNTIME,              PREFIX, "__cxa_") \
+    X(ALLOCATE_EXCEPTION,   WHOLE,  "__cxa_allocate_exception") \
     X(THROW,                WHOLE,  "__cxa_throw") \
     X(RETHROW,              WHOLE,  "__cxa_rethrow") \
     X(END_CATCH,            WHOLE,  "__cxa_end_catch") \

@@ -38,10 +38,27 @@
     X(GETS_ALTERNATIVE,  "gets-alternative",  FUNCTION) \
     X(VISITS,            "visits",            FUNCTION) \
     X(VISIT_TABLE,       "visit-table",       FUNCTION) \
+    X(WRITES_NOTHING,    "writes-nothing",    FUNCTION) \
+    X(WRITES_BEHIND,     "writes-behind",     FUNCTION) /* through pointers in its arguments, or kept ones */ \
+    X(WRITES_ANYTHING,   "writes-anything",   FUNCTION) \
+    X(READS_EXTRAS,      "reads-extras",      FUNCTION) /* does not write through its variable arguments */ \
+    X(SETS_GLOBALS,      "sets-globals",      FUNCTION) \
+    X(SETS_BYTES,        "sets-bytes",        FUNCTION) \
+    X(RETURNS_ZEROES,    "returns-zeroes",    FUNCTION) \
+    X(HANDS_ON,          "hands-on",          FUNCTION) /* keeps a pointer, or gives a kept one back */ \
+    X(ADDS_KEY,          "adds-key",          FUNCTION) /* overrides ACCESSOR */ \
+    X(SYNCHRONISES,      "synchronises",      FUNCTION) \
+    X(ATOMIC,            "atomic",            FUNCTION) \
+    X(COUNTS_REFERENCES, "counts-references", FUNCTION) /* so its atomic operations publish nothing */ \
+    X(INSTALLS_HANDLER,  "installs-handler",  FUNCTION) \
+    X(RUNS_THREAD,       "runs-thread",       FUNCTION) \
     \
     X(STANDARD,          "standard",          CLASS) \
     X(SUMMARISED,        "summarised",        CLASS) /* its state is known only through contracts */ \
     X(BYTE,              "byte",              CLASS) /* an enum that may alias anything */ \
+    X(TEXT,              "text",              CLASS) /* a string of any character */ \
+    X(LIBRARY_STATE,     "library-state",     CLASS) /* its fields are not told apart */ \
+    X(OVERRIDDEN,        "overridden",        CLASS) /* the library calls its virtual functions */ \
     X(STREAM_BASE,       "stream-base",       CLASS) \
     X(STREAM_BUFFER,     "stream-buffer",     CLASS) /* or an iterator that starts with a pointer to one */ \
     X(FUNCTION_WRAPPER,  "function-wrapper",  CLASS) \
@@ -67,6 +84,7 @@
     X(REFUSES_VALUES,    "refuses-values",    NAME) /* a format specification */ \
     X(CLASSIC_LOCALE,    "classic-locale",    NAME) \
     X(TEXT_FUNCTION,     "text-function",     NAME) /* a leaf, for a string or a stream */ \
+    X(ACCESSOR,          "accessor",          NAME) /* a method that leaves a summarised object as it is */ \
     X(APPENDS_COPY,      "appends-copy",      NAME) \
     X(INSERTS_PAIR,      "inserts-pair",      NAME) /* a map's method whose argument is not just the key */ \
     X(ADDS_THREAD,       "adds-thread",       NAME) /* a method of a container of threads */ \

@@ -10,7 +10,8 @@
 enum { TRACKED_ARGUMENTS = 8 };
 
 struct call_effects {
-    /* In the very object that an argument points into. REGIONS_ALL if it is written as raw bytes. */
+    /* In the very object that an argument points into. A leaf that it points to has OWNER_ANY. For raw bytes,
+     * this is all that the argument may be the address of, so it also holds if the object is not known. */
     region_set through[TRACKED_ARGUMENTS];
     /* In globals, and behind pointers that are found in memory. Not in the callees' own variables, nor in
      * what they allocate. */
@@ -29,8 +30,11 @@ void effect_table_free(struct effect_table *table);
 struct call_effects effects_of_call(struct effect_table *table, definition_id caller, uint32_t position);
 /* Of a body, by its parameters. */
 struct call_effects effects_of_function(struct effect_table *table, definition_id function);
-/* What other threads may write meanwhile; REGIONS_NONE if the program starts none. A call that synchronises
- * has this among its effects. */
+/* What the threads that the program starts, and its signal handlers, may write meanwhile. A call that
+ * synchronises has this among its effects; in a library, or if such a thread may make it, it has REGIONS_ALL.
+ */
 region_set effects_of_threads(struct effect_table *table);
+/* What a write of characters may change through a pointer whose object is not known. */
+region_set effects_of_bytes(struct effect_table *table);
 
 #endif

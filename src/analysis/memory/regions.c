@@ -144,7 +144,9 @@ region_owner region_owner_of_field(struct regions *regions, const struct unit *u
     if (!is_union)
         key = identity_mix(key, (uint64_t)unit->members[field].offset) +
               class_identity_of_name(unit_string(unit, unit->members[field].name));
-    owner = intern_owner(regions, key, (struct region_name){unit, record, is_union ? 0 : field, NO_ID});
+    owner = class_has_role(regions->library, unit, record, ROLE_LIBRARY_STATE)
+                ? OWNER_LIBRARY
+                : intern_owner(regions, key, (struct region_name){unit, record, is_union ? 0 : field, NO_ID});
     map_set(&regions->member_owners, known, owner);
     return owner;
 }

@@ -1,4 +1,5 @@
 /* Builds a program's loader, and decides which functions get a net. */
+#include "analysis/memory/dump.h"
 #include "graph/link/identity.h"
 #include "throws/build/build.h"
 #include "throws/checks/valueless.h"
@@ -318,6 +319,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
     builder.points_to =
         points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
+    memory_dump(&builder.reach, builder.points_to, &net->semantics->library, net->monitor);
     VEC_EACH (definition, &builder.reach.construction.exceeded)
         budget_spent(net->monitor, BUDGET_CONSTRUCTION_DEPTH, *definition);
     linkage_release_pages(net->linkage);
