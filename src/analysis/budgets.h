@@ -27,6 +27,8 @@
     X(POINTER_TARGETS,    "pointer-targets",    32,     "addresses in one pointer") \
     X(FUNCTION_TARGETS,   "function-targets",   1024,   "functions in one pointer") \
     X(COPIED_STATEMENTS,  "copied-statements",  120000, "statements copied to tell callers apart") \
+    X(COPIED_FOR_CALL,    "copied-for-call",    20000,  "statements copied for one call of a library") \
+    X(ARRAY_ITEMS,        "array-items",        8,      "items of an array that are told apart") \
     X(COPY_DEPTH,         "copy-depth",         5,      "calls through which callers are told apart") \
     X(RAW_STORAGE,        "raw-storage",        256,    "bytes of a buffer that may hold pointers") \
     X(OFFSET_DEPTH,       "offset-depth",       6,      "steps of an offset's arithmetic") \

@@ -29,6 +29,8 @@
     X(FORMATS_VALUE,     "formats-value",     FUNCTION) /* by what was parsed */ \
     X(REFUSES_SOME,      "refuses-some",      FUNCTION) /* a formatter, whatever the format */ \
     X(MAY_RETURN_NULL,   "may-return-null",   FUNCTION) \
+    X(SELECTS_ITEM,      "selects-item",      FUNCTION) /* of the array that is its object's first field */ \
+    X(RUNS_OWN_WORK,     "runs-own-work",     FUNCTION) /* an event loop to which the user posts nothing */ \
     X(CASTS,             "casts",             FUNCTION) \
     X(FINDS_PROMISE,     "finds-promise",     FUNCTION) \
     X(LINKS_TREE,        "links-tree",        FUNCTION) \

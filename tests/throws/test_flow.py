@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from marks import check_source
+from marks import check, check_source
 
 FLAGS = [("-std=c++17", "-O0"), ("-std=c++20", "-O2")]
 TWO_FUNCTIONS = """
@@ -21,6 +21,35 @@ KEPT_APART = {
         void run(const Entry *table, int count) { for (auto *e = table; e < table + count; e++) e->run(); }
         void use_a() { run(first, n); }
         void use_b() { second[n].run(); }
+        """,
+    "items": """
+        #include <array>
+        struct Slot { void (*run)(); void set(void (*f)()) { run = f; } };
+        struct Loop { int size; Slot slots[3]; } loop;
+        void (*const table[2][2])() = {{fail_a, idle}, {fail_b, idle}};
+        std::array<Slot, 2> pair;
+        void use_a() {
+            loop.slots[2].set(fail_a); loop.slots[2].run(); table[0][0]();
+            pair[0].set(fail_a); pair[0].run();
+        }
+        void use_b() {
+            loop.slots[1].set(fail_b); loop.slots[1].run(); table[1][0]();
+            pair[1].set(fail_b); pair[1].run();
+        }
+        """,
+    "queues": """
+        #include <functional>
+        #include <map>
+        #include <queue>
+        #include <string>
+        struct Jobs {
+            std::queue<std::function<void()>> waiting;
+            std::map<std::string, std::function<void()>> named;
+            void post(std::function<void()> f) { waiting.push(f); named.emplace(std::string("x"), f); }
+            void drain() { waiting.front()(); waiting.pop(); named.begin()->second(); }
+        };
+        void use_a() { Jobs jobs; jobs.post(fail_a); jobs.drain(); }
+        void use_b() { Jobs jobs; jobs.post(fail_b); jobs.drain(); }
         """,
     "fields": """
         struct Hooks { void (*open)(); void (*close)(); } hooks;
@@ -91,6 +120,21 @@ FOLLOWED = [
     "uintptr_t address = (uintptr_t)&hook; *(void (**)())(address + n) = fail_a;",
     "struct S { char pad[8]; void (*f)(); } s{{}, fail_a}; hook = *(void (**)())((char *)&s + 8);",
     "void (*table[])() = {idle, idle, fail_a}; auto *end = table + 3; hook = end[-1];",
+    "void (*table[3])() = {idle, idle, fail_a}; hook = table[n];",
+    "void (*table[3])() = {}; table[n] = fail_a; hook = table[2];",
+    "void (*table[3])() = {}; for (auto &f : table) f = fail_a; hook = table[1];",
+    "void (*table[3])() = {}; table[0] = fail_a; hook = (&table[2])[-2];",
+    "void (*table[2][2])() = {}; table[1][1] = fail_a; auto *row = table[1]; hook = row[1];",
+    "void (*table[2][2])() = {}; table[0][1] = fail_a; auto &row = table[n]; hook = row[1];",
+    "struct S { void (*f[2])(); } one{{idle, fail_a}}, two = one; hook = two.f[1];",
+    "void (*one[2])() = {idle, fail_a}, (*two[2])(); memcpy(two, one, sizeof one); hook = two[1];",
+    "void (*table[2])() = {}; *(void (**)())((uintptr_t)table + n) = fail_a; hook = table[1];",
+    "void (*table[2])() = {fail_a, idle}; hook = *(void (**)())((char *)&table[1] - n);",
+    "void (*table[2])() = {idle, fail_a};"
+    " auto copy = [table] { hook = table[1]; }; std::optional<decltype(copy)> a = copy, b = a; (*b)();",
+    "std::array<void (*)(), 2> table{}; table[1] = fail_a; hook = table.back();",
+    "std::array<void (*)(), 2> table{}; table.fill(fail_a); hook = table[1];",
+    "struct S { void (*f)(), (*g)(); } s{idle, fail_a}; hook = s.*(n ? &S::f : &S::g);",
     "void (*from)() = fail_a; std::swap(from, hook);",
     "void (*table[])() = {idle, fail_a}; std::reverse(table, table + 2); hook = table[0];",
     "std::vector<void *> all{&hook}; *(void (**)())all[0] = fail_a;",
@@ -116,7 +160,7 @@ def test_two_values_of_one_type_are_not_confused(gimlet, write, kind, flags):
 
 
 def test_no_way_into_a_pointer_is_lost(gimlet, write):
-    headers = "algorithm any atomic cstdint cstring optional thread vector".split()
+    headers = "algorithm any array atomic cstdint cstring optional thread vector".split()
     parts = [f"""
         namespace case{i} {{
         void fail_a() {{ if (n) throw {i}; }}  // -> terminate-uncaught
@@ -129,6 +173,44 @@ def test_no_way_into_a_pointer_is_lost(gimlet, write):
     calls = "".join(f"case{i}::use(); " for i in range(len(FOLLOWED)))
     check_source(gimlet, write, "".join(f"#include <{header}>\n" for header in headers) +
                  "int n; void idle() {}" + "".join(parts) + f"\nint main() {{ {calls} }}\n", "-std=c++17")
+
+
+def test_one_library_call_does_not_take_every_copy(gimlet, write):
+    layers = "".join(f"inline void layer{i}(void (*f)()) {{ layer{i + 1}(f); layer{i + 1}(f); }}\n"
+                     for i in reversed(range(20)))
+    write("system/big.h", "inline void layer20(void (*f)()) { f(); }\n" + layers)
+    write("a.cpp", "#include <big.h>" + TWO_FUNCTIONS + """
+        void run(void (*f)()) { f(); }
+        void use_a() { run(fail_a); }
+        void use_b() { run(fail_b); }
+        int main() {
+            try { use_a(); } catch (A &) {}  // a:
+            try { use_b(); } catch (B &) {}  // b:
+            layer0(idle);
+        }
+        """)
+    report = check(gimlet, "a.cpp", "--", "-isystem", "system")
+    assert {budget["budget"] for budget in report["budgets"]} == {"copied-for-call"}
+
+
+def test_the_threads_of_an_event_library(gimlet, write):
+    """Its private thread runs no handler. Its pool does, and aborts if one throws."""
+    write("system/loop.h", """
+        #include <exception>
+        #include <pthread.h>
+        namespace asio::detail {
+        inline void (*posted)();
+        struct scheduler { struct thread_function { void operator()() { posted(); } }; };
+        inline void *own(void *) { scheduler::thread_function()(); return nullptr; }
+        inline void *pool(void *) { try { posted(); } catch (...) { std::terminate(); } return nullptr; }
+        inline void start(void *(*run)(void *)) { pthread_t id; pthread_create(&id, nullptr, run, nullptr); }
+        }""")
+    write("a.cpp", """
+        #include <loop.h>
+        using namespace asio::detail;
+        int main() { posted = [] { throw 1; }; start(own); start(pool); }""")
+    report = gimlet.json("throws", "a.cpp", "--abort-in-handler", "--", "-isystem", "system")
+    assert [finding["rule"] for finding in report["findings"]] == ["abort-in-handler"]
 
 
 @pytest.mark.parametrize("flags", FLAGS)

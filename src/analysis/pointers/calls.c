@@ -17,8 +17,11 @@ void frame_spend(void *context, frame_id id, enum budget budget)
 
 static frame_id new_frame(struct points_to *analysis, definition_id definition, frame_id parent)
 {
-    struct pointer_frame frame = {
-        .definition = definition, .parent = parent, .operation = -1, .result = sets_new(&analysis->sets)};
+    struct pointer_frame frame = {.definition = definition,
+                                  .parent = parent,
+                                  .entry = NO_ID,
+                                  .operation = -1,
+                                  .result = sets_new(&analysis->sets)};
     frame.is_users = !decl_is_system(definition_unit(analysis->linkage, definition),
                                      definition_decl(analysis->linkage, definition));
     assert(parent == NO_ID || parent < analysis->frames.count);
@@ -155,6 +158,11 @@ static bool may_copy(struct points_to *analysis, frame_id caller, bool is_users)
         frame_spend(analysis, caller, BUDGET_COPY_DEPTH);
         return false;
     }
+    frame_id entry = analysis->frames.items[caller].entry;
+    if (!is_users && entry != NO_ID && analysis->frames.items[entry].copied > LIMIT_COPIED_FOR_CALL) {
+        frame_spend(analysis, caller, BUDGET_COPIED_FOR_CALL);
+        return false;
+    }
     if (analysis->copied_statements <= LIMIT_COPIED_STATEMENTS)
         return true;
     /* The budget is the whole program's, so only the first function to go without is named. */
@@ -179,12 +187,16 @@ static frame_id frame_for_call(struct points_to *analysis, const struct pointer_
                      function_carries(analysis->carriers, analysis->linkage, where.unit, where.decl));
     if (!is_worth || !may_copy(analysis, site->frame, is_users))
         return shared_frame(analysis, definition);
-    analysis->copied_statements +=
-        1 + definition_part(analysis, definition, FUNCTION_STATEMENTS)->operand_count;
+    uint32_t size = 1 + definition_part(analysis, definition, FUNCTION_STATEMENTS)->operand_count;
+    analysis->copied_statements += size;
     uint32_t id = new_frame(analysis, definition, site->frame);
     struct pointer_frame *frame = &analysis->frames.items[id];
     const struct unit *naming = &analysis->linkage->units[analysis->linkage->symbols.items[symbol].unit];
     frame->operation = is_users ? -1 : manager_operation(analysis, site);
+    if (!is_users) {
+        frame->entry = caller.entry == NO_ID ? id : caller.entry;
+        analysis->frames.items[frame->entry].copied += size;
+    }
     frame->users_depth = (uint8_t)(caller.users_depth + is_users);
     frame->is_base_part =
         abi_is(unit_string(naming, symbol_decl(analysis->linkage, symbol)->name), ABI_BASE_CONSTRUCTOR);
@@ -372,6 +384,7 @@ static void read_direct_call(struct cell_reader *reader, uint32_t site, decl_id 
         read_plain_call(reader, site);
     } else {
         analysis->sites.items[site].has_targets = true;
+        read_subscript(reader, site, callee);
         call_symbol(analysis, site, symbol, NO_ID);
         read_std_function_call(reader, site, callee);
     }
@@ -390,6 +403,7 @@ void read_call(struct cell_reader *reader, uint32_t position, const struct gim_n
                                 .candidates = NO_ID};
     for (uint32_t i = 0; i < site.argument_count; i++)
         vec_push(&analysis->arguments, read_operand(reader, call_argument(unit, call, i)));
+    note_offset(reader, node_operand(unit, call, CALL_RESULT), call);
     site.result = read_result(reader, node_operand(unit, call, CALL_RESULT));
     uint32_t id = analysis->sites.count;
     decl_id callee = call_direct_callee(unit, call);

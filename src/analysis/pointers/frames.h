@@ -11,6 +11,8 @@ struct pointer_frame {
     frame_id parent; /* NO_ID for the one that callers share */
     set_id result;   /* the pointer that is returned, or where an aggregate is returned to */
     uint32_t first_site, site_count;
+    frame_id entry;  /* of a copy in a library: the one that the user's code called */
+    uint32_t copied; /* of that one: the statements copied for it */
     uint8_t users_depth;
     int operation; /* what std::function asks of its manager; else negative */
     bool is_users;
@@ -110,7 +112,8 @@ struct cell_reader {
     unit_id unit_index;
     frame_id frame;
     bool is_users;
-    struct map assignments; /* temporaries to their values' nodes */
+    struct map assignments;    /* temporaries to their values' nodes */
+    struct map chosen_offsets; /* whether the variable of a `?:` counts whole items */
 };
 
 static inline unit_id frame_unit(const struct points_to *analysis, frame_id frame)
@@ -137,6 +140,21 @@ void write_parameter(struct cell_reader *reader, const struct gim_node *paramete
 /* Copies the pointers in an object from one address to another. */
 void copy_object(struct cell_reader *reader, type_id type, set_id from, set_id to);
 
+/* arithmetic.c */
+/* Negative unless the node is a literal. */
+static inline int64_t known_index(const struct unit *unit, const struct gim_node *node)
+{
+    return node->op == OP_INTEGER ? node_integer(unit, node) : -1;
+}
+
+/* The same offsets as `set`, in one item of an array of that type, or in any item of any array. */
+set_id select_item(struct cell_reader *reader, set_id set, type_id array, int64_t index);
+set_id any_item(struct cell_reader *reader, set_id set);
+/* `base` is the value of the sum's first operand. */
+set_id pointer_sum(struct cell_reader *reader, const struct gim_node *node, set_id base);
+/* For each assignment and call, in order. */
+void note_offset(struct cell_reader *reader, const struct gim_node *target, const struct gim_node *value);
+
 /* calls.c */
 void frame_spend(void *context, frame_id id, enum budget budget);
 void read_call(struct cell_reader *reader, uint32_t position, const struct gim_node *call);
@@ -152,6 +170,7 @@ void lose_result(struct points_to *analysis, uint32_t site_id);
 /* library.c */
 void read_bodiless_call(struct cell_reader *reader, uint32_t site_id, decl_id callee);
 void read_std_function_call(struct cell_reader *reader, uint32_t site_id, decl_id callee);
+void read_subscript(struct cell_reader *reader, uint32_t site_id, decl_id callee);
 void empty_std_function(struct points_to *analysis, uint32_t site);
 void move_std_function(struct points_to *analysis, uint32_t site_id, pointee_id pointee);
 /* The constant _Manager_operation that a call passes; else negative. */

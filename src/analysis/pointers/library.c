@@ -68,7 +68,8 @@ static bool read_role(struct cell_reader *reader, const struct pointer_site *sit
     case ROLE_COPIES_BYTES:
         if (is_raw(reader->unit, pointee) || pointee != argument_pointee(reader, site, 1))
             return false;
-        copy_object(reader, pointee, site_argument(analysis, site, 1).set, first);
+        copy_object(reader, pointee, any_item(reader, site_argument(analysis, site, 1).set),
+                    any_item(reader, first));
         break;
     case ROLE_PASSES_POINTER: break;
     case ROLE_RETURNS_BUFFER: first = sets_derive(reader->sets, first, RULE_SHIFT, ANY_OFFSET); break;
@@ -281,6 +282,24 @@ void read_plain_call(struct cell_reader *reader, uint32_t id)
             sets_copy(reader->sets, given, SET_ESCAPE);
     }
     lose_result(reader->analysis, id);
+}
+
+/* The call's own body would take the index for unknown. */
+void read_subscript(struct cell_reader *reader, uint32_t id, decl_id callee)
+{
+    const struct unit *unit = reader->unit;
+    struct pointer_site *site = &reader->analysis->sites.items[id];
+    int64_t index = known_index(unit, call_argument(unit, site->call, 1));
+    if (index < 0 || !function_has_role(reader->analysis->library, unit, callee, ROLE_SELECTS_ITEM))
+        return;
+    const struct gim_type *class = type_resolved(unit, unit->decls[callee].subject);
+    const struct gim_member *items = &unit->members[class->member_count ? class->first_member : 0];
+    if (type_resolved(unit, items->type)->kind != TYPE_ARRAY)
+        return;
+    sets_copy(reader->sets,
+              select_item(reader, site_argument(reader->analysis, site, 0).set, items->type, index),
+              site->result.set);
+    site->result.set = SET_NOTHING;
 }
 
 static void note_empty_class(struct points_to *analysis, const struct pointer_site *site)

@@ -115,11 +115,52 @@ static void shift(struct pointer_sets *sets, struct pointer_rule rule, pointee_i
         sets_add(sets, rule.other, sets_pointee(sets, at.object, at.offset + rule.offset));
 }
 
+static set_id family_of(struct pointer_sets *sets, object_id object)
+{
+    if (sets->objects.items[object].family == SET_NOTHING)
+        sets->objects.items[object].family = sets_of(sets, object, 0);
+    return sets->objects.items[object].family;
+}
+
+static pointee_id in_item(struct pointer_sets *sets, pointee_id pointee, int32_t item)
+{
+    struct pointee at = sets->pointees.items[pointee];
+    struct pointer_object whole = sets->objects.items[at.object];
+    if (pointee == ANYWHERE || whole.kind != OBJECT_MEMORY || whole.is_twin)
+        return pointee;
+    uint64_t key = map_pair(at.object, (uint32_t)item);
+    if (map_get(&sets->twins, key) == NO_ID) {
+        object_id twin = sets->objects.count;
+        vec_push(&sets->objects, (struct pointer_object){.symbol = whole.symbol,
+                                                         .first_cell = NO_ID,
+                                                         .family = family_of(sets, at.object),
+                                                         .owner = whole.owner,
+                                                         .is_users_variable = whole.is_users_variable,
+                                                         .is_twin = true});
+        map_set(&sets->twins, key, twin);
+        sets_add(sets, family_of(sets, twin), sets_pointee(sets, twin, 0));
+        if (whole.has_escaped)
+            escape(sets, sets_pointee(sets, twin, 0));
+    }
+    return sets_pointee(sets, map_get(&sets->twins, key), at.offset);
+}
+
+static void step(struct pointer_sets *sets, set_id to, pointee_id pointee)
+{
+    struct pointee at = sets->pointees.items[pointee];
+    if (pointee == ANYWHERE || pointee_object(sets, pointee)->kind != OBJECT_MEMORY)
+        sets_add(sets, to, pointee);
+    else
+        sets_rule(sets, family_of(sets, at.object), RULE_SHIFT, to, at.offset);
+}
+
 static void apply(struct pointer_sets *sets, struct pointer_rule rule, pointee_id pointee)
 {
     switch (rule.kind) {
     case RULE_COPY: sets_add(sets, rule.other, pointee); break;
     case RULE_SHIFT: shift(sets, rule, pointee); break;
+    case RULE_ITEM: sets_add(sets, rule.other, in_item(sets, pointee, rule.offset)); break;
+    case RULE_STEP: step(sets, rule.other, pointee); break;
     case RULE_LOAD: sets_copy(sets, sets_cell(sets, pointee, rule.offset), rule.other); break;
     case RULE_STORE: {
         uint32_t cell = sets_cell(sets, pointee, rule.offset);
@@ -147,7 +188,7 @@ void sets_rule(struct pointer_sets *sets, set_id set, enum rule_kind kind, uint3
 
 set_id sets_derive(struct pointer_sets *sets, set_id set, enum rule_kind kind, int64_t offset)
 {
-    if (set <= SET_UNKNOWN || (kind == RULE_SHIFT && offset == 0))
+    if (set <= SET_UNKNOWN || ((kind == RULE_SHIFT || kind == RULE_ITEM) && offset == 0))
         return set;
     set_id derived = sets_new(sets);
     sets_rule(sets, set, kind, derived, offset);
@@ -174,6 +215,7 @@ void sets_solve(struct pointer_sets *sets)
         struct pointer_object object = sets->objects.items[vec_pop(&sets->escaping)];
         if (object.kind == OBJECT_FUNCTION)
             sets->escape_function(sets->context, object.symbol);
+        sets_copy(sets, object.family, SET_ESCAPE);
         for (uint32_t cell = object.first_cell; cell != NO_ID; cell = sets->cells.items[cell].next)
             expose_cell(sets, sets->cells.items[cell]);
     }
@@ -206,4 +248,5 @@ void sets_free(struct pointer_sets *sets)
     vec_free(&sets->escaping);
     map_free(&sets->pointee_ids);
     map_free(&sets->cell_ids);
+    map_free(&sets->twins);
 }

@@ -13,17 +13,20 @@ enum { ANYWHERE = 0 };
 /* Sets: one that stays empty, one that holds ANYWHERE, and one through which all that is added escapes. */
 enum { SET_NOTHING, SET_UNKNOWN, SET_ESCAPE };
 
-/* All elements of an array share the offsets of its first. The flags select cells beside the real one. */
+/* All items of an array share the offsets of its first. The flags select cells beside the real one. */
 enum { ANY_OFFSET = 1 << 24, CELL_VTABLE = 1 << 25, CELL_MOVED_FROM = 1 << 26 };
 
 enum object_kind { OBJECT_MEMORY, OBJECT_FUNCTION, OBJECT_VTABLE, OBJECT_EXCEPTION, OBJECT_NO_TARGET };
 
+/* What lies in item N of a short array is kept in the Nth twin of the object, where N is the first index on
+ * the way there that is not 0. An access whose index is not known goes to the object and all its twins. */
 struct pointer_object {
     enum object_kind kind;
     symbol_id symbol; /* of a function or a vtable */
     uint32_t first_cell;
+    set_id family;  /* the object, and then its twins; SET_NOTHING until it is asked for */
     uint32_t owner; /* of its cells */
-    bool has_escaped, is_masked, is_users_variable;
+    bool has_escaped, is_masked, is_users_variable, is_twin;
 };
 
 struct pointee {
@@ -34,6 +37,8 @@ struct pointee {
 enum rule_kind {
     RULE_COPY,   /* `other` holds what the set holds */
     RULE_SHIFT,  /* `other` holds the same, `offset` bytes further */
+    RULE_ITEM,   /* `other` holds the same, in item `offset` of an array */
+    RULE_STEP,   /* likewise, in any item */
     RULE_LOAD,   /* `other` holds what is at `offset` from there */
     RULE_STORE,  /* the reverse */
     RULE_NOTIFY, /* `other` and `offset` are the owner's */
@@ -66,7 +71,7 @@ struct pointer_sets {
     VEC(struct pointer_set) sets;
     VEC(struct pointer_rule) rules;
     VEC(struct pointer_cell) cells;
-    struct map pointee_ids, cell_ids;
+    struct map pointee_ids, cell_ids, twins;
     id_vec changed, escaping;
     set_id stray_vtables; /* the set of those that were stored ANYWHERE */
     void (*notify)(void *context, struct pointer_rule rule, pointee_id pointee);

@@ -97,84 +97,35 @@ static set_id address_of_decl(struct cell_reader *reader, const struct gim_node 
     return is_variable && !is_register(reader, node) ? variable(reader, node) : SET_UNKNOWN;
 }
 
+/* Narrows the objects that an lvalue is in to the items that it selects. */
+static set_id select_items(struct cell_reader *reader, const struct gim_node *node, set_id set)
+{
+    const struct unit *unit = reader->unit;
+    const struct gim_decl *decl = &unit->decls[node->op == OP_DECL ? node->ref : 0];
+    if (decl->kind == DECL_SYNONYM && decl->value < (node_id)(node - unit->nodes))
+        return select_items(reader, &unit->nodes[decl->value], set);
+    if (set <= SET_UNKNOWN || op_table[node->op].role != ROLE_STORAGE || node->op == OP_MEMORY)
+        return set;
+    const struct gim_node *whole = node_operand(unit, node, 0);
+    set = select_items(reader, whole, set);
+    return node->op == OP_INDEX
+               ? select_item(reader, set, whole->type, known_index(unit, node_operand(unit, node, 1)))
+               : set;
+}
+
 static struct address address_of(struct cell_reader *reader, const struct gim_node *node)
 {
     struct access_path path = access_path_of(reader->unit, node);
     set_id set = path.kind == ROOT_DECL      ? address_of_decl(reader, path.root)
                  : path.kind == ROOT_POINTER ? value_of(reader, path.root)
                                              : SET_UNKNOWN;
+    set = select_items(reader, node, set);
     return (struct address){set, path.folded_offset < 0 ? ANY_OFFSET : MIN(path.folded_offset, ANY_OFFSET)};
 }
 
 static set_id address_value(struct cell_reader *reader, struct address address)
 {
     return sets_derive(reader->sets, address.set, RULE_SHIFT, address.offset);
-}
-
-enum stride {
-    STRIDE_UNKNOWN,
-    STRIDE_ELEMENTS,
-    STRIDE_MEMBER_DELTA, /* the adjustment of `this` that a pointer to member function holds */
-    STRIDE_MEMBER_SLOT,  /* its vtable slot */
-};
-
-static enum stride stride_of(const struct cell_reader *reader, const struct gim_node *node, unsigned depth)
-{
-    const struct unit *unit = reader->unit;
-    if (node->op == OP_MULTIPLY)
-        return STRIDE_ELEMENTS;
-    if (node->op == OP_FIELD) {
-        const char *name = unit_string(unit, unit->members[node->ref].name);
-        return abi_is(name, ABI_MEMBER_DELTA)      ? STRIDE_MEMBER_DELTA
-               : abi_is(name, ABI_MEMBER_FUNCTION) ? STRIDE_MEMBER_SLOT
-                                                   : STRIDE_UNKNOWN;
-    }
-    uint32_t assigned = node->op == OP_DECL ? map_get(&reader->assignments, node->ref) : NO_ID;
-    if (assigned != NO_ID && depth < LIMIT_OFFSET_DEPTH)
-        return stride_of(reader, &unit->nodes[assigned], depth + 1);
-    if (assigned != NO_ID)
-        frame_spend(reader->analysis, reader->frame, BUDGET_OFFSET_DEPTH);
-    bool keeps =
-        node->op == OP_CONVERT || node->op == OP_NEGATE ||
-        ((node->op == OP_ADD || node->op == OP_SUBTRACT) && node_operand(unit, node, 1)->op == OP_INTEGER);
-    return keeps ? stride_of(reader, node_operand(unit, node, 0), depth) : STRIDE_UNKNOWN;
-}
-
-static bool has_offset_base(const struct unit *unit, type_id class)
-{
-    const struct gim_type *type = type_resolved(unit, class);
-    for (uint32_t m = type->first_member; m < type->first_member + type->member_count; m++)
-        if (unit->members[m].kind == MEMBER_BASE &&
-            (unit->members[m].offset || has_offset_base(unit, unit->members[m].type)))
-            return true;
-    return false;
-}
-
-static set_id pointer_sum(struct cell_reader *reader, const struct gim_node *node)
-{
-    const struct unit *unit = reader->unit;
-    set_id base = value_of(reader, node_operand(unit, node, 0));
-    const struct gim_node *addend = node_operand(unit, node, 1);
-    type_id pointee = type_pointee(unit, node->type);
-    int64_t size = (int64_t)(unit->types[pointee].bits / 8);
-    bool is_sized = size > 1 && size < ANY_OFFSET;
-    if (addend->op != OP_INTEGER) {
-        enum stride stride = stride_of(reader, addend, 0);
-        if (stride == STRIDE_MEMBER_SLOT)
-            return SET_NOTHING;
-        bool stays = stride == STRIDE_ELEMENTS
-                         ? is_sized
-                         : stride == STRIDE_MEMBER_DELTA && !has_offset_base(unit, pointee);
-        return sets_derive(reader->sets, base, RULE_SHIFT, stays ? 0 : ANY_OFFSET);
-    }
-    int64_t bytes = CLAMP(node_integer(unit, addend), -ANY_OFFSET, ANY_OFFSET);
-    if (is_sized && bytes == size)
-        return base;
-    /* A step through an array looks like a cast between a class and its base. */
-    set_id sum = sets_derive(reader->sets, base, RULE_SHIFT, bytes);
-    if (bytes < 0 || !is_sized || bytes % size == 0)
-        sets_copy(reader->sets, base, sum);
-    return sum;
 }
 
 /* A pointee in a vtable counts slots, not bytes. */
@@ -227,7 +178,7 @@ static set_id value_of(struct cell_reader *reader, const struct gim_node *node)
     case OP_ADDRESS: return address_value(reader, address_of(reader, first));
     case OP_CONVERT:
     case OP_PAREN: return value_of(reader, first);
-    case OP_POINTER_ADD: return pointer_sum(reader, node);
+    case OP_POINTER_ADD: return pointer_sum(reader, node, value_of(reader, first));
     case OP_SELECT:
     case OP_MIN:
     case OP_MAX: {
@@ -246,6 +197,11 @@ static void copy_cell(struct cell_reader *reader, struct address from, struct ad
     uint32_t value =
         sets_derive(reader->sets, from.set, RULE_LOAD, MIN(from.offset + offset, ANY_OFFSET) | flags);
     sets_rule(reader->sets, to.set, RULE_STORE, value, MIN(to.offset + offset, ANY_OFFSET) | flags);
+}
+
+static struct address in_any_item(struct cell_reader *reader, struct address address)
+{
+    return (struct address){any_item(reader, address.set), address.offset};
 }
 
 /* Beyond the budget both objects escape, since a pointer that is not copied would be taken for null. */
@@ -273,8 +229,11 @@ static void copy_part(struct cell_reader *reader, uint32_t id, struct address fr
     } else if (type->kind == TYPE_ARRAY && type_resolved(unit, type->target)->bits == 8) {
         /* The library keeps objects in arrays of bytes. */
         if (is_standard)
-            copy_raw_storage(reader, from, to, offset, type->bits / 8);
+            copy_raw_storage(reader, in_any_item(reader, from), in_any_item(reader, to), offset,
+                             type->bits / 8);
     } else if (type->kind == TYPE_ARRAY) {
+        from.set = select_item(reader, from.set, id, -1);
+        to.set = select_item(reader, to.set, id, -1);
         copy_part(reader, type->target, from, to, offset, is_standard);
     } else if (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION) {
         for (uint32_t m = type->first_member; m < type->first_member + type->member_count; m++) {
@@ -299,11 +258,19 @@ static void write_elements(struct cell_reader *reader, struct address to, type_i
                            const struct gim_node *aggregate)
 {
     const struct unit *unit = reader->unit;
+    bool is_long =
+        type_resolved(unit, type)->kind == TYPE_ARRAY && aggregate->operand_count > LIMIT_ARRAY_ITEMS;
+    if (is_long)
+        to.set = select_item(reader, to.set, type, -1);
     for (uint32_t i = 0; i < aggregate->operand_count; i++) {
         const struct gim_node *element = node_operand(unit, aggregate, i);
         const struct gim_node *value = node_operand(unit, element, 0);
         const struct gim_member *field = &unit->members[element->ref];
         struct address part = {to.set, MIN(to.offset + field->offset / 8, ANY_OFFSET)};
+        bool is_range = node_operand_id(unit, element, 2);
+        if (type_resolved(unit, type)->kind == TYPE_ARRAY && !is_long)
+            part.set = select_item(reader, to.set, type,
+                                   is_range ? -1 : known_index(unit, node_operand(unit, element, 1)));
         if (is_vtable_pointer(unit, field))
             sets_rule(reader->sets, part.set, RULE_STORE, value_of(reader, value), part.offset | CELL_VTABLE);
         else
@@ -396,8 +363,7 @@ static void read_assignment(struct cell_reader *reader, const struct gim_node *t
                             const struct gim_node *value)
 {
     const struct unit *unit = reader->unit;
-    if (target->op == OP_DECL && unit->decls[target->ref].kind == DECL_TEMPORARY)
-        map_set(&reader->assignments, target->ref, (uint32_t)(value - unit->nodes));
+    note_offset(reader, target, value);
     if (type_is_aggregate(unit, target->type))
         write_object(reader, address_of(reader, target), target->type, value);
     else if (!is_pointer(unit, target->type))
@@ -468,9 +434,17 @@ static uint32_t count_jumps_to(const struct unit *unit, const struct gim_node *s
     return count;
 }
 
-/* The last position of the straight code under an `if (false)`; else `at`. GCC drops the bodies that only
- * such code calls, as libstdc++ does under std::is_constant_evaluated(), and their arguments would seem to
- * escape. */
+/* The last position of the straight code after `at`, which is dead. GCC drops the bodies that only dead code
+ * calls, and their arguments would seem to escape. */
+static uint32_t past_straight_code(const struct unit *unit, const struct gim_node *statements, uint32_t at)
+{
+    while (node_operand(unit, statements, at + 1)->op == OP_ASSIGN ||
+           node_operand(unit, statements, at + 1)->op == OP_CALL)
+        at++;
+    return at;
+}
+
+/* Likewise under an `if (false)`, which libstdc++ has for std::is_constant_evaluated(); else `at`. */
 static uint32_t past_dead_code(const struct unit *unit, const struct gim_node *statements, uint32_t at)
 {
     const struct gim_node *branch = node_operand(unit, statements, at);
@@ -481,11 +455,7 @@ static uint32_t past_dead_code(const struct unit *unit, const struct gim_node *s
         node_integer(unit, left) != node_integer(unit, right) || label->op != OP_LABEL ||
         label->ref != node_operand(unit, branch, 1)->ref || count_jumps_to(unit, statements, label->ref) != 1)
         return at;
-    uint32_t last = at + 1;
-    while (node_operand(unit, statements, last + 1)->op == OP_ASSIGN ||
-           node_operand(unit, statements, last + 1)->op == OP_CALL)
-        last++;
-    return last;
+    return past_straight_code(unit, statements, at + 1);
 }
 
 void read_frame(struct points_to *analysis, frame_id frame)
@@ -507,6 +477,8 @@ void read_frame(struct points_to *analysis, frame_id frame)
             is_skipped = is_other_case(unit, choice, statement->ref, operation);
         if (is_skipped)
             continue;
+        /* Binding a call made its callee the owner. */
+        analysis->sets.owner = frame;
         if (statement->op == OP_IF && !analysis->frames.items[frame].is_users)
             i = past_dead_code(unit, statements, i);
         else if (statement->op == OP_ASSIGN)
@@ -515,6 +487,8 @@ void read_frame(struct points_to *analysis, frame_id frame)
             read_call(&reader, i, statement);
         else if (statement->op == OP_RETURN)
             read_return(&reader, node_operand(unit, statement, 0));
+        if (statement->op == OP_RETURN)
+            i = past_straight_code(unit, statements, i);
         is_opaque |= statement->op == OP_OPAQUE_STATEMENT;
     }
     if (is_opaque) {
@@ -524,6 +498,7 @@ void read_frame(struct points_to *analysis, frame_id frame)
     analysis->frames.items[frame].first_site = first_site;
     analysis->frames.items[frame].site_count = analysis->sites.count - first_site;
     map_free(&reader.assignments);
+    map_free(&reader.chosen_offsets);
 }
 
 void read_global(struct points_to *analysis, symbol_id symbol)

@@ -168,7 +168,9 @@ static const struct callees *site_callees(const struct call_site *site, symbol_i
     struct program_builder *builder = site->builder;
     if (symbol != NO_ID && model_of(builder, symbol))
         return callees_of_symbol(builder, symbol);
-    if (symbol != NO_ID && starts_suspended(site, symbol))
+    if (symbol != NO_ID && (starts_suspended(site, symbol) ||
+                            symbol_has_role(&builder->out->semantics->library, builder->out->linkage, symbol,
+                                            ROLE_RUNS_OWN_WORK)))
         return callees_of_targets(builder, &(call_target_vec){0});
     const call_target_vec *targets = points_to_targets(builder->points_to, site->point);
     const struct callees *callees =

@@ -204,9 +204,8 @@ static void build_try(struct function_walk *walk, scope_id try, uint32_t raised)
         struct handler_net *handler = &walk->handlers[id];
         const struct gim_node *clause = &walk->cfg.unit->nodes[walk->cfg.handlers.items[id].node];
         handler->event = new_event(walk, EVENT_HANDLER, clause->location, caught_type(walk, clause->ref));
-        if (builder->out->events.items[handler->event].is_users)
-            builder->out->events.items[handler->event].callee =
-                handler_aborter(builder, walk->unit, &walk->cfg, id);
+        builder->out->events.items[handler->event].callee =
+            handler_aborter(builder, walk->unit, &walk->cfg, id);
         handler->net = composition_declare(all, NET_CATCH, handler->event, walk->net);
         vec_push(&walk->pending_handlers, id);
         uint32_t join = composition_join(all, &handler->net, 1, true);
