@@ -27,6 +27,8 @@
     X(PACKS_ARGUMENTS,   "packs-arguments",   FUNCTION) /* for a later call to format */ \
     X(PARSES_FORMAT,     "parses-format",     FUNCTION) \
     X(FORMATS_VALUE,     "formats-value",     FUNCTION) /* by what was parsed */ \
+    X(FORMATS_CUSTOM,    "formats-custom",    FUNCTION) /* runs the formatter of one type */ \
+    X(WRITES_FILE,       "writes-file",       FUNCTION) /* what it throws is no precondition */ \
     X(REFUSES_SOME,      "refuses-some",      FUNCTION) /* a formatter, whatever the format */ \
     X(MAY_RETURN_NULL,   "may-return-null",   FUNCTION) \
     X(SELECTS_ITEM,      "selects-item",      FUNCTION) /* of the array that is its object's first field */ \
@@ -82,6 +84,7 @@
     X(NAMESPACE,         "namespace",         NAME) /* a qualified name of the C++ library */ \
     X(C_HEADER,          "c-header",          NAME) \
     X(FORMAT_ERROR,      "format-error",      NAME) /* a qualified class */ \
+    X(STANDARD_HEADER,   "standard-header",   NAME) /* a path */ \
     X(FORMAT_HEADER,     "format-header",     NAME) /* a path */ \
     X(REFUSES_VALUES,    "refuses-values",    NAME) /* a format specification */ \
     X(CLASSIC_LOCALE,    "classic-locale",    NAME) \

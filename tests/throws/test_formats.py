@@ -1,9 +1,11 @@
 """Which formatting calls can throw a format error, against the real libraries."""
 
 import shutil
+import signal
 import subprocess
 
 import pytest
+from marks import check_source
 
 FMT = "#define FMT_HEADER_ONLY\n#include <fmt/format.h>\nnamespace lib = fmt;\n#define LIB fmt\n"
 STD = "#include <chrono>\n#include <format>\nnamespace lib = std;\n#define LIB std\n"
@@ -118,8 +120,47 @@ def test_a_copy_of_fmt_without_consteval(gimlet, write):
     compare(gimlet, write, FMT, ANY + ONLY_FMT + UNCHECKED, "-std=c++17", "-Ivendor")
 
 
-def test_the_standard_library(gimlet, write):
+def test_a_formatter_runs_only_for_its_type(gimlet, write):
+    check_source(gimlet, write, FMT + """
+        struct Odd { int n; };
+        template <> struct fmt::formatter<Odd> : formatter<int> {
+            auto format(Odd odd, format_context &out) const {
+                if (odd.n > 1) throw 1;  // -> a
+                return out.out();
+            }
+        };
+        int main(int n, char **) {
+            try { auto text = fmt::format("{}", Odd{n}); } catch (int) {}  // a:
+            return fmt::format("{} {}", n, fmt::to_string(n * 0.5)).empty();
+        }
+        """, "-std=c++20")
+
+
+def need_gcc(least):
     release = subprocess.run(["g++", "-dumpversion"], check=True, stdout=subprocess.PIPE, text=True).stdout
-    if int(release.split(".")[0]) < 13:
-        pytest.skip("std::format needs GCC 13; `./dev bench compilers` runs this")
+    if int(release.split(".")[0]) < least:
+        pytest.skip(f"needs GCC {least}; `./dev bench compilers` runs this")
+
+
+def test_the_standard_library(gimlet, write):
+    need_gcc(13)
     compare(gimlet, write, STD, ANY + CHECKED + ONLY_STD, "-std=c++20")
+
+
+def test_printing_to_a_file_may_fail(gimlet, write):
+    need_gcc(14)
+    report = check_source(gimlet, write, """
+        #include <iostream>
+        #include <print>
+        #include <thread>
+        int main(int n, char **) {
+            std::println(std::cout, "{} {}", n, std::this_thread::get_id());
+            std::println(stderr, "{}", n);  // -> terminate-uncaught
+        }
+        """, "-std=c++23")
+    types = {throw["type"] for throw in report["throws"] if throw["cause"] == "ordinary"}
+    assert types == {"std::system_error"}
+    subprocess.run(["g++", "-std=c++23", "-static-libstdc++", "a.cpp", "-o", "a"], cwd=gimlet.folder,
+                   check=True)
+    with open("/dev/full", "w") as full:
+        assert subprocess.run(["./a"], cwd=gimlet.folder, stderr=full).returncode == -signal.SIGABRT

@@ -25,7 +25,7 @@ struct unbuilt_net {
     definition_id definition;
     uint32_t net, frame;
     struct arguments arguments;
-    bool has_safe_format;
+    unsigned format_facts;
 };
 
 struct program_builder {
@@ -36,7 +36,7 @@ struct program_builder {
     struct points_to *points_to;
     const struct callees *coroutines;
     struct format_checker *formats;
-    bool has_safe_format; /* the nets being built and declared are copies that throw no format error */
+    unsigned format_facts; /* that hold in the nets being built and declared, which are copies for them */
     bool may_be_valueless;
     uint32_t net; /* the one being built */
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
@@ -63,7 +63,7 @@ struct call_site {
     struct frame_point point;
 };
 
-/* Whatever remembers nets keeps the copies for a safe format apart. */
+/* Whatever remembers nets keeps the copies for each `format_facts` apart. */
 uint64_t net_key(const struct program_builder *builder, uint64_t key);
 uint32_t build_event(struct program_builder *builder, struct event event);
 uint32_t build_place(struct program_builder *builder);

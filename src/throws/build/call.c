@@ -63,7 +63,7 @@ static bool is_ruled_out_by_format(const struct call_site *site, struct colour c
     struct library *library = &net->semantics->library;
     if (strcmp(net->types.types.items[colour.type].name, library->failures[FAILURE_POSITION]) == 0)
         return is_format_code(library, net->linkage, site->event.function);
-    return site->builder->has_safe_format && colour.cause == CAUSE_ORDINARY &&
+    return (site->builder->format_facts & FORMAT_IS_SAFE) && colour.cause == CAUSE_ORDINARY &&
            is_format_error(library, &net->types, colour.type);
 }
 
@@ -71,6 +71,11 @@ void add_raise(const struct call_site *site, enum event_kind kind, symbol_id cal
 {
     if (colour.type == guarded_type(site) || is_ruled_out_by_format(site, colour))
         return;
+    struct exception_net *net = site->builder->out;
+    if (colour.cause == CAUSE_PRECONDITION &&
+        symbol_has_role(&net->semantics->library, net->linkage,
+                        definition_symbol(net->linkage, site->event.function), ROLE_WRITES_FILE))
+        colour.cause = CAUSE_ORDINARY;
     colour.is_in_library = !site->event.is_users;
     uint32_t raise = site->raise(site->context);
     BUILD(site->builder, kind == EVENT_THROW ? USE_THROW : USE_LIBRARY_THROW,
@@ -187,19 +192,21 @@ static const struct callees *site_callees(const struct call_site *site, symbol_i
 static const struct callees *callees_for_format(const struct call_site *site, symbol_id symbol)
 {
     struct program_builder *builder = site->builder;
+    unsigned outer = builder->format_facts;
+    if ((outer & FORMAT_HAS_NO_CUSTOM) &&
+        symbol_has_role(&builder->out->semantics->library, builder->out->linkage,
+                        definition_symbol(builder->out->linkage, site->event.function), ROLE_FORMATS_CUSTOM))
+        return callees_of_targets(builder, &(call_target_vec){0});
     struct format_verdict verdict = format_check_call(builder->formats, site->event.function, site->call);
-    bool was_safe = builder->has_safe_format;
-    if (verdict.error != ANY_TYPE) {
-        struct colour colour = {verdict.error, CAUSE_PRECONDITION, false};
-        if (site->event.is_users)
-            note_proof(site, site_event(site, EVENT_CALL, symbol, colour_pack(colour)), site->event.location,
-                       "a valid format string");
-        if (verdict.may_be_null)
-            add_raise(site, EVENT_LIBRARY_THROW, symbol, colour);
-        builder->has_safe_format = true;
-    }
+    struct colour colour = {verdict.error, CAUSE_PRECONDITION, false};
+    if ((verdict.facts & FORMAT_IS_SAFE) && site->event.is_users)
+        note_proof(site, site_event(site, EVENT_CALL, symbol, colour_pack(colour)), site->event.location,
+                   "a valid format string");
+    if ((verdict.facts & FORMAT_IS_SAFE) && verdict.may_be_null)
+        add_raise(site, EVENT_LIBRARY_THROW, symbol, colour);
+    builder->format_facts |= verdict.facts;
     const struct callees *callees = site_callees(site, symbol);
-    builder->has_safe_format = was_safe;
+    builder->format_facts = outer;
     return callees;
 }
 

@@ -161,11 +161,11 @@ static const struct callees *coroutine_bodies(struct program_builder *builder)
         if (builder->reach.is_reached[symbol] &&
             abi_is(symbol_name(builder->out->linkage, symbol), ABI_COROUTINE_BODY))
             vec_push(&symbols, symbol);
-    bool has_safe_format = builder->has_safe_format;
-    builder->has_safe_format = false;
+    unsigned format_facts = builder->format_facts;
+    builder->format_facts = 0;
     if (!builder->coroutines)
         builder->coroutines = callees_of_symbols(builder, symbols.items, symbols.count);
-    builder->has_safe_format = has_safe_format;
+    builder->format_facts = format_facts;
     vec_free(&symbols);
     return builder->coroutines;
 }

@@ -8,7 +8,7 @@ enum { LARGE_WAVE = 500 };
 
 uint64_t net_key(const struct program_builder *builder, uint64_t key)
 {
-    return builder->has_safe_format ? identity_mix(key, 1) : key;
+    return builder->format_facts ? identity_mix(key, builder->format_facts) : key;
 }
 
 uint32_t build_event(struct program_builder *builder, struct event event)
@@ -46,7 +46,7 @@ uint32_t declare_function_net(struct program_builder *builder, definition_id def
     uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
     uint32_t net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
     vec_push(&builder->unbuilt,
-             (struct unbuilt_net){definition, net, frame, *arguments, builder->has_safe_format});
+             (struct unbuilt_net){definition, net, frame, *arguments, builder->format_facts});
     map_add(&builder->has_net, definition);
     return net;
 }
@@ -208,9 +208,9 @@ static void build_declared(struct program_builder *builder)
         VEC_EACH (unbuilt, &wave) {
             linkage_visit(builder->out->linkage, unbuilt->definition);
             builder->net = unbuilt->net;
-            builder->has_safe_format = unbuilt->has_safe_format;
+            builder->format_facts = unbuilt->format_facts;
             build_function(builder, unbuilt);
-            builder->has_safe_format = false;
+            builder->format_facts = 0;
         }
         vec_free(&wave);
     }

@@ -26,6 +26,7 @@ struct format_use {
 struct format_summary {
     uint64_t causes;
     uint32_t error;
+    bool has_custom;
     enum format_role role;
     VEC(struct format_use) uses;
     struct format_origins origins;
@@ -45,11 +46,15 @@ bool is_format_error(struct library *library, const struct exception_types *type
     return name_has_role(library, types->types.items[type].name, ROLE_FORMAT_ERROR);
 }
 
-bool is_format_code(struct library *library, const struct linkage *linkage, definition_id definition)
+static const char *file_of(const struct linkage *linkage, definition_id definition)
 {
     const struct unit *unit = definition_unit(linkage, definition);
-    string_id file = unit->locations[definition_decl(linkage, definition)->location].file;
-    return name_has_role(library, unit_string(unit, file), ROLE_FORMAT_HEADER);
+    return unit_string(unit, unit->locations[definition_decl(linkage, definition)->location].file);
+}
+
+bool is_format_code(struct library *library, const struct linkage *linkage, definition_id definition)
+{
+    return name_has_role(library, file_of(linkage, definition), ROLE_FORMAT_HEADER);
 }
 
 static enum format_role role_of(struct format_checker *checker, definition_id definition)
@@ -59,9 +64,9 @@ static enum format_role role_of(struct format_checker *checker, definition_id de
     decl_id decl = linkage->definitions.items[definition].decl;
     if (function_has_role(checker->library, unit, decl, ROLE_PARSES_FORMAT))
         return FORMAT_PARSER;
+    /* The name does not tell, since anybody may specialise a formatter. */
     bool is_standard = decl_is_system(unit, &unit->decls[decl]) &&
-                       function_has_role(checker->library, unit, decl, ROLE_STANDARD_FUNCTION) &&
-                       !function_has_role(checker->library, unit, decl, ROLE_FORMATS_VALUE);
+                       name_has_role(checker->library, file_of(linkage, definition), ROLE_STANDARD_HEADER);
     return is_standard || is_format_code(checker->library, linkage, definition) ? FORMAT_LIBRARY
                                                                                 : FORMAT_USER;
 }
@@ -130,6 +135,7 @@ static void survey(struct summaries *table, definition_id definition, void *entr
     summary->role = role_of(checker, definition);
     if (function_has_role(checker->library, unit, where.decl, ROLE_REFUSES_SOME))
         summary->causes |= BY_VALUE;
+    summary->has_custom = function_has_role(checker->library, unit, where.decl, ROLE_FORMATS_CUSTOM);
     bool is_function = unit->decls[where.decl].kind == DECL_FUNCTION;
     const struct gim_node *body = is_function ? function_part(unit, where.decl, FUNCTION_STATEMENTS)
                                               : &unit->nodes[unit->decls[where.decl].value];
@@ -194,8 +200,10 @@ static bool revise(struct summaries *table, G_GNUC_UNUSED definition_id definiti
     struct format_summary *summary = entry;
     uint64_t causes = summary->causes;
     uint32_t error = summary->error;
+    bool had_custom = summary->has_custom;
     VEC_EACH (use, &summary->uses) {
         const struct format_summary *callee = summaries_get(table, use->callee);
+        summary->has_custom |= callee->has_custom;
         if (!callee->causes)
             continue;
         uint64_t added = summary->role == FORMAT_PARSER || callee->causes == BY_TEXT ? BY_TEXT : BY_VALUE;
@@ -206,7 +214,7 @@ static bool revise(struct summaries *table, G_GNUC_UNUSED definition_id definiti
         if (added && summary->error == ANY_TYPE)
             summary->error = callee->error;
     }
-    return summary->causes != causes || summary->error != error;
+    return summary->causes != causes || summary->error != error || summary->has_custom != had_custom;
 }
 
 static void free_summary(void *entry)
@@ -249,12 +257,25 @@ static bool passes_format_string(struct library *library, const struct unit *uni
     return false;
 }
 
+static struct format_verdict verdict_on(struct format_checker *checker, struct format_use use)
+{
+    const struct format_summary *callee = summaries_get(&checker->summaries, use.callee);
+    struct format_verdict verdict = {.error = callee->error};
+    if (callee->error == ANY_TYPE || (callee->causes & BY_VALUE))
+        return verdict;
+    bool is_safe = !causes_of_call(checker, &checker->origins, use, &verdict.may_be_null);
+    verdict.facts = is_safe ? FORMAT_IS_SAFE : 0;
+    if (!callee->has_custom && (is_safe || callee->role == FORMAT_LIBRARY))
+        verdict.facts |= FORMAT_HAS_NO_CUSTOM;
+    return verdict;
+}
+
 struct format_verdict format_check_call(struct format_checker *checker, definition_id caller,
                                         const struct gim_node *call)
 {
     const struct linkage *linkage = checker->program->linkage;
     const struct unit *unit = definition_unit(linkage, caller);
-    struct format_verdict verdict = {ANY_TYPE, false};
+    struct format_verdict verdict = {0};
     if (!call_direct_callee(unit, call) || !passes_format_string(checker->library, unit, call))
         return verdict;
     if (checker->origins.definition != caller) {
@@ -266,11 +287,8 @@ struct format_verdict format_check_call(struct format_checker *checker, definiti
         checker->program,
         linkage_symbol(linkage, linkage->definitions.items[caller].unit, call_direct_callee(unit, call)),
         &callees);
-    if (callees.count == 1 &&
-        !causes_of_call(checker, &checker->origins, (struct format_use){call, callees.items[0]},
-                        &verdict.may_be_null))
-        verdict.error =
-            ((const struct format_summary *)summaries_get(&checker->summaries, callees.items[0]))->error;
+    if (callees.count == 1)
+        verdict = verdict_on(checker, (struct format_use){call, callees.items[0]});
     vec_free(&callees);
     return verdict;
 }

@@ -7,9 +7,15 @@
 #include "library/library.h"
 #include "throws/build/types.h"
 
+enum format_fact {
+    FORMAT_IS_SAFE = 1 << 0,       /* no format error is thrown */
+    FORMAT_HAS_NO_CUSTOM = 1 << 1, /* no argument has a formatter that is called through a pointer */
+};
+
 struct format_verdict {
-    uint32_t error;   /* the class that cannot be thrown; ANY_TYPE if nothing is proved */
-    bool may_be_null; /* it can after all, for a null string that the caller should not pass */
+    unsigned facts;   /* that hold in all that the call runs */
+    uint32_t error;   /* the class of its format errors */
+    bool may_be_null; /* one is thrown after all for a null string, which the caller should not pass */
 };
 
 struct format_checker *format_checker_new(struct reach *reach, struct library *library,
