@@ -33,6 +33,9 @@
     X(RAW_STORAGE,        "raw-storage",        256,    "bytes of a buffer that may hold pointers") \
     X(OFFSET_DEPTH,       "offset-depth",       6,      "steps of an offset's arithmetic") \
     \
+    X(INPUT_STEPS,        "input-steps",        3000000, "steps to follow outside data in one program") \
+    X(INPUT_DEMANDS,      "input-demands",      96,     "parameters and fields behind one value") \
+    \
     X(LEAK_PATHS,         "leak-paths",         48,     "paths into one block") \
     X(LEAK_FACTS,         "leak-facts",         56,     "pointers and values on one path") \
     X(LEAK_TESTS,         "leak-tests",         3,      "tests remembered on one path") \

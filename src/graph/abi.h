@@ -18,14 +18,19 @@
     X(SPECIAL,              PREFIX, "_ZT") /* a thunk, a vtable or a type_info */ \
     X(VTABLE,               PREFIX, "_ZTV") \
     X(TYPE_INFO,            PREFIX, "_ZTI") \
+    X(GUARD_VARIABLE,       PREFIX, "_ZGV") /* says whether a static is initialised */ \
     X(DELETING_DESTRUCTOR,  SUFFIX, "D0Ev") \
     X(COROUTINE_BODY,       SUFFIX, ".actor") \
     /* Functions' own names. */ \
     X(COMPLETE_CONSTRUCTOR, PREFIX, "__ct_comp") \
     X(BASE_CONSTRUCTOR,     PREFIX, "__ct_base") \
     X(STATIC_INITIALISER,   PREFIX, "__static_initialization_and_destruction") \
+    X(OPERATOR,             PREFIX, "operator") \
+    X(CONVERSION,           PREFIX, "__conv_op") \
+    X(EXPECTATION,          PREFIX, "__builtin_expect") \
     X(THREAD_INITIALISER,   WHOLE,  "__tls_init") \
-    /* Fields. */ \
+    /* Parameters and fields. */ \
+    X(CLOSURE,              WHOLE,  "__closure") \
     X(VTABLE_POINTER,       PREFIX, "_vptr") \
     X(MEMBER_FUNCTION,      WHOLE,  "__pfn") \
     X(MEMBER_DELTA,         WHOLE,  "__delta") \

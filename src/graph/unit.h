@@ -129,6 +129,11 @@ static inline const struct gim_node *call_argument(const struct unit *unit, cons
     return node_operand(unit, call, CALL_FIRST_ARGUMENT + index);
 }
 
+static inline uint32_t call_arity(const struct gim_node *call)
+{
+    return call->operand_count - CALL_FIRST_ARGUMENT;
+}
+
 /* The type behind typedefs and qualifiers. */
 uint32_t type_resolved_id(const struct unit *unit, type_id type);
 

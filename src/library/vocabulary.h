@@ -81,6 +81,22 @@
     X(REFUSES_NULL,      "refuses-null",      CLASS) \
     X(ALWAYS_SUSPENDS,   "always-suspends",   CLASS) \
     \
+    X(STANDARD_SYMBOL,   "standard-symbol",   FUNCTION) \
+    X(READS_OUTSIDE,     "reads-outside",     FUNCTION) \
+    X(COMPUTES,          "computes",          FUNCTION) /* although it has no body, it reads no outside data */ \
+    X(REPORTS_STATUS,    "reports-status",    FUNCTION) \
+    X(PASSES_ON,         "passes-on",         FUNCTION) /* these six: see `enum data_flow` */ \
+    X(MEASURES,          "measures",          FUNCTION) \
+    X(ACCESSES,          "accesses",          FUNCTION) \
+    X(ADDS_ELEMENT,      "adds-element",      FUNCTION) \
+    X(MAKES_OBJECT,      "makes-object",      FUNCTION) \
+    X(CHANGES_NOTHING,   "changes-nothing",   FUNCTION) \
+    X(INSERTS_KEY,       "inserts-key",       FUNCTION) \
+    X(FILLS_ARGUMENTS,   "fills-arguments",   FUNCTION) \
+    X(WRITES_LATER,      "writes-later",      FUNCTION) /* through the addresses that it is given */ \
+    X(HIDES_ELEMENTS,    "hides-elements",    CLASS) /* the types of its fields do not tell what it holds */ \
+    X(PLAIN_DATA,        "plain-data",        CLASS) /* leads to no object of the user's */ \
+    \
     X(NAMESPACE,         "namespace",         NAME) /* a qualified name of the C++ library */ \
     X(C_HEADER,          "c-header",          NAME) \
     X(FORMAT_ERROR,      "format-error",      NAME) /* a qualified class */ \

@@ -1,45 +1,112 @@
-/* No value is followed, so outside data may decide each. */
-#include "analysis/input/input.h"
+#include "analysis/input/network.h"
 
-struct input_analysis {
-    struct reach *reach, kept_reach;
-};
-
-struct input_analysis *input_analysis_new(struct reach *reach, G_GNUC_UNUSED struct library *library,
-                                          G_GNUC_UNUSED struct monitor *monitor)
+struct input_analysis *input_analysis_new(struct reach *reach, struct library *library,
+                                          struct monitor *monitor)
 {
     struct input_analysis *analysis = g_new0(struct input_analysis, 1);
     analysis->reach = reach;
+    analysis->monitor = monitor;
+    analysis->bodies = (struct bodies){monitor->linkage, .callees = {.reach = reach, .library = library},
+                                       .fields = {.linkage = monitor->linkage, .library = library}};
     return analysis;
 }
 
 void input_analysis_keep_reach(struct input_analysis *analysis)
 {
     analysis->kept_reach = *analysis->reach;
-    analysis->reach = &analysis->kept_reach;
+    analysis->reach = analysis->bodies.callees.reach = &analysis->kept_reach;
 }
 
 void input_analysis_free(struct input_analysis *analysis)
 {
-    if (analysis)
-        reach_free(&analysis->kept_reach);
+    if (!analysis)
+        return;
+    reach_free(&analysis->kept_reach);
+    bodies_free(&analysis->bodies);
+    use_index_free(&analysis->uses);
+    network_free(analysis);
     g_free(analysis);
+}
+
+input_question input_ask_throw(struct input_analysis *analysis, definition_id function, uint32_t position)
+{
+    return network_ask(analysis, (struct question){ASK_THROW, .function = function, .a = position});
+}
+
+input_question input_ask_caller(struct input_analysis *analysis, input_demand demand, definition_id callee,
+                                definition_id caller, uint32_t position)
+{
+    return network_ask(analysis, (struct question){ASK_AT_CALL, .function = caller, .a = position,
+                                                   .b = demand, .c = callee});
+}
+
+input_question input_ask_anywhere(struct input_analysis *analysis, input_question question)
+{
+    definition_id function = analysis->answers.items[question].question.function;
+    return network_ask(analysis, (struct question){ASK_CLOSED, .function = function, .a = question});
+}
+
+input_question input_ask_all_callers(struct input_analysis *analysis, input_demand demand,
+                                     definition_id callee)
+{
+    return network_ask(analysis, (struct question){ASK_CALLERS, .function = callee, .a = demand});
+}
+
+bool input_answer(struct input_analysis *analysis, input_question question, struct input_origin *origin,
+                  id_vec *demands)
+{
+    network_solve(analysis, question);
+    const struct answer *answer = &analysis->answers.items[question];
+    if (answer->origin != NO_ID) {
+        *origin = analysis->origins.items[answer->origin];
+        return true;
+    }
+    for (uint32_t at = answer->first_open; at != NO_ID; at = analysis->open_demands.items[at].next)
+        vec_push(demands, analysis->open_demands.items[at].demand);
+    return false;
+}
+
+static bool decides_for_any_caller(struct input_analysis *analysis, struct question question)
+{
+    if (!is_users_function(analysis->bodies.linkage, question.function))
+        return true;
+    input_question closed = input_ask_anywhere(analysis, network_ask(analysis, question));
+    network_solve(analysis, closed);
+    return analysis->answers.items[closed].origin != NO_ID;
+}
+
+static bool decides_depths(struct input_analysis *analysis, definition_id function, uint32_t position,
+                           const struct gim_node *operand, uint8_t depths)
+{
+    node_id node = (node_id)(operand - definition_unit(analysis->bodies.linkage, function)->nodes);
+    return operand->op != OP_INTEGER &&
+           decides_for_any_caller(analysis,
+                                  (struct question){ASK_OPERAND, .depth = depths, .function = function,
+                                                    .a = position, .b = node});
 }
 
 bool input_decides_operand(struct input_analysis *analysis, definition_id function, uint32_t position,
                            const struct gim_node *operand)
 {
-    return operand->op != OP_INTEGER && input_decides_call(analysis, function, position);
+    return decides_depths(analysis, function, position, operand, 1);
 }
 
 bool input_decides_argument(struct input_analysis *analysis, definition_id function, uint32_t position,
-                            G_GNUC_UNUSED uint32_t index)
+                            uint32_t index)
 {
-    return input_decides_call(analysis, function, position);
+    const struct linkage *linkage = analysis->bodies.linkage;
+    const struct unit *unit = definition_unit(linkage, function);
+    const struct gim_node *call = node_operand(
+        unit, function_part(unit, linkage->definitions.items[function].decl, FUNCTION_STATEMENTS), position);
+    type_id type = call_parameter_type(unit, call, index);
+    bool has_object = type_resolved(unit, type)->kind == TYPE_REFERENCE ||
+                      type_resolved(unit, type)->kind == TYPE_STRUCT ||
+                      unit->types[type_pointee(unit, type)].kind == TYPE_STRUCT;
+    return decides_depths(analysis, function, position, call_argument(unit, call, index), has_object ? 3 : 1);
 }
 
-bool input_decides_call(G_GNUC_UNUSED struct input_analysis *analysis, G_GNUC_UNUSED definition_id function,
-                        G_GNUC_UNUSED uint32_t position)
+bool input_decides_call(struct input_analysis *analysis, definition_id function, uint32_t position)
 {
-    return true;
+    return decides_for_any_caller(analysis,
+                                  (struct question){ASK_THROW, .function = function, .a = position});
 }

@@ -1,6 +1,7 @@
 /* Which values outside data can decide: arguments, the environment, files, streams, clocks, unknown functions
- * and a library's clients. Nothing is computed until something is asked. Where it cannot tell, the answer is
- * true. A position counts among a function's statements, and an answer holds for all its callers together. */
+ * and a library's clients. It decides a value that is computed from it, chosen by it, or stored under a
+ * branch on it. Nothing is computed until something is asked. Where it cannot tell, the answer is true. A
+ * position counts among a function's statements. docs/triggers.md gives the rules. */
 #ifndef GIMLET_ANALYSIS_INPUT_INPUT_H
 #define GIMLET_ANALYSIS_INPUT_INPUT_H
 
@@ -15,7 +16,10 @@ struct input_analysis *input_analysis_new(struct reach *reach, struct library *l
 void input_analysis_keep_reach(struct input_analysis *analysis);
 void input_analysis_free(struct input_analysis *analysis);
 
-/* An expression of the function, just before a statement. For a pointer, that is where it points and whether
+/* These three hold for all callers together. In a library's own function they are true of all but a constant,
+ * so ask at the user's call.
+ *
+ * An expression of the function, just before a statement. For a pointer, that is where it points and whether
  * it is null; for a string or a container, its size and keys. */
 bool input_decides_operand(struct input_analysis *analysis, definition_id function, uint32_t position,
                            const struct gim_node *operand);
@@ -24,5 +28,39 @@ bool input_decides_argument(struct input_analysis *analysis, definition_id funct
                             uint32_t index);
 /* Whether a call of the library fails: by its arguments, or because it touches files or the environment. */
 bool input_decides_call(struct input_analysis *analysis, definition_id function, uint32_t position);
+
+enum origin_kind {
+    ORIGIN_ARGUMENTS, /* of `main` */
+    ORIGIN_CLIENT,    /* who calls an exported function */
+    ORIGIN_CALL,      /* of `symbol` */
+    ORIGIN_GLOBAL,    /* `symbol`, which code out of view sets */
+    ORIGIN_CERTAIN,   /* no test comes before the throw */
+    ORIGIN_UNKNOWN,
+};
+
+/* Where outside data enters. */
+struct input_origin {
+    enum origin_kind kind;
+    definition_id function;
+    location_id location; /* may be 0 */
+    symbol_id symbol;
+};
+
+/* To follow one chain of callers: an answer without an origin has demands, each of which is a new question at
+ * the function's call. All functions are the user's. */
+typedef uint32_t input_question, input_demand;
+
+/* The branches nearest to a `throw`; or what a library's check tests. */
+input_question input_ask_throw(struct input_analysis *analysis, definition_id function, uint32_t position);
+/* The call may reach the callee through a library. */
+input_question input_ask_caller(struct input_analysis *analysis, input_demand demand, definition_id callee,
+                                definition_id caller, uint32_t position);
+/* These two hold for all callers, so their answers have no demands. */
+input_question input_ask_anywhere(struct input_analysis *analysis, input_question question);
+input_question input_ask_all_callers(struct input_analysis *analysis, input_demand demand,
+                                     definition_id callee);
+/* True with the origin set, or else false with the demands appended. */
+bool input_answer(struct input_analysis *analysis, input_question question, struct input_origin *origin,
+                  id_vec *demands);
 
 #endif
