@@ -83,7 +83,7 @@ function listUpTo(count) {
 
 function filter() {
     const {table} = view;
-    const [tag, file] = [byId("tag").value, byId("file").value];
+    const [tag, file, trigger] = ["tag", "file", "trigger"].map(id => byId(id).value);
     const words = byId("search").value.toLowerCase().split(/\s+/);
     const isFound = row => {
         const steps = (row.path || []).map(step => step.message);
@@ -92,7 +92,8 @@ function filter() {
     };
     view.matches = [...table.rows.keys()].filter(index => {
         const row = table.rows[index];
-        return (!tag || table.tag(row) === tag) && (!file || String(row.file) === file) && isFound(row);
+        return (!tag || table.tag(row) === tag) && (!file || String(row.file) === file) &&
+            (!trigger || row.trigger === trigger) && isFound(row);
     });
     view.listed = 0;
     byId("list").replaceChildren();
@@ -117,6 +118,9 @@ function showTable(table) {
     byId("search").value = "";
     fillChoices("tag", table.allTags || "All kinds", table.rows.map(table.tag), String);
     fillChoices("file", "All files", table.rows.map(row => row.file), fileName);
+    const triggers = table.rows.map(row => row.trigger).filter(Boolean);
+    fillChoices("trigger", "All triggers", triggers, String);
+    byId("trigger").hidden = triggers.length === 0;
     filter();
 }
 
@@ -131,7 +135,8 @@ function showRow(index) {
         return;
     }
     byId("details").replaceChildren(element("div", {},
-        element("p", {}, tagOf(table, row), " ", element("span", {className: "where"}, row.line > 0 && placeName(row))),
+        element("p", {}, tagOf(table, row), " ", element("span", {className: "where"}, row.line > 0 && placeName(row),
+            row.trigger && `, trigger: ${row.trigger}`)),
         element("h2", {}, table.text(row)), table.details(row, index)));
     listUpTo(view.matches.indexOf(index) + 1);
     markChosen();
@@ -187,7 +192,8 @@ function buildPanes() {
                     oninput: filter}),
                 element("span", {id: "count", ariaLive: "polite"}),
                 element("select", {id: "tag", ariaLabel: "Rule or kind", onchange: filter}),
-                element("select", {id: "file", ariaLabel: "File", onchange: filter})),
+                element("select", {id: "file", ariaLabel: "File", onchange: filter}),
+                element("select", {id: "trigger", ariaLabel: "Trigger", onchange: filter})),
             element("div", {className: "rows"}, element("ul", {id: "list"}),
                 element("button", {id: "more", onclick: () => listUpTo(view.listed + ROWS_AT_ONCE)}, "Show more")),
             element("p", {className: "legend"}, key("/"), " search ", key("j"), key("k"), " row ",
@@ -198,7 +204,8 @@ function buildPanes() {
 
 function browse(ownTables) {
     const findings = {id: "findings", title: "Findings", allTags: "All rules", rows: data.findings,
-        tag: row => row.rule, tone: () => "bad", text: row => row.message, details: pathDetails};
+        tag: row => row.rule, tone: row => (row.trigger === "internal" ? "warn" : "bad"), text: row => row.message,
+        details: pathDetails};
     const files = {id: "files", title: "Files", rows: data.files.map((_, file) => ({file, line: 0})),
         tag: row => (data.files[row.file].text === null ? "missing" : "embedded"), tone: () => "plain",
         text: row => fileName(row.file), details: () => null};
@@ -208,7 +215,7 @@ function browse(ownTables) {
             element("span", {className: "total"}, String(table.rows.length))));
     }
     data.findings.forEach((finding, index) =>
-        addNote(finding, "bad", () => [link("findings", index, finding.rule), " ", finding.message]));
+        addNote(finding, findings.tone(finding), () => [link("findings", index, finding.rule), " ", finding.message]));
     if (data.failed.length > 0)
         addNotice(`Incomplete: ${counted(data.failed.length, "input")} could not be analysed, so findings may ` +
             `be missing or wrong: ${data.failed.join(", ")}`);

@@ -120,6 +120,9 @@ bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct l
     const struct ignore_scope scope = {&reporting->files, &reporting->rules,
                                        is_incomplete ? &none : &reporting->checked, reporting->open_prefix};
     ignores_apply(findings, &scope, &reporting->sources, &reporting->arena);
+    VEC_EACH (finding, findings)
+        if (reporting->has_triggers && g_str_equal(finding->rule, RULE_UNUSED_IGNORE))
+            finding->trigger = TRIGGER_INTERNAL;
     fingerprints_assign(findings, &reporting->sources, &reporting->arena);
     add_unchecked_sources(reporting);
     VEC_EACH (gap, &project->set.gaps)
@@ -162,7 +165,9 @@ enum exit_status reporting_write(struct reporting *reporting, const struct optio
 {
     if (!write_report(reporting, options, findings, printers, context))
         return EXIT_TROUBLE;
-    return findings->count && !reporting->exits_zero ? EXIT_FINDINGS : EXIT_CLEAN;
+    uint32_t failures =
+        reporting->fails_on_input_only ? findings_count(findings, TRIGGER_INPUT) : findings->count;
+    return failures && !reporting->exits_zero ? EXIT_FINDINGS : EXIT_CLEAN;
 }
 
 void reporting_free(struct reporting *reporting)

@@ -14,6 +14,7 @@ struct reporting {
     /* For the command to set before reporting_sift; see struct ignore_scope. */
     struct names checked;
     const char *open_prefix;
+    bool has_triggers, fails_on_input_only;
 
     rule_vec rules;
     struct sources sources;

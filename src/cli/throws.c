@@ -9,7 +9,7 @@ struct throws_command {
     struct analysis analysis;
     gboolean with_map, is_verbose, out_of_memory, preconditions;
     gboolean abort_in_handler;
-    char *unknown, *explain;
+    char *unknown, *explain, *fail_on;
     struct explained_line explained;
     struct throws_answers answers;
 };
@@ -25,6 +25,10 @@ static bool prepare(struct options *options, void *context)
         return diag_error("--explain needs --format text or json");
     if (command->unknown && strcmp(command->unknown, "throws") != 0 && strcmp(command->unknown, "quiet") != 0)
         return diag_error("--unknown takes `quiet` or `throws`, not '%s'", command->unknown);
+    if (command->fail_on && strcmp(command->fail_on, "any") != 0 && strcmp(command->fail_on, "input") != 0)
+        return diag_error("--fail-on takes `any` or `input`, not '%s'", command->fail_on);
+    command->reporting.has_triggers = true;
+    command->reporting.fails_on_input_only = g_strcmp0(command->fail_on, "input") == 0;
     return (!command->explain || explained_line_parse(&command->explained, "--explain", command->explain)) &&
            analysis_load(&command->analysis) && reporting_load(&command->reporting, options);
 }
@@ -111,7 +115,7 @@ int command_throws(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"map", 0, 0, G_OPTION_ARG_NONE, &command.with_map, "Print the throw and catch tables", NULL},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose,
-         "Say which guard clears which exception, and which budgets ran out", NULL},
+         "Show internal findings in full, which guard clears what, and which budgets ran out", NULL},
         {"out-of-memory", 0, 0, G_OPTION_ARG_NONE, &command.out_of_memory, "Report exhausted memory too",
          NULL},
         {"preconditions", 0, 0, G_OPTION_ARG_NONE, &command.preconditions,
@@ -119,7 +123,9 @@ int command_throws(int argc, char **argv)
         {"unknown", 0, 0, G_OPTION_ARG_FILENAME, &command.unknown,
          "Whether functions without body or model raise findings", "quiet|throws"},
         {"abort-in-handler", 0, 0, G_OPTION_ARG_NONE, &command.abort_in_handler,
-         "Report exceptions whose handler always aborts", NULL},
+         "Report handlers that abort even if no outside data sets them off", NULL},
+        {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &command.fail_on, "Which findings give exit status 1",
+         "any|input"},
         {"explain", 0, 0, G_OPTION_ARG_FILENAME, &command.explain,
          "Show the paths of the throw, handler or function on a line", "FILE:LINE"},
         ANALYSIS_OPTIONS(command.analysis),
@@ -139,5 +145,6 @@ int command_throws(int argc, char **argv)
     analysis_free(&command.analysis);
     g_free(command.unknown);
     g_free(command.explain);
+    g_free(command.fail_on);
     return status;
 }

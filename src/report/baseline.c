@@ -23,9 +23,9 @@ static const char *portable_path(const struct source *source)
 /* It names the function or the size, and unlike the later steps does not depend on the callers. */
 static const char *own_step(const struct finding *finding)
 {
-    VEC_EACH (step, &finding->path)
-        if (location_compare(&step->location, &finding->location) == 0)
-            return step->message;
+    for (uint32_t i = finding->lead_in; i < finding->path.count; i++)
+        if (location_compare(&finding->path.items[i].location, &finding->location) == 0)
+            return finding->path.items[i].message;
     return "";
 }
 

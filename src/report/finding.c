@@ -12,6 +12,20 @@ static int compare_findings(const void *left, const void *right)
     return order ? order : strcmp(a->message, b->message);
 }
 
+const char *trigger_name(enum trigger trigger)
+{
+    static const char *const names[] = {[TRIGGER_INPUT] = "input", [TRIGGER_INTERNAL] = "internal"};
+    return names[trigger];
+}
+
+uint32_t findings_count(const finding_vec *findings, enum trigger trigger)
+{
+    uint32_t count = 0;
+    VEC_EACH (finding, findings)
+        count += finding->trigger == trigger;
+    return count;
+}
+
 void findings_sort(finding_vec *findings)
 {
     vec_sort(findings, compare_findings);

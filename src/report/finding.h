@@ -26,6 +26,12 @@ void picture_free(struct picture *picture);
 
 enum suppression { NOT_SUPPRESSED, SUPPRESSED_BY_COMMENT, SUPPRESSED_BY_BASELINE };
 
+/* What sets an exception off: see docs/triggers.md. The findings of `allocs` have none. */
+enum trigger { TRIGGER_NONE, TRIGGER_INPUT, TRIGGER_INTERNAL };
+
+/* NULL for none. */
+const char *trigger_name(enum trigger trigger);
+
 struct finding {
     struct location location;
     const char *rule, *message;
@@ -34,6 +40,8 @@ struct finding {
     const char *function;          /* may be NULL if the path names it */
     const char *fingerprint;       /* see baseline.h */
     enum suppression suppression;
+    enum trigger trigger;
+    uint32_t lead_in; /* how many of the path's steps only lead up to it, and are no part of its identity */
 };
 
 typedef VEC(struct finding) finding_vec;
@@ -56,11 +64,13 @@ void suppressed_print(const struct omissions *omissions, FILE *stream);
 /* A section that says where precision was lost; nothing if none was. */
 void budgets_print(const spent_budget_vec *budgets, FILE *stream);
 
+uint32_t findings_count(const finding_vec *findings, enum trigger trigger);
 void findings_sort(finding_vec *findings);
 void findings_free(finding_vec *findings);
 
-/* As a compiler would: the location and message, the source line, then the path. */
-void findings_print(const finding_vec *findings, const struct sources *sources, FILE *stream);
+/* As a compiler would: the location and message, the source line, then the path. The internal ones come
+ * last, and get only their first line unless `in_full`. */
+void findings_print(const finding_vec *findings, const struct sources *sources, bool in_full, FILE *stream);
 /* "FILE:LINE:COLUMN" */
 void location_print(const struct location *location, FILE *stream);
 /* Prints a user's text so that a terminal shows it as text. */

@@ -70,6 +70,8 @@ void html_report_begin(struct html_report *report, const finding_vec *findings,
         json_t *row =
             html_report_row(report, table, &finding->location,
                             (const char *[]){"rule", finding->rule, "message", finding->message, NULL});
+        if (finding->trigger != TRIGGER_NONE)
+            json_object_set_new(row, "trigger", json_string(trigger_name(finding->trigger)));
         json_t *path = json_array();
         VEC_EACH (step, &finding->path)
             html_report_row(report, path, &step->location, (const char *[]){"message", step->message, NULL});

@@ -117,12 +117,16 @@ static const char *line_hash(const struct log *log, const struct location *locat
 static json_t *result_to_json(const struct log *log, const struct finding *finding)
 {
     const struct rule *rule = rules_find(log->input->rules, finding->rule);
-    return json_pack("{s:o, s:o*, s:s, s:o, s:[o], s:{s:s, s:s*}, s:o*}", "ruleId", json_text(finding->rule),
-                     "ruleIndex", rule ? json_integer(rule - log->input->rules->items) : NULL, "level",
-                     "warning", "message", message_to_json(finding->message), "locations",
-                     sarif_location(log, &finding->location), "partialFingerprints", FINGERPRINT_KEY,
-                     finding->fingerprint, "primaryLocationLineHash", line_hash(log, &finding->location),
-                     "codeFlows", finding->path.count ? flow_to_json(log, &finding->path) : NULL);
+    const char *trigger = trigger_name(finding->trigger);
+    return json_pack("{s:o, s:o*, s:s, s:o, s:[o], s:{s:s, s:s*}, s:o*, s:o*}", "ruleId",
+                     json_text(finding->rule), "ruleIndex",
+                     rule ? json_integer(rule - log->input->rules->items) : NULL, "level",
+                     finding->trigger == TRIGGER_INTERNAL ? "note" : "warning", "message",
+                     message_to_json(finding->message), "locations", sarif_location(log, &finding->location),
+                     "partialFingerprints", FINGERPRINT_KEY, finding->fingerprint, "primaryLocationLineHash",
+                     line_hash(log, &finding->location), "codeFlows",
+                     finding->path.count ? flow_to_json(log, &finding->path) : NULL, "properties",
+                     trigger ? json_pack("{s:s}", "trigger", trigger) : NULL);
 }
 
 static json_t *tool_to_json(const rule_vec *rules)

@@ -70,24 +70,39 @@ static void quote(struct quoter *quoter, const struct location *location, FILE *
     fputs("^\n", stream);
 }
 
-void findings_print(const finding_vec *findings, const struct sources *sources, FILE *stream)
+static void finding_print(const struct finding *finding, struct quoter *quoter, bool in_full, FILE *stream)
 {
     const char *refusal = g_getenv("NO_COLOR");
     bool is_coloured = isatty(fileno(stream)) && !(refusal && *refusal);
-    struct quoter quoter = {.sources = sources};
-    VEC_EACH (finding, findings) {
-        location_print(&finding->location, stream);
-        fputs(is_coloured ? ": \033[1;35mwarning:\033[0m " : ": warning: ", stream);
-        text_print(finding->message, stream);
-        fprintf(stream, " [%s]\n", finding->rule);
-        quote(&quoter, &finding->location, stream);
-        VEC_EACH (step, &finding->path) {
-            location_print(&step->location, stream);
-            fputs(is_coloured ? ": \033[1;36mnote:\033[0m " : ": note: ", stream);
-            text_print(step->message, stream);
-            fputc('\n', stream);
-        }
+    location_print(&finding->location, stream);
+    fputs(is_coloured ? ": \033[1;35mwarning:\033[0m " : ": warning: ", stream);
+    text_print(finding->message, stream);
+    fprintf(stream, " [%s]\n", finding->rule);
+    if (!in_full)
+        return;
+    quote(quoter, &finding->location, stream);
+    VEC_EACH (step, &finding->path) {
+        location_print(&step->location, stream);
+        fputs(is_coloured ? ": \033[1;36mnote:\033[0m " : ": note: ", stream);
+        text_print(step->message, stream);
         fputc('\n', stream);
+    }
+    fputc('\n', stream);
+}
+
+void findings_print(const finding_vec *findings, const struct sources *sources, bool in_full, FILE *stream)
+{
+    struct quoter quoter = {.sources = sources};
+    VEC_EACH (finding, findings)
+        if (finding->trigger != TRIGGER_INTERNAL)
+            finding_print(finding, &quoter, true, stream);
+    if (findings_count(findings, TRIGGER_INTERNAL)) {
+        fprintf(stream, "Internal findings, which no outside data decides%s\n",
+                in_full ? "" : "; --verbose shows their paths");
+        VEC_EACH (finding, findings)
+            if (finding->trigger == TRIGGER_INTERNAL)
+                finding_print(finding, &quoter, in_full, stream);
+        fputs(in_full ? "" : "\n", stream);
     }
     g_strfreev(quoter.lines);
 }

@@ -10,7 +10,7 @@ struct throws_options {
     bool reports[CAUSE_COUNT];
     bool unknown_throws;
     bool draws_paths;
-    bool reports_aborting_handlers;
+    bool reports_aborting_handlers; /* the internal ones too */
     struct explained_line explained;
 };
 
@@ -57,13 +57,20 @@ struct gap {
 
 typedef VEC(struct gap) gap_vec;
 
-/* The finding for one location and rule: its shortest path, and every type that takes it. */
+/* The finding for one location and rule: its shortest path, among those that the input decides if there are
+ * any, and every type that takes it. */
 struct abort_answer {
     uint32_t throw;
     const char *rule, *ending;
     step_vec path;
     struct picture picture;
     id_vec types; /* throw answers at that location */
+    enum trigger trigger;
+    uint32_t lead_in; /* as in a finding */
+    /* Until the path has its lead-in, which is made while its net lasts. */
+    bool has_lead_in;
+    struct input_origin origin;
+    id_vec events; /* the throw, then the user's calls that it leaves */
 };
 
 struct guard_answer {

@@ -45,7 +45,8 @@ static void find_dead_handlers(struct throws_answers *answers)
         }
         if (is_alive || !is_reachable || !catches[first].is_users)
             continue;
-        struct finding finding = {.location = catches[first].location, .rule = "dead-catch"};
+        struct finding finding = {
+            .location = catches[first].location, .rule = "dead-catch", .trigger = TRIGGER_INTERNAL};
         finding.message =
             answers_text(answers, "no exception reaches this handler for '%s'", catches[first].type);
         vec_push(&finding.path,
@@ -123,6 +124,8 @@ void answers_finish(struct throws_answers *answers)
                                   .rule = abort->rule,
                                   .message = abort_message(answers, abort),
                                   .path = abort->path,
+                                  .trigger = abort->trigger,
+                                  .lead_in = abort->lead_in,
                                   .picture = abort->picture.dot ? &abort->picture : NULL});
         abort->path = (step_vec){0};
     }

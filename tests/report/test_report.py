@@ -105,6 +105,9 @@ def test_filter_follow_links_and_step(gimlet, write, page):
     Select(page.one("#tag")).select_by_value("dead-catch")
     assert page.texts("#list .where") == ["a.cpp:17"]
     Select(page.one("#tag")).select_by_value("")
+    Select(page.one("#trigger")).select_by_value("input")
+    assert page.texts("#list .tag") == ["terminate-uncaught", "terminate-rethrow"]
+    Select(page.one("#trigger")).select_by_value("")
 
     page.one("#source").find_element(By.LINK_TEXT, "a.cpp:16").click()
     page.await_heading("catch (Found) in main")
@@ -146,6 +149,9 @@ def test_each_step_is_at_the_transition_of_its_line(gimlet, write):
         svg = ElementTree.fromstring(data["pictures"][picture["index"]])
         nodes = {node.get("id"): node for node in svg.iter()}
         for step, stop in zip(finding["path"], picture["stops"], strict=True):
+            if step["message"].startswith("outside data") or step["message"].endswith("is true"):
+                assert stop == picture["stops"][0]
+                continue
             bar = nodes[f"n{picture['trail'][stop - 1]}"]
             name, place = (text.text for text in bar.findall("{*}text")[-2:])
             assert place == f"a.cpp:{step['line']}"

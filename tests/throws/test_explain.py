@@ -1,6 +1,4 @@
-"""--explain, and the opt-in rule for handlers that abort."""
-
-from marks import check
+"""--explain, and the rule for handlers that abort."""
 
 PROGRAM = """
     int choose();
@@ -43,18 +41,19 @@ def test_a_line_with_nothing_to_explain_is_an_error(gimlet, write):
         assert done.returncode == 2 and cause in done.stderr
 
 
-def test_a_handler_that_always_aborts_is_reported_on_request(gimlet, write):
+def test_a_handler_that_always_aborts_is_reported(gimlet, write):
     write("a.cpp", """
         extern "C" [[noreturn]] void abort() noexcept;
         extern "C" [[noreturn]] void exit(int) noexcept;
         static void die() { abort(); }
         int main(int n, char **) {
-            try { if (n == 1) throw 1; } catch (int) { abort(); }           // a: // -> a
-            try { if (n == 2) throw 2; } catch (int) { die(); }             // b: // -> b
-            try { if (n == 3) throw 3; } catch (int) { if (n) abort(); }    // c: // -> c
-            try { if (n == 4) throw 4; } catch (int) { exit(1); }           // d: // -> d
+            try { if (n == 1) throw 1; } catch (int) { abort(); }
+            try { if (n == 2) throw 2; } catch (int) { die(); }
+            try { if (n == 3) throw 3; } catch (int) { if (n) abort(); }
+            try { if (n == 4) throw 4; } catch (int) { exit(1); }
         }""")
-    check(gimlet, "a.cpp")
-    findings = gimlet.json("throws", "a.cpp", "--abort-in-handler")["findings"]
+    report = gimlet.json("throws", "a.cpp")
+    assert [place["line"] for throw in report["throws"] for place in throw["handlers"]] == [5, 6, 7, 8]
+    findings = report["findings"]
     assert [(finding["line"], finding["rule"]) for finding in findings] == \
         [(5, "abort-in-handler"), (6, "abort-in-handler")]

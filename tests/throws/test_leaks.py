@@ -206,7 +206,7 @@ def test_the_path_names_allocation_call_throw_and_loss(gimlet, write):
     write("b.cpp", "int main() {}")
     [leak] = leaks_of(gimlet.json("throws", "a.cpp", "b.cpp"))
     assert leak["message"] == "the block from 'new' leaks when 'int' is thrown"
-    assert [step["line"] - leak["line"] for step in leak["path"]] == [0, 3, 4, 5]
+    assert [step["line"] - leak["line"] for step in leak["path"]] == [2, 0, 3, 4, 5]
 
 
 def test_a_virtual_call_goes_to_the_class_that_was_made(gimlet, write):

@@ -111,7 +111,7 @@ static uint32_t print_table(const struct allocs_analysis *analysis, FILE *stream
 void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites,
                        const struct omissions *omissions, FILE *stream)
 {
-    findings_print(&analysis->findings, omissions->sources, stream);
+    findings_print(&analysis->findings, omissions->sources, true, stream);
     fputs(analysis->wrappers.count ? "Wrappers\n" : "", stream);
     VEC_EACH (wrapper, &analysis->wrappers)
         print_entry(&wrapper->location,

@@ -1,7 +1,9 @@
 /* Finds the throws behind each outcome, by a breadth-first search back along the solver's edges,
  * and words the shortest path of each abort. */
 #include "throws/answers.h"
+#include "throws/explain/lead_in.h"
 #include "throws/explain/route.h"
+#include "throws/explain/trigger.h"
 
 struct tracer {
     struct throws_answers *answers;
@@ -13,7 +15,10 @@ struct tracer {
     id_vec now, later;  /* edges still to follow: at no cost, and at one more step */
     struct map sites;   /* (instance, colour) to a throw answer */
     uint32_t subject;   /* the catch or export answer of the outcome being traced */
+    id_vec births;      /* the edges that the search has found */
     struct route route; /* of the latest path, if paths are drawn */
+    id_vec events;      /* of the latest path: see `struct abort_answer` */
+    struct triggers triggers;
 };
 
 static const struct event *event_of(const struct tracer *tracer, uint32_t instance)
@@ -97,13 +102,15 @@ static void add_termination(struct throw_answer *throw, struct termination termi
     vec_push(&throw->terminations, termination);
 }
 
-/* Takes the path, and keeps it if it is the shortest so far. */
+/* Takes the path, and keeps it if it is the best so far. */
 static void offer_path(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
-                       const char *ending, step_vec path)
+                       const char *ending, step_vec path, const struct trigger_verdict *verdict)
 {
     struct abort_answer *abort = answers_abort_at(tracer->answers, throw, outcome->rule);
     ids_add(&abort->types, throw);
-    if (abort->path.count && abort->path.count <= path.count) {
+    if (abort->path.count &&
+        (abort->trigger == verdict->trigger ? abort->path.count - abort->lead_in <= path.count
+                                            : abort->trigger == TRIGGER_INPUT)) {
         vec_free(&path);
         return;
     }
@@ -111,6 +118,12 @@ static void offer_path(struct tracer *tracer, uint32_t throw, const struct outco
     abort->path = path;
     abort->throw = throw;
     abort->ending = ending;
+    abort->trigger = verdict->trigger;
+    abort->origin = verdict->origin;
+    abort->has_lead_in = false;
+    abort->lead_in = abort->events.count = 0;
+    VEC_EACH (event, &tracer->events)
+        vec_push(&abort->events, *event);
     route_stop(&tracer->route, &path);
     route_draw(&tracer->route, tracer->net, &abort->picture);
 }
@@ -131,17 +144,29 @@ static void follow(struct tracer *tracer, const struct edge *edge)
         route_follow(&tracer->route, tracer->net, tracer->solution, edge);
 }
 
-/* The steps from a throw up to the outcome that the search started from. */
+static void note_event(struct tracer *tracer, uint32_t instance)
+{
+    const struct event *event = event_of(tracer, instance);
+    if (event->is_users && event->kind != EVENT_HANDLER)
+        vec_push(&tracer->events, tracer->net->all.instances.items[instance].subject);
+}
+
+/* The steps from a throw up to the outcome that the search started from: along `first_edges`, then the
+ * shortest way. */
 static step_vec path_from(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
-                          const struct edge *birth)
+                          const struct edge *birth, const id_vec *first_edges)
 {
     struct throws_answers *answers = tracer->answers;
     step_vec path = {0};
     route_free(&tracer->route);
     follow(tracer, birth);
     add_birth_step(tracer, &path, throw);
-    for (uint32_t node = birth->to, previous = birth->instance; node != outcome->node;) {
-        const struct edge *edge = &tracer->solution->edges.items[tracer->onwards[node]];
+    tracer->events.count = 0;
+    note_event(tracer, birth->instance);
+    for (uint32_t node = birth->to, previous = birth->instance, taken = 0; node != outcome->node; taken++) {
+        const struct edge *edge =
+            &tracer->solution->edges
+                 .items[taken < first_edges->count ? first_edges->items[taken] : tracer->onwards[node]];
         const struct event *event = edge->kind == EDGE_STEP ? NULL : event_of(tracer, edge->instance);
         /* A handler that rethrows is crossed in one edge, from the state that waits for it. */
         if (edge->kind == EDGE_RETHROW && previous != NO_ID && node % 2 == 0 &&
@@ -150,6 +175,8 @@ static step_vec path_from(struct tracer *tracer, uint32_t throw, const struct ou
         previous = edge->instance;
         route_stop(&tracer->route, &path);
         follow(tracer, edge);
+        if (edge->kind == EDGE_UP)
+            note_event(tracer, edge->instance);
         if (edge->kind == EDGE_UP)
             add_call_step(tracer, &path, event, "it leaves");
         else if (edge->kind == EDGE_HANDLE && event->kind == EVENT_HANDLER)
@@ -183,7 +210,7 @@ static void explain(struct tracer *tracer, uint32_t id, const struct outcome *ou
         return;
     explanation.message =
         answers_text(answers, "'%s' %s at %s:%u", throw->type, fate, last.location.file, last.location.line);
-    explanation.path = path_from(tracer, id, outcome, birth);
+    explanation.path = path_from(tracer, id, outcome, birth, &(id_vec){0});
     vec_push(&explanation.path, last);
     explanations_add(&answers->explanations, explanation);
 }
@@ -213,23 +240,28 @@ static void record_abort(struct tracer *tracer, uint32_t throw, const struct out
                          const struct edge *birth)
 {
     struct throws_answers *answers = tracer->answers;
-    step_vec path = path_from(tracer, throw, outcome, birth);
+    struct trigger_verdict verdict =
+        trigger_of_birth(&tracer->triggers, (uint32_t)(birth - tracer->solution->edges.items), outcome->node);
+    bool is_handled = event_of(tracer, outcome->instance)->kind == EVENT_HANDLER;
+    if (is_handled && verdict.trigger != TRIGGER_INPUT && !answers->options.reports_aborting_handlers)
+        return;
+    step_vec path = path_from(tracer, throw, outcome, birth, &verdict.edges);
+    vec_free(&verdict.edges);
     /* The loader's location is main's, which has no part in what runs before or after it. */
     const struct event *event = abort_event(tracer, outcome);
     bool is_outside_main = outcome->context == 0 && strcmp(outcome->rule, "terminate-uncaught") != 0;
     struct location location =
         event->is_users && !is_outside_main ? event_location(tracer->net, event) : vec_last(&path).location;
     const char *ending = abort_ending(tracer, outcome);
-    bool is_handled = event_of(tracer, outcome->instance)->kind == EVENT_HANDLER;
     vec_push(&path,
              (struct step){location, is_handled
                                          ? ending
                                          : answers_text(answers, "%s, so std::terminate is called", ending)});
-    if (answers->options.explained.file)
-        explain(tracer, throw, outcome, birth, vec_last(&path),
-                answers_text(answers, "aborts (%s)", outcome->rule));
+    struct step last = vec_last(&path);
     add_termination(&answers->throws.items[throw], (struct termination){location, outcome->rule});
-    offer_path(tracer, throw, outcome, ending, path);
+    offer_path(tracer, throw, outcome, ending, path, &verdict);
+    if (answers->options.explained.file)
+        explain(tracer, throw, outcome, birth, last, answers_text(answers, "aborts (%s)", outcome->rule));
 }
 
 static void record_empty_rethrow(struct tracer *tracer, const struct outcome *outcome)
@@ -257,7 +289,10 @@ static void record_empty_rethrow(struct tracer *tracer, const struct outcome *ou
             add_call_step(tracer, &path, event_of(tracer, call), "it is reached through");
         route_stop_at(&tracer->route, &path, call);
     }
-    offer_path(tracer, id, outcome, NULL, path);
+    tracer->events.count = 0;
+    note_event(tracer, outcome->instance);
+    struct trigger_verdict verdict = trigger_of_empty_rethrow(&tracer->triggers, event);
+    offer_path(tracer, id, outcome, NULL, path, &verdict);
 }
 
 static uint32_t site_of(struct tracer *tracer, uint32_t instance, uint32_t slot)
@@ -307,7 +342,7 @@ static void search(struct tracer *tracer, const struct outcome *outcome)
              at = solution->edges.items[at].next) {
             const struct edge *edge = &solution->edges.items[at];
             if (edge->from == NO_ID)
-                record_birth(tracer, outcome, edge);
+                vec_push(&tracer->births, at);
             else if (tracer->visits[edge->from] != id)
                 vec_push(edge->kind != EDGE_STEP && event_of(tracer, edge->instance)->is_users
                              ? &tracer->later
@@ -324,7 +359,10 @@ static void search(struct tracer *tracer, const struct outcome *outcome)
             }
         }
     }
-    tracer->later.count = 0;
+    /* A path may leave the shortest way, so each node needs its way on by now. */
+    VEC_EACH (birth, &tracer->births)
+        record_birth(tracer, outcome, &solution->edges.items[*birth]);
+    tracer->later.count = tracer->births.count = 0;
 }
 
 /* Notes the outcome, and tells whether its throws are wanted. */
@@ -383,7 +421,8 @@ static void trace_explained_exits(struct tracer *tracer)
 void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
                     const struct solution *solution)
 {
-    struct tracer tracer = {.answers = answers, .net = net, .solution = solution};
+    struct tracer tracer = {
+        .answers = answers, .net = net, .solution = solution, .triggers = {.net = net, .solution = solution}};
     tracer.visits = ids_new_unset(solution->last_edges.count);
     tracer.onwards = g_new(uint32_t, (size_t)solution->last_edges.count + 1);
     for (uint32_t id = 0; id < solution->outcomes.count; id++) {
@@ -392,7 +431,7 @@ void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
             record_empty_rethrow(&tracer, outcome);
         else if (prepare(&tracer, outcome))
             search(&tracer, outcome);
-        if (outcome->kind == OUTCOME_HANDLED && answers->options.reports_aborting_handlers)
+        if (outcome->kind == OUTCOME_HANDLED)
             trace_aborting_handler(&tracer, *outcome);
     }
     if (answers->options.explained.file)
@@ -410,4 +449,8 @@ void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
     vec_free(&tracer.later);
     map_free(&tracer.sites);
     route_free(&tracer.route);
+    vec_free(&tracer.births);
+    vec_free(&tracer.events);
+    triggers_free(&tracer.triggers);
+    add_lead_ins(answers, net);
 }

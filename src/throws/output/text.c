@@ -161,7 +161,7 @@ void throws_print_text(const struct throws_answers *answers, unsigned details,
         print_summary(answers, omissions, stream);
         return;
     }
-    findings_print(&answers->findings, omissions->sources, stream);
+    findings_print(&answers->findings, omissions->sources, details & WITH_GUARDS, stream);
     if (details & WITH_GUARDS) {
         print_guards(answers, stream);
         budgets_print(omissions->budgets, stream);

@@ -3,6 +3,7 @@
 
 #include "throws/checks/leaks/owners.h"
 #include "throws/checks/leaks/paths.h"
+#include "throws/explain/lead_in.h"
 
 static const char rule[] = "leak-on-throw";
 
@@ -87,14 +88,21 @@ static struct step loss_step(struct throws_answers *answers, const struct leak_s
 static void report(struct throws_answers *answers, struct leak_search *search, leak_source_id source,
                    const struct leak_path *loss)
 {
-    struct finding finding = {.rule = rule};
+    const struct first_exception *first = &loss->first_exception;
+    struct trigger_verdict verdict =
+        trigger_of_statement(&search->triggers, first->definition, first->statement->location, first->type);
+    struct finding finding = {.rule = rule, .trigger = verdict.trigger};
+    if (verdict.trigger == TRIGGER_INPUT)
+        add_origin_step(answers, verdict.origin, &finding.path);
+    finding.lead_in = finding.path.count;
     const char *resource = add_source_steps(answers, search, source, &finding.path);
     const char *exception =
         loss->first_exception.type == ANY_TYPE
             ? "an unknown exception"
             : answers_text(answers, "'%s'", search->net->types.types.items[loss->first_exception.type].name);
-    finding.location = finding.path.items[0].location;
+    finding.location = finding.path.items[finding.lead_in].location;
     finding.message = answers_text(answers, "%s leaks when %s is thrown", resource, exception);
+    add_condition_steps(answers, first->definition, first->statement, &finding.path);
     vec_push(&finding.path, exception_step(answers, search, &loss->first_exception, exception));
     vec_push(&finding.path, loss_step(answers, search, search->sources.items[source].definition, loss));
     vec_push(&answers->findings, finding);
@@ -256,7 +264,8 @@ static bool is_reported(const struct throws_answers *answers, struct location lo
 void leaks_find(struct throws_answers *answers, const struct program *program, struct exception_net *net,
                 const struct solution *solution)
 {
-    struct leak_search search = {.program = program, .net = net};
+    struct leak_search search = {
+        .program = program, .net = net, .triggers = {.net = net, .solution = solution}};
     call_index_build(&search.calls, net, solution, &answers->options);
     VEC_EACH (definition, &search.calls.entered) {
         linkage_visit(net->linkage, *definition);
@@ -272,5 +281,6 @@ void leaks_find(struct throws_answers *answers, const struct program *program, s
                                  (struct leak_source){*definition, statement, NO_ID, false});
         }
     }
+    triggers_free(&search.triggers);
     search_free(&search);
 }

@@ -6,6 +6,7 @@
 
 #include "throws/checks/leaks/calls.h"
 #include "throws/checks/leaks/values.h"
+#include "throws/explain/trigger.h"
 
 typedef uint32_t leak_source_id;
 
@@ -53,6 +54,7 @@ struct leak_search {
     const struct program *program;
     struct exception_net *net;
     struct call_index calls;
+    struct triggers triggers;
     VEC(struct leak_source) sources;
     VEC(struct body *) bodies;
     VEC(struct walk_result *) summaries;
