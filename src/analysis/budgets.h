@@ -22,6 +22,9 @@
     \
     X(ADDRESS_FUNCTIONS,  "address-functions",  300000, "functions in which addresses are followed") \
     X(EFFECT_FUNCTIONS,   "effect-functions",   200000, "functions whose writes are summed up") \
+    X(VALUE_HOLDERS,      "value-holders",      200000, "fields and variables whose values are followed") \
+    X(LISTED_VALUES,      "listed-values",      32,     "values of one field or variable") \
+    X(RANGE_REVISIONS,    "range-revisions",    3,      "changes to one range before it is widened") \
     X(IDENTITY_DEPTH,     "identity-depth",     3,      "calls below a function that returns its argument") \
     \
     X(POINTER_TARGETS,    "pointer-targets",    32,     "addresses in one pointer") \

@@ -15,6 +15,9 @@
     X(THROW,                WHOLE,  "__cxa_throw") \
     X(RETHROW,              WHOLE,  "__cxa_rethrow") \
     X(END_CATCH,            WHOLE,  "__cxa_end_catch") \
+    X(GUARD_ACQUIRE,        WHOLE,  "__cxa_guard_acquire") \
+    X(GUARD_RELEASE,        WHOLE,  "__cxa_guard_release") \
+    X(GUARD,                PREFIX, "_ZGV") /* of a static variable */ \
     X(SPECIAL,              PREFIX, "_ZT") /* a thunk, a vtable or a type_info */ \
     X(VTABLE,               PREFIX, "_ZTV") \
     X(TYPE_INFO,            PREFIX, "_ZTI") \

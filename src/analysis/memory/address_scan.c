@@ -6,6 +6,7 @@ enum vertex_sort {
     VERTEX_VARIABLE,
     VERTEX_RESULT,
     VERTEX_SOURCE,
+    VERTEX_LOCAL,    /* the address of a local leaf */
     VERTEX_OWNED,    /* the pointers in a field or a global */
     VERTEX_UNNAMED,  /* those in any memory, by what they point to */
     VERTEX_ARGUMENT, /* of the calls to a set of targets; the last index is their result */
@@ -14,7 +15,7 @@ enum vertex_sort {
     VERTEX_OUTSIDE,
 };
 
-enum { NO_IDENTITY = NO_ID - 1, RESULT_INDEX = UINT16_MAX };
+enum { RESULT_INDEX = UINT16_MAX };
 
 struct address_scan {
     struct address_graph *graph;
@@ -22,6 +23,7 @@ struct address_scan {
     const struct unit *unit;
     definition_id definition;
     bool is_users;
+    uint32_t position;
 };
 
 /* Where a pointer goes, or comes from. The vertex is NO_ID if nothing is to be followed. */
@@ -47,6 +49,7 @@ static uint32_t vertex_of(struct address_graph *graph, enum vertex_sort sort, ui
              (struct address_vertex){.source = sort == VERTEX_SOURCE ? (region_set)key : REGIONS_NONE,
                                      .uses = sort == VERTEX_OUTSIDE ? USE_RAW | USE_ESCAPE : 0,
                                      .is_memory = sort >= VERTEX_OWNED && sort != VERTEX_ARGUMENT,
+                                     .is_result = sort == VERTEX_RESULT,
                                      .holds_bytes = sort >= VERTEX_KEPT});
     return id;
 }
@@ -147,6 +150,28 @@ static struct pointer_end converted(struct address_scan *scan, const struct gim_
     return to;
 }
 
+/* The shared source lets each place see what any other has put in the leaf. */
+static uint32_t take_address(struct address_scan *scan, const struct gim_node *lvalue, struct region region)
+{
+    struct address_graph *graph = scan->graph;
+    const struct gim_node *root = lvalue_root(scan->regions, scan->unit, lvalue);
+    struct code_site site = {scan->definition, scan->unit, scan->position};
+    decl_id variable = root->op == OP_DECL ? root->ref : 0;
+    uint32_t shared = region.owner == OWNER_LOCAL
+                          ? vertex_of(graph, VERTEX_LOCAL, map_pair(index_of(graph, scan->unit), variable))
+                          : leaf_source(graph, region);
+    uint32_t id = graph->vertices.count;
+    vec_push(&graph->vertices,
+             (struct address_vertex){region_set_of(scan->regions, region), .is_leaf = true});
+    link_vertices(graph, shared, id);
+    vec_push(
+        &graph->taken,
+        (struct taken_address){id,
+                               {region.owner, variable, scan->definition, scan->position,
+                                root_is_being_made(graph->initialisers, graph->linkage, site, root), false}});
+    return id;
+}
+
 static struct pointer_end address_end(struct address_scan *scan, const struct gim_node *address)
 {
     const struct unit *unit = scan->unit;
@@ -165,7 +190,7 @@ static struct pointer_end address_end(struct address_scan *scan, const struct gi
     struct region region = region_of_lvalue(scan->regions, unit, lvalue);
     bool is_constant = array->op == OP_DECL && unit->decls[array->ref].kind == DECL_GLOBAL &&
                        unit->decls[array->ref].flags & DECL_IS_READONLY;
-    end.vertex = is_constant ? NO_ID : leaf_source(scan->graph, region);
+    end.vertex = is_constant ? NO_ID : take_address(scan, lvalue, region);
     type_id held = pointee_of(unit, pointee_item(unit, lvalue->type));
     uint32_t named = cell(scan->graph, unit, region.owner, held);
     link_vertices(scan->graph, named, cell(scan->graph, unit, OWNER_ANY, held));
@@ -225,8 +250,8 @@ static void flow_to_record(struct address_scan *scan, struct pointer_end from, s
     if (type_resolved(from.unit, from.pointee)->kind != TYPE_VOID &&
         !graph->vertices.items[from.vertex].source)
         vec_push(&graph->filled.objects, object);
-    if (scan->is_users && !pointee_is_const(to.unit, to.pointee))
-        use(graph, from.vertex, address_use_of_kind(KIND_CHARACTER));
+    if (!pointee_is_const(to.unit, to.pointee))
+        use(graph, from.vertex, USE_AS_STORAGE);
 }
 
 static void flow(struct address_scan *scan, struct pointer_end from, struct pointer_end to)
@@ -258,10 +283,23 @@ static void lose_type(struct address_scan *scan, const struct gim_node *pointer,
         link_vertices(scan->graph, leaf_source(scan->graph, (struct region){kind, OWNER_ELEMENT, 0}), to);
 }
 
-/* Finds the conversions inside an expression. */
+/* Code out of view has made such an object, or may have changed it. */
+static void fill(struct address_graph *graph, const struct unit *unit, type_id type)
+{
+    if (pointee_is_record(graph->regions, unit, type))
+        vec_push(&graph->filled.objects, region_set_of_object(graph->regions, unit, type, OWNER_ANY));
+    pointee_walk(&graph->filled, graph->regions, unit, type);
+}
+
+/* Finds the conversions inside an expression, and the globals that are defined out of view. */
 static void scan_expression(struct address_scan *scan, const struct gim_node *node)
 {
     const struct unit *unit = scan->unit;
+    if (node->op == OP_DECL && unit->decls[node->ref].kind == DECL_GLOBAL &&
+        region_owner_of_global(scan->regions, unit, node->ref) == OWNER_LIBRARY)
+        fill(scan->graph, unit, node->type);
+    if (!node->operand_count)
+        return;
     const struct gim_node *first = node_operand(unit, node, 0);
     enum gim_role role = op_table[node->op].role;
     bool keeps_pointer = node->op == OP_POINTER_ADD || node->op == OP_POINTER_DIFF ||
@@ -279,8 +317,7 @@ static void scan_expression(struct address_scan *scan, const struct gim_node *no
     for (uint32_t i = 0; i < node->operand_count; i++) {
         if (computes && !keeps_pointer)
             lose_type(scan, node_operand(unit, node, i), VERTEX_INTEGER);
-        if (node_operand(unit, node, i)->operand_count)
-            scan_expression(scan, node_operand(unit, node, i));
+        scan_expression(scan, node_operand(unit, node, i));
     }
 }
 
@@ -341,49 +378,6 @@ static void scan_write(struct address_scan *scan, const struct gim_node *target,
                                                    : use_of_leaf(scan, array->type));
 }
 
-/* The parameter that a function only returns, as `std::move` does; else NO_IDENTITY. Its callers then share
- * no vertex. */
-static uint32_t identity_of(struct address_graph *graph, definition_id function, unsigned depth)
-{
-    uint32_t found = map_get(&graph->identities, function);
-    if (found != NO_ID)
-        return found;
-    struct code_site site = {function, definition_unit(graph->linkage, function), 0};
-    const struct gim_node *statements = site_statements(graph->linkage, function);
-    const struct gim_node *parameters = site_parameters(graph->linkage, function);
-    struct callee_list list = {0};
-    decl_id first = 0, last = 0;
-    found = NO_IDENTITY;
-    for (; site.position < statements->operand_count; site.position++) {
-        const struct gim_node *statement = node_operand(site.unit, statements, site.position);
-        const struct gim_node *value = node_operand(site.unit, statement, statement->op == OP_ASSIGN);
-        if (statement->op == OP_TRY)
-            continue;
-        if (statement->op == OP_CALL && depth < LIMIT_IDENTITY_DEPTH &&
-            call_direct_callee(site.unit, statement)) {
-            callees_of_call(graph->callees, site, statement, &list);
-            uint32_t passed =
-                list.bodies.count == 1 ? identity_of(graph, list.bodies.items[0], depth + 1) : NO_IDENTITY;
-            value = passed == NO_IDENTITY ? statement : call_argument(site.unit, statement, passed);
-        } else if (statement->op != OP_ASSIGN && statement->op != OP_RETURN) {
-            break;
-        }
-        if (!variable_is_register(site.unit, value) || (last && value->ref != last) ||
-            !variable_is_register(site.unit, node_operand(site.unit, statement, 0)))
-            break;
-        first = first ? first : value->ref;
-        last = node_operand(site.unit, statement, 0)->ref;
-        if (statement->op != OP_RETURN)
-            continue;
-        for (uint32_t i = 0; i < parameters->operand_count; i++)
-            found = node_operand(site.unit, parameters, i)->ref == first ? i : found;
-        break;
-    }
-    callee_list_free(&list);
-    map_set(&graph->identities, function, found);
-    return found;
-}
-
 static struct pointer_end result_end(struct address_graph *graph, definition_id function)
 {
     const struct unit *unit = definition_unit(graph->linkage, function);
@@ -409,8 +403,8 @@ static void scan_body_call(struct address_scan *scan, const struct gim_node *cal
 {
     const struct unit *unit = scan->unit;
     struct pointer_end result = storage_end(scan->graph, unit, node_operand(unit, call, CALL_RESULT));
-    uint32_t passed = result.pointee ? identity_of(scan->graph, body, 0) : NO_IDENTITY;
-    if (passed != NO_IDENTITY) {
+    uint32_t passed = result.pointee ? callees_returned_parameter(scan->graph->callees, body) : NO_ID;
+    if (passed != NO_ID) {
         flow(scan, value_end(scan, call_argument(unit, call, passed)), result);
         return;
     }
@@ -452,14 +446,6 @@ static void scan_set_call(struct address_scan *scan, const struct gim_node *call
          storage_end(scan->graph, unit, node_operand(unit, call, CALL_RESULT)));
 }
 
-/* Code out of view has made such an object, or may have changed it. */
-static void fill(struct address_graph *graph, const struct unit *unit, type_id type)
-{
-    if (pointee_is_record(graph->regions, unit, type))
-        vec_push(&graph->filled.objects, region_set_of_object(graph->regions, unit, type, OWNER_ANY));
-    pointee_walk(&graph->filled, graph->regions, unit, type);
-}
-
 static void write_behind(struct address_graph *graph, const struct unit *unit, type_id type, bool escapes)
 {
     struct pointee_walk own = {0}, *walk = escapes ? &graph->escaped : &own;
@@ -496,6 +482,17 @@ static uint32_t use_by_library(struct address_scan *scan, const struct gim_node 
     return 0;
 }
 
+/* As a `va_list` gets the extra arguments. */
+static void hand_back_in(struct address_graph *graph, const struct unit *unit, type_id type)
+{
+    struct pointee_walk walk = {0};
+    pointee_walk(&walk, graph->regions, unit, type);
+    VEC_EACH (pointer, &walk.pointers)
+        link_vertices(graph, vertex_of(graph, VERTEX_KEPT, 0),
+                      cell(graph, unit, pointer->owner, pointer->pointee));
+    pointee_walk_free(&walk);
+}
+
 static void scan_external_argument(struct address_scan *scan, const struct gim_node *call,
                                    struct external external, uint32_t index)
 {
@@ -515,6 +512,8 @@ static void scan_external_argument(struct address_scan *scan, const struct gim_n
         !pointee_is_record(scan->regions, unit, external_pointee(unit, call, index)) &&
         (is_written || external.traits & EXTERNAL_HANDS_ON))
         lose_type(scan, argument, VERTEX_KEPT);
+    if (external.traits & EXTERNAL_HANDS_ON && is_written)
+        hand_back_in(scan->graph, unit, external_pointee(unit, call, index));
     /* As `strtol` gives back its first argument through its second. */
     type_id held = is_written ? pointee_of(unit, external_pointee(unit, call, index)) : 0;
     for (uint32_t i = 0; held && CALL_FIRST_ARGUMENT + i < call->operand_count; i++)
@@ -589,12 +588,33 @@ static void scan_summarised_method(struct address_scan *scan, decl_id function)
     }
 }
 
+/* The operands of an opaque statement are not known, so it may write whatever its function can name. */
+static void fill_visible(struct address_scan *scan)
+{
+    struct address_graph *graph = scan->graph;
+    const struct unit *unit = scan->unit;
+    decl_id function = graph->linkage->definitions.items[scan->definition].decl;
+    for (enum function_part part = FUNCTION_PARAMETERS; part <= FUNCTION_LOCALS; part++)
+        for (uint32_t i = 0; i < function_part(unit, function, part)->operand_count; i++)
+            fill(graph, unit, node_operand(unit, function_part(unit, function, part), i)->type);
+    if (!scan->is_users || !map_add(&graph->opaque_units, index_of(graph, unit)))
+        return;
+    for (decl_id id = 1; id < unit_count(unit, TABLE_DECLS); id++)
+        if (unit->decls[id].kind == DECL_GLOBAL && !pointee_is_const(unit, unit->decls[id].type))
+            vec_push(&graph->filled.objects,
+                     region_set_of_object(scan->regions, unit, unit->decls[id].type,
+                                          region_owner_of_global(scan->regions, unit, id)));
+}
+
 static void scan_statement(struct address_scan *scan, uint32_t position, const struct gim_node *statement,
                            struct callee_list *list)
 {
     const struct unit *unit = scan->unit;
     const struct gim_node *first = node_operand(unit, statement, 0),
                           *value = node_operand(unit, statement, 1);
+    scan->position = position;
+    if (statement->op == OP_OPAQUE_STATEMENT)
+        fill_visible(scan);
     if (op_table[statement->op].role == ROLE_STATEMENT)
         scan_expression(scan, statement);
     if (statement->op == OP_CALL) {
@@ -614,8 +634,12 @@ static void scan_statement(struct address_scan *scan, uint32_t position, const s
 static struct address_scan scan_of(struct address_graph *graph, definition_id definition)
 {
     const struct unit *unit = definition_unit(graph->linkage, definition);
-    return (struct address_scan){graph, graph->regions, unit, definition,
-                                 !decl_is_system(unit, definition_decl(graph->linkage, definition))};
+    return (struct address_scan){graph,
+                                 graph->regions,
+                                 unit,
+                                 definition,
+                                 !decl_is_system(unit, definition_decl(graph->linkage, definition)),
+                                 0};
 }
 
 static void scan_definition(struct address_graph *graph, definition_id definition, struct callee_list *list)

@@ -17,6 +17,8 @@ static void spread_uses(struct address_graph *graph)
         uint32_t stray = to.stray_uses | (to.is_memory ? to.uses : 0);
         if (to.holds_bytes && to.uses & (USE_RAW | USE_ZERO))
             stray |= USE_AS_STORED_BYTES;
+        if (to.is_result)
+            to.uses |= USE_AS_RESULT;
         ADJACENCY_EACH (source, &back, id) {
             struct address_vertex *from = &graph->vertices.items[*source];
             if (to.uses & ~from->uses || stray & ~from->stray_uses)
@@ -78,7 +80,11 @@ static void collect(struct addresses *addresses, struct address_graph *graph)
     VEC_EACH (vertex, &graph->vertices) {
         if (!vertex->source || !vertex->uses)
             continue;
-        vec_push(&fates[ADDRESS_WRITTEN], written_part(regions, vertex, vertex->uses & ~(uint32_t)USE_ZERO));
+        if (!vertex->is_leaf)
+            vec_push(&fates[ADDRESS_WRITTEN],
+                     written_part(regions, vertex, vertex->uses & ~(uint32_t)(USE_ZERO | USE_AS_RESULT)));
+        if (!vertex->is_leaf && vertex->uses & USE_ZERO)
+            vec_push(&fates[ADDRESS_CLEARED], vertex->source);
         vec_push(&stray, written_part(regions, vertex, vertex->stray_uses));
         if (vertex->stray_uses & USE_AS_STORED_BYTES)
             vec_push(&stray_raw, vertex->source);
@@ -86,8 +92,16 @@ static void collect(struct addresses *addresses, struct address_graph *graph)
             vec_push(&fates[ADDRESS_RAW], vertex->source);
         if (vertex->uses & USE_ZERO)
             vec_push(&fates[ADDRESS_ZEROED], vertex->source);
+        if (!vertex->is_leaf && vertex->uses & USE_AS_STORAGE)
+            vec_push(&fates[ADDRESS_REUSED], vertex->source);
         if (vertex->uses & USE_ESCAPE)
             vec_push(&graph->escaped.objects, vertex->source);
+    }
+    VEC_EACH (taken, &graph->taken) {
+        const struct address_vertex *vertex = &graph->vertices.items[taken->vertex];
+        taken->address.is_exposed = vertex->stray_uses || vertex->uses & USE_AS_RESULT;
+        if (vertex->uses)
+            vec_push(&addresses->written, taken->address);
     }
     VEC_EACH (view, &graph->views) {
         if (graph->vertices.items[view->vertex].content & USE_RAW)
@@ -109,25 +123,26 @@ static void solve(struct addresses *addresses)
     const id_vec *reached = callees_reached(callees);
     addresses->is_solved = true;
     if (reached->count > LIMIT_ADDRESS_FUNCTIONS) {
-        const struct program *program = callees->reach->targets.program;
-        budget_spent(addresses->monitor, BUDGET_ADDRESS_FUNCTIONS,
-                     program->main != NO_ID ? program->main : reached->items[0]);
+        budget_spent(addresses->monitor, BUDGET_ADDRESS_FUNCTIONS, callees_first_function(callees));
         for (size_t i = 0; i < ADDRESS_FATE_COUNT; i++)
             addresses->fates[i] = REGIONS_ALL;
         addresses->stray = addresses->stray_raw = REGIONS_ALL;
         return;
     }
-    struct address_graph graph = {callees, callees->regions, callees->reach->targets.program->linkage,
-                                  .filled.follows_const = true};
+    struct address_graph graph = {&addresses->initialisers, callees, callees->regions,
+                                  callees->reach->targets.program->linkage, .filled.follows_const = true};
     address_graph_build(&graph);
     map_free(&graph.vertex_ids);
-    map_free(&graph.identities);
+    map_free(&graph.opaque_units);
+
     spread_uses(&graph);
     spread_contents(&graph);
     collect(addresses, &graph);
     vec_free(&graph.vertices);
     adjacency_free(&graph.flows);
     vec_free(&graph.views);
+    vec_free(&graph.taken);
+    addresses->is_complete = true;
     pointee_walk_free(&graph.filled);
     pointee_walk_free(&graph.escaped);
 }
@@ -135,6 +150,8 @@ static void solve(struct addresses *addresses)
 void addresses_free(struct addresses *addresses)
 {
     map_free(&addresses->stray_by_kind);
+    vec_free(&addresses->written);
+    initialiser_cache_free(&addresses->initialisers);
 }
 
 region_set addresses_with_fate(struct addresses *addresses, enum address_fate fate)

@@ -6,6 +6,7 @@
 /* An entry of `by_symbol` is a definition, or one of these. */
 #define IS_EXTERNAL (UINT32_C(1) << 31) /* with its traits */
 #define HAS_CLASHING_BODIES (NO_ID - 1)
+#define NO_IDENTITY (NO_ID - 1)
 
 static const struct linkage *linkage_of(const struct callee_table *table)
 {
@@ -27,6 +28,7 @@ void callee_table_free(struct callee_table *table)
     vec_free(&table->sets);
     map_free(&table->by_symbol);
     map_free(&table->by_set);
+    map_free(&table->identities);
     vec_free(&table->reached);
     for (size_t i = 0; i < HIDDEN_COUNT; i++)
         vec_free(&table->hidden[i]);
@@ -236,7 +238,7 @@ static void add_of_type(struct callee_table *table, const struct unit *unit, typ
 
 /* The function pointers in a struct, as in the one that `sigaction` takes. */
 static void add_of_fields(struct callee_table *table, const struct unit *unit, type_id type, unsigned depth,
-                          id_vec *bodies)
+                          bool are_handlers, id_vec *bodies)
 {
     const struct gim_type *record = type_resolved(unit, type);
     if (reach_function_pointee(unit, type))
@@ -245,8 +247,9 @@ static void add_of_fields(struct callee_table *table, const struct unit *unit, t
         const struct gim_member *member = &unit->members[record->first_member + i];
         type_id function = reach_function_pointee(unit, member->type);
         /* A handler is told its signal, which leaves out the many functions that take nothing. */
-        if (member->kind == MEMBER_FIELD && (!function || unit->types[function].member_count))
-            add_of_fields(table, unit, member->type, depth + 1, bodies);
+        if (member->kind == MEMBER_FIELD &&
+            (!function || !are_handlers || unit->types[function].member_count))
+            add_of_fields(table, unit, member->type, depth + 1, are_handlers, bodies);
     }
 }
 
@@ -267,7 +270,7 @@ void callees_of_callbacks(struct callee_table *table, const struct unit *unit, c
             add_of_type(table, unit, function, bodies);
         else if (external.traits & EXTERNAL_RUNS_CONCURRENTLY && !(external.traits & EXTERNAL_SYNCHRONISES) &&
                  argument->op != OP_INTEGER)
-            add_of_fields(table, unit, external_pointee(unit, call, i), 0, bodies);
+            add_of_fields(table, unit, external_pointee(unit, call, i), 0, true, bodies);
     }
     for (uint32_t i = 0; model && i < model->clauses.count; i++)
         if (model->clauses.items[i].action == ACTION_CALL_OBJECT) {
@@ -289,6 +292,25 @@ const id_vec *callees_reached(struct callee_table *table)
             program_resolve(reach->targets.program, symbol, &table->reached);
     ids_sort_unique(&table->reached);
     return &table->reached;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+bool callees_reach(struct callee_table *table, definition_id definition)
+{
+    const id_vec *reached = callees_reached(table);
+    return reached->count &&
+           bsearch(&definition, reached->items, reached->count, sizeof definition, compare_ids);
+}
+
+definition_id callees_first_function(struct callee_table *table)
+{
+    definition_id main = table->reach->targets.program->main;
+    return main != NO_ID ? main : callees_reached(table)->items[0];
 }
 
 static void note_external(struct callee_table *table, const struct unit *unit, const struct gim_node *call,
@@ -315,7 +337,7 @@ static void note_external(struct callee_table *table, const struct unit *unit, c
                             !decl_is_system(&linkage->units[linkage->symbols.items[external.symbol].unit],
                                             symbol_decl(linkage, external.symbol));
     for (uint32_t i = 0; CALL_FIRST_ARGUMENT + i < call->operand_count; i++)
-        add_of_fields(table, unit, type_pointee(unit, call_argument(unit, call, i)->type), 0,
+        add_of_fields(table, unit, type_pointee(unit, call_argument(unit, call, i)->type), 0, false,
                       &table->hidden[HIDDEN_UNKNOWN]);
 }
 
@@ -410,4 +432,51 @@ bool external_calls_overrides(struct callee_table *table, struct external extern
             return true;
     }
     return false;
+}
+
+static uint32_t identity_of(struct callee_table *table, definition_id function, unsigned depth)
+{
+    uint32_t found = map_get(&table->identities, function);
+    if (found != NO_ID)
+        return found;
+    struct code_site site = {function, definition_unit(linkage_of(table), function), 0};
+    const struct gim_node *statements = site_statements(linkage_of(table), function);
+    const struct gim_node *parameters = site_parameters(linkage_of(table), function);
+    struct callee_list list = {0};
+    decl_id first = 0, last = 0;
+    found = NO_IDENTITY;
+    for (; site.position < statements->operand_count; site.position++) {
+        const struct gim_node *statement = node_operand(site.unit, statements, site.position);
+        const struct gim_node *value = node_operand(site.unit, statement, statement->op == OP_ASSIGN);
+        if (statement->op == OP_TRY)
+            continue;
+        if (statement->op == OP_CALL && depth < LIMIT_IDENTITY_DEPTH &&
+            call_direct_callee(site.unit, statement)) {
+            callees_of_call(table, site, statement, &list);
+            uint32_t passed =
+                list.bodies.count == 1 ? identity_of(table, list.bodies.items[0], depth + 1) : NO_IDENTITY;
+            value = passed == NO_IDENTITY ? statement : call_argument(site.unit, statement, passed);
+        } else if (statement->op != OP_ASSIGN && statement->op != OP_RETURN) {
+            break;
+        }
+        if (!variable_is_register(site.unit, value) || (last && value->ref != last) ||
+            !variable_is_register(site.unit, node_operand(site.unit, statement, 0)))
+            break;
+        first = first ? first : value->ref;
+        last = node_operand(site.unit, statement, 0)->ref;
+        if (statement->op != OP_RETURN)
+            continue;
+        for (uint32_t i = 0; i < parameters->operand_count; i++)
+            found = node_operand(site.unit, parameters, i)->ref == first ? i : found;
+        break;
+    }
+    callee_list_free(&list);
+    map_set(&table->identities, function, found);
+    return found;
+}
+
+uint32_t callees_returned_parameter(struct callee_table *table, definition_id function)
+{
+    uint32_t index = identity_of(table, function, 0);
+    return index == NO_IDENTITY ? NO_ID : index;
 }

@@ -61,7 +61,7 @@ struct callee_table {
     struct regions *regions;
     struct library *library;
 
-    struct map by_symbol, by_set;
+    struct map by_symbol, by_set, identities;
     VEC(struct callee_list *) sets;
     id_vec reached, hidden[HIDDEN_COUNT];
     bool has_hidden, calls_unknown, calls_missing;
@@ -89,6 +89,11 @@ void callees_of_callbacks(struct callee_table *table, const struct unit *unit, c
 const id_vec *callees_hidden(struct callee_table *table, enum hidden_callers callers);
 /* The functions and globals that the program can reach, ascending. */
 const id_vec *callees_reached(struct callee_table *table);
+bool callees_reach(struct callee_table *table, definition_id definition);
+/* What a budget of the whole program is reported for. */
+definition_id callees_first_function(struct callee_table *table);
+/* The parameter that a function does nothing but return, as `std::move` does; else NO_ID. */
+uint32_t callees_returned_parameter(struct callee_table *table, definition_id function);
 
 /* The type that an external function takes an argument to point to, with its qualifiers; else 0. */
 type_id external_pointee(const struct unit *unit, const struct gim_node *call, uint32_t index);

@@ -5,7 +5,8 @@
 
 #include "analysis/memory/effects.h"
 
-__extension__ typedef __int128 wide_integer;
+/* Arenas align to 8 bytes. */
+__extension__ typedef __int128 wide_integer __attribute__((aligned(8)));
 
 struct possible_value {
     enum { POSSIBLE_INTEGER /* or the null pointer */, POSSIBLE_FUNCTION, POSSIBLE_LITERAL } kind;
@@ -47,7 +48,8 @@ struct global_constancy {
 
 struct global_constancy invariant_constancy(struct invariants *invariants, const struct unit *unit,
                                             decl_id global);
-/* Whether a field is written only while a constructor runs on the object that it lies in. */
+/* Whether a field is written only by a constructor of an object that it lies in, or by the initialiser of
+ * such a global. A new object may still be made in the same place. */
 bool invariant_is_set_by_constructors(struct invariants *invariants, struct region field);
 
 struct region_writer {

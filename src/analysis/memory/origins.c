@@ -130,15 +130,6 @@ static struct traced_value value_as(struct effect_frame *frame, const struct gim
     return frame_convert(frame, frame_value(frame, node), pointee_of(frame->site.unit, node->type), pointee);
 }
 
-/* The variable, the literal or the OP_MEMORY that an lvalue lies in. */
-static const struct gim_node *root_of(struct effect_frame *frame, const struct gim_node *lvalue)
-{
-    lvalue = region_subject(frame->regions, frame->site.unit, lvalue);
-    while (lvalue->op == OP_FIELD || lvalue->op == OP_INDEX)
-        lvalue = region_subject(frame->regions, frame->site.unit, node_operand(frame->site.unit, lvalue, 0));
-    return lvalue;
-}
-
 static origin_set origins_of_root(struct effect_frame *frame, const struct gim_node *root)
 {
     const struct unit *unit = frame->site.unit;
@@ -161,7 +152,7 @@ static struct traced_value address_of(struct effect_frame *frame, const struct g
     if (array->op == OP_MEMORY)
         return value_as(frame, node_operand(unit, array, 0), array->type);
     return (struct traced_value){
-        origins_of_root(frame, root_of(frame, array)),
+        origins_of_root(frame, lvalue_root(frame->regions, frame->site.unit, array)),
         region_set_of(frame->regions, region_of_lvalue(frame->regions, unit, lvalue)), 0};
 }
 
@@ -174,7 +165,7 @@ static bool is_result_by_reference(const struct unit *unit, const struct gim_nod
 static struct traced_value load(struct effect_frame *frame, const struct gim_node *lvalue)
 {
     const struct unit *unit = frame->site.unit;
-    const struct gim_node *root = root_of(frame, lvalue);
+    const struct gim_node *root = lvalue_root(frame->regions, frame->site.unit, lvalue);
     struct traced_value value = {0};
     if (root->op == OP_DECL && is_result_by_reference(unit, root))
         return (struct traced_value){home_of(frame, root->ref), REGIONS_NONE, 0};
@@ -248,7 +239,7 @@ static void write_lvalue(struct effect_frame *frame, const struct gim_node *lval
 
 static void assign(struct effect_frame *frame, const struct gim_node *target, struct traced_value value)
 {
-    const struct gim_node *root = root_of(frame, target);
+    const struct gim_node *root = lvalue_root(frame->regions, frame->site.unit, target);
     if (!variable_is_register(frame->site.unit, root)) {
         origin_set origins = origins_of_root(frame, root);
         frame_store(frame, origins, value.origins);

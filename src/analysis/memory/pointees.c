@@ -55,6 +55,15 @@ const struct gim_node *lvalue_array(struct regions *regions, const struct unit *
     return lvalue;
 }
 
+const struct gim_node *lvalue_root(struct regions *regions, const struct unit *unit,
+                                   const struct gim_node *lvalue)
+{
+    lvalue = lvalue_array(regions, unit, lvalue);
+    while (lvalue->op == OP_FIELD)
+        lvalue = lvalue_array(regions, unit, node_operand(unit, lvalue, 0));
+    return lvalue;
+}
+
 struct type_walk {
     struct pointee_walk *out;
     struct regions *regions;

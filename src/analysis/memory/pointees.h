@@ -20,6 +20,10 @@ bool variable_is_register(const struct unit *unit, const struct gim_node *node);
 const struct gim_node *lvalue_array(struct regions *regions, const struct unit *unit,
                                     const struct gim_node *lvalue);
 
+/* The variable, the literal or the OP_MEMORY that it lies in. */
+const struct gim_node *lvalue_root(struct regions *regions, const struct unit *unit,
+                                   const struct gim_node *lvalue);
+
 /* A field, or else any memory, that holds a pointer to leaves or to `void`. */
 struct leaf_pointer {
     region_owner owner;

@@ -163,8 +163,12 @@ region_set region_set_filter(struct regions *regions, region_set set,
                              bool (*keeps)(const void *context, struct region region), const void *context)
 {
     struct region_list list = regions->sets.items[set];
+    /* `keeps` may make sets of its own. */
+    g_autofree bool *is_kept = g_new(bool, list.count + 1);
     for (uint32_t i = 0; i < list.count; i++)
-        if (keeps(context, region_of_item(list.items[i])))
+        is_kept[i] = keeps(context, region_of_item(list.items[i]));
+    for (uint32_t i = 0; i < list.count; i++)
+        if (is_kept[i])
             vec_push(&regions->scratch, list.items[i]);
     return set == REGIONS_ALL ? set : intern_sorted(regions);
 }
