@@ -26,9 +26,10 @@ static void judge_site(struct allocs_analysis *analysis, struct evidence *eviden
     struct c_types *types = &analysis->code.types;
     budget_set by_allocator = allocator_spent(&analysis->code, evidence->call, evidence->allocator);
     types->spent = 0;
+    evidence->is_in_doubt = by_allocator || size_is_in_doubt(types, &evidence->size);
     judge_shape(analysis, evidence, site);
     assert((site->shape == SHAPE_UNKNOWN) == !site->type);
-    if (!by_allocator && !size_is_in_doubt(types, &evidence->size))
+    if (!evidence->is_in_doubt)
         judge_size(analysis, evidence, site);
     budget_set_report(by_allocator | evidence->size.spent | evidence->uses.spent | types->spent,
                       analysis->monitor, evidence->call->caller->definition);

@@ -75,6 +75,7 @@ struct evidence {
     const struct allocs_call *call;
     const struct allocator *allocator;
     struct size size;
+    bool is_in_doubt; /* a budget may have hidden the size's type or scale */
     struct block_uses uses;
     struct site_part parts[LIMIT_SIZE_TERMS];
     uint32_t part_count;

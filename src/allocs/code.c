@@ -167,6 +167,7 @@ void code_free(struct code *code)
     map_free(&code->definition_ids);
     map_free(&code->counter_ids);
     vec_free(&code->definitions);
+    multimap_free(&code->merges);
     vec_free(&code->counter_tests);
     c_types_free(&code->types);
     arena_free(&code->arena);

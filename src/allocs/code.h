@@ -67,7 +67,8 @@ struct code {
 
     /* Dataflow solutions, by block. Each is made when a function's lvalue or counter is first asked about. */
     struct map definition_ids, counter_ids;
-    VEC(const struct reaching **) definitions;
+    VEC(const uint32_t *) definitions;
+    struct multimap merges; /* of sets of definitions */
     VEC(const struct counter_test *) counter_tests;
 };
 

@@ -47,15 +47,12 @@
     X(LEAK_CALL_BLOCKS,   "leak-call-blocks",   1000,   "blocks run for one call") \
     X(LEAK_SOURCES,       "leak-sources",       200,    "callers searched for one allocation") \
     X(LEAK_CALLERS,       "leak-callers",       4,      "returns between an allocation and its leak") \
-    X(OWNER_DEPTH,        "owner-depth",        16,     "levels of members in an owner") \
     \
-    X(SIZE_STEPS,         "size-steps",         20000,  "steps to evaluate one size") \
-    X(SOURCE_STEPS,       "source-steps",       1000,   "steps for one value of a field, global or parameter") \
+    X(SIZE_STEPS,         "size-steps",         20000,  "steps for one size, or one value that it is given") \
     X(SIZE_NESTING,       "size-nesting",       120,    "levels of one size") \
     X(SIZE_CALL_DEPTH,    "size-call-depth",    4,      "calls followed for one size") \
-    X(SIZE_DEFINITIONS,   "size-definitions",   24,     "assignments that reach one use") \
     X(SIZE_TERMS,         "size-terms",         8,      "terms in one size") \
-    X(CALLEE_LENGTH,      "callee-length",      200,    "statements in a function that is looked into") \
+    X(CALLEE_LENGTH,      "callee-length",      200,    "statements in a function that a block is followed into") \
     X(WRAPPER_PARTS,      "wrapper-parts",      4,      "addends in a wrapper's size") \
     X(WRAPPER_PARAMETERS, "wrapper-parameters", 32,     "parameters of a wrapper") \
     X(USE_STEPS,          "use-steps",          50000,  "steps to follow one block") \

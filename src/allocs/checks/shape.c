@@ -108,7 +108,7 @@ static void shape_from_use(struct allocs_analysis *analysis, const struct eviden
     const struct use *use = evidence->use;
     const struct size *size = &evidence->size;
     if (!use) {
-        if (size->counts_characters)
+        if (size->counts_characters && !evidence->is_in_doubt)
             *site = (struct allocation_site){site->location,
                                              site->ordinal,
                                              site->function,
@@ -193,9 +193,19 @@ static const char *describe(struct allocs_analysis *analysis, const struct evide
                                evidence->use->spelling, evidence->use->location.line);
     if (text->len == 0)
         g_string_append(text, evidence->size.is_ambiguous ? "the size differs from path to path" : "none");
-    if (evidence->uses.spent & budget_set_of(BUDGET_USE_STEPS) || analysis->evaluator.is_exhausted)
+    if (evidence->uses.spent & budget_set_of(BUDGET_USE_STEPS) || analysis->evaluator.is_exhausted ||
+        evidence->is_in_doubt)
         g_string_append(text, " (the search was cut short)");
     return arena_string(&analysis->code.arena, text->str);
+}
+
+/* What a budget hid may be the size of the block's true type. sizeof(char) would not change that, and another
+ * type would only be a part beside it. */
+static bool is_head_credible(struct c_types *types, const struct evidence *evidence)
+{
+    const struct use *use = evidence->use;
+    return !c_type_is_byte(types, c_type_innermost(types, evidence->head->type)) &&
+           (!use || c_type_is_byte(types, use->type) || types_agree(types, evidence->head->type, use->type));
 }
 
 void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct allocation_site *site)
@@ -210,6 +220,8 @@ void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, st
         if (!evidence->head || rank_of_head(types, evidence, &evidence->parts[k]) >
                                    rank_of_head(types, evidence, evidence->head))
             evidence->head = &evidence->parts[k];
+    if (evidence->is_in_doubt && evidence->head && !is_head_credible(types, evidence))
+        evidence->head = NULL;
     site->tag = evidence->size.tag;
     site->evidence = describe(analysis, evidence);
     if (evidence->head)

@@ -3,7 +3,13 @@
 #include "analysis/dataflow.h"
 #include "graph/link/identity.h"
 
+/* A set of definitions is one number: a position, NO_ID for the entry, or from FIRST_MERGE on the union of
+ * some other sets. So a state stays small however many definitions reach it. */
+typedef uint32_t reaching_id;
+enum { FIRST_MERGE = 1 << 30, UNREACHED = FIRST_MERGE - 1 };
+
 struct sought_lvalue {
+    struct code *code;
     const struct function *function;
     const struct gim_node *storage;
     uint64_t fingerprint;
@@ -35,90 +41,92 @@ static bool step(struct dataflow *flow, void *state, const struct gim_node *stat
     (void)statement;
     position_id position = flow->cfg->blocks.items[flow->at.block].first + flow->at.index;
     if (defines(flow->context, position))
-        *(struct reaching *)state = (struct reaching){.count = 1, .positions = {position}};
+        *(reaching_id *)state = position;
     return true;
 }
 
-static bool add_definition(struct reaching *set, position_id position)
-{
-    uint32_t at = 0;
-    while (at < set->count && set->positions[at] < position)
-        at++;
-    if (set->is_overflowed || (at < set->count && set->positions[at] == position))
-        return false;
-    if (set->count == LIMIT_SIZE_DEFINITIONS) {
-        *set = (struct reaching){.is_overflowed = true};
-        return true;
-    }
-    memmove(&set->positions[at + 1], &set->positions[at], (set->count++ - at) * sizeof position);
-    set->positions[at] = position;
-    return true;
-}
-
+/* A vertex changes once, to a merge of its own. What arrives later is added to that. */
 static bool join(struct dataflow *flow, void *into, const void *state, uint32_t revisions)
 {
-    (void)flow;
-    (void)revisions;
-    struct reaching *set = into;
-    const struct reaching *other = state;
-    bool has_changed = other->is_overflowed && !set->is_overflowed;
-    if (has_changed)
-        *set = *other;
-    for (uint32_t i = 0; i < other->count; i++)
-        has_changed |= add_definition(set, other->positions[i]);
-    return has_changed;
+    struct code *code = ((struct sought_lvalue *)flow->context)->code;
+    reaching_id *set = into, other = *(const reaching_id *)state;
+    if (*set == other)
+        return false;
+    if (revisions == 0) {
+        reaching_id merge = FIRST_MERGE + code->merges.entries.count;
+        multimap_add(&code->merges, merge, *set);
+        *set = merge;
+    }
+    multimap_add(&code->merges, *set, other);
+    return revisions == 0;
 }
 
-static const struct domain reaching_domain = {.size = sizeof(struct reaching), .join = join, .step = step};
+static const struct domain reaching_domain = {.size = sizeof(reaching_id), .join = join, .step = step};
 
-static bool is_same_set(const struct reaching *a, const struct reaching *b)
+/* The set on entry to each block. */
+static const reaching_id *solve(struct sought_lvalue *sought)
 {
-    return a->count == b->count && a->is_overflowed == b->is_overflowed &&
-           memcmp(a->positions, b->positions, a->count * sizeof *a->positions) == 0;
-}
-
-/* The set on entry to each block. Neighbours mostly have the same one, and share it. */
-static const struct reaching **solve(struct code *code, struct sought_lvalue *sought)
-{
-    static const struct reaching none = {0};
     const struct cfg *cfg = &sought->function->cfg;
-    const struct reaching **sets = arena_new(&code->arena, const struct reaching *, cfg->blocks.count);
+    assert(cfg->statements->operand_count < UNREACHED);
+    reaching_id *sets = arena_new(&sought->code->arena, reaching_id, cfg->blocks.count);
     struct dataflow flow;
-    dataflow_solve(&flow, &reaching_domain, sought, cfg,
-                   &(struct reaching){.count = 1, .positions = {NO_ID}});
-    const struct reaching *last = &none;
+    dataflow_solve(&flow, &reaching_domain, sought, cfg, &(reaching_id){NO_ID});
     for (block_id block = 0; block < cfg->blocks.count; block++) {
-        const struct reaching *set = dataflow_state(&flow, block);
-        if (set && !is_same_set(set, last))
-            last = arena_copy(&code->arena, set, sizeof *set);
-        sets[block] = set ? last : &none;
+        const reaching_id *set = dataflow_state(&flow, block);
+        sets[block] = set ? *set : UNREACHED;
     }
     dataflow_free(&flow);
     return sets;
 }
 
-struct reaching find_definitions(struct code *code, const struct function *function,
-                                 const struct gim_node *storage, position_id position)
+static id_vec members_of(const struct code *code, reaching_id whole)
 {
-    struct sought_lvalue sought = {function, storage, node_fingerprint(function->unit, storage)};
-    block_id block = function->blocks[position];
-    if (block == NO_ID)
-        return (struct reaching){0};
-    /* Most uses have their definition just before them, and need no solution. */
-    for (position_id at = position; at-- > function->cfg.blocks.items[block].first;)
-        if (defines(&sought, at))
-            return (struct reaching){.count = 1, .positions = {at}};
-    uint32_t id = map_intern(&code->definition_ids, identity_mix(sought.fingerprint, function->id));
-    if (id == code->definitions.count) {
-        const struct reaching **sets = solve(code, &sought);
-        vec_push(&code->definitions, sets);
+    id_vec positions = {0}, pending = {0};
+    struct map seen = {0};
+    vec_push(&pending, whole);
+    while (pending.count) {
+        reaching_id set = vec_pop(&pending);
+        if (set < UNREACHED || set == NO_ID)
+            vec_push(&positions, set);
+        else if (map_add(&seen, set))
+            MULTIMAP_EACH (at, &code->merges, set)
+                vec_push(&pending, multimap_value(&code->merges, at));
     }
-    return *code->definitions.items[id][block];
+    vec_free(&pending);
+    map_free(&seen);
+    ids_sort_unique(&positions);
+    return positions;
 }
 
-uint64_t reaching_mix(uint64_t atom, const struct reaching *definitions, position_id use)
+static reaching_id set_at(struct sought_lvalue *sought, position_id position)
 {
-    for (uint32_t i = 0; i < definitions->count; i++)
-        atom = identity_mix(atom, definitions->positions[i]);
-    return definitions->is_overflowed ? identity_mix(atom, map_pair(NO_ID, use)) : atom;
+    struct code *code = sought->code;
+    const struct function *function = sought->function;
+    block_id block = function->blocks[position];
+    if (block == NO_ID)
+        return UNREACHED;
+    /* Most uses have their definition just before them, and need no solution. */
+    for (position_id at = position; at-- > function->cfg.blocks.items[block].first;)
+        if (defines(sought, at))
+            return at;
+    uint32_t id = map_intern(&code->definition_ids, identity_mix(sought->fingerprint, function->id));
+    if (id == code->definitions.count) {
+        const reaching_id *sets = solve(sought);
+        vec_push(&code->definitions, sets);
+    }
+    return code->definitions.items[id][block];
+}
+
+id_vec find_definitions(struct code *code, const struct function *function, const struct gim_node *storage,
+                        position_id position)
+{
+    struct sought_lvalue sought = {code, function, storage, node_fingerprint(function->unit, storage)};
+    return members_of(code, set_at(&sought, position));
+}
+
+uint64_t definitions_mix(uint64_t atom, const id_vec *definitions)
+{
+    VEC_EACH (position, definitions)
+        atom = identity_mix(atom, *position);
+    return atom;
 }

@@ -5,6 +5,9 @@
 
 static_assert((int)LIMIT_WRAPPER_PARAMETERS <= MOST_PARAMETERS, "each has a bit in a term");
 
+/* The steps from here on are given to each operand that follows one which has used them up. */
+enum { LOW_ON_STEPS = LIMIT_SIZE_STEPS - 64 };
+
 static const struct unit *unit_of(const struct evaluator *evaluator, const struct size_frame *frame)
 {
     return &evaluator->code->linkage->units[frame->unit_index];
@@ -75,15 +78,12 @@ static struct size evaluate_apart(struct evaluator *evaluator, struct size_frame
     unsigned steps = evaluator->steps;
     uint32_t fixed_decl = evaluator->fixed_decl;
     bool is_exhausted = evaluator->is_exhausted;
-    bool is_apart = evaluator->is_apart;
     evaluator->steps = 0;
-    evaluator->is_apart = true;
     evaluator->fixed_decl = 0;
     struct size size = evaluate(evaluator, &frame, node, position);
     evaluator->steps = steps;
     evaluator->fixed_decl = fixed_decl;
     evaluator->is_exhausted = is_exhausted;
-    evaluator->is_apart = is_apart;
     return size;
 }
 
@@ -195,6 +195,7 @@ static struct size returned_value(struct evaluator *evaluator, const struct size
 {
     const struct unit *unit = call->caller->unit;
     const char *name = call_name(unit, call->node);
+    evaluator->steps++;
     uint64_t atom = atom_in(frame, identity_mix(4, call->position));
     bool is_whole_string = call_has_role(evaluator->code, unit, call->node, ROLE_STRING_LENGTH);
     if (is_whole_string || call_has_role(evaluator->code, unit, call->node, ROLE_BOUNDED_LENGTH)) {
@@ -213,8 +214,6 @@ static struct size returned_value(struct evaluator *evaluator, const struct size
         return named_unknown(atom, name);
     if (frame->depth >= LIMIT_SIZE_CALL_DEPTH)
         return cut_short(named_unknown(atom, name), BUDGET_SIZE_CALL_DEPTH);
-    if (callee->cfg.statements->operand_count > LIMIT_CALLEE_LENGTH)
-        return cut_short(named_unknown(atom, name), BUDGET_CALLEE_LENGTH);
     struct size_frame inner = {callee, callee->unit_index, call, frame, frame->depth + 1};
     struct size result = {.is_unset = true};
     VEC_EACH (block, &callee->cfg.blocks) {
@@ -233,10 +232,11 @@ struct size string_length(struct evaluator *evaluator, const struct size_frame *
                           const struct gim_node *string, position_id position)
 {
     string = without_conversions(frame->function->unit, string);
-    struct reaching definitions = find_definitions(evaluator->code, frame->function, string, position);
+    id_vec definitions = find_definitions(evaluator->code, frame->function, string, position);
     uint64_t atom = identity_mix(5, node_fingerprint(frame->function->unit, string));
-    struct size length = size_unknown(atom_in(frame, reaching_mix(atom, &definitions, position)));
-    return definitions.is_overflowed ? cut_short(length, BUDGET_SIZE_DEFINITIONS) : length;
+    atom = definitions_mix(atom, &definitions);
+    vec_free(&definitions);
+    return size_unknown(atom_in(frame, atom));
 }
 
 /* __builtin_mul_overflow(a, b, &result) and its kin; else OP_NONE. */
@@ -300,18 +300,16 @@ static struct size storage_value(struct evaluator *evaluator, const struct size_
         return outside_value(evaluator, frame, storage, atom);
     if (storage->op == OP_DECL && storage->ref == evaluator->fixed_decl)
         return evaluator->fixed_value;
-    struct reaching definitions = find_definitions(evaluator->code, frame->function, storage, position);
-    uint64_t merged = reaching_mix(atom, &definitions, position);
-    if (definitions.is_overflowed)
-        return cut_short(named_unknown(merged, name), BUDGET_SIZE_DEFINITIONS);
+    id_vec definitions = find_definitions(evaluator->code, frame->function, storage, position);
+    uint64_t merged = definitions_mix(atom, &definitions);
     struct size size = {.is_unset = true};
     uint32_t parameter = parameter_index(frame->function, storage);
     bool is_local = storage->op == OP_DECL && unit->decls[storage->ref].kind != DECL_GLOBAL;
     bool is_open = false;
     for (uint32_t i = 0; i < definitions.count; i++) {
         struct size one = {.is_unset = true};
-        if (definitions.positions[i] != NO_ID)
-            one = settled_value(evaluator, frame, storage, definitions.positions[i]);
+        if (definitions.items[i] != NO_ID)
+            one = settled_value(evaluator, frame, storage, definitions.items[i]);
         else if (parameter != NO_ID)
             one = parameter_value(evaluator, frame, parameter, name);
         else if (!is_local)
@@ -324,6 +322,7 @@ static struct size storage_value(struct evaluator *evaluator, const struct size_
         size = named_unknown(merged, name);
     for (uint32_t i = 0; i < size.count && definitions.count > 1; i++)
         size.terms[i].is_bytes |= size.terms[i].atom && suggests_bytes(name);
+    vec_free(&definitions);
     return size;
 }
 
@@ -383,21 +382,27 @@ static struct size node_value(struct evaluator *evaluator, const struct size_fra
     return size;
 }
 
+/* A budget makes an unknown of the operand that ran out, and not of those beside it, which may name the type.
+ * Steps stop only the following of variables. They are given back only to the levels that were open when they
+ * ran low, so the work stays bounded. */
 struct size evaluate(struct evaluator *evaluator, const struct size_frame *frame, const struct gim_node *node,
                      position_id position)
 {
-    bool has_steps = evaluator->steps++ < (evaluator->is_apart ? LIMIT_SOURCE_STEPS : LIMIT_SIZE_STEPS);
-    if (!has_steps || evaluator->nesting >= LIMIT_SIZE_NESTING) {
+    unsigned before = evaluator->steps++;
+    bool is_variable = node->op == OP_DECL || op_table[node->op].role == ROLE_STORAGE;
+    bool is_leaf = node->op == OP_INTEGER || node->op == OP_SIZEOF || node->op == OP_OFFSETOF;
+    bool is_too_deep = evaluator->nesting >= LIMIT_SIZE_NESTING && !is_leaf;
+    if (is_too_deep || (is_variable && before >= LIMIT_SIZE_STEPS)) {
         evaluator->is_exhausted = true;
-        struct size size = size_unknown(identity_mix(atom_in(frame, position), evaluator->steps));
+        struct size size = size_unknown(identity_mix(atom_in(frame, position), ++evaluator->cuts));
         size.terms[0].is_bytes = true;
-        return cut_short(size, has_steps             ? BUDGET_SIZE_NESTING
-                               : evaluator->is_apart ? BUDGET_SOURCE_STEPS
-                                                     : BUDGET_SIZE_STEPS);
+        return cut_short(size, is_too_deep ? BUDGET_SIZE_NESTING : BUDGET_SIZE_STEPS);
     }
     evaluator->nesting++;
     struct size size = node_value(evaluator, frame, node, position);
     evaluator->nesting--;
+    if (before < LOW_ON_STEPS && evaluator->steps > LOW_ON_STEPS)
+        evaluator->steps = LOW_ON_STEPS;
     return size;
 }
 

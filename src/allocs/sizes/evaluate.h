@@ -27,7 +27,7 @@ struct evaluator {
     struct map summary_ids;
     VEC(struct assumption) assumptions;
     unsigned steps, nesting;
-    bool is_apart;     /* the steps are those of one source of a summary */
+    uint64_t cuts;     /* tells apart the unknowns that budgets have left */
     bool is_exhausted; /* of steps or levels, since the last evaluate_begin */
 
     const struct size_frame *symbolic; /* its parameters stay atoms, for a wrapper's summary */

@@ -10,6 +10,48 @@ static bool is_tagged(const struct size *size)
     return size->tag == TAG_ONE || size->tag == TAG_MANY;
 }
 
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b) {
+        int64_t rest = b == -1 ? 0 : a % b;
+        a = b;
+        b = rest;
+    }
+    return a < 0 ? wrapping_product(a, -1) : a;
+}
+
+/* One unknown that stands for the sum of two terms of a unit. */
+static struct size_term folded(struct size_term a, struct size_term b)
+{
+    a.atom = identity_mix(identity_mix(a.atom, (uint64_t)a.coefficient),
+                          identity_mix(b.atom, (uint64_t)b.coefficient)) |
+             1;
+    a.coefficient = common_divisor(a.coefficient, b.coefficient);
+    a.parameters |= b.parameters;
+    a.has_other_factor |= b.has_other_factor;
+    a.is_bytes |= b.is_bytes;
+    return a;
+}
+
+/* Two counts of one unit become one, so that no type is lost. Failing that, two terms become mere bytes. */
+static void add_to_full(struct size *size, struct size_term term)
+{
+    size->is_inexact = true;
+    size->spent |= budget_set_of(BUDGET_SIZE_TERMS);
+    for (uint32_t i = 0; i < size->count; i++)
+        for (uint32_t k = size->count; k > i; k--) {
+            struct size_term *first = &size->terms[i], *second = k == size->count ? &term : &size->terms[k];
+            if (first->atom && second->atom && first->unit == second->unit &&
+                first->offset == second->offset) {
+                *first = folded(*first, *second);
+                *second = term;
+                return;
+            }
+        }
+    struct size_term *last = &size->terms[size->count - 1], both = folded(*last, term);
+    *last = (struct size_term){1, both.atom, 0, both.parameters, .offset = -1, .is_bytes = true};
+}
+
 static void add_term(struct size *size, struct size_term term)
 {
     for (uint32_t i = 0; i < size->count; i++) {
@@ -22,12 +64,10 @@ static void add_term(struct size *size, struct size_term term)
                 size->terms[i] = size->terms[i + 1];
         return;
     }
-    if (term.coefficient && size->count < LIMIT_SIZE_TERMS) {
+    if (term.coefficient && size->count < LIMIT_SIZE_TERMS)
         size->terms[size->count++] = term;
-    } else if (term.coefficient) {
-        size->is_inexact = true;
-        size->spent |= budget_set_of(BUDGET_SIZE_TERMS);
-    }
+    else if (term.coefficient)
+        add_to_full(size, term);
 }
 
 struct size size_constant(int64_t value)
@@ -409,16 +449,6 @@ static bool has_unit(const struct size *size, c_type_id unit)
     return false;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t rest = b == -1 ? 0 : a % b;
-        a = b;
-        b = rest;
-    }
-    return a < 0 ? wrapping_product(a, -1) : a;
-}
-
 /* The terms of one unit, from two alternatives. */
 static void join_unit(struct size *result, const struct size *a, const struct size *b, c_type_id unit,
                       uint64_t atom)
@@ -493,7 +523,7 @@ bool size_is_in_doubt(const struct c_types *types, const struct size *size)
 {
     if (!size->spent)
         return false;
-    bool is_in_doubt = size->spent & budget_set_of(BUDGET_SIZE_TERMS);
+    bool is_in_doubt = false;
     for (uint32_t i = 0; i < size->count; i++) {
         const struct size_term *term = &size->terms[i];
         is_in_doubt |= term->atom && (!term->unit || c_type_is_byte(types, term->unit));

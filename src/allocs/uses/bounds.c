@@ -119,9 +119,10 @@ static bool highest_value(struct evaluator *evaluator, const struct block_access
                           const struct gim_node *counter, struct size *highest)
 {
     const struct function *function = access->frame->function;
-    struct reaching definitions = find_definitions(evaluator->code, function, counter, access->position);
-    position_id first = definitions.positions[0];
-    int step = definitions.count == 2 ? step_of(function, definitions.positions[1], counter) : 0;
+    id_vec definitions = find_definitions(evaluator->code, function, counter, access->position);
+    position_id first = definitions.count == 2 ? definitions.items[0] : NO_ID;
+    int step = definitions.count == 2 ? step_of(function, definitions.items[1], counter) : 0;
+    vec_free(&definitions);
     if (!step || step_of(function, first, counter) || function_statement(function, first)->op != OP_ASSIGN)
         return false;
     struct counter_test test =

@@ -250,14 +250,12 @@ static bool returns_earlier_value(struct allocs_analysis *analysis, const struct
             without_conversions(unit, node_operand(unit, &unit->nodes[block->terminator], 0));
         if (block->end != END_RETURN || value->op != OP_DECL)
             continue;
-        struct reaching definitions =
-            find_definitions(&analysis->code, function, value, block->first + block->count);
-        if (definitions.is_overflowed)
-            budget_spent(analysis->monitor, BUDGET_SIZE_DEFINITIONS, function->definition);
-        for (uint32_t i = 0; i < definitions.count && definitions.positions[i] < position; i++) {
-            const struct gim_node *definition = function_statement(function, definitions.positions[i]);
+        id_vec definitions = find_definitions(&analysis->code, function, value, block->first + block->count);
+        for (uint32_t i = 0; i < definitions.count && definitions.items[i] < position; i++) {
+            const struct gim_node *definition = function_statement(function, definitions.items[i]);
             found |= definition->op == OP_ASSIGN && has_part(unit, node_operand(unit, definition, 1), field);
         }
+        vec_free(&definitions);
     }
     return found;
 }

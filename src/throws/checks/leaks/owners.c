@@ -18,17 +18,15 @@ bool is_in_smart_pointer(struct library *library, const struct body *body, const
     type_id id = parameter ? type_pointee(unit, unit->decls[parameter].type)
                            : type_resolved(unit, unit->decls[body->decl].type)->target;
     int64_t bit = (int64_t)fact->offset * 8;
-    for (uint32_t depth = 0; depth < LIMIT_OWNER_DEPTH; depth++) {
-        const struct gim_type *type = type_resolved(unit, id);
-        if (class_has_role(library, unit, id, ROLE_OWNER))
-            return true;
-        const struct gim_member *field = field_at(unit, type, bit);
+    /* The verifier has seen that no type contains itself. */
+    while (!class_has_role(library, unit, id, ROLE_OWNER)) {
+        const struct gim_member *field = field_at(unit, type_resolved(unit, id), bit);
         if (!field)
-            break;
+            return false;
         id = field->type;
         bit -= field->offset;
     }
-    return false;
+    return true;
 }
 
 bool calls_release(struct library *library, const struct linkage *linkage, definition_id definition)
