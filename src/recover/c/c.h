@@ -230,6 +230,17 @@ struct c_node {
     bool is_array;                   /* what it declares is a variable-length array */
 };
 
+struct c_stop {
+    enum { C_BEFORE_NODE, C_AFTER_NODE, C_AFTER_LIST } when;
+    struct c_node *node;   /* NULL after a list */
+    struct c_node **list;  /* that it is in, or that has ended */
+    struct c_node *parent; /* of the list; NULL for the outermost */
+};
+
+typedef VEC(struct c_stop) c_stop_vec;
+
+/* tour.c. A new list of the stops through a list and all inside it, in the order of the text. */
+c_stop_vec c_tour(struct c_node **list);
 /* shape.c. C's own statements: switch, for, do, and the jumps that need no label in them. */
 struct c_node *c_shape(struct c_function *f, const struct tree *tree);
 /* switches.c. Gives each C_SWITCH of a list the nodes that belong in its body. */

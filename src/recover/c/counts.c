@@ -3,14 +3,19 @@
 
 static bool may_change(const struct tree *list, const struct expr *value)
 {
-    for (; list; list = list->next) {
-        const struct expr *target = list->statement ? list->statement->target : NULL;
-        const struct variable *variable = target && target->op != OP_MEMORY ? expr_root(target) : NULL;
-        if ((variable && expr_mentions(value, variable)) || may_change(list->body, value) ||
-            may_change(list->otherwise, value))
-            return true;
-    }
-    return false;
+    VEC(const struct tree *) pending = {0};
+    vec_push(&pending, list);
+    bool is_changed = false;
+    while (pending.count && !is_changed)
+        for (const struct tree *tree = vec_pop(&pending); tree; tree = tree->next) {
+            const struct expr *target = tree->statement ? tree->statement->target : NULL;
+            const struct variable *variable = target && target->op != OP_MEMORY ? expr_root(target) : NULL;
+            is_changed |= variable && expr_mentions(value, variable);
+            vec_push(&pending, tree->body);
+            vec_push(&pending, tree->otherwise);
+        }
+    vec_free(&pending);
+    return is_changed;
 }
 
 static bool is_in_registers(const struct expr *value)

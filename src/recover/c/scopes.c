@@ -75,32 +75,43 @@ static void note_mentions(struct scope_placer *p, const struct expr *expr)
         c_reserve_name(p->outer_names, symbols[symbols[expr->variable->decl].chosen].name);
 }
 
-static void number_list(struct scope_placer *p, struct c_node *list, uint32_t parent)
+static void number_list(struct scope_placer *p, struct c_node *list);
+
+static void number_node(struct scope_placer *p, struct c_node *node, const struct c_node *parent)
 {
-    for (struct c_node *node = list; node; node = node->next) {
-        number_list(p, node->start, 0);
-        node->number = ++p->number;
-        if (node->statement) {
-            note_mentions(p, node->statement->target);
-            note_mentions(p, node->statement->value);
-            if (node->statement->keyword == KEYWORD_RELEASE_STACK)
-                vec_push(&p->releases, p->number);
-        }
-        note_mentions(p, node->kind == C_CASE || node->kind == C_DO ? NULL : node->condition);
-        if (node->kind == C_GOTO) {
-            node->label->first_use = node->label->first_use ? node->label->first_use : p->number;
-            node->label->last_use = p->number;
-        }
-        if (node->kind == C_CASE)
-            (node->label = c_new_label(p->f, NULL)->label)->first_use = parent;
-        if (node->kind == C_LABEL || node->kind == C_CASE)
-            vec_push(&p->labels, node);
-        number_list(p, node->steps, 0);
-        number_list(p, node->body, node->number);
-        number_list(p, node->otherwise, 0);
-        node->end = ++p->number;
-        note_mentions(p, node->kind == C_DO ? node->condition : NULL);
+    number_list(p, node->start);
+    node->number = ++p->number;
+    if (node->statement) {
+        note_mentions(p, node->statement->target);
+        note_mentions(p, node->statement->value);
+        if (node->statement->keyword == KEYWORD_RELEASE_STACK)
+            vec_push(&p->releases, p->number);
     }
+    note_mentions(p, node->kind == C_CASE || node->kind == C_DO ? NULL : node->condition);
+    if (node->kind == C_GOTO) {
+        node->label->first_use = node->label->first_use ? node->label->first_use : p->number;
+        node->label->last_use = p->number;
+    }
+    if (node->kind == C_CASE)
+        (node->label = c_new_label(p->f, NULL)->label)->first_use = parent->number;
+    if (node->kind == C_LABEL || node->kind == C_CASE)
+        vec_push(&p->labels, node);
+    number_list(p, node->steps);
+}
+
+static void number_list(struct scope_placer *p, struct c_node *list)
+{
+    if (!list)
+        return;
+    c_stop_vec stops = c_tour(&list);
+    VEC_EACH (stop, &stops)
+        if (stop->when == C_BEFORE_NODE) {
+            number_node(p, stop->node, stop->parent);
+        } else if (stop->when == C_AFTER_NODE) {
+            stop->node->end = ++p->number;
+            note_mentions(p, stop->node->kind == C_DO ? stop->node->condition : NULL);
+        }
+    vec_free(&stops);
 }
 
 /* Whether a jump from outside `first` to `last` comes to a label after `first`, up to `until`. */
@@ -155,21 +166,31 @@ static void try_declaring(struct scope_placer *p, struct c_node *node, uint32_t 
     vec_push(&p->scopes, (struct scope){variable, node->number, last});
 }
 
-static void declare_in(struct scope_placer *p, struct c_node *list, bool is_outermost)
+static void declare_in(struct scope_placer *p, struct c_node *list)
 {
-    const struct c_node *last = NULL;
-    for (struct c_node *node = list; node; node = node->next) {
+    c_stop_vec stops = c_tour(&list);
+    id_vec ends = {0}; /* of the scope that each open list is at */
+    VEC_EACH (stop, &stops) {
+        struct c_node *node = stop->node;
+        ends.count -= stop->when == C_AFTER_LIST;
+        if (stop->when != C_BEFORE_NODE)
+            continue;
+        if (node == *stop->list)
+            vec_push(&ends, 0);
         /* Each case has braces of its own if it declares anything. */
-        if (!last || node->kind == C_CASE)
-            for (last = node; last->next && last->next->kind != C_CASE;)
+        if (node == *stop->list || node->kind == C_CASE) {
+            const struct c_node *last = node;
+            while (last->next && last->next->kind != C_CASE)
                 last = last->next;
+            vec_last(&ends) = last->end;
+        }
         if (node->kind == C_STATEMENT)
-            try_declaring(p, node, last->end, is_outermost);
+            try_declaring(p, node, vec_last(&ends), !stop->parent);
         if (node->start)
             try_declaring(p, node->start, node->end, false);
-        declare_in(p, node->body, false);
-        declare_in(p, node->otherwise, false);
     }
+    vec_free(&ends);
+    vec_free(&stops);
 }
 
 static const char *preferred_name(struct c_function *f, const struct variable *variable)
@@ -223,12 +244,12 @@ void c_place_locals(struct c_function *f, struct c_node *body, const id_vec *sta
     struct scope_placer p = {.f = f, .outer_names = g_hash_table_new(g_str_hash, g_str_equal)};
     VEC_EACH (parameter, &f->routine.parameters)
         local_of(f, *parameter);
-    number_list(&p, body, 0);
+    number_list(&p, body);
     /* A label whose address is taken can be reached from anywhere. */
     VEC_EACH (label, &p.labels)
         if ((*label)->label->block && (*label)->label->block->is_pinned)
             (*label)->label->first_use = 0;
-    declare_in(&p, body, true);
+    declare_in(&p, body);
     VEC_EACH (variable, &f->routine.variables) {
         const struct c_local *local = (*variable)->symbol;
         if (local && !local->declared_at)

@@ -34,19 +34,20 @@ struct c_node *c_new_goto(struct c_function *f, struct c_label *label, struct c_
     return c_new_node(f, (struct c_node){.kind = C_GOTO, .label = label, .next = next});
 }
 
+static const struct c_node *last_of(const struct c_node *list)
+{
+    while (list && list->next)
+        list = list->next;
+    return list;
+}
+
 bool c_falls_through(const struct c_node *node)
 {
-    if (node->kind == C_STATEMENT)
-        return !node->stops;
-    for (unsigned side = 0; node->kind == C_IF && side < 2; side++) {
-        const struct c_node *last = side ? node->otherwise : node->body;
-        while (last && last->next)
-            last = last->next;
-        if (!last || c_falls_through(last))
+    for (; node && node->kind == C_IF; node = last_of(node->otherwise))
+        if (c_falls_through(last_of(node->body)))
             return true;
-    }
-    if (node->kind == C_IF)
-        return false;
+    if (!node || node->kind == C_STATEMENT)
+        return !node || !node->stops;
     return node->kind != C_GOTO && node->kind != C_RETURN && node->kind != C_BREAK &&
            node->kind != C_CONTINUE;
 }
@@ -79,7 +80,6 @@ static struct c_node *convert_one(struct shaper *s, const struct tree *tree, str
     case TREE_IF:
         node.kind = C_IF;
         node.body = convert(s, tree->body, exits);
-        node.otherwise = convert(s, tree->otherwise, exits);
         break;
     case TREE_WHILE:
     case TREE_COUNT: return convert_loop(s, tree);
@@ -105,15 +105,29 @@ static struct c_node *convert_one(struct shaper *s, const struct tree *tree, str
     return c_new_node(s->f, node);
 }
 
+struct unconverted {
+    const struct tree *tree;
+    struct c_node **link;
+};
+
 static struct c_node *convert(struct shaper *s, const struct tree *tree, struct exits exits)
 {
-    struct c_node *first = NULL, **link = &first;
-    for (; tree; tree = tree->next) {
-        *link = convert_one(s, tree, exits);
-        (*link)->line = tree->line;
-        while (*link)
-            link = &(*link)->next;
+    struct c_node *first = NULL;
+    VEC(struct unconverted) pending = {0};
+    vec_push(&pending, (struct unconverted){tree, &first});
+    while (pending.count) {
+        struct unconverted at = vec_pop(&pending);
+        if (!at.tree)
+            continue;
+        struct c_node *node = convert_one(s, at.tree, exits);
+        node->line = at.tree->line;
+        for (*at.link = node; *at.link;)
+            at.link = &(*at.link)->next;
+        vec_push(&pending, (struct unconverted){at.tree->next, at.link});
+        if (at.tree->kind == TREE_IF)
+            vec_push(&pending, (struct unconverted){at.tree->otherwise, &node->otherwise});
     }
+    vec_free(&pending);
     return first;
 }
 
@@ -218,21 +232,20 @@ static void raise_loop(struct shaper *s, struct c_node *loop)
 /* Inner lists first, so that a switch sees which jumps an inner one has taken for its own. */
 static void gather_all(struct shaper *s, struct c_node *list)
 {
-    for (struct c_node *node = list; node; node = node->next) {
-        gather_all(s, node->body);
-        gather_all(s, node->otherwise);
-    }
-    c_gather_switches(s->f, list, s->labels);
+    c_stop_vec stops = c_tour(&list);
+    VEC_EACH (stop, &stops)
+        if (stop->when == C_AFTER_LIST)
+            c_gather_switches(s->f, *stop->list, s->labels);
+    vec_free(&stops);
 }
 
 static void raise_loops(struct shaper *s, struct c_node *list)
 {
-    for (struct c_node *node = list; node; node = node->next) {
-        raise_loops(s, node->body);
-        raise_loops(s, node->otherwise);
-        if (node->kind == C_LOOP)
-            raise_loop(s, node);
-    }
+    c_stop_vec stops = c_tour(&list);
+    VEC_EACH (stop, &stops)
+        if (stop->when == C_AFTER_NODE && stop->node->kind == C_LOOP)
+            raise_loop(s, stop->node);
+    vec_free(&stops);
 }
 
 static struct c_label *representative(struct c_label *label)
@@ -254,16 +267,31 @@ static struct c_label *label_at(const struct c_node *node, struct c_label *at_en
     return !node ? at_end : node->kind == C_LABEL || node->kind == C_GOTO ? node->label : NULL;
 }
 
-static void unite(struct c_node *list, struct c_label *at_end)
+/* Each step sees the exits of the node's list, and returns those of the lists inside it. */
+static void pass_exits(struct c_node *list, struct exits outermost,
+                       struct exits (*step)(struct c_node *node, struct exits exits))
 {
-    for (struct c_node *node = list; node; node = node->next) {
-        struct c_label *next =
-            node->kind == C_LABEL || node->body || node->otherwise ? label_at(node->next, at_end) : NULL;
-        if (node->kind == C_LABEL && next && representative(next) != representative(node->label))
-            representative(node->label)->same = representative(next);
-        unite(node->body, node->kind == C_LOOP || node->kind == C_DO ? NULL : next);
-        unite(node->otherwise, next);
+    c_stop_vec stops = c_tour(&list);
+    VEC(struct exits) open = {0};
+    vec_push(&open, outermost);
+    VEC_EACH (stop, &stops) {
+        if (stop->when == C_BEFORE_NODE) {
+            struct exits inner = step(stop->node, vec_last(&open));
+            vec_push(&open, inner);
+        }
+        open.count -= stop->when == C_AFTER_NODE;
     }
+    vec_free(&open);
+    vec_free(&stops);
+}
+
+static struct exits unite(struct c_node *node, struct exits exits)
+{
+    struct c_label *next =
+        node->kind == C_LABEL || node->body || node->otherwise ? label_at(node->next, exits.next) : NULL;
+    if (node->kind == C_LABEL && next && representative(next) != representative(node->label))
+        representative(node->label)->same = representative(next);
+    return (struct exits){.next = node->kind == C_LOOP || node->kind == C_DO ? NULL : next};
 }
 
 static void resolve_goto(struct c_node *node, struct exits exits)
@@ -282,21 +310,15 @@ static void resolve_goto(struct c_node *node, struct exits exits)
     node->label->uses -= node->kind != C_GOTO;
 }
 
-static void resolve(struct c_node *list, struct exits exits)
+static struct exits resolve(struct c_node *node, struct exits exits)
 {
-    for (struct c_node *node = list; node; node = node->next) {
-        struct exits inner = exits;
-        if (node->kind == C_GOTO || node->body || node->otherwise)
-            inner.next = label_at(node->next, exits.next);
-        if (node->kind == C_GOTO)
-            resolve_goto(node, inner);
-        if (node->kind == C_LOOP || node->kind == C_DO)
-            inner = (struct exits){.after = inner.next, .again = node->label};
-        else if (node->kind == C_SWITCH)
-            inner = (struct exits){inner.next, inner.next, exits.again, true};
-        resolve(node->body, inner);
-        resolve(node->otherwise, inner);
-    }
+    if (node->kind == C_GOTO || node->body || node->otherwise)
+        exits.next = label_at(node->next, exits.next);
+    if (node->kind == C_GOTO)
+        resolve_goto(node, exits);
+    if (node->kind == C_LOOP || node->kind == C_DO)
+        return (struct exits){.after = exits.next, .again = node->label};
+    return node->kind == C_SWITCH ? (struct exits){exits.next, exits.next, exits.again, true} : exits;
 }
 
 static bool is_start(const struct c_node *node, const struct c_node *loop)
@@ -306,12 +328,10 @@ static bool is_start(const struct c_node *node, const struct c_node *loop)
            node->statement->target->variable == target->variable;
 }
 
-static void tidy(struct shaper *s, struct c_node **link)
+static void tidy_list(struct shaper *s, struct c_node **link)
 {
     for (struct c_node *previous = NULL; (*link = skip_idle(*link)); link = &previous->next) {
         struct c_node *node = *link;
-        tidy(s, &node->body);
-        tidy(s, &node->otherwise);
         if (node->kind == C_IF && !node->body && node->otherwise) {
             node->condition = expr_negate(&s->f->routine, node->condition);
             node->body = g_steal_pointer(&node->otherwise);
@@ -324,6 +344,15 @@ static void tidy(struct shaper *s, struct c_node **link)
             previous = node;
         }
     }
+}
+
+static void tidy(struct shaper *s, struct c_node **list)
+{
+    c_stop_vec stops = c_tour(list);
+    VEC_EACH (stop, &stops)
+        if (stop->when == C_AFTER_LIST)
+            tidy_list(s, stop->list);
+    vec_free(&stops);
 }
 
 struct c_node *c_shape(struct c_function *f, const struct tree *tree)
@@ -341,8 +370,8 @@ struct c_node *c_shape(struct c_function *f, const struct tree *tree)
     struct c_node *body = convert(&s, tree, (struct exits){0});
     gather_all(&s, body);
     raise_loops(&s, body);
-    unite(body, s.end);
-    resolve(body, (struct exits){.next = s.end});
+    pass_exits(body, (struct exits){.next = s.end}, unite);
+    pass_exits(body, (struct exits){.next = s.end}, resolve);
     tidy(&s, &body);
     return body;
 }

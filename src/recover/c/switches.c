@@ -5,13 +5,24 @@
 typedef VEC(struct c_node *) node_vec;
 typedef VEC(struct c_label *) label_vec;
 
-static void count_votes(const struct c_node *node, label_vec *voted)
+static void count_votes(const struct c_node *outermost, label_vec *voted)
 {
-    if (node->kind == C_GOTO && !node->label->votes++)
-        vec_push(voted, node->label);
-    for (unsigned side = 0; node->kind == C_IF && side < 2; side++)
-        for (const struct c_node *inner = side ? node->otherwise : node->body; inner; inner = inner->next)
-            count_votes(inner, voted);
+    VEC(const struct c_node *) pending = {0};
+    vec_push(&pending, outermost);
+    while (pending.count) {
+        const struct c_node *node = vec_pop(&pending);
+        if (!node)
+            continue;
+        if (node->kind == C_GOTO && !node->label->votes++)
+            vec_push(voted, node->label);
+        if (node != outermost)
+            vec_push(&pending, node->next);
+        if (node->kind == C_IF) {
+            vec_push(&pending, node->otherwise);
+            vec_push(&pending, node->body);
+        }
+    }
+    vec_free(&pending);
 }
 
 struct case_extent {
