@@ -100,7 +100,8 @@ def test_link_time_optimised_object_without_wrap(gimlet, sh, flags):
 @pytest.mark.parametrize("flags, links", [
     ("-O0", ["", "-shared", "-r", "-static", "-static-pie", "-static-libstdc++ -static-libgcc", "-rdynamic",
              "-fuse-ld=gold", "-fuse-ld=gold -static-libgcc", "-Ofast -pg -no-pie"]),
-    ("-O2 -ffunction-sections -fdata-sections", ["-Wl,--gc-sections", "-fuse-ld=gold -Wl,--gc-sections,--icf=all"]),
+    ("-O2 -ffunction-sections -fdata-sections",
+     ["-Wl,--gc-sections", "-fuse-ld=gold -Wl,--gc-sections,--icf=all"]),
     ("-O2 -g -flto", ["-O2 -g -flto", "-shared -flto", "-flto -flto-partition=max"]),
     ("-O0 -flto", ["-flto"]),
     ("--coverage", ["--coverage"]),
@@ -147,12 +148,14 @@ def test_libraries_are_found_where_the_loader_finds_them(gimlet, sh, tmp_path, o
 
 
 def test_needed_library_has_no_entry_points(gimlet, sh):
-    sh("wrap -shared inner.cpp -o libinner.so", "wrap -shared outer.cpp -L. -linner -Wl,-rpath,$ORIGIN -o libouter.so")
+    sh("wrap -shared inner.cpp -o libinner.so",
+       "wrap -shared outer.cpp -L. -linner -Wl,-rpath,$ORIGIN -o libouter.so")
     for read in ("libinner.so", "inner.cpp"):
         assert gimlet("throws", "libouter.so", "-o", read).returncode == 2
     for options in ([], ["--library"]):
         report = gimlet.json("throws", "libouter.so", *options)
-        assert [sorted(map(os.path.basename, p["units"])) for p in report["programs"]] == [["inner.cpp", "outer.cpp"]]
+        units = [sorted(map(os.path.basename, p["units"])) for p in report["programs"]]
+        assert units == [["inner.cpp", "outer.cpp"]]
         assert report["findings"] == []
 
 

@@ -32,7 +32,8 @@ EXPORTS = {
 def export(gimlet, write, tmp_path):
     """Makes the checkout `old` with the file `stored` in it, and returns the command that reads it."""
     def run(kind="binary"):
-        for name, text in {"src/main.cpp": MAIN, "include/part.h": PART, "include/limit.h": "#define LIMIT 2\n",
+        for name, text in {"src/main.cpp": MAIN, "include/part.h": PART,
+                           "include/limit.h": "#define LIMIT 2\n",
                            "src/make.c": ALLOCS, ".git/HEAD": ""}.items():
             write(f"old/{name}", text)
         command, words = EXPORTS[kind]
