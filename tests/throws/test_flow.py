@@ -272,8 +272,9 @@ def test_running_out_of_a_budget_is_reported_and_loses_no_target(gimlet, write):
     report = check_source(gimlet, write, f"""
         int n;
         void idle() {{}}
+        void calm(int) {{}}
         void many() {{ if (n) throw 1; }}  // -> a
-        void deep(int) {{ if (n) throw 2; }}  // -> b
+        void deep(int) {{ if (n) throw 2; }}  // -> b d
         void far(long) {{ if (n) throw 3; }}  // -> c
         struct Hook {{ void (*run)(); }} last = {{many}};
         {objects}
@@ -288,10 +289,38 @@ def test_running_out_of_a_budget_is_reported_and_loses_no_target(gimlet, write):
             try {{ choose(); }} catch (int) {{}}  // a:
             try {{ pass0(deep); }} catch (int) {{}}  // b:
             try {{ copy(); }} catch (int) {{}}  // c:
+            try {{ pass0(calm); }} catch (int) {{}}  // d:
         }}
         """)
     spent = {(budget["function"].split("(")[0], budget["budget"]) for budget in report["budgets"]}
     assert spent >= {("choose", "pointer-targets"), ("pass4", "copy-depth"), ("copy", "raw-storage")}
+
+
+def test_a_budget_that_widens_no_answer_is_not_reported(gimlet, write):
+    objects = " ".join(f"Hook h{i} = {{idle}};" for i in range(40))
+    choices = " ".join(f"if (n == {i}) p = &h{i};" for i in range(40))
+    layers = " ".join(f"void {name}{i}(Callback f) {{ {name}{i + 1}(f); }}"
+                      for name in ("pass", "keep") for i in reversed(range(8)))
+    write("a.cpp", f"""
+        typedef void (*Callback)();
+        int n;
+        void idle() {{}}
+        void fail() {{ if (n) throw 1; }}
+        struct Hook {{ Callback run; }};
+        {objects}
+        bool only_compares() {{ Hook *p = &h0; {choices} return p == &h1; }}
+        void pass8(Callback f) {{ f(); }}
+        void keep8(Callback f) {{ n += f == idle; }}
+        {layers}
+        int main(int count, char **) {{
+            n = count;
+            pass0(idle); pass0(idle);
+            keep0(idle); keep0(fail);
+            return only_compares();
+        }}
+        """)
+    report = gimlet.json("throws", "a.cpp")
+    assert report["findings"] == [] and report["budgets"] == []
 
 
 @pytest.mark.parametrize("flags", [(), ("-m32",)])

@@ -5,9 +5,8 @@
 #include <assert.h>
 
 /* A budget is reported for the user's function that the library's code was copied for. */
-void frame_spend(void *context, frame_id id, enum budget budget)
+void frame_spend(struct points_to *analysis, frame_id id, enum budget budget)
 {
-    struct points_to *analysis = context;
     /* What was made before the first frame belongs to the first. */
     const struct pointer_frame *frame = &analysis->frames.items[id == NO_ID ? 0 : id];
     while (!frame->is_users && frame->parent != NO_ID)
@@ -152,10 +151,13 @@ static bool is_recursion(const struct pointer_frame *outer, const struct pointer
 }
 
 /* Past the budgets, callers share a frame. The library's own layers do not count towards the depth. */
-static bool may_copy(struct points_to *analysis, frame_id caller, bool is_users)
+static bool may_copy(struct points_to *analysis, const struct pointer_site *site, definition_id callee,
+                     bool is_users)
 {
+    frame_id caller = site->frame;
     if (is_users && analysis->frames.items[caller].users_depth >= LIMIT_COPY_DEPTH) {
-        frame_spend(analysis, caller, BUDGET_COPY_DEPTH);
+        vec_push(&analysis->shared_calls,
+                 (struct shared_call){(uint32_t)(site - analysis->sites.items), callee});
         return false;
     }
     frame_id entry = analysis->frames.items[caller].entry;
@@ -185,7 +187,7 @@ static frame_id frame_for_call(struct points_to *analysis, const struct pointer_
     bool is_worth = (caller.is_users || caller.parent != NO_ID) &&
                     ((!caller.is_users && !is_users) ||
                      function_carries(analysis->carriers, analysis->linkage, where.unit, where.decl));
-    if (!is_worth || !may_copy(analysis, site->frame, is_users))
+    if (!is_worth || !may_copy(analysis, site, definition, is_users))
         return shared_frame(analysis, definition);
     uint32_t size = 1 + definition_part(analysis, definition, FUNCTION_STATEMENTS)->operand_count;
     analysis->copied_statements += size;

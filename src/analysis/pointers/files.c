@@ -141,6 +141,11 @@ void find_files(struct points_to *analysis)
     }
 }
 
+bool may_be_file(const struct points_to *analysis, struct file_question question)
+{
+    return uses_of_set(analysis, question.buffers) & question.uses;
+}
+
 uint32_t site_file_answer(const struct points_to *analysis, const struct pointer_site *site)
 {
     uint32_t id = map_get(&analysis->files.questions_by_site, (uint32_t)(site - analysis->sites.items));

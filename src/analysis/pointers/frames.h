@@ -82,6 +82,19 @@ struct file_facts {
     bool has_foreign_streams; /* code out of view may hand one over */
 };
 
+/* A budget ran out, which widened a set, or let an object escape, or both. */
+struct pointer_loss {
+    frame_id frame;
+    set_id set;         /* or SET_NOTHING */
+    pointee_id escaped; /* or ANYWHERE */
+};
+
+/* A call that was too deep to get a copy of its callee. */
+struct shared_call {
+    uint32_t site;
+    definition_id callee;
+};
+
 struct points_to {
     struct reach *reach;
     const struct program *program;
@@ -100,6 +113,8 @@ struct points_to {
     struct map empty_classes; /* std::function types of which some object may have no target */
     set_id no_target;
     struct file_facts files;
+    VEC(struct pointer_loss) losses;
+    VEC(struct shared_call) shared_calls;
     uint32_t copied_statements;
     bool has_stopped_copying, has_stray_mask;
 };
@@ -156,7 +171,7 @@ set_id pointer_sum(struct cell_reader *reader, const struct gim_node *node, set_
 void note_offset(struct cell_reader *reader, const struct gim_node *target, const struct gim_node *value);
 
 /* calls.c */
-void frame_spend(void *context, frame_id id, enum budget budget);
+void frame_spend(struct points_to *analysis, frame_id id, enum budget budget);
 void read_call(struct cell_reader *reader, uint32_t position, const struct gim_node *call);
 void call_symbol(struct points_to *analysis, uint32_t site_id, symbol_id symbol, set_id object);
 void call_virtual(struct points_to *analysis, uint32_t site, set_id object, uint32_t slot);
@@ -190,12 +205,18 @@ void keep_buffer(struct points_to *analysis, pointee_id pointee);
 void find_files(struct points_to *analysis);
 /* The uses in which a site's buffers differ from an unknown one. */
 uint32_t site_file_answer(const struct points_to *analysis, const struct pointer_site *site);
+bool may_be_file(const struct points_to *analysis, struct file_question question);
 void file_facts_free(struct file_facts *files);
 
 /* answers.c */
 /* NULL if the frame is NO_ID. */
 const struct pointer_site *site_at(const struct points_to *analysis, struct frame_point point);
 void sign_frames(struct points_to *analysis);
+
+/* losses.c */
+void note_full_set(void *context, set_id set, pointee_id pointee, enum budget budget);
+/* Once the sets are solved and the files found. */
+void report_losses(struct points_to *analysis);
 
 /* dump.c */
 void dump_frames(const struct points_to *analysis);

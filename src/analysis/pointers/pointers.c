@@ -36,15 +36,16 @@ struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, 
                                   struct carriers *carriers)
 {
     struct points_to *analysis = g_new(struct points_to, 1);
-    *analysis = (struct points_to){
-        .reach = reach,
-        .program = reach->targets.program,
-        .linkage = reach->targets.program->linkage,
-        .monitor = monitor,
-        .library = library,
-        .carriers = carriers,
-        .sets = {
-            .notify = notice, .escape_function = open_symbol, .overflow = frame_spend, .context = analysis}};
+    *analysis = (struct points_to){.reach = reach,
+                                   .program = reach->targets.program,
+                                   .linkage = reach->targets.program->linkage,
+                                   .monitor = monitor,
+                                   .library = library,
+                                   .carriers = carriers,
+                                   .sets = {.notify = notice,
+                                            .escape_function = open_symbol,
+                                            .overflow = note_full_set,
+                                            .context = analysis}};
     sets_init(&analysis->sets);
     analysis->no_target =
         sets_of(&analysis->sets, sets_new_object(&analysis->sets, OBJECT_NO_TARGET, NO_ID), 0);
@@ -58,6 +59,7 @@ struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, 
     VEC_EACH (object, &analysis->sets.objects)
         analysis->has_stray_mask |= object->is_masked && object->has_escaped;
     find_files(analysis);
+    report_losses(analysis);
     sign_frames(analysis);
     dump_frames(analysis);
     return analysis;

@@ -59,7 +59,7 @@ void sets_add(struct pointer_sets *sets, set_id set, pointee_id pointee)
     bool is_memory = pointee_object(sets, pointee)->kind == OBJECT_MEMORY;
     if (pointee != ANYWHERE &&
         to->pointees.count >= (is_memory ? LIMIT_POINTER_TARGETS : LIMIT_FUNCTION_TARGETS)) {
-        sets->overflow(sets->context, to->owner,
+        sets->overflow(sets->context, set, pointee,
                        is_memory ? BUDGET_POINTER_TARGETS : BUDGET_FUNCTION_TARGETS);
         escape(sets, pointee);
         sets_add(sets, set, ANYWHERE);

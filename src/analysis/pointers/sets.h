@@ -76,7 +76,7 @@ struct pointer_sets {
     set_id stray_vtables; /* the set of those that were stored ANYWHERE */
     void (*notify)(void *context, struct pointer_rule rule, pointee_id pointee);
     void (*escape_function)(void *context, symbol_id symbol);
-    void (*overflow)(void *context, uint32_t owner, enum budget budget);
+    void (*overflow)(void *context, set_id set, pointee_id refused, enum budget budget);
     void *context;
     uint32_t owner; /* given to new sets and objects, to say later where a set ran full */
 };
