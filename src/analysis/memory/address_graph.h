@@ -50,7 +50,7 @@ struct address_graph {
     struct adjacency flows;
     VEC(struct address_view) views;
     VEC(struct taken_address) taken;
-    struct pointee_walk filled, escaped;
+    struct pointee_walk filled, filled_by_library, escaped;
 
     struct map vertex_ids, opaque_units;
 };

@@ -446,6 +446,19 @@ static void scan_set_call(struct address_scan *scan, const struct gim_node *call
          storage_end(scan->graph, unit, node_operand(unit, call, CALL_RESULT)));
 }
 
+/* The C++ library was compiled without the user's classes. */
+static void fill_by(struct address_graph *graph, struct external external, const struct unit *unit,
+                    type_id type)
+{
+    if (!(external.traits & EXTERNAL_STANDARD)) {
+        fill(graph, unit, type);
+        return;
+    }
+    if (pointee_is_record(graph->regions, unit, type))
+        vec_push(&graph->filled.objects, region_set_of_object(graph->regions, unit, type, OWNER_ANY));
+    pointee_walk(&graph->filled_by_library, graph->regions, unit, type);
+}
+
 static void write_behind(struct address_graph *graph, const struct unit *unit, type_id type, bool escapes)
 {
     struct pointee_walk own = {0}, *walk = escapes ? &graph->escaped : &own;
@@ -475,7 +488,7 @@ static uint32_t use_by_library(struct address_scan *scan, const struct gim_node 
         return are_same_records(scan, argument, second) ? 0 : use_of_leaf(scan, own);
     if (!pointee_is_record(scan->regions, unit, pointee))
         return use_of_leaf(scan, pointee);
-    fill(scan->graph, unit, pointee);
+    fill_by(scan->graph, external, unit, pointee);
     if (!pointee_is_record(scan->regions, unit, own))
         return USE_RAW;
     flow(scan, value_end(scan, argument), (struct pointer_end){NO_ID, unit, pointee});
@@ -533,7 +546,7 @@ static void scan_external_result(struct address_scan *scan, const struct gim_nod
     struct pointer_end made = {graph->vertices.count, unit,
                                pointee_of(unit, declared ? declared : target->type)};
     if (target->op != OP_NONE && !needs_vertex(graph, unit, made.pointee))
-        fill(graph, unit, made.pointee ? made.pointee : target->type);
+        fill_by(graph, external, unit, made.pointee ? made.pointee : target->type);
     if (!result.pointee || !needs_vertex(graph, unit, made.pointee))
         return;
     uint32_t passes = EXTERNAL_WRITES_NOTHING | EXTERNAL_RETURNS_FIRST | EXTERNAL_HANDS_ON | EXTERNAL_FRESH;

@@ -109,6 +109,7 @@ static void collect(struct addresses *addresses, struct address_graph *graph)
         if (graph->vertices.items[view->vertex].content & USE_ZERO)
             vec_push(&fates[ADDRESS_ZEROED], view->object);
     }
+    vec_push(&fates[ADDRESS_FILLED], joined(regions, &graph->filled_by_library.objects));
     vec_push(&fates[ADDRESS_FILLED], joined(regions, &graph->filled.objects));
     vec_push(&fates[ADDRESS_ESCAPED], joined(regions, &graph->escaped.objects));
     for (size_t i = 0; i < ADDRESS_FATE_COUNT; i++)
@@ -129,8 +130,12 @@ static void solve(struct addresses *addresses)
         addresses->stray = addresses->stray_raw = REGIONS_ALL;
         return;
     }
-    struct address_graph graph = {&addresses->initialisers, callees, callees->regions,
-                                  callees->reach->targets.program->linkage, .filled.follows_const = true};
+    struct address_graph graph = {&addresses->initialisers,
+                                  callees,
+                                  callees->regions,
+                                  callees->reach->targets.program->linkage,
+                                  .filled.follows_const = true,
+                                  .filled_by_library = {.follows_const = true, .stays_in_library = true}};
     address_graph_build(&graph);
     map_free(&graph.vertex_ids);
     map_free(&graph.opaque_units);
@@ -144,6 +149,7 @@ static void solve(struct addresses *addresses)
     vec_free(&graph.taken);
     addresses->is_complete = true;
     pointee_walk_free(&graph.filled);
+    pointee_walk_free(&graph.filled_by_library);
     pointee_walk_free(&graph.escaped);
 }
 

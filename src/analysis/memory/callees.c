@@ -103,6 +103,9 @@ static uint32_t traits_of(struct callee_table *table, symbol_id symbol, const st
     decl_id id = linkage->symbols.items[symbol].decl;
     const struct gim_decl *decl = &unit->decls[id];
     uint32_t traits = traits_of_roles(table->library, unit, id) | (model ? traits_of_model(model) : 0);
+    if (decl->subject && decl_is_system(unit, decl) &&
+        class_has_role(table->library, unit, decl->subject, ROLE_STANDARD))
+        traits |= EXTERNAL_STANDARD;
     bool is_known = traits & (EXTERNAL_STANDARD | EXTERNAL_WRITES_NOTHING | EXTERNAL_ANYTHING) ||
                     decl->flags & DECL_IS_PURE || function_has_role(table->library, unit, id, ROLE_RUNTIME) ||
                     is_of_the_library(table->library, unit, decl) ||

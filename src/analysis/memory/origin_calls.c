@@ -73,7 +73,7 @@ static region_set library_parts(struct effect_table *table, const struct unit *u
 {
     uint64_t key = map_pair((uint32_t)(unit - table->linkage->units), type_resolved_id(unit, class));
     if (map_get(&table->library_parts, key) == NO_ID) {
-        struct pointee_walk walk = {0};
+        struct pointee_walk walk = {.stays_in_library = !type_is_summarised(table->regions, unit, class)};
         pointee_walk(&walk, table->regions, unit, class);
         for (uint32_t i = 0; type_is_summarised(table->regions, unit, class) && i < walk.pointers.count; i++)
             vec_push(&walk.objects, region_set_of_object(table->regions, unit, walk.pointers.items[i].pointee,

@@ -71,10 +71,17 @@ struct type_walk {
     id_vec pending;
 };
 
+static bool may_enter(const struct type_walk *walk, type_id type)
+{
+    return !walk->out->stays_in_library || !pointee_is_record(walk->regions, walk->unit, type) ||
+           !walk->unit->types[type].link_name ||
+           class_has_role(walk->regions->library, walk->unit, type, ROLE_STANDARD);
+}
+
 static void enter(struct type_walk *walk, type_id type)
 {
     type = pointee_item(walk->unit, type);
-    if (map_add(&walk->out->seen, region_unit_key(walk->regions, walk->unit, type)))
+    if (may_enter(walk, type) && map_add(&walk->out->seen, region_unit_key(walk->regions, walk->unit, type)))
         vec_push(&walk->pending, type);
 }
 
@@ -82,7 +89,7 @@ static void follow(struct type_walk *walk, type_id pointer, region_owner owner)
 {
     const struct unit *unit = walk->unit;
     type_id pointee = pointee_of(unit, pointee_item(unit, pointer));
-    if (!pointee)
+    if (!pointee || !may_enter(walk, pointee_item(unit, pointee)))
         return;
     enter(walk, pointee);
     if (pointee_is_const(unit, pointee) && !walk->out->follows_const)
@@ -120,7 +127,8 @@ void pointee_walk(struct pointee_walk *out, struct regions *regions, const struc
         type_id id = vec_pop(&walk.pending);
         const struct gim_type *record = &unit->types[id];
         follow(&walk, id, OWNER_ANY);
-        if (type_is_summarised(regions, unit, id) && !class_has_role(regions->library, unit, id, ROLE_TEXT))
+        if (!out->stays_in_library && type_is_summarised(regions, unit, id) &&
+            !class_has_role(regions->library, unit, id, ROLE_TEXT))
             follow_elements(&walk, record);
         for (member_id m = record->first_member; m < record->first_member + record->member_count; m++) {
             if (unit->members[m].kind != MEMBER_FIELD)

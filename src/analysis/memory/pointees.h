@@ -33,7 +33,8 @@ struct leaf_pointer {
 /* What lies behind the pointers in objects. Zero it, and walk one or more types. */
 struct pointee_walk {
     bool follows_const;
-    id_vec objects;                    /* region sets */
+    bool stays_in_library; /* it enters no class but those of the C++ library, and lists no elements */
+    id_vec objects;        /* region sets */
     VEC(struct leaf_pointer) pointers; /* of the last walk */
     struct map seen;
 };
