@@ -50,6 +50,7 @@
     X(SETS_BYTES,        "sets-bytes",        FUNCTION) \
     X(RETURNS_ZEROES,    "returns-zeroes",    FUNCTION) \
     X(HANDS_ON,          "hands-on",          FUNCTION) /* keeps a pointer, or gives a kept one back */ \
+    X(HANDLES_EXTRAS,    "handles-extras",    FUNCTION) /* sets up a `va_list` */ \
     X(ADDS_KEY,          "adds-key",          FUNCTION) /* overrides ACCESSOR */ \
     X(SYNCHRONISES,      "synchronises",      FUNCTION) \
     X(ATOMIC,            "atomic",            FUNCTION) \

@@ -68,7 +68,8 @@ static uint32_t traits_of_roles(struct library *library, const struct unit *unit
         {ROLE_SETS_GLOBALS, EXTERNAL_SETS_GLOBALS},
         {ROLE_HANDS_ON, EXTERNAL_HANDS_ON},
         {ROLE_RETURNS_FRESH, EXTERNAL_FRESH},
-        {ROLE_RUNTIME, EXTERNAL_KEEPS_ERRNO},
+        {ROLE_RUNTIME, EXTERNAL_RUNTIME | EXTERNAL_KEEPS_ERRNO},
+        {ROLE_HANDLES_EXTRAS, EXTERNAL_HANDLES_EXTRAS | EXTERNAL_HANDS_ON | EXTERNAL_KEEPS_ERRNO},
         {ROLE_LINKS_TREE, EXTERNAL_KEEPS_ERRNO},
         {ROLE_LINKS_LIST, EXTERNAL_KEEPS_ERRNO},
         {ROLE_COPIES_BYTES, EXTERNAL_COPIES},
@@ -106,10 +107,10 @@ static uint32_t traits_of(struct callee_table *table, symbol_id symbol, const st
     if (decl->subject && decl_is_system(unit, decl) &&
         class_has_role(table->library, unit, decl->subject, ROLE_STANDARD))
         traits |= EXTERNAL_STANDARD;
-    bool is_known = traits & (EXTERNAL_STANDARD | EXTERNAL_WRITES_NOTHING | EXTERNAL_ANYTHING) ||
-                    decl->flags & DECL_IS_PURE || function_has_role(table->library, unit, id, ROLE_RUNTIME) ||
-                    is_of_the_library(table->library, unit, decl) ||
-                    ((model || traits) && decl_is_system(unit, decl));
+    bool is_known =
+        traits & (EXTERNAL_STANDARD | EXTERNAL_RUNTIME | EXTERNAL_WRITES_NOTHING | EXTERNAL_ANYTHING) ||
+        decl->flags & DECL_IS_PURE || is_of_the_library(table->library, unit, decl) ||
+        ((model || traits) && decl_is_system(unit, decl));
     if (!is_known)
         return EXTERNAL_UNKNOWN;
     if (decl->subject && type_is_summarised(table->regions, unit, decl->subject))
@@ -215,7 +216,8 @@ void callees_of_call(struct callee_table *table, struct code_site site, const st
         bool is_coroutine = g_str_has_prefix(unit_string(site.unit, pointer->ref), "CO_");
         vec_push(&list->externals,
                  (struct external){NO_ID, is_coroutine ? EXTERNAL_ANYTHING
-                                                       : EXTERNAL_HANDS_ON | EXTERNAL_KEEPS_ERRNO});
+                                                       : EXTERNAL_HANDLES_EXTRAS | EXTERNAL_HANDS_ON |
+                                                             EXTERNAL_KEEPS_ERRNO});
     } else if (pointer->op == OP_OPAQUE) {
         vec_push(&list->externals, (struct external){NO_ID, EXTERNAL_UNKNOWN});
     } else if (targets) {
@@ -360,6 +362,17 @@ static void note_called_back(struct callee_table *table, symbol_id symbol)
     add_bodies(table, symbol, &table->hidden[HIDDEN_UNKNOWN]);
 }
 
+/* It spares the table an entry for each function of a large program. */
+static bool calls_users_body(const struct callee_table *table, const struct unit *unit,
+                             const struct gim_node *call)
+{
+    const struct linkage *linkage = linkage_of(table);
+    decl_id callee = call_direct_callee(unit, call);
+    symbol_id symbol = linkage_symbol(linkage, (unit_id)(unit - linkage->units), callee);
+    return symbol != NO_ID && !decl_is_system(unit, &unit->decls[callee]) &&
+           program_definition(table->reach->targets.program, symbol) != NO_ID;
+}
+
 static void find_hidden(struct callee_table *table)
 {
     struct linkage *linkage = table->reach->targets.program->linkage;
@@ -373,7 +386,7 @@ static void find_hidden(struct callee_table *table)
         const struct gim_node *statements = site_statements(linkage, *definition);
         for (; site.position < statements->operand_count; site.position++) {
             const struct gim_node *call = node_operand(site.unit, statements, site.position);
-            if (call->op != OP_CALL)
+            if (call->op != OP_CALL || calls_users_body(table, site.unit, call))
                 continue;
             callees_of_call(table, site, call, &list);
             VEC_EACH (external, &list.externals)

@@ -28,6 +28,8 @@ enum external_trait {
     EXTERNAL_THROWS = 1 << 17,
     EXTERNAL_ENDS_CATCH = 1 << 18,
     EXTERNAL_KEEPS_ERRNO = 1 << 19,
+    EXTERNAL_RUNTIME = 1 << 20,
+    EXTERNAL_HANDLES_EXTRAS = 1 << 21,
 };
 
 struct external {

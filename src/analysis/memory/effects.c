@@ -196,6 +196,8 @@ void effect_table_free(struct effect_table *table)
     map_free(&table->distinct_ids);
     map_free(&table->library_parts);
     map_free(&table->in_threads);
+    map_free(&table->answer_ids);
+    vec_free(&table->answers);
     arena_free(&table->arena);
     g_free(table);
 }
@@ -278,7 +280,8 @@ struct call_effects effects_of_function(struct effect_table *table, definition_i
 }
 
 /* The call is summarised as if it were the whole of a function, whose parameters are its arguments. */
-struct call_effects effects_of_call(struct effect_table *table, definition_id caller, uint32_t position)
+static struct call_effects find_effects_of_call(struct effect_table *table, definition_id caller,
+                                                uint32_t position)
 {
     const struct unit *unit = definition_unit(table->linkage, caller);
     const struct gim_node *call = node_operand(unit, site_statements(table->linkage, caller), position);
@@ -302,4 +305,12 @@ struct call_effects effects_of_call(struct effect_table *table, definition_id ca
         frame.result = (struct traced_value){0};
     struct write_summary summary = frame_finish(&frame);
     return answer(table, &summary, caller, pointees);
+}
+
+struct call_effects effects_of_call(struct effect_table *table, definition_id caller, uint32_t position)
+{
+    uint32_t id = map_intern(&table->answer_ids, map_pair(caller, position));
+    if (id == table->answers.count)
+        vec_push(&table->answers, find_effects_of_call(table, caller, position));
+    return table->answers.items[id];
 }

@@ -58,6 +58,8 @@ struct effect_table {
     struct summaries summaries;
     VEC(struct write_summary *) distinct;
     struct map distinct_ids, library_parts, in_threads;
+    struct map answer_ids; /* by caller and position */
+    VEC(struct call_effects) answers;
     struct arena arena;
     uint32_t summarised_count;
 };
