@@ -28,7 +28,7 @@ def test_each_comment_holds(gimlet, write, flags):
     lines = {line for lines in found.values() for line in lines}
     expected = set(re.findall(r"^//! (.*)", source, re.M))
     assert len(expected) > 30
-    assert {line for line in expected if not any(f"{other};".startswith(f"{line};") for other in lines)} == set()
+    assert not {line for line in expected if not any(f"{other};".startswith(f"{line};") for other in lines)}
     assert {line for line in lines if line.startswith("constant ")} <= expected
     assert found["next"] == ["parameter 1: 10, 20", "result: 11, 21"]
     assert found["by_pointer"] == ["parameter 1: 6"]
@@ -85,8 +85,8 @@ def test_code_out_of_view_may_set_what_it_reaches(gimlet, write):
         }""")
     found = dumped(gimlet, "a.cpp")
     said = values(found)
-    assert {said[name] for name in ("Inner::deep", "Made::size", "Foreign::size", "Told::size", "Asm::out")} == {
-        "anything"}
+    for name in "Inner::deep", "Made::size", "Foreign::size", "Told::size", "Asm::out":
+        assert said[name] == "anything", name
     assert said["Shown::size"] == "1"
     assert not any(line.startswith("parameter") for line in found["callback"])
     assert not any(line.startswith("result") for line in found["peek"])

@@ -21,7 +21,8 @@ ROUTES = {
     "stashed": "stash = p; [] { T *q = static_cast<T *>(stash); WRITE }();",
     "number": "auto number = std::uintptr_t(p) + one; T *q = reinterpret_cast<T *>(number - 1); WRITE",
     "copied": "T *q; std::memcpy(&q, &p, sizeof p); WRITE",
-    "buffer": "char raw[sizeof p]; T *q; std::memcpy(raw, &p, sizeof p); std::memcpy(&q, raw, sizeof p); WRITE",
+    "buffer": "char raw[sizeof p]; T *q; std::memcpy(raw, &p, sizeof p);"
+              " std::memcpy(&q, raw, sizeof p); WRITE",
     "union": "union { T *typed; void *erased; } u; u.typed = p; T *q = static_cast<T *>(u.erased); WRITE",
     "atomic": "std::atomic<T *> held(p); T *q = held.load(); WRITE",
     "thrown": "try { throw p; } catch (T *q) { WRITE }",
@@ -64,7 +65,9 @@ HEAD = """
 int one = 1;
 void *stash;
 void *pass(void *p) { return p; }
-void *first_extra(int n, ...) { va_list all; va_start(all, n); void *p = va_arg(all, void *); va_end(all); return p; }
+void *first_extra(int n, ...) {
+    va_list all; va_start(all, n); void *p = va_arg(all, void *); va_end(all); return p;
+}
 struct Task { virtual void run() = 0; };
 void run(Task &task) { task.run(); }
 struct Never { template <class T> bool operator()(const T &, const T &) const { return false; } };

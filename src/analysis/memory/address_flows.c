@@ -112,6 +112,16 @@ struct pointer_end pointer_converted(struct address_scan *scan, const struct gim
     return to;
 }
 
+/* The C++ library casts only to reuse storage, never to read one type as another. */
+static bool is_standard_code(const struct address_scan *scan)
+{
+    struct library *library = scan->graph->callees->library;
+    decl_id function = scan->graph->linkage->definitions.items[scan->definition].decl;
+    return !scan->is_users &&
+           (function_has_role(library, scan->unit, function, ROLE_STANDARD_FUNCTION) ||
+            class_has_role(library, scan->unit, scan->unit->decls[function].subject, ROLE_STANDARD));
+}
+
 /* The shared source lets each place see what any other has put in the leaf. */
 static uint32_t take_address(struct address_scan *scan, const struct gim_node *lvalue, struct region region)
 {
@@ -127,6 +137,10 @@ static uint32_t take_address(struct address_scan *scan, const struct gim_node *l
     vec_push(&graph->vertices,
              (struct address_vertex){region_set_of(scan->regions, region), .is_leaf = true});
     graph_link(graph, shared, id);
+    /* An array may have been given any bytes by name. */
+    if ((lvalue->op == OP_INDEX || type_resolved(scan->unit, lvalue->type)->kind == TYPE_ARRAY) &&
+        !is_standard_code(scan))
+        graph->vertices.items[id].content = USE_RAW;
     vec_push(
         &graph->taken,
         (struct taken_address){id,
@@ -144,16 +158,19 @@ static struct pointer_end address_end(struct address_scan *scan, const struct gi
         return end;
     const struct gim_node *subject = region_subject(scan->regions, unit, lvalue);
     const struct gim_node *array = lvalue_array(scan->regions, unit, lvalue);
-    if (array->op == OP_STRING ||
-        (type_is_summarised(scan->regions, unit, subject->type) &&
-         type_resolved_id(unit, subject->type) != type_resolved_id(unit, lvalue->type)))
+    if (type_is_summarised(scan->regions, unit, subject->type) &&
+        type_resolved_id(unit, subject->type) != type_resolved_id(unit, lvalue->type))
         return end;
     if (array->op == OP_MEMORY)
         return pointer_converted(scan, node_operand(unit, array, 0), lvalue->type);
     struct region region = region_of_lvalue(scan->regions, unit, lvalue);
-    bool is_constant = array->op == OP_DECL && unit->decls[array->ref].kind == DECL_GLOBAL &&
-                       unit->decls[array->ref].flags & DECL_IS_READONLY;
-    end.vertex = is_constant ? NO_ID : take_address(scan, lvalue, region);
+    bool is_constant =
+        array->op == OP_STRING || (array->op == OP_DECL && unit->decls[array->ref].kind == DECL_GLOBAL &&
+                                   unit->decls[array->ref].flags & DECL_IS_READONLY);
+    if (!is_constant)
+        end.vertex = take_address(scan, lvalue, region);
+    else if (region.kind != KIND_POINTER)
+        end.vertex = leaf_source(scan->graph, (struct region){KIND_CHARACTER, OWNER_ELEMENT, 0});
     type_id held = pointee_of(unit, pointee_item(unit, lvalue->type));
     uint32_t named = graph_cell(scan->graph, unit, region.owner, held);
     graph_link(scan->graph, named, graph_cell(scan->graph, unit, OWNER_ANY, held));
@@ -187,8 +204,7 @@ static bool are_related(const struct address_graph *graph, struct pointer_end a,
 {
     type_id first = pointee_item(a.unit, a.pointee), second = pointee_item(b.unit, b.pointee);
     unit_id own = graph_unit_id(graph, a.unit), other = graph_unit_id(graph, b.unit);
-    return (own == other && first == second) ||
-           region_set_of_object(graph->regions, a.unit, first, OWNER_ANY) ==
+    return region_set_of_object(graph->regions, a.unit, first, OWNER_ANY) ==
                region_set_of_object(graph->regions, b.unit, second, OWNER_ANY) ||
            class_derives_from(graph->linkage, own, first, class_identity(graph->linkage, other, second)) ||
            class_derives_from(graph->linkage, other, second, class_identity(graph->linkage, own, first)) ||
@@ -199,7 +215,9 @@ static void flow_to_record(struct address_scan *scan, struct pointer_end from, s
 {
     struct address_graph *graph = scan->graph;
     bool is_record = !graph_follows(graph, from.unit, from.pointee);
-    if (is_record ? !scan->is_users || are_related(graph, from, to)
+    if (is_record ? (from.unit == to.unit &&
+                     type_resolved_id(from.unit, from.pointee) == type_resolved_id(to.unit, to.pointee)) ||
+                        is_standard_code(scan) || are_related(graph, from, to)
                   : from.vertex == NO_ID || type_is_summarised(scan->regions, from.unit, from.pointee))
         return;
     region_set object = region_set_of_object(scan->regions, to.unit, to.pointee, OWNER_ANY);

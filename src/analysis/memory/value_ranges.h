@@ -22,8 +22,8 @@ struct value_list {
 void value_list_free(struct value_list *list);
 
 /* An integer, an enum, a boolean or a pointer, or an array of them. Other types hold any number. */
-bool type_has_range(const struct unit *unit, type_id type);
-struct value_range range_of_type(const struct unit *unit, type_id type);
+bool type_has_range(const struct unit *unit, type_id id);
+struct value_range range_of_type(const struct unit *unit, type_id id);
 struct value_range range_of_anything(void);
 struct value_range range_of_address(void);
 struct value_range range_of_integer(struct value_list *list, wide_integer integer);
