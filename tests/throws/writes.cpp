@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <map>
-#include <ostream>
 #include <string>
 #include <vector>
 
@@ -18,8 +18,7 @@ struct Shape { int sides, area; virtual void grow() = 0; };
 struct Square : Shape { void grow() override { area = 1; } };
 struct Line : Shape { void grow() override { sides = 1; } };
 struct Failure { int reason; };
-struct Lent { int value; };
-int total, compared, called_back, watched;
+int total, compared, watched;
 volatile std::sig_atomic_t stopping;
 Item *last;
 Wire wire;
@@ -92,6 +91,11 @@ void ping(Point &p, int n) { p.x = n; if (n) pong(p, n - 1); }
 void pong(Point &p, int n) { p.y = n; ping(p, n); }
 //!
 void thrown(int n) { if (n) throw Failure{n}; }
+inline void never_emitted(Point &p) { p.y = 1; }
+//! through 1: int32 Point::x
+void dead_call(Point &p) { p.x = 1; return; never_emitted(p); }
+//!
+void never_given() { std::function<void(Wire &)> none; if (none) none(wire); }
 //! elsewhere: anything
 void assembly() { asm volatile("" ::: "memory"); }
 void on_signal(int) { stopping = 1; }
@@ -110,5 +114,5 @@ int main(int count, char **) {
     behind(item), keep(item), overlaid(e), own_objects(), own_text(item), own_containers(p), rename_item(item);
     through_closure(p), through_local(p), cleared(p), as_bytes(p), formatted(item), scanned(item), printed(item);
     stored_bytes(), stored_leaf(counter), dispatched(square), dispatched(line), sorted(), ping(p, count);
-    thrown(count), assembly();
+    thrown(count), dead_call(p), never_given(), assembly();
 }

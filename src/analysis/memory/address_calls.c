@@ -203,7 +203,8 @@ static void scan_external_result(struct address_scan *scan, const struct gim_nod
     }
     pointer_flow(scan, made, result);
     /* A handler is given a thrown pointer itself, not its address. */
-    if (external.traits & EXTERNAL_RUNTIME && external.traits & EXTERNAL_HANDS_ON)
+    if (external.traits & EXTERNAL_RUNTIME && external.traits & EXTERNAL_HANDS_ON &&
+        type_resolved(unit, result.pointee)->kind != TYPE_VOID)
         graph_link(graph, graph_cell(graph, unit, OWNER_ANY, result.pointee), result.vertex);
 }
 

@@ -181,7 +181,7 @@ static const struct callee_list *list_of_set(struct callee_table *table, uint32_
     bool is_virtual = set->slot != NO_ID;
     bool is_standard = is_virtual && class_has_role(table->library, &linkage_of(table)->units[set->unit],
                                                     set->type, ROLE_STANDARD);
-    if (set->is_open || (!is_virtual && !set->symbols.count))
+    if (set->is_open)
         vec_push(&list->externals,
                  (struct external){NO_ID, is_standard ? EXTERNAL_STANDARD : EXTERNAL_UNKNOWN});
     return list;
@@ -200,6 +200,18 @@ static const call_target_vec *narrowed_targets(const struct callee_table *table,
     return points_to_targets(table->points_to, (struct frame_point){frame, site.definition, site.position});
 }
 
+/* GCC leaves out the inline functions that only such code calls, as after `if constexpr (...) return`. */
+static bool follows_return(const struct linkage *linkage, struct code_site site)
+{
+    const struct gim_node *statements = site_statements(linkage, site.definition);
+    while (site.position-- > 0) {
+        enum gim_op op = node_operand(site.unit, statements, site.position)->op;
+        if (op != OP_ASSIGN && op != OP_CALL && op != OP_TRY)
+            return op == OP_RETURN || op == OP_GOTO;
+    }
+    return false;
+}
+
 void callees_of_call(struct callee_table *table, struct code_site site, const struct gim_node *call,
                      struct callee_list *list)
 {
@@ -212,6 +224,9 @@ void callees_of_call(struct callee_table *table, struct code_site site, const st
     const call_target_vec *targets = direct ? NULL : narrowed_targets(table, site);
     if (direct) {
         add_symbol(table, linkage_symbol(linkage, unit, direct), list);
+        if (list->externals.count && site.unit->decls[direct].flags & DECL_IS_WEAK &&
+            follows_return(linkage, site))
+            list->externals.count = 0;
     } else if (pointer->op == OP_INTERNAL) {
         bool is_coroutine = g_str_has_prefix(unit_string(site.unit, pointer->ref), "CO_");
         vec_push(&list->externals,
@@ -229,6 +244,12 @@ void callees_of_call(struct callee_table *table, struct code_site site, const st
         const struct callee_list *shared = list_of_set(table, list->set);
         VEC_EACH (external, &shared->externals)
             vec_push(&list->externals, *external);
+        /* With nothing of its type in view, it may be from `dlsym`, unless the C++ library made the pointer.
+         */
+        if (pointer->op != OP_VIRTUAL && !shared->bodies.count && !shared->externals.count &&
+            !function_has_role(table->library, site.unit, linkage->definitions.items[site.definition].decl,
+                               ROLE_STANDARD_FUNCTION))
+            vec_push(&list->externals, (struct external){NO_ID, EXTERNAL_UNKNOWN});
     }
 }
 
