@@ -200,7 +200,6 @@ static const call_target_vec *narrowed_targets(const struct callee_table *table,
     return points_to_targets(table->points_to, (struct frame_point){frame, site.definition, site.position});
 }
 
-/* GCC leaves out the inline functions that only such code calls, as after `if constexpr (...) return`. */
 static bool follows_return(const struct linkage *linkage, struct code_site site)
 {
     const struct gim_node *statements = site_statements(linkage, site.definition);
@@ -210,6 +209,21 @@ static bool follows_return(const struct linkage *linkage, struct code_site site)
             return op == OP_RETURN || op == OP_GOTO;
     }
     return false;
+}
+
+/* GCC leaves out an inline function that only dead code calls, or only the body of an `extern template`,
+ * which is not weak. A user's free function may instead be declared weak, and be out of view. */
+static bool is_dead_call(const struct linkage *linkage, struct code_site site, decl_id callee)
+{
+    const struct gim_decl *decl = &site.unit->decls[callee];
+    unsigned caller = definition_decl(linkage, site.definition)->flags;
+    symbol_id symbol = linkage_symbol(linkage, (unit_id)(site.unit - linkage->units), callee);
+    if (!(decl->flags & DECL_IS_WEAK) || linkage->symbols.items[symbol].first_definition != NO_ID)
+        return false;
+    bool is_inline =
+        abi_symbol_is(site.unit, callee, ABI_MANGLED) && (decl->subject || decl_is_system(site.unit, decl));
+    bool is_emitted = !(caller & DECL_IS_SHARED) || caller & DECL_IS_WEAK;
+    return (is_inline && is_emitted) || follows_return(linkage, site);
 }
 
 void callees_of_call(struct callee_table *table, struct code_site site, const struct gim_node *call,
@@ -224,8 +238,7 @@ void callees_of_call(struct callee_table *table, struct code_site site, const st
     const call_target_vec *targets = direct ? NULL : narrowed_targets(table, site);
     if (direct) {
         add_symbol(table, linkage_symbol(linkage, unit, direct), list);
-        if (list->externals.count && site.unit->decls[direct].flags & DECL_IS_WEAK &&
-            follows_return(linkage, site))
+        if (list->externals.count && is_dead_call(linkage, site, direct))
             list->externals.count = 0;
     } else if (pointer->op == OP_INTERNAL) {
         bool is_coroutine = g_str_has_prefix(unit_string(site.unit, pointer->ref), "CO_");
