@@ -84,6 +84,7 @@
     \
     X(STANDARD_SYMBOL,   "standard-symbol",   FUNCTION) \
     X(READS_OUTSIDE,     "reads-outside",     FUNCTION) \
+    X(READS_CLOCK,       "reads-clock",       FUNCTION) \
     X(COMPUTES,          "computes",          FUNCTION) /* although it has no body, it reads no outside data */ \
     X(REPORTS_STATUS,    "reports-status",    FUNCTION) \
     X(PASSES_ON,         "passes-on",         FUNCTION) /* these six: see `enum data_flow` */ \
@@ -94,6 +95,7 @@
     X(CHANGES_NOTHING,   "changes-nothing",   FUNCTION) \
     X(INSERTS_KEY,       "inserts-key",       FUNCTION) \
     X(FILLS_ARGUMENTS,   "fills-arguments",   FUNCTION) \
+    X(STANDS_FOR,        "stands-for",        FUNCTION) /* a store to its result is one to its arguments */ \
     X(WRITES_LATER,      "writes-later",      FUNCTION) /* through the addresses that it is given */ \
     X(HIDES_ELEMENTS,    "hides-elements",    CLASS) /* the types of its fields do not tell what it holds */ \
     X(PLAIN_DATA,        "plain-data",        CLASS) /* leads to no object of the user's */ \

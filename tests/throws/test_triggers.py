@@ -19,6 +19,7 @@ LANGUAGE = r"""
 extern "C" {
 char *getenv(const char *);
 int getchar();
+long time(long *);
 long read(int, void *, unsigned long);
 void *memcpy(void *, const void *, unsigned long);
 unsigned long strlen(const char *);
@@ -32,6 +33,13 @@ void s_argument(const char *text) { if (*text == 'x') throw 1; } // input
 void s_environment(const char *) { if (!getenv("HOME")) throw 1; } // input
 void s_unknown(const char *) { if (unknown()) throw 1; } // input
 void s_own_state(const char *) { if (own() == 3) throw 1; } // internal
+void s_clock(const char *) {
+    long deadline = time(nullptr) + 5;
+    int n = own();
+    if (time(nullptr) > deadline) throw 1; // input
+    if (time(nullptr) % 2) n++;
+    if (n == 3) throw 2; // internal
+}
 void s_outer_test_is_not_nearest(const char *text) {
     if (*text) { if (own() == 3) throw 1; } // internal
 }
@@ -135,6 +143,13 @@ struct Viewer { const int *seen; Viewer(const int *p) : seen(p) {} int get() { r
 void s_read_later(const char *text) { int n = 0; Viewer v(&n); n = *text; if (v.get()) throw 1; } // input
 struct Header { int size; };
 void s_whole_object(const char *) { Header h; read(0, &h, sizeof h); if (h.size < 0) throw 1; } // input
+struct Bits { int whole; unsigned low : 2, high : 3; };
+void s_bit_field(const char *text) { Bits b{0, unsigned(*text), 1}; if (!b.low) throw 1; } // input
+struct Wrapped { Reader inner; };
+void s_chosen_constructor(const char *text) {
+    Wrapped w{*text ? Reader(1) : Reader(2)};
+    if (w.inner.value == 2) throw 1; // input
+}
 void s_bytes(const char *text) { Header h{*text}; int n; memcpy(&n, &h, 4); if (n < 0) throw 1; } // input
 
 int level, depth;
@@ -169,7 +184,24 @@ void s_skipped_store(const char *text) {
     try { may_throw(*text); ok = true; } catch (char) {}
     if (!ok) throw 1; // input
 }
+void s_skipped_field(const char *text) {
+    Pair p{0, 0};
+    try { p.a = own(); may_throw(*text); p.b = 1; } catch (char) {}
+    if (p.a == 3) throw 1; // internal
+    if (!p.b) throw 2; // input
+}
+void lend(int **out, int *n) { *out = n; }
+void s_lent(const char *text) { int n = 0, *p; lend(&p, &n); *p = *text; if (n == 3) throw 1; } // input
 void s_translated(const char *text) { try { may_throw(*text); } catch (char) { throw 1; } } // input
+void s_translated_own(const char *) { try { may_throw(own()); } catch (char) { throw 1; } } // internal
+void reads_itself() { if (!getenv("HOME")) throw 'c'; }
+void s_set_by_handler(const char *) {
+    int a = 0, b = 0;
+    try { reads_itself(); } catch (char) { a = 1; }
+    try { may_throw(own()); } catch (char) { b = 1; }
+    if (a) throw 1; // input
+    if (b) throw 2; // internal
+}
 void in_noexcept(int n) { if (n == 4) throw 1; } // input
 void wall(int n) noexcept { in_noexcept(n); }
 void s_noexcept(const char *text) { wall(*text); }
@@ -277,6 +309,12 @@ void s_tied(const char *text) {
     int a = 0, b = 0;
     std::tie(a, b) = std::make_pair(*text, 1);
     if (a == 3) throw 1; // input
+    int c = 0, d = 0;
+    std::tie(c, d) = std::make_pair(pure(7), 1);
+    if (c == 3) throw 2; // internal
+    std::vector<int> copied;
+    std::copy(text, text + std::char_traits<char>::length(text), std::back_inserter(copied));
+    copied.at(2); // input
 }
 """
 
@@ -345,6 +383,24 @@ def test_a_throw_without_any_test_is_input(gimlet, write):
     assert all("is thrown in" in finding["path"][0]["message"] for finding in report["findings"])
 
 
+def test_no_input_decides_what_runs_before_any_is_read(gimlet, write):
+    text = write("a.cpp", """
+        int names;
+        int hash(int n) { for (int i = 0; i < 9999; i++) n = (n * 3 + i) % 11; return n; }
+        void only_early() { if (hash(names) == 7) throw 1; } // internal
+        void also_later() { if (hash(names) == 8) throw 2; } // input
+        int main(int argc, char **) {
+            only_early();
+            also_later();
+            names = argc;
+            also_later();
+        }
+        """).read_text()
+    report = gimlet.json("throws", "a.cpp")
+    assert triggers(report) == marked(text)
+    assert report["findings"][1]["path"][-2]["line"] == 9
+
+
 def test_a_library_takes_input_from_its_clients(gimlet, write):
     text = write("a.cpp", """
         static int state;
@@ -356,6 +412,37 @@ def test_a_library_takes_input_from_its_clients(gimlet, write):
     report = gimlet.json("throws", "a.cpp")
     assert triggers(report) == marked(text)
     assert report["findings"][0]["path"][0]["message"] == "outside data enters by a client's call of 'entry'"
+
+
+def test_a_header_library_is_followed_to_its_own_conditions(gimlet, write):
+    write("system/options.h", """
+        extern "C" char *getenv(const char *);
+        struct Options {
+            int *target = nullptr, names = 0;
+            void add(const char *name, int &to) {
+                for (int i = 0; i < 9999; i++) names = (names * 3 + name[i % 2]) % 11;
+                if (names == 7) throw 1;
+                target = &to;
+            }
+            void parse() { const char *text = getenv("N"); if (!text) throw 2; *target = *text; }
+        };
+        """)
+    text = write("a.cpp", """
+        #include <options.h>
+        int main(int, char **argv) {
+            Options options, more;
+            int n = 0, m = 0;
+            options.add("-n", n); // internal
+            more.add(argv[1], m); // input
+            options.parse(); // input
+            if (n == 3) throw 3; // input
+        }
+        """).read_text()
+    report = gimlet.json("throws", "a.cpp", "--", "-isystem", "system")
+    assert triggers(report) == marked(text)
+    assert [(step["file"], step["line"], step["message"]) for step in report["findings"][2]["path"][:1]] == [
+        ("a.cpp", 7, "outside data enters by the call to 'Options::parse'")]
+    assert all(step["file"] == "a.cpp" for finding in report["findings"] for step in finding["path"])
 
 
 def test_a_model_says_that_a_function_only_computes(gimlet, write):

@@ -168,6 +168,7 @@ static void find_groups(struct data_body *body)
         variable->group = find_group(body, id);
         variable->scope = variable->scope == NO_ID ? 0 : variable->scope;
         struct data_variable *first = &body->variables.items[variable->group];
+        first->group_last_mention = MAX(first->group_last_mention, variable->last_mention);
         first->group_scope = control_common_dominator(&body->control, first->group_scope, variable->scope);
     }
 }

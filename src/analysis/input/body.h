@@ -34,7 +34,8 @@ struct data_variable {
     uint32_t last_mention; /* a position */
     uint32_t lifetime;     /* the time until which it, or a copy, may be followed to what it points to */
     block_id group_scope;  /* the same for all of a group, in its first */
-    bool is_own_object;    /* the first parameter, or the address of a part of what that points to */
+    uint32_t group_last_mention;
+    bool is_own_object; /* the first parameter, or the address of a part of what that points to */
 };
 
 /* The objects of a variable's group that this type leads to may be reached from elsewhere than the function's
@@ -48,7 +49,7 @@ enum store_kind {
     STORE_VALUE,      /* an assignment or a return */
     STORE_RESULT,     /* of a call */
     STORE_BY_LIBRARY, /* through `argument` */
-    STORE_UNSEEN,     /* a library keeps the address */
+    STORE_UNSEEN,     /* the address is kept out of view */
     /* For these, the storage is that of a pointer, and the stores through a copy of it count. */
     STORE_BY_CALLEE, /* the copy is the parameter for `argument` */
     STORE_BY_ALIAS,  /* the copy is in `alias` */

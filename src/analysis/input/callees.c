@@ -13,13 +13,6 @@ static bool has_role(const struct data_callees *table, symbol_id symbol, enum li
     return symbol_has_role(table->library, linkage_of(table), symbol, role);
 }
 
-bool is_users_function(const struct linkage *linkage, definition_id definition)
-{
-    const struct gim_decl *decl = definition_decl(linkage, definition);
-    return decl->kind == DECL_FUNCTION && decl->value &&
-           !decl_is_system(definition_unit(linkage, definition), decl);
-}
-
 /* The body that a symbol runs, unless a model replaces it; else NO_ID. */
 static definition_id body_of(const struct data_callees *table, symbol_id symbol)
 {
@@ -31,6 +24,19 @@ static definition_id body_of(const struct data_callees *table, symbol_id symbol)
 static bool is_standard(const struct data_callees *table, symbol_id symbol)
 {
     return has_role(table, symbol, ROLE_STANDARD_FUNCTION) || has_role(table, symbol, ROLE_STANDARD_SYMBOL);
+}
+
+bool is_followed(const struct data_callees *table, definition_id definition)
+{
+    const struct linkage *linkage = linkage_of(table);
+    const struct gim_decl *decl = definition_decl(linkage, definition);
+    if (decl->kind != DECL_FUNCTION || !decl->value)
+        return false;
+    symbol_id symbol = definition_symbol(linkage, definition);
+    return !decl_is_system(definition_unit(linkage, definition), decl) ||
+           !(is_standard(table, symbol) || body_of(table, symbol) == NO_ID ||
+             has_role(table, symbol, ROLE_COMPUTES) || has_role(table, symbol, ROLE_CHANGES_NOTHING) ||
+             has_role(table, symbol, ROLE_READS_OUTSIDE));
 }
 
 static bool is_builtin_of_numbers(const struct linkage *linkage, symbol_id symbol)
@@ -45,11 +51,11 @@ static bool is_builtin_of_numbers(const struct linkage *linkage, symbol_id symbo
 }
 
 /* Of the functions without a body, only those that are known to compute are no source. */
-static bool is_source(const struct data_callees *table, symbol_id symbol, bool has_body)
+static bool is_source(const struct data_callees *table, symbol_id symbol, bool is_described)
 {
     if (has_role(table, symbol, ROLE_READS_OUTSIDE))
         return true;
-    return !has_body && !is_standard(table, symbol) && !has_role(table, symbol, ROLE_COMPUTES) &&
+    return !is_described && !is_standard(table, symbol) && !has_role(table, symbol, ROLE_COMPUTES) &&
            !is_builtin_of_numbers(linkage_of(table), symbol) &&
            !(symbol_decl(linkage_of(table), symbol)->flags & DECL_IS_NORETURN);
 }
@@ -101,28 +107,44 @@ static void scan_library_body(struct data_callees *table, symbol_id symbol, defi
     }
 }
 
-/* Finds the callbacks and sources below a library's function. The standard library's own calls of the system,
+/* Of a function without a body. */
+static bool may_fail(const struct data_callees *table, symbol_id symbol)
+{
+    const struct model *model = model_find(table->library, linkage_of(table), symbol);
+    if (!model)
+        return !(symbol_decl(linkage_of(table), symbol)->flags & DECL_IS_NOTHROW);
+    VEC_EACH (clause, &model->clauses)
+        if (clause->cause != CAUSE_MEMORY)
+            return true;
+    return false;
+}
+
+/* Finds the callbacks and sources below a library's function. Its own calls of the system,
  * such as those that lock, bring no data in unless a model says so. */
 static void search_library(struct data_callees *table, struct data_callee *callee, symbol_id root)
 {
     const struct linkage *linkage = linkage_of(table);
-    bool trusts_unknown = is_standard(table, root);
+    bool is_described = is_standard(table, root) || body_of(table, root) != NO_ID;
     struct map seen = {0};
     id_vec pending = {0};
     vec_push(&pending, root);
     map_add(&seen, root);
     for (uint32_t i = 0; i < pending.count; i++) {
         symbol_id symbol = pending.items[i];
-        if (symbol_decl(linkage, symbol)->flags & (DECL_IS_DESTRUCTOR | DECL_IS_NORETURN))
-            continue;
         definition_id body = body_of(table, symbol);
-        if (body != NO_ID && is_users_function(linkage, body)) {
+        callee->may_fail |= body == NO_ID && may_fail(table, symbol);
+        if (symbol_decl(linkage, symbol)->flags & DECL_IS_DESTRUCTOR)
+            continue;
+        if (body != NO_ID && is_followed(table, body)) {
             vec_push(&callee->callbacks, body);
             continue;
         }
         callee->keeps_arguments |= body == NO_ID && has_role(table, symbol, ROLE_KEEPS_ARGUMENTS);
-        if (callee->source == NO_ID && is_source(table, symbol, body != NO_ID || trusts_unknown) &&
-            (symbol == root || !has_role(table, symbol, ROLE_REPORTS_STATUS)))
+        if (has_role(table, symbol, ROLE_READS_CLOCK)) {
+            callee->clock = root;
+            continue;
+        }
+        if (callee->source == NO_ID && is_source(table, symbol, is_described))
             callee->source = root;
         if (body == NO_ID || has_role(table, symbol, ROLE_COMPUTES))
             continue;
@@ -131,7 +153,7 @@ static void search_library(struct data_callees *table, struct data_callee *calle
         MULTIMAP_EACH (at, &table->calls, symbol) {
             symbol_id next = multimap_value(&table->calls, at);
             if (next == OUT_OF_VIEW)
-                callee->is_open = true;
+                callee->is_open = callee->may_fail = true;
             else if (map_add(&seen, next))
                 vec_push(&pending, next);
         }
@@ -176,14 +198,14 @@ static void describe_library_function(struct data_callees *table, struct data_ca
     callee->has_body = body_of(table, symbol) != NO_ID;
     callee->fills_arguments = has_role(table, symbol, ROLE_FILLS_ARGUMENTS);
     callee->inserts_key = has_role(table, symbol, ROLE_INSERTS_KEY);
+    callee->stands_for_arguments = has_role(table, symbol, ROLE_STANDS_FOR);
     callee->writes_later = has_role(table, symbol, ROLE_WRITES_LATER);
 }
 
 static void add_target(struct data_callees *table, struct data_callee *callee, symbol_id symbol)
 {
-    const struct linkage *linkage = linkage_of(table);
     definition_id body = body_of(table, symbol);
-    if (body != NO_ID && is_users_function(linkage, body)) {
+    if (body != NO_ID && is_followed(table, body)) {
         program_resolve(table->reach->targets.program, symbol, &callee->bodies);
         return;
     }
@@ -198,7 +220,7 @@ static void add_target(struct data_callees *table, struct data_callee *callee, s
 static struct data_callee *new_callee(struct data_callees *table, uint64_t key)
 {
     struct data_callee *callee = g_new0(struct data_callee, 1);
-    callee->source = NO_ID;
+    callee->source = callee->clock = NO_ID;
     map_set(&table->ids, key, table->all.count);
     vec_push(&table->all, callee);
     return callee;
@@ -207,7 +229,7 @@ static struct data_callee *new_callee(struct data_callees *table, uint64_t key)
 const struct data_callee *data_callee_of(struct data_callees *table, unit_id unit,
                                          const struct gim_node *call)
 {
-    static const struct data_callee operation = {.flow = FLOW_MIXES, .source = NO_ID};
+    static const struct data_callee operation = {.flow = FLOW_MIXES, .source = NO_ID, .clock = NO_ID};
     const struct linkage *linkage = linkage_of(table);
     const struct unit *source = &linkage->units[unit];
     if (node_operand(source, call, CALL_CALLEE)->op == OP_INTERNAL)
@@ -229,7 +251,7 @@ const struct data_callee *data_callee_of(struct data_callees *table, unit_id uni
         add_target(table, callee, table->reach->targets.sets.items[id].symbols.items[i]);
     const struct target_set *set = &table->reach->targets.sets.items[id];
     if (set->is_open || set->symbols.count == 0) {
-        callee->is_open = callee->fills_arguments = true;
+        callee->is_open = callee->may_fail = callee->fills_arguments = true;
         callee->flow = FLOW_MIXES;
     }
     ids_sort_unique(&callee->bodies);

@@ -1,5 +1,6 @@
-/* What a call runs, as far as the flow of data goes. The user's functions are followed into their bodies. A
- * library's function, even one whose body is in a system header, is taken whole, as its roles describe it. */
+/* What a call runs, as far as the flow of data goes. The user's functions and those of header libraries are
+ * followed into their bodies. The others, among them all of the C++ library, are taken whole, as their roles
+ * describe them; in this folder only those are a library's. */
 #ifndef GIMLET_ANALYSIS_INPUT_CALLEES_H
 #define GIMLET_ANALYSIS_INPUT_CALLEES_H
 
@@ -18,16 +19,18 @@ enum data_flow {
 };
 
 struct data_callee {
-    id_vec bodies;    /* the user's definitions that the call runs itself */
+    id_vec bodies;    /* the followed definitions that the call runs itself */
     id_vec callbacks; /* those that it runs through a library, destructors aside */
     enum data_flow flow;
     symbol_id source; /* the function by which it reads outside data, or NO_ID */
+    symbol_id clock;  /* the same for the time */
     bool is_open;     /* it may run code that is not in view */
+    bool may_fail;    /* a library may throw, and not just for lack of memory */
     bool is_constructor, is_method;
     bool is_standard, has_body;
     bool fills_arguments; /* a standard method that changes more than its object; any variadic function */
     bool inserts_key;
-    bool writes_later;
+    bool writes_later, stands_for_arguments;
     bool keeps_arguments;
 };
 
@@ -45,7 +48,6 @@ const struct data_callee *data_callee_of(struct data_callees *table, unit_id uni
                                          const struct gim_node *call);
 void data_callees_free(struct data_callees *table);
 
-/* Whether a definition is a function that is followed into its body. */
-bool is_users_function(const struct linkage *linkage, definition_id definition);
+bool is_followed(const struct data_callees *table, definition_id definition);
 
 #endif

@@ -2,9 +2,6 @@
 #include "analysis/input/network.h"
 #include "graph/abi.h"
 
-/* A pointer to an object, and that object's size and keys. */
-enum { OBJECT_SHAPE = 3 };
-
 static const struct gim_node *argument_at(struct asking asking, uint32_t position, uint32_t index)
 {
     return call_argument(asking.body->unit, body_statement(asking.body, position), index);
@@ -54,23 +51,23 @@ static void depend_on_callback(struct asking asking, struct link link, definitio
                                  (struct question){.view = VIEW_OUTSIDE, .depth = depth, .floor = 1});
 }
 
-/* Code that is not C++ reads an object's fields without the help of its members. */
-static void depend_on_fields(struct asking asking, variable_id holder, type_id class, uint32_t time,
-                             unsigned nesting)
+static void depend_on_source(struct asking asking, uint32_t position)
 {
     const struct data_body *body = asking.body;
-    const struct gim_type *type = type_resolved(body->unit, class);
-    if ((type->kind != TYPE_STRUCT && type->kind != TYPE_UNION) || holder == NO_ID ||
-        !budget_allows(asking.analysis->monitor, BUDGET_OBJECT_DEPTH, nesting, body->definition))
-        return;
-    for (member_id member = type->first_member; member < type->first_member + type->member_count; member++) {
-        if (body->unit->members[member].kind != MEMBER_FIELD)
-            continue;
-        field_id field = field_of(&body->bodies->fields, body->unit_index, class, member);
-        if (field != NO_ID)
-            depend_on_storage(asking, (struct cell_path){holder, field, 0}, OBJECT_SHAPE, time);
-        depend_on_fields(asking, holder, body->unit->members[member].type, time, nesting + 1);
-    }
+    const struct data_callee *callee = body_callee(body, position);
+    struct input_origin origin = {ORIGIN_CALL, body->definition, body_statement(body, position)->location,
+                                  callee->source};
+    if (symbol_has_role(body->bodies->callees.library, body->bodies->linkage, callee->source,
+                        ROLE_REPORTS_STATUS))
+        doubt_at(asking, position);
+    else if (callee->source != NO_ID)
+        network_decide(asking.analysis, asking.user, origin,
+                       callee->flow == FLOW_READS ? EVIDENCE_DOUBT : EVIDENCE_SURE);
+    if (callee->is_open)
+        doubt_at(asking, position);
+    origin.symbol = callee->clock;
+    if (callee->clock != NO_ID)
+        network_decide(asking.analysis, asking.user, origin, EVIDENCE_CLOCK);
 }
 
 void expand_given(struct asking asking, struct question question)
@@ -78,21 +75,14 @@ void expand_given(struct asking asking, struct question question)
     const struct data_body *body = asking.body;
     const struct gim_node *call = body_statement(body, question.a);
     const struct data_callee *callee = body_callee(body, question.a);
-    struct input_origin origin = {ORIGIN_CALL, body->definition, call->location, callee->source};
-    bool is_status = symbol_has_role(body->bodies->callees.library, body->bodies->linkage, callee->source,
-                                     ROLE_REPORTS_STATUS);
-    /* A write that may fail is the less telling source. */
-    if (callee->source != NO_ID && !is_status)
-        (callee->flow == FLOW_READS ? network_decide_last : network_decide)(asking.analysis, asking.user,
-                                                                            origin);
-    if (callee->is_open || is_status)
-        doubt_at(asking, question.a);
+    depend_on_source(asking, question.a);
     for (uint32_t i = 0; i < call_arity(call); i++) {
         const struct gim_node *argument = call_argument(body->unit, call, i);
         if (i == question.b)
             continue;
         depend_on_value(asking, argument, ALL_DEPTHS, question.c);
         type_id pointee = type_pointee(body->unit, argument->type);
+        /* Code that is not C++ reads an object's fields without the help of its members. */
         if (!callee->is_standard && callee->callbacks.count == 0)
             depend_on_fields(asking, storage_of(body, argument).variable, pointee ? pointee : argument->type,
                              question.c, 0);
@@ -214,6 +204,47 @@ void expand_throw(struct asking asking, uint32_t position)
         depend_on_value(asking, object, OBJECT_SHAPE, now);
     else
         depend_on_given(asking, position, NO_ID, now);
+}
+
+static bool is_in_try(const struct control *control, uint32_t position, scope_id try)
+{
+    block_id block = control->blocks[position];
+    scope_id scope = block == NO_ID ? NO_ID : control->cfg.blocks.items[block].scope;
+    while (scope != NO_ID && scope > try)
+        scope = control->cfg.scopes.items[scope].parent;
+    return scope == try;
+}
+
+static void depend_on_raises_of(struct asking asking, const id_vec *callees, enum link_binding binding,
+                                uint32_t position)
+{
+    struct link link = {asking.user, binding, position, asking.body->control.times[position], NO_ID, NO_ID};
+    VEC_EACH (callee, callees)
+        network_link(asking.analysis,
+                     network_ask(asking.analysis,
+                                 (struct question){ASK_RAISES, .function = *callee, .a = NO_ID, .b = NO_ID}),
+                     link);
+}
+
+/* Types and inner handlers are not looked at, so any exception counts. Each question adds one call to
+ * the one before it. */
+void expand_raises(struct asking asking, scope_id try, uint32_t time)
+{
+    const struct data_body *body = asking.body;
+    for (uint32_t position = MIN(time, body_length(body)); position-- > 0;) {
+        const struct gim_node *call = body_statement(body, position);
+        if (call->op != OP_CALL || (call->flags & NODE_IS_NOTHROW) ||
+            body->control.blocks[position] == NO_ID ||
+            (try != NO_ID && !is_in_try(&body->control, position, try)))
+            continue;
+        const struct data_callee *callee = body_callee(body, position);
+        if (callee->may_fail)
+            expand_throw(asking, position);
+        depend_on_raises_of(asking, &callee->bodies, BIND_CALL, position);
+        depend_on_raises_of(asking, &callee->callbacks, BIND_CALLBACK, position);
+        depend_on_raises(asking, try, position);
+        return;
+    }
 }
 
 /* One of the group that the call's objects are all in, or NO_ID. Counts them too. */

@@ -1,5 +1,6 @@
 /* What a cell holds. The questions about one cell form a chain: each adds one store to the one before it. */
 #include "analysis/input/network.h"
+#include "graph/abi.h"
 
 static bool is_indirect(const struct cell_store *store)
 {
@@ -78,20 +79,48 @@ static void depend_on_entry(struct asking asking, struct question question)
     }
 }
 
+/* That is over before the variable is first read. */
+static bool initialises_static(const struct control *control, uint32_t position)
+{
+    if (control->blocks[position] == NO_ID)
+        return false;
+    ADJACENCY_EACH (side, &control->deciders, control->blocks[position])
+        if (control_is_implicit(control, control->branches[*side]))
+            return true;
+    return false;
+}
+
+/* An exception may skip a store in a `try`, and the code after that may then read the cell. */
+static void depend_on_skipping(struct asking asking, uint32_t position, block_id scope, uint32_t last_mention)
+{
+    const struct control *control = &asking.body->control;
+    scope_id try = control_try(control, control->blocks[position]);
+    if (try != NO_ID && try != control_try(control, scope) &&
+        try != control_try(control, control->blocks[last_mention]))
+        depend_on_raises(asking, try, MAX(control->times[position], position + 1));
+}
+
 void depend_on_control(struct asking asking, uint32_t position, uint32_t store, bool is_own)
 {
     const struct data_body *body = asking.body;
     struct question question = asking.analysis->answers.items[asking.user].question;
     if (question.kind != ASK_CELL && question.kind != ASK_AT_CALL)
         return;
+    if (initialises_static(&body->control, position))
+        return;
     const struct data_variable *variable =
         &body->variables.items[question.kind == ASK_CELL ? question.a / 2 : RESULT_VARIABLE];
     bool is_result = question.kind == ASK_CELL && question.a == variable_cell(RESULT_VARIABLE);
     bool is_outside = question.kind == ASK_AT_CALL || question.view >= VIEW_OUTSIDE;
-    depend_on_guards(asking, position,
-                     question.kind == ASK_CELL && question.b != NO_ID ? variable->group_scope
-                                                                      : variable->scope,
-                     is_outside || is_result);
+    bool is_field = question.kind == ASK_CELL && question.b != NO_ID;
+    block_id scope = is_field ? variable->group_scope : variable->scope;
+    bool outlives =
+        is_outside && scope == 0 && body->definition != asking.analysis->reach->targets.program->main;
+    depend_on_guards(asking, position, scope, is_outside || is_result);
+    depend_on_skipping(asking, position, scope,
+                       outlives   ? body_length(body)
+                       : is_field ? variable->group_last_mention
+                                  : variable->last_mention);
     if (question.kind == ASK_CELL && question.view == VIEW_VALUE)
         return;
     const struct cell_store *made = store == NO_ID ? NULL : &body->stores.items[store];
@@ -151,30 +180,16 @@ static void depend_on_indirect(struct asking asking, struct question question, s
     }
 }
 
-/* A global, a member or a new block is constructed once, so that is no choice among values. A temporary may
- * have a constructor on each side of a branch. */
+/* A constant or a base class is constructed once, so that is no choice among values. Anything else may have a
+ * constructor on each side of a branch. */
 static bool is_sole_construction(const struct data_body *body, const struct cell_store *store)
 {
     const struct data_variable *variable = &body->variables.items[store->storage.variable];
-    bool is_local = store->storage.field == NO_ID && variable->global == NO_ID &&
-                    store->storage.level + is_indirect(store) == 0;
-    if (variable->global != NO_ID &&
-        (type_qualifiers(body->unit, body->unit->decls[variable->decl].type) & TYPE_IS_CONST))
-        return true;
-    return store->argument == 0 && body_callee(body, store->position)->is_constructor && !is_local;
-}
-
-/* An exception may skip a store in a `try`, and the code after that may then read the variable. */
-static bool may_be_skipped(const struct data_body *body, const struct cell_store *store)
-{
-    const struct data_variable *variable = &body->variables.items[store->storage.variable];
-    const struct control *control = &body->control;
-    if (store->storage.field != NO_ID || store->storage.level || !variable->decl ||
-        variable->global != NO_ID || (body->unit->decls[variable->decl].flags & DECL_IS_ARTIFICIAL))
-        return false;
-    scope_id try = control_try(control, control->blocks[store->position]);
-    return try != NO_ID && try != control_try(control, variable->scope) &&
-           try != control_try(control, control->blocks[variable->last_mention]);
+    if (variable->global != NO_ID)
+        return type_qualifiers(body->unit, body->unit->decls[variable->decl].type) & TYPE_IS_CONST;
+    decl_id callee =
+        store->argument == 0 ? call_direct_callee(body->unit, body_statement(body, store->position)) : 0;
+    return abi_is(unit_string(body->unit, body->unit->decls[callee].name), ABI_BASE_CONSTRUCTOR);
 }
 
 static void depend_on_stored_value(struct asking asking, struct question question, struct link link)
@@ -200,8 +215,6 @@ static void depend_on_stored_value(struct asking asking, struct question questio
         depend_on_result(asking, link, depths);
     else
         depend_on_value(asking, node_operand(unit, statement, 1), depths, link.time);
-    if (question.view == VIEW_VALUE && may_be_skipped(body, store))
-        doubt_at(asking, store->position);
 }
 
 void expand_cell(struct asking asking, struct question question)

@@ -44,6 +44,7 @@ static void print_question(struct input_analysis *analysis, struct question ques
     case ASK_GIVEN: fprintf(stream, "what a library is given on line %u", line_at(body, question.a)); break;
     case ASK_OPERAND: fprintf(stream, "an operand on line %u", line_at(body, question.a)); break;
     case ASK_THROW: fprintf(stream, "the throw on line %u", line_at(body, question.a)); break;
+    case ASK_RAISES: fputs("whether an exception is thrown", stream); break;
     case ASK_AT_CALL: fprintf(stream, "the call on line %u", line_at(body, question.a)); break;
     case ASK_CALLERS:
     case ASK_CLOSED: fputs("any caller", stream); break;
@@ -56,7 +57,10 @@ static void print_question(struct input_analysis *analysis, struct question ques
 void network_dump(struct input_analysis *analysis, input_question id)
 {
     FILE *stream = monitor_dump(analysis->monitor, "input", analysis->answers.items[id].question.function);
-    for (; stream && id != NO_ID; id = analysis->answers.items[id].reason) {
+    if (!stream)
+        return;
+    struct input_origin origin = analysis->origins.items[analysis->answers.items[id].evidence.origin];
+    for (; id != NO_ID; id = analysis->answers.items[id].reason) {
         struct answer answer = analysis->answers.items[id];
         struct question next = answer.reason == NO_ID ? (struct question){.kind = ASK_CLOSED}
                                                       : analysis->answers.items[answer.reason].question;
@@ -64,4 +68,9 @@ void network_dump(struct input_analysis *analysis, input_question id)
             (next.kind != ASK_GUARDS && (next.a != answer.question.a || next.b != answer.question.b)))
             print_question(analysis, answer.question, stream);
     }
+    struct linkage *linkage = analysis->bodies.linkage;
+    struct location location =
+        linkage_location(linkage, linkage->definitions.items[origin.function].unit, origin.location);
+    fprintf(stream, "  %s at %s:%u\n", origin.kind == ORIGIN_UNKNOWN ? "not followed further" : "a source",
+            location.file, location.line);
 }

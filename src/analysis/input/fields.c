@@ -1,17 +1,36 @@
 #include "analysis/input/fields.h"
 
+#include "base/demangle.h"
 #include "graph/link/identity.h"
 
 #include <inttypes.h>
 
-/* Names identify a field, so that C and C++ agree. The classes of lambdas are numbered in each unit. */
+/* An unnamed struct in a header is another type in each unit, but a lambda's captures start with underscores.
+ */
+static bool is_closure(const struct unit *unit, const struct gim_type *type)
+{
+    return type->member_count &&
+           g_str_has_prefix(unit_string(unit, unit->members[type->first_member].name), "__");
+}
+
+/* A plain name identifies a class, so that C and C++ agree. The result is new. */
+static char *class_key(const struct unit *source, unit_id unit, type_id class)
+{
+    const struct gim_type *type = &source->types[class];
+    const char *name = unit_string(source, type->name);
+    if (*name == '.' && !type->link_name && (type->flags & TYPE_IS_LOCAL) && is_closure(source, type))
+        return g_strdup_printf("(unnamed %u.%u)", unit, class);
+    g_autofree char *full_name = demangle_type(unit_string(source, type->link_name));
+    return g_strdup(strpbrk(full_name, "<{") ? full_name : *name == '.' ? "" : name);
+}
+
 static field_id intern_field(struct fields *fields, unit_id unit, type_id class,
                              const struct gim_member *member)
 {
     const struct unit *source = &fields->linkage->units[unit];
-    const char *class_name = unit_string(source, type_resolved(source, class)->name);
-    g_autofree char *name = g_strdup_printf("%s::%s@%" PRId64, *class_name == '.' ? "" : class_name,
-                                            unit_string(source, member->name), member->offset / 8);
+    g_autofree char *class_name = class_key(source, unit, type_resolved_id(source, class));
+    g_autofree char *name =
+        g_strdup_printf("%s::%s@%" PRId64, class_name, unit_string(source, member->name), member->offset / 8);
     field_id id = names_intern(&fields->names, name);
     if (id == fields->all.count)
         vec_push(&fields->all, (struct data_field){unit, type_resolved_id(source, class), false});
@@ -98,6 +117,18 @@ bool type_leads_to_field(struct fields *fields, unit_id unit, type_id type, fiel
     map_free(&seen);
     map_set(&fields->reaching, key, known);
     return known;
+}
+
+unsigned type_depth(struct fields *fields, unit_id unit, type_id type, unsigned most)
+{
+    const struct unit *source = &fields->linkage->units[unit];
+    unsigned depth = 0;
+    for (; depth < most && type_pointee(source, type); depth++)
+        type = type_pointee(source, type);
+    unsigned kind = type_resolved(source, type)->kind;
+    if (kind == TYPE_BOOLEAN || kind == TYPE_INTEGER || kind == TYPE_REAL || kind == TYPE_ENUM)
+        return depth;
+    return kind == TYPE_STRUCT && !type_leads_to_fields(fields, unit, type) ? MIN(depth + 1, most) : most;
 }
 
 bool type_refers(struct fields *fields, unit_id unit, type_id type)

@@ -27,6 +27,8 @@ field_id field_of(struct fields *fields, unit_id unit, type_id class, member_id 
 bool type_leads_to_fields(struct fields *fields, unit_id unit, type_id type);
 /* Whether it may lead to this one. Type 0 may. */
 bool type_leads_to_field(struct fields *fields, unit_id unit, type_id type, field_id field);
+/* How many pointers or containers, up to `most`, can be followed from such a value. */
+unsigned type_depth(struct fields *fields, unit_id unit, type_id type, unsigned most);
 /* Whether copies of such a value lead to the same memory. */
 bool type_refers(struct fields *fields, unit_id unit, type_id type);
 void fields_free(struct fields *fields);

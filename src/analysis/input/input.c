@@ -28,6 +28,11 @@ void input_analysis_free(struct input_analysis *analysis)
     g_free(analysis);
 }
 
+bool input_follows(const struct input_analysis *analysis, definition_id function)
+{
+    return is_followed(&analysis->bodies.callees, function);
+}
+
 input_question input_ask_throw(struct input_analysis *analysis, definition_id function, uint32_t position)
 {
     return network_ask(analysis, (struct question){ASK_THROW, .function = function, .a = position});
@@ -52,13 +57,43 @@ input_question input_ask_all_callers(struct input_analysis *analysis, input_dema
     return network_ask(analysis, (struct question){ASK_CALLERS, .function = callee, .a = demand});
 }
 
+static bool is_users(const struct linkage *linkage, definition_id function)
+{
+    return !decl_is_system(definition_unit(linkage, function), definition_decl(linkage, function));
+}
+
+/* An origin within a header library becomes the user's last call on the way there, if there is one. */
+static struct input_origin in_users_terms(struct input_analysis *analysis, input_question id,
+                                          struct input_origin origin)
+{
+    const struct linkage *linkage = analysis->bodies.linkage;
+    struct input_origin found = origin;
+    for (; id != NO_ID && !is_users(linkage, origin.function); id = analysis->answers.items[id].reason) {
+        struct question question = analysis->answers.items[id].question;
+        if ((question.kind != ASK_CELL && question.kind != ASK_GIVEN) ||
+            !is_users(linkage, question.function))
+            continue;
+        const struct data_body *body = data_body_get(&analysis->bodies, question.function);
+        if (question.kind == ASK_CELL && question.c == body->first_stores[question.a])
+            continue;
+        const struct gim_node *call = body_statement(
+            body, question.kind == ASK_CELL ? body->stores.items[question.c - 1].position : question.a);
+        symbol_id callee = linkage_symbol(linkage, body->unit_index,
+                                          call->op == OP_CALL ? call_direct_callee(body->unit, call) : 0);
+        found = (struct input_origin){callee == NO_ID || origin.kind == ORIGIN_UNKNOWN ? ORIGIN_UNKNOWN
+                                                                                       : ORIGIN_CALL,
+                                      question.function, call->location, callee};
+    }
+    return found;
+}
+
 bool input_answer(struct input_analysis *analysis, input_question question, struct input_origin *origin,
                   id_vec *demands)
 {
-    network_solve(analysis, question);
+    uint32_t found = network_solve(analysis, question);
     const struct answer *answer = &analysis->answers.items[question];
-    if (answer->origin != NO_ID) {
-        *origin = analysis->origins.items[answer->origin];
+    if (found != NO_ID) {
+        *origin = in_users_terms(analysis, question, analysis->origins.items[found]);
         return true;
     }
     for (uint32_t at = answer->first_open; at != NO_ID; at = analysis->open_demands.items[at].next)
@@ -68,11 +103,9 @@ bool input_answer(struct input_analysis *analysis, input_question question, stru
 
 static bool decides_for_any_caller(struct input_analysis *analysis, struct question question)
 {
-    if (!is_users_function(analysis->bodies.linkage, question.function))
+    if (!input_follows(analysis, question.function))
         return true;
-    input_question closed = input_ask_anywhere(analysis, network_ask(analysis, question));
-    network_solve(analysis, closed);
-    return analysis->answers.items[closed].origin != NO_ID;
+    return network_solve(analysis, input_ask_anywhere(analysis, network_ask(analysis, question))) != NO_ID;
 }
 
 static bool decides_depths(struct input_analysis *analysis, definition_id function, uint32_t position,

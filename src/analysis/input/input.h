@@ -1,4 +1,4 @@
-/* Which values outside data can decide: arguments, the environment, files, streams, clocks, unknown functions
+/* Which values outside data can decide: arguments, the environment, files, streams, unknown functions
  * and a library's clients. It decides a value that is computed from it, chosen by it, or stored under a
  * branch on it. Nothing is computed until something is asked. Where it cannot tell, the answer is true. A
  * position counts among a function's statements. docs/triggers.md gives the rules. */
@@ -16,8 +16,11 @@ struct input_analysis *input_analysis_new(struct reach *reach, struct library *l
 void input_analysis_keep_reach(struct input_analysis *analysis);
 void input_analysis_free(struct input_analysis *analysis);
 
-/* These three hold for all callers together. In a library's own function they are true of all but a constant,
- * so ask at the user's call.
+/* The user's functions and those of header libraries are, but not those of the C++ library. */
+bool input_follows(const struct input_analysis *analysis, definition_id function);
+
+/* These three hold for all callers together. In a function that is not followed they are true of all but a
+ * constant, so ask at the user's call.
  *
  * An expression of the function, just before a statement. For a pointer, that is where it points and whether
  * it is null; for a string or a container, its size and keys. */
@@ -28,6 +31,11 @@ bool input_decides_argument(struct input_analysis *analysis, definition_id funct
                             uint32_t index);
 /* Whether a call of the library fails: by its arguments, or because it touches files or the environment. */
 bool input_decides_call(struct input_analysis *analysis, definition_id function, uint32_t position);
+
+/* Whether a statement, with all that it calls, is over before any outside data enters the program. That is
+ * known only in the few functions for which the second is true. */
+bool input_comes_later(struct input_analysis *analysis, definition_id function, uint32_t position);
+bool input_may_come_later(const struct input_analysis *analysis, definition_id function);
 
 enum origin_kind {
     ORIGIN_ARGUMENTS, /* of `main` */
@@ -47,7 +55,7 @@ struct input_origin {
 };
 
 /* To follow one chain of callers: an answer without an origin has demands, each of which is a new question at
- * the function's call. All functions are the user's. */
+ * the function's call. All functions must be followed. */
 typedef uint32_t input_question, input_demand;
 
 /* The branches nearest to a `throw`; or what a library's check tests. */

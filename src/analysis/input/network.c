@@ -7,7 +7,7 @@ enum { MOST_KEPT_BODIES = 4096 };
 
 static bool is_decided(const struct input_analysis *analysis, input_question question)
 {
-    return analysis->answers.items[question].origin != NO_ID;
+    return analysis->answers.items[question].evidence.strength == EVIDENCE_SURE;
 }
 
 static void make_due(struct input_analysis *analysis, input_question question)
@@ -23,7 +23,8 @@ input_question network_ask(struct input_analysis *analysis, struct question ques
 {
     input_question id = map_intern(&analysis->answer_ids, XXH3_64bits(&question, sizeof question));
     if (id == analysis->answers.count)
-        vec_push(&analysis->answers, (struct answer){question, NO_ID, NO_ID, NO_ID, NO_ID, 0, false, false});
+        vec_push(&analysis->answers,
+                 (struct answer){question, .reason = NO_ID, .first_link = NO_ID, .first_open = NO_ID});
     return id;
 }
 
@@ -35,50 +36,52 @@ input_demand network_demand_id(struct input_analysis *analysis, struct demand de
     return id;
 }
 
-static void spread(struct input_analysis *analysis, input_question first, uint32_t origin)
+/* Nobody supplies the time. Were it followed like other data, one date would make all of a program's state
+ * input. */
+static bool passes_clock(struct question question)
 {
-    if (is_decided(analysis, first))
-        return;
-    id_vec pending = {0};
-    analysis->answers.items[first].origin = origin;
-    vec_push(&pending, first);
-    for (uint32_t i = 0; i < pending.count; i++)
-        for (uint32_t at = analysis->answers.items[pending.items[i]].first_link; at != NO_ID;
-             at = analysis->links.items[at].next) {
-            input_question user = analysis->links.items[at].user;
-            if (!is_decided(analysis, user)) {
-                analysis->answers.items[user].origin = origin;
-                analysis->answers.items[user].reason = pending.items[i];
-                vec_push(&pending, user);
-            }
-        }
-    vec_free(&pending);
+    return question.kind != ASK_GUARDS && question.kind != ASK_ANYWHERE &&
+           (question.kind != ASK_CELL || question.b == NO_ID);
 }
 
-void network_decide(struct input_analysis *analysis, input_question user, struct input_origin origin)
+static void mark(struct input_analysis *analysis, input_question user, input_question reason,
+                 struct input_evidence evidence)
 {
-    if (is_decided(analysis, user))
+    struct answer *answer = &analysis->answers.items[user];
+    if (answer->evidence.strength >= evidence.strength ||
+        (evidence.strength == EVIDENCE_CLOCK && !passes_clock(answer->question)))
         return;
-    vec_push(&analysis->origins, origin);
-    spread(analysis, user, analysis->origins.count - 1);
+    answer->evidence = evidence;
+    answer->reason = reason;
+    vec_push(&analysis->marked, user);
 }
 
-void network_decide_last(struct input_analysis *analysis, input_question user, struct input_origin origin)
+static void spread(struct input_analysis *analysis, input_question first, input_question reason,
+                   struct input_evidence evidence)
+{
+    mark(analysis, first, reason, evidence);
+    for (uint32_t i = 0; i < analysis->marked.count; i++) {
+        input_question source = analysis->marked.items[i];
+        for (uint32_t at = analysis->answers.items[source].first_link; at != NO_ID;
+             at = analysis->links.items[at].next)
+            mark(analysis, analysis->links.items[at].user, source, evidence);
+    }
+    analysis->marked.count = 0;
+}
+
+void network_decide(struct input_analysis *analysis, input_question user, struct input_origin origin,
+                    enum evidence_strength strength)
 {
     vec_push(&analysis->origins, origin);
-    vec_push(&analysis->doubts, (struct doubt){user, analysis->origins.count - 1});
+    spread(analysis, user, NO_ID, (struct input_evidence){strength, analysis->origins.count - 1});
 }
 
 void network_link(struct input_analysis *analysis, input_question source, struct link link)
 {
+    struct answer *answer = &analysis->answers.items[source];
+    spread(analysis, link.user, source, answer->evidence);
     if (is_decided(analysis, link.user))
         return;
-    struct answer *answer = &analysis->answers.items[source];
-    if (answer->origin != NO_ID) {
-        analysis->answers.items[link.user].reason = source;
-        spread(analysis, link.user, answer->origin);
-        return;
-    }
     link.next = answer->first_link;
     answer->first_link = analysis->links.count;
     vec_push(&analysis->links, link);
@@ -155,6 +158,7 @@ static void expand(struct input_analysis *analysis, input_question user)
                         asking.body->control.times[question.a]);
         break;
     case ASK_THROW: expand_throw(asking, question.a); break;
+    case ASK_RAISES: expand_raises(asking, question.a, question.b); break;
     case ASK_AT_CALL: expand_at_call(asking, question); break;
     case ASK_CALLERS: expand_callers(analysis, user, question); break;
     case ASK_ANYWHERE: expand_anywhere(analysis, user, question); break;
@@ -186,9 +190,6 @@ static bool step(struct input_analysis *analysis)
             answer->is_expanded = true;
             expand(analysis, next);
         }
-    } else if (analysis->doubts.count) {
-        struct doubt doubt = vec_pop(&analysis->doubts);
-        spread(analysis, doubt.question, doubt.origin);
     } else {
         analysis->due.count = analysis->first_due = 0;
         return false;
@@ -196,7 +197,7 @@ static bool step(struct input_analysis *analysis)
     return true;
 }
 
-void network_solve(struct input_analysis *analysis, input_question question)
+uint32_t network_solve(struct input_analysis *analysis, input_question question)
 {
     if (!analysis->answers.items[question].is_expanded) {
         analysis->answers.items[question].is_expanded = true;
@@ -209,10 +210,14 @@ void network_solve(struct input_analysis *analysis, input_question question)
         if (!is_decided(analysis, question) &&
             !budget_allows(analysis->monitor, BUDGET_INPUT_STEPS,
                            analysis->links.count + analysis->known_open.count, function))
-            network_decide(analysis, question, (struct input_origin){ORIGIN_UNKNOWN, function, 0, NO_ID});
+            network_decide(analysis, question, (struct input_origin){ORIGIN_UNKNOWN, function, 0, NO_ID},
+                           EVIDENCE_SURE);
     } while (!is_decided(analysis, question) && step(analysis));
-    if (is_decided(analysis, question))
+    const struct answer *answer = &analysis->answers.items[question];
+    uint32_t origin = answer->evidence.strength == EVIDENCE_NONE ? NO_ID : answer->evidence.origin;
+    if (origin != NO_ID)
         network_dump(analysis, question);
+    return origin;
 }
 
 void network_free(struct input_analysis *analysis)
@@ -227,5 +232,5 @@ void network_free(struct input_analysis *analysis)
     map_free(&analysis->known_open);
     vec_free(&analysis->due);
     vec_free(&analysis->deliveries);
-    vec_free(&analysis->doubts);
+    vec_free(&analysis->marked);
 }

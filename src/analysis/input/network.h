@@ -15,6 +15,7 @@ enum question_kind {
     ASK_GIVEN,     /* all that a library works on. a: position; b: an argument to leave out; c: time */
     ASK_OPERAND,   /* a: position; b: node; depth: a mask */
     ASK_THROW,     /* a: position */
+    ASK_RAISES,    /* whether anything throws. a: the `try` whose body counts, or NO_ID for all; b: time */
     ASK_AT_CALL,   /* a: position; b: a demand; c: the callee that makes it */
     /* These leave no demands. */
     ASK_CALLERS,  /* a: a demand of `function` */
@@ -69,9 +70,22 @@ struct link {
     uint32_t next;
 };
 
+/* Stronger evidence replaces weaker, and only the strongest ends the search. */
+enum evidence_strength {
+    EVIDENCE_NONE,
+    EVIDENCE_CLOCK,
+    EVIDENCE_DOUBT, /* or a source that says little, such as a write that may fail */
+    EVIDENCE_SURE,
+};
+
+struct input_evidence {
+    enum evidence_strength strength;
+    uint32_t origin;
+};
+
 struct answer {
     struct question question;
-    uint32_t origin;       /* or NO_ID */
+    struct input_evidence evidence;
     input_question reason; /* what it has that from, or NO_ID */
     uint32_t first_link, first_open;
     uint16_t open_count;
@@ -90,9 +104,11 @@ struct delivery {
     input_demand demand;
 };
 
-struct doubt {
-    input_question question;
-    uint32_t origin;
+/* What runs before any outside data has entered. */
+struct setup {
+    bool is_known;
+    bool has_initialisers; /* all the static ones */
+    uint32_t end;          /* a position in `main` */
 };
 
 struct input_analysis {
@@ -100,6 +116,7 @@ struct input_analysis {
     struct monitor *monitor;
     struct bodies bodies;
     struct use_index uses;
+    struct setup setup;
 
     VEC(struct answer) answers;
     VEC(struct link) links;
@@ -111,7 +128,7 @@ struct input_analysis {
     id_vec due; /* answers to expand, from `first_due` on */
     uint32_t first_due;
     VEC(struct delivery) deliveries;
-    VEC(struct doubt) doubts; /* they wait, so that a true source is named where there is one */
+    id_vec marked;
 };
 
 /* network.c */
@@ -119,10 +136,10 @@ input_question network_ask(struct input_analysis *analysis, struct question ques
 void network_link(struct input_analysis *analysis, input_question source, struct link link);
 void network_demand(struct input_analysis *analysis, input_question user, struct demand demand);
 input_demand network_demand_id(struct input_analysis *analysis, struct demand demand);
-void network_decide(struct input_analysis *analysis, input_question user, struct input_origin origin);
-/* The same, once nothing else is left to try. */
-void network_decide_last(struct input_analysis *analysis, input_question user, struct input_origin origin);
-void network_solve(struct input_analysis *analysis, input_question question);
+void network_decide(struct input_analysis *analysis, input_question user, struct input_origin origin,
+                    enum evidence_strength strength);
+/* Returns the origin, or NO_ID. */
+uint32_t network_solve(struct input_analysis *analysis, input_question question);
 void network_free(struct input_analysis *analysis);
 /* dump.c */
 void network_dump(struct input_analysis *analysis, input_question id);
@@ -142,6 +159,8 @@ struct asking {
 
 /* Bit d stands for depth d. */
 typedef unsigned depth_mask;
+/* A pointer to an object, and that object's size and keys. */
+enum { OBJECT_SHAPE = 3 };
 /* The same depths, counted from `levels` further up. */
 depth_mask depths_shifted(depth_mask depths, int levels);
 
@@ -149,12 +168,20 @@ depth_mask depths_shifted(depth_mask depths, int levels);
     for (uint8_t depth = 0; (depth) <= (uint8_t)DEEPEST; (depth)++) /* NOLINT(bugprone-macro-parentheses) */ \
         if ((mask) >> (depth)&1)
 
-/* values.c: each adds what the user depends on. Stores count up to `time`. */
+/* values.c. A global that no unit defines, such as `stdin`, belongs to the world outside. So does one that a
+ * library exports. */
+bool is_outside_global(const struct program *program, unit_id unit, decl_id global);
+/* Each of these adds what the user depends on. Stores count up to `time`. */
 void depend_on_value(struct asking asking, const struct gim_node *value, depth_mask depths, uint32_t time);
 void depend_on_address(struct asking asking, const struct gim_node *lvalue, uint32_t time);
 void depend_on_storage(struct asking asking, struct cell_path storage, depth_mask depths, uint32_t time);
+/* All fields of an object of a class, which is itself `nesting` deep. */
+void depend_on_fields(struct asking asking, variable_id holder, type_id class, uint32_t time,
+                      unsigned nesting);
 void depend_on_guards(struct asking asking, uint32_t position, block_id scope, bool is_seen_outside);
 void depend_on_nearest(struct asking asking, uint32_t position);
+/* The time may be NO_ID. */
+void depend_on_raises(struct asking asking, scope_id try, uint32_t time);
 void doubt_at(struct asking asking, uint32_t position);
 void expand_guards(struct asking asking, struct question question);
 void expand_condition(struct asking asking, block_id block);
@@ -177,6 +204,7 @@ void depend_on_callee_stores(struct asking asking, struct link link, uint32_t ar
 void depend_on_callee_fields(struct asking asking, struct link link, struct question how);
 void expand_given(struct asking asking, struct question question);
 void expand_throw(struct asking asking, uint32_t position);
+void expand_raises(struct asking asking, scope_id try, uint32_t time);
 void expand_at_call(struct asking asking, struct question question);
 /* Puts a demand of `callee` in the terms of the call that the link names. */
 void bind_demand(struct asking asking, struct link link, definition_id callee, struct demand demand);

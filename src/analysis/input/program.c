@@ -25,14 +25,14 @@ static bool answer_for_root(struct input_analysis *analysis, input_question user
     struct input_origin origin = {ORIGIN_CLIENT, function, decl->location, NO_ID};
     bool is_main = function == reach->targets.program->main;
     if (is_exported(reach, function)) {
-        network_decide(analysis, user, origin);
+        network_decide(analysis, user, origin, EVIDENCE_SURE);
         return true;
     }
     if (!is_main && !(decl->flags & (DECL_RUNS_AT_START | DECL_RUNS_AT_EXIT)))
         return false;
     origin.kind = demand.slot == SLOT_NEAREST ? ORIGIN_CERTAIN : ORIGIN_ARGUMENTS;
     if (demand.slot < SLOT_RESULT || demand.slot == SLOT_NEAREST)
-        network_decide(analysis, user, origin);
+        network_decide(analysis, user, origin, EVIDENCE_SURE);
     return true;
 }
 
@@ -65,8 +65,8 @@ void expand_callers(struct input_analysis *analysis, input_question user, struct
     /* Whoever destroys an object passes just that object. */
     bool is_destroyed = (decl->flags & DECL_IS_DESTRUCTOR) && demand.slot != SLOT_NEAREST;
     if (!is_destroyed && (!is_called || map_get(&uses->called_outside, function) != NO_ID))
-        network_decide_last(analysis, user,
-                            (struct input_origin){ORIGIN_UNKNOWN, function, decl->location, NO_ID});
+        network_decide(analysis, user, (struct input_origin){ORIGIN_UNKNOWN, function, decl->location, NO_ID},
+                       EVIDENCE_DOUBT);
 }
 
 void expand_anywhere(struct input_analysis *analysis, input_question user, struct question question)
@@ -76,10 +76,11 @@ void expand_anywhere(struct input_analysis *analysis, input_question user, struc
     if (question.a != NO_ID && map_get(&uses->in_tables, question.a) != NO_ID) {
         definition_id global = program_definition(analysis->reach->targets.program, question.a);
         if (global != NO_ID)
-            network_decide_last(
-                analysis, user,
-                (struct input_origin){ORIGIN_UNKNOWN, global,
-                                      definition_decl(analysis->bodies.linkage, global)->location, NO_ID});
+            network_decide(analysis, user,
+                           (struct input_origin){ORIGIN_UNKNOWN, global,
+                                                 definition_decl(analysis->bodies.linkage, global)->location,
+                                                 NO_ID},
+                           EVIDENCE_DOUBT);
     }
     question.view = question.a == NO_ID ? VIEW_OWN : VIEW_OUTSIDE;
     MULTIMAP_EACH (at, &uses->writers, map_pair(question.a, question.b)) {

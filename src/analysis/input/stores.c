@@ -38,6 +38,14 @@ static void add_assignment(struct data_body *body, uint32_t position)
     add_store(body, storage_of(body, target), position, STORE_VALUE, NO_ID);
     if (refers(body, target->type))
         add_alias(body, storage_of(body, value), storage_of(body, target), position);
+    /* Whoever owns the place that the address is put in may store through it. Fields are found without help.
+     */
+    struct cell_path place = storage_of(body, target);
+    type_id pointee = type_pointee(unit, target->type);
+    if (place.field == NO_ID && place.level > 0 && points_to_mutable(unit, target->type) &&
+        (!type_leads_to_fields(&body->bodies->fields, body->unit_index, pointee) ||
+         class_has_role(body->bodies->fields.library, unit, pointee, ROLE_STANDARD)))
+        add_store(body, deeper(storage_of(body, value), 1), position, STORE_UNSEEN, NO_ID);
 }
 
 static void add_return(struct data_body *body, uint32_t position)
@@ -75,23 +83,6 @@ static bool may_change(const struct data_body *body, const struct data_callee *c
     return type_pointee(unit, type)
                ? points_to_mutable(unit, type)
                : refers(body, type) && !type_pointee(unit, call_argument(unit, call, index)->type);
-}
-
-/* Such as a parser of options, which is told where to put what it finds later. */
-static bool may_keep_address(const struct data_body *body, const struct data_callee *callee,
-                             const struct gim_node *call, uint32_t index)
-{
-    const struct unit *unit = body->unit;
-    type_id type = call_parameter_type(unit, call, index);
-    if (!points_to_mutable(unit, type) || callee->writes_later)
-        return callee->writes_later && points_to_mutable(unit, type);
-    type_id pointee = type_pointee(unit, type);
-    bool is_value = unit->types[pointee].kind != TYPE_STRUCT ||
-                    class_has_role(body->bodies->callees.library, unit, pointee, ROLE_STANDARD);
-    bool returns_handle = type_leads_to_fields(&body->bodies->fields, body->unit_index,
-                                               type_resolved(unit, call->type)->target);
-    return callee->has_body && !callee->is_standard && callee->flow == FLOW_MIXES && is_value &&
-           (callee->is_constructor || returns_handle);
 }
 
 /* Where an object such as a smart pointer gets its target from. */
@@ -145,10 +136,12 @@ static void add_library_stores(struct data_body *body, const struct data_callee 
         bool is_changed = may_change(body, callee, call, i);
         if (is_changed)
             add_store(body, deeper(argument, 1), position, STORE_BY_LIBRARY, i);
-        if (may_keep_address(body, callee, call, i))
+        if (callee->writes_later && points_to_mutable(unit, call_parameter_type(unit, call, i)))
             add_store(body, deeper(argument, 1), position, STORE_UNSEEN, i);
         if (i > 0 && may_change(body, callee, call, 0) && callee->is_method)
             add_kept_pointer(body, callee, position, i);
+        for (int level = -1; callee->stands_for_arguments && level <= 0; level++)
+            add_alias(body, argument, deeper(returned, level), position);
         int level = result_level(body, callee, call, i);
         if (level >= 0)
             add_alias(body, deeper(argument, level), returned, position);

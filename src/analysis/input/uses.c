@@ -9,7 +9,7 @@ struct use_scan {
     struct map seen;
 };
 
-/* The user's functions and all globals that the program reaches, in the order of the units. */
+/* The followed functions and all globals that the program reaches, in the order of the units. */
 static void scan_program(struct use_index *uses, struct bodies *bodies,
                          void (*visit)(struct use_scan *, decl_id))
 {
@@ -28,7 +28,7 @@ static void scan_program(struct use_index *uses, struct bodies *bodies,
         linkage_visit(linkage, *definition);
         struct use_scan scan = {uses, bodies, *definition, where.unit, &linkage->units[where.unit], {0}};
         if (definition_decl(linkage, *definition)->kind == DECL_GLOBAL ||
-            is_users_function(linkage, *definition))
+            is_followed(&bodies->callees, *definition))
             visit(&scan, where.decl);
         map_free(&scan.seen);
     }

@@ -1,4 +1,5 @@
 /* What an expression, a branch and a statement's running depend on. */
+#include "analysis/access.h"
 #include "analysis/input/network.h"
 
 depth_mask depths_shifted(depth_mask depths, int levels)
@@ -13,39 +14,38 @@ depth_mask depths_shifted(depth_mask depths, int levels)
 
 void doubt_at(struct asking asking, uint32_t position)
 {
-    network_decide_last(asking.analysis, asking.user,
-                        (struct input_origin){ORIGIN_UNKNOWN, asking.body->definition,
-                                              body_statement(asking.body, position)->location, NO_ID});
+    network_decide(asking.analysis, asking.user,
+                   (struct input_origin){ORIGIN_UNKNOWN, asking.body->definition,
+                                         body_statement(asking.body, position)->location, NO_ID},
+                   EVIDENCE_DOUBT);
 }
 
-/* One that no unit defines, such as `stdin`, belongs to the world outside. So does one that a library
- * exports. */
-static bool is_outside_global(const struct input_analysis *analysis, symbol_id global)
+bool is_outside_global(const struct program *program, unit_id unit, decl_id global)
 {
-    const struct program *program = analysis->reach->targets.program;
-    definition_id definition = program_definition(program, global);
-    if (definition == NO_ID)
-        return true;
-    struct definition where = program->linkage->definitions.items[definition];
-    const struct gim_decl *decl = definition_decl(program->linkage, definition);
-    return program->members[where.unit] == MEMBER_EXPORTING &&
-           (decl->flags & (DECL_IS_PUBLIC | DECL_IS_HIDDEN | DECL_IS_PRIVATE | DECL_IS_SHARED)) ==
-               DECL_IS_PUBLIC &&
-           !(type_qualifiers(&program->linkage->units[where.unit], decl->type) & TYPE_IS_CONST);
+    const struct unit *source = &program->linkage->units[unit];
+    const struct gim_decl *decl = &source->decls[global];
+    if (decl->owner || (decl->flags & (DECL_IS_ARTIFICIAL | DECL_IS_READONLY | DECL_IS_SHARED)) ||
+        (type_qualifiers(source, decl->type) & TYPE_IS_CONST))
+        return false;
+    definition_id definition = program_definition(program, linkage_symbol(program->linkage, unit, global));
+    return definition == NO_ID ||
+           (program->members[program->linkage->definitions.items[definition].unit] == MEMBER_EXPORTING &&
+            (definition_decl(program->linkage, definition)->flags &
+             (DECL_IS_PUBLIC | DECL_IS_HIDDEN | DECL_IS_PRIVATE)) == DECL_IS_PUBLIC);
 }
 
 static void depend_on_global(struct asking asking, const struct data_variable *variable, depth_mask depths)
 {
     const struct data_body *body = asking.body;
-    const struct gim_decl *decl = &body->unit->decls[variable->decl];
-    if (decl->flags & DECL_IS_ARTIFICIAL && decl->flags & (DECL_IS_READONLY | DECL_IS_HIDDEN))
+    unsigned flags = body->unit->decls[variable->decl].flags;
+    /* Such as a vtable. */
+    if ((flags & DECL_IS_ARTIFICIAL) && (flags & (DECL_IS_READONLY | DECL_IS_HIDDEN)))
         return;
-    if (is_outside_global(asking.analysis, variable->global)) {
-        if (!(decl->flags & DECL_IS_READONLY) && !(type_qualifiers(body->unit, decl->type) & TYPE_IS_CONST))
-            network_decide(asking.analysis, asking.user,
-                           (struct input_origin){ORIGIN_GLOBAL, body->definition,
-                                                 body_statement(body, variable->last_mention)->location,
-                                                 variable->global});
+    if (is_outside_global(asking.analysis->reach->targets.program, body->unit_index, variable->decl)) {
+        location_id location = body_statement(body, variable->last_mention)->location;
+        network_decide(asking.analysis, asking.user,
+                       (struct input_origin){ORIGIN_GLOBAL, body->definition, location, variable->global},
+                       EVIDENCE_SURE);
         return;
     }
     DEPTH_EACH (depth, depths)
@@ -84,6 +84,24 @@ void depend_on_address(struct asking asking, const struct gim_node *lvalue, uint
             depend_on_value(asking, node_operand(unit, lvalue, i), 1, time);
 }
 
+void depend_on_fields(struct asking asking, variable_id holder, type_id class, uint32_t time,
+                      unsigned nesting)
+{
+    const struct data_body *body = asking.body;
+    const struct gim_type *type = type_resolved(body->unit, class);
+    if ((type->kind != TYPE_STRUCT && type->kind != TYPE_UNION) || holder == NO_ID ||
+        !budget_allows(asking.analysis->monitor, BUDGET_OBJECT_DEPTH, nesting, body->definition))
+        return;
+    for (member_id member = type->first_member; member < type->first_member + type->member_count; member++) {
+        if (body->unit->members[member].kind != MEMBER_FIELD)
+            continue;
+        field_id field = field_of(&body->bodies->fields, body->unit_index, class, member);
+        if (field != NO_ID)
+            depend_on_storage(asking, (struct cell_path){holder, field, 0}, OBJECT_SHAPE, time);
+        depend_on_fields(asking, holder, body->unit->members[member].type, time, nesting + 1);
+    }
+}
+
 /* A store to a whole object, such as a read from a file, is one to each of its fields. */
 static void depend_on_enclosing(struct asking asking, const struct gim_node *lvalue, uint32_t time)
 {
@@ -103,17 +121,25 @@ void depend_on_value(struct asking asking, const struct gim_node *value, depth_m
     const struct gim_node *first = node_operand(unit, value, 0);
     if (!depths)
         return;
+    depth_mask deepest =
+        1U << type_depth(&asking.body->bodies->fields, asking.body->unit_index, value->type, DEEPEST);
+    depths = depths < deepest ? depths : (depths & (deepest - 1)) | deepest;
     if (value->op == OP_DECL || op_table[value->op].role == ROLE_STORAGE) {
         depend_on_storage(asking, storage_of(asking.body, value), depths, time);
         depend_on_enclosing(asking, value, time);
+        /* Such as a test of a bit-field, which reads the word around it. */
+        if (value->op != OP_DECL && value->op != OP_FIELD && value->op != OP_INDEX &&
+            !type_is_aggregate(unit, value->type))
+            depend_on_fields(asking, storage_of(asking.body, value).variable,
+                             value->op == OP_MEMORY ? type_pointee(unit, first->type) : first->type, time, 0);
         depend_on_address(asking, value, time);
     } else if (value->op == OP_ADDRESS) {
         depend_on_value(asking, first, depths_shifted(depths, -1), time);
         depend_on_address(asking, first, time);
     } else if (value->op == OP_OPAQUE) {
-        network_decide_last(
-            asking.analysis, asking.user,
-            (struct input_origin){ORIGIN_UNKNOWN, asking.body->definition, value->location, NO_ID});
+        network_decide(asking.analysis, asking.user,
+                       (struct input_origin){ORIGIN_UNKNOWN, asking.body->definition, value->location, NO_ID},
+                       EVIDENCE_DOUBT);
     } else if (value->op == OP_VIRTUAL) {
         depend_on_value(asking, node_operand(unit, value, 1), 1, time);
     } else {
@@ -160,16 +186,22 @@ void depend_on_guards(struct asking asking, uint32_t position, block_id scope, b
         BIND_SAME);
 }
 
+void depend_on_raises(struct asking asking, scope_id try, uint32_t time)
+{
+    network_depend(asking.analysis, asking.user,
+                   (struct question){ASK_RAISES, .function = asking.body->definition, .a = try, .b = time},
+                   BIND_SAME);
+}
+
 void expand_guards(struct asking asking, struct question question)
 {
     const struct control *control = &asking.body->control;
     block_id block = question.a;
     handler_id handler = control->cfg.blocks.items[block].handler;
     block_id entry = handler == NO_ID ? 0 : control->cfg.handlers.items[handler].entry;
-    /* What sets off the exceptions that a handler takes is not known here. */
     if (!dominates(&control->dominators, entry, question.b) &&
         !dominates(&control->dominators, entry, question.c))
-        doubt_at(asking, control->cfg.blocks.items[entry].first - 1);
+        depend_on_raises(asking, control->cfg.handlers.items[handler].scope, NO_ID);
     ADJACENCY_EACH (side, &control->deciders, block) {
         question.a = control->branches[*side];
         if (!dominates(&control->dominators, question.b, question.a) ||
@@ -194,8 +226,10 @@ void depend_on_nearest(struct asking asking, uint32_t position)
         is_tested |= control->cfg.blocks.items[*branch].handler == control->cfg.blocks.items[block].handler;
     }
     vec_free(&branches);
-    if (!is_tested && (block == NO_ID || control->cfg.blocks.items[block].handler != NO_ID))
-        doubt_at(asking, position);
+    handler_id handler = block == NO_ID ? NO_ID : control->cfg.blocks.items[block].handler;
+    if (!is_tested && (block == NO_ID || handler != NO_ID))
+        depend_on_raises(asking, handler == NO_ID ? NO_ID : control->cfg.handlers.items[handler].scope,
+                         NO_ID);
     else if (!is_tested || !control->returns)
         network_demand(asking.analysis, asking.user, (struct demand){SLOT_NEAREST, NO_ID, 0, 0});
 }

@@ -1,62 +1,90 @@
 #include "throws/explain/trigger.h"
 
-#include "analysis/input/callees.h"
 #include "graph/link/identity.h"
+
+#define NO_DEMAND NO_ID     /* only a call that is certain to throw can matter now */
+#define UNASKED (NO_ID - 1) /* no followed function has seen the exception yet */
 
 /* An exception at a node, with one thing that `function` needs of its caller in order to throw it. */
 struct lead {
     uint32_t node;
     definition_id function;
-    input_demand demand;     /* NO_ID for none: only a call that is certain to throw can matter then */
+    input_demand demand;
     uint32_t previous, edge; /* how it got here; NO_ID at the birth */
 };
 
+typedef VEC(struct lead) lead_vec;
+
 struct pursuit {
     struct triggers *triggers;
-    VEC(struct lead) leads;
+    struct paths_to *paths;
+    lead_vec leads;
     struct map seen;
     struct input_origin origin;
+    bool needs_certainty; /* outside data has not entered yet, so nothing else counts */
+    lead_vec *arrivals;   /* for the leads that get to the end; NULL if all callers are to answer them */
 };
 
-static void forget_paths(struct triggers *triggers)
+/* What the throws in a library leave open at one of its exits. */
+struct library_exit {
+    bool is_input;
+    struct input_origin origin;
+    lead_vec leads;
+};
+
+static void aim(struct paths_to *paths, uint32_t end, uint32_t last_edge)
 {
-    multimap_free(&triggers->onwards);
-    map_free(&triggers->fruitless);
-    vec_free(&triggers->births);
-    triggers->has_paths = false;
+    if (paths->end == end && paths->last_edge == last_edge)
+        return;
+    multimap_free(&paths->onwards);
+    map_free(&paths->fruitless);
+    vec_free(&paths->births);
+    *paths = (struct paths_to){.end = end, .last_edge = last_edge, .skips_setup = paths->skips_setup};
 }
 
-static void aim(struct triggers *triggers, uint32_t end, uint32_t last_edge)
+/* Whether an exception is born in, or leaves, a statement that runs before any outside data has entered. */
+static bool is_in_setup(struct triggers *triggers, const struct edge *edge)
 {
-    if (triggers->end != end || triggers->last_edge != last_edge)
-        forget_paths(triggers);
-    triggers->end = end;
-    triggers->last_edge = last_edge;
+    struct exception_net *net = triggers->net;
+    const struct event *event =
+        edge->kind == EDGE_UP || edge->kind == EDGE_BIRTH ? instance_event(net, edge->instance) : NULL;
+    if (!event || event->function == NO_ID || !input_may_come_later(net->input, event->function))
+        return false;
+    id_vec positions = {0};
+    event_positions(&triggers->positions, net->linkage, event, &positions);
+    bool is_early = positions.count;
+    VEC_EACH (position, &positions)
+        is_early = is_early && input_comes_later(net->input, event->function, *position);
+    vec_free(&positions);
+    return is_early;
 }
 
-static void find_paths(struct triggers *triggers)
+static void find_paths(struct paths_to *paths, struct triggers *triggers)
 {
     const struct solution *solution = triggers->solution;
-    uint32_t end = triggers->end;
-    if (triggers->has_paths)
+    if (paths->are_found)
         return;
-    triggers->has_paths = true;
+    paths->are_found = true;
     id_vec pending = {0};
-    vec_push(&pending, end);
-    while (pending.count)
-        for (uint32_t at = solution->last_edges.items[vec_pop(&pending)]; at != NO_ID;
+    vec_push(&pending, paths->end);
+    for (uint32_t i = 0; i < pending.count; i++)
+        for (uint32_t at = solution->last_edges.items[pending.items[i]]; at != NO_ID;
              at = solution->edges.items[at].next) {
             uint32_t from = solution->edges.items[at].from;
-            if (solution->edges.items[at].to == end && triggers->last_edge != NO_ID &&
-                at != triggers->last_edge)
+            if (solution->edges.items[at].to == paths->end && paths->last_edge != NO_ID &&
+                at != paths->last_edge)
                 continue;
-            if (from == NO_ID) {
-                vec_push(&triggers->births, at);
+            if (paths->skips_setup && is_in_setup(triggers, &solution->edges.items[at])) {
+                paths->has_skipped = true;
                 continue;
             }
-            if (from != end && multimap_first(&triggers->onwards, from) == NO_ID)
+            if (from == NO_ID) {
+                vec_push(&paths->births, at);
+                continue;
+            }
+            if (from != paths->end && multimap_first(&paths->onwards, from) == NO_ID)
                 vec_push(&pending, from);
-            multimap_add(&triggers->onwards, from, at);
+            multimap_add(&paths->onwards, from, at);
         }
     vec_free(&pending);
 }
@@ -68,43 +96,51 @@ static uint64_t lead_key(struct lead lead)
 
 static void add_lead(struct pursuit *pursuit, struct lead lead)
 {
-    if (map_get(&pursuit->triggers->fruitless, lead_key(lead)) == NO_ID &&
+    if (map_get(&pursuit->paths->fruitless, lead_key(lead)) == NO_ID &&
         map_add(&pursuit->seen, lead_key(lead)))
         vec_push(&pursuit->leads, lead);
+}
+
+static bool counts(const struct pursuit *pursuit)
+{
+    return !pursuit->needs_certainty || pursuit->origin.kind == ORIGIN_CERTAIN;
 }
 
 static bool settle(struct pursuit *pursuit, enum origin_kind kind, const struct event *event)
 {
     pursuit->origin = (struct input_origin){kind, event->function, event->location, NO_ID};
-    return true;
+    return counts(pursuit);
 }
 
-/* Asks at the statement of an edge: a throw, or else a call of `lead.function`. True if the input decides;
- * else it adds what is left as leads at the edge's end. */
+/* Asks at the statement of an edge: a throw, or a call of `lead.function`. Like those below, it returns true
+ * if the input decides. Else it adds what is left as leads at the edge's end. */
 static bool ask_at(struct pursuit *pursuit, const struct edge *edge, struct lead lead)
 {
     struct exception_net *net = pursuit->triggers->net;
     const struct event *event = instance_event(net, edge->instance);
     if (map_get(&net->certain_events, net->all.instances.items[edge->instance].subject) != NO_ID)
         return settle(pursuit, ORIGIN_CERTAIN, event);
-    bool is_birth = edge->from == NO_ID;
+    lead.node = edge->to;
+    if (!input_follows(net->input, event->function)) {
+        add_lead(pursuit, lead);
+        return false;
+    }
     id_vec positions = {0};
     id_vec demands = {0};
-    bool is_decided = false;
-    if (is_birth || lead.demand != NO_ID) {
-        if (is_users_function(net->linkage, event->function))
-            event_positions(&pursuit->triggers->positions, net->linkage, event, &positions);
-        is_decided = positions.count == 0 && settle(pursuit, ORIGIN_UNKNOWN, event);
-    }
+    if (lead.demand != NO_DEMAND)
+        event_positions(&pursuit->triggers->positions, net->linkage, event, &positions);
+    bool is_decided =
+        lead.demand != NO_DEMAND && positions.count == 0 && settle(pursuit, ORIGIN_UNKNOWN, event);
     for (uint32_t i = 0; i < positions.count && !is_decided; i++) {
         uint32_t position = positions.items[i];
         input_question question =
-            is_birth ? input_ask_throw(net->input, event->function, position)
-                     : input_ask_caller(net->input, lead.demand, lead.function, event->function, position);
-        is_decided = input_answer(net->input, question, &pursuit->origin, &demands);
+            lead.demand == UNASKED
+                ? input_ask_throw(net->input, event->function, position)
+                : input_ask_caller(net->input, lead.demand, lead.function, event->function, position);
+        is_decided = input_answer(net->input, question, &pursuit->origin, &demands) && counts(pursuit);
     }
     if (demands.count == 0 && net->certain_events.count)
-        vec_push(&demands, NO_ID);
+        vec_push(&demands, NO_DEMAND);
     VEC_EACH (demand, &demands)
         add_lead(pursuit, (struct lead){edge->to, event->function, *demand, lead.previous, lead.edge});
     vec_free(&positions);
@@ -116,9 +152,14 @@ static bool ask_at(struct pursuit *pursuit, const struct edge *edge, struct lead
 static bool ask_all_callers(struct pursuit *pursuit, struct lead lead)
 {
     struct input_analysis *input = pursuit->triggers->net->input;
-    return lead.demand != NO_ID &&
+    if (lead.demand == UNASKED) {
+        pursuit->origin = (struct input_origin){ORIGIN_UNKNOWN, lead.function, 0, NO_ID};
+        return counts(pursuit);
+    }
+    return lead.demand != NO_DEMAND &&
            input_answer(input, input_ask_all_callers(input, lead.demand, lead.function), &pursuit->origin,
-                        &(id_vec){0});
+                        &(id_vec){0}) &&
+           counts(pursuit);
 }
 
 static bool cross(struct pursuit *pursuit, struct lead lead)
@@ -129,7 +170,7 @@ static bool cross(struct pursuit *pursuit, struct lead lead)
     if (edge->kind == EDGE_LOAD ||
         (event && (event->function == NO_ID || event->kind == EVENT_EXPORT || event->kind == EVENT_CODE)))
         return ask_all_callers(pursuit, lead);
-    if (event && event->kind != EVENT_HANDLER && is_users_function(net->linkage, event->function))
+    if (event && event->kind != EVENT_HANDLER)
         return ask_at(pursuit, edge, lead);
     lead.node = edge->to;
     add_lead(pursuit, lead);
@@ -139,47 +180,161 @@ static bool cross(struct pursuit *pursuit, struct lead lead)
 /* Breadth first. On success, `last` is the lead whose edge, if it has one, brought the answer. */
 static bool pursue(struct pursuit *pursuit, struct lead *last)
 {
-    struct triggers *triggers = pursuit->triggers;
+    struct paths_to *paths = pursuit->paths;
+    find_paths(paths, pursuit->triggers);
     for (uint32_t id = 0; id < pursuit->leads.count; id++) {
         *last = pursuit->leads.items[id];
-        if (last->node == triggers->end && ask_all_callers(pursuit, *last))
+        if (last->node == paths->end && pursuit->arrivals)
+            vec_push(pursuit->arrivals, *last);
+        else if (last->node == paths->end && ask_all_callers(pursuit, *last))
             return true;
-        MULTIMAP_EACH (at, &triggers->onwards, last->node) {
+        MULTIMAP_EACH (at, &paths->onwards, last->node) {
             last->previous = id;
-            last->edge = multimap_value(&triggers->onwards, at);
+            last->edge = multimap_value(&paths->onwards, at);
             if (cross(pursuit, *last))
                 return true;
         }
     }
-    VEC_EACH (lead, &pursuit->leads)
-        map_add(&triggers->fruitless, lead_key(*lead));
+    for (uint32_t id = 0; id < pursuit->leads.count && !pursuit->needs_certainty; id++)
+        map_add(&paths->fruitless, lead_key(pursuit->leads.items[id]));
     return false;
 }
 
-static struct trigger_verdict judge(struct triggers *triggers, uint32_t birth)
+static bool ask_at_birth(struct pursuit *pursuit, const struct edge *birth)
 {
-    struct pursuit pursuit = {.triggers = triggers};
-    struct lead last = {NO_ID, NO_ID, NO_ID, NO_ID, NO_ID};
-    bool is_input = ask_at(&pursuit, &triggers->solution->edges.items[birth], last);
-    if (!is_input && pursuit.leads.count) {
-        find_paths(triggers);
-        is_input = pursue(&pursuit, &last);
+    definition_id function = instance_event(pursuit->triggers->net, birth->instance)->function;
+    return ask_at(pursuit, birth, (struct lead){NO_ID, function, UNASKED, NO_ID, NO_ID});
+}
+
+static const struct library_exit *pursue_to_exit(struct triggers *triggers, uint32_t node)
+{
+    uint32_t id = map_intern(&triggers->pursued_exit_ids, node);
+    if (id < triggers->pursued_exits.count)
+        return triggers->pursued_exits.items[id];
+    struct library_exit *exit = g_new0(struct library_exit, 1);
+    vec_push(&triggers->pursued_exits, exit);
+    struct paths_to paths = {.end = node, .last_edge = NO_ID};
+    struct pursuit pursuit = {.triggers = triggers, .paths = &paths, .arrivals = &exit->leads};
+    find_paths(&paths, triggers);
+    VEC_EACH (birth, &paths.births)
+        exit->is_input = exit->is_input || ask_at_birth(&pursuit, &triggers->solution->edges.items[*birth]);
+    exit->is_input = exit->is_input || pursue(&pursuit, &(struct lead){0});
+    exit->origin = pursuit.origin;
+    aim(&paths, NO_ID, NO_ID);
+    vec_free(&pursuit.leads);
+    map_free(&pursuit.seen);
+    return exit;
+}
+
+static void find_library_exits(struct triggers *triggers)
+{
+    const struct solution *solution = triggers->solution;
+    triggers->has_library_exits = true;
+    for (uint32_t id = 0; id < solution->states.count; id++) {
+        const struct state *state = &solution->states.items[id];
+        uint32_t slot = state->token.in_flight;
+        if (slot && (slot & 3) == OWN && slot_colour(slot).is_in_library &&
+            state_is_exit(&triggers->net->all, state))
+            multimap_add(&triggers->library_exits,
+                         map_pair(solution->contexts.items[state->context].net, slot >> SLOT_COLOUR_SHIFT),
+                         2 * id);
     }
-    struct trigger_verdict verdict = {is_input ? TRIGGER_INPUT : TRIGGER_INTERNAL, pursuit.origin, {0}};
+}
+
+/* The solver takes a library's exception as born at the user's call. Its true throws lie behind the exits of
+ * what that calls. */
+static bool ask_within_library(struct pursuit *pursuit, const struct edge *birth)
+{
+    struct triggers *triggers = pursuit->triggers;
+    const struct composition *all = &triggers->net->all;
+    const struct net_join *join = &all->joins.items[all->instances.items[birth->instance].join];
+    struct colour colour = slot_colour(node_slot(triggers->solution, birth->to));
+    colour.is_in_library = true;
+    if (!triggers->has_library_exits)
+        find_library_exits(triggers);
+    bool has_exit = false;
+    for (uint32_t i = 0; i < join->target_count; i++)
+        MULTIMAP_EACH (at, &triggers->library_exits,
+                       map_pair(all->join_targets.items[join->first_target + i], colour_pack(colour))) {
+            const struct library_exit *exit =
+                pursue_to_exit(triggers, multimap_value(&triggers->library_exits, at));
+            has_exit = true;
+            pursuit->origin = exit->origin;
+            if (exit->is_input && counts(pursuit))
+                return true;
+            VEC_EACH (lead, &exit->leads)
+                if (ask_at(pursuit, birth, (struct lead){NO_ID, lead->function, lead->demand, NO_ID, NO_ID}))
+                    return true;
+        }
+    const struct lead idle = {NO_ID, NO_ID, NO_DEMAND, NO_ID, NO_ID};
+    return has_exit ? ask_at(pursuit, birth, idle) : ask_at_birth(pursuit, birth);
+}
+
+/* A path names only the user's code. */
+static struct input_origin shown_origin(const struct exception_net *net, struct input_origin origin,
+                                        const struct event *birth)
+{
+    if (origin.kind == ORIGIN_CERTAIN || !decl_is_system(definition_unit(net->linkage, origin.function),
+                                                         definition_decl(net->linkage, origin.function)))
+        return origin;
+    bool is_known = origin.kind != ORIGIN_UNKNOWN && birth->callee != NO_ID;
+    return (struct input_origin){is_known ? ORIGIN_CALL : ORIGIN_UNKNOWN, birth->function, birth->location,
+                                 birth->callee};
+}
+
+static struct trigger_verdict judge_along(struct triggers *triggers, const struct edge *birth,
+                                          struct paths_to *paths, bool needs_certainty)
+{
+    struct pursuit pursuit = {.triggers = triggers, .paths = paths, .needs_certainty = needs_certainty};
+    struct lead last = {NO_ID, NO_ID, NO_DEMAND, NO_ID, NO_ID};
+    bool is_joined = triggers->net->all.instances.items[birth->instance].join != NO_ID;
+    bool is_input = (is_joined ? ask_within_library : ask_at_birth)(&pursuit, birth) ||
+                    (pursuit.leads.count && pursue(&pursuit, &last));
+    struct trigger_verdict verdict = {.trigger = is_input ? TRIGGER_INPUT : TRIGGER_INTERNAL};
+    if (is_input)
+        verdict.origin =
+            shown_origin(triggers->net, pursuit.origin, instance_event(triggers->net, birth->instance));
+    uint32_t node =
+        is_input && last.edge != NO_ID ? triggers->solution->edges.items[last.edge].to : birth->to;
     id_vec backwards = {0};
     for (; is_input && last.edge != NO_ID; last = pursuit.leads.items[last.previous])
         vec_push(&backwards, last.edge);
     while (backwards.count)
         vec_push(&verdict.edges, vec_pop(&backwards));
+    while (is_input && paths->skips_setup && node != paths->end) {
+        vec_push(&verdict.edges, multimap_value(&paths->onwards, multimap_first(&paths->onwards, node)));
+        node = triggers->solution->edges.items[vec_last(&verdict.edges)].to;
+    }
     vec_free(&backwards);
     vec_free(&pursuit.leads);
     map_free(&pursuit.seen);
     return verdict;
 }
 
+/* Where the input seems to decide, the paths through the program's setup are taken apart from the rest. */
+static struct trigger_verdict judge(struct triggers *triggers, uint32_t id)
+{
+    const struct edge *birth = &triggers->solution->edges.items[id];
+    struct trigger_verdict verdict = judge_along(triggers, birth, &triggers->paths, false);
+    if (verdict.trigger != TRIGGER_INPUT || verdict.origin.kind == ORIGIN_CERTAIN)
+        return verdict;
+    struct paths_to *later = &triggers->later_paths;
+    later->skips_setup = true;
+    aim(later, triggers->paths.end, triggers->paths.last_edge);
+    find_paths(later, triggers);
+    if (!later->has_skipped)
+        return verdict;
+    vec_free(&verdict.edges);
+    verdict.trigger = TRIGGER_INTERNAL;
+    if (!is_in_setup(triggers, birth) &&
+        (birth->to == later->end || multimap_first(&later->onwards, birth->to) != NO_ID))
+        verdict = judge_along(triggers, birth, later, false);
+    return verdict.trigger == TRIGGER_INPUT ? verdict : judge_along(triggers, birth, &triggers->paths, true);
+}
+
 struct trigger_verdict trigger_of_birth(struct triggers *triggers, uint32_t birth, uint32_t end)
 {
-    aim(triggers, end, NO_ID);
+    aim(&triggers->paths, end, NO_ID);
     return judge(triggers, birth);
 }
 
@@ -206,9 +361,9 @@ struct trigger_verdict trigger_of_statement(struct triggers *triggers, definitio
         uint32_t end = solution->edges.items[multimap_value(&triggers->raising_edges, at)].to;
         if (slot_colour(node_slot(solution, end)).type != type)
             continue;
-        aim(triggers, end, multimap_value(&triggers->raising_edges, at));
-        find_paths(triggers);
-        VEC_EACH (birth, &triggers->births) {
+        aim(&triggers->paths, end, multimap_value(&triggers->raising_edges, at));
+        find_paths(&triggers->paths, triggers);
+        VEC_EACH (birth, &triggers->paths.births) {
             verdict = judge(triggers, *birth);
             vec_free(&verdict.edges);
             if (verdict.trigger == TRIGGER_INPUT)
@@ -224,7 +379,7 @@ struct trigger_verdict trigger_of_empty_rethrow(struct triggers *triggers, const
     struct trigger_verdict verdict = {
         TRIGGER_INPUT, {ORIGIN_UNKNOWN, event->function, event->location, NO_ID}, {0}};
     id_vec positions = {0};
-    if (event->kind == EVENT_RETHROW && is_users_function(net->linkage, event->function))
+    if (event->kind == EVENT_RETHROW && input_follows(net->input, event->function))
         event_positions(&triggers->positions, net->linkage, event, &positions);
     bool is_input = positions.count == 0;
     VEC_EACH (position, &positions) {
@@ -239,7 +394,15 @@ struct trigger_verdict trigger_of_empty_rethrow(struct triggers *triggers, const
 
 void triggers_free(struct triggers *triggers)
 {
-    forget_paths(triggers);
+    aim(&triggers->paths, NO_ID, NO_ID);
+    aim(&triggers->later_paths, NO_ID, NO_ID);
+    VEC_EACH (exit, &triggers->pursued_exits) {
+        vec_free(&(*exit)->leads);
+        g_free(*exit);
+    }
+    vec_free(&triggers->pursued_exits);
+    map_free(&triggers->pursued_exit_ids);
+    multimap_free(&triggers->library_exits);
     call_positions_free(&triggers->positions);
     multimap_free(&triggers->raising_edges);
 }

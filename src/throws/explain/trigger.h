@@ -7,20 +7,29 @@
 #include "throws/explain/positions.h"
 #include "throws/solve/solve.h"
 
+/* The paths to one node. They are found when they are first needed. */
+struct paths_to {
+    uint32_t end;
+    uint32_t last_edge; /* by which they all arrive; NO_ID for any */
+    bool skips_setup;   /* only those count on which outside data has entered the program */
+    bool are_found, has_skipped;
+    struct multimap onwards; /* edges, by the node that they leave; the first is on a shortest way */
+    id_vec births;
+    struct map fruitless; /* the leads that have come to nothing */
+};
+
 /* Set `net` and `solution`, and zero the rest. */
 struct triggers {
     struct exception_net *net;
     const struct solution *solution;
+    struct paths_to paths, later_paths;
     struct call_positions positions;
-    struct multimap raising_edges; /* by function and location; made when it is first needed */
-
-    /* Of the paths to the node `end`. */
-    uint32_t end;
-    uint32_t last_edge; /* by which they all arrive; NO_ID for any */
-    bool has_paths;
-    struct multimap onwards; /* edges, by the node that they leave */
-    id_vec births;
-    struct map fruitless;
+    /* These are made when they are first needed. */
+    struct multimap raising_edges; /* by function and location */
+    struct multimap library_exits; /* nodes, by net and colour */
+    bool has_library_exits;
+    VEC(struct library_exit *) pursued_exits;
+    struct map pursued_exit_ids; /* by node */
 };
 
 struct trigger_verdict {
