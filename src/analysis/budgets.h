@@ -8,16 +8,15 @@
 /* X(NAME, name in reports, limit, what is counted) */
 #define BUDGETS(X) \
     X(PROOF_SIZE,         "proof-size",         200,    "inequalities in one proof") \
-    X(TERM_DEPTH,         "term-depth",         14,     "levels of one expression") \
     \
-    X(CONSTANT_ARGUMENTS, "constant-arguments", 12,     "arguments whose constants are followed") \
-    X(VARIANTS,           "variants",           16,     "copies of one function for constant arguments") \
+    X(PROOF_CASES,        "proof-cases",        120,    "cases in one proof") \
+    X(CALL_STEPS,         "call-steps",         20000,  "steps to run one call, fewer in a large program") \
+    X(RUN_STEPS,          "run-steps",          400000, "steps to run one function with its callees") \
+    X(LOAD_STEPS,         "load-steps",         3000,   "writes searched for one read") \
+    X(VARIANTS,           "variants",           64,     "copies of one function's net for different values") \
     X(ABORTING_DEPTH,     "aborting-depth",     4,      "helpers between a handler and its abort") \
     X(CONSTRUCTION_DEPTH, "construction-depth", 4,      "helpers below a constructor") \
     \
-    X(GUARD_FACTS,        "guard-facts",        96,     "facts at one statement") \
-    X(GUARD_REVISIONS,    "guard-revisions",    12,     "changes to the facts at one block") \
-    X(KEY_DEPTH,          "key-depth",          4,      "levels of a map's key") \
     X(OBJECT_DEPTH,       "object-depth",       32,     "levels of members in one object") \
     \
     X(ADDRESS_FUNCTIONS,  "address-functions",  300000, "functions in which addresses are followed") \

@@ -5,8 +5,8 @@
 
 bool analysis_load(struct analysis *analysis)
 {
-    static const char *const analyses[] = {"pointers", "constants", "effects", "writes", "invariants",
-                                           "guards",   "joinable",  "leaks",   "input",  NULL};
+    static const char *const analyses[] = {"pointers", "writes", "invariants", "values",
+                                           "joinable", "leaks",  "input",      NULL};
     return monitor_check_dumped(analysis->dumped, analyses) &&
            semantics_load(&analysis->semantics, analysis->templates, analysis->models);
 }

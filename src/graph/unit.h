@@ -134,6 +134,11 @@ static inline uint32_t call_arity(const struct gim_node *call)
     return call->operand_count - CALL_FIRST_ARGUMENT;
 }
 
+static inline uint32_t call_argument_count(const struct gim_node *call)
+{
+    return call->operand_count - CALL_FIRST_ARGUMENT;
+}
+
 /* The type behind typedefs and qualifiers. */
 uint32_t type_resolved_id(const struct unit *unit, type_id type);
 

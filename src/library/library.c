@@ -51,8 +51,7 @@ static const struct {
     {"class", "a name", 2, read_class_line},
     {"allocator", "a name", 2, read_allocator_line},
     {"role", "a role and a name", 3, read_role_line},
-    {"family", "a family and a class", 3, read_family_line},
-    {"action", "an action, families and a name", 4, read_action_line},
+    {"contract", "statements and a name", 3, read_contract_line},
     {"failure", "a failure and a class", 3, read_failure_line},
     {"regex-flags", "a meaning and a number", 3, read_regex_flags_line},
     {"offset", "a field and a number", 3, read_offset_line},
@@ -129,21 +128,18 @@ void library_free(struct library *library)
         vec_free(&class->bases);
     for (size_t i = 0; i < SUBJECT_COUNT; i++)
         vec_free(&library->roles[i]);
-    struct map *maps[] = {&library->allocators_by_name, &library->families_by_name,
-                          &library->actions_by_name,    &library->offsets,
-                          &library->models_by_symbol,   &library->known_ids,
-                          &library->callee_ids,         &library->families_by_type,
-                          &library->ownership_ids};
+    struct map *maps[] = {&library->allocators_by_name, &library->offsets, &library->models_by_symbol,
+                          &library->known_ids, &library->ownership_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     names_free(&library->names);
     vec_free(&library->models);
     vec_free(&library->classes);
-    multimap_free(&library->models_by_name);
-    vec_free(&library->wild_models);
+    pattern_index_free(&library->model_names);
+    pattern_index_free(&library->contract_names);
     vec_free(&library->allocators);
     vec_free(&library->demangled_allocators);
     vec_free(&library->known);
-    vec_free(&library->callees);
+    contracts_free(&library->contracts);
     vec_free(&library->ownerships);
 }

@@ -1,13 +1,14 @@
 /* All that is known of code without source, read from model files (docs/models.md). In `throws` it is
- * `semantics->library`. Answers are cached, so ask freely. callees.h classifies the calls of containers. */
+ * `semantics->library`. Answers are cached, so ask freely. */
 #ifndef GIMLET_LIBRARY_LIBRARY_H
 #define GIMLET_LIBRARY_LIBRARY_H
 
 #include "library/allocators.h"
-#include "library/callees.h"
+#include "library/contracts.h"
 #include "library/models.h"
 #include "library/ownership.h"
 #include "library/regex_syntax.h"
+#include "library/vocabulary.h"
 
 /* A function or class that an `allocator` or `role` line names. */
 struct named_fact {
@@ -30,26 +31,24 @@ struct known_name {
 
 /* A zeroed one is empty. */
 struct library {
-    const struct linkage *linkage; /* set it before asking `library_callee` or `library_ownership` */
+    const struct linkage *linkage; /* set it before asking `library_ownership` */
 
     struct names names;
     VEC(struct model) models;
     VEC(struct model_class) classes;
-    struct multimap models_by_name;
-    id_vec wild_models; /* whose name has a wildcard */
+    struct contracts contracts;
+    struct pattern_index model_names, contract_names;
     VEC(struct allocator) allocators;
     struct map allocators_by_name;
     named_fact_vec demangled_allocators, roles[SUBJECT_COUNT];
     role_bits demangled_roles;
-    struct map families_by_name, actions_by_name; /* the latter by family too */
     const char *failures[LIBRARY_FAILURE_COUNT];
     struct map offsets; /* in pointers */
     struct regex_flags regex_flags;
 
     /* Caches. */
-    struct map models_by_symbol, known_ids, callee_ids, families_by_type, ownership_ids;
+    struct map models_by_symbol, known_ids, ownership_ids;
     VEC(struct known_name) known;
-    VEC(struct library_callee) callees;
     VEC(struct ownership) ownerships;
 };
 

@@ -1,4 +1,3 @@
-#include "base/demangle.h"
 #include "library/lines.h"
 
 enum { NO_MODEL = NO_ID - 1 };
@@ -45,13 +44,8 @@ static const struct {
 
 static struct model *add_model(struct library *library, const char *text)
 {
-    struct name_pattern pattern = pattern_parse(&library->names, text);
-    if (pattern.name[pattern.fixed_length])
-        vec_push(&library->wild_models, library->models.count);
-    else
-        multimap_add(&library->models_by_name, names_find(&library->names, pattern.name),
-                     library->models.count);
-    vec_push(&library->models, (struct model){.pattern = pattern});
+    pattern_index_add(&library->model_names, &library->names, text);
+    vec_push(&library->models, (struct model){0});
     return &vec_last(&library->models);
 }
 
@@ -117,22 +111,11 @@ bool read_class_line(struct library *library, const struct data_line *line)
 
 static uint32_t search(const struct library *library, const struct linkage *linkage, symbol_id symbol)
 {
-    const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
-    const char *mangled = symbol_name(linkage, symbol);
-    g_autofree char *name = demangle_bare(mangled);
-    uint32_t found = NO_MODEL;
-    MULTIMAP_EACH (at, &library->models_by_name, names_find(&library->names, name)) {
-        uint32_t id = multimap_value(&library->models_by_name, at);
-        if (pattern_fits_parameters(&library->models.items[id].pattern, unit, mangled))
-            found = id;
-    }
-    VEC_EACH (id, &library->wild_models) {
-        const struct name_pattern *pattern = &library->models.items[*id].pattern;
-        if ((found == NO_MODEL || *id > found) && pattern_fits_name(pattern, name) &&
-            pattern_fits_parameters(pattern, unit, mangled))
-            found = *id;
-    }
-    return found;
+    id_vec found = {0};
+    pattern_index_find(&library->model_names, &library->names, linkage, symbol, &found);
+    uint32_t last = found.count ? vec_last(&found) : NO_MODEL;
+    vec_free(&found);
+    return last;
 }
 
 bool model_uses_body(const struct model *model)
@@ -147,11 +130,8 @@ const struct model *model_find(struct library *library, const struct linkage *li
 {
     uint32_t id = map_get(&library->models_by_symbol, symbol);
     if (id == NO_ID) {
-        definition_id definition = linkage->symbols.items[symbol].first_definition;
-        bool is_users = definition != NO_ID && !decl_is_system(definition_unit(linkage, definition),
-                                                               definition_decl(linkage, definition));
         bool is_function = symbol_decl(linkage, symbol)->kind == DECL_FUNCTION;
-        id = is_users || !is_function ? NO_MODEL : search(library, linkage, symbol);
+        id = symbol_is_users(linkage, symbol) || !is_function ? NO_MODEL : search(library, linkage, symbol);
         map_set(&library->models_by_symbol, symbol, id);
     }
     return id == NO_MODEL ? NULL : &library->models.items[id];

@@ -46,7 +46,6 @@ struct model_clause {
 };
 
 struct model {
-    struct name_pattern pattern;
     VEC(struct model_clause) clauses;
 };
 

@@ -59,6 +59,54 @@ bool pattern_fits_parameters(const struct name_pattern *pattern, const struct un
         unit_pointer_bytes(unit) == 4 ? pattern->parameters_on_32_bits : pattern->parameters, parameters);
 }
 
+void pattern_index_add(struct pattern_index *index, struct names *names, const char *text)
+{
+    struct name_pattern pattern = pattern_parse(names, text);
+    if (pattern.name[pattern.fixed_length])
+        vec_push(&index->wild, index->patterns.count);
+    else
+        multimap_add(&index->by_name, names_find(names, pattern.name), index->patterns.count);
+    vec_push(&index->patterns, pattern);
+}
+
+void pattern_index_find(const struct pattern_index *index, const struct names *names,
+                        const struct linkage *linkage, symbol_id symbol, id_vec *found)
+{
+    const struct unit *unit = &linkage->units[linkage->symbols.items[symbol].unit];
+    const char *mangled = symbol_name(linkage, symbol);
+    g_autofree char *name = demangle_bare(mangled);
+    MULTIMAP_EACH (at, &index->by_name,
+                   names_find(names, index->skips_builtin ? without_builtin(name) : name)) {
+        uint32_t id = multimap_value(&index->by_name, at);
+        if (pattern_fits_parameters(&index->patterns.items[id], unit, mangled))
+            vec_push(found, id);
+    }
+    VEC_EACH (id, &index->wild)
+        if (pattern_fits_name(&index->patterns.items[*id], name) &&
+            pattern_fits_parameters(&index->patterns.items[*id], unit, mangled))
+            vec_push(found, *id);
+    ids_sort_unique(found);
+}
+
+void pattern_index_free(struct pattern_index *index)
+{
+    vec_free(&index->patterns);
+    multimap_free(&index->by_name);
+    vec_free(&index->wild);
+}
+
+bool symbol_is_users(const struct linkage *linkage, symbol_id symbol)
+{
+    definition_id definition = linkage->symbols.items[symbol].first_definition;
+    return definition != NO_ID &&
+           !decl_is_system(definition_unit(linkage, definition), definition_decl(linkage, definition));
+}
+
+const char *without_builtin(const char *symbol)
+{
+    return symbol + (g_str_has_prefix(symbol, "__builtin_") ? strlen("__builtin_") : 0);
+}
+
 int32_t unit_pointer_bytes(const struct unit *unit)
 {
     for (type_id type = 1; type < unit_count(unit, TABLE_TYPES); type++)

@@ -3,7 +3,7 @@
 #define GIMLET_LIBRARY_PATTERNS_H
 
 #include "base/names.h"
-#include "graph/unit.h"
+#include "graph/link/link.h"
 
 struct name_pattern {
     const char *name;
@@ -15,6 +15,24 @@ struct name_pattern {
 struct name_pattern pattern_parse(struct names *names, const char *text);
 bool pattern_fits_name(const struct name_pattern *pattern, const char *name);
 bool pattern_fits_parameters(const struct name_pattern *pattern, const struct unit *unit, const char *symbol);
+
+/* Patterns for functions, numbered in the order of their lines. A zeroed one is empty. */
+struct pattern_index {
+    VEC(struct name_pattern) patterns;
+    struct multimap by_name;
+    bool skips_builtin; /* `memcpy` also fits `__builtin_memcpy` */
+    id_vec wild;        /* those whose name has a wildcard */
+};
+
+void pattern_index_add(struct pattern_index *index, struct names *names, const char *text);
+/* Fills an empty list with those that fit, in ascending order. */
+void pattern_index_find(const struct pattern_index *index, const struct names *names,
+                        const struct linkage *linkage, symbol_id symbol, id_vec *found);
+void pattern_index_free(struct pattern_index *index);
+
+/* Whether the user's own code defines it. No line of a model then applies. */
+bool symbol_is_users(const struct linkage *linkage, symbol_id symbol);
+const char *without_builtin(const char *symbol);
 
 /* On the unit's target. */
 int32_t unit_pointer_bytes(const struct unit *unit);

@@ -52,11 +52,6 @@ static bool fits(const struct named_fact *fact, struct asked_name asked, const c
             (asked.unit && pattern_fits_parameters(&fact->pattern, asked.unit, asked.text)));
 }
 
-static const char *without_builtin(const char *symbol)
-{
-    return symbol + (g_str_has_prefix(symbol, "__builtin_") ? strlen("__builtin_") : 0);
-}
-
 static uint32_t allocator_index(const struct library *library, const char *name)
 {
     return map_get(&library->allocators_by_name, names_find(&library->names, name));

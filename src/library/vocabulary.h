@@ -64,6 +64,12 @@
     X(TEXT,              "text",              CLASS) /* a string of any character */ \
     X(LIBRARY_STATE,     "library-state",     CLASS) /* its fields are not told apart */ \
     X(OVERRIDDEN,        "overridden",        CLASS) /* the library calls its virtual functions */ \
+    X(PLAIN_VECTOR,      "plain-vector",      CLASS) /* its allocator is the standard one */ \
+    X(MAP,               "map",               CLASS) /* its entries are pairs that start with the key */ \
+    X(TEXT_KEYS,         "text-keys",         CLASS) /* a map or set whose keys are strings of char */ \
+    X(PLAIN_COMPARISON,  "plain-comparison",  CLASS) /* under it, different numbers or texts are different keys */ \
+    X(TRANSPARENT,       "transparent",       CLASS) /* overrides PLAIN_COMPARISON */ \
+    X(PAIR,              "pair",              CLASS) \
     X(STREAM_BASE,       "stream-base",       CLASS) \
     X(STREAM_BUFFER,     "stream-buffer",     CLASS) /* or an iterator that starts with a pointer to one */ \
     X(FUNCTION_WRAPPER,  "function-wrapper",  CLASS) \
@@ -125,29 +131,6 @@
     X(BOUNDED_LENGTH,    "bounded-length",    NAME) \
     X(HINT,              "hint",              NAME) /* its value is its first argument */
 
-#define FAMILIES(X) \
-    X(NONE, "plain") /* not the library's, or an aggregate such as a pair */ \
-    X(OTHER, "other") X(OPTIONAL, "optional") X(VARIANT, "variant") X(FUNCTION, "function") X(MAP, "map") \
-    X(SEQUENCE, "sequence") X(ARRAY, "array") X(STRING, "string") \
-    X(POINTER, "pointer") /* smart pointers and iterators */ \
-    X(STREAM, "stream")
-
-#define ACTIONS(X) \
-    /* These change nothing. */ \
-    X(LOOK, "look") X(IDENTITY, "identity") X(IS_ENGAGED, "is-engaged") X(VALUE, "value") \
-    X(DEREFERENCE, "dereference") X(INDEX, "index") X(HOLDS, "holds") X(GET, "get") X(GET_IF, "get-if") \
-    X(SIZE, "size") X(EMPTY, "empty") X(AT, "at") X(SUBSCRIPT, "subscript") X(COUNT, "count") \
-    X(FIND, "find") X(END, "end") \
-    X(SEARCH, "search") /* for a substring */ \
-    X(SEARCH_SET, "search-set") /* for one of some characters */ \
-    X(EQUAL, "equal") X(NOT_EQUAL, "not-equal") \
-    X(READ_FROM, "read-from") /* a position in a string */ \
-    /* These may. */ \
-    X(UNKNOWN, "unknown") X(EDIT_FROM, "edit-from") X(INVOKE, "invoke") X(CONSTRUCT, "construct") \
-    X(ASSIGN, "assign") X(EMPLACE, "emplace") X(APPEND, "append") X(ADD_KEY, "add-key") \
-    X(MAKE_OPTIONAL, "make-optional") \
-    X(MAKE_PAIR, "make-pair") /* its result, or the object that it constructs */
-
 /* The library's checks, each of which throws one class. */
 #define FAILURES(X) \
     X(POSITION, "position") X(ELEMENT, "element") X(LOCALE_NAME, "locale-name") X(NO_VALUE, "no-value") \
@@ -160,12 +143,6 @@
 
 #define X(name, word, subject) ROLE_##name,
 enum library_role { ROLES(X) LIBRARY_ROLE_COUNT };
-#undef X
-#define X(name, word) FAMILY_##name,
-enum family { FAMILIES(X) };
-#undef X
-#define X(name, word) ACTION_##name,
-enum action { ACTIONS(X) };
 #undef X
 #define X(name, word) FAILURE_##name,
 enum library_failure { FAILURES(X) LIBRARY_FAILURE_COUNT };

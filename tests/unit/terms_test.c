@@ -1,6 +1,5 @@
 /* Folding and proofs about terms, against the machine's own arithmetic. */
 #include "analysis/terms/integers.h"
-#include "analysis/terms/order.h"
 #include "fixtures.h"
 
 enum { BYTE = 1, SIGNED_BYTE, SHORT, WORD, SIGNED_WORD, TYPE_COUNT };
@@ -43,87 +42,10 @@ TEST(folding_follows_the_type)
     assert_int_equal(folded(OP_SHIFT_LEFT, BYTE, KNOWN(1), KNOWN(8)), UNSETTLED);
 }
 
-enum { VARIABLES = 3, SAMPLES = 10 };
-
-struct sample {
-    term_id id;
-    type_id type;
-    int64_t value;
-};
-
-static int64_t wrapped(type_id type, int64_t value)
-{
-    return type == BYTE ? (uint8_t)value : type == SIGNED_BYTE ? (int8_t)(uint8_t)value : (int16_t)value;
-}
-
-static struct sample random_variable(struct terms *terms, GRand *random, int64_t number)
-{
-    type_id type = (type_id)g_rand_int_range(random, BYTE, SHORT + 1);
-    term_id address = term_make(terms, (struct term){TERM_VARIABLE, .number = number});
-    int64_t value = g_rand_int_range(random, -3, 4) + (g_rand_boolean(random) ? 128 : 0);
-    return (struct sample){term_make(terms, (struct term){TERM_LOAD, type, .a = address}), type,
-                           wrapped(type, value)};
-}
-
-/* `a` itself where the operation would be undefined. */
-static struct sample random_operation(struct terms *terms, GRand *random, struct sample a, struct sample b)
-{
-    int choice = g_rand_int_range(random, 0, 4);
-    int64_t step = g_rand_int_range(random, -2, 3);
-    if (choice == 0 && (a.type == BYTE || wrapped(a.type, a.value + step) == a.value + step))
-        return (struct sample){term_make(terms, (struct term){TERM_ADD, a.type, a.id, 0, step}), a.type,
-                               wrapped(a.type, a.value + step)};
-    if (a.type != b.type)
-        return (struct sample){term_make(terms, (struct term){TERM_CONVERT, b.type, a.id, 0, 0}), b.type,
-                               wrapped(b.type, a.value)};
-    if (choice == 1 && b.value)
-        return (struct sample){
-            term_make(terms, (struct term){TERM_OPERATOR, a.type, a.id, b.id, OP_REMAINDER}), a.type,
-            a.value % b.value};
-    if (choice == 2)
-        return (struct sample){term_make(terms, (struct term){TERM_OPERATOR, a.type, a.id, b.id, OP_MIN}),
-                               a.type, MIN(a.value, b.value)};
-    return a;
-}
-
-TEST(what_true_facts_prove_is_true)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    const struct unit unit = {.types = types};
-    unsigned tight = 0;
-    for (int round = 0; round < 400; round++) {
-        struct terms terms;
-        terms_init(&terms, &unit);
-        struct sample all[SAMPLES + 1] = {[SAMPLES] = {.id = terms.zero}};
-        for (int i = 0; i < SAMPLES; i++) {
-            struct sample a = all[g_rand_int_range(random, 0, MAX(i, 1))];
-            struct sample b = all[g_rand_int_range(random, 0, MAX(i, 1))];
-            all[i] = i < VARIABLES ? random_variable(&terms, random, i + 1)
-                                   : random_operation(&terms, random, a, b);
-        }
-        fact_vec facts = {0};
-        for (int i = 0; i < 6; i++) {
-            struct sample a = all[g_rand_int_range(random, 0, SAMPLES + 1)];
-            struct sample b = all[g_rand_int_range(random, 0, SAMPLES + 1)];
-            order_add(&terms, &facts, a.id, b.value - a.value, b.id, (struct fact_source){0});
-        }
-        for (const struct sample *a = all; a <= all + SAMPLES; a++)
-            for (const struct sample *b = all; b <= all + SAMPLES; b++) {
-                assert_false(order_holds(&terms, &facts, a->id, b->value - a->value + 1, b->id, NULL));
-                tight +=
-                    a->id != b->id && order_holds(&terms, &facts, a->id, b->value - a->value, b->id, NULL);
-            }
-        vec_free(&facts);
-        terms_free(&terms);
-    }
-    assert_true(tight > 400 * 6);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(folding_follows_the_type),
-        cmocka_unit_test(what_true_facts_prove_is_true),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

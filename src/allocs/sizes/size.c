@@ -10,16 +10,6 @@ static bool is_tagged(const struct size *size)
     return size->tag == TAG_ONE || size->tag == TAG_MANY;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t rest = b == -1 ? 0 : a % b;
-        a = b;
-        b = rest;
-    }
-    return a < 0 ? wrapping_product(a, -1) : a;
-}
-
 /* One unknown that stands for the sum of two terms of a unit. */
 static struct size_term folded(struct size_term a, struct size_term b)
 {

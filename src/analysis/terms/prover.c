@@ -2,6 +2,8 @@
 #include "analysis/terms/prover.h"
 
 #include "analysis/budgets.h"
+#include "analysis/terms/intervals.h"
+#include "base/wrapping.h"
 
 #include <assert.h>
 #include <string.h>
@@ -59,19 +61,14 @@ void prover_free(struct prover *prover)
     vec_free(&prover->support);
 }
 
-static wide floor_quotient(wide dividend, int64_t divisor)
-{
-    return divisor == 1 ? dividend : dividend / divisor - (dividend % divisor < 0);
-}
-
-static int64_t common_divisor(int64_t a, int64_t b)
+int64_t common_divisor(int64_t a, int64_t b)
 {
     while (b) {
-        int64_t rest = a % b;
+        int64_t rest = b == -1 ? 0 : a % b;
         a = b;
         b = rest;
     }
-    return a;
+    return a < 0 ? wrapping_product(a, -1) : a;
 }
 
 static void refute(struct elimination *system, uint64_t support)
@@ -141,7 +138,7 @@ static void add_row(struct elimination *system, struct proof_row *row)
             used++;
             last = i;
         }
-    row->constant = floor_quotient(row->constant, MAX(divisor, 1));
+    row->constant = wide_floor_quotient(row->constant, MAX(divisor, 1));
     for (uint32_t i = 0; divisor && i <= last; i++) {
         if (divisor > 1)
             row->coefficients[i] /= divisor;
@@ -193,6 +190,12 @@ static void add_inequality(struct elimination *system, struct inequality inequal
     add_row(system, &row);
 }
 
+static struct inequality inequality_of(const struct prover *prover, const struct premise *premise)
+{
+    return (struct inequality){premise->count ? &prover->addends.items[premise->first] : NULL, premise->count,
+                               premise->constant};
+}
+
 static bool is_chosen(const struct elimination *system, uint32_t premise)
 {
     for (uint32_t i = 0; i < system->chosen_count; i++)
@@ -218,10 +221,7 @@ static void add_connected(struct elimination *system)
                 return;
             }
             system->chosen[system->chosen_count] = id;
-            add_inequality(system,
-                           (struct inequality){&prover->addends.items[premise->first], premise->count,
-                                               premise->constant},
-                           1, UINT64_C(1) << system->chosen_count++);
+            add_inequality(system, inequality_of(prover, premise), 1, UINT64_C(1) << system->chosen_count++);
         }
 }
 
@@ -281,6 +281,22 @@ static void eliminate(struct elimination *system, uint32_t column)
     vec_free(&bounds);
 }
 
+static bool is_contradictory(struct elimination *system)
+{
+    while (!system->is_refuted && system->rows.count)
+        eliminate(system, cheapest_column(system));
+    vec_free(&system->rows);
+    return system->is_refuted;
+}
+
+bool prover_refutes(struct prover *prover)
+{
+    struct elimination system = {.prover = prover};
+    VEC_EACH (premise, &prover->premises)
+        add_inequality(&system, inequality_of(prover, premise), 1, 0);
+    return is_contradictory(&system);
+}
+
 bool prover_shows(struct prover *prover, struct inequality goal)
 {
     struct elimination system = {.prover = prover};
@@ -288,10 +304,7 @@ bool prover_shows(struct prover *prover, struct inequality goal)
     prover->support.count = 0;
     add_inequality(&system, goal, -1, 0);
     add_connected(&system);
-    while (!system.is_refuted && system.rows.count)
-        eliminate(&system, cheapest_column(&system));
-    vec_free(&system.rows);
-    if (!system.is_refuted)
+    if (!is_contradictory(&system))
         return false;
 
     prover->ran_out = false;

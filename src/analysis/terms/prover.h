@@ -45,7 +45,11 @@ void prover_assume(struct prover *prover, struct inequality premise, uint32_t ta
 void prover_retract(struct prover *prover, uint32_t count);
 /* Looks only at the premises that shared unknowns connect with the goal. */
 bool prover_shows(struct prover *prover, struct inequality goal);
+/* Whether the premises contradict each other. The first ones count most. */
+bool prover_refutes(struct prover *prover);
 void prover_free(struct prover *prover);
+
+int64_t common_divisor(int64_t a, int64_t b);
 
 struct premise {
     uint32_t first, count, tag;

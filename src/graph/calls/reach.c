@@ -292,3 +292,11 @@ void reach_free(struct reach *reach)
     map_free(&reach->exposed_classes);
     vec_free(&reach->exposed);
 }
+
+uint32_t call_argument_pointee(const struct unit *unit, const struct gim_node *call, uint32_t index)
+{
+    uint32_t declared = type_pointee(unit, call_parameter_type(unit, call, index));
+    return declared && unit->types[declared].kind != TYPE_VOID
+               ? declared
+               : type_pointee(unit, call_argument(unit, call, index)->type);
+}

@@ -30,5 +30,7 @@ void reach_free(struct reach *reach);
 uint32_t reach_function_pointee(const struct unit *unit, type_id type);
 /* The declared type of a call's argument, or the argument's own where there is no prototype. */
 uint32_t call_parameter_type(const struct unit *unit, const struct gim_node *call, uint32_t index);
+/* What an argument points to: by its parameter, unless that is a `void *`. */
+uint32_t call_argument_pointee(const struct unit *unit, const struct gim_node *call, uint32_t index);
 
 #endif

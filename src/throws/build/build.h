@@ -2,14 +2,12 @@
 #ifndef GIMLET_THROWS_BUILD_BUILD_H
 #define GIMLET_THROWS_BUILD_BUILD_H
 
-#include "analysis/constants.h"
 #include "analysis/pointers/pointers.h"
-#include "analysis/summaries.h"
 #include "graph/calls/reach.h"
 #include "graph/cfg.h"
 #include "throws/build/exception_net.h"
 #include "throws/checks/formats/formats.h"
-#include "throws/checks/guards/guards.h"
+#include "throws/values/values.h"
 
 /* The functions that a call may reach. */
 struct callees {
@@ -17,14 +15,13 @@ struct callees {
     id_vec bodiless; /* symbols */
     bool is_open;    /* there may be others, out of view */
     bool cannot_throw;
-    id_vec throws_off; /* the events that the call's constant arguments switch off */
 };
 
-/* A net that is declared, and the points-to frame and constant arguments that it is for. */
+/* A net that is declared, and the points-to frame and the variant that it is for. */
 struct unbuilt_net {
     definition_id definition;
     uint32_t net, frame;
-    struct arguments arguments;
+    variant_id variant;
     unsigned format_facts;
 };
 
@@ -32,7 +29,7 @@ struct program_builder {
     struct exception_net *out;
     const struct program *program;
     struct reach reach;
-    struct guard_prover *prover;
+    struct values *values;
     struct points_to *points_to;
     const struct callees *coroutines;
     struct format_checker *formats;
@@ -42,10 +39,8 @@ struct program_builder {
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
     VEC(struct callees *) callees;
     VEC(struct unbuilt_net) unbuilt;
-    struct map has_net;        /* definitions, for any arguments */
-    struct summaries deciding; /* by definition */
-    struct map variants, variant_counts;
-    id_vec exit_joins; /* of the handlers registered with atexit */
+    struct map net_counts; /* by definition */
+    id_vec exit_joins;     /* of the handlers registered with atexit */
 };
 
 /* Where a statement's instances go. Its `raise` place is made only if something can arrive there. */
@@ -58,8 +53,8 @@ struct call_site {
     uint32_t in, out;
     uint32_t (*raise)(void *context);
     void *context;
-    const struct constants *constants; /* NULL in a library */
-    struct guard guard;
+    struct verdict verdict;
+    uint32_t guarded; /* a type that the library does not throw here, or NO_ID */
     struct frame_point point;
 };
 
@@ -79,13 +74,9 @@ const struct callees *callees_of_class(struct program_builder *builder, uint64_t
 
 const struct callees *callees_of_targets(struct program_builder *builder, const call_target_vec *targets);
 
-/* Which parameters of a function its branches depend on. The context is the builder. */
-extern const struct summary_rules deciding_rules;
-/* The net for a direct call's constant arguments, if they switch something off; else NULL. */
-const struct callees *callees_for_arguments(const struct call_site *site, uint32_t frame);
-/* The frame may be NO_ID. */
-uint32_t declare_function_net(struct program_builder *builder, definition_id definition, uint32_t frame,
-                              const struct arguments *arguments);
+/* Those that the verdict names, each in its variant. `frames` may be NULL. */
+const struct callees *callees_of_verdict(struct program_builder *builder, const struct verdict *verdict,
+                                         const call_target_vec *frames);
 bool cannot_throw(const struct linkage *linkage, definition_id definition);
 
 void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt);
@@ -94,6 +85,9 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
 bool call_matters(struct program_builder *builder, unit_id unit, const struct gim_node *call);
 /* A throw has no use for the site's `out`. */
 void build_call(const struct call_site *site);
+
+/* Tells the user of the exceptions that values rule out here. */
+void note_spared(const struct call_site *site);
 
 /* For call.c and model.c. */
 uint32_t site_event(const struct call_site *site, enum event_kind kind, symbol_id callee, uint32_t value);

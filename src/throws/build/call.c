@@ -43,17 +43,23 @@ uint32_t site_event(const struct call_site *site, enum event_kind kind, symbol_i
     return build_event(site->builder, event);
 }
 
-static uint32_t guarded_type(const struct call_site *site)
+static void note_proof(const struct call_site *site, uint32_t event, struct reason reason, const char *check)
 {
-    return site->guard.exception ? exception_class_named(&site->builder->out->types, site->guard.exception)
-                                 : NO_ID;
+    if (reason.function == NO_ID)
+        reason = (struct reason){site->event.function, site->event.location, false};
+    vec_push(&site->builder->out->proofs,
+             (struct proof){site->builder->net, event, reason.function, reason.location, check});
 }
 
-static void note_proof(const struct call_site *site, uint32_t event, location_id location, const char *check)
+void note_spared(const struct call_site *site)
 {
-    if (check)
-        vec_push(&site->builder->out->proofs,
-                 (struct proof){site->builder->net, event, site->event.function, location, check});
+    struct program_builder *builder = site->builder;
+    type_mask spared = site->event.is_users ? site->verdict.spared : 0;
+    for (uint32_t type; (type = mask_take_type(builder->values, &spared)) != NO_ID;) {
+        struct reason reason = verdict_reason(builder->values, site->event.function, &site->verdict);
+        note_proof(site, site_event(site, EVENT_CALL, NO_ID, colour_pack((struct colour){.type = type})),
+                   reason, reason.is_check ? "a check" : "the values");
+    }
 }
 
 /* The formatting library keeps the positions in its own buffers in range. */
@@ -69,7 +75,9 @@ static bool is_ruled_out_by_format(const struct call_site *site, struct colour c
 
 void add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee, struct colour colour)
 {
-    if (colour.type == guarded_type(site) || is_ruled_out_by_format(site, colour))
+    if (colour.type == site->guarded ||
+        mask_has_type(site->builder->values, site->verdict.cleared, colour.type) ||
+        is_ruled_out_by_format(site, colour))
         return;
     struct exception_net *net = site->builder->out;
     if (colour.cause == CAUSE_PRECONDITION &&
@@ -178,12 +186,10 @@ static const struct callees *site_callees(const struct call_site *site, symbol_i
                                             ROLE_RUNS_OWN_WORK)))
         return callees_of_targets(builder, &(call_target_vec){0});
     const call_target_vec *targets = points_to_targets(builder->points_to, site->point);
-    const struct callees *callees =
-        symbol == NO_ID
-            ? NULL
-            : callees_for_arguments(site, targets && targets->count ? targets->items[0].frame : NO_ID);
-    if (callees || targets)
-        return callees ? callees : callees_of_targets(builder, targets);
+    if (site->verdict.target_count)
+        return callees_of_verdict(builder, &site->verdict, targets);
+    if (targets)
+        return callees_of_targets(builder, targets);
     return symbol != NO_ID
                ? callees_of_symbol(builder, symbol)
                : callees_of_set(builder, targets_of_call(&builder->reach.targets, site->unit, site->call));
@@ -200,8 +206,8 @@ static const struct callees *callees_for_format(const struct call_site *site, sy
     struct format_verdict verdict = format_check_call(builder->formats, site->event.function, site->call);
     struct colour colour = {verdict.error, CAUSE_PRECONDITION, false};
     if ((verdict.facts & FORMAT_IS_SAFE) && site->event.is_users)
-        note_proof(site, site_event(site, EVENT_CALL, symbol, colour_pack(colour)), site->event.location,
-                   "a valid format string");
+        note_proof(site, site_event(site, EVENT_CALL, symbol, colour_pack(colour)),
+                   (struct reason){NO_ID, 0, false}, "a valid format string");
     if ((verdict.facts & FORMAT_IS_SAFE) && verdict.may_be_null)
         add_raise(site, EVENT_LIBRARY_THROW, symbol, colour);
     builder->format_facts |= verdict.facts;
@@ -221,17 +227,12 @@ void build_call(const struct call_site *site)
     }
     symbol_id symbol = linkage_symbol(builder->out->linkage, site->unit, callee);
     const struct callees *callees = callees_for_format(site, symbol);
-    uint32_t event = site_event(site, EVENT_CALL, symbol, 0);
-    VEC_EACH (throw, &callees->throws_off)
-        note_proof(site, *throw, site->event.location, "a constant argument");
-    if (site->guard.exception) {
-        event =
-            site_event(site, EVENT_CALL, symbol, colour_pack((struct colour){.type = guarded_type(site)}));
-        note_proof(site, event, site->guard.location, site->guard.check);
-    }
+    uint32_t event =
+        site_event(site, EVENT_CALL, symbol,
+                   site->guarded == NO_ID ? 0 : colour_pack((struct colour){.type = site->guarded}));
     if (callees->join != NO_ID && callee && callees->cannot_throw) {
         BUILD(builder, USE_CALL, event, site->in, site->out)->join = callees->join;
-    } else if (callees->join != NO_ID && site->guard.exception) {
+    } else if (callees->join != NO_ID && site->guarded != NO_ID) {
         uint32_t raise = site->raise(site->context);
         BUILD(builder, USE_GUARDED_CALL, event, site->in, site->out, raise)->join = callees->join;
     } else if (callees->join != NO_ID) {
@@ -242,6 +243,9 @@ void build_call(const struct call_site *site)
     }
     VEC_EACH (bodiless, &callees->bodiless)
         add_bodiless(site, *bodiless);
+    type_mask promoted = site->verdict.promoted;
+    for (uint32_t type; (type = mask_take_type(builder->values, &promoted)) != NO_ID;)
+        add_raise(site, EVENT_LIBRARY_THROW, symbol, (struct colour){.type = type});
     if (callees->is_open)
         add_unknown(site, NO_ID, site->call->flags & NODE_IS_NOTHROW);
     if (callees->bodiless.count || callees->is_open || callees->join == NO_ID)

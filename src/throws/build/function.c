@@ -32,7 +32,7 @@ struct function_walk {
     uint32_t net, frame; /* the function's own */
     struct joinable joinable;
     struct cfg cfg;
-    struct constants constants; /* zeroed in a library */
+    variant_id variant;
     struct block_places *blocks;
     struct scope_places *scopes;
     struct handler_net *handlers;
@@ -304,16 +304,48 @@ static uint32_t continuation(struct function_walk *walk, const struct cfg_block 
     return block->end == END_RESUME ? walk->scopes[walk->cfg.scopes.items[block->scope].parent].end : NO_ID;
 }
 
-static struct guard guard_at(const struct function_walk *walk, const struct cfg_block *block, uint32_t index)
+static uint32_t guarded_type(const struct function_walk *walk, const struct gim_node *call, type_mask cleared)
 {
+    struct exception_net *net = walk->builder->out;
+    struct library *library = &net->semantics->library;
     const struct unit *unit = walk->cfg.unit;
-    struct library *library = &walk->builder->out->semantics->library;
-    if (!walk->constants.unit)
-        return (struct guard){.exception = gets_own_alternative(library, unit, walk->decl,
-                                                                cfg_statement(&walk->cfg, block, index))
-                                               ? library->failures[FAILURE_ALTERNATIVE]
-                                               : NULL};
-    return guard_of_call(walk->builder->prover, (block_id)(block - walk->cfg.blocks.items), index);
+    if (decl_is_system(unit, &unit->decls[walk->decl]) &&
+        gets_own_alternative(library, unit, walk->decl, call))
+        return exception_class_named(&net->types, library->failures[FAILURE_ALTERNATIVE]);
+    return mask_take_type(walk->builder->values, &cleared);
+}
+
+static const struct verdict *verdict_at(const struct function_walk *walk, const struct cfg_block *block,
+                                        uint32_t index)
+{
+    return verdict_of_call(walk->builder->values, walk->variant, (block_id)(block - walk->cfg.blocks.items),
+                           index);
+}
+
+static struct call_site site_at(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
+                                location_id location)
+{
+    const struct gim_node *call = cfg_statement(&walk->cfg, block, index);
+    const struct verdict *verdict = verdict_at(walk, block, index);
+    return (struct call_site){.builder = walk->builder,
+                              .cfg = &walk->cfg,
+                              .unit = walk->unit,
+                              .call = call,
+                              .event = event_at(walk, EVENT_CALL, location),
+                              .raise = statement_raise_place,
+                              .context = walk,
+                              .verdict = *verdict,
+                              .guarded = guarded_type(walk, call, verdict->cleared),
+                              .point = {walk->frame, walk->definition, block->first + index}};
+}
+
+static bool is_in_dead_try(const struct function_walk *walk, scope_id scope)
+{
+    for (; walk->variant && walk->cfg.handlers.count && scope != NO_ID;
+         scope = cfg_scope_beyond(&walk->cfg, scope))
+        if (walk->cfg.scopes.items[scope].kind == SCOPE_TRY)
+            return verdict_of_try(walk->builder->values, walk->variant, scope)->is_dead;
+    return false;
 }
 
 static void build_statement(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
@@ -334,18 +366,10 @@ static void build_statement(struct function_walk *walk, const struct cfg_block *
     location_id location = walk->variable && !call_is_throw(unit, statement)
                                ? unit->decls[walk->variable].location
                                : statement->location;
-    build_call(&(struct call_site){walk->builder,
-                                   &walk->cfg,
-                                   walk->unit,
-                                   statement,
-                                   event_at(walk, EVENT_CALL, location),
-                                   in,
-                                   out,
-                                   statement_raise_place,
-                                   walk,
-                                   walk->constants.unit ? &walk->constants : NULL,
-                                   guard_at(walk, block, index),
-                                   {walk->frame, walk->definition, block->first + index}});
+    struct call_site site = site_at(walk, block, index, location);
+    site.in = in;
+    site.out = out;
+    build_call(&site);
 }
 
 static void build_block(struct function_walk *walk, block_id id)
@@ -360,6 +384,11 @@ static void build_block(struct function_walk *walk, block_id id)
     bool goes_on = true;
     VEC_EACH (index, &mattering) {
         const struct gim_node *statement = cfg_statement(&walk->cfg, block, *index);
+        if (verdict_at(walk, block, *index)->is_dead || is_in_dead_try(walk, block->scope)) {
+            BUILD(walk->builder, USE_STUB, new_event(walk, EVENT_CODE, statement->location, 0), here);
+            goes_on = false;
+            break;
+        }
         goes_on = !call_is_throw(walk->cfg.unit, statement);
         bool ends_block = index == &vec_last(&mattering) && next != NO_ID;
         uint32_t out = ends_block || !goes_on ? next : build_place(walk->builder);
@@ -447,21 +476,16 @@ static void survey(struct function_walk *walk)
         }
 }
 
-static bool is_reached(const struct function_walk *walk, scope_id try)
-{
-    block_id entry = cfg_unwinding(&walk->cfg, try, 0).target;
-    return !walk->constants.is_reached || walk->constants.is_reached[entry];
-}
-
-/* Constants go first, since they take branches out of the graph. */
-static void analyse(struct function_walk *walk, const struct arguments *arguments)
+static void analyse(struct function_walk *walk)
 {
     struct monitor *monitor = walk->builder->out->monitor;
-    constants_propagate(&walk->constants, &walk->cfg, walk->decl, arguments);
-    FILE *stream = monitor_dump(monitor, "constants", walk->definition);
-    if (stream)
-        constants_print(&walk->constants, &walk->cfg, stream);
-    guard_prover_enter(walk->builder->prover, walk->definition, &walk->cfg);
+    VEC_EACH (block, &walk->cfg.blocks)
+        for (uint32_t i = 0; walk->variant && i < block->count; i++)
+            if (verdict_at(walk, block, i)->spared) {
+                struct call_site site =
+                    site_at(walk, block, i, cfg_statement(&walk->cfg, block, i)->location);
+                note_spared(&site);
+            }
     joinable_find(&walk->joinable, monitor, &walk->builder->out->semantics->library, walk->definition,
                   &walk->cfg);
 }
@@ -475,9 +499,10 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
         .builder = builder, .definition = definition, .unit = where.unit, .decl = where.decl};
     walk.net = unbuilt->net;
     walk.frame = unbuilt->frame;
+    walk.variant = unbuilt->variant ? unbuilt->variant : values_general(builder->values, definition);
     cfg_build(&walk.cfg, unit, where.decl);
     if (!decl_is_system(unit, &unit->decls[where.decl]))
-        analyse(&walk, &unbuilt->arguments);
+        analyse(&walk);
     walk.blocks = g_new0(struct block_places, walk.cfg.blocks.count);
     walk.scopes = g_new0(struct scope_places, walk.cfg.scopes.count + 1);
     walk.handlers = g_new0(struct handler_net, walk.cfg.handlers.count + 1);
@@ -487,7 +512,7 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     survey(&walk);
     struct multimap tries = {0};
     for (uint32_t id = 0; id < walk.cfg.scopes.count; id++)
-        if (walk.cfg.scopes.items[id].kind == SCOPE_TRY && is_reached(&walk, id))
+        if (walk.cfg.scopes.items[id].kind == SCOPE_TRY && !is_in_dead_try(&walk, id))
             multimap_add(&tries, walk.cfg.scopes.items[id].handler, id);
 
     begin_function_net(&walk);
@@ -508,7 +533,6 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     vec_free(&walk.pending_handlers);
     vec_free(&walk.static_uses);
     vec_free(&walk.exit_places);
-    constants_free(&walk.constants);
     joinable_free(&walk.joinable);
     cfg_free(&walk.cfg);
 }

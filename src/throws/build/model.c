@@ -59,9 +59,7 @@ static const struct callees *constructed_callees(const struct call_site *site, u
 static bool is_zero(const struct call_site *site, uint32_t index)
 {
     const struct gim_node *argument = call_argument(site->cfg->unit, site->call, index);
-    struct constant value = constant_of(
-        site->constants ? site->constants : &(struct constants){.unit = site->cfg->unit}, argument);
-    return value.kind == CONSTANT_INTEGER && value.value == 0;
+    return argument->op == OP_INTEGER && !node_integer(site->cfg->unit, argument);
 }
 
 static bool names_classic_locale(const struct call_site *site, uint32_t index)

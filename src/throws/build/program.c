@@ -38,19 +38,6 @@ static struct event function_event(const struct program_builder *builder, enum e
     return (struct event){kind, definition, decl->location, NO_ID, 0, is_users};
 }
 
-uint32_t declare_function_net(struct program_builder *builder, definition_id definition, uint32_t frame,
-                              const struct arguments *arguments)
-{
-    if (!points_to_frame_signature(builder->points_to, frame))
-        frame = points_to_general_frame(builder->points_to, definition);
-    uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
-    uint32_t net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
-    vec_push(&builder->unbuilt,
-             (struct unbuilt_net){definition, net, frame, *arguments, builder->format_facts});
-    map_add(&builder->has_net, definition);
-    return net;
-}
-
 /* A C compiler's word is worth nothing here: it knows of no exceptions. */
 bool cannot_throw(const struct linkage *linkage, definition_id definition)
 {
@@ -58,16 +45,33 @@ bool cannot_throw(const struct linkage *linkage, definition_id definition)
            (definition_decl(linkage, definition)->flags & DECL_IS_NOTHROW);
 }
 
-static uint32_t function_net(struct program_builder *builder, definition_id definition, uint32_t frame)
+static uint32_t variant_net(struct program_builder *builder, definition_id definition, frame_id frame,
+                            variant_id variant)
 {
     uint64_t signature = points_to_frame_signature(builder->points_to, frame);
     uint64_t key = net_key(builder, signature ? signature : definition);
+    key = variant ? identity_mix(~key, variant) : key;
     uint32_t net = map_get(&builder->function_nets, key);
-    if (net == NO_ID) {
-        net = declare_function_net(builder, definition, frame, &(struct arguments){0});
-        map_set(&builder->function_nets, key, net);
-    }
+    if (net != NO_ID)
+        return net;
+    uint32_t known = map_get(&builder->net_counts, definition);
+    known = known == NO_ID ? 0 : known;
+    if (variant && !budget_allows(builder->out->monitor, BUDGET_VARIANTS, known, definition))
+        return variant_net(builder, definition, frame, NO_VARIANT);
+    map_set(&builder->net_counts, definition, known + (variant != NO_VARIANT));
+    uint32_t subject = build_event(builder, function_event(builder, EVENT_CODE, definition));
+    net = composition_declare(&builder->out->all, NET_FUNCTION, subject, NO_ID);
+    map_set(&builder->function_nets, key, net);
+    vec_push(&builder->unbuilt,
+             (struct unbuilt_net){definition, net,
+                                  signature ? frame : points_to_general_frame(builder->points_to, definition),
+                                  variant, builder->format_facts});
     return net;
+}
+
+static uint32_t function_net(struct program_builder *builder, definition_id definition, frame_id frame)
+{
+    return variant_net(builder, definition, frame, NO_VARIANT);
 }
 
 static uint32_t join_definitions(struct program_builder *builder, const uint32_t *definitions, uint32_t count)
@@ -187,6 +191,36 @@ const struct callees *callees_of_targets(struct program_builder *builder, const 
     return callees;
 }
 
+const struct callees *callees_of_verdict(struct program_builder *builder, const struct verdict *verdict,
+                                         const call_target_vec *frames)
+{
+    id_vec nets = {0};
+    bool is_nothrow = true;
+    for (uint32_t i = 0; i < verdict->target_count; i++) {
+        struct variant_target target = verdict_targets(builder->values, verdict)[i];
+        uint32_t known = nets.count;
+        for (uint32_t j = 0; frames && j < frames->count; j++)
+            if (frames->items[j].frame != NO_ID &&
+                points_to_frame_definition(builder->points_to, frames->items[j].frame) == target.definition)
+                vec_push(&nets,
+                         variant_net(builder, target.definition, frames->items[j].frame, target.variant));
+        if (nets.count == known)
+            vec_push(&nets, variant_net(builder, target.definition, NO_ID, target.variant));
+        is_nothrow &= cannot_throw(builder->out->linkage, target.definition);
+    }
+    ids_sort_unique(&nets);
+    uint64_t key = XXH3_64bits(nets.items, nets.count * sizeof *nets.items);
+    if (map_get(&builder->callees_by_targets, key) == NO_ID) {
+        struct callees *callees = g_new0(struct callees, 1);
+        callees->cannot_throw = is_nothrow;
+        callees->join = composition_join(&builder->out->all, nets.items, nets.count, false);
+        map_set(&builder->callees_by_targets, key, builder->callees.count);
+        vec_push(&builder->callees, callees);
+    }
+    vec_free(&nets);
+    return builder->callees.items[map_get(&builder->callees_by_targets, key)];
+}
+
 static int compare_unbuilt(const void *left, const void *right)
 {
     const struct unbuilt_net *a = left;
@@ -297,7 +331,7 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
     id_vec definitions = {0};
     program_functions(builder->program, &definitions);
     VEC_EACH (definition, &definitions)
-        if (!is_built[*definition] && map_get(&builder->has_net, *definition) == NO_ID)
+        if (!is_built[*definition] && map_get(&builder->net_counts, *definition) == NO_ID)
             function_net(builder, *definition, NO_ID);
     build_declared(builder);
     VEC_EACH (definition, &definitions)
@@ -307,11 +341,7 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
 
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
 {
-    struct program_builder builder = {.out = net,
-                                      .program = program,
-                                      .prover =
-                                          guard_prover_new(program, &net->semantics->library, net->monitor)};
-    builder.deciding = (struct summaries){.rules = &deciding_rules, .context = &builder};
+    struct program_builder builder = {.out = net, .program = program};
     reach_compute(&builder.reach, program, LIMIT_CONSTRUCTION_DEPTH, is_replaced, net);
     input_analysis_free(net->input);
     net->input = input_analysis_new(&builder.reach, &net->semantics->library, net->monitor);
@@ -319,6 +349,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
     builder.points_to =
         points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
+    builder.values = values_new(net, &builder.reach, builder.points_to);
     memory_dump(&builder.reach, builder.points_to, &net->semantics->library, net->monitor);
     VEC_EACH (definition, &builder.reach.construction.exceeded)
         budget_spent(net->monitor, BUDGET_CONSTRUCTION_DEPTH, *definition);
@@ -329,22 +360,18 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     if (is_built)
         build_the_rest(&builder, is_built);
 
-    guard_prover_free(builder.prover);
+    values_free(builder.values);
     format_checker_free(builder.formats);
     points_to_free(builder.points_to);
     map_free(&builder.callees_by_targets);
     input_analysis_keep_reach(net->input);
     VEC_EACH (callees, &builder.callees) {
         vec_free(&(*callees)->bodiless);
-        vec_free(&(*callees)->throws_off);
         g_free(*callees);
     }
     vec_free(&builder.callees);
     map_free(&builder.function_nets);
-    map_free(&builder.has_net);
-    summaries_free(&builder.deciding);
-    map_free(&builder.variants);
-    map_free(&builder.variant_counts);
+    map_free(&builder.net_counts);
     map_free(&builder.callees_by_symbol);
     map_free(&builder.callees_by_set);
     map_free(&builder.callees_by_class);

@@ -79,7 +79,7 @@ static struct step loss_step(struct throws_answers *answers, const struct leak_s
     return (struct step){
         location_in(search, definition, 0),
         answers_text(answers,
-                     memory_holds(&loss->memory, NULL)
+                     cells_holds(&loss->memory, NULL)
                          ? "it leaves the constructor '%s', so no destructor releases the member"
                          : "it leaves '%s', and the last pointer to the resource is lost",
                      answers_function(answers, definition))};
@@ -122,8 +122,8 @@ static struct memory outermost_entry(const struct body *body)
     for (uint32_t i = 0; i < parameters->operand_count; i++) {
         decl_id decl = node_operand(body->unit, parameters, i)->ref;
         if (type_pointee(body->unit, body->unit->decls[decl].type))
-            memory_set(&memory, (struct leak_fact){
-                                    object_of(decl, 0), 0, {VALUE_ADDRESS, outside_object(body, i), 0}});
+            cells_set(&memory,
+                      (struct leak_fact){object_of(decl, 0), 0, {VALUE_ADDRESS, outside_object(body, i), 0}});
     }
     return memory;
 }

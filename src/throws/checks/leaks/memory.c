@@ -35,13 +35,13 @@ static bool is_at(const struct memory *memory, uint32_t at, leak_object_id objec
     return at < memory->count && memory->facts[at].object == object && memory->facts[at].offset == offset;
 }
 
-struct value memory_get(const struct memory *memory, leak_object_id object, int32_t offset)
+struct value cells_get(const struct memory *memory, leak_object_id object, int32_t offset)
 {
     uint32_t at = position_of(memory, object, offset);
     return is_at(memory, at, object, offset) ? memory->facts[at].value : (struct value){0};
 }
 
-void memory_set(struct memory *memory, struct leak_fact fact)
+void cells_set(struct memory *memory, struct leak_fact fact)
 {
     uint32_t at = position_of(memory, fact.object, fact.offset);
     if (!is_at(memory, at, fact.object, fact.offset)) {
@@ -61,7 +61,7 @@ static bool is_exact(struct value address)
 
 static bool is_exposed(const struct memory *memory, leak_object_id object)
 {
-    return memory_get(memory, object, OFFSET_EXPOSED).kind != VALUE_UNKNOWN;
+    return cells_get(memory, object, OFFSET_EXPOSED).kind != VALUE_UNKNOWN;
 }
 
 static void escape_contents(struct memory *memory, leak_object_id object)
@@ -69,35 +69,35 @@ static void escape_contents(struct memory *memory, leak_object_id object)
     const struct memory before = *memory;
     for (uint32_t i = 0; i < before.count; i++)
         if (before.facts[i].object == object)
-            memory_escape(memory, before.facts[i].value);
+            cells_escape(memory, before.facts[i].value);
 }
 
-void memory_escape(struct memory *memory, struct value value)
+void cells_escape(struct memory *memory, struct value value)
 {
     if (memory->phase > PHASE_HELD)
         return;
     if (value.kind == VALUE_RESOURCE)
         memory->phase = PHASE_SETTLED;
     if (value.kind == VALUE_PART)
-        memory_note_escape(memory, ESCAPE_LENT);
+        cells_note_escape(memory, ESCAPE_LENT);
     /* Others know an outside object anyway. */
     if (value.kind != VALUE_ADDRESS || (value.object & OBJECT_IS_OUTSIDE) || is_exposed(memory, value.object))
         return;
-    memory_forget_integers(memory, &(struct object_set){1, {value.object}});
-    memory_set(memory, (struct leak_fact){value.object, OFFSET_EXPOSED, {VALUE_INTEGER, 0, 1}});
+    cells_forget_integers(memory, &(struct object_set){1, {value.object}});
+    cells_set(memory, (struct leak_fact){value.object, OFFSET_EXPOSED, {VALUE_INTEGER, 0, 1}});
     escape_contents(memory, value.object);
 }
 
-struct value memory_load(struct memory *memory, struct value address)
+struct value cells_load(struct memory *memory, struct value address)
 {
     if (is_exact(address))
-        return memory_get(memory, address.object, address.number);
+        return cells_get(memory, address.object, address.number);
     if (address.kind == VALUE_ADDRESS)
         escape_contents(memory, address.object);
     return (struct value){0};
 }
 
-void memory_clear(struct memory *memory, struct value address, int32_t size)
+void cells_clear(struct memory *memory, struct value address, int32_t size)
 {
     if (!is_exact(address))
         return;
@@ -111,26 +111,26 @@ void memory_clear(struct memory *memory, struct value address, int32_t size)
     memory->count = kept;
 }
 
-void memory_store(struct memory *memory, struct value address, struct value value)
+void cells_store(struct memory *memory, struct value address, struct value value)
 {
-    memory_clear(memory, address, 1);
+    cells_clear(memory, address, 1);
     if (value.kind == VALUE_UNKNOWN || (is_resource(address) && is_resource(value)))
         return;
     if (is_exact(address) && !is_exposed(memory, address.object))
-        memory_set(memory, (struct leak_fact){address.object, address.number, value});
+        cells_set(memory, (struct leak_fact){address.object, address.number, value});
     else
-        memory_escape(memory, value);
+        cells_escape(memory, value);
 }
 
-void memory_copy(struct memory *memory, struct value to, struct value from, int32_t size)
+void cells_copy(struct memory *memory, struct value to, struct value from, int32_t size)
 {
     if (!is_exact(from)) {
-        memory_load(memory, from);
-        memory_clear(memory, to, size);
+        cells_load(memory, from);
+        cells_clear(memory, to, size);
         return;
     }
     const struct memory before = *memory;
-    memory_clear(memory, to, size);
+    cells_clear(memory, to, size);
     for (uint32_t i = 0; i < before.count; i++) {
         const struct leak_fact *fact = &before.facts[i];
         if (fact->object != from.object || fact->offset < from.number || fact->offset - from.number >= size)
@@ -138,11 +138,11 @@ void memory_copy(struct memory *memory, struct value to, struct value from, int3
         struct value address = to;
         if (is_exact(to) && __builtin_add_overflow(to.number, fact->offset - from.number, &address.number))
             address.number = OFFSET_UNKNOWN;
-        memory_store(memory, address, fact->value);
+        cells_store(memory, address, fact->value);
     }
 }
 
-void memory_close(const struct memory *memory, struct object_set *set)
+void cells_close(const struct memory *memory, struct object_set *set)
 {
     for (uint32_t known = 0; known != set->count;) {
         known = set->count;
@@ -152,7 +152,7 @@ void memory_close(const struct memory *memory, struct object_set *set)
     }
 }
 
-bool memory_holds(const struct memory *memory, const struct object_set *set)
+bool cells_holds(const struct memory *memory, const struct object_set *set)
 {
     for (uint32_t i = 0; i < memory->count; i++)
         if (is_resource(memory->facts[i].value) && (!set || objects_contain(set, memory->facts[i].object)))
@@ -160,7 +160,7 @@ bool memory_holds(const struct memory *memory, const struct object_set *set)
     return false;
 }
 
-bool memory_has_pointers(const struct memory *memory, struct value address, int32_t size)
+bool cells_has_pointers(const struct memory *memory, struct value address, int32_t size)
 {
     for (uint32_t i = 0; address.kind == VALUE_ADDRESS && i < memory->count; i++) {
         const struct leak_fact *fact = &memory->facts[i];
@@ -171,18 +171,18 @@ bool memory_has_pointers(const struct memory *memory, struct value address, int3
     return false;
 }
 
-void memory_restrict(struct memory *memory, const struct object_set *set, struct memory *rest)
+void cells_restrict(struct memory *memory, const struct object_set *set, struct memory *rest)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++)
         if (objects_contain(set, memory->facts[i].object))
             memory->facts[kept++] = memory->facts[i];
         else if (rest)
-            memory_set(rest, memory->facts[i]);
+            cells_set(rest, memory->facts[i]);
     memory->count = kept;
 }
 
-void memory_forget_integers(struct memory *memory, const struct object_set *set)
+void cells_forget_integers(struct memory *memory, const struct object_set *set)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++) {
@@ -194,7 +194,7 @@ void memory_forget_integers(struct memory *memory, const struct object_set *set)
     memory->count = kept;
 }
 
-uint64_t memory_hash(const struct memory *memory)
+uint64_t cells_hash(const struct memory *memory)
 {
     uint64_t hash = identity_mix(0, (uint64_t)memory->constructor << 32 |
                                         (ESCAPE_STATE_COUNT * memory->phase + memory->escape_state));

@@ -85,7 +85,7 @@ struct memory {
     struct leak_fact facts[LIMIT_LEAK_FACTS]; /* by object, then offset */
 };
 
-static inline void memory_note_escape(struct memory *memory, enum escape_state escape_state)
+static inline void cells_note_escape(struct memory *memory, enum escape_state escape_state)
 {
     memory->escape_state = MAX(memory->escape_state, escape_state);
 }
@@ -99,26 +99,26 @@ struct object_set {
 bool objects_contain(const struct object_set *set, leak_object_id object);
 void objects_add(struct object_set *set, leak_object_id object);
 
-struct value memory_get(const struct memory *memory, leak_object_id object, int32_t offset);
-void memory_set(struct memory *memory, struct leak_fact fact);
+struct value cells_get(const struct memory *memory, leak_object_id object, int32_t offset);
+void cells_set(struct memory *memory, struct leak_fact fact);
 
 /* These take any value as the address. What is stored where no fact can follow it escapes. */
-struct value memory_load(struct memory *memory, struct value address);
-void memory_store(struct memory *memory, struct value address, struct value value);
-void memory_clear(struct memory *memory, struct value address, int32_t size);
-void memory_copy(struct memory *memory, struct value to, struct value from, int32_t size);
+struct value cells_load(struct memory *memory, struct value address);
+void cells_store(struct memory *memory, struct value address, struct value value);
+void cells_clear(struct memory *memory, struct value address, int32_t size);
+void cells_copy(struct memory *memory, struct value to, struct value from, int32_t size);
 /* From now on, code that is not followed can get at the value. */
-void memory_escape(struct memory *memory, struct value value);
+void cells_escape(struct memory *memory, struct value value);
 
 /* Adds every object that the set's objects lead to. */
-void memory_close(const struct memory *memory, struct object_set *set);
+void cells_close(const struct memory *memory, struct object_set *set);
 /* Whether one of the objects points to the resource; any object at all if `set` is NULL. */
-bool memory_holds(const struct memory *memory, const struct object_set *set);
+bool cells_holds(const struct memory *memory, const struct object_set *set);
 /* Whether anything but integers is known in the bytes from an address on. */
-bool memory_has_pointers(const struct memory *memory, struct value address, int32_t size);
+bool cells_has_pointers(const struct memory *memory, struct value address, int32_t size);
 /* Drops the facts about all other objects, into `rest` unless that is NULL. */
-void memory_restrict(struct memory *memory, const struct object_set *set, struct memory *rest);
-void memory_forget_integers(struct memory *memory, const struct object_set *set);
-uint64_t memory_hash(const struct memory *memory);
+void cells_restrict(struct memory *memory, const struct object_set *set, struct memory *rest);
+void cells_forget_integers(struct memory *memory, const struct object_set *set);
+uint64_t cells_hash(const struct memory *memory);
 
 #endif

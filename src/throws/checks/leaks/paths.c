@@ -48,8 +48,8 @@ static void forget_dead(const struct leak_walk *walk, struct leak_path *path, st
             objects_add(&live, object);
     }
     if (is_inside)
-        memory_close(&path->memory, &live);
-    memory_restrict(&path->memory, &live, NULL);
+        cells_close(&path->memory, &live);
+    cells_restrict(&path->memory, &live, NULL);
 }
 
 void walk_spend(struct leak_walk *walk, enum budget budget)
@@ -70,7 +70,7 @@ static bool has_ended(struct leak_walk *walk, const struct leak_path *path)
 static bool is_new_arrival(struct leak_walk *walk, struct code_point at, const struct leak_path *path)
 {
     uint64_t point = map_pair(at.block, at.index);
-    uint64_t key = identity_mix(identity_mix(memory_hash(&path->memory), point),
+    uint64_t key = identity_mix(identity_mix(cells_hash(&path->memory), point),
                                 map_pair(path->in_flight, path->handled));
     bool is_exceptional = path->first_exception.statement;
     if (map_get(&walk->seen, key) != NO_ID || !map_add(&walk->seen, key + is_exceptional))

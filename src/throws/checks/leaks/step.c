@@ -42,7 +42,7 @@ static bool may_be_status(const struct leak_call *call, struct memory *memory, u
     const struct gim_node *node = call_argument(call->unit, call->node, index);
     struct value value = argument(call, memory, index);
     if (value.kind == VALUE_ADDRESS)
-        return value.number >= 0 && is_status(memory_get(memory, value.object, value.number));
+        return value.number >= 0 && is_status(cells_get(memory, value.object, value.number));
     return is_status(value) || (value.kind == VALUE_INTEGER && node->op == OP_DECL);
 }
 
@@ -61,7 +61,7 @@ static void survey_arguments(struct leak_call *call, struct memory *memory)
         call->passes_only_const &= !is_resource(value) || is_const_parameter(call, i);
         call->passes_only_this &= i == 0 || !is_resource(value);
     }
-    memory_close(memory, &call->objects);
+    cells_close(memory, &call->objects);
 }
 
 /* The library refuses a null pointer, but a resource that is held is none. */
@@ -93,11 +93,11 @@ static bool points_to_number(const struct leak_call *call, uint32_t index)
 static void pass_over(const struct leak_call *call, struct leak_path *path, bool may_keep_addresses)
 {
     struct memory *memory = &path->memory;
-    memory_forget_integers(memory, &call->objects);
+    cells_forget_integers(memory, &call->objects);
     for (uint32_t i = is_method_call(call); may_keep_addresses && i < call->argument_count; i++) {
         struct value value = argument(call, memory, i);
         if (value.kind == VALUE_ADDRESS && !points_to_number(call, i))
-            memory_escape(memory, value);
+            cells_escape(memory, value);
     }
     raise_all(call, path);
     assign_value(&call->walk->frame, memory, call->result, (struct value){0});
@@ -110,7 +110,7 @@ static void pass_to_unseen(const struct leak_call *call, struct leak_path *path)
         path->first_exception.statement && (path->in_flight != NO_ID || path->handled != NO_ID);
     if (is_cleaning_up)
         path->memory.phase = PHASE_SETTLED;
-    memory_note_escape(&path->memory, ESCAPE_LENT);
+    cells_note_escape(&path->memory, ESCAPE_LENT);
     pass_over(call, path, false);
 }
 
@@ -129,19 +129,19 @@ static struct memory callee_entry(const struct leak_call *call, struct memory me
         decl_id decl = node_operand(unit, parameters, i)->ref;
         struct value address = frame_address(callee, decl);
         store_node(&call->walk->frame, &memory, address, call_argument(call->unit, call->node, i));
-        struct value value = memory_get(&memory, address.object, 0);
+        struct value value = cells_get(&memory, address.object, 0);
         if (value.kind == VALUE_INTEGER && !is_status(value) &&
             !type_is_aggregate(unit, unit->decls[decl].type) && !is_flag(callee->body, decl))
-            memory_clear(&memory, address, WHOLE_OBJECT);
+            cells_clear(&memory, address, WHOLE_OBJECT);
         else if (value.kind == VALUE_RESOURCE && i == 0 && is_method_call(call))
-            memory_store(&memory, address, (struct value){VALUE_PART, 0, 0});
+            cells_store(&memory, address, (struct value){VALUE_PART, 0, 0});
     }
     struct object_set visible = {0};
     for (uint32_t i = 0; i < memory.count; i++)
         if ((memory.facts[i].object & DEPTH_MASK) == callee->depth)
             objects_add(&visible, memory.facts[i].object);
-    memory_close(&memory, &visible);
-    memory_restrict(&memory, &visible, rest);
+    cells_close(&memory, &visible);
+    cells_restrict(&memory, &visible, rest);
     return memory;
 }
 
@@ -149,7 +149,7 @@ static const struct walk_result *summary_of(struct leak_search *search, definiti
                                             leak_source_id source, const struct memory *entry)
 {
     uint64_t key =
-        identity_mix(identity_mix(memory_hash(entry), map_pair(definition, source)), search->stack.count);
+        identity_mix(identity_mix(cells_hash(entry), map_pair(definition, source)), search->stack.count);
     if (map_get(&search->summary_ids, key) == NO_ID) {
         struct walk_result *summary = g_new(struct walk_result, 1);
         *summary = walk_function(search, definition, source, entry);
@@ -177,7 +177,7 @@ static void come_back(const struct leak_call *call, const struct leak_frame *cal
 {
     path.memory = exit->memory;
     for (uint32_t i = 0; i < rest->count; i++)
-        memory_set(&path.memory, rest->facts[i]);
+        cells_set(&path.memory, rest->facts[i]);
     if (exit->in_flight != NO_ID) {
         forget_frame(&path.memory, callee->depth);
         /* The solution knows which exceptions this call's arguments rule out. */
@@ -187,9 +187,9 @@ static void come_back(const struct leak_call *call, const struct leak_frame *cal
     }
     if (!path.first_exception.statement)
         path.first_exception = exit->first_exception;
-    struct value result = memory_get(&path.memory, frame_result(callee).object, 0);
+    struct value result = cells_get(&path.memory, frame_result(callee).object, 0);
     if (result.kind == VALUE_INTEGER && path.memory.phase == PHASE_HELD)
-        memory_store(&path.memory, frame_result(callee), as_status(result));
+        cells_store(&path.memory, frame_result(callee), as_status(result));
     assign_from(&call->walk->frame, &path.memory, call->result, frame_result(callee));
     forget_frame(&path.memory, callee->depth);
     dataflow_fork(&call->walk->flow, &path);
@@ -237,9 +237,9 @@ static void walk_callee(const struct leak_call *call, const struct leak_path *pa
     VEC_EACH (exit, &summary->exits) {
         struct leak_path back = *exit;
         bool tells_caller = call->result->op != OP_NONE &&
-                            memory_get(&exit->memory, frame_result(&callee).object, 0).kind == VALUE_INTEGER;
+                            cells_get(&exit->memory, frame_result(&callee).object, 0).kind == VALUE_INTEGER;
         if (may_settle && !exit->first_exception.statement && !tells_caller)
-            memory_note_escape(&back.memory, ESCAPE_OFFERED);
+            cells_note_escape(&back.memory, ESCAPE_OFFERED);
         come_back(call, &callee, *path, &back, &rest);
     }
 }
@@ -266,7 +266,7 @@ static void acquire(const struct leak_call *call, struct leak_path path)
         succeed_with(call, path, resource);
         return;
     }
-    memory_store(&path.memory, argument(call, &path.memory, function.out), resource);
+    cells_store(&path.memory, argument(call, &path.memory, function.out), resource);
     /* The shortest and the longest length take both sides of any bound. */
     bool is_length = function.effects & RETURNS_LENGTH;
     succeed_with(call, path, as_status((struct value){VALUE_INTEGER, 0, is_length}));
@@ -298,16 +298,16 @@ static void apply_effects(const struct leak_call *call, struct leak_path *path, 
         memory->phase = PHASE_SETTLED;
     }
     for (uint32_t i = 0; (effects & KEEPS_ARGUMENTS) && i < call->argument_count; i++)
-        memory_escape(memory, argument(call, memory, i));
+        cells_escape(memory, argument(call, memory, i));
     if (effects & ENDS_HANDLER)
         path->handled = NO_ID;
     if (effects & ACQUIRES_THROUGH_ARGUMENT)
-        memory_store(memory, argument(call, memory, function.out), (struct value){0});
+        cells_store(memory, argument(call, memory, function.out), (struct value){0});
     pass_over(call, path, false);
     if (effects & COPIES_BYTES) {
         /* Of an unknown length, only the start counts: text must not drag the members after it along. */
         struct value size = argument(call, memory, 2);
-        memory_copy(memory, first, argument(call, memory, 1), size.kind == VALUE_INTEGER ? size.number : 1);
+        cells_copy(memory, first, argument(call, memory, 1), size.kind == VALUE_INTEGER ? size.number : 1);
     }
     if (effects & RETURNS_FIRST)
         assign_value(&call->walk->frame, memory, call->result, first);
@@ -366,7 +366,7 @@ static bool touches_only_neighbours(const struct leak_call *call, struct memory 
         decl_is_system(body->unit, &body->unit->decls[body->decl]))
         return false;
     for (uint32_t i = 0; i < call->argument_count; i++)
-        if (memory_has_pointers(memory, argument(call, memory, i), argument_extent(call, i)))
+        if (cells_has_pointers(memory, argument(call, memory, i), argument_extent(call, i)))
             return false;
     return true;
 }
@@ -375,7 +375,7 @@ static void pass_over_neighbours(const struct leak_call *call, struct leak_path 
 {
     for (uint32_t i = 0; i < call->argument_count; i++)
         if (!is_const_parameter(call, i))
-            memory_clear(&path->memory, argument(call, &path->memory, i), argument_extent(call, i));
+            cells_clear(&path->memory, argument(call, &path->memory, i), argument_extent(call, i));
     raise_all(call, path);
     assign_value(&call->walk->frame, &path->memory, call->result, (struct value){0});
 }
@@ -446,7 +446,7 @@ static bool call_targets(const struct leak_call *call, struct leak_path *path, c
 {
     struct leak_search *search = call->walk->search;
     bool is_system = is_system_symbol(search->net->linkage, call->symbol);
-    bool passes_holder = memory_holds(&path->memory, &call->objects);
+    bool passes_holder = cells_holds(&path->memory, &call->objects);
     if (call->passes_resource && is_virtual_delete(call, targets)) {
         path->memory.phase = PHASE_SETTLED;
         return true;
@@ -496,7 +496,7 @@ static bool take_call(struct leak_call *call, struct leak_path *path)
     if (walk->source != NO_ID && walk->search->sources.items[walk->source].statement == call->node) {
         if (path->memory.phase == PHASE_BEFORE) {
             acquire(call, *path);
-        } else if (path->first_exception.statement && !memory_holds(&path->memory, NULL)) {
+        } else if (path->first_exception.statement && !cells_holds(&path->memory, NULL)) {
             /* It is lost, and the loop may never end. */
             walk_leave(walk, *path);
             return false;
@@ -507,7 +507,7 @@ static bool take_call(struct leak_call *call, struct leak_path *path)
         apply_effects(call, path, function);
         return true;
     }
-    if (!call->passes_resource && !memory_holds(&path->memory, &call->objects) && !may_check_status(call) &&
+    if (!call->passes_resource && !cells_holds(&path->memory, &call->objects) && !may_check_status(call) &&
         !passes_flag_variable(call) && !may_return_slot(call, &path->memory)) {
         pass_over(call, path, true);
         return true;

@@ -135,7 +135,7 @@ static struct value load(const struct leak_frame *frame, struct memory *memory, 
         return frame_result(frame);
     struct value address = address_of(frame, memory, node);
     bool is_pointer = type_pointee(unit, node_type(unit, node));
-    return address.number < 0 && !is_pointer ? unknown : memory_load(memory, address);
+    return address.number < 0 && !is_pointer ? unknown : cells_load(memory, address);
 }
 
 struct value value_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
@@ -165,9 +165,9 @@ void store_node(const struct leak_frame *frame, struct memory *memory, struct va
 {
     const struct unit *unit = frame->body->unit;
     if (type_is_aggregate(unit, node_type(unit, source)))
-        memory_copy(memory, address, address_of(frame, memory, source), size_of(unit, source));
+        cells_copy(memory, address, address_of(frame, memory, source), size_of(unit, source));
     else
-        memory_store(memory, address, value_of(frame, memory, source));
+        cells_store(memory, address, value_of(frame, memory, source));
 }
 
 void assign_value(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
@@ -183,8 +183,8 @@ void assign_value(const struct leak_frame *frame, struct memory *memory, const s
     if (value.kind == VALUE_INTEGER && (is_bit_field || !may_decide))
         value = unknown;
     struct value address = address_of(frame, memory, target);
-    memory_clear(memory, address, size_of(unit, target));
-    memory_store(memory, address, value);
+    cells_clear(memory, address, size_of(unit, target));
+    cells_store(memory, address, value);
 }
 
 void assign_from(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
@@ -192,9 +192,9 @@ void assign_from(const struct leak_frame *frame, struct memory *memory, const st
 {
     const struct unit *unit = frame->body->unit;
     if (type_is_aggregate(unit, node_type(unit, target)))
-        memory_copy(memory, address_of(frame, memory, target), address, size_of(unit, target));
+        cells_copy(memory, address_of(frame, memory, target), address, size_of(unit, target));
     else
-        assign_value(frame, memory, target, memory_load(memory, address));
+        assign_value(frame, memory, target, cells_load(memory, address));
 }
 
 void assign_node(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
@@ -228,7 +228,7 @@ enum feasibility assume(const struct leak_frame *frame, struct memory *memory,
     struct leak_fact fact = {object_of(test.variable, frame->depth),
                              OFFSET_FIRST_TEST - (int32_t)(test.identity % (INT32_MAX / 2)),
                              integer(outcome != test.is_negated)};
-    struct value earlier = memory_get(memory, fact.object, fact.offset);
+    struct value earlier = cells_get(memory, fact.object, fact.offset);
     if (earlier.kind != VALUE_UNKNOWN)
         return earlier.number == fact.value.number ? FEASIBLE
                : earlier.kind == VALUE_INTEGER     ? INFEASIBLE
@@ -236,6 +236,6 @@ enum feasibility assume(const struct leak_frame *frame, struct memory *memory,
     if (count_tests(memory) >= LIMIT_LEAK_TESTS)
         fact.value.kind = VALUE_SPARE_TEST;
     if (fact.value.kind == VALUE_INTEGER || body_repeats_test(frame->body, test))
-        memory_set(memory, fact);
+        cells_set(memory, fact);
     return FEASIBLE;
 }

@@ -1,0 +1,113 @@
+/* Terms turned into other terms, and into text. */
+#include "analysis/terms/terms.h"
+#include "graph/unit.h"
+
+#include <inttypes.h>
+
+enum { PRINTED_DEPTH = 8 };
+
+static term_id rebuilt(struct terms *terms, term_id id, const term_id *parts)
+{
+    struct term term = *term_at(terms, id);
+    term_id sum = TERM_ZERO;
+    switch ((enum term_kind)term.kind) {
+    case TERM_SCALED: return term_add_scaled(terms, term_constant(terms, term.number), parts[0], term.scale);
+    case TERM_SUM:
+        for (uint32_t i = 0; i < term.b; i++)
+            sum = term_add_scaled(terms, sum, parts[i], terms->addends.items[term.a + i].coefficient);
+        return sum;
+    case TERM_CHOICE: return term_choice(terms, term_truth(terms, parts[0]), parts[1], parts[2]);
+    case TERM_AT_LEAST: return term_at_most(terms, term_constant(terms, term.number), parts[0]);
+    case TERM_EQUALS: return term_equal(terms, parts[0], term_constant(terms, term.number));
+    case TERM_WRAPPED: return term_wrapped(terms, parts[0], term.width);
+    case TERM_OPERATOR:
+        return term.op == OP_HAS_KEY  ? term_has_key(terms, parts[0], parts[1])
+               : term.op == OP_OPAQUE ? term_add_scaled(terms, parts[0], parts[1], term.number)
+                                      : term_operator(terms, term.op, parts[0], parts[1], term.range);
+    default: return id;
+    }
+}
+
+term_id term_substitute(struct terms *terms, term_id id, struct map *replacements, uint32_t since)
+{
+    if (term_at(terms, id)->birth <= since)
+        return id;
+    term_id result = map_get(replacements, id), parts[MOST_ADDENDS] = {0};
+    if (result != NO_ID)
+        return result;
+    for (uint32_t i = term_parts(terms, id, parts); i-- > 0;)
+        parts[i] = term_substitute(terms, parts[i], replacements, since);
+    result = rebuilt(terms, id, parts);
+    map_set(replacements, id, result);
+    return result;
+}
+
+static void print_number(wide number, FILE *stream)
+{
+    if (ABS(number) > UINT64_MAX)
+        fprintf(stream, "%.0Lf", (long double)number);
+    else
+        fprintf(stream, "%s%" PRIu64, number < 0 ? "-" : "", (uint64_t)ABS(number));
+}
+
+static void print_at(const struct terms *terms, term_id id, unsigned depth, FILE *stream);
+
+static void print_sum(const struct terms *terms, term_id id, unsigned depth, FILE *stream)
+{
+    struct linear_form form;
+    term_spread(terms, id, &form);
+    for (uint32_t i = 0; i < form.count; i++) {
+        int64_t coefficient = form.addends[i].coefficient;
+        fputs(coefficient < 0 ? (i ? " - " : "-") : i ? " + " : "", stream);
+        if (ABS(coefficient) != 1)
+            fprintf(stream, "%" PRId64 " * ", ABS(coefficient));
+        print_at(terms, form.addends[i].unknown, depth, stream);
+    }
+    if (form.constant) {
+        fputs(form.constant < 0 ? " - " : " + ", stream);
+        print_number(ABS(form.constant), stream);
+    }
+}
+
+static const char *spelling_of(unsigned op)
+{
+    static const char *const own[] = {"has", "with", "without", "and", "paired-with", "place-of"};
+    return op < GIM_OP_COUNT ? op_table[op].spelling : own[op - GIM_OP_COUNT];
+}
+
+static void print_at(const struct terms *terms, term_id id, unsigned depth, FILE *stream)
+{
+    const struct term *term = term_at(terms, id);
+    if (term->kind == TERM_CONSTANT) {
+        print_number(term->number, stream);
+        return;
+    }
+    if (term->kind == TERM_LEAF || !depth--) {
+        fprintf(stream, "%s%u", term->flags & TERM_IS_OBJECT ? "&object" : "value", id);
+        return;
+    }
+    if (term->kind == TERM_WRAPPED)
+        fprintf(stream, "%sint%u", term->width.is_signed ? "" : "u", term->width.bits);
+    fputc('(', stream);
+    if (term->kind == TERM_SCALED || term->kind == TERM_SUM)
+        print_sum(terms, id, depth, stream);
+    else
+        print_at(terms, term->a, depth, stream);
+    if (term->kind == TERM_AT_LEAST || term->kind == TERM_EQUALS) {
+        fputs(term->kind == TERM_EQUALS ? " == " : " >= ", stream);
+        print_number(term->number, stream);
+    } else if (term->kind == TERM_CHOICE || term->kind == TERM_OPERATOR) {
+        fprintf(stream, " %s ", term->kind == TERM_CHOICE ? "?" : spelling_of(term->op));
+        print_at(terms, term->b, depth, stream);
+    }
+    if (term->kind == TERM_CHOICE) {
+        fputs(" : ", stream);
+        print_at(terms, term->c, depth, stream);
+    }
+    fputc(')', stream);
+}
+
+void term_print(const struct terms *terms, term_id id, FILE *stream)
+{
+    print_at(terms, id, PRINTED_DEPTH, stream);
+}

@@ -1,0 +1,409 @@
+/* Runs a call: by a contract, by its body, or by what the whole program says that it may change. */
+#include "analysis/access.h"
+#include "throws/values/run.h"
+
+enum {
+    TINY_FUNCTION = 12, /* statements; an accessor, which is run even when the caller's steps are used up */
+    OVERDRAFT = 600,
+    HELPER_SHARE = 4, /* of a call's steps, for one that has no hazard itself */
+    DEEPEST_CALL = 60,
+    DEEPEST_RECURSION = 5,
+    SMALL_RECURSION = 60, /* statements */
+    TRIES = 2,
+    KNOWN_TRIES = 8,
+    TARGET_DEPTH = 4,
+    DUMPED_CONDITIONS = 6,
+};
+
+bool call_is_possible(struct running_call *call)
+{
+    struct facts *facts = &call->frame->run->facts;
+    if (!call->sighting || !is_recording(call->frame) || facts_are_possible(facts))
+        return true;
+    const struct path *path = &facts->paths.items[call->state->path];
+    note_obstacle(call->frame, call->block, call->index, (struct obstacle){path->parent, path->condition});
+    call->state->path = NO_PATH;
+    return false;
+}
+
+static void dump_unproved(const struct running_call *call)
+{
+    const struct run *run = call->frame->run;
+    decl_id callee = call_direct_callee(call->unit, call->node);
+    fprintf(run->dump, "  %s at line %u of %s may throw when\n",
+            callee ? unit_string(call->unit, call->unit->decls[callee].name) : "a call",
+            call->unit->locations[call->node->location].line,
+            unit_string(call->unit, call->unit->decls[call->frame->plan->decl].name));
+    path_id path = call->state->path;
+    for (unsigned i = 0; i < DUMPED_CONDITIONS && path > EMPTY_PATH;
+         i++, path = run->facts.paths.items[path].parent) {
+        fputs("    ", run->dump);
+        term_print(&run->terms, run->facts.paths.items[path].condition, run->dump);
+        fputc('\n', run->dump);
+    }
+}
+
+void call_note_opaque(struct running_call *call, type_mask cleared)
+{
+    struct sighting *sighting = call->sighting;
+    if (!sighting || !is_recording(call->frame))
+        return;
+    if (call->frame->run->dump && call->frame->plan->sites.items[call->planned.site].live & ~cleared)
+        dump_unproved(call);
+    sighting->cleared = sighting->is_reached ? sighting->cleared & cleared : cleared;
+    sighting->is_reached = sighting->is_opaque = true;
+}
+
+static void set_result(struct running_call *call, term_id value)
+{
+    bool is_scalar = !call->result && type_resolved(call->unit, call->result_type)->kind != TYPE_VOID;
+    call->state->value = value || !is_scalar ? value
+                                             : scalar_unknown(&call->frame->run->terms,
+                                                              scalar_of_type(call->unit, call->result_type));
+}
+
+void call_leave_result_unknown(struct running_call *call)
+{
+    struct run *run = call->frame->run;
+    set_result(call, NO_TERM);
+    if (!call->result)
+        return;
+    /* The user's constructors may tell others where their object is. */
+    if (!class_has_role(run->values->library, call->unit, call->result_type, ROLE_STANDARD))
+        memory_escape(&run->memory, call->result);
+    region_set regions =
+        memory_object_of(&run->memory, call->result)
+            ? REGIONS_ALL
+            : region_set_of_object(run->values->regions, call->unit, call->result_type, OWNER_ANY);
+    call->state->memory = memory_scramble(&run->memory, call->state->memory, call->result,
+                                          type_bytes(run, call->unit, call->result_type), regions);
+}
+
+/* Characters and containers have no `mutable` parts. */
+static bool is_read_only(const struct running_call *call, type_id parameter)
+{
+    type_id pointee = type_resolved(call->unit, parameter)->target;
+    return type_qualifiers(call->unit, pointee) & TYPE_IS_CONST &&
+           (type_resolved(call->unit, pointee)->kind == TYPE_INTEGER ||
+            type_is_summarised(call->frame->run->values->regions, call->unit, pointee));
+}
+
+static void apply_effects(struct running_call *call, struct call_effects effects)
+{
+    struct memory *memory = &call->frame->run->memory;
+    history_id *state = &call->state->memory;
+    for (uint32_t i = 0; i < call->count; i++) {
+        type_id parameter = call_parameter_type(call->unit, call->node, i);
+        bool is_kept = i >= TRACKED_ARGUMENTS || effects.kept >> i & 1;
+        if (!(term_at(memory->terms, call->arguments[i])->flags & TERM_HOLDS_OBJECT))
+            continue;
+        if (!is_kept || type_is_aggregate(call->unit, call_argument(call->unit, call->node, i)->type))
+            memory_escape_contents(memory, call->arguments[i], is_read_only(call, parameter));
+        else if (is_read_only(call, parameter) && i < TRACKED_ARGUMENTS && effects.through[i] == REGIONS_NONE)
+            memory_show(memory, call->arguments[i]);
+        else
+            memory_escape(memory, call->arguments[i]);
+    }
+    *state = memory_havoc(memory, *state, effects.elsewhere);
+    for (uint32_t i = 0; i < MIN(call->count, TRACKED_ARGUMENTS); i++) {
+        if (effects.through[i] == REGIONS_NONE)
+            continue;
+        region_kind kind =
+            region_kind_of(memory->regions, call->unit,
+                           type_pointee(call->unit, call_parameter_type(call->unit, call->node, i)));
+        region_owner owner = kind == KIND_NONE ? OWNER_ANY : memory_owner(memory, call->arguments[i], kind);
+        *state = memory_scramble(memory, *state, call->arguments[i], NO_TERM,
+                                 owner == OWNER_ANY
+                                     ? effects.through[i]
+                                     : region_set_owned(memory->regions, effects.through[i], owner));
+    }
+    call->frame->run->steps += 2;
+}
+
+void call_apply_effects(struct running_call *call, bool keeps_first)
+{
+    struct call_effects effects =
+        effects_of_call(call->frame->run->values->effects, call->frame->plan->definition, call->position);
+    effects.kept &= keeps_first ? UINT32_MAX : ~1U;
+    apply_effects(call, effects);
+}
+
+static void call_opaquely(struct running_call *call, definition_id known_target)
+{
+    struct run *run = call->frame->run;
+    if (!call_is_possible(call))
+        return;
+    call_note_opaque(call, 0);
+    if (!call->is_needed)
+        return;
+    if (known_target != NO_ID)
+        apply_effects(call, effects_of_function(run->values->effects, known_target));
+    else
+        call_apply_effects(call, true);
+    if (call->planned.hazards.escaping)
+        raise_from(call, *call->state, thrown_term(run, call->planned.hazards.escaping));
+    if (call->node->flags & NODE_IS_NORETURN)
+        call->state->path = NO_PATH;
+    else
+        call_leave_result_unknown(call);
+    definition_id body = known_target == NO_ID ? call->planned.body : known_target;
+    struct scalar scalar = scalar_of_type(call->unit, call->result_type);
+    if (body != NO_ID && call->state->value && scalar.kind != SCALAR_OTHER &&
+        node_operand_id(call->unit, call->node, CALL_RESULT))
+        call->state->value = term_unknown(
+            &run->terms, range_of_possible(invariant_of_result(run->values->invariants, body), scalar),
+            scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0);
+}
+
+static bool fits_parameters(const struct running_call *call, const struct plan *plan)
+{
+    const struct unit *unit = plan->cfg.unit;
+    const struct gim_node *parameters = function_part(unit, plan->decl, FUNCTION_PARAMETERS);
+    if (parameters->operand_count != call->count ||
+        type_resolved(unit, unit->decls[plan->decl].type)->flags & TYPE_IS_VARIADIC)
+        return false;
+    for (uint32_t i = 0; i < call->count; i++) {
+        type_id wanted = unit->decls[node_operand(unit, parameters, i)->ref].type,
+                given = call_argument(call->unit, call->node, i)->type;
+        if (type_is_aggregate(unit, wanted) != type_is_aggregate(call->unit, given))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t last_step_for(const struct running_call *call, bool is_observed)
+{
+    const struct activation *frame = call->frame;
+    uint64_t allowed = frame->run->values->call_steps / (is_observed ? 1 : HELPER_SHARE);
+    return MIN(run_steps(frame->run) + allowed, frame->last_step);
+}
+
+static bool can_afford(const struct running_call *call, const struct plan *plan, uint64_t last_step)
+{
+    struct run *run = call->frame->run;
+    unsigned recursions = 0;
+    for (const struct activation *frame = call->frame; frame; frame = frame->caller)
+        recursions += frame->plan == plan;
+    if (call->frame->depth == DEEPEST_CALL ||
+        recursions > (plan->size <= SMALL_RECURSION ? DEEPEST_RECURSION : 0))
+        return false;
+    bool is_affordable =
+        run_steps(run) + plan->size <= last_step + (plan->size <= TINY_FUNCTION ? OVERDRAFT : 0);
+    run->is_starved |= !is_affordable;
+    return is_affordable;
+}
+
+static struct observation *observation_for(struct running_call *call, struct plan *plan)
+{
+    struct run *run = call->frame->run;
+    call->sighting->is_reached = true;
+    call->sighting->cleared = 0;
+    struct observation **found = &call->sighting->callees;
+    while (*found && (*found)->plan != plan)
+        found = &(*found)->next;
+    if (!*found)
+        *found = observation_new(run, plan);
+    return *found;
+}
+
+static void bind_parameters(const struct running_call *call, struct activation *callee,
+                            struct path_state *start)
+{
+    struct run *run = callee->run;
+    const struct unit *unit = callee->plan->cfg.unit;
+    const struct gim_node *parameters = function_part(unit, callee->plan->decl, FUNCTION_PARAMETERS);
+    for (uint32_t i = 0; i < call->count; i++) {
+        decl_id parameter = node_operand(unit, parameters, i)->ref;
+        struct scalar wanted = scalar_of_type(unit, unit->decls[parameter].type);
+        struct scalar given = scalar_of_type(call->unit, call_argument(call->unit, call->node, i)->type);
+        /* A narrow argument is passed as an int. */
+        bool is_narrowed = wanted.kind != SCALAR_OTHER && wanted.kind != SCALAR_POINTER &&
+                           !interval_within(scalar_range(given), scalar_range(wanted));
+        bind_variable(callee, start, parameter,
+                      is_narrowed ? arithmetic_fit(&run->facts, call->arguments[i], wanted.width)
+                                  : call->arguments[i]);
+    }
+    if (callee->plan->result && unit->decls[callee->plan->result].flags & DECL_IS_BY_REFERENCE)
+        bind_variable(
+            callee, start, callee->plan->result,
+            call->result
+                ? call->result
+                : scalar_unknown(&run->terms, scalar_of_type(unit, unit->decls[callee->plan->result].type)));
+}
+
+void note_waste(struct values *values, definition_id body, bool is_observed, uint32_t steps)
+{
+    uint32_t known = map_get(&values->waste, map_pair(body, is_observed));
+    if (steps || known != NO_ID)
+        map_set(&values->waste, map_pair(body, is_observed),
+                !steps           ? 0
+                : known == NO_ID ? steps
+                                 : MIN(known + steps, INT32_MAX));
+}
+
+static bool has_known_argument(const struct running_call *call)
+{
+    const struct run *run = call->frame->run;
+    for (uint32_t i = 0; i < call->count; i++)
+        if (term_is_constant(&run->terms, call->arguments[i]) ||
+            object_at(&run->memory, memory_object_of(&run->memory, call->arguments[i]))->kind >=
+                OBJECT_LITERAL)
+            return true;
+    return false;
+}
+
+/* A large function that has not repaid its steps is tried less readily. */
+static bool is_futile(const struct running_call *call, definition_id body, bool is_observed)
+{
+    const struct values *values = call->frame->run->values;
+    uint32_t wasted = map_get(&values->waste, map_pair(body, is_observed));
+    return wasted != NO_ID && wasted >= values->call_steps / (is_observed ? 1 : HELPER_SHARE) *
+                                            (has_known_argument(call) ? KNOWN_TRIES : TRIES);
+}
+
+bool call_inline(struct running_call *call, definition_id body, bool is_observed)
+{
+    struct activation *frame = call->frame;
+    struct run *run = frame->run;
+    const struct cfg *cfg = &frame->plan->cfg;
+    is_observed &= !run->rehearsals;
+    uint64_t first_step = run_steps(run), last_step = last_step_for(call, is_observed);
+    if (body == NO_ID || (!is_observed && !call->is_needed))
+        return false;
+    if (first_step > last_step + OVERDRAFT || is_futile(call, body, is_observed)) {
+        run->is_starved = true;
+        return false;
+    }
+    struct plan *plan = plan_of(run->values, body);
+    if (!plan->is_runnable || !fits_parameters(call, plan) || !can_afford(call, plan, last_step))
+        return false;
+    bool may_escape = call->planned.hazards.escaping &&
+                      is_wanted(frame, cfg_scope_vertex(cfg, cfg->blocks.items[call->block].scope));
+    struct activation callee = {
+        .run = run,
+        .plan = plan,
+        .caller = frame,
+        .observation = is_observed ? observation_for(call, plan) : NULL,
+        .wanted = (is_observed ? LEADS_TO_SITE : 0) | (call->is_needed ? LEADS_TO_RETURN : 0) |
+                  (may_escape ? LEADS_TO_ESCAPE : 0),
+        .depth = frame->depth + 1,
+        .last_step = last_step,
+        .user_call = frame->plan->is_users
+                         ? (struct reason){frame->plan->definition, call->node->location, true}
+                         : frame->user_call,
+        .result = call->result};
+    struct path_state start = {call->state->path, call->state->memory, NO_TERM, activation_begin(&callee)},
+                      returned, escaped;
+    bind_parameters(call, &callee, &start);
+    activation_run(&callee, start, &returned, &escaped);
+    uint32_t steps = (uint32_t)(run_steps(run) - first_step);
+    if (is_observed)
+        callee.observation->steps += steps;
+    else if (run_steps(run) <= last_step || steps >= run->values->call_steps / HELPER_SHARE / 2)
+        note_waste(run->values, body, false, run_steps(run) <= last_step ? 0 : steps);
+    raise_from(call, escaped, escaped.value);
+    call->state->path = returned.path;
+    call->state->memory = returned.memory;
+    if (returned.path) {
+        facts_focus(&run->facts, returned.path);
+        set_result(call, returned.value);
+    }
+    return true;
+}
+
+static void call_function(struct running_call *call)
+{
+    if (call_by_contract(call) || call_inline(call, call->planned.body, call->sighting))
+        return;
+    call_opaquely(call, NO_ID);
+}
+
+static void call_pointer(struct running_call *call, term_id target, unsigned depth)
+{
+    struct activation *frame = call->frame;
+    struct run *run = frame->run;
+    target = facts_simplified(&run->facts, target);
+    struct term choice = *term_at(&run->terms, target);
+    if (choice.kind != TERM_CHOICE || !depth--) {
+        const struct object *object = object_at(&run->memory, memory_object_of(&run->memory, target));
+        definition_id body =
+            object->kind == OBJECT_FUNCTION ? body_of_symbol(run->values, object->symbol) : NO_ID;
+        if (!call_inline(call, body, call->sighting))
+            call_opaquely(call, body);
+        return;
+    }
+    struct path_state *state = call->state, other = *state;
+    if (state_assume(frame, state, choice.a, 0))
+        call_pointer(call, choice.b, depth);
+    facts_focus(&run->facts, other.path);
+    call->state = &other;
+    if (state_assume(frame, &other, term_not(&run->terms, choice.a), 0))
+        call_pointer(call, choice.c, depth);
+    call->state = state;
+    state_join(frame, state, &other, NO_ID);
+    if (state->path)
+        facts_focus(&run->facts, state->path);
+}
+
+static bool is_followed_by_wanted(const struct activation *frame, block_id id, uint32_t index)
+{
+    const struct cfg *cfg = &frame->plan->cfg;
+    const struct cfg_block *block = &cfg->blocks.items[id];
+    bool is_followed = (frame->observation && frame->plan->last_sites[id] > index + 1) ||
+                       (block->end == END_RETURN && frame->wanted & LEADS_TO_RETURN) ||
+                       is_wanted(frame, cfg_scope_vertex(cfg, block->scope));
+    for (uint32_t i = 0; i < block->successor_count && !is_followed; i++)
+        is_followed = is_wanted(frame, cfg_successor(cfg, block, i));
+    return is_followed;
+}
+
+static void evaluate_arguments(struct running_call *call)
+{
+    const struct gim_node *target = node_operand(call->unit, call->node, CALL_RESULT);
+    call->count = call_argument_count(call->node);
+    call->arguments = arena_new(&call->frame->run->arena, term_id, call->count + 1);
+    for (uint32_t i = 0; i < call->count; i++) {
+        const struct gim_node *argument = call_argument(call->unit, call->node, i);
+        call->arguments[i] = (type_is_aggregate(call->unit, argument->type)
+                                  ? operand_address
+                                  : operand_value)(call->frame, call->state, argument);
+    }
+    call->result_type =
+        target->op != OP_NONE ? target->type : type_resolved(call->unit, call->node->type)->target;
+    if (type_is_aggregate(call->unit, call->result_type))
+        call->result = operand_address(call->frame, call->state, target);
+}
+
+void run_call(struct activation *frame, struct path_state *state, block_id block, uint32_t index,
+              const struct planned_call *planned)
+{
+    const struct cfg *cfg = &frame->plan->cfg;
+    struct running_call call = {.frame = frame,
+                                .state = state,
+                                .unit = cfg->unit,
+                                .node = cfg_statement(cfg, &cfg->blocks.items[block], index),
+                                .block = block,
+                                .index = index,
+                                .position = cfg->blocks.items[block].first + index,
+                                .planned = *planned,
+                                .sighting = frame->observation && planned->site != NO_ID
+                                                ? &frame->observation->sightings[planned->site]
+                                                : NULL,
+                                .is_needed = is_followed_by_wanted(frame, block, index)};
+    const struct gim_node *target = node_operand(call.unit, call.node, CALL_RESULT);
+    state->value = NO_TERM;
+    evaluate_arguments(&call);
+    if (planned->is_throw && call_is_possible(&call))
+        run_throw(&call);
+    else if (!planned->is_throw && planned->symbol != NO_ID)
+        call_function(&call);
+    else if (!planned->is_throw)
+        call_pointer(&call, operand_value(frame, state, node_operand(call.unit, call.node, CALL_CALLEE)),
+                     TARGET_DEPTH);
+    if (!call.is_needed)
+        state->path = NO_PATH;
+    if (state->path && target->op != OP_NONE && !call.result)
+        assign(frame, state, target,
+               state->value ? state->value
+                            : scalar_unknown(&frame->run->terms, scalar_of_type(call.unit, target->type)));
+}

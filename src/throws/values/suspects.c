@@ -1,0 +1,59 @@
+/* Decides whether a broken precondition is a finding by default. That takes a visible way to a bad value,
+ * such as a null result or a difference that wraps, and outside data to choose it. A value that is merely
+ * unknown is none. */
+#include "throws/values/formulas.h"
+
+enum { SUSPICION_DEPTH = 6 };
+
+/* The condition under which a value is null, negative or wrapped. */
+static term_id suspicion(struct terms *terms, term_id value, bool is_pointer, unsigned depth)
+{
+    struct linear_form form;
+    term_spread(terms, value, &form);
+    if (!form.count)
+        return (is_pointer ? form.constant == 0 : form.constant < 0 || form.constant > INT32_MAX) ? TERM_ONE
+                                                                                                  : TERM_ZERO;
+    term_id any = TERM_ZERO;
+    for (uint32_t i = 0; i < form.count && depth; i++) {
+        struct term atom = *term_at(terms, form.addends[i].unknown);
+        if (atom.kind == TERM_WRAPPED && !atom.width.is_signed && !is_pointer) {
+            any = term_or(terms, term_less(terms, atom.a, TERM_ZERO), any);
+        } else if (atom.kind == TERM_CHOICE) {
+            term_id then = suspicion(terms, atom.b, is_pointer, depth - 1);
+            any = term_or(terms,
+                          term_choice(terms, atom.a, then, suspicion(terms, atom.c, is_pointer, depth - 1)),
+                          any);
+        }
+    }
+    return any;
+}
+
+static int64_t first_argument_in(const struct contracts *contracts, uint32_t id)
+{
+    const struct formula *formula = &contracts->formulas.items[id];
+    int64_t found = formula->kind == FORMULA_ARGUMENT ? formula->number : 0;
+    for (uint32_t i = 0; i < formula->count && !found; i++)
+        found = first_argument_in(contracts, formula->parts[i]);
+    return found;
+}
+
+void judge_expectation(struct running_call *call, const struct contract_step *step, term_id condition)
+{
+    struct activation *frame = call->frame;
+    struct run *run = frame->run;
+    struct values *values = run->values;
+    int64_t number = first_argument_in(&values->library->contracts, step->formulas[0]);
+    if (!call->sighting || !is_recording(frame) || !number || facts_range(&run->facts, condition).low)
+        return;
+    uint32_t index = (uint32_t)number - 1;
+    bool is_pointer = type_pointee(call->unit, call_parameter_type(call->unit, call->node, index));
+    term_id is_bad = suspicion(&run->terms, call->arguments[index], is_pointer, SUSPICION_DEPTH);
+    if (is_bad == TERM_ZERO) {
+        call->sighting->suspect_reach = SUSPECT_REACH;
+        return;
+    }
+    if (!facts_imply(&run->facts, term_or(&run->terms, condition, term_not(&run->terms, is_bad))) &&
+        (condition == TERM_ZERO ||
+         input_decides_argument(values->net->input, frame->plan->definition, call->position, index)))
+        call->sighting->promoted |= mask_of_class(values, step->class);
+}
