@@ -24,7 +24,8 @@ target_include_directories(settings INTERFACE src)
 target_compile_definitions(settings INTERFACE _GNU_SOURCE GIMLET_VERSION="${PROJECT_VERSION}")
 target_link_libraries(settings INTERFACE PkgConfig::LIBRARIES ${IBERTY} m)
 if(GIMLET_SANITIZE)
-    target_compile_options(settings INTERFACE -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # A report needs only line numbers, and full debug information would add a third to the build's time.
+    target_compile_options(settings INTERFACE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(settings INTERFACE -fsanitize=address,undefined)
 endif()
 

@@ -31,8 +31,28 @@ if(NOT drivers)
     endforeach()
 endif()
 
-# A plugin loads only into the GCC release whose headers it was built with. Any compiler can build it.
 file(GLOB plugin_sources CONFIGURE_DEPENDS gcc/*.cc)
+
+# GCC's headers are most of each source's time, so lint and the sanitised tree read all sources as one unit.
+# Clang's analyser looks into the included sources only if the file has this name.
+set(unified ${CMAKE_CURRENT_BINARY_DIR}/UnifiedSource.cc)
+set(standard_includes "")
+foreach(source ${plugin_sources})
+    file(STRINGS ${source} lines REGEX "^#include <")
+    list(APPEND standard_includes ${lines})
+endforeach()
+list(REMOVE_DUPLICATES standard_includes)
+list(TRANSFORM plugin_sources REPLACE ".+" "#include \"\\0\" // NOLINT(bugprone-suspicious-include)"
+     OUTPUT_VARIABLE source_includes)
+# GCC's headers poison names that the standard ones use.
+string(JOIN "\n" includes ${standard_includes} ${source_includes})
+file(CONFIGURE OUTPUT ${unified} CONTENT "@includes@\n" @ONLY)
+if(GIMLET_SANITIZE)
+    set(plugin_sources ${unified})
+endif()
+
+# A plugin loads only into the GCC release whose headers it was built with. Any compiler can build it.
+set(plugin_options -std=gnu++17 -fno-rtti -fno-exceptions)
 set(is_first ON)
 foreach(driver ${drivers})
     ask_gcc(${driver})
@@ -46,8 +66,15 @@ foreach(driver ${drivers})
     add_library(plugin-${major} MODULE ${plugin_sources})
     target_include_directories(plugin-${major} SYSTEM PRIVATE ${folder})
     target_include_directories(plugin-${major} PRIVATE ../src)
-    target_compile_options(plugin-${major} PRIVATE -std=gnu++17 -fno-rtti -fno-exceptions)
+    target_compile_options(plugin-${major} PRIVATE ${plugin_options})
     target_link_libraries(plugin-${major} PRIVATE xxhash zstd)
+    if(is_first)
+        # It is never built; it gives clang-tidy the flags.
+        add_library(plugin-unified OBJECT EXCLUDE_FROM_ALL ${unified})
+        target_include_directories(plugin-unified SYSTEM PRIVATE ${folder})
+        target_include_directories(plugin-unified PRIVATE ../src)
+        target_compile_options(plugin-unified PRIVATE ${plugin_options})
+    endif()
     # clang-tidy would check the sources once for each entry of the database.
     set_target_properties(plugin-${major} PROPERTIES
         PREFIX "" OUTPUT_NAME gimlet EXPORT_COMPILE_COMMANDS ${is_first}

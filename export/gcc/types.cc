@@ -6,7 +6,7 @@
 namespace
 {
 
-gim::gim_type_kind kind_of(tree t)
+gim::gim_type_kind type_kind_of(tree t)
 {
     switch (TREE_CODE(t)) {
     case VOID_TYPE: return gim::TYPE_VOID;
@@ -99,7 +99,7 @@ id exporter::type(tree t)
 id exporter::new_type(tree t)
 {
     gim::gim_type entry{};
-    entry.kind = static_cast<uint16_t>(kind_of(t));
+    entry.kind = static_cast<uint16_t>(type_kind_of(t));
     entry.name = out.string(entry.kind == gim::TYPE_OPAQUE ? get_tree_code_name(TREE_CODE(t)) : own_name(t));
     entry.bits = tree_fits_uhwi_p(TYPE_SIZE(t)) ? tree_to_uhwi(TYPE_SIZE(t)) : GIM_UNKNOWN_SIZE;
     entry.alignment = static_cast<uint16_t>(TYPE_ALIGN_UNIT(t));
