@@ -32,7 +32,8 @@
     X(CONVERSION,           PREFIX, "__conv_op") \
     X(EXPECTATION,          PREFIX, "__builtin_expect") \
     X(THREAD_INITIALISER,   WHOLE,  "__tls_init") \
-    /* Parameters and fields. */ \
+    /* Variables and fields. */ \
+    X(RANGE_ITERATOR,       PREFIX, "__for_begin") \
     X(CLOSURE,              WHOLE,  "__closure") \
     X(VTABLE_POINTER,       PREFIX, "_vptr") \
     X(MEMBER_FUNCTION,      WHOLE,  "__pfn") \

@@ -154,7 +154,7 @@ void s_bytes(const char *text) { Header h{*text}; int n; memcpy(&n, &h, 4); if (
 
 int level, depth;
 void raise_level() { level++; }
-void s_global(const char *text) { if (*text) raise_level(); if (level > 2) throw 1; } // input
+void s_global(const char *text) { if (*text) raise_level(); if (level > 0) throw 1; } // input
 struct Nesting {
     Nesting() { if (++depth > 9) throw 1; } // input
     ~Nesting() { depth--; }
@@ -240,7 +240,7 @@ int pure(int n) { int sum = 0; for (int i = 0; i < 9999; i++) sum = (sum * 3 + i
 
 void s_conversions(const char *text) {
     std::stoi(text); // input
-    std::stoi(std::to_string(pure(7))); // internal
+    std::stoi(std::string(pure(17), '9')); // internal
 }
 void s_keys_and_values(const char *text) {
     std::map<int, int> table;
@@ -465,6 +465,21 @@ def test_a_path_starts_at_the_data_and_shows_its_conditions(gimlet, write):
         (5, "'int' is thrown in 'check'")]
     assert [step["message"] for step in inside["path"][:2]] == [
         "'n == 7' is true", "'int' is thrown in 'own'"]
+
+
+def test_conditions_are_spelled_as_in_the_source(gimlet, write):
+    conditions = ["shape->sides() == 3", "(*rows)[2] != 0", "!starts(text, '#', true)", "*text == 0",
+                  "pairs[n].b < n - 1", "(n & 4) != 0", "kind == NUMBER"]
+    write("a.cpp", """
+        struct Shape { virtual int sides() { return 3; } } triangle;
+        struct Pair { int a, b; };
+        struct Row { int operator[](int); };
+        enum Kind { WORD, NUMBER };
+        bool starts(const char *, char, bool);
+        void check(Shape *shape, Row *rows, Pair *pairs, const char *text, int n, Kind kind) noexcept {
+        """ + "".join(f"    if ({condition}) throw {i};\n" for i, condition in enumerate(conditions)) + "}")
+    spelled = [finding["path"][-3]["message"] for finding in gimlet.json("throws", "a.cpp")["findings"]]
+    assert spelled == [f"'{condition}' is true" for condition in conditions]
 
 
 def test_the_outputs_follow_the_trigger(gimlet, write):

@@ -17,6 +17,11 @@ void input_analysis_keep_reach(struct input_analysis *analysis)
     analysis->reach = analysis->bodies.callees.reach = &analysis->kept_reach;
 }
 
+struct call_targets *input_call_targets(struct input_analysis *analysis)
+{
+    return &analysis->reach->targets;
+}
+
 void input_analysis_free(struct input_analysis *analysis)
 {
     if (!analysis)

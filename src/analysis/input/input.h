@@ -14,6 +14,8 @@ struct input_analysis *input_analysis_new(struct reach *reach, struct library *l
                                           struct monitor *monitor);
 /* Moves the borrowed reach into the analysis, for the questions that come after its owner is gone. */
 void input_analysis_keep_reach(struct input_analysis *analysis);
+/* Those of the reach. */
+struct call_targets *input_call_targets(struct input_analysis *analysis);
 void input_analysis_free(struct input_analysis *analysis);
 
 /* The user's functions and those of header libraries are, but not those of the C++ library. */

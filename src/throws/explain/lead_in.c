@@ -48,13 +48,13 @@ void add_origin_step(struct throws_answers *answers, struct input_origin origin,
 }
 
 static void branching_init(struct branching *branching, struct throws_answers *answers,
-                           definition_id function)
+                           const struct exception_net *net, definition_id function)
 {
     const struct unit *unit = definition_unit(answers->linkage, function);
     decl_id decl = answers->linkage->definitions.items[function].decl;
     *branching = (struct branching){.answers = answers, .function = function};
     control_build(&branching->control, unit, decl);
-    speller_init(&branching->speller, unit, decl);
+    speller_init(&branching->speller, input_call_targets(net->input), unit, decl);
 }
 
 static void branching_free(struct branching *branching)
@@ -157,14 +157,14 @@ static void find_conditions(const struct branching *branching, uint32_t position
     vec_free(&sides);
 }
 
-void add_condition_steps(struct throws_answers *answers, definition_id function,
-                         const struct gim_node *statement, step_vec *path)
+void add_condition_steps(struct throws_answers *answers, const struct exception_net *net,
+                         definition_id function, const struct gim_node *statement, step_vec *path)
 {
     const struct unit *unit = definition_unit(answers->linkage, function);
     if (decl_is_system(unit, definition_decl(answers->linkage, function)))
         return;
     struct branching branching;
-    branching_init(&branching, answers, function);
+    branching_init(&branching, answers, net, function);
     step_vec steps = {0};
     for (uint32_t i = 0; i < branching.speller.statements->operand_count && steps.count == 0; i++)
         if (node_operand(unit, branching.speller.statements, i) == statement)
@@ -203,7 +203,7 @@ static void find_all_conditions(struct event_conditions *found, struct throws_an
         struct call_positions index = {0};
         struct branching branching;
         linkage_visit(answers->linkage, function);
-        branching_init(&branching, answers, function);
+        branching_init(&branching, answers, net, function);
         for (; i < keys.count && keys.items[i] >> 32 == function; i++) {
             uint32_t event = (uint32_t)keys.items[i];
             uint32_t start = found->steps.count;
@@ -218,6 +218,9 @@ static void find_all_conditions(struct event_conditions *found, struct throws_an
         }
         branching_free(&branching);
         call_positions_free(&index);
+        const struct unit *unit = definition_unit(answers->linkage, function);
+        if (i < keys.count && definition_unit(answers->linkage, (definition_id)(keys.items[i] >> 32)) != unit)
+            unit_release_pages(unit);
     }
     vec_free(&keys);
 }

@@ -8,8 +8,8 @@
 /* Appends nothing for a throw that is certain. */
 void add_origin_step(struct throws_answers *answers, struct input_origin origin, step_vec *path);
 /* Appends the conditions under which a statement runs, outermost first. */
-void add_condition_steps(struct throws_answers *answers, definition_id function,
-                         const struct gim_node *statement, step_vec *path);
+void add_condition_steps(struct throws_answers *answers, const struct exception_net *net,
+                         definition_id function, const struct gim_node *statement, step_vec *path);
 /* Gives each abort whose path is from this net its lead-in. */
 void add_lead_ins(struct throws_answers *answers, const struct exception_net *net);
 

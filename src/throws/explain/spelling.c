@@ -12,7 +12,7 @@
 enum { DEEPEST_SPELLING = 24, LONGEST_SPELLING = 160, LONGEST_LITERAL = 32 };
 
 /* Where an expression stands. */
-enum setting { ALONE, IN_COMPARISON, IN_ARITHMETIC };
+enum setting { ALONE, IN_COMPARISON, IN_ARITHMETIC, BEFORE_SUFFIX };
 
 struct spelling {
     const struct speller *speller;
@@ -29,17 +29,25 @@ static bool is_made_up(const struct unit *unit, const struct gim_node *node)
            (decl->kind == DECL_LOCAL && (!decl->name || (decl->flags & DECL_IS_ARTIFICIAL)));
 }
 
-void speller_init(struct speller *speller, const struct unit *unit, decl_id function)
+/* It has one assignment, but a method moves it on. */
+static bool is_range_iterator(const struct unit *unit, const struct gim_node *node)
 {
-    *speller =
-        (struct speller){.unit = unit, .statements = function_part(unit, function, FUNCTION_STATEMENTS)};
+    return node->op == OP_DECL && abi_is(unit_string(unit, unit->decls[node->ref].name), ABI_RANGE_ITERATOR);
+}
+
+void speller_init(struct speller *speller, struct call_targets *targets, const struct unit *unit,
+                  decl_id function)
+{
+    *speller = (struct speller){
+        .unit = unit, .targets = targets, .statements = function_part(unit, function, FUNCTION_STATEMENTS)};
     for (uint32_t i = 0; i < speller->statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, speller->statements, i);
         const struct gim_node *target = node_operand(unit, statement, 0);
         if (statement->op == OP_CALL &&
             (unit->decls[call_direct_callee(unit, statement)].flags & DECL_IS_CONSTRUCTOR))
             target = node_operand(unit, call_argument(unit, statement, 0), 0);
-        if ((statement->op == OP_CALL || statement->op == OP_ASSIGN) && is_made_up(unit, target))
+        if ((statement->op == OP_CALL || statement->op == OP_ASSIGN) && is_made_up(unit, target) &&
+            !is_range_iterator(unit, target))
             multimap_add(&speller->definitions, target->ref, i);
     }
 }
@@ -137,26 +145,29 @@ static const struct gim_node *without_bases(const struct unit *unit, const struc
 }
 
 /* What a pointer or a reference leads to. */
-static void spell_target(struct spelling at, const struct gim_node *pointer)
+static void spell_target(struct spelling at, const struct gim_node *pointer, enum setting setting)
 {
     const struct unit *unit = at.speller->unit;
     pointer = value_of(at.speller, pointer);
     const struct gim_node *base = node_operand(unit, pointer, 0);
     if (pointer->op == OP_ADDRESS) {
-        spell(at, base, IN_ARITHMETIC);
+        spell(at, base, setting);
     } else if (pointer->op == OP_POINTER_ADD) {
         const struct gim_node *bytes = value_of(at.speller, node_operand(unit, pointer, 1));
         int64_t size = (int64_t)MAX(unit->types[type_pointee(unit, base->type)].bits / 8, 1);
-        spell(at, base, IN_ARITHMETIC);
+        spell(at, base, BEFORE_SUFFIX);
         g_string_append_c(at.text, '[');
         if (bytes->op == OP_INTEGER)
             g_string_append_printf(at.text, "%" PRId64, node_integer(unit, bytes) / size);
         else
             spell(at, size > 1 && bytes->op == OP_MULTIPLY ? node_operand(unit, bytes, 0) : bytes, ALONE);
         g_string_append_c(at.text, ']');
-    } else {
-        g_string_append(at.text, has_kind(unit, pointer, TYPE_POINTER) ? "*" : "");
+    } else if (has_kind(unit, pointer, TYPE_POINTER)) {
+        g_string_append(at.text, setting == BEFORE_SUFFIX ? "(*" : "*");
         spell(at, pointer, IN_ARITHMETIC);
+        g_string_append(at.text, setting == BEFORE_SUFFIX ? ")" : "");
+    } else {
+        spell(at, pointer, setting);
     }
 }
 
@@ -175,9 +186,9 @@ static void spell_owner(struct spelling at, const struct gim_node *object, bool 
         return;
     bool is_arrow = is_pointer && has_kind(unit, object, TYPE_POINTER) && object->op != OP_POINTER_ADD;
     if (is_pointer && !is_arrow)
-        spell_target(at, object);
+        spell_target(at, object, BEFORE_SUFFIX);
     else
-        spell(at, object, IN_ARITHMETIC);
+        spell(at, object, BEFORE_SUFFIX);
     g_string_append(at.text, is_arrow ? "->" : ".");
 }
 
@@ -189,7 +200,9 @@ static void spell_argument(struct spelling at, const struct gim_node *call, uint
     unsigned kind = type_resolved(unit, call_parameter_type(unit, call, index))->kind;
     bool is_object = index == 0 && type_resolved(unit, call->type)->kind == TYPE_METHOD;
     if (type_pointee(unit, argument->type) && (is_object || kind == TYPE_REFERENCE || kind == TYPE_STRUCT))
-        spell_target(at, argument);
+        spell_target(at, argument, MAX(setting, IN_COMPARISON));
+    else if (argument->op == OP_INTEGER)
+        spell_integer(at, argument, call_parameter_type(unit, call, index));
     else
         spell(at, argument, setting);
 }
@@ -217,11 +230,14 @@ static void spell_operator(struct spelling at, const struct gim_node *call, cons
                            enum setting setting)
 {
     if (*symbol == '[' || *symbol == '(') {
-        spell_argument(at, call, 0, IN_ARITHMETIC);
+        spell_argument(at, call, 0, BEFORE_SUFFIX);
         spell_arguments(at, call, 1, symbol);
+    } else if (strcmp(symbol, "->") == 0) {
+        spell_argument(at, call, 0, BEFORE_SUFFIX);
     } else if (call_arity(call) == 1) {
-        g_string_append(at.text, strcmp(symbol, "->") == 0 ? "" : symbol);
+        g_string_append_printf(at.text, "%s%s", setting == BEFORE_SUFFIX ? "(" : "", symbol);
         spell_argument(at, call, 0, IN_ARITHMETIC);
+        g_string_append(at.text, setting == BEFORE_SUFFIX ? ")" : "");
     } else {
         g_string_append(at.text, setting == ALONE ? "" : "(");
         spell_argument(at, call, 0, IN_ARITHMETIC);
@@ -229,6 +245,21 @@ static void spell_operator(struct spelling at, const struct gim_node *call, cons
         spell_argument(at, call, 1, IN_ARITHMETIC);
         g_string_append(at.text, setting == ALONE ? "" : ")");
     }
+}
+
+/* All overriders have one name. */
+static void spell_virtual_name(struct spelling at, const struct gim_node *call)
+{
+    struct call_targets *targets = at.speller->targets;
+    const struct linkage *linkage = targets->program->linkage;
+    uint32_t set = targets_of_call(targets, (unit_id)(at.speller->unit - linkage->units), call);
+    if (targets->sets.items[set].symbols.count == 0) {
+        g_string_append(at.text, ELLIPSIS);
+        return;
+    }
+    struct symbol overrider = linkage->symbols.items[targets->sets.items[set].symbols.items[0]];
+    string_print(&linkage->units[overrider.unit], linkage->units[overrider.unit].decls[overrider.decl].name,
+                 at.text);
 }
 
 static void spell_call(struct spelling at, const struct gim_node *call, enum setting setting)
@@ -249,8 +280,10 @@ static void spell_call(struct spelling at, const struct gim_node *call, enum set
             spell_owner(at, call_argument(unit, call, 0), true);
         if (*name)
             string_print(unit, callee->name, at.text);
+        else if (pointer->op == OP_VIRTUAL)
+            spell_virtual_name(at, call);
         else
-            spell(at, pointer, IN_ARITHMETIC);
+            spell(at, pointer, BEFORE_SUFFIX);
         spell_arguments(at, call, is_method, "()");
     }
 }
@@ -266,7 +299,7 @@ static void spell_binary(struct spelling at, const struct gim_node *node, enum g
     /* Such as `p+` and `u<`. */
     symbol += g_ascii_isalpha(symbol[0]) && g_ascii_ispunct(symbol[1]);
     bool is_word = g_ascii_isalpha(*symbol);
-    bool is_enclosed = is_word || setting == IN_ARITHMETIC ||
+    bool is_enclosed = is_word || setting >= IN_ARITHMETIC ||
                        (setting == IN_COMPARISON && (op < OP_ADD || op > OP_POINTER_DIFF));
     g_string_append_printf(at.text, "%s%s", is_word ? symbol : "", is_enclosed ? "(" : "");
     spell(at, left, is_comparison ? IN_COMPARISON : IN_ARITHMETIC);
@@ -304,13 +337,13 @@ static void spell(struct spelling at, const struct gim_node *node, enum setting 
         break;
     case OP_STRING: spell_string(at, node); break;
     case OP_CALL: spell_call(at, node, setting); break;
-    case OP_MEMORY: spell_target(at, first); break;
+    case OP_MEMORY: spell_target(at, first, setting); break;
     case OP_FIELD:
         spell_owner(at, first, false);
         bytes_print(member_name(unit, node), strlen(member_name(unit, node)), at.text);
         break;
     case OP_INDEX:
-        spell(at, first, IN_ARITHMETIC);
+        spell(at, first, BEFORE_SUFFIX);
         g_string_append_c(at.text, '[');
         spell(at, node_operand(unit, node, 1), ALONE);
         g_string_append_c(at.text, ']');
@@ -386,6 +419,12 @@ bool spell_condition(const struct speller *speller, const struct gim_node *condi
     size_t start = text->len;
     condition = speller_tested(speller, condition, &holds);
     const char *symbol = operator_of(speller->unit, condition);
+    const struct gim_node *left =
+        symbol ? call_argument(speller->unit, condition, 0) : node_operand(speller->unit, condition, 0);
+    left = value_of(speller, left);
+    if (is_range_iterator(speller->unit,
+                          left->op == OP_ADDRESS ? node_operand(speller->unit, left, 0) : left))
+        return false;
     if (holds) {
         spell(at, condition, ALONE);
     } else if (opposite(speller->unit, condition) != OP_NONE) {

@@ -2,15 +2,17 @@
 #ifndef GIMLET_THROWS_EXPLAIN_SPELLING_H
 #define GIMLET_THROWS_EXPLAIN_SPELLING_H
 
-#include "graph/unit.h"
+#include "graph/calls/targets.h"
 
 struct speller {
     const struct unit *unit;
+    struct call_targets *targets;
     const struct gim_node *statements;
     struct multimap definitions; /* positions, by the decl of a variable that the compiler made */
 };
 
-void speller_init(struct speller *speller, const struct unit *unit, decl_id function);
+void speller_init(struct speller *speller, struct call_targets *targets, const struct unit *unit,
+                  decl_id function);
 void speller_free(struct speller *speller);
 
 /* Goes through `!`, comparisons with false and temporaries, to what a condition really tests. `holds` is

@@ -5,11 +5,14 @@
 #include "throws/explain/route.h"
 #include "throws/explain/trigger.h"
 
+/* Throws come in no order, and the net is still in memory, so few pages of their units may stay. */
+enum { ABORTS_BETWEEN_RELEASES = 64 };
+
 struct tracer {
     struct throws_answers *answers;
     struct exception_net *net;
     const struct solution *solution;
-    uint32_t searches;
+    uint32_t searches, aborts;
     uint32_t *visits;   /* for each node: the search that last reached it */
     uint32_t *onwards;  /* for each node: its edge towards that outcome */
     id_vec now, later;  /* edges still to follow: at no cost, and at one more step */
@@ -321,6 +324,8 @@ static void record_birth(struct tracer *tracer, const struct outcome *outcome, c
         explain_arrival(tracer, throw, outcome, birth);
     if (outcome->kind == OUTCOME_ABORT) {
         record_abort(tracer, throw, outcome, birth);
+        if (++tracer->aborts % ABORTS_BETWEEN_RELEASES == 0)
+            linkage_release_pages(answers->linkage);
     } else if (outcome->instance != NO_ID &&
                map_add(&answers->pairs,
                        map_pair(throw, 2 * tracer->subject + (outcome->kind == OUTCOME_ESCAPE)))) {

@@ -102,7 +102,7 @@ static void report(struct throws_answers *answers, struct leak_search *search, l
             : answers_text(answers, "'%s'", search->net->types.types.items[loss->first_exception.type].name);
     finding.location = finding.path.items[finding.lead_in].location;
     finding.message = answers_text(answers, "%s leaks when %s is thrown", resource, exception);
-    add_condition_steps(answers, first->definition, first->statement, &finding.path);
+    add_condition_steps(answers, search->net, first->definition, first->statement, &finding.path);
     vec_push(&finding.path, exception_step(answers, search, &loss->first_exception, exception));
     vec_push(&finding.path, loss_step(answers, search, search->sources.items[source].definition, loss));
     vec_push(&answers->findings, finding);
