@@ -13,7 +13,7 @@ def wrapper_chain(length: int) -> str:
 
 
 def throwing_else_ifs(length: int) -> str:
-    arms = "".join(f"if (n == {i}) throw {i}; else\n" for i in range(length))
+    arms = "".join(f"if (n == {i}) throw {i}; else\n" for i in range(1, length + 1))
     return f"int main(int n, char **) {{\n{arms}return 0; }}\n"
 
 

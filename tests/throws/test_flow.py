@@ -274,7 +274,7 @@ def test_running_out_of_a_budget_is_reported_and_loses_no_target(gimlet, write):
         void idle() {{}}
         void calm(int) {{}}
         void many() {{ if (n) throw 1; }}  // -> a
-        void deep(int) {{ if (n) throw 2; }}  // -> b d
+        void deep(int) {{ if (n) throw 2; }}  // -> b
         void far(long) {{ if (n) throw 3; }}  // -> c
         struct Hook {{ void (*run)(); }} last = {{many}};
         {objects}
@@ -287,9 +287,8 @@ def test_running_out_of_a_budget_is_reported_and_loses_no_target(gimlet, write):
         int main(int count, char **) {{
             n = count;
             try {{ choose(); }} catch (int) {{}}  // a:
-            try {{ pass0(deep); }} catch (int) {{}}  // b:
+            try {{ pass0(calm); pass0(deep); }} catch (int) {{}}  // b:
             try {{ copy(); }} catch (int) {{}}  // c:
-            try {{ pass0(calm); }} catch (int) {{}}  // d:
         }}
         """)
     spent = {(budget["function"].split("(")[0], budget["budget"]) for budget in report["budgets"]}
