@@ -254,8 +254,7 @@ static bool are_one_condition(const struct control *control, block_id inner, blo
            start->column < keyword->column + strlen("if (a) ");
 }
 
-/* Whether a side leads to what is written last of all that its branch leads to. */
-static bool is_last_resort(const struct control *control, side_id side)
+bool control_is_last_resort(const struct control *control, side_id side)
 {
     const struct cfg *cfg = &control->cfg;
     const struct cfg_block *branch = &cfg->blocks.items[control->branches[side]];
@@ -280,7 +279,7 @@ void control_nearest(const struct control *control, block_id block, id_vec *bran
             vec_push(branches, branch);
         ADJACENCY_EACH (outer, &control->deciders, branch)
             if ((is_implicit || are_one_condition(control, branch, control->branches[*outer]) ||
-                 (is_last_resort(control, side) && is_last_resort(control, *outer))) &&
+                 (control_is_last_resort(control, side) && control_is_last_resort(control, *outer))) &&
                 map_add(&seen, *outer))
                 vec_push(&sides, *outer);
     }

@@ -33,6 +33,8 @@ bool control_decides(const struct control *control, block_id branch, block_id bl
 bool control_is_implicit(const struct control *control, block_id branch);
 /* The innermost `try` with handlers around a block, or NO_ID. */
 scope_id control_try(const struct control *control, block_id block);
+/* Whether a side leads to what is written last of all that its branch leads to. */
+bool control_is_last_resort(const struct control *control, side_id side);
 /* Appends the branches nearest to a block: the whole of a condition with `&&` or `||`, and, for a block that
  * is reached when all else fails, each test that failed. */
 void control_nearest(const struct control *control, block_id block, id_vec *branches);

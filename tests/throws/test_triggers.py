@@ -56,6 +56,31 @@ void s_earlier_check(const char *text) {
     if (n == 3) throw 2; // internal
 }
 
+int fit(int n, bool strict) { if (n <= 3) return n; if (strict) throw 1; return 3; } // input
+void complain(bool fatal) { if (fatal) throw 1; } // input
+void pass_on(bool fatal) { complain(fatal); }
+void insist(bool holds) { if (!holds) throw 1; } // internal
+enum Policy { IGNORE, REFUSE };
+struct Checker {
+    Policy policy;
+    bool is_picky = false, is_ready = false;
+    Checker(Policy p) : policy(p) {}
+    void by_policy(int n) { if (n == 3) switch (policy) { case REFUSE: throw 1; default:; } } // input
+    void by_flag(int n) { if (n == 4) { if (is_picky) throw 1; } } // input
+    void by_state(int n) { if (n == 5) return; if (!is_ready) throw 1; } // internal
+};
+void s_settings(const char *text) {
+    Checker checker(REFUSE);
+    checker.is_picky = true;
+    checker.is_ready = own();
+    checker.by_policy(text[0]);
+    checker.by_flag(text[1]);
+    checker.by_state(text[2]);
+    fit(text[3], true);
+    if (text[4]) pass_on(true);
+    if (text[5]) insist(own() != 3);
+}
+
 [[noreturn]] void fail_input() { throw 1; } // input
 [[noreturn]] void fail_own() { throw 1; } // internal
 void s_helpers(const char *text) { if (*text == 'x') fail_input(); if (own() == 3) fail_own(); }

@@ -107,14 +107,29 @@ static void scan_library_body(struct data_callees *table, symbol_id symbol, defi
     }
 }
 
+static bool sets_any_mask(struct data_callees *table)
+{
+    const struct linkage *linkage = linkage_of(table);
+    for (; !table->sets_mask && table->unsearched_symbol < linkage->symbols.count;
+         table->unsearched_symbol++) {
+        symbol_id symbol = table->unsearched_symbol;
+        const struct model *model =
+            table->reach->is_reached[symbol] ? model_find(table->library, linkage, symbol) : NULL;
+        for (uint32_t i = 0; model && i < model->clauses.count; i++)
+            table->sets_mask |= model->clauses.items[i].action == ACTION_SET_MASK;
+    }
+    return table->sets_mask;
+}
+
 /* Of a function without a body. */
-static bool may_fail(const struct data_callees *table, symbol_id symbol)
+static bool may_fail(struct data_callees *table, symbol_id symbol)
 {
     const struct model *model = model_find(table->library, linkage_of(table), symbol);
     if (!model)
         return !(symbol_decl(linkage_of(table), symbol)->flags & DECL_IS_NOTHROW);
     VEC_EACH (clause, &model->clauses)
-        if (clause->cause != CAUSE_MEMORY)
+        if (clause->cause != CAUSE_MEMORY &&
+            (clause->action != ACTION_THROW_IF_MASKED || sets_any_mask(table)))
             return true;
     return false;
 }

@@ -41,6 +41,8 @@ struct data_callees {
     struct map ids;           /* by symbol, or by target set */
     struct multimap calls;    /* what the body of a library's symbol refers to */
     struct map scanned_calls; /* the symbols for which that is known */
+    bool sets_mask;           /* one of the symbols before this gives a stream an exception mask: */
+    symbol_id unsearched_symbol;
 };
 
 /* The result lasts as long as the table. */

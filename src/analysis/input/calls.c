@@ -325,6 +325,9 @@ void bind_demand(struct asking asking, struct link link, definition_id callee, s
             depend_on_given(asking, link.position, NO_ID, now);
     } else if (demand.slot == SLOT_CONTROL || demand.slot == SLOT_OWN_CONTROL) {
         bind_control(asking, link, callee, demand.slot == SLOT_OWN_CONTROL);
+    } else if (demand.slot == SLOT_SETTING) {
+        if (link.binding == BIND_CALL)
+            depend_on_setting(asking, link.position, demand.depth);
     } else if (demand.slot == SLOT_RESULT) {
         bind_result(asking, link, demand);
     } else if (demand.field != NO_ID) {

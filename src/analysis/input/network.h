@@ -44,6 +44,7 @@ enum {
     SLOT_CONTROL,          /* whether the call runs, since it stores */
     SLOT_OWN_CONTROL, /* the same for a field of its object, which a constructor's call does not decide */
     SLOT_NEAREST,     /* the branches nearest to the call, since it throws without a test */
+    SLOT_SETTING,     /* the same, if the argument whose number is in `depth` is a constant */
 };
 
 struct demand {
@@ -179,12 +180,17 @@ void depend_on_storage(struct asking asking, struct cell_path storage, depth_mas
 void depend_on_fields(struct asking asking, variable_id holder, type_id class, uint32_t time,
                       unsigned nesting);
 void depend_on_guards(struct asking asking, uint32_t position, block_id scope, bool is_seen_outside);
-void depend_on_nearest(struct asking asking, uint32_t position);
+void depend_on_condition(struct asking asking, block_id branch);
 /* The time may be NO_ID. */
 void depend_on_raises(struct asking asking, scope_id try, uint32_t time);
 void doubt_at(struct asking asking, uint32_t position);
 void expand_guards(struct asking asking, struct question question);
 void expand_condition(struct asking asking, block_id block);
+
+/* nearest.c */
+void depend_on_nearest(struct asking asking, uint32_t position);
+/* For SLOT_SETTING, at a call. */
+void depend_on_setting(struct asking asking, uint32_t position, uint32_t index);
 
 /* cells.c */
 struct question cell_question(const struct data_body *body, struct cell_path storage, struct question how,

@@ -163,7 +163,7 @@ void expand_condition(struct asking asking, block_id block)
                         control->times[control_end(control, block)]);
 }
 
-static void depend_on_condition(struct asking asking, block_id branch)
+void depend_on_condition(struct asking asking, block_id branch)
 {
     network_depend(asking.analysis, asking.user,
                    (struct question){ASK_CONDITION, .function = asking.body->definition, .a = branch},
@@ -211,25 +211,4 @@ void expand_guards(struct asking asking, struct question question)
         depend_on_condition(asking, question.a);
         network_depend(asking.analysis, asking.user, question, BIND_SAME);
     }
-}
-
-void depend_on_nearest(struct asking asking, uint32_t position)
-{
-    const struct control *control = &asking.body->control;
-    block_id block = control->blocks[position];
-    id_vec branches = {0};
-    if (block != NO_ID)
-        control_nearest(control, block, &branches);
-    bool is_tested = false;
-    VEC_EACH (branch, &branches) {
-        depend_on_condition(asking, *branch);
-        is_tested |= control->cfg.blocks.items[*branch].handler == control->cfg.blocks.items[block].handler;
-    }
-    vec_free(&branches);
-    handler_id handler = block == NO_ID ? NO_ID : control->cfg.blocks.items[block].handler;
-    if (!is_tested && (block == NO_ID || handler != NO_ID))
-        depend_on_raises(asking, handler == NO_ID ? NO_ID : control->cfg.handlers.items[handler].scope,
-                         NO_ID);
-    else if (!is_tested || !control->returns)
-        network_demand(asking.analysis, asking.user, (struct demand){SLOT_NEAREST, NO_ID, 0, 0});
 }
