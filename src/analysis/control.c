@@ -86,7 +86,8 @@ static void find_deciders(struct control *control)
     g_autofree bool *returns = find_returning(control);
     struct dominators after;
     find_postdominators(&after, control, returns);
-    control->returns = returns[0];
+    for (block_id id = 0; id < cfg->blocks.count; id++)
+        control->returns |= returns[id] && is_reached(control, id);
     for (side_id side = 0; side < cfg->successors.count; side++) {
         block_id branch = control->branches[side];
         if (cfg->blocks.items[branch].successor_count < 2 || !is_reached(control, branch))

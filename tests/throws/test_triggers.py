@@ -215,6 +215,12 @@ void s_skipped_field(const char *text) {
     if (p.a == 3) throw 1; // internal
     if (!p.b) throw 2; // input
 }
+[[noreturn]] void always() { throw 'c'; }
+void s_certainly_skipped(const char *) {
+    int n = own();
+    try { always(); } catch (char) { n++; }
+    if (n == 3) throw 1; // internal
+}
 void lend(int **out, int *n) { *out = n; }
 void s_lent(const char *text) { int n = 0, *p; lend(&p, &n); *p = *text; if (n == 3) throw 1; } // input
 void s_translated(const char *text) { try { may_throw(*text); } catch (char) { throw 1; } } // input

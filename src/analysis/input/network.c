@@ -98,8 +98,23 @@ static void ask_callers(struct input_analysis *analysis, input_question user, de
                    BIND_SAME);
 }
 
+static bool is_about_throwing(const struct input_analysis *analysis, input_demand demand)
+{
+    return analysis->demands.items[demand].slot == SLOT_NEAREST ||
+           analysis->demands.items[demand].slot == SLOT_SETTING;
+}
+
+/* A value does not depend on anything because an exception that skips its store is certain. */
+static bool takes_demand(const struct input_analysis *analysis, struct question user, input_demand demand)
+{
+    return !is_about_throwing(analysis, demand) || user.kind == ASK_THROW || user.kind == ASK_RAISES ||
+           (user.kind == ASK_AT_CALL && is_about_throwing(analysis, user.b));
+}
+
 static void leave_open(struct input_analysis *analysis, input_question user, input_demand demand)
 {
+    if (!takes_demand(analysis, analysis->answers.items[user].question, demand))
+        return;
     if (is_decided(analysis, user) || !map_add(&analysis->known_open, map_pair(user, demand)))
         return;
     struct answer *answer = &analysis->answers.items[user];
