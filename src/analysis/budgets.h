@@ -10,8 +10,9 @@
     X(PROOF_SIZE,         "proof-size",         200,    "inequalities in one proof") \
     \
     X(PROOF_CASES,        "proof-cases",        120,    "cases in one proof") \
-    X(CALL_STEPS,         "call-steps",         20000,  "steps to run one call, fewer in a large program") \
-    X(RUN_STEPS,          "run-steps",          400000, "steps to run one function with its callees") \
+    X(FIRST_STEPS,        "first-steps",        1000,   "steps to run one call, before aborts are known") \
+    X(CALL_STEPS,         "call-steps",         40000,  "steps to run one call that an abort comes through") \
+    X(RUN_STEPS,          "run-steps",          800000, "steps to run one function with its callees") \
     X(LOAD_STEPS,         "load-steps",         3000,   "writes searched for one read") \
     X(VARIANTS,           "variants",           64,     "copies of one function's net for different values") \
     X(ABORTING_DEPTH,     "aborting-depth",     4,      "helpers between a handler and its abort") \

@@ -69,6 +69,8 @@ static term_id as_of(struct memory *memory, const struct load *load, history_id 
         leaf.range = scalar_range(place->scalar);
     if (place->facet == FACET_DATA)
         leaf.range.low = 1;
+    if (place->facet == FACET_SIZE || place->facet == FACET_LENGTH)
+        leaf.flags = TERM_IS_MEASURED;
     if (place->scalar.kind == SCALAR_POINTER)
         leaf.flags = TERM_IS_POINTER | (place->facet == FACET_DATA ? TERM_IS_ELEMENTS : 0);
     /* Any of the addresses in the object may be the one that is read, in whole or in part. */

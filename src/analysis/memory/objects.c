@@ -271,7 +271,6 @@ region_owner memory_owner(const struct memory *memory, term_id address, region_k
     if (owner != NO_ID)
         return owner;
     term_id base = term_base(memory->terms, address);
-    bool is_element = object_at(memory, memory_object_of(memory, base))->kind == OBJECT_BUFFER ||
-                      map_get(&memory->owners, map_pair(base, kind)) == OWNER_ELEMENT;
+    bool is_element = map_get(&memory->owners, map_pair(base, kind)) == OWNER_ELEMENT;
     return is_element ? OWNER_ELEMENT : OWNER_ANY;
 }

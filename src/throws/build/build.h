@@ -81,6 +81,9 @@ bool cannot_throw(const struct linkage *linkage, definition_id definition);
 
 void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt);
 
+/* Solves the net that is built so far, and tells the value analysis where to try harder. */
+void focus_on_aborts(struct program_builder *builder, uint32_t loader);
+
 /* False for a call that is plain code to the net: it cannot throw, call back or be unknown. */
 bool call_matters(struct program_builder *builder, unit_id unit, const struct gim_node *call);
 /* A throw has no use for the site's `out`. */

@@ -339,6 +339,51 @@ static void build_the_rest(struct program_builder *builder, bool *is_built)
     vec_free(&definitions);
 }
 
+static uint32_t build_loader(struct program_builder *builder)
+{
+    uint32_t subject = build_event(builder, function_event(builder, EVENT_BOUNDARY, builder->program->main));
+    uint32_t loader = composition_declare(&builder->out->all, NET_LOADER, subject, NO_ID);
+    build_program(builder, loader);
+    return loader;
+}
+
+static void forget_nets(struct program_builder *builder)
+{
+    VEC_EACH (callees, &builder->callees) {
+        vec_free(&(*callees)->bodiless);
+        g_free(*callees);
+    }
+    struct map *maps[] = {&builder->function_nets,  &builder->net_counts,       &builder->callees_by_symbol,
+                          &builder->callees_by_set, &builder->callees_by_class, &builder->callees_by_targets};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        map_free(maps[i]);
+    vec_free(&builder->callees);
+    vec_free(&builder->unbuilt);
+    vec_free(&builder->exit_joins);
+    builder->coroutines = NULL;
+}
+
+/* A draft shows which exceptions abort. It is kept if a closer look at those changes nothing. */
+static uint32_t build_with_draft(struct program_builder *builder)
+{
+    struct exception_net *net = builder->out;
+    struct composition earlier = net->all;
+    uint32_t events = net->events.count, proofs = net->proofs.count;
+    net->all = (struct composition){0};
+    uint32_t loader = build_loader(builder);
+    if (values_were_starved(builder->values))
+        focus_on_aborts(builder, loader);
+    if (!values_look_closer(builder->values) && !earlier.nets.count)
+        return loader;
+    forget_nets(builder);
+    composition_free(&net->all);
+    net->all = earlier;
+    net->events.count = events;
+    map_free(&net->certain_events);
+    net->proofs.count = proofs;
+    return build_loader(builder);
+}
+
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
 {
     struct program_builder builder = {.out = net, .program = program};
@@ -354,29 +399,15 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     VEC_EACH (definition, &builder.reach.construction.exceeded)
         budget_spent(net->monitor, BUDGET_CONSTRUCTION_DEPTH, *definition);
     linkage_release_pages(net->linkage);
-    uint32_t subject = build_event(&builder, function_event(&builder, EVENT_BOUNDARY, program->main));
-    uint32_t loader = composition_declare(&net->all, NET_LOADER, subject, NO_ID);
-    build_program(&builder, loader);
+    uint32_t loader = build_with_draft(&builder);
     if (is_built)
         build_the_rest(&builder, is_built);
 
     values_free(builder.values);
     format_checker_free(builder.formats);
     points_to_free(builder.points_to);
-    map_free(&builder.callees_by_targets);
     input_analysis_keep_reach(net->input);
-    VEC_EACH (callees, &builder.callees) {
-        vec_free(&(*callees)->bodiless);
-        g_free(*callees);
-    }
-    vec_free(&builder.callees);
-    map_free(&builder.function_nets);
-    map_free(&builder.net_counts);
-    map_free(&builder.callees_by_symbol);
-    map_free(&builder.callees_by_set);
-    map_free(&builder.callees_by_class);
-    vec_free(&builder.unbuilt);
-    vec_free(&builder.exit_joins);
+    forget_nets(&builder);
     linkage_release_pages(net->linkage);
     return loader;
 }

@@ -9,6 +9,7 @@ enum {
     DEEPEST_CALL = 60,
     DEEPEST_RECURSION = 5,
     SMALL_RECURSION = 60, /* statements */
+    HELPER_STEPS = 2500,
     TRIES = 2,
     KNOWN_TRIES = 8,
     TARGET_DEPTH = 4,
@@ -88,11 +89,12 @@ static bool is_read_only(const struct running_call *call, type_id parameter)
             type_is_summarised(call->frame->run->values->regions, call->unit, pointee));
 }
 
-static void apply_effects(struct running_call *call, struct call_effects effects)
+/* Arguments before `first` lead nowhere that the callee could keep. */
+static void apply_effects(struct running_call *call, struct call_effects effects, uint32_t first)
 {
     struct memory *memory = &call->frame->run->memory;
     history_id *state = &call->state->memory;
-    for (uint32_t i = 0; i < call->count; i++) {
+    for (uint32_t i = first; i < call->count; i++) {
         type_id parameter = call_parameter_type(call->unit, call->node, i);
         bool is_kept = i >= TRACKED_ARGUMENTS || effects.kept >> i & 1;
         if (!(term_at(memory->terms, call->arguments[i])->flags & TERM_HOLDS_OBJECT))
@@ -120,12 +122,28 @@ static void apply_effects(struct running_call *call, struct call_effects effects
     call->frame->run->steps += 2;
 }
 
-void call_apply_effects(struct running_call *call, bool keeps_first)
+static struct call_effects effects_of(const struct running_call *call)
 {
-    struct call_effects effects =
-        effects_of_call(call->frame->run->values->effects, call->frame->plan->definition, call->position);
-    effects.kept &= keeps_first ? UINT32_MAX : ~1U;
-    apply_effects(call, effects);
+    return effects_of_call(call->frame->run->values->effects, call->frame->plan->definition, call->position);
+}
+
+void call_apply_effects(struct running_call *call)
+{
+    apply_effects(call, effects_of(call), 0);
+}
+
+void call_apply_member_effects(struct running_call *call, term_id elements)
+{
+    struct memory *memory = &call->frame->run->memory;
+    struct call_effects effects = effects_of(call);
+    bool changes_elements = effects.elsewhere != REGIONS_NONE || effects.through[0] != REGIONS_NONE;
+    bool is_own = !call->planned.hazards.has_users_code && elements;
+    region_set written = memory_object_of(memory, elements) ? REGIONS_ALL : is_own ? effects.elsewhere : REGIONS_NONE;
+    effects.kept &= ~1U;
+    effects.elsewhere = is_own ? REGIONS_NONE : effects.elsewhere;
+    apply_effects(call, effects, is_own);
+    if (changes_elements && elements)
+        call->state->memory = memory_scramble(memory, call->state->memory, elements, NO_TERM, written);
 }
 
 static void call_opaquely(struct running_call *call, definition_id known_target)
@@ -137,9 +155,9 @@ static void call_opaquely(struct running_call *call, definition_id known_target)
     if (!call->is_needed)
         return;
     if (known_target != NO_ID)
-        apply_effects(call, effects_of_function(run->values->effects, known_target));
+        apply_effects(call, effects_of_function(run->values->effects, known_target), 0);
     else
-        call_apply_effects(call, true);
+        call_apply_effects(call);
     if (call->planned.hazards.escaping)
         raise_from(call, *call->state, thrown_term(run, call->planned.hazards.escaping));
     if (call->node->flags & NODE_IS_NORETURN)
@@ -171,10 +189,18 @@ static bool fits_parameters(const struct running_call *call, const struct plan *
     return true;
 }
 
+static uint32_t helper_steps(const struct values *values)
+{
+    return MIN(values->call_steps / HELPER_SHARE, HELPER_STEPS);
+}
+
 static uint64_t last_step_for(const struct running_call *call, bool is_observed)
 {
     const struct activation *frame = call->frame;
-    uint64_t allowed = frame->run->values->call_steps / (is_observed ? 1 : HELPER_SHARE);
+    const struct values *values = frame->run->values;
+    bool is_in_focus = is_observed && (!values->is_looking_closer || !frame->plan->is_users ||
+                                       map_get(&values->focus, map_pair(frame->plan->definition, call->planned.symbol)) != NO_ID);
+    uint64_t allowed = is_in_focus ? values->call_steps : helper_steps(values);
     return MIN(run_steps(frame->run) + allowed, frame->last_step);
 }
 
@@ -188,7 +214,7 @@ static bool can_afford(const struct running_call *call, const struct plan *plan,
         recursions > (plan->size <= SMALL_RECURSION ? DEEPEST_RECURSION : 0))
         return false;
     bool is_affordable =
-        run_steps(run) + plan->size <= last_step + (plan->size <= TINY_FUNCTION ? OVERDRAFT : 0);
+        run_steps(run) + plan->size / 4 <= last_step + (plan->size <= TINY_FUNCTION ? OVERDRAFT : 0);
     run->is_starved |= !is_affordable;
     return is_affordable;
 }
@@ -257,7 +283,7 @@ static bool is_futile(const struct running_call *call, definition_id body, bool 
 {
     const struct values *values = call->frame->run->values;
     uint32_t wasted = map_get(&values->waste, map_pair(body, is_observed));
-    return wasted != NO_ID && wasted >= values->call_steps / (is_observed ? 1 : HELPER_SHARE) *
+    return wasted != NO_ID && wasted >= (is_observed ? values->call_steps : helper_steps(values)) *
                                             (has_known_argument(call) ? KNOWN_TRIES : TRIES);
 }
 
@@ -299,7 +325,7 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
     uint32_t steps = (uint32_t)(run_steps(run) - first_step);
     if (is_observed)
         callee.observation->steps += steps;
-    else if (run_steps(run) <= last_step || steps >= run->values->call_steps / HELPER_SHARE / 2)
+    else if (run_steps(run) <= last_step || steps >= helper_steps(run->values) / 2)
         note_waste(run->values, body, false, run_steps(run) <= last_step ? 0 : steps);
     raise_from(call, escaped, escaped.value);
     call->state->path = returned.path;

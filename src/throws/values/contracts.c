@@ -51,7 +51,7 @@ static bool evaluate_contract(struct application *application, struct running_ca
     struct run *run = call->frame->run;
     if (!contract_takes(run->values->library, contract, call->unit, call->node))
         return false;
-    *application = (struct application){{call, call->state->memory, {0}},
+    *application = (struct application){{.call = call, .memory = call->state->memory},
                                         arena_new(&run->arena, struct evaluated_step, contract->step_count),
                                         contract->step_count};
     run->steps += contract->step_count;
@@ -121,7 +121,7 @@ static void set_string(struct running_call *call, const struct evaluated_step *s
     struct terms *terms = &run->terms;
     struct memory *memory = &run->memory;
     history_id *state = &call->state->memory;
-    term_id buffer = memory_new_object(memory, OBJECT_BUFFER), size = TERM_ZERO;
+    term_id buffer = new_characters(memory), size = TERM_ZERO;
     region_set characters = region_set_of(memory->regions, (struct region){KIND_CHARACTER, OWNER_ELEMENT, 0});
     for (uint32_t i = 1; i < step->step->count; i += 2) {
         term_id length = i + 2 == step->step->count && step->values[i + 1] != TERM_ZERO
@@ -191,7 +191,7 @@ static void apply_outcome(struct running_call *call, const struct evaluated_step
         break;
     case STEP_RUN:
         if (!call_inline(call, program_definition(run->values->program, call->planned.symbol), false)) {
-            call_apply_effects(call, true);
+            call_apply_effects(call);
             call_leave_result_unknown(call);
         }
         break;
@@ -210,6 +210,16 @@ static bool sets_whole_result(const struct running_call *call, const struct appl
     return false;
 }
 
+static void apply_contract_effects(struct running_call *call, const struct application *application)
+{
+    struct formula_scope scope = application->scope;
+    type_id class = call->unit->decls[call_direct_callee(call->unit, call->node)].subject;
+    if (class && call->count && type_is_summarised(call->frame->run->values->regions, call->unit, class))
+        call_apply_member_effects(call, elements_before(&scope));
+    else
+        call_apply_effects(call);
+}
+
 static void apply_contract(struct running_call *call, const struct application *application)
 {
     struct run *run = call->frame->run;
@@ -221,7 +231,7 @@ static void apply_contract(struct running_call *call, const struct application *
             checked |= apply_check(call, step, &cleared);
         else if (step->step->kind == STEP_EFFECTS && call->is_needed &&
                  (!step->step->count || !facts_range(&run->facts, step->values[0]).low))
-            call_apply_effects(call, !call->unit->decls[call_direct_callee(call->unit, call->node)].subject);
+            apply_contract_effects(call, application);
     call_note_opaque(call, cleared);
     type_mask others = call->planned.hazards.escaping & ~(checked & ~call->planned.hazards.users);
     if (others)

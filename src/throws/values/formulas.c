@@ -90,10 +90,27 @@ term_id load_text(struct formula_scope *scope, term_id start, term_id length)
                               place_of_text(&scope->call->frame->run->memory, start, length, FACET_TEXT));
 }
 
+term_id elements_before(struct formula_scope *scope)
+{
+    const struct running_call *call = scope->call;
+    if (!scope->elements)
+        scope->elements = call->unit->decls[call_direct_callee(call->unit, call->node)].flags & DECL_IS_CONSTRUCTOR
+                              ? memory_new_object(&call->frame->run->memory, OBJECT_BUFFER)
+                              : load_facet(scope, contract_argument(call, 1), contract_argument_type(call, 1), FACET_DATA);
+    return scope->elements;
+}
+
+term_id new_characters(struct memory *memory)
+{
+    term_id buffer = memory_new_object(memory, OBJECT_BUFFER);
+    memory_note_owner(memory, buffer, (struct region){KIND_CHARACTER, OWNER_ELEMENT, 0});
+    return buffer;
+}
+
 static term_id repeated(struct formula_scope *scope, term_id letter, term_id count)
 {
     struct memory *memory = &scope->call->frame->run->memory;
-    term_id buffer = memory_new_object(memory, OBJECT_BUFFER);
+    term_id buffer = new_characters(memory);
     scope->memory = memory_fill(memory, scope->memory, buffer, letter, count, REGIONS_ALL);
     return buffer;
 }
@@ -212,9 +229,8 @@ static struct memory_place word_at(struct formula_scope *scope, enum contract_fu
 static struct interval bounds_of(struct formula_scope *scope, term_id low, term_id high)
 {
     struct facts *facts = &scope->call->frame->run->facts;
-    return (struct interval){
-        facts_range(facts, low).low,
-        MIN(facts_range(facts, high).high, memory_size_range(word_scalar(scope->call, false)).high)};
+    struct interval range = {facts_range(facts, low).low, facts_range(facts, high).high};
+    return range.low < 0 ? range : interval_meet(range, memory_size_range(word_scalar(scope->call, false)));
 }
 
 static term_id call_on_values(struct formula_scope *scope, uint32_t id, const term_id *values)
@@ -237,7 +253,7 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
     case CONTRACT_PLACE:
         return term_operator(terms, OP_PLACE_OF_KEY, a, b,
                              memory_size_range(word_scalar(scope->call, false)));
-    case CONTRACT_ANY: return term_unknown(terms, bounds_of(scope, a, b), 0);
+    case CONTRACT_ANY: return term_unknown(terms, bounds_of(scope, a, b), TERM_IS_MEASURED);
     case CONTRACT_PURE:
         return term_operator(terms, OP_TUPLE, term_operator(terms, OP_TUPLE, values[2], values[3], sets),
                              term_constant(terms, map_pair(scope->call->planned.symbol, id)),
@@ -250,6 +266,9 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
     case CONTRACT_FRESH: return memory_new_object(&run->memory, OBJECT_VARIABLE);
     case CONTRACT_ELEMENTS:
     case CONTRACT_SOMEWHERE:
+        /* Storage that is known keeps its address, and `effects` makes it forget its values. */
+        if (function == CONTRACT_ELEMENTS && elements_before(scope) && memory_object_of(&run->memory, scope->elements))
+            return scope->elements;
         return term_unknown(terms, (struct interval){1, words.high},
                             TERM_IS_POINTER | (function == CONTRACT_ELEMENTS ? TERM_IS_ELEMENTS : 0));
     default: return formula_on_text(scope, function, values);

@@ -7,6 +7,7 @@
 struct formula_scope {
     struct running_call *call;
     history_id memory;
+    term_id elements; /* see elements_before */
     term_id letters[MOST_CONTRACT_NAMES];
 };
 
@@ -25,6 +26,9 @@ struct memory_place place_of_facet(const struct running_call *call, term_id addr
 struct memory_place place_of_word(const struct running_call *call, term_id address, bool is_pointer);
 /* Of the elements of the call's first argument, if that is a vector of scalars; else KIND_NONE. */
 region_kind item_kind(const struct running_call *call);
+/* Where the first argument keeps its elements. A constructor's have new storage. NO_TERM for what is no container. */
+term_id elements_before(struct formula_scope *scope);
+term_id new_characters(struct memory *memory);
 term_id load_facet(struct formula_scope *scope, term_id address, type_id type, enum facet facet);
 term_id load_text(struct formula_scope *scope, term_id start, term_id length);
 

@@ -90,7 +90,7 @@ static struct hazards hazards_of_throw(struct values *values, unit_id unit, cons
             ? mask_of_type(values, exception_type_of(&values->net->types, source, unit, type_info))
         : is_users ? MASK_UNKNOWN
                    : 0;
-    return (struct hazards){thrown, is_users ? thrown : 0, thrown, false};
+    return (struct hazards){thrown, is_users ? thrown : 0, thrown, false, false};
 }
 
 static bool may_throw(const struct unit *unit, const struct gim_node *call)
@@ -137,12 +137,12 @@ static void survey_body(struct values *values, definition_id definition, struct 
     }
 }
 
-static bool has_expectation(struct values *values, symbol_id symbol)
+bool contract_has_step(struct values *values, symbol_id symbol, enum step_kind kind)
 {
     const struct contracts *contracts = &values->library->contracts;
     for (const uint32_t *id = contracts_find(values->library, values->linkage, symbol); *id != NO_ID; id++)
         for (uint32_t i = 0; i < contracts->all.items[*id].step_count; i++)
-            if (contracts->steps.items[contracts->all.items[*id].first_step + i].kind == STEP_EXPECTS)
+            if (contracts->steps.items[contracts->all.items[*id].first_step + i].kind == kind)
                 return true;
     return false;
 }
@@ -164,6 +164,7 @@ static void survey(struct summaries *table, uint32_t function, void *summary, id
         VEC_EACH (symbol, &set->symbols)
             vec_push(callees, *symbol);
         hazards->escaping = hazards->users = set->is_open || !set->symbols.count ? MASK_UNKNOWN : 0;
+        hazards->has_users_code = hazards->users;
         return;
     }
     const struct model *model = model_find(values->library, values->linkage, function);
@@ -181,7 +182,9 @@ static void survey(struct summaries *table, uint32_t function, void *summary, id
     ids_sort_unique(callees);
     if (never_throws(values, function))
         hazards->escaping = hazards->users = 0;
-    hazards->has_suspect = has_expectation(values, function);
+    hazards->has_suspect = contract_has_step(values, function, STEP_EXPECTS);
+    hazards->has_users_code = hazards->users || (symbol_is_users(values->linkage, function) &&
+                                                 !(symbol_decl(values->linkage, function)->flags & DECL_IS_ARTIFICIAL));
 }
 
 static bool revise(struct summaries *table, uint32_t function, void *summary, const id_vec *callees)
@@ -197,10 +200,11 @@ static bool revise(struct summaries *table, uint32_t function, void *summary, co
         hazards->escaping |= callee->escaping & passing;
         hazards->users |= callee->users & passing;
         hazards->ordinary |= callee->ordinary;
+        hazards->has_users_code |= callee->has_users_code;
         hazards->has_suspect |= callee->has_suspect && minds_suspects;
     }
     return before.escaping != hazards->escaping || before.users != hazards->users ||
-           before.ordinary != hazards->ordinary || before.has_suspect != hazards->has_suspect;
+           before.ordinary != hazards->ordinary || before.has_users_code != hazards->has_users_code || before.has_suspect != hazards->has_suspect;
 }
 
 const struct summary_rules hazard_rules = {sizeof(struct hazards), survey, revise, NULL};

@@ -7,7 +7,7 @@ enum {
     CHEAP_PASSES = 4,
     FEW_VALUES = 12,
     LONGEST_WALK = 40,
-    REHEARSALS = 6,
+    CHECKED_CHARACTERS = 8, REHEARSALS = 6,
     UNROLLING_SHARE = 4
 };
 
@@ -102,12 +102,21 @@ static void run_the_rest(struct general_loop *loop)
     vec_free(&loop->blurs);
 }
 
-static bool counts_down(const struct terms *terms, const struct loop_pass *pass, term_id previous)
+static bool counts_down(const struct terms *terms, const struct loop_pass *pass, term_id previous, bool is_wide)
 {
     const struct term *test = term_at(terms, term_affine(terms, pass->undecided).core);
     const struct term *earlier = term_at(terms, term_affine(terms, previous).core);
-    return pass->spread.high - pass->spread.low <= FEW_VALUES &&
+    return (is_wide || pass->spread.high - pass->spread.low <= FEW_VALUES) &&
            (!previous || (test != earlier && test->a == earlier->a));
+}
+
+/* The loop may be the check of the digits. */
+static bool converts_text(const struct activation *frame)
+{
+    for (unsigned levels = 0; frame && levels < 2; levels++, frame = frame->caller)
+        if (frame->observation && frame->plan->converts_text)
+            return true;
+    return false;
 }
 
 void run_loop(struct activation *frame, uint32_t position)
@@ -130,7 +139,7 @@ void run_loop(struct activation *frame, uint32_t position)
             count < MOST_PASSES && run_steps(run) <= frame->last_step &&
             (count < CHEAP_PASSES || run_steps(run) - start < run->values->call_steps / UNROLLING_SHARE);
         if (!pass.is_tested || !is_affordable ||
-            (pass.undecided && !walks_literals && !counts_down(&run->terms, &pass, previous)))
+            (pass.undecided && !walks_literals && !counts_down(&run->terms, &pass, previous, count <= CHECKED_CHARACTERS && converts_text(frame))))
             break;
         previous = pass.undecided;
     }

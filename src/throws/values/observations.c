@@ -110,9 +110,7 @@ static struct general conclude(struct run *run, const struct observation *observ
         if (plan->cfg.scopes.items[scope].kind == SCOPE_TRY)
             vec_push(&conclusion.verdicts,
                      (struct verdict){.key = key_of_try(scope), .is_dead = !observation->is_entered[scope]});
-    struct general general = {
-        variant_intern(run->values, plan->definition, &conclusion.verdicts, &conclusion.targets),
-        conclusion.suspect_reach};
+    struct general general = {.variant = variant_intern(run->values, plan->definition, &conclusion.verdicts, &conclusion.targets), .suspect_reach = conclusion.suspect_reach};
     vec_free(&conclusion.verdicts);
     vec_free(&conclusion.targets);
     return general;

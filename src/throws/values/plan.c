@@ -107,6 +107,7 @@ static struct planned_call plan_call(struct values *values, struct plan *plan, b
                       (symbol_is_users(values->linkage, call.symbol)
                            ? call.body != NO_ID && general_so_far(values, call.body).suspect_reach
                            : has_variable_argument(unit, statement));
+    plan->converts_text |= live && contract_has_step(values, call.symbol, STEP_SPARES);
     if (live || is_suspect) {
         call.site = plan->sites.count;
         vec_push(&plan->sites, (struct site){block, index, live});

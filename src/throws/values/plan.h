@@ -35,6 +35,7 @@ struct plan {
     unit_id unit;
     decl_id decl, result;
     bool is_runnable, is_users;
+    bool converts_text; /* it calls something whose contract looks at the first character */
     uint32_t size;
     struct cfg cfg;
     id_vec order;        /* every loop is a stretch of it, and all other edges lead forwards */

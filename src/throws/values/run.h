@@ -168,7 +168,10 @@ void note_waste(struct values *values, definition_id body, bool is_observed, uin
 /* False, with nothing done, if the body is not run. */
 bool call_inline(struct running_call *call, definition_id body, bool is_observed);
 /* Applies what the whole program says the call may change. */
-void call_apply_effects(struct running_call *call, bool keeps_first);
+void call_apply_effects(struct running_call *call);
+/* The same for a container's member. Unless it runs the user's code, it changes no other container's elements.
+ * `elements` may be NO_TERM. */
+void call_apply_member_effects(struct running_call *call, term_id elements);
 void call_leave_result_unknown(struct running_call *call);
 /* False if it cannot be reached after all. */
 bool call_is_possible(struct running_call *call);

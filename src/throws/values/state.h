@@ -11,6 +11,7 @@ struct hazards {
     type_mask escaping; /* of any cause; handlers are ignored */
     type_mask users;    /* those of them that the user's code may raise */
     type_mask ordinary; /* whether they escape or not */
+    bool has_users_code;
     bool has_suspect;   /* a library call that a bad value makes throw, and that is no finding otherwise */
 };
 
@@ -26,6 +27,7 @@ struct variant {
 struct general {
     variant_id variant;
     uint8_t suspect_reach;
+    bool is_starved, is_in_focus;
 };
 
 struct values {
@@ -43,8 +45,12 @@ struct values {
     struct summaries hazards; /* by symbol, then by set of call targets */
     struct summaries runs;    /* by symbol likewise; it only puts them in order */
     struct map general_ids;
-    VEC(struct general) generals;
+    VEC(struct general) generals; /* in the order of their runs */
+    id_vec run_functions;
     uint32_t call_steps;
+    uint64_t run_steps;
+    bool is_looking_closer;
+    struct map focus; /* a set of functions with their callees */
     struct map waste; /* by definition and whether it was observed: steps that led to nothing */
 
     struct map plan_ids;
@@ -67,6 +73,7 @@ struct hazards hazards_of_symbol(struct values *values, symbol_id symbol);
 uint32_t callee_of_statement(struct values *values, unit_id unit, const struct gim_node *statement);
 /* Of a statement, be it a throw, a call or neither. */
 struct hazards hazards_of_statement(struct values *values, unit_id unit, const struct gim_node *statement);
+bool contract_has_step(struct values *values, symbol_id symbol, enum step_kind kind);
 /* The body that a call of the symbol is joined to; NO_ID if it has a model, or not exactly one body. */
 definition_id body_of_symbol(struct values *values, symbol_id symbol);
 
@@ -90,6 +97,8 @@ typedef VEC(struct variant_target) variant_target_vec;
 /* The verdicts' targets are counted in `targets`. */
 variant_id variant_intern(struct values *values, definition_id function, const verdict_vec *verdicts,
                           const variant_target_vec *targets);
+/* What either says, but only the first's promotions. */
+variant_id variant_meet(struct values *values, definition_id function, variant_id special, variant_id general);
 /* With all that holds of the function for any caller; NO_VARIANT if it says no more than that. */
 variant_id variant_refined(struct values *values, definition_id function, variant_id variant);
 type_mask variant_live(struct values *values, struct variant_target target);

@@ -5,6 +5,26 @@
 
 enum { SUSPICION_DEPTH = 6 };
 
+/* Whether something measured pulls a value down, or takes all of it. With `sign` -1, whether it pushes it up. */
+static bool is_visibly_negative(const struct terms *terms, term_id value, int sign, unsigned depth)
+{
+    struct linear_form form;
+    term_spread(terms, value, &form);
+    bool is_all_measured = true;
+    for (uint32_t i = 0; i < form.count && depth; i++) {
+        const struct term *atom = term_at(terms, form.addends[i].unknown);
+        int direction = form.addends[i].coefficient * sign < 0 ? -1 : 1;
+        if (atom->flags & TERM_IS_MEASURED ? direction < 0 || atom->range.low < 0
+            : atom->kind == TERM_WRAPPED   ? is_visibly_negative(terms, atom->a, direction, depth - 1)
+            : atom->kind == TERM_CHOICE    ? is_visibly_negative(terms, atom->b, direction, depth - 1) ||
+                                              is_visibly_negative(terms, atom->c, direction, depth - 1)
+                                           : false)
+            return true;
+        is_all_measured &= (atom->flags & TERM_IS_MEASURED) != 0;
+    }
+    return depth && is_all_measured && form.constant * sign < 0;
+}
+
 /* The condition under which a value is null, negative or wrapped. */
 static term_id suspicion(struct terms *terms, term_id value, bool is_pointer, unsigned depth)
 {
@@ -16,7 +36,7 @@ static term_id suspicion(struct terms *terms, term_id value, bool is_pointer, un
     term_id any = TERM_ZERO;
     for (uint32_t i = 0; i < form.count && depth; i++) {
         struct term atom = *term_at(terms, form.addends[i].unknown);
-        if (atom.kind == TERM_WRAPPED && !atom.width.is_signed && !is_pointer) {
+        if (atom.kind == TERM_WRAPPED && !atom.width.is_signed && !is_pointer && is_visibly_negative(terms, atom.a, 1, depth)) {
             any = term_or(terms, term_less(terms, atom.a, TERM_ZERO), any);
         } else if (atom.kind == TERM_CHOICE) {
             term_id then = suspicion(terms, atom.b, is_pointer, depth - 1);

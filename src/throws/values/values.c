@@ -3,12 +3,18 @@
 #include "analysis/access.h"
 #include "throws/values/run.h"
 
-enum { KEPT_PLANS = 20000, FEWEST_CALL_STEPS = 300 };
+enum { KEPT_PLANS = 20000, 
+    FIRST_RUN_CALLS = 8,
+    UNEVEN_SHARE = 6, /* most runs need less than their share, so each may take several */
+    BYTES_PER_STEP = 8,
+    FEWEST_STEPS = 2000000,
+    FEWEST_STEPS_EACH = 500000,
+ };
 
 struct general general_so_far(const struct values *values, definition_id function)
 {
     uint32_t id = map_get(&values->general_ids, function);
-    return id == NO_ID ? (struct general){NO_VARIANT, 0} : values->generals.items[id];
+    return id == NO_ID ? (struct general){0} : values->generals.items[id];
 }
 
 /* As the program starts, the first `argc` are there and the next is null. */
@@ -118,8 +124,7 @@ static struct general run_on_unknowns(struct values *values, struct plan *plan)
                                .plan = plan,
                                .observation = observation_new(run, plan),
                                .wanted = LEADS_TO_SITE,
-                               .last_step = run_steps(run) + (uint64_t)values->call_steps *
-                                                                 (LIMIT_RUN_STEPS / LIMIT_CALL_STEPS)};
+                               .last_step = run_steps(run) + values->run_steps};
     struct path_state start = {
         EMPTY_PATH, plan->definition == values->program->main ? memory_at_main(run) : FIRST_HISTORY, NO_TERM,
         activation_begin(&frame)};
@@ -130,7 +135,8 @@ static struct general run_on_unknowns(struct values *values, struct plan *plan)
     activation_run(&frame, start, &returned, &escaped);
     struct general general = observation_conclude(run, frame.observation);
     arena_free(&run->arena);
-    if (plan->is_users && values->variants.items[general.variant].live) {
+    general.is_starved = run->is_starved && values->variants.items[general.variant].live;
+    if (values->is_looking_closer && plan->is_users && values->variants.items[general.variant].live) {
         if (run->is_starved)
             budget_spent(values->net->monitor,
                          run_steps(run) > frame.last_step ? BUDGET_RUN_STEPS : BUDGET_CALL_STEPS,
@@ -182,9 +188,10 @@ static void run_once(struct values *values, definition_id body)
     plans_trim(values, KEPT_PLANS);
     struct plan *plan = plan_of(values, body);
     struct general general =
-        plan->is_runnable ? run_on_unknowns(values, plan) : (struct general){NO_VARIANT, 0};
+        plan->is_runnable ? run_on_unknowns(values, plan) : (struct general){0};
     map_set(&values->general_ids, body, values->generals.count);
     vec_push(&values->generals, general);
+    vec_push(&values->run_functions, body);
 }
 
 static bool run_in_turn(struct summaries *table, uint32_t function, G_GNUC_UNUSED void *summary,
@@ -208,14 +215,67 @@ variant_id values_general(struct values *values, definition_id function)
     return general_so_far(values, function).variant;
 }
 
-/* A step takes about as long as the compiler takes for a statement, so this keeps the analysis a small part
- * of a run. It falls in large steps, so that a small change to a program seldom moves it. */
-static uint32_t call_steps_for(const struct values *values)
+bool values_were_starved(const struct values *values)
 {
-    uint32_t steps = LIMIT_CALL_STEPS / 4;
-    const char *chosen = getenv("STEPS");
-    (void)values;
-    return chosen ? (uint32_t)atoi(chosen) : steps;
+    VEC_EACH (general, &values->generals)
+        if (general->is_starved)
+            return true;
+    return false;
+}
+
+void values_focus(struct values *values, definition_id function, symbol_id callee)
+{
+    uint32_t id = map_get(&values->general_ids, function);
+    map_add(&values->focus, map_pair(function, callee));
+    if (id != NO_ID)
+        values->generals.items[id].is_in_focus = true;
+}
+
+/* In proportion to what the compiler has done, so that they stay a small part of a run. Programs share them. */
+static uint64_t steps_for_program(const struct linkage *linkage)
+{
+    uint64_t bytes = 0, programs = 0;
+    for (unit_id unit = 0; unit < linkage->unit_count; unit++)
+        bytes += linkage->units[unit].header->size;
+    symbol_id main = linkage_find(linkage, "main");
+    if (main != NO_ID)
+        DEFINITION_EACH (definition, linkage, main)
+            programs++;
+    return MAX(MAX(bytes / BYTES_PER_STEP, FEWEST_STEPS) / MAX(programs, 1), FEWEST_STEPS_EACH);
+}
+
+bool values_look_closer(struct values *values)
+{
+    uint64_t left = steps_for_program(values->linkage), waiting = 0;
+    VEC_EACH (general, &values->generals)
+        waiting += general->is_in_focus && general->is_starved;
+    bool has_changed = false;
+    map_free(&values->waste);
+    plans_trim(values, 0);
+    values->is_looking_closer = true;
+    for (uint32_t i = 0; i < values->generals.count && waiting; i++) {
+        struct general first = values->generals.items[i];
+        if (!first.is_in_focus || !first.is_starved)
+            continue;
+        uint64_t share = left * UNEVEN_SHARE / (waiting-- + UNEVEN_SHARE - 1);
+        values->run_steps = MIN(share, LIMIT_RUN_STEPS);
+        values->call_steps = (uint32_t)MIN(values->run_steps / 2, LIMIT_CALL_STEPS);
+        if (values->call_steps <= LIMIT_FIRST_STEPS) {
+            budget_spent(values->net->monitor, BUDGET_FIRST_STEPS, values->run_functions.items[i]);
+            continue;
+        }
+        plans_trim(values, KEPT_PLANS);
+        uint64_t start = run_steps(values->run);
+        struct general second = run_on_unknowns(values, plan_of(values, values->run_functions.items[i]));
+        left -= MIN(left, run_steps(values->run) - start);
+        second.variant = variant_meet(values, values->run_functions.items[i], second.variant, first.variant);
+        has_changed |= second.variant != first.variant;
+        values->generals.items[i] = second;
+    }
+    values->is_looking_closer = false;
+    values->call_steps = LIMIT_FIRST_STEPS;
+    values->run_steps = FIRST_RUN_CALLS * LIMIT_FIRST_STEPS;
+    return has_changed;
 }
 
 struct values *values_new(struct exception_net *net, struct reach *reach, const struct points_to *points_to)
@@ -231,7 +291,8 @@ struct values *values_new(struct exception_net *net, struct reach *reach, const 
                               .runs = {&run_rules, values}};
     values->effects = effect_table_new(reach, points_to, values->regions, values->library, net->monitor);
     values->invariants = invariants_new(values->effects);
-    values->call_steps = call_steps_for(values);
+    values->call_steps = LIMIT_FIRST_STEPS;
+    values->run_steps = FIRST_RUN_CALLS * LIMIT_FIRST_STEPS;
     mask_of_type(values, ANY_TYPE);
     vec_push(&values->variants, (struct variant){0});
     return values;
@@ -260,13 +321,13 @@ void values_free(struct values *values)
     invariants_free(values->invariants);
     effect_table_free(values->effects);
     regions_free(values->regions);
-    void *arrays[] = {values->mask_types.items, values->generals.items, (void *)values->plans.items,
+    void *arrays[] = {values->mask_types.items, values->generals.items, values->run_functions.items, (void *)values->plans.items,
                       values->variants.items,   values->verdicts.items, values->targets.items,
                       values->reasons.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     struct map *maps[] = {&values->mask_bits, &values->general_ids, &values->variant_ids,
-                          &values->meets,     &values->reason_ids,  &values->waste};
+                          &values->meets,     &values->reason_ids,  &values->waste, &values->focus};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     g_free(values);

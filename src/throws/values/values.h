@@ -46,6 +46,12 @@ void values_free(struct values *values);
 
 /* The variant that holds for all callers. */
 variant_id values_general(struct values *values, definition_id function);
+/* The first runs are short. If any was cut short, calls that matter may be named, and their functions run again
+ * with more steps. The callee is NO_ID for an indirect call. The last returns true if a variant changed. */
+bool values_were_starved(const struct values *values);
+void values_focus(struct values *values, definition_id function, symbol_id callee);
+bool values_look_closer(struct values *values);
+
 const struct verdict *verdict_of_call(const struct values *values, variant_id variant, block_id block,
                                       uint32_t index);
 const struct verdict *verdict_of_try(const struct values *values, variant_id variant, scope_id scope);

@@ -78,8 +78,6 @@ variant_id variant_intern(struct values *values, definition_id function, const v
     return id;
 }
 
-static variant_id meet(struct values *values, definition_id function, variant_id special, variant_id general);
-
 static struct verdict meet_verdicts(struct values *values, struct verdict special, struct verdict general,
                                     variant_target_vec *targets)
 {
@@ -100,7 +98,7 @@ static struct verdict meet_verdicts(struct values *values, struct verdict specia
         for (uint32_t j = 0; listed == &special && j < general.target_count; j++) {
             struct variant_target other = values->targets.items[general.first_target + j];
             if (other.definition == target.definition)
-                target.variant = meet(values, target.definition, target.variant, other.variant);
+                target.variant = variant_meet(values, target.definition, target.variant, other.variant);
         }
         both.live |= variant_live(values, target);
         both.target_count++;
@@ -109,7 +107,7 @@ static struct verdict meet_verdicts(struct values *values, struct verdict specia
     return both;
 }
 
-static variant_id meet(struct values *values, definition_id function, variant_id special, variant_id general)
+variant_id variant_meet(struct values *values, definition_id function, variant_id special, variant_id general)
 {
     if (!special || !general || special == general)
         return special ? special : general;
@@ -134,7 +132,7 @@ static variant_id meet(struct values *values, definition_id function, variant_id
 variant_id variant_refined(struct values *values, definition_id function, variant_id variant)
 {
     variant_id general = general_so_far(values, function).variant;
-    variant = meet(values, function, variant, general);
+    variant = variant_meet(values, function, variant, general);
     return variant == general ? NO_VARIANT : variant;
 }
 
