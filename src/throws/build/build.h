@@ -74,9 +74,8 @@ const struct callees *callees_of_class(struct program_builder *builder, uint64_t
 
 const struct callees *callees_of_targets(struct program_builder *builder, const call_target_vec *targets);
 
-/* Those that the verdict names, each in its variant. `frames` may be NULL. */
-const struct callees *callees_of_verdict(struct program_builder *builder, const struct verdict *verdict,
-                                         const call_target_vec *frames);
+/* Each in the variant that the site's verdict names. `frames` may be NULL. */
+const struct callees *callees_of_verdict(const struct call_site *site, const call_target_vec *frames);
 bool cannot_throw(const struct linkage *linkage, definition_id definition);
 
 void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt);

@@ -187,7 +187,7 @@ static const struct callees *site_callees(const struct call_site *site, symbol_i
         return callees_of_targets(builder, &(call_target_vec){0});
     const call_target_vec *targets = points_to_targets(builder->points_to, site->point);
     if (site->verdict.target_count)
-        return callees_of_verdict(builder, &site->verdict, targets);
+        return callees_of_verdict(site, targets);
     if (targets)
         return callees_of_targets(builder, targets);
     return symbol != NO_ID

@@ -27,6 +27,8 @@ static void focus_on_paths(struct program_builder *builder, const struct solutio
             const struct event *event = edge->kind == EDGE_STEP ? NULL : instance_event(builder->out, edge->instance);
             if (event && event->function != NO_ID)
                 values_focus(builder->values, event->function, event->callee);
+            if (edge->kind == EDGE_BIRTH && event->callee != NO_ID)
+                values_focus_inside(builder->values, event->callee, slot_colour(node_slot(solution, node)).type);
             if (edge->kind != EDGE_BIRTH)
                 vec_push(nodes, edge->from);
         }

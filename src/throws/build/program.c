@@ -97,22 +97,26 @@ static bool is_replaced(void *context, symbol_id symbol)
            !model_uses_body(model_find(&net->semantics->library, net->linkage, symbol));
 }
 
+static void resolve_symbols(struct program_builder *builder, const uint32_t *symbols, uint32_t count, id_vec *definitions, id_vec *bodiless)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t known = definitions->count;
+        if (!is_modelled(builder->out, symbols[i]))
+            program_resolve(builder->program, symbols[i], definitions);
+        if (definitions->count == known || definition_decl(builder->out->linkage, vec_last(definitions))->kind != DECL_FUNCTION) {
+            definitions->count = known;
+            vec_push(bodiless, symbols[i]);
+        }
+    }
+    ids_sort_unique(definitions);
+}
+
 static struct callees *new_callees(struct program_builder *builder, const uint32_t *symbols, uint32_t count)
 {
     const struct linkage *linkage = builder->out->linkage;
     struct callees *callees = g_new0(struct callees, 1);
     id_vec definitions = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t known = definitions.count;
-        if (!is_modelled(builder->out, symbols[i]))
-            program_resolve(builder->program, symbols[i], &definitions);
-        if (definitions.count == known ||
-            definition_decl(linkage, vec_last(&definitions))->kind != DECL_FUNCTION) {
-            definitions.count = known;
-            vec_push(&callees->bodiless, symbols[i]);
-        }
-    }
-    ids_sort_unique(&definitions);
+    resolve_symbols(builder, symbols, count, &definitions, &callees->bodiless);
     callees->cannot_throw = true;
     VEC_EACH (definition, &definitions)
         callees->cannot_throw &= cannot_throw(linkage, *definition);
@@ -191,31 +195,66 @@ const struct callees *callees_of_targets(struct program_builder *builder, const 
     return callees;
 }
 
-const struct callees *callees_of_verdict(struct program_builder *builder, const struct verdict *verdict,
-                                         const call_target_vec *frames)
+static void add_variant(struct program_builder *builder, const struct verdict *verdict, definition_id definition, frame_id frame,
+                        struct callees *callees, id_vec *nets)
 {
-    id_vec nets = {0};
-    bool is_nothrow = true;
+    vec_push(nets, variant_net(builder, definition, frame, verdict_variant_of(builder->values, verdict, definition)));
+    callees->cannot_throw &= cannot_throw(builder->out->linkage, definition);
+}
+
+static void add_listed_targets(struct program_builder *builder, const struct verdict *verdict, const call_target_vec *frames,
+                               struct callees *callees, id_vec *nets)
+{
     for (uint32_t i = 0; i < verdict->target_count; i++) {
-        struct variant_target target = verdict_targets(builder->values, verdict)[i];
-        uint32_t known = nets.count;
+        definition_id definition = verdict_targets(builder->values, verdict)[i].definition;
+        uint32_t known = nets->count;
         for (uint32_t j = 0; frames && j < frames->count; j++)
-            if (frames->items[j].frame != NO_ID &&
-                points_to_frame_definition(builder->points_to, frames->items[j].frame) == target.definition)
-                vec_push(&nets,
-                         variant_net(builder, target.definition, frames->items[j].frame, target.variant));
-        if (nets.count == known)
-            vec_push(&nets, variant_net(builder, target.definition, NO_ID, target.variant));
-        is_nothrow &= cannot_throw(builder->out->linkage, target.definition);
+            if (frames->items[j].frame != NO_ID && points_to_frame_definition(builder->points_to, frames->items[j].frame) == definition)
+                add_variant(builder, verdict, definition, frames->items[j].frame, callees, nets);
+        if (nets->count == known)
+            add_variant(builder, verdict, definition, NO_ID, callees, nets);
     }
+}
+
+static void add_all_targets(const struct call_site *site, const call_target_vec *frames, struct callees *callees, id_vec *nets)
+{
+    struct program_builder *builder = site->builder;
+    if (frames) {
+        VEC_EACH (target, frames)
+            if (target->frame == NO_ID)
+                vec_push(&callees->bodiless, target->symbol);
+            else
+                add_variant(builder, &site->verdict, points_to_frame_definition(builder->points_to, target->frame), target->frame, callees, nets);
+        return;
+    }
+    uint32_t id = targets_of_call(&builder->reach.targets, site->unit, site->call);
+    const struct target_set *set = &builder->reach.targets.sets.items[id];
+    id_vec definitions = {0};
+    resolve_symbols(builder, set->symbols.items, set->symbols.count, &definitions, &callees->bodiless);
+    VEC_EACH (definition, &definitions)
+        add_variant(builder, &site->verdict, *definition, NO_ID, callees, nets);
+    callees->is_open = set->is_open;
+    vec_free(&definitions);
+}
+
+const struct callees *callees_of_verdict(const struct call_site *site, const call_target_vec *frames)
+{
+    struct program_builder *builder = site->builder;
+    struct callees callees = {.cannot_throw = true};
+    id_vec nets = {0};
+    if (site->verdict.is_partial)
+        add_all_targets(site, frames, &callees, &nets);
+    else
+        add_listed_targets(builder, &site->verdict, frames, &callees, &nets);
     ids_sort_unique(&nets);
-    uint64_t key = XXH3_64bits(nets.items, nets.count * sizeof *nets.items);
+    uint64_t key = XXH3_64bits_withSeed(nets.items, nets.count * sizeof *nets.items,
+                                        XXH3_64bits(callees.bodiless.items, callees.bodiless.count * sizeof(symbol_id)) + callees.is_open);
     if (map_get(&builder->callees_by_targets, key) == NO_ID) {
-        struct callees *callees = g_new0(struct callees, 1);
-        callees->cannot_throw = is_nothrow;
-        callees->join = composition_join(&builder->out->all, nets.items, nets.count, false);
+        callees.join = nets.count ? composition_join(&builder->out->all, nets.items, nets.count, false) : NO_ID;
         map_set(&builder->callees_by_targets, key, builder->callees.count);
-        vec_push(&builder->callees, callees);
+        vec_push(&builder->callees, g_memdup2(&callees, sizeof callees));
+    } else {
+        vec_free(&callees.bodiless);
     }
     vec_free(&nets);
     return builder->callees.items[map_get(&builder->callees_by_targets, key)];

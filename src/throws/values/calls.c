@@ -10,6 +10,7 @@ enum {
     DEEPEST_RECURSION = 5,
     SMALL_RECURSION = 60, /* statements */
     HELPER_STEPS = 2500,
+    MOST_PROBES = 200,
     TRIES = 2,
     KNOWN_TRIES = 8,
     TARGET_DEPTH = 4,
@@ -49,7 +50,7 @@ void call_note_opaque(struct running_call *call, type_mask cleared)
     struct sighting *sighting = call->sighting;
     if (!sighting || !is_recording(call->frame))
         return;
-    if (call->frame->run->dump && call->frame->plan->sites.items[call->planned.site].live & ~cleared)
+    if (call->frame->run->dump && call->arguments && call->frame->plan->sites.items[call->planned.site].live & ~cleared)
         dump_unproved(call);
     sighting->cleared = sighting->is_reached ? sighting->cleared & cleared : cleared;
     sighting->is_reached = sighting->is_opaque = true;
@@ -146,12 +147,15 @@ void call_apply_member_effects(struct running_call *call, term_id elements)
         call->state->memory = memory_scramble(memory, call->state->memory, elements, NO_TERM, written);
 }
 
+static bool probe_targets(struct running_call *call);
+
 static void call_opaquely(struct running_call *call, definition_id known_target)
 {
     struct run *run = call->frame->run;
     if (!call_is_possible(call))
         return;
-    call_note_opaque(call, 0);
+    if (known_target != NO_ID || !probe_targets(call))
+        call_note_opaque(call, 0);
     if (!call->is_needed)
         return;
     if (known_target != NO_ID)
@@ -198,9 +202,7 @@ static uint64_t last_step_for(const struct running_call *call, bool is_observed)
 {
     const struct activation *frame = call->frame;
     const struct values *values = frame->run->values;
-    bool is_in_focus = is_observed && (!values->is_looking_closer || !frame->plan->is_users ||
-                                       map_get(&values->focus, map_pair(frame->plan->definition, call->planned.symbol)) != NO_ID);
-    uint64_t allowed = is_in_focus ? values->call_steps : helper_steps(values);
+    uint64_t allowed = is_observed ? values->call_steps : helper_steps(values);
     return MIN(run_steps(frame->run) + allowed, frame->last_step);
 }
 
@@ -337,6 +339,47 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
     return true;
 }
 
+/* Runs a target only to see its sites. The caller goes on as if nothing were known of it. */
+static void probe(const struct running_call *call, definition_id body)
+{
+    struct running_call trial = *call;
+    struct path_state state = *call->state;
+    trial.state = &state;
+    trial.is_needed = false;
+    trial.planned.hazards.escaping = 0;
+    bool was_run = call_inline(&trial, body, true);
+    facts_focus(&call->frame->run->facts, call->state->path);
+    for (struct observation *callee = call->sighting->callees; callee && was_run; callee = callee->next)
+        callee->probes += callee->plan->definition == body;
+    if (!was_run)
+        call->sighting->unprobed |= variant_live(call->frame->run->values, (struct variant_target){body, NO_VARIANT});
+}
+
+/* A constant argument may switch off the same throw in all targets of an indirect call. */
+static bool probe_targets(struct running_call *call)
+{
+    struct values *values = call->frame->run->values;
+    if (!call->sighting || !is_recording(call->frame) || call->planned.symbol != NO_ID || !has_known_argument(call))
+        return false;
+    uint32_t id = callee_of_statement(values, call->frame->plan->unit, call->node);
+    if (id == NO_ID || values->reach->targets.sets.items[id - values->linkage->symbols.count].symbols.count > MOST_PROBES)
+        return false;
+    id_vec bodies = {0};
+    VEC_EACH (symbol, &values->reach->targets.sets.items[id - values->linkage->symbols.count].symbols) {
+        definition_id body = body_of_symbol(values, *symbol);
+        if (body == NO_ID)
+            call->sighting->unprobed |= hazards_of_symbol(values, *symbol).ordinary;
+        else if (variant_live(values, (struct variant_target){body, NO_VARIANT}))
+            ids_add(&bodies, body);
+    }
+    call->sighting->is_reached = true;
+    call->sighting->probes++;
+    VEC_EACH (body, &bodies)
+        probe(call, *body);
+    vec_free(&bodies);
+    return true;
+}
+
 static void call_function(struct running_call *call)
 {
     if (call_by_contract(call) || call_inline(call, call->planned.body, call->sighting))
@@ -417,6 +460,11 @@ void run_call(struct activation *frame, struct path_state *state, block_id block
                                                 : NULL,
                                 .is_needed = is_followed_by_wanted(frame, block, index)};
     const struct gim_node *target = node_operand(call.unit, call.node, CALL_RESULT);
+    /* The first run has said all that matters of the others. */
+    if (!call_is_in_focus(frame->run->values, frame->plan->definition, planned->symbol) && !planned->is_throw) {
+        call_note_opaque(&call, 0);
+        call.sighting = NULL;
+    }
     state->value = NO_TERM;
     evaluate_arguments(&call);
     if (planned->is_throw && call_is_possible(&call))

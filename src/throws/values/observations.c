@@ -47,8 +47,13 @@ struct conclusion {
 static void conclude_callees(struct run *run, const struct sighting *sighting, struct reason call,
                              bool is_direct, struct verdict *verdict, struct conclusion *conclusion)
 {
-    verdict->live = 0;
+    verdict->is_partial = sighting->probes;
+    verdict->live = verdict->others = sighting->unprobed;
     for (const struct observation *callee = sighting->callees; callee; callee = callee->next) {
+        if (callee->probes != sighting->probes) {
+            verdict->live |= verdict->others |= variant_live(run->values, (struct variant_target){callee->plan->definition, NO_VARIANT});
+            continue;
+        }
         struct general seen = conclude(run, callee, call);
         struct variant_target target = {callee->plan->definition,
                                         variant_refined(run->values, callee->plan->definition, seen.variant)};
@@ -73,14 +78,7 @@ static void conclude_site(struct run *run, const struct plan *plan, const struct
     decl_id callee = call_direct_callee(unit, call);
     bool is_library = callee && !symbol_is_users(run->values->linkage,
                                                  linkage_symbol(run->values->linkage, plan->unit, callee));
-    struct verdict verdict = {key_of_call(site->block, site->index),
-                              !sighting->is_reached,
-                              conclusion->targets.count,
-                              0,
-                              sighting->cleared,
-                              sighting->promoted,
-                              0,
-                              0};
+    struct verdict verdict = {.key = key_of_call(site->block, site->index), .is_dead = !sighting->is_reached, .first_target = conclusion->targets.count, .cleared = sighting->cleared, .promoted = sighting->promoted};
     if (sighting->is_opaque) {
         type_mask users = hazards_of_statement(run->values, plan->unit, call).users;
         verdict.live = (site->live & ~(sighting->cleared & ~users)) | sighting->promoted;

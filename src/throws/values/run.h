@@ -29,6 +29,8 @@ struct obstacle {
 struct sighting {
     bool is_reached, is_opaque; /* the latter if some callee was not run */
     uint8_t suspect_reach;
+    uint32_t probes; /* how often its target was unknown, so that each that it may have was run */
+    type_mask unprobed; /* what the others may throw */
     type_mask cleared, promoted;
     struct obstacle obstacle;
     struct observation *callees;
@@ -39,7 +41,7 @@ struct observation {
     struct observation *next; /* of the same site */
     struct sighting *sightings;
     bool *is_entered; /* by scope */
-    uint32_t steps;
+    uint32_t steps, probes;
 };
 
 /* The first test in a pass that could have left the loop. */
@@ -190,7 +192,11 @@ void run_loop(struct activation *frame, uint32_t position);
 struct observation *observation_new(struct run *run, struct plan *plan);
 struct general observation_conclude(struct run *run, const struct observation *observation);
 
+/* focus.c */
+bool call_is_in_focus(const struct values *values, definition_id function, symbol_id callee);
+
 /* values.c */
+struct general run_on_unknowns(struct values *values, struct plan *plan);
 struct interval range_of_possible(struct possible_values possible, struct scalar scalar);
 term_id argument_of_main(struct run *run, term_id address, term_id loaded);
 

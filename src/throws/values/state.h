@@ -15,6 +15,8 @@ struct hazards {
     bool has_suspect;   /* a library call that a bad value makes throw, and that is no finding otherwise */
 };
 
+enum { KEPT_PLANS = 20000, FIRST_RUN_CALLS = 8 };
+
 /* How many calls up a suspect is still worth a caller's values. */
 enum { SUSPECT_REACH = 3 };
 
@@ -50,7 +52,7 @@ struct values {
     uint32_t call_steps;
     uint64_t run_steps;
     bool is_looking_closer;
-    struct map focus; /* a set of functions with their callees */
+    struct map focus, library_focus; /* sets of functions, with their callees and with types */
     struct map waste; /* by definition and whether it was observed: steps that led to nothing */
 
     struct map plan_ids;

@@ -3,14 +3,6 @@
 #include "analysis/access.h"
 #include "throws/values/run.h"
 
-enum { KEPT_PLANS = 20000, 
-    FIRST_RUN_CALLS = 8,
-    UNEVEN_SHARE = 6, /* most runs need less than their share, so each may take several */
-    BYTES_PER_STEP = 8,
-    FEWEST_STEPS = 2000000,
-    FEWEST_STEPS_EACH = 500000,
- };
-
 struct general general_so_far(const struct values *values, definition_id function)
 {
     uint32_t id = map_get(&values->general_ids, function);
@@ -117,7 +109,7 @@ static struct run *begin_run(struct values *values)
     return run;
 }
 
-static struct general run_on_unknowns(struct values *values, struct plan *plan)
+struct general run_on_unknowns(struct values *values, struct plan *plan)
 {
     struct run *run = begin_run(values);
     struct activation frame = {.run = run,
@@ -215,69 +207,6 @@ variant_id values_general(struct values *values, definition_id function)
     return general_so_far(values, function).variant;
 }
 
-bool values_were_starved(const struct values *values)
-{
-    VEC_EACH (general, &values->generals)
-        if (general->is_starved)
-            return true;
-    return false;
-}
-
-void values_focus(struct values *values, definition_id function, symbol_id callee)
-{
-    uint32_t id = map_get(&values->general_ids, function);
-    map_add(&values->focus, map_pair(function, callee));
-    if (id != NO_ID)
-        values->generals.items[id].is_in_focus = true;
-}
-
-/* In proportion to what the compiler has done, so that they stay a small part of a run. Programs share them. */
-static uint64_t steps_for_program(const struct linkage *linkage)
-{
-    uint64_t bytes = 0, programs = 0;
-    for (unit_id unit = 0; unit < linkage->unit_count; unit++)
-        bytes += linkage->units[unit].header->size;
-    symbol_id main = linkage_find(linkage, "main");
-    if (main != NO_ID)
-        DEFINITION_EACH (definition, linkage, main)
-            programs++;
-    return MAX(MAX(bytes / BYTES_PER_STEP, FEWEST_STEPS) / MAX(programs, 1), FEWEST_STEPS_EACH);
-}
-
-bool values_look_closer(struct values *values)
-{
-    uint64_t left = steps_for_program(values->linkage), waiting = 0;
-    VEC_EACH (general, &values->generals)
-        waiting += general->is_in_focus && general->is_starved;
-    bool has_changed = false;
-    map_free(&values->waste);
-    plans_trim(values, 0);
-    values->is_looking_closer = true;
-    for (uint32_t i = 0; i < values->generals.count && waiting; i++) {
-        struct general first = values->generals.items[i];
-        if (!first.is_in_focus || !first.is_starved)
-            continue;
-        uint64_t share = left * UNEVEN_SHARE / (waiting-- + UNEVEN_SHARE - 1);
-        values->run_steps = MIN(share, LIMIT_RUN_STEPS);
-        values->call_steps = (uint32_t)MIN(values->run_steps / 2, LIMIT_CALL_STEPS);
-        if (values->call_steps <= LIMIT_FIRST_STEPS) {
-            budget_spent(values->net->monitor, BUDGET_FIRST_STEPS, values->run_functions.items[i]);
-            continue;
-        }
-        plans_trim(values, KEPT_PLANS);
-        uint64_t start = run_steps(values->run);
-        struct general second = run_on_unknowns(values, plan_of(values, values->run_functions.items[i]));
-        left -= MIN(left, run_steps(values->run) - start);
-        second.variant = variant_meet(values, values->run_functions.items[i], second.variant, first.variant);
-        has_changed |= second.variant != first.variant;
-        values->generals.items[i] = second;
-    }
-    values->is_looking_closer = false;
-    values->call_steps = LIMIT_FIRST_STEPS;
-    values->run_steps = FIRST_RUN_CALLS * LIMIT_FIRST_STEPS;
-    return has_changed;
-}
-
 struct values *values_new(struct exception_net *net, struct reach *reach, const struct points_to *points_to)
 {
     struct values *values = g_new(struct values, 1);
@@ -327,7 +256,7 @@ void values_free(struct values *values)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     struct map *maps[] = {&values->mask_bits, &values->general_ids, &values->variant_ids,
-                          &values->meets,     &values->reason_ids,  &values->waste, &values->focus};
+                          &values->meets,     &values->reason_ids,  &values->waste, &values->focus, &values->library_focus};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     g_free(values);

@@ -27,7 +27,9 @@ struct variant_target {
 struct verdict {
     uint64_t key;
     bool is_dead;
-    uint32_t first_target, target_count; /* if there are any, it calls no others */
+    bool is_partial; /* it may call others than the targets, if there are any */
+    uint32_t first_target, target_count;
+    type_mask others; /* what those may throw */
     type_mask cleared;                   /* what the library does not throw here */
     type_mask promoted;                  /* what outside data can make it throw, so that it is a finding */
     type_mask live;                      /* the ordinary exceptions that may still arise at or below it */
@@ -50,12 +52,15 @@ variant_id values_general(struct values *values, definition_id function);
  * with more steps. The callee is NO_ID for an indirect call. The last returns true if a variant changed. */
 bool values_were_starved(const struct values *values);
 void values_focus(struct values *values, definition_id function, symbol_id callee);
+/* And on the ways through the library by which a callee throws this type. */
+void values_focus_inside(struct values *values, symbol_id callee, uint32_t type);
 bool values_look_closer(struct values *values);
 
 const struct verdict *verdict_of_call(const struct values *values, variant_id variant, block_id block,
                                       uint32_t index);
 const struct verdict *verdict_of_try(const struct values *values, variant_id variant, scope_id scope);
 const struct variant_target *verdict_targets(const struct values *values, const struct verdict *verdict);
+variant_id verdict_variant_of(const struct values *values, const struct verdict *verdict, definition_id target);
 struct reason verdict_reason(const struct values *values, definition_id function,
                              const struct verdict *verdict);
 

@@ -54,8 +54,7 @@ variant_id variant_intern(struct values *values, definition_id function, const v
     VEC_EACH (verdict, verdicts) {
         uint64_t words[] = {identity,
                             verdict->key,
-                            verdict->is_dead,
-                            verdict->cleared,
+                            verdict->is_dead * 2U + verdict->is_partial, verdict->cleared,
                             verdict->promoted,
                             verdict->target_count
                                 ? XXH3_64bits(&targets->items[verdict->first_target],
@@ -78,32 +77,51 @@ variant_id variant_intern(struct values *values, definition_id function, const v
     return id;
 }
 
+/* NULL if the verdict does not list it. */
+static const struct variant_target *listed(const struct values *values, const struct verdict *verdict, definition_id definition)
+{
+    for (uint32_t i = 0; i < verdict->target_count; i++)
+        if (values->targets.items[verdict->first_target + i].definition == definition)
+            return &values->targets.items[verdict->first_target + i];
+    return NULL;
+}
+
+variant_id verdict_variant_of(const struct values *values, const struct verdict *verdict, definition_id target)
+{
+    return listed(values, verdict, target) ? listed(values, verdict, target)->variant : NO_VARIANT;
+}
+
+static bool is_exclusive(const struct verdict *verdict)
+{
+    return verdict->target_count && !verdict->is_partial;
+}
+
 static struct verdict meet_verdicts(struct values *values, struct verdict special, struct verdict general,
                                     variant_target_vec *targets)
 {
     if (special.is_dead || general.is_dead)
         return special.is_dead ? special : general;
-    struct verdict both = {special.key,
-                           false,
-                           targets->count,
-                           0,
-                           special.cleared | general.cleared,
-                           special.promoted,
-                           special.live & ~general.cleared,
-                           special.spared | general.spared};
-    const struct verdict *listed = special.target_count ? &special : &general;
-    both.live = listed->target_count ? 0 : both.live;
-    for (uint32_t i = 0; i < listed->target_count; i++) {
-        struct variant_target target = values->targets.items[listed->first_target + i];
-        for (uint32_t j = 0; listed == &special && j < general.target_count; j++) {
-            struct variant_target other = values->targets.items[general.first_target + j];
-            if (other.definition == target.definition)
-                target.variant = variant_meet(values, target.definition, target.variant, other.variant);
+    bool lists_special = is_exclusive(&special) || (special.target_count && !is_exclusive(&general));
+    const struct verdict *first = lists_special ? &special : &general, *second = lists_special ? &general : &special;
+    struct verdict both = {.key = special.key,
+                           .is_partial = first->is_partial,
+                           .first_target = targets->count,
+                           .others = first->others & (second->is_partial ? second->live : UINT64_MAX),
+                           .cleared = special.cleared | general.cleared,
+                           .promoted = special.promoted,
+                           .spared = special.spared | general.spared};
+    both.live = first->target_count ? both.others : special.live & ~general.cleared;
+    for (const struct verdict *side = first; side; side = side == first && first->is_partial ? second : NULL)
+        for (uint32_t i = 0; i < side->target_count; i++) {
+            struct variant_target target = values->targets.items[side->first_target + i];
+            if (side == second && listed(values, first, target.definition))
+                continue;
+            target.variant = variant_meet(values, target.definition, verdict_variant_of(values, &special, target.definition),
+                                          verdict_variant_of(values, &general, target.definition));
+            both.live |= variant_live(values, target);
+            both.target_count++;
+            vec_push(targets, target);
         }
-        both.live |= variant_live(values, target);
-        both.target_count++;
-        vec_push(targets, target);
-    }
     return both;
 }
 
