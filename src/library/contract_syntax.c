@@ -206,12 +206,14 @@ static struct contract_step read_step(struct contract_reader *reader)
                  {"return", NULL, STEP_RETURN, 1, 1},
                  {"string", NULL, STEP_STRING, 1, 1 + MOST_FORMULA_PARTS},
                  {"copy", NULL, STEP_COPY, 3, 3},
-                 {"fill", NULL, STEP_FILL, 3, 3},
+                 {"through", NULL, STEP_THROUGH, 1, MOST_FORMULA_PARTS}, {"fill", NULL, STEP_FILL, 3, 3},
                  {"put", NULL, STEP_PUT, 3, 3}};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (!takes(reader, words[i].word))
             continue;
         struct contract_step step = {.kind = words[i].kind};
+        if (step.kind == STEP_THROUGH)
+            step.name = read_name(reader);
         if (words[i].most)
             read_formulas(reader, &step, words[i].fewest, words[i].most);
         if (words[i].before_class) {

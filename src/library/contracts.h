@@ -13,12 +13,12 @@ struct library;
     X(SIZE, "size", 1, true) X(DATA, "data", 1, true) X(KEYS, "keys", 1, true) \
     X(START, "start", 1, true) X(LENGTH, "length", 1, true) X(TEXT, "text", 1, true) \
     X(KEY, "key", 1, true) X(ENTRY_KEY, "entry-key", 1, true) X(LISTED_KEYS, "listed-keys", 1, true) \
-    X(ITEM, "item", 1, true) X(STRIDE, "stride", 1, true) \
+    X(ITEM, "item", 1, true) X(ELEMENT, "element", 1, true) X(STRIDE, "stride", 1, true) \
     X(WORD, "word", 2, false) X(POINTER, "pointer", 2, false) X(CHAR, "char", 1, false) \
     X(PART, "part", 2, false) X(REPEATED, "repeated", 2, false) \
     X(HAS, "has", 2, false) X(WITH, "with", 2, false) X(WITHOUT, "without", 2, false) \
     X(GROWN, "grown", 1, false) X(PLACE, "place", 2, false) \
-    X(ANY, "any", 2, false) X(PURE, "pure", 4, false) X(MIN, "min", 2, false) X(MAX, "max", 2, false) \
+    X(ANY, "any", 2, false) X(PURE, "pure", 4, false) X(KNOWN, "known", 1, false) X(MIN, "min", 2, false) X(MAX, "max", 2, false) \
     X(NPOS, "npos", 0, false) X(LARGEST, "largest", 0, false) X(ELEMENTS, "elements", 0, false) \
     X(BUFFER, "buffer", 0, false) X(FRESH, "fresh", 0, false) X(SOMEWHERE, "somewhere", 0, false) \
     X(SEARCH, "search", 6, false) X(AMONG, "among", 3, false) X(REGEX, "regex", 3, false)
@@ -46,6 +46,7 @@ enum step_kind {
     STEP_ASSUME,
     STEP_EFFECTS, /* unless the formula is known to be true */
     STEP_RUN,
+    STEP_THROUGH, /* runs a helper of the function on these arguments, or else is `effects` */
     STEP_RETURN,
     STEP_SET,    /* the first formula names what is set */
     STEP_STRING, /* the object, then the start and length of each piece */
@@ -57,7 +58,7 @@ enum step_kind {
 struct contract_step {
     enum step_kind kind;
     uint32_t letter;
-    const char *class;
+    const char *class, *name;
     uint32_t count, formulas[1 + MOST_FORMULA_PARTS];
 };
 

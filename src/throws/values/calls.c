@@ -9,8 +9,11 @@ enum {
     DEEPEST_CALL = 60,
     DEEPEST_RECURSION = 5,
     SMALL_RECURSION = 60, /* statements */
-    HELPER_STEPS = 2500,
+    HELPER_STEPS = 10000,
     MOST_PROBES = 200,
+    PROBE_SHARE = 8,
+    PROBE_DEPTH = 1,
+    PROBE_STEPS = 100,
     TRIES = 2,
     KNOWN_TRIES = 8,
     TARGET_DEPTH = 4,
@@ -184,7 +187,7 @@ static bool fits_parameters(const struct running_call *call, const struct plan *
     if (parameters->operand_count != call->count ||
         type_resolved(unit, unit->decls[plan->decl].type)->flags & TYPE_IS_VARIADIC)
         return false;
-    for (uint32_t i = 0; i < call->count; i++) {
+    for (uint32_t i = 0; i < call->count && !call->is_delegated; i++) {
         type_id wanted = unit->decls[node_operand(unit, parameters, i)->ref].type,
                 given = call_argument(call->unit, call->node, i)->type;
         if (type_is_aggregate(unit, wanted) != type_is_aggregate(call->unit, given))
@@ -203,7 +206,13 @@ static uint64_t last_step_for(const struct running_call *call, bool is_observed)
     const struct activation *frame = call->frame;
     const struct values *values = frame->run->values;
     uint64_t allowed = is_observed ? values->call_steps : helper_steps(values);
-    return MIN(run_steps(frame->run) + allowed, frame->last_step);
+    uint64_t now = run_steps(frame->run), left = frame->last_step > now ? frame->last_step - now : 0;
+    /* To start a target is enough to see what its own branches make of the arguments. */
+    if (call->is_probe)
+        return now + MAX(MIN(allowed, left / PROBE_SHARE), frame->depth <= PROBE_DEPTH ? PROBE_STEPS : 0);
+    /* Later sites need steps too. */
+    bool is_last = !call->is_needed || (is_observed && call->planned.site + 1 == frame->plan->sites.count);
+    return left ? now + MIN(allowed, is_last ? left : left - left / 3) : frame->last_step;
 }
 
 static bool can_afford(const struct running_call *call, const struct plan *plan, uint64_t last_step)
@@ -245,7 +254,7 @@ static void bind_parameters(const struct running_call *call, struct activation *
         struct scalar wanted = scalar_of_type(unit, unit->decls[parameter].type);
         struct scalar given = scalar_of_type(call->unit, call_argument(call->unit, call->node, i)->type);
         /* A narrow argument is passed as an int. */
-        bool is_narrowed = wanted.kind != SCALAR_OTHER && wanted.kind != SCALAR_POINTER &&
+        bool is_narrowed = !call->is_delegated && wanted.kind != SCALAR_OTHER && wanted.kind != SCALAR_POINTER &&
                            !interval_within(scalar_range(given), scalar_range(wanted));
         bind_variable(callee, start, parameter,
                       is_narrowed ? arithmetic_fit(&run->facts, call->arguments[i], wanted.width)
@@ -298,7 +307,7 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
     uint64_t first_step = run_steps(run), last_step = last_step_for(call, is_observed);
     if (body == NO_ID || (!is_observed && !call->is_needed))
         return false;
-    if (first_step > last_step + OVERDRAFT || is_futile(call, body, is_observed)) {
+    if (first_step > last_step + OVERDRAFT || (!call->is_probe && is_futile(call, body, is_observed))) {
         run->is_starved = true;
         return false;
     }
@@ -346,6 +355,7 @@ static void probe(const struct running_call *call, definition_id body)
     struct path_state state = *call->state;
     trial.state = &state;
     trial.is_needed = false;
+    trial.is_probe = true;
     trial.planned.hazards.escaping = 0;
     bool was_run = call_inline(&trial, body, true);
     facts_focus(&call->frame->run->facts, call->state->path);

@@ -37,6 +37,8 @@ static bool evaluate_step(struct formula_scope *scope, struct evaluated_step *ev
         if (!evaluated->values[i])
             return false;
     }
+    if (step->kind == STEP_THROUGH)
+        return delegate_of(call, step) != NO_ID;
     if (step->kind == STEP_LET)
         scope->letters[step->letter] = evaluated->values[0];
     if (step->kind == STEP_RETURN && call->result)
@@ -225,17 +227,21 @@ static void apply_contract(struct running_call *call, const struct application *
     struct run *run = call->frame->run;
     struct path_state *state = call->state;
     type_mask cleared = 0, checked = 0;
+    struct path_state raising = *state;
     for (const struct evaluated_step *step = application->steps;
          step < application->steps + application->count && state->path; step++)
         if (step->step->class)
             checked |= apply_check(call, step, &cleared);
+        else if (step->step->kind == STEP_THROUGH && call->is_needed && !call_delegate(call, step->step, step->values))
+            apply_contract_effects(call, application);
         else if (step->step->kind == STEP_EFFECTS && call->is_needed &&
                  (!step->step->count || !facts_range(&run->facts, step->values[0]).low))
             apply_contract_effects(call, application);
     call_note_opaque(call, cleared);
     type_mask others = call->planned.hazards.escaping & ~(checked & ~call->planned.hazards.users);
+    raising.memory = state->path ? state->memory : raising.memory;
     if (others)
-        raise_from(call, *state, thrown_term(run, others));
+        raise_from(call, raising, thrown_term(run, others));
     if (!state->path || !call->is_needed)
         return;
     if (!sets_whole_result(call, application))

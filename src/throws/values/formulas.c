@@ -163,9 +163,8 @@ static term_id stride(struct formula_scope *scope, int64_t number)
     return term_constant(&run->terms, bits / 8);
 }
 
-/* 0 unless it is a scalar. A vector is three pointers to it, which one of `bool` or with an allocator's state
- * is not. */
-static type_id item_type(const struct running_call *call)
+/* A vector is three pointers to its elements, which one of `bool` or with an allocator's state is not. */
+static type_id element_type(const struct running_call *call)
 {
     const struct unit *unit = call->unit;
     type_id type = contract_argument_type(call, 1);
@@ -174,7 +173,20 @@ static type_id item_type(const struct running_call *call)
         return 0;
     while (type_resolved(unit, type)->kind == TYPE_STRUCT)
         type = unit->members[nth_field(unit, type, 0)].type;
-    return scalar_of_type(unit, type_pointee(unit, type)).kind == SCALAR_OTHER ? 0 : type_pointee(unit, type);
+    return type_pointee(unit, type);
+}
+
+/* 0 unless it is a scalar. */
+static type_id item_type(const struct running_call *call)
+{
+    return scalar_of_type(call->unit, element_type(call)).kind == SCALAR_OTHER ? 0 : element_type(call);
+}
+
+/* The size of what an argument points to, or for the first of its elements. */
+static term_id element_size(const struct running_call *call, int64_t number)
+{
+    type_id element = number == 1 ? element_type(call) : contract_argument_type(call, number);
+    return element && call->unit->types[element].kind == TYPE_STRUCT ? type_bytes(call->frame->run, call->unit, element) : NO_TERM;
 }
 
 region_kind item_kind(const struct running_call *call)
@@ -210,6 +222,7 @@ static term_id call_on_argument(struct formula_scope *scope, enum contract_funct
     case CONTRACT_KEY: return value ? key_at(scope, value, type) : NO_TERM;
     case CONTRACT_ENTRY_KEY: return value ? key_of_entry(scope, value, type) : NO_TERM;
     case CONTRACT_LISTED_KEYS: return value ? keys_of_list(scope, value, type) : NO_TERM;
+    case CONTRACT_ELEMENT: return element_size(scope->call, number);
     case CONTRACT_ITEM: return item_size(scope, number);
     case CONTRACT_STRIDE: return stride(scope, number);
     default: return text_property(scope, function, number);
@@ -258,6 +271,7 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
         return term_operator(terms, OP_TUPLE, term_operator(terms, OP_TUPLE, values[2], values[3], sets),
                              term_constant(terms, map_pair(scope->call->planned.symbol, id)),
                              bounds_of(scope, a, b));
+    case CONTRACT_KNOWN: return interval_is_point(facts_range(&run->facts, a)) ? term_constant(terms, facts_range(&run->facts, a).low) : NO_TERM;
     case CONTRACT_MIN: return term_choice(terms, term_at_most(terms, a, b), a, b);
     case CONTRACT_MAX: return term_choice(terms, term_at_most(terms, a, b), b, a);
     case CONTRACT_NPOS: return term_constant(terms, words.high);

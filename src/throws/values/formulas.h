@@ -39,6 +39,10 @@ term_id keys_of_list(struct formula_scope *scope, term_id address, type_id type)
 /* Of a class, through its bases; 0 if it has not that many. */
 member_id nth_field(const struct unit *unit, type_id class, uint32_t index);
 
+/* delegates.c. NO_ID if the step does not fit. The call is false, with nothing done, if the helper is not run. */
+definition_id delegate_of(const struct running_call *call, const struct contract_step *step);
+bool call_delegate(struct running_call *call, const struct contract_step *step, const term_id *values);
+
 /* texts.c. Runs a search or a check on text that is known. */
 term_id formula_on_text(struct formula_scope *scope, enum contract_function function,
                         const term_id *arguments);

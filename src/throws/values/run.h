@@ -98,6 +98,8 @@ struct running_call {
     struct planned_call planned;
     struct sighting *sighting; /* NULL if it is no site */
     bool is_needed;            /* what follows it is wanted */
+    bool is_probe; /* of one target among several */
+    bool is_delegated; /* the arguments are made for the body, and are not those of `node` */
     uint32_t count;
     term_id *arguments;
     type_id result_type;

@@ -55,7 +55,7 @@ struct values {
     struct map focus, library_focus; /* sets of functions, with their callees and with types */
     struct map waste; /* by definition and whether it was observed: steps that led to nothing */
 
-    struct map plan_ids;
+    struct map plan_ids, delegates;
     VEC(struct plan *) plans;
     struct run *run;
 

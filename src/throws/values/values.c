@@ -256,7 +256,7 @@ void values_free(struct values *values)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     struct map *maps[] = {&values->mask_bits, &values->general_ids, &values->variant_ids,
-                          &values->meets,     &values->reason_ids,  &values->waste, &values->focus, &values->library_focus};
+                          &values->meets,     &values->reason_ids,  &values->waste, &values->delegates, &values->focus, &values->library_focus};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     g_free(values);
