@@ -206,7 +206,8 @@ static struct contract_step read_step(struct contract_reader *reader)
                  {"return", NULL, STEP_RETURN, 1, 1},
                  {"string", NULL, STEP_STRING, 1, 1 + MOST_FORMULA_PARTS},
                  {"copy", NULL, STEP_COPY, 3, 3},
-                 {"through", NULL, STEP_THROUGH, 1, MOST_FORMULA_PARTS}, {"fill", NULL, STEP_FILL, 3, 3},
+                 {"through", NULL, STEP_THROUGH, 1, MOST_FORMULA_PARTS},
+                 {"fill", NULL, STEP_FILL, 3, 3},
                  {"put", NULL, STEP_PUT, 3, 3}};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (!takes(reader, words[i].word))

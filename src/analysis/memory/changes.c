@@ -1,22 +1,30 @@
 /* Writes to symbolic memory. Each only adds a change to the chain. */
 #include "analysis/memory/memory.h"
 
-enum { CHOICE_DEPTH = 4 };
+enum { CHOICE_DEPTH = 4, CHOSEN_OFFSETS = 4 };
 
 bool address_splits(struct memory *memory, term_id address, struct address_choice *choice)
 {
     struct terms *terms = memory->terms;
     if (!(term_at(terms, address)->flags & TERM_HOLDS_CHOICE))
         return false;
-    term_id base = term_base(terms, address);
-    struct term chosen = *term_at(terms, base);
-    if (chosen.kind != TERM_CHOICE)
-        return false;
-    term_id offset = term_subtract(terms, address, base);
-    choice->condition = chosen.b == TERM_ZERO ? TERM_ZERO : chosen.c == TERM_ZERO ? TERM_ONE : chosen.a;
-    choice->then = term_add(terms, chosen.b, offset);
-    choice->otherwise = term_add(terms, chosen.c, offset);
-    return true;
+    struct linear_form form;
+    term_spread(terms, address, &form);
+    for (uint32_t i = 0; i < form.count; i++) {
+        struct term chosen = *term_at(terms, form.addends[i].unknown);
+        int64_t scale = form.addends[i].coefficient;
+        bool is_base = form.addends[i].unknown == term_base(terms, address);
+        if (chosen.kind != TERM_CHOICE || !(is_base || (chosen.entries && chosen.entries <= CHOSEN_OFFSETS)))
+            continue;
+        term_id rest = term_add_scaled(terms, address, form.addends[i].unknown, -scale);
+        choice->condition = is_base && chosen.b == TERM_ZERO   ? TERM_ZERO
+                            : is_base && chosen.c == TERM_ZERO ? TERM_ONE
+                                                               : chosen.a;
+        choice->then = term_add_scaled(terms, rest, chosen.b, scale);
+        choice->otherwise = term_add_scaled(terms, rest, chosen.c, scale);
+        return true;
+    }
+    return false;
 }
 
 static history_id append(struct memory *memory, history_id before, struct change change)

@@ -39,7 +39,8 @@ enum term_flag {
     TERM_IS_OBJECT = 1 << 1,   /* the address of the object a; a leaf that equals no other object */
     TERM_IS_ELEMENTS = 1 << 2, /* points to a container's elements */
     TERM_IS_EVEN = 1 << 3,
-    TERM_IS_MEASURED = 1 << 6, /* a size, or a result of the library: it can really be anywhere in its range */
+    TERM_IS_MEASURED =
+        1 << 6, /* a size, or a result of the library: it can really be anywhere in its range */
     /* These pass to the terms that are built on it. */
     TERM_HOLDS_OBJECT = 1 << 4,
     TERM_HOLDS_CHOICE = 1 << 5, /* or a wrapping */

@@ -40,7 +40,10 @@ uint32_t site_event(const struct call_site *site, enum event_kind kind, symbol_i
     event.kind = kind;
     event.callee = callee;
     event.value = value;
-    return build_event(site->builder, event);
+    uint32_t id = build_event(site->builder, event);
+    if (site->verdict.is_certain)
+        map_add(&site->builder->out->certain_events, id);
+    return id;
 }
 
 static void note_proof(const struct call_site *site, uint32_t event, struct reason reason, const char *check)

@@ -5,7 +5,8 @@
 /* A boundary's callers decide what it is given. */
 enum { CALLER_LEVELS = 4 };
 
-static bool is_finding(const struct exception_net *net, const struct solution *solution, const struct outcome *outcome)
+static bool is_finding(const struct exception_net *net, const struct solution *solution,
+                       const struct outcome *outcome)
 {
     if (outcome->node == NO_ID || outcome->kind == OUTCOME_ESCAPE ||
         (outcome->kind == OUTCOME_HANDLED && instance_event(net, outcome->instance)->callee == NO_ID))
@@ -22,21 +23,24 @@ static void focus_on_paths(struct program_builder *builder, const struct solutio
         if (is_seen[node])
             continue;
         is_seen[node] = true;
-        for (uint32_t at = solution->last_edges.items[node]; at != NO_ID; at = solution->edges.items[at].next) {
+        for (uint32_t at = solution->last_edges.items[node]; at != NO_ID;
+             at = solution->edges.items[at].next) {
             const struct edge *edge = &solution->edges.items[at];
-            const struct event *event = edge->kind == EDGE_STEP ? NULL : instance_event(builder->out, edge->instance);
+            const struct event *event =
+                edge->kind == EDGE_STEP ? NULL : instance_event(builder->out, edge->instance);
             if (event && event->function != NO_ID)
                 values_focus(builder->values, event->function, event->callee);
             if (edge->kind == EDGE_BIRTH && event->callee != NO_ID)
-                values_focus_inside(builder->values, event->callee, slot_colour(node_slot(solution, node)).type);
+                values_focus_inside(builder->values, event->callee,
+                                    slot_colour(node_slot(solution, node)).type);
             if (edge->kind != EDGE_BIRTH)
                 vec_push(nodes, edge->from);
         }
     }
 }
 
-static bool leads_to_one_of(const struct exception_net *net, const struct net_instance *instance, const struct map *functions,
-                            uint32_t level)
+static bool leads_to_one_of(const struct exception_net *net, const struct net_instance *instance,
+                            const struct map *functions, uint32_t level)
 {
     const struct composition *all = &net->all;
     const struct net_join *join = instance->join == NO_ID ? NULL : &all->joins.items[instance->join];
@@ -48,14 +52,16 @@ static bool leads_to_one_of(const struct exception_net *net, const struct net_in
     return false;
 }
 
-static void focus_on_callers(struct program_builder *builder, const struct solution *solution, struct map *levels)
+static void focus_on_callers(struct program_builder *builder, const struct solution *solution,
+                             struct map *levels)
 {
     const struct exception_net *net = builder->out;
     for (uint32_t level = 0, known = 0; level < CALLER_LEVELS && known < levels->count; level++) {
         known = levels->count;
         for (uint32_t id = 0; id < net->all.instances.count; id++) {
             const struct event *event = instance_event(net, id);
-            if (!solution->has_fired[id] || event->function == NO_ID || !leads_to_one_of(net, &net->all.instances.items[id], levels, level))
+            if (!solution->has_fired[id] || event->function == NO_ID ||
+                !leads_to_one_of(net, &net->all.instances.items[id], levels, level))
                 continue;
             values_focus(builder->values, event->function, event->callee);
             if (map_get(levels, event->function) == NO_ID)

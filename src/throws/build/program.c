@@ -50,6 +50,7 @@ static uint32_t variant_net(struct program_builder *builder, definition_id defin
 {
     uint64_t signature = points_to_frame_signature(builder->points_to, frame);
     uint64_t key = net_key(builder, signature ? signature : definition);
+    variant = variant ? variant_refined(builder->values, definition, variant) : variant;
     key = variant ? identity_mix(~key, variant) : key;
     uint32_t net = map_get(&builder->function_nets, key);
     if (net != NO_ID)
@@ -97,13 +98,15 @@ static bool is_replaced(void *context, symbol_id symbol)
            !model_uses_body(model_find(&net->semantics->library, net->linkage, symbol));
 }
 
-static void resolve_symbols(struct program_builder *builder, const uint32_t *symbols, uint32_t count, id_vec *definitions, id_vec *bodiless)
+static void resolve_symbols(struct program_builder *builder, const uint32_t *symbols, uint32_t count,
+                            id_vec *definitions, id_vec *bodiless)
 {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t known = definitions->count;
         if (!is_modelled(builder->out, symbols[i]))
             program_resolve(builder->program, symbols[i], definitions);
-        if (definitions->count == known || definition_decl(builder->out->linkage, vec_last(definitions))->kind != DECL_FUNCTION) {
+        if (definitions->count == known ||
+            definition_decl(builder->out->linkage, vec_last(definitions))->kind != DECL_FUNCTION) {
             definitions->count = known;
             vec_push(bodiless, symbols[i]);
         }
@@ -195,28 +198,31 @@ const struct callees *callees_of_targets(struct program_builder *builder, const 
     return callees;
 }
 
-static void add_variant(struct program_builder *builder, const struct verdict *verdict, definition_id definition, frame_id frame,
-                        struct callees *callees, id_vec *nets)
+static void add_variant(struct program_builder *builder, const struct verdict *verdict,
+                        definition_id definition, frame_id frame, struct callees *callees, id_vec *nets)
 {
-    vec_push(nets, variant_net(builder, definition, frame, verdict_variant_of(builder->values, verdict, definition)));
+    vec_push(nets, variant_net(builder, definition, frame,
+                               verdict_variant_of(builder->values, verdict, definition)));
     callees->cannot_throw &= cannot_throw(builder->out->linkage, definition);
 }
 
-static void add_listed_targets(struct program_builder *builder, const struct verdict *verdict, const call_target_vec *frames,
-                               struct callees *callees, id_vec *nets)
+static void add_listed_targets(struct program_builder *builder, const struct verdict *verdict,
+                               const call_target_vec *frames, struct callees *callees, id_vec *nets)
 {
     for (uint32_t i = 0; i < verdict->target_count; i++) {
         definition_id definition = verdict_targets(builder->values, verdict)[i].definition;
         uint32_t known = nets->count;
         for (uint32_t j = 0; frames && j < frames->count; j++)
-            if (frames->items[j].frame != NO_ID && points_to_frame_definition(builder->points_to, frames->items[j].frame) == definition)
+            if (frames->items[j].frame != NO_ID &&
+                points_to_frame_definition(builder->points_to, frames->items[j].frame) == definition)
                 add_variant(builder, verdict, definition, frames->items[j].frame, callees, nets);
         if (nets->count == known)
             add_variant(builder, verdict, definition, NO_ID, callees, nets);
     }
 }
 
-static void add_all_targets(const struct call_site *site, const call_target_vec *frames, struct callees *callees, id_vec *nets)
+static void add_all_targets(const struct call_site *site, const call_target_vec *frames,
+                            struct callees *callees, id_vec *nets)
 {
     struct program_builder *builder = site->builder;
     if (frames) {
@@ -224,7 +230,9 @@ static void add_all_targets(const struct call_site *site, const call_target_vec 
             if (target->frame == NO_ID)
                 vec_push(&callees->bodiless, target->symbol);
             else
-                add_variant(builder, &site->verdict, points_to_frame_definition(builder->points_to, target->frame), target->frame, callees, nets);
+                add_variant(builder, &site->verdict,
+                            points_to_frame_definition(builder->points_to, target->frame), target->frame,
+                            callees, nets);
         return;
     }
     uint32_t id = targets_of_call(&builder->reach.targets, site->unit, site->call);
@@ -247,10 +255,12 @@ const struct callees *callees_of_verdict(const struct call_site *site, const cal
     else
         add_listed_targets(builder, &site->verdict, frames, &callees, &nets);
     ids_sort_unique(&nets);
-    uint64_t key = XXH3_64bits_withSeed(nets.items, nets.count * sizeof *nets.items,
-                                        XXH3_64bits(callees.bodiless.items, callees.bodiless.count * sizeof(symbol_id)) + callees.is_open);
+    uint64_t key = XXH3_64bits_withSeed(
+        nets.items, nets.count * sizeof *nets.items,
+        XXH3_64bits(callees.bodiless.items, callees.bodiless.count * sizeof(symbol_id)) + callees.is_open);
     if (map_get(&builder->callees_by_targets, key) == NO_ID) {
-        callees.join = nets.count ? composition_join(&builder->out->all, nets.items, nets.count, false) : NO_ID;
+        callees.join =
+            nets.count ? composition_join(&builder->out->all, nets.items, nets.count, false) : NO_ID;
         map_set(&builder->callees_by_targets, key, builder->callees.count);
         vec_push(&builder->callees, g_memdup2(&callees, sizeof callees));
     } else {

@@ -53,10 +53,12 @@ void call_note_opaque(struct running_call *call, type_mask cleared)
     struct sighting *sighting = call->sighting;
     if (!sighting || !is_recording(call->frame))
         return;
-    if (call->frame->run->dump && call->arguments && call->frame->plan->sites.items[call->planned.site].live & ~cleared)
+    if (call->frame->run->dump && call->arguments &&
+        call->frame->plan->sites.items[call->planned.site].live & ~cleared)
         dump_unproved(call);
     sighting->cleared = sighting->is_reached ? sighting->cleared & cleared : cleared;
     sighting->is_reached = sighting->is_opaque = true;
+    sighting->is_certain |= call->state->is_forced && call->node->flags & NODE_IS_NORETURN;
 }
 
 static void set_result(struct running_call *call, term_id value)
@@ -142,7 +144,9 @@ void call_apply_member_effects(struct running_call *call, term_id elements)
     struct call_effects effects = effects_of(call);
     bool changes_elements = effects.elsewhere != REGIONS_NONE || effects.through[0] != REGIONS_NONE;
     bool is_own = !call->planned.hazards.has_users_code && elements;
-    region_set written = memory_object_of(memory, elements) ? REGIONS_ALL : is_own ? effects.elsewhere : REGIONS_NONE;
+    region_set written = memory_object_of(memory, elements) ? REGIONS_ALL
+                         : is_own                           ? effects.elsewhere
+                                                            : REGIONS_NONE;
     effects.kept &= ~1U;
     effects.elsewhere = is_own ? REGIONS_NONE : effects.elsewhere;
     apply_effects(call, effects, is_own);
@@ -254,7 +258,8 @@ static void bind_parameters(const struct running_call *call, struct activation *
         struct scalar wanted = scalar_of_type(unit, unit->decls[parameter].type);
         struct scalar given = scalar_of_type(call->unit, call_argument(call->unit, call->node, i)->type);
         /* A narrow argument is passed as an int. */
-        bool is_narrowed = !call->is_delegated && wanted.kind != SCALAR_OTHER && wanted.kind != SCALAR_POINTER &&
+        bool is_narrowed = !call->is_delegated && wanted.kind != SCALAR_OTHER &&
+                           wanted.kind != SCALAR_POINTER &&
                            !interval_within(scalar_range(given), scalar_range(wanted));
         bind_variable(callee, start, parameter,
                       is_narrowed ? arithmetic_fit(&run->facts, call->arguments[i], wanted.width)
@@ -329,7 +334,8 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
                          ? (struct reason){frame->plan->definition, call->node->location, true}
                          : frame->user_call,
         .result = call->result};
-    struct path_state start = {call->state->path, call->state->memory, NO_TERM, activation_begin(&callee)},
+    struct path_state start = {call->state->path, call->state->memory, NO_TERM, activation_begin(&callee),
+                               call->state->is_forced},
                       returned, escaped;
     bind_parameters(call, &callee, &start);
     activation_run(&callee, start, &returned, &escaped);
@@ -362,17 +368,20 @@ static void probe(const struct running_call *call, definition_id body)
     for (struct observation *callee = call->sighting->callees; callee && was_run; callee = callee->next)
         callee->probes += callee->plan->definition == body;
     if (!was_run)
-        call->sighting->unprobed |= variant_live(call->frame->run->values, (struct variant_target){body, NO_VARIANT});
+        call->sighting->unprobed |=
+            variant_live(call->frame->run->values, (struct variant_target){body, NO_VARIANT});
 }
 
 /* A constant argument may switch off the same throw in all targets of an indirect call. */
 static bool probe_targets(struct running_call *call)
 {
     struct values *values = call->frame->run->values;
-    if (!call->sighting || !is_recording(call->frame) || call->planned.symbol != NO_ID || !has_known_argument(call))
+    if (!call->sighting || !is_recording(call->frame) || call->planned.symbol != NO_ID ||
+        !has_known_argument(call))
         return false;
     uint32_t id = callee_of_statement(values, call->frame->plan->unit, call->node);
-    if (id == NO_ID || values->reach->targets.sets.items[id - values->linkage->symbols.count].symbols.count > MOST_PROBES)
+    if (id == NO_ID ||
+        values->reach->targets.sets.items[id - values->linkage->symbols.count].symbols.count > MOST_PROBES)
         return false;
     id_vec bodies = {0};
     VEC_EACH (symbol, &values->reach->targets.sets.items[id - values->linkage->symbols.count].symbols) {
@@ -471,7 +480,8 @@ void run_call(struct activation *frame, struct path_state *state, block_id block
                                 .is_needed = is_followed_by_wanted(frame, block, index)};
     const struct gim_node *target = node_operand(call.unit, call.node, CALL_RESULT);
     /* The first run has said all that matters of the others. */
-    if (!call_is_in_focus(frame->run->values, frame->plan->definition, planned->symbol) && !planned->is_throw) {
+    if (!call_is_in_focus(frame->run->values, frame->plan->definition, planned->symbol) &&
+        !planned->is_throw) {
         call_note_opaque(&call, 0);
         call.sighting = NULL;
     }

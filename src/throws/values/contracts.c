@@ -94,6 +94,8 @@ static type_mask apply_check(struct running_call *call, const struct evaluated_s
         *cleared |= thrown;
         return thrown;
     }
+    if (call->sighting && is_recording(call->frame))
+        call->sighting->is_certain |= !facts_range(&run->facts, condition).high;
     if (check->step->kind == STEP_SPARES)
         return 0;
     struct path_state failed = *call->state;
@@ -232,7 +234,8 @@ static void apply_contract(struct running_call *call, const struct application *
          step < application->steps + application->count && state->path; step++)
         if (step->step->class)
             checked |= apply_check(call, step, &cleared);
-        else if (step->step->kind == STEP_THROUGH && call->is_needed && !call_delegate(call, step->step, step->values))
+        else if (step->step->kind == STEP_THROUGH && call->is_needed &&
+                 !call_delegate(call, step->step, step->values))
             apply_contract_effects(call, application);
         else if (step->step->kind == STEP_EFFECTS && call->is_needed &&
                  (!step->step->count || !facts_range(&run->facts, step->values[0]).low))

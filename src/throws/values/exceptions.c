@@ -16,6 +16,7 @@ void raise_from(const struct running_call *call, struct path_state state, term_i
         return;
     state.registers = call->state->registers;
     state.value = thrown;
+    state.is_forced = false;
     arrive(call->frame, vertex, state_fork(call->frame, &state));
 }
 

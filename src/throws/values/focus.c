@@ -1,4 +1,5 @@
-/* The second look: functions that an abort comes through, and whose first run was cut short, are run again. */
+/* The second look: functions that an abort comes through, and whose first run was cut short, are run again.
+ */
 #include "throws/values/run.h"
 
 enum {
@@ -48,17 +49,21 @@ void values_focus_inside(struct values *values, symbol_id callee, uint32_t type)
         put_in_focus(values, body);
         const struct plan *plan = plan_of(values, body);
         VEC_EACH (site, &plan->sites) {
-            const struct gim_node *call = cfg_statement(&plan->cfg, &plan->cfg.blocks.items[site->block], site->index);
+            const struct gim_node *call =
+                cfg_statement(&plan->cfg, &plan->cfg.blocks.items[site->block], site->index);
             variant_id variant = general_so_far(values, body).variant;
             uint32_t target = callee_of_statement(values, plan->unit, call);
-            if (target == NO_ID || !((variant ? verdict_of_call(values, variant, site->block, site->index)->live : site->live) & mask))
+            if (target == NO_ID ||
+                !((variant ? verdict_of_call(values, variant, site->block, site->index)->live : site->live) &
+                  mask))
                 continue;
             bool is_direct = target < values->linkage->symbols.count;
             map_add(&values->focus, map_pair(body, is_direct ? target : NO_ID));
             if (is_direct)
                 add_library_body(values, target, type, &waiting);
             else
-                VEC_EACH (symbol, &values->reach->targets.sets.items[target - values->linkage->symbols.count].symbols)
+                VEC_EACH (symbol,
+                          &values->reach->targets.sets.items[target - values->linkage->symbols.count].symbols)
                     add_library_body(values, *symbol, type, &waiting);
         }
     }
@@ -70,7 +75,8 @@ bool call_is_in_focus(const struct values *values, definition_id function, symbo
     return !values->is_looking_closer || map_get(&values->focus, map_pair(function, callee)) != NO_ID;
 }
 
-/* In proportion to what the compiler has done, so that they stay a small part of a run. Programs share them. */
+/* In proportion to what the compiler has done, so that they stay a small part of a run. Programs share them.
+ */
 static uint64_t steps_for_program(const struct linkage *linkage)
 {
     uint64_t bytes = 0, programs = 0;

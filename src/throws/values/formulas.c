@@ -94,9 +94,10 @@ term_id elements_before(struct formula_scope *scope)
 {
     const struct running_call *call = scope->call;
     if (!scope->elements)
-        scope->elements = call->unit->decls[call_direct_callee(call->unit, call->node)].flags & DECL_IS_CONSTRUCTOR
-                              ? memory_new_object(&call->frame->run->memory, OBJECT_BUFFER)
-                              : load_facet(scope, contract_argument(call, 1), contract_argument_type(call, 1), FACET_DATA);
+        scope->elements =
+            call->unit->decls[call_direct_callee(call->unit, call->node)].flags & DECL_IS_CONSTRUCTOR
+                ? memory_new_object(&call->frame->run->memory, OBJECT_BUFFER)
+                : load_facet(scope, contract_argument(call, 1), contract_argument_type(call, 1), FACET_DATA);
     return scope->elements;
 }
 
@@ -186,7 +187,9 @@ static type_id item_type(const struct running_call *call)
 static term_id element_size(const struct running_call *call, int64_t number)
 {
     type_id element = number == 1 ? element_type(call) : contract_argument_type(call, number);
-    return element && call->unit->types[element].kind == TYPE_STRUCT ? type_bytes(call->frame->run, call->unit, element) : NO_TERM;
+    return element && call->unit->types[element].kind == TYPE_STRUCT
+               ? type_bytes(call->frame->run, call->unit, element)
+               : NO_TERM;
 }
 
 region_kind item_kind(const struct running_call *call)
@@ -271,7 +274,10 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
         return term_operator(terms, OP_TUPLE, term_operator(terms, OP_TUPLE, values[2], values[3], sets),
                              term_constant(terms, map_pair(scope->call->planned.symbol, id)),
                              bounds_of(scope, a, b));
-    case CONTRACT_KNOWN: return interval_is_point(facts_range(&run->facts, a)) ? term_constant(terms, facts_range(&run->facts, a).low) : NO_TERM;
+    case CONTRACT_KNOWN:
+        return interval_is_point(facts_range(&run->facts, a))
+                   ? term_constant(terms, facts_range(&run->facts, a).low)
+                   : NO_TERM;
     case CONTRACT_MIN: return term_choice(terms, term_at_most(terms, a, b), a, b);
     case CONTRACT_MAX: return term_choice(terms, term_at_most(terms, a, b), b, a);
     case CONTRACT_NPOS: return term_constant(terms, words.high);
@@ -281,7 +287,8 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
     case CONTRACT_ELEMENTS:
     case CONTRACT_SOMEWHERE:
         /* Storage that is known keeps its address, and `effects` makes it forget its values. */
-        if (function == CONTRACT_ELEMENTS && elements_before(scope) && memory_object_of(&run->memory, scope->elements))
+        if (function == CONTRACT_ELEMENTS && elements_before(scope) &&
+            memory_object_of(&run->memory, scope->elements))
             return scope->elements;
         return term_unknown(terms, (struct interval){1, words.high},
                             TERM_IS_POINTER | (function == CONTRACT_ELEMENTS ? TERM_IS_ELEMENTS : 0));

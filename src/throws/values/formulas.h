@@ -26,7 +26,8 @@ struct memory_place place_of_facet(const struct running_call *call, term_id addr
 struct memory_place place_of_word(const struct running_call *call, term_id address, bool is_pointer);
 /* Of the elements of the call's first argument, if that is a vector of scalars; else KIND_NONE. */
 region_kind item_kind(const struct running_call *call);
-/* Where the first argument keeps its elements. A constructor's have new storage. NO_TERM for what is no container. */
+/* Where the first argument keeps its elements. A constructor's have new storage. NO_TERM for what is no
+ * container. */
 term_id elements_before(struct formula_scope *scope);
 term_id new_characters(struct memory *memory);
 term_id load_facet(struct formula_scope *scope, term_id address, type_id type, enum facet facet);
@@ -39,7 +40,8 @@ term_id keys_of_list(struct formula_scope *scope, term_id address, type_id type)
 /* Of a class, through its bases; 0 if it has not that many. */
 member_id nth_field(const struct unit *unit, type_id class, uint32_t index);
 
-/* delegates.c. NO_ID if the step does not fit. The call is false, with nothing done, if the helper is not run. */
+/* delegates.c. NO_ID if the step does not fit. The call is false, with nothing done, if the helper is not
+ * run. */
 definition_id delegate_of(const struct running_call *call, const struct contract_step *step);
 bool call_delegate(struct running_call *call, const struct contract_step *step, const term_id *values);
 

@@ -183,8 +183,9 @@ static void survey(struct summaries *table, uint32_t function, void *summary, id
     if (never_throws(values, function))
         hazards->escaping = hazards->users = 0;
     hazards->has_suspect = contract_has_step(values, function, STEP_EXPECTS);
-    hazards->has_users_code = hazards->users || (symbol_is_users(values->linkage, function) &&
-                                                 !(symbol_decl(values->linkage, function)->flags & DECL_IS_ARTIFICIAL));
+    hazards->has_users_code =
+        hazards->users || (symbol_is_users(values->linkage, function) &&
+                           !(symbol_decl(values->linkage, function)->flags & DECL_IS_ARTIFICIAL));
 }
 
 static bool revise(struct summaries *table, uint32_t function, void *summary, const id_vec *callees)
@@ -204,7 +205,8 @@ static bool revise(struct summaries *table, uint32_t function, void *summary, co
         hazards->has_suspect |= callee->has_suspect && minds_suspects;
     }
     return before.escaping != hazards->escaping || before.users != hazards->users ||
-           before.ordinary != hazards->ordinary || before.has_users_code != hazards->has_users_code || before.has_suspect != hazards->has_suspect;
+           before.ordinary != hazards->ordinary || before.has_users_code != hazards->has_users_code ||
+           before.has_suspect != hazards->has_suspect;
 }
 
 const struct summary_rules hazard_rules = {sizeof(struct hazards), survey, revise, NULL};

@@ -7,7 +7,8 @@ enum {
     CHEAP_PASSES = 4,
     FEW_VALUES = 12,
     LONGEST_WALK = 40,
-    CHECKED_CHARACTERS = 8, REHEARSALS = 6,
+    CHECKED_CHARACTERS = 8,
+    REHEARSALS = 6,
     UNROLLING_SHARE = 4
 };
 
@@ -59,7 +60,7 @@ static bool exposed_older(const struct general_loop *loop, uint32_t first)
 {
     const id_vec *births = &loop->frame->run->memory.exposures;
     for (uint32_t i = first; i < births->count; i++)
-        if (births->items[i] <= loop->since)
+        if (births->items[i] <= loop->oldest)
             return true;
     return false;
 }
@@ -80,6 +81,7 @@ static bool settles(struct general_loop *loop)
             return true;
         if (!loop_learn(loop) && objects_made(frame) == objects && !exposed_older(loop, exposures))
             return true;
+        loop->oldest = objects_made(frame) == objects ? loop->oldest : run->terms.clock;
     }
     return false;
 }
@@ -89,6 +91,7 @@ static void run_the_rest(struct general_loop *loop)
     struct run *run = loop->frame->run;
     loop->first_test = run->tests.count;
     loop->first_size = run->sizes.count;
+    loop->oldest = run->terms.clock;
     loop_learn(loop);
     if (!settles(loop))
         loop_generalise_bluntly(loop);
@@ -102,7 +105,8 @@ static void run_the_rest(struct general_loop *loop)
     vec_free(&loop->blurs);
 }
 
-static bool counts_down(const struct terms *terms, const struct loop_pass *pass, term_id previous, bool is_wide)
+static bool counts_down(const struct terms *terms, const struct loop_pass *pass, term_id previous,
+                        bool is_wide)
 {
     const struct term *test = term_at(terms, term_affine(terms, pass->undecided).core);
     const struct term *earlier = term_at(terms, term_affine(terms, previous).core);
@@ -139,7 +143,8 @@ void run_loop(struct activation *frame, uint32_t position)
             count < MOST_PASSES && run_steps(run) <= frame->last_step &&
             (count < CHEAP_PASSES || run_steps(run) - start < run->values->call_steps / UNROLLING_SHARE);
         if (!pass.is_tested || !is_affordable ||
-            (pass.undecided && !walks_literals && !counts_down(&run->terms, &pass, previous, count <= CHECKED_CHARACTERS && converts_text(frame))))
+            (pass.undecided && !walks_literals &&
+             !counts_down(&run->terms, &pass, previous, count <= CHECKED_CHARACTERS && converts_text(frame))))
             break;
         previous = pass.undecided;
     }

@@ -31,8 +31,9 @@ struct general_loop {
     struct activation *frame;
     uint32_t position;
     struct path_state entry, head, back;
-    uint32_t since; /* what is born later may differ from pass to pass */
-    term_id passes; /* how many are done */
+    uint32_t since;  /* what is born later may differ from pass to pass */
+    uint32_t oldest; /* what is born later is a rehearsal's own */
+    term_id passes;  /* how many are done */
     VEC(struct carried) carried;
     VEC(struct blur) blurs;
     region_set havoc;

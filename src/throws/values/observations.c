@@ -51,7 +51,8 @@ static void conclude_callees(struct run *run, const struct sighting *sighting, s
     verdict->live = verdict->others = sighting->unprobed;
     for (const struct observation *callee = sighting->callees; callee; callee = callee->next) {
         if (callee->probes != sighting->probes) {
-            verdict->live |= verdict->others |= variant_live(run->values, (struct variant_target){callee->plan->definition, NO_VARIANT});
+            verdict->live |= verdict->others |=
+                variant_live(run->values, (struct variant_target){callee->plan->definition, NO_VARIANT});
             continue;
         }
         struct general seen = conclude(run, callee, call);
@@ -78,7 +79,12 @@ static void conclude_site(struct run *run, const struct plan *plan, const struct
     decl_id callee = call_direct_callee(unit, call);
     bool is_library = callee && !symbol_is_users(run->values->linkage,
                                                  linkage_symbol(run->values->linkage, plan->unit, callee));
-    struct verdict verdict = {.key = key_of_call(site->block, site->index), .is_dead = !sighting->is_reached, .first_target = conclusion->targets.count, .cleared = sighting->cleared, .promoted = sighting->promoted};
+    struct verdict verdict = {.key = key_of_call(site->block, site->index),
+                              .is_dead = !sighting->is_reached,
+                              .is_certain = sighting->is_certain,
+                              .first_target = conclusion->targets.count,
+                              .cleared = sighting->cleared,
+                              .promoted = sighting->promoted};
     if (sighting->is_opaque) {
         type_mask users = hazards_of_statement(run->values, plan->unit, call).users;
         verdict.live = (site->live & ~(sighting->cleared & ~users)) | sighting->promoted;
@@ -108,7 +114,9 @@ static struct general conclude(struct run *run, const struct observation *observ
         if (plan->cfg.scopes.items[scope].kind == SCOPE_TRY)
             vec_push(&conclusion.verdicts,
                      (struct verdict){.key = key_of_try(scope), .is_dead = !observation->is_entered[scope]});
-    struct general general = {.variant = variant_intern(run->values, plan->definition, &conclusion.verdicts, &conclusion.targets), .suspect_reach = conclusion.suspect_reach};
+    struct general general = {
+        .variant = variant_intern(run->values, plan->definition, &conclusion.verdicts, &conclusion.targets),
+        .suspect_reach = conclusion.suspect_reach};
     vec_free(&conclusion.verdicts);
     vec_free(&conclusion.targets);
     return general;

@@ -47,6 +47,7 @@ void state_join(struct activation *frame, struct path_state *into, const struct 
     run->steps += 2;
     into->path = facts_join(&run->facts, into->path, other->path, &is_first);
     into->memory = memory_join(&run->memory, is_first, into->memory, other->memory);
+    into->is_forced &= other->is_forced;
     into->value = joined_value(&run->terms, is_first, into->value, other->value);
     for (uint32_t i = 0; vertex != NO_ID && i < frame->plan->slot_counts[SLOT_REGISTER]; i++)
         if (into->registers[i] != other->registers[i])
@@ -141,6 +142,8 @@ static void branch_off(struct activation *frame, const struct cfg_block *block, 
     note_loop_test(frame, target, condition, interval_is_point(truth));
     note_loop_test(frame, rest, condition, interval_is_point(truth));
     struct path_state taken = *state;
+    if ((frame->plan->leads[target] ^ frame->plan->leads[rest]) & LEADS_TO_RETURN)
+        (frame->plan->leads[rest] & LEADS_TO_RETURN ? &taken : state)->is_forced = interval_is_point(truth);
     if (truth.high && is_wanted(frame, target) && state_assume(frame, &taken, condition, location))
         arrive(frame, target, truth.low ? taken : state_fork(frame, &taken));
     else if (frame->obstacles && !frame->obstacles[target].path)

@@ -12,6 +12,7 @@ struct path_state {
     history_id memory;
     term_id value;      /* what is returned, or on the way to a handler the mask of what is thrown */
     term_id *registers; /* its own copy; NO_TERM where one has no value */
+    bool is_forced;     /* it cannot return, and the test that led here had only one outcome */
 };
 
 struct arrival {
@@ -28,8 +29,9 @@ struct obstacle {
 /* What happened at a site, over all the times that one chain of calls led there. */
 struct sighting {
     bool is_reached, is_opaque; /* the latter if some callee was not run */
+    bool is_certain;
     uint8_t suspect_reach;
-    uint32_t probes; /* how often its target was unknown, so that each that it may have was run */
+    uint32_t probes;    /* how often its target was unknown, so that each that it may have was run */
     type_mask unprobed; /* what the others may throw */
     type_mask cleared, promoted;
     struct obstacle obstacle;
@@ -98,8 +100,8 @@ struct running_call {
     struct planned_call planned;
     struct sighting *sighting; /* NULL if it is no site */
     bool is_needed;            /* what follows it is wanted */
-    bool is_probe; /* of one target among several */
-    bool is_delegated; /* the arguments are made for the body, and are not those of `node` */
+    bool is_probe;             /* of one target among several */
+    bool is_delegated;         /* the arguments are made for the body, and are not those of `node` */
     uint32_t count;
     term_id *arguments;
     type_id result_type;
@@ -173,8 +175,8 @@ void note_waste(struct values *values, definition_id body, bool is_observed, uin
 bool call_inline(struct running_call *call, definition_id body, bool is_observed);
 /* Applies what the whole program says the call may change. */
 void call_apply_effects(struct running_call *call);
-/* The same for a container's member. Unless it runs the user's code, it changes no other container's elements.
- * `elements` may be NO_TERM. */
+/* The same for a container's member. Unless it runs the user's code, it changes no other container's
+ * elements. `elements` may be NO_TERM. */
 void call_apply_member_effects(struct running_call *call, term_id elements);
 void call_leave_result_unknown(struct running_call *call);
 /* False if it cannot be reached after all. */

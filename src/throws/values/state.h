@@ -12,7 +12,7 @@ struct hazards {
     type_mask users;    /* those of them that the user's code may raise */
     type_mask ordinary; /* whether they escape or not */
     bool has_users_code;
-    bool has_suspect;   /* a library call that a bad value makes throw, and that is no finding otherwise */
+    bool has_suspect; /* a library call that a bad value makes throw, and that is no finding otherwise */
 };
 
 enum { KEPT_PLANS = 20000, FIRST_RUN_CALLS = 8 };
@@ -100,9 +100,8 @@ typedef VEC(struct variant_target) variant_target_vec;
 variant_id variant_intern(struct values *values, definition_id function, const verdict_vec *verdicts,
                           const variant_target_vec *targets);
 /* What either says, but only the first's promotions. */
-variant_id variant_meet(struct values *values, definition_id function, variant_id special, variant_id general);
-/* With all that holds of the function for any caller; NO_VARIANT if it says no more than that. */
-variant_id variant_refined(struct values *values, definition_id function, variant_id variant);
+variant_id variant_meet(struct values *values, definition_id function, variant_id special,
+                        variant_id general);
 type_mask variant_live(struct values *values, struct variant_target target);
 void variant_print(struct values *values, definition_id function, variant_id variant, FILE *stream);
 

@@ -5,7 +5,8 @@
 
 enum { SUSPICION_DEPTH = 6 };
 
-/* Whether something measured pulls a value down, or takes all of it. With `sign` -1, whether it pushes it up. */
+/* Whether something measured pulls a value down, or takes all of it. With `sign` -1, whether it pushes it up.
+ */
 static bool is_visibly_negative(const struct terms *terms, term_id value, int sign, unsigned depth)
 {
     struct linear_form form;
@@ -18,7 +19,7 @@ static bool is_visibly_negative(const struct terms *terms, term_id value, int si
             : atom->kind == TERM_WRAPPED   ? is_visibly_negative(terms, atom->a, direction, depth - 1)
             : atom->kind == TERM_CHOICE    ? is_visibly_negative(terms, atom->b, direction, depth - 1) ||
                                               is_visibly_negative(terms, atom->c, direction, depth - 1)
-                                           : false)
+                                        : false)
             return true;
         is_all_measured &= (atom->flags & TERM_IS_MEASURED) != 0;
     }
@@ -36,7 +37,8 @@ static term_id suspicion(struct terms *terms, term_id value, bool is_pointer, un
     term_id any = TERM_ZERO;
     for (uint32_t i = 0; i < form.count && depth; i++) {
         struct term atom = *term_at(terms, form.addends[i].unknown);
-        if (atom.kind == TERM_WRAPPED && !atom.width.is_signed && !is_pointer && is_visibly_negative(terms, atom.a, 1, depth)) {
+        if (atom.kind == TERM_WRAPPED && !atom.width.is_signed && !is_pointer &&
+            is_visibly_negative(terms, atom.a, 1, depth)) {
             any = term_or(terms, term_less(terms, atom.a, TERM_ZERO), any);
         } else if (atom.kind == TERM_CHOICE) {
             term_id then = suspicion(terms, atom.b, is_pointer, depth - 1);
@@ -74,6 +76,8 @@ void judge_expectation(struct running_call *call, const struct contract_step *st
     }
     if (!facts_imply(&run->facts, term_or(&run->terms, condition, term_not(&run->terms, is_bad))) &&
         (condition == TERM_ZERO ||
-         input_decides_argument(values->net->input, frame->plan->definition, call->position, index)))
+         input_decides_argument(values->net->input, frame->plan->definition, call->position, index))) {
         call->sighting->promoted |= mask_of_class(values, step->class);
+        call->sighting->is_certain |= condition == TERM_ZERO;
+    }
 }

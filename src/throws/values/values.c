@@ -119,7 +119,7 @@ struct general run_on_unknowns(struct values *values, struct plan *plan)
                                .last_step = run_steps(run) + values->run_steps};
     struct path_state start = {
         EMPTY_PATH, plan->definition == values->program->main ? memory_at_main(run) : FIRST_HISTORY, NO_TERM,
-        activation_begin(&frame)};
+        activation_begin(&frame), false};
     struct path_state returned, escaped;
     uint64_t first = run_steps(run);
     run->dump = monitor_dump(values->net->monitor, "values", plan->definition);
@@ -179,8 +179,7 @@ static void run_once(struct values *values, definition_id body)
         return;
     plans_trim(values, KEPT_PLANS);
     struct plan *plan = plan_of(values, body);
-    struct general general =
-        plan->is_runnable ? run_on_unknowns(values, plan) : (struct general){0};
+    struct general general = plan->is_runnable ? run_on_unknowns(values, plan) : (struct general){0};
     map_set(&values->general_ids, body, values->generals.count);
     vec_push(&values->generals, general);
     vec_push(&values->run_functions, body);
@@ -250,13 +249,14 @@ void values_free(struct values *values)
     invariants_free(values->invariants);
     effect_table_free(values->effects);
     regions_free(values->regions);
-    void *arrays[] = {values->mask_types.items, values->generals.items, values->run_functions.items, (void *)values->plans.items,
-                      values->variants.items,   values->verdicts.items, values->targets.items,
-                      values->reasons.items};
+    void *arrays[] = {values->mask_types.items,    values->generals.items, values->run_functions.items,
+                      (void *)values->plans.items, values->variants.items, values->verdicts.items,
+                      values->targets.items,       values->reasons.items};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     struct map *maps[] = {&values->mask_bits, &values->general_ids, &values->variant_ids,
-                          &values->meets,     &values->reason_ids,  &values->waste, &values->delegates, &values->focus, &values->library_focus};
+                          &values->meets,     &values->reason_ids,  &values->waste,
+                          &values->delegates, &values->focus,       &values->library_focus};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     g_free(values);

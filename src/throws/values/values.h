@@ -27,13 +27,14 @@ struct variant_target {
 struct verdict {
     uint64_t key;
     bool is_dead;
+    bool is_certain; /* on some path the values leave it no choice but to throw */
     bool is_partial; /* it may call others than the targets, if there are any */
     uint32_t first_target, target_count;
-    type_mask others; /* what those may throw */
-    type_mask cleared;                   /* what the library does not throw here */
-    type_mask promoted;                  /* what outside data can make it throw, so that it is a finding */
-    type_mask live;                      /* the ordinary exceptions that may still arise at or below it */
-    type_mask spared;                    /* those whose absence is worth telling the user */
+    type_mask others;   /* what those may throw */
+    type_mask cleared;  /* what the library does not throw here */
+    type_mask promoted; /* what outside data can make it throw, so that it is a finding */
+    type_mask live;     /* the ordinary exceptions that may still arise at or below it */
+    type_mask spared;   /* those whose absence is worth telling the user */
 };
 
 /* Where the reason for a verdict is. */
@@ -48,8 +49,11 @@ void values_free(struct values *values);
 
 /* The variant that holds for all callers. */
 variant_id values_general(struct values *values, definition_id function);
-/* The first runs are short. If any was cut short, calls that matter may be named, and their functions run again
- * with more steps. The callee is NO_ID for an indirect call. The last returns true if a variant changed. */
+/* With all that holds of the function for any caller; NO_VARIANT if it says no more than that. */
+variant_id variant_refined(struct values *values, definition_id function, variant_id variant);
+/* The first runs are short. If any was cut short, calls that matter may be named, and their functions run
+ * again with more steps. The callee is NO_ID for an indirect call. The last returns true if a variant
+ * changed. */
 bool values_were_starved(const struct values *values);
 void values_focus(struct values *values, definition_id function, symbol_id callee);
 /* And on the ways through the library by which a callee throws this type. */
@@ -60,7 +64,8 @@ const struct verdict *verdict_of_call(const struct values *values, variant_id va
                                       uint32_t index);
 const struct verdict *verdict_of_try(const struct values *values, variant_id variant, scope_id scope);
 const struct variant_target *verdict_targets(const struct values *values, const struct verdict *verdict);
-variant_id verdict_variant_of(const struct values *values, const struct verdict *verdict, definition_id target);
+variant_id verdict_variant_of(const struct values *values, const struct verdict *verdict,
+                              definition_id target);
 struct reason verdict_reason(const struct values *values, definition_id function,
                              const struct verdict *verdict);
 

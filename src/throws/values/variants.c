@@ -54,7 +54,8 @@ variant_id variant_intern(struct values *values, definition_id function, const v
     VEC_EACH (verdict, verdicts) {
         uint64_t words[] = {identity,
                             verdict->key,
-                            verdict->is_dead * 2U + verdict->is_partial, verdict->cleared,
+                            verdict->is_certain * 4U + verdict->is_dead * 2U + verdict->is_partial,
+                            verdict->cleared,
                             verdict->promoted,
                             verdict->target_count
                                 ? XXH3_64bits(&targets->items[verdict->first_target],
@@ -78,7 +79,8 @@ variant_id variant_intern(struct values *values, definition_id function, const v
 }
 
 /* NULL if the verdict does not list it. */
-static const struct variant_target *listed(const struct values *values, const struct verdict *verdict, definition_id definition)
+static const struct variant_target *listed(const struct values *values, const struct verdict *verdict,
+                                           definition_id definition)
 {
     for (uint32_t i = 0; i < verdict->target_count; i++)
         if (values->targets.items[verdict->first_target + i].definition == definition)
@@ -86,7 +88,8 @@ static const struct variant_target *listed(const struct values *values, const st
     return NULL;
 }
 
-variant_id verdict_variant_of(const struct values *values, const struct verdict *verdict, definition_id target)
+variant_id verdict_variant_of(const struct values *values, const struct verdict *verdict,
+                              definition_id target)
 {
     return listed(values, verdict, target) ? listed(values, verdict, target)->variant : NO_VARIANT;
 }
@@ -102,8 +105,10 @@ static struct verdict meet_verdicts(struct values *values, struct verdict specia
     if (special.is_dead || general.is_dead)
         return special.is_dead ? special : general;
     bool lists_special = is_exclusive(&special) || (special.target_count && !is_exclusive(&general));
-    const struct verdict *first = lists_special ? &special : &general, *second = lists_special ? &general : &special;
+    const struct verdict *first = lists_special ? &special : &general,
+                         *second = lists_special ? &general : &special;
     struct verdict both = {.key = special.key,
+                           .is_certain = special.is_certain || general.is_certain,
                            .is_partial = first->is_partial,
                            .first_target = targets->count,
                            .others = first->others & (second->is_partial ? second->live : UINT64_MAX),
@@ -116,7 +121,8 @@ static struct verdict meet_verdicts(struct values *values, struct verdict specia
             struct variant_target target = values->targets.items[side->first_target + i];
             if (side == second && listed(values, first, target.definition))
                 continue;
-            target.variant = variant_meet(values, target.definition, verdict_variant_of(values, &special, target.definition),
+            target.variant = variant_meet(values, target.definition,
+                                          verdict_variant_of(values, &special, target.definition),
                                           verdict_variant_of(values, &general, target.definition));
             both.live |= variant_live(values, target);
             both.target_count++;
