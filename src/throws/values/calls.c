@@ -53,8 +53,9 @@ void call_note_opaque(struct running_call *call, type_mask cleared)
     struct sighting *sighting = call->sighting;
     if (!sighting || !is_recording(call->frame))
         return;
-    if (call->frame->run->dump && call->arguments &&
-        call->frame->plan->sites.items[call->planned.site].live & ~cleared)
+    bool has_failed = call->arguments && call->frame->plan->sites.items[call->planned.site].live & ~cleared;
+    call->frame->run->failures += has_failed;
+    if (has_failed && call->frame->run->dump)
         dump_unproved(call);
     sighting->cleared = sighting->is_reached ? sighting->cleared & cleared : cleared;
     sighting->is_reached = sighting->is_opaque = true;
@@ -188,8 +189,7 @@ static bool fits_parameters(const struct running_call *call, const struct plan *
 {
     const struct unit *unit = plan->cfg.unit;
     const struct gim_node *parameters = function_part(unit, plan->decl, FUNCTION_PARAMETERS);
-    if (parameters->operand_count != call->count ||
-        type_resolved(unit, unit->decls[plan->decl].type)->flags & TYPE_IS_VARIADIC)
+    if (parameters->operand_count != call->count)
         return false;
     for (uint32_t i = 0; i < call->count && !call->is_delegated; i++) {
         type_id wanted = unit->decls[node_operand(unit, parameters, i)->ref].type,
@@ -338,7 +338,13 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
                                call->state->is_forced},
                       returned, escaped;
     bind_parameters(call, &callee, &start);
+    uint32_t failures = run->failures;
+    uint64_t refunded = run->refunded;
     activation_run(&callee, start, &returned, &escaped);
+    if (is_observed && run->values->is_looking_closer && failures == run->failures &&
+        run_steps(run) < run->last_step)
+        run->refunded = refunded + run_steps(run) - first_step;
+    frame->last_step += run->refunded - refunded;
     uint32_t steps = (uint32_t)(run_steps(run) - first_step);
     if (is_observed)
         callee.observation->steps += steps;

@@ -21,6 +21,16 @@ static int64_t string_argument(const struct running_call *call, const struct con
     return call->frame->run->values->library->contracts.formulas.items[step->formulas[0]].number;
 }
 
+/* The type of all that a class holds, as an iterator holds a pointer; else 0. */
+static type_id sole_scalar(const struct unit *unit, type_id class)
+{
+    type_id field = unit->members[nth_field(unit, class, 0)].type;
+    return scalar_of_type(unit, field).kind != SCALAR_OTHER &&
+                   type_resolved(unit, field)->bits == type_resolved(unit, class)->bits
+               ? field
+               : 0;
+}
+
 static bool evaluate_step(struct formula_scope *scope, struct evaluated_step *evaluated)
 {
     const struct contract_step *step = evaluated->step;
@@ -42,8 +52,7 @@ static bool evaluate_step(struct formula_scope *scope, struct evaluated_step *ev
     if (step->kind == STEP_LET)
         scope->letters[step->letter] = evaluated->values[0];
     if (step->kind == STEP_RETURN && call->result)
-        return type_resolved(call->unit, call->result_type)->bits ==
-               8 * (uint64_t)unit_pointer_bytes(call->unit);
+        return sole_scalar(call->unit, call->result_type);
     return !has_place || evaluated->place.address;
 }
 
@@ -188,8 +197,10 @@ static void apply_outcome(struct running_call *call, const struct evaluated_step
         break;
     case STEP_RETURN:
         if (call->result)
-            state->memory = memory_store(&run->memory, state->memory, place_of_word(call, call->result, true),
-                                         step->values[0]);
+            state->memory = memory_store(
+                &run->memory, state->memory,
+                place_at(run, call->unit, call->result, sole_scalar(call->unit, call->result_type)),
+                step->values[0]);
         else
             state->value = step->values[0];
         break;

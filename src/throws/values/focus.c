@@ -112,7 +112,7 @@ bool values_look_closer(struct values *values)
         plans_trim(values, KEPT_PLANS);
         uint64_t start = run_steps(values->run);
         struct general second = run_on_unknowns(values, plan_of(values, values->run_functions.items[i]));
-        left -= MIN(left, run_steps(values->run) - start);
+        left -= MIN(left, run_steps(values->run) - start - values->run->refunded * 3 / 4);
         second.variant = variant_meet(values, values->run_functions.items[i], second.variant, first.variant);
         has_changed |= second.variant != first.variant;
         values->generals.items[i] = second;

@@ -183,9 +183,10 @@ static void survey(struct summaries *table, uint32_t function, void *summary, id
     if (never_throws(values, function))
         hazards->escaping = hazards->users = 0;
     hazards->has_suspect = contract_has_step(values, function, STEP_EXPECTS);
-    hazards->has_users_code =
-        hazards->users || (symbol_is_users(values->linkage, function) &&
-                           !(symbol_decl(values->linkage, function)->flags & DECL_IS_ARTIFICIAL));
+    const struct gim_decl *decl = symbol_decl(values->linkage, function);
+    bool is_system =
+        decl_is_system(&values->linkage->units[values->linkage->symbols.items[function].unit], decl);
+    hazards->has_users_code = model ? hazards->users : !is_system && !(decl->flags & DECL_IS_ARTIFICIAL);
 }
 
 static bool revise(struct summaries *table, uint32_t function, void *summary, const id_vec *callees)

@@ -78,6 +78,8 @@ struct run {
     struct memory memory;
     struct arena arena;
     uint64_t steps, last_step;
+    uint64_t refunded; /* the steps of calls that were shown not to throw; such work may go on for longer */
+    uint32_t failures; /* sites in focus that may throw */
     bool is_starved;
     FILE *dump;          /* or NULL */
     unsigned rehearsals; /* passes of loops around this point that only look for invariants */

@@ -9,19 +9,26 @@ struct general general_so_far(const struct values *values, definition_id functio
     return id == NO_ID ? (struct general){0} : values->generals.items[id];
 }
 
-/* As the program starts, the first `argc` are there and the next is null. */
+/* As the program starts, the first `argc` are there and the next is null. Later they may have been changed.
+ */
 term_id argument_of_main(struct run *run, term_id address, term_id loaded)
 {
     struct terms *terms = &run->terms;
     struct term leaf = *term_at(terms, loaded);
     if (term_base(terms, address) != run->argv || leaf.kind != TERM_LEAF || leaf.a != address ||
-        leaf.b > run->at_main || !(leaf.flags & TERM_IS_POINTER))
+        !(leaf.flags & TERM_IS_POINTER))
         return loaded;
     term_id end = term_add_scaled(terms, run->argv, run->argc, leaf.range.high > UINT32_MAX ? 8 : 4);
+    term_id is_null = term_equal(terms, address, end);
+    if (leaf.b > run->at_main)
+        return term_choice(
+            terms,
+            term_and(terms, is_null, term_operator(terms, OP_TUPLE, loaded, end, (struct interval){0, 1})),
+            TERM_ZERO, loaded);
     leaf.range.low = 1;
     leaf.c = loaded;
     return term_choice(terms, term_less(terms, address, end), term_leaf(terms, leaf),
-                       term_choice(terms, term_equal(terms, address, end), TERM_ZERO, loaded));
+                       term_choice(terms, is_null, TERM_ZERO, loaded));
 }
 
 struct interval range_of_possible(struct possible_values possible, struct scalar scalar)
@@ -53,6 +60,8 @@ static void bind_unknown_parameters(struct activation *frame, struct path_state 
         term_id value = term_unknown(&run->terms, range, scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0);
         if (is_main && i < 2)
             *(i ? &run->argv : &run->argc) = value;
+        if (is_main && i == 1)
+            memory_note_owner(&run->memory, value, (struct region){KIND_POINTER, OWNER_ELEMENT, 0});
         bind_variable(frame, state, decl, value);
     }
     if (plan->result && unit->decls[plan->result].flags & DECL_IS_BY_REFERENCE) {
@@ -122,6 +131,8 @@ struct general run_on_unknowns(struct values *values, struct plan *plan)
         activation_begin(&frame), false};
     struct path_state returned, escaped;
     uint64_t first = run_steps(run);
+    run->last_step = first + LIMIT_RUN_STEPS;
+    run->refunded = 0;
     run->dump = monitor_dump(values->net->monitor, "values", plan->definition);
     bind_unknown_parameters(&frame, &start);
     activation_run(&frame, start, &returned, &escaped);
