@@ -5,14 +5,14 @@ import signal
 import subprocess
 
 from value_generator import Scenario, generate
-from value_oracle import ABORT, FLAGS, Unit, build_driver
+from value_oracle import ABORT, FLAGS, MIN_SHARE_CLEARED, Unit, build_driver, share_cleared
 
 # The sanitized run takes other scenarios, which doubles the sample at no cost.
 FIRST_SEED = 1000 if os.environ.get("GIMLET_SANITIZED") == "1" else 0
 SEEDS = range(FIRST_SEED, FIRST_SEED + 150)
 
 
-def test_no_abort_is_missed(gimlet, write, tmp_path):
+def test_no_abort_is_missed_and_most_safe_scenarios_are_cleared(gimlet, write, tmp_path):
     unit = Unit([generate(seed) for seed in SEEDS])
     source = write("unit.cpp", unit.text)
     outcomes = unit.compare(unit.observe(source, build_driver(tmp_path)),
@@ -25,6 +25,9 @@ def test_no_abort_is_missed(gimlet, write, tmp_path):
         features = outcome.scenario.features
         if "slip: none" in features and "reason: unplanned" not in features:
             assert outcome.safe, outcome.program()
+    uncleared = [outcome.describe(line, source) for outcome in outcomes if outcome.safe
+                 for line in outcome.impossible_aborts]
+    assert share_cleared(outcomes) >= MIN_SHARE_CLEARED, "\n".join(uncleared)
 
 
 def test_a_seed_names_one_scenario():
