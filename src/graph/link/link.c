@@ -30,6 +30,26 @@ static void define(struct linkage *linkage, symbol_id symbol, unit_id unit, decl
     vec_push(&linkage->defined, linkage->units[unit].decls[decl]);
 }
 
+/* The C library's headers put inline functions in front of its own, under the same symbol. Taken for the
+ * definition, one would call itself and never return. */
+static bool wraps_own_symbol(const struct unit *unit, decl_id id)
+{
+    const struct gim_decl *decl = &unit->decls[id];
+    if (decl->kind != DECL_FUNCTION || !(decl->flags & DECL_IS_SHARED))
+        return false;
+    const char *symbol = unit_string(unit, decl->link_name);
+    if (g_str_has_prefix(symbol, "_Z") || !decl_is_system(unit, decl))
+        return false;
+    const struct gim_node *statements = function_part(unit, id, FUNCTION_STATEMENTS);
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        decl_id callee = statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0;
+        if (callee && callee != id && g_str_equal(unit_string(unit, unit->decls[callee].link_name), symbol))
+            return true;
+    }
+    return false;
+}
+
 void linkage_init(struct linkage *linkage, const struct unit_set *set)
 {
     *linkage = (struct linkage){.units = set->units.items,
@@ -47,7 +67,7 @@ void linkage_init(struct linkage *linkage, const struct unit_set *set)
             if (unit->decls[d].kind != DECL_FUNCTION && unit->decls[d].kind != DECL_GLOBAL)
                 continue;
             linkage->symbol_ids[u][d] = declare(linkage, u, d);
-            if (unit->decls[d].flags & DECL_IS_DEFINED)
+            if (unit->decls[d].flags & DECL_IS_DEFINED && !wraps_own_symbol(unit, d))
                 define(linkage, linkage->symbol_ids[u][d], u, d);
         }
         /* The spelling that the user gave a source wins over any other. */
