@@ -67,7 +67,8 @@ static struct value_range evaluate_load(struct evaluation *pass, const struct gi
     struct value_range limits =
         range_of_type(unit, is_followed ? pointee_of(unit, pointee_item(unit, lvalue->type)) : lvalue->type);
     bool is_plain = (lvalue->op == OP_DECL || region_subject(regions, unit, lvalue) == lvalue) &&
-                    !(lvalue->flags & NODE_IS_VOLATILE);
+                    !(lvalue->flags & NODE_IS_VOLATILE) &&
+                    !(type_qualifiers(unit, lvalue->type) & TYPE_IS_VOLATILE);
     if (!is_plain)
         return limits;
     if (region.owner >= FIRST_NAMED_OWNER)
