@@ -55,7 +55,7 @@ def _write_program(count: int, folder: Path) -> list[Path]:
         units.append(folder / f"unit{first // FUNCTIONS_PER_UNIT}.cpp")
         units[-1].write_text(HEADER + declarations + "".join(text for text, _ in functions))
     units.append(folder / "main.cpp")
-    units[-1].write_text(HEADER + "void f0();\nbool maybe() noexcept { return true; }\n"
+    units[-1].write_text(HEADER + "void f0();\nvolatile bool coin;\nbool maybe() noexcept { return coin; }\n"
                          "Guard::Guard() noexcept {}\nGuard::~Guard() {}\nint main() { f0(); }\n")
     return units
 

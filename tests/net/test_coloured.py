@@ -44,7 +44,7 @@ PROGRAMS = {
         #include <exception>
         int main(int n, char **) {
             std::exception_ptr kept;
-            try { if (n) throw 1;
+            try { if (n > 1) throw 1;
                   throw 'c'; }
             catch (...) { kept = std::current_exception(); }
             try { std::rethrow_exception(kept); }

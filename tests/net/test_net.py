@@ -110,16 +110,16 @@ def test_each_call_copies_the_callees_entry_and_exits(gimlet, guarded):
 
 TRAVELLING = """
     #include <exception>
-    #include <optional>
     #include <thread>
+    #include <vector>
     static void work() {}
     int main(int count, char **) {
         std::exception_ptr kept = std::make_exception_ptr(1);
         try { throw 2; } catch (int) { kept = std::current_exception(); }
         std::thread worker(work);
-        std::optional<int> maybe;
-        if (count > 1) maybe = count;
-        if (maybe.has_value() && maybe.value() > 2) std::rethrow_exception(kept);
+        std::vector<int> items;
+        if (count > 1) items.push_back(count);
+        if (!items.empty() && items.at(0) > 2) std::rethrow_exception(kept);
         worker.join();
     }
 """

@@ -51,13 +51,15 @@ def test_old_and_new_units_share_a_file(gimlet, tmp_path):
 @pytest.mark.parametrize("name", ["gcc.gim", "wrapped.o", "main.cpp"])
 def test_throws_with_the_model(gimlet, name):
     report = gimlet.json("throws", name, "--models", "db.model")
-    assert found(report) == [("terminate-noexcept", 6), ("terminate-uncaught", 14)]
+    assert found(report) == [("terminate-noexcept", 6)]
+    # Any count that would throw there has aborted on the line before.
+    assert [guard["line"] for guard in report["guards"]] == [14]
     assert [thrown["type"] for thrown in report["catches"][0]["throws"]] == ["db::Busy"]
 
 
 def test_template(gimlet):
     report = gimlet.json("throws", "gcc.gim", "--templates", "templates", "--models", "db.model")
-    assert {("terminate-throw", 6), ("terminate-throw", 14)} <= set(found(report))
+    assert ("terminate-throw", 6) in found(report)
 
 
 def test_allocs_with_the_allocator(gimlet):
@@ -67,7 +69,7 @@ def test_allocs_with_the_allocator(gimlet):
 
 
 @pytest.mark.parametrize("arguments, count", [
-    (["throws", "main.cpp", "--models", "db.model"], 2), (["throws", "gcc.gim", "--models", "db.model"], 2),
+    (["throws", "main.cpp", "--models", "db.model"], 1), (["throws", "gcc.gim", "--models", "db.model"], 1),
     (["allocs", "cells.c"], 1), (["allocs", "clang.gim"], 1)])
 def test_baseline(gimlet, arguments, count):
     report = gimlet.json(*arguments, "--baseline", f"{arguments[0]}.baseline", "--source-root", ".")

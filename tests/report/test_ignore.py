@@ -24,7 +24,7 @@ def test_where_a_comment_counts(gimlet, tmp_path, newline):
         (True, f"THROW n += 1'000; // {IGNORE}"),
         (True, f"THROW n += '\"'; // {IGNORE}"),
     ]
-    text, expected = "int main(int n, char **) {\nconst char *text;\n", {True: [], False: []}
+    text, expected = "int main() {\nvolatile int n; const char *text;\n", {True: [], False: []}
     for number, (is_ignored, code) in enumerate(cases):
         text += code.replace("THROW", f"if (n == {number}) throw {number};") + "\n"
         expected[is_ignored].append((text.count("\n"), "terminate-uncaught"))

@@ -178,7 +178,7 @@ def test_hostile_names_stay_text(gimlet, tmp_path, page):
 
 def test_without_graphviz_and_with_sources_changed_or_gone(gimlet, write, tmp_path, page):
     write("a.cpp", PROGRAM)
-    write("b.cpp", "int n; void unseen() { if (n) throw 1; }\n")
+    write("b.cpp", "volatile int n; void unseen() { if (n) throw 1; }\n")
     assert gimlet("extract", "a.cpp", "b.cpp", "-o", "all.gim").returncode == 0
     write("a.cpp", "// shorter\n")
     (tmp_path / "b.cpp").unlink()

@@ -10,8 +10,8 @@ import pytest
 MAIN = """
     #include "../include/part.h"
     int main(int n, char **) {
-        if (n > 1) throw 1; // gimlet: ignore[terminate-uncaught]
-        if (n > LIMIT) throw 2L;
+        if (n == 1) throw 1; // gimlet: ignore[terminate-uncaught]
+        if (n == LIMIT) throw 2L;
         part(n);
     }
 """

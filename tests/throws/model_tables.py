@@ -42,10 +42,11 @@ struct Values {
     string s = "abc"; wstring w = L"abc"; fs::path p = "missing/file"; error_code e; char b[16] = {};
     Base base;
 };
+Base *volatile nowhere;
 #define PARAMETERS string &s, wstring &w, string_view v, size_t n, fs::path &p, error_code &e, \\
     char (&b)[16], Base *base, Base *null, istream &in, ostream &out
-#define RUN(row) try { Values x; row(x.s, x.w, "abc", 8 + count, x.p, x.e, x.b, &x.base, 0, cin, cerr); \\
-    puts("nothing"); } catch (...) { print_caught(); }
+#define RUN(row) try { Values x; row(x.s, x.w, "abc", 8 + count, x.p, x.e, x.b, &x.base, nowhere, \\
+    cin, cerr); puts("nothing"); } catch (...) { print_caught(); }
 """
 
 
@@ -90,7 +91,7 @@ THROWS = {
         $.insert(0, $, n, 1) | $.insert(n, $T_view($)) | $.append($, n, 1) | $.assign($, n, 1)
         $.append($T_view($), n, 1) | $.replace(n, 1, $) | $.replace(n, 1, $L"a") | $.replace(n, 1, 1, $L'a')
         $.replace(0, 1, $, n, 1) | $.compare(n, 1, $) | $.compare(n, 1, $L"a") | $.compare(0, 1, $, n, 1)
-        $.copy($.data(), 1, n) | stoi($T(20, $L'9'))""") + rows("""
+        $.copy($.data(), 1, n) | stoi($T(20, $L'0' + n))""") + rows("""
         v.at(n) | v.substr(n) | v.compare(n, 1, v) | v.compare(0, 1, v, n, 1) | v.copy(b, 1, n)
         vector<int>().at(n) | deque<int>().at(n) | map<int, int>().at(1)
         unordered_map<int, int>().at(1)"""),

@@ -8,7 +8,7 @@ from marks import check, check_source
 FLAGS = [("-std=c++17", "-O0"), ("-std=c++20", "-O2")]
 TWO_FUNCTIONS = """
     struct A {}; struct B {};
-    int n;
+    volatile int n;
     void fail_a() { if (n) throw A(); }  // -> a
     void fail_b() { if (n) throw B(); }  // -> b
     void idle() {}
@@ -172,7 +172,7 @@ def test_no_way_into_a_pointer_is_lost(gimlet, write):
         }}""" for i, code in enumerate(FOLLOWED)]
     calls = "".join(f"case{i}::use(); " for i in range(len(FOLLOWED)))
     check_source(gimlet, write, "".join(f"#include <{header}>\n" for header in headers) +
-                 "int n; void idle() {}" + "".join(parts) + f"\nint main() {{ {calls} }}\n", "-std=c++17")
+                 "volatile int n; void idle() {}" + "".join(parts) + f"\nint main() {{ {calls} }}\n", "-std=c++17")
 
 
 def test_one_library_call_does_not_take_every_copy(gimlet, write):
@@ -221,7 +221,8 @@ def test_a_std_function_is_empty_only_if_it_was_left_or_made_so(gimlet, write, f
         void idle() {}
         struct Holder { Action action; };
         void run(const Action &action) { action(); }
-        int main(int n, char **) {
+        volatile int n;
+        int main() {
             Action full = idle, copy = full, reset = idle, source = idle;
             void (*null)() = nullptr;
             Action from_null = null;

@@ -10,7 +10,8 @@ def test_library_throw_is_placed_at_the_users_call(gimlet, write, flags):
         #include <array>
         #include <typeinfo>
         struct A { virtual ~A() {} }; struct B : A {};
-        int main(int n, char **) {
+        volatile int n;
+        int main() {
             std::array<int, 2> values{}; A a; A *pointer = n ? &a : nullptr;
             try { values.at(n); } catch (std::exception &) {}  // any: // -> any
             values.at(n);                                      // -> terminate-uncaught
@@ -130,7 +131,7 @@ def test_visit_throws_only_if_a_variant_can_lose_its_value(gimlet, write, flags,
             value = "text";
             try {{ value.emplace<Named>(n); }} catch (...) {{}}  // any:
             std::variant<int, std::string> a = n, b = "b";
-            if (a == b || a < b) return 0;
+            if (n == 9 && (a == b || a < b)) return 0;
             std::visit([](auto &) {{}}, value);  {mark}
             return std::get<int>(value);  // -> terminate-uncaught
         }}""", *flags.split())

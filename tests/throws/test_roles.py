@@ -94,7 +94,8 @@ def test_one_allocator_line_serves_leaks_and_allocs(gimlet, write):
         void lose(int n) { void *p = pool_get(1); risky(n); pool_put(p); }
         void keep(int n) { void *p = pool_get(1); pool_put(p); risky(n); }
         void take(int n) { void *p; pool_take(1, &p); risky(n); pool_put(p); }
-        int main(int n, char **) { try { lose(n); keep(n); take(n); } catch (int) {} }""")
+        volatile int n;
+        int main() { try { lose(n); keep(n); take(n); } catch (int) {} }""")
     report = gimlet.json("throws", "a.cpp", "--models", "pool.model", "--models", "release.model")
     assert [finding["line"] for finding in report["findings"]] == [4, 6]
     assert "the block from 'pool_get'" in report["findings"][0]["message"]
@@ -102,8 +103,8 @@ def test_one_allocator_line_serves_leaks_and_allocs(gimlet, write):
 
 @pytest.mark.parametrize("line, message", [
     ("role aborts", "needs a role and a name"), ("role flies f", "'flies' is no role; choose from aborts"),
-    ("family tribe c", "is no family"), ("action size map,tribe f", "'tribe' is no family"),
-    ("action jump map f", "is no action"), ("failure position a b", "one class"),
+    ("failure position a b", "one class"), ("condition E words", "needs a class, the words and a name"),
+    ("contract nothing", "needs statements and a name"),
     ("offset invoker -1", "from 0 to 255"), ("allocator f", "needs a `size N`"),
     ("allocator f unsized as", "needs a name"), ("allocator f size", "takes an argument's position")])
 def test_bad_line(gimlet, write, line, message):
@@ -133,5 +134,5 @@ def test_the_manual_and_the_models_have_every_word():
     manual = (ROOT / "docs/models.md").read_text()
     assert [word for word in words if f"`{word}`" not in manual] == []
     models = "".join(path.read_text() for path in (ROOT / "share/models").glob("*.model"))
-    used = set(re.findall(r"^(?:role|family|action|failure|offset) +(\S+)", models, re.M))
-    assert set(words) - used == {"other", "unknown", "construct"}
+    used = set(re.findall(r"^(?:role|failure|offset) +(\S+)", models, re.M))
+    assert set(words) - used == set()

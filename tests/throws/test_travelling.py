@@ -107,7 +107,7 @@ def test_call_once_and_threads_run_only_their_own_function(gimlet, write):
         #include <mutex>
         #include <thread>
         struct A {}; struct B {}; struct C {};
-        int n;
+        volatile int n;
         void set_up() { if (n) throw A(); }  // -> a
         void work() { if (n) throw B(); }  // -> terminate-thread
         void other() { if (n) throw C(); }  // -> c
@@ -128,7 +128,7 @@ def test_unwinding_past_a_running_thread_aborts(gimlet, write, flags):
     check_source(gimlet, write, """
         #include <thread>
         #include <vector>
-        int n;
+        volatile int n;
         void idle() {}
         struct Joiner { std::thread &thread; ~Joiner() { thread.join(); } };
         void before_and_after() {

@@ -1,4 +1,4 @@
-"""Guards: each case is a function body with one checked call, which must be cleared or must stay."""
+"""Each case is a function body with one call that the library checks, which must be cleared or must stay."""
 
 import subprocess
 
@@ -59,7 +59,7 @@ struct State {
     void count() { calls++; }
     void reset() { o.reset(); }
     void skip() { at += 9; }
-    template <int> void test(size_t i, int n, const string &k, Vector &r, Base &base);
+    template <int> void test(size_t i, int n, const string &k, Vector &r, Base &base) NOTHROW;
 };
 """
 
@@ -285,28 +285,46 @@ if (global.size()) { drain_either(n); global.at(0); }
 
 CLEARED_CASES = CLEARED.strip().splitlines()
 KEPT_CASES = KEPT.strip().splitlines()
+FIRST_LINE = len(PRELUDE.splitlines()) + 1
 
 
 def program(cases):
-    """One line for each case. The program prints the number of each case that throws nothing."""
+    """One line for each case, and a function that calls it on known values."""
     lines = [f"template <> void State::test<{number}>(size_t i, int n, const string &k, Vector &r, "
-             f"Base &base) {{ {case} }}" for number, case in enumerate(cases)]
-    runs = [f"run(&State::test<{number}>, {number});" for number in range(len(cases))]
+             f"Base &base) NOTHROW {{ {case} }}" for number, case in enumerate(cases)]
     return PRELUDE + "\n".join(lines) + """
-template <class Test> void run(Test test, int number) {
+template <int number> void on_known() {
     State state;
     Drainer drainer;
     global = {1, 2};
-    try { (state.*test)(1, 1, "a", state.v, drainer); printf("%d\\n", number); } catch (std::exception &) {}
+    state.test<number>(1, 1, "a", state.v, drainer);
 }
-int main() { """ + " ".join(runs) + " }\n"
+"""
 
 
-def cleared(gimlet, write, cases, *flags):
-    write("a.cpp", program(cases))
-    first = len(PRELUDE.splitlines()) + 1
-    guards = gimlet.json("throws", "a.cpp", "--", "-w", *flags)["guards"]
-    return {cases[guard["line"] - first] for guard in guards if 0 <= guard["line"] - first < len(cases)}
+def each(call, numbers):
+    return " ".join(call.replace("#", str(number)) for number in numbers)
+
+
+def aborting(gimlet, write, on_unknown, on_known, *flags):
+    """The cases of each list that have a finding. The first are called on values that nothing is known of."""
+    cases = on_unknown + on_known
+    write("a.cpp", program(cases) + f"""
+template <class T> T &any() noexcept;
+template <int number> void on_unknown() {{
+    any<State>().test<number>(any<size_t>(), any<int>(), any<string>(), any<Vector>(), any<Base>());
+}}
+int main(int count, char **) {{
+    switch (count) {{
+        {each("case #: on_unknown<#>(); break;", range(len(on_unknown)))}
+        {each("case #: on_known<#>(); break;", range(len(on_unknown), len(cases)))}
+    }}
+}}""")
+    findings = gimlet.json("throws", "a.cpp", "--", "-w", "-DNOTHROW=noexcept", *flags)["findings"]
+    numbers = {finding["line"] - FIRST_LINE for finding in findings
+               if finding["rule"] == "terminate-noexcept" and "'std::" in finding["message"]}
+    return ({case for number, case in enumerate(on_unknown) if number in numbers},
+            {case for number, case in enumerate(on_known, len(on_unknown)) if number in numbers})
 
 
 @pytest.mark.parametrize("flags, more", [
@@ -315,14 +333,20 @@ def cleared(gimlet, write, cases, *flags):
                              "for (int j = 0; j < std::ssize(v); j++) v.at(j);"]),
 ])
 def test_only_proved_calls_are_cleared(gimlet, write, flags, more):
-    found = cleared(gimlet, write, CLEARED_CASES + more + KEPT_CASES, *flags)
-    wrong = [f"cleared: {case}" for case in KEPT_CASES if case in found]
-    wrong += [f"kept: {case}" for case in CLEARED_CASES + more if case not in found]
+    on_unknown, on_known = aborting(gimlet, write, CLEARED_CASES + more + KEPT_CASES, KEPT_CASES, *flags)
+    wrong = [f"cleared: {case}" for case in KEPT_CASES if case not in on_unknown]
+    wrong += [f"cleared on known values: {case}" for case in KEPT_CASES if case not in on_known]
+    wrong += [f"kept: {case}" for case in CLEARED_CASES + more if case in on_unknown]
     assert not wrong, "\n".join(wrong)
 
 
-def test_the_kept_calls_do_throw(write, tmp_path):
-    write("a.cpp", program(KEPT_CASES))
-    subprocess.run(["g++", "-std=c++17", "-w", "a.cpp"], cwd=tmp_path, check=True)
+def test_only_the_kept_calls_throw(write, tmp_path):
+    cases = CLEARED_CASES + KEPT_CASES
+    write("a.cpp", program(cases) + f"""
+void run(void (*test)(), int number) {{
+    try {{ test(); }} catch (std::exception &) {{ fprintf(stderr, "%d ", number); }}
+}}
+int main() {{ {each("run(on_known<#>, #);", range(len(cases)))} }}""")
+    subprocess.run(["g++", "-std=c++17", "-w", "-DNOTHROW=", "a.cpp"], cwd=tmp_path, check=True)
     done = subprocess.run([tmp_path / "a.out"], capture_output=True, text=True, check=True)
-    assert [KEPT_CASES[int(number)] for number in done.stdout.split()] == []
+    assert [cases[int(number)] for number in done.stderr.split()] == KEPT_CASES
