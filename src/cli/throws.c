@@ -115,7 +115,7 @@ int command_throws(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"map", 0, 0, G_OPTION_ARG_NONE, &command.with_map, "Print the throw and catch tables", NULL},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose,
-         "Show internal findings in full, which guard clears what, and which budgets ran out", NULL},
+         "Show internal findings in full, what rules each exception out, and which budgets ran out", NULL},
         {"out-of-memory", 0, 0, G_OPTION_ARG_NONE, &command.out_of_memory, "Report exhausted memory too",
          NULL},
         {"preconditions", 0, 0, G_OPTION_ARG_NONE, &command.preconditions,

@@ -4,6 +4,7 @@
 #define GIMLET_LIBRARY_LIBRARY_H
 
 #include "library/allocators.h"
+#include "library/conditions.h"
 #include "library/contracts.h"
 #include "library/models.h"
 #include "library/ownership.h"
@@ -37,6 +38,7 @@ struct library {
     VEC(struct model) models;
     VEC(struct model_class) classes;
     struct contracts contracts;
+    struct conditions conditions;
     struct pattern_index model_names, contract_names;
     VEC(struct allocator) allocators;
     struct map allocators_by_name;

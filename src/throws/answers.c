@@ -34,11 +34,16 @@ const char *answers_function(struct throws_answers *answers, definition_id defin
 }
 
 /* Files and texts are interned, so their addresses identify them. */
-static bool is_new(struct map *ids, struct location location, const char *text, uint32_t extra, uint32_t *id)
+static uint64_t key_of(struct location location, const char *text, uint32_t extra)
 {
     uint64_t key =
         identity_mix(identity_mix((uintptr_t)location.file, extra), map_pair(location.line, location.column));
-    key = identity_mix(key, (uintptr_t)text);
+    return identity_mix(key, (uintptr_t)text);
+}
+
+static bool is_new(struct map *ids, struct location location, const char *text, uint32_t extra, uint32_t *id)
+{
+    uint64_t key = key_of(location, text, extra);
     *id = map_get(ids, key);
     if (*id != NO_ID)
         return false;
@@ -168,7 +173,7 @@ static void note_proof(struct throws_answers *answers, const struct exception_ne
     struct guard_answer answer = {
         event_location(net, event),
         event_location(net, &(struct event){.function = proof->function, .location = proof->location}),
-        keep(answers, net->types.types.items[colour_unpack(event->value).type].name), proof->check};
+        keep(answers, net->types.types.items[colour_unpack(event->value).type].name), proof->check, false};
     uint32_t id;
     if (is_new(&answers->guard_ids, answer.location, answer.check_location.file, answer.check_location.line,
                &id))
@@ -260,6 +265,10 @@ void throws_analyse(struct throws_answers *answers, const struct program_set *pr
         answers->program_count += program->main != NO_ID;
     }
     note_all_written(answers, programs, semantics);
+    VEC_EACH (guard, &answers->guards) {
+        uint32_t id = map_get(&answers->throw_ids, key_of(guard->location, guard->type, CAUSE_ORDINARY));
+        guard->is_partial = id != NO_ID && answers->throws.items[id].is_reachable;
+    }
     answers_finish(answers);
     if (options.explained.file)
         explain_the_rest(answers);

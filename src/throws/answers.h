@@ -76,6 +76,7 @@ struct abort_answer {
 struct guard_answer {
     struct location location, check_location;
     const char *type, *check;
+    bool is_partial; /* other calls do lead to the throw */
 };
 
 struct throws_answers {
@@ -109,6 +110,10 @@ void throws_print_json(const struct throws_answers *answers, const struct progra
                        const struct omissions *omissions, FILE *stream);
 /* A new string, or NULL with the error reported. */
 char *throws_html(const struct throws_answers *answers, const struct omissions *omissions);
+
+/* "'T' cannot be thrown", and the step that says why. The caller frees each text. */
+char *guard_claim(const struct guard_answer *guard);
+char *guard_reason(const struct guard_answer *guard);
 
 /* For trace.c. Each of the `_at` functions finds or adds an answer. */
 const char *answers_text(struct throws_answers *answers, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -134,15 +134,55 @@ void answers_finish(struct throws_answers *answers)
     findings_sort(&answers->findings);
 }
 
+char *guard_claim(const struct guard_answer *guard)
+{
+    return g_strdup_printf("'%s' cannot be thrown%s", guard->type,
+                           guard->is_partial ? " for some callers" : "");
+}
+
+char *guard_reason(const struct guard_answer *guard)
+{
+    return g_strconcat("it is ruled out by ", guard->check, NULL);
+}
+
+static void explain_guards(struct throws_answers *answers)
+{
+    VEC_EACH (guard, &answers->guards) {
+        if (!is_explained(&answers->options.explained, &guard->location))
+            continue;
+        g_autofree char *claim = guard_claim(guard);
+        g_autofree char *reason = guard_reason(guard);
+        struct explanation explanation = {.kind = EXPLAINS_THROW,
+                                          .location = guard->location,
+                                          .message = answers_text(answers, "%s", claim)};
+        vec_push(&explanation.path,
+                 (struct step){guard->check_location, answers_text(answers, "%s", reason)});
+        explanations_add(&answers->explanations, explanation);
+    }
+}
+
+static bool has_explanation(const explanation_vec *explanations, const struct throw_answer *throw)
+{
+    VEC_EACH (known, explanations)
+        if (known->kind == EXPLAINS_THROW && location_compare(&known->location, &throw->location) == 0)
+            return true;
+    return false;
+}
+
 void explain_the_rest(struct throws_answers *answers)
 {
     const struct explained_line *line = &answers->options.explained;
     explanation_vec *explanations = &answers->explanations;
     explanations_finish(explanations);
-    if (explanations->count && explanations->items[0].kind != EXPLAINS_FUNCTION)
+    bool is_met = explanations->count && explanations->items[0].kind != EXPLAINS_FUNCTION;
+    explain_guards(answers);
+    if (is_met) {
+        explanations_finish(explanations);
         return;
+    }
     VEC_EACH (throw, &answers->throws)
-        if (is_explained(line, &throw->location) && answers->options.reports[throw->cause])
+        if (is_explained(line, &throw->location) && answers->options.reports[throw->cause] &&
+            (throw->is_reachable || !has_explanation(explanations, throw)))
             explanations_add(explanations,
                              (struct explanation){EXPLAINS_THROW,
                                                   throw->location,
@@ -151,6 +191,7 @@ void explain_the_rest(struct throws_answers *answers)
                                                                    ? "'%s' meets no handler that is in view"
                                                                    : "this throw of '%s' never runs",
                                                                throw->type),
+                                                  {0},
                                                   {0}});
     VEC_EACH (handler, &answers->catches)
         if (is_explained(line, &handler->location))
@@ -162,6 +203,7 @@ void explain_the_rest(struct throws_answers *answers)
                                  : handler->is_entered ? "this handler receives only what unknown functions, "
                                                          "exhausted memory or precondition checks throw"
                                                        : "no exception reaches this handler",
+                                 {0},
                                  {0}});
     for (uint32_t id = 0; id < answers->linkage->definitions.count && explanations->count == 0; id++)
         if (definition_decl(answers->linkage, id)->kind == DECL_FUNCTION &&
@@ -171,6 +213,7 @@ void explain_the_rest(struct throws_answers *answers)
                                                   definition_location(answers->linkage, id),
                                                   answers_text(answers, "no reported exception leaves '%s'",
                                                                answers_function(answers, id)),
+                                                  {0},
                                                   {0}});
     explanations_finish(explanations);
 }

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -36,9 +37,20 @@ def build(name, gimlet, folder, optimisation):
                    check=True)
 
 
+def seed_contracts(corpus):
+    """One line to a file: the reader stops at its first error, and the fuzzer cuts long files short."""
+    bad = runpy.run_path(str(ROOT / "tests/support/bad_contracts.py"))["BAD_CONTRACTS"]
+    lines = [line for path in sorted(corpus.glob("*.model")) for line in path.read_text().splitlines()
+             if line.startswith("contract ")]
+    for number, line in enumerate(lines + [f"contract '{text}' f" for text, _ in bad]):
+        (corpus / f"contract{number}").write_text(line + "\n")
+
+
 def seed(name, gimlet, corpus):
     if name in SHIPPED_SEEDS:
         shutil.copytree(ROOT / "share" / SHIPPED_SEEDS[name], corpus, dirs_exist_ok=True)
+        if name == "model":
+            seed_contracts(corpus)
         return
     corpus.mkdir(exist_ok=True)
     for source, options in EXTRACTED_SEEDS.items():

@@ -61,7 +61,10 @@ void note_spared(const struct call_site *site)
     for (uint32_t type; (type = mask_take_type(builder->values, &spared)) != NO_ID;) {
         struct reason reason = verdict_reason(builder->values, site->event.function, &site->verdict);
         note_proof(site, site_event(site, EVENT_CALL, NO_ID, colour_pack((struct colour){.type = type})),
-                   reason, reason.is_check ? "a check" : "the values");
+                   reason,
+                   reason.is_check            ? "the check here"
+                   : reason.function != NO_ID ? "the values at this call"
+                                              : "the values that reach it");
     }
 }
 

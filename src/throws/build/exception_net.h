@@ -65,7 +65,7 @@ static inline bool event_raises(const struct event *event)
 struct proof {
     uint32_t net, event;
     definition_id function;
-    location_id location; /* of a check, or of a call with constant arguments */
+    location_id location; /* of a check, or of a call whose values decide it */
     const char *check;
 };
 

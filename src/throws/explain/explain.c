@@ -51,14 +51,21 @@ static int compare_explanations(const void *left, const void *right)
     return order ? order : strcmp(a->message, b->message);
 }
 
+static void explanation_free(struct explanation *explanation)
+{
+    vec_free(&explanation->path);
+    vec_free(&explanation->unproved);
+}
+
 void explanations_add(explanation_vec *explanations, struct explanation explanation)
 {
     VEC_EACH (known, explanations) {
         if (compare_explanations(known, &explanation) != 0)
             continue;
-        step_vec longer = known->path.count <= explanation.path.count ? explanation.path : known->path;
-        known->path = known->path.count <= explanation.path.count ? known->path : explanation.path;
-        vec_free(&longer);
+        bool is_shorter = explanation.path.count < known->path.count;
+        explanation_free(is_shorter ? known : &explanation);
+        if (is_shorter)
+            *known = explanation;
         return;
     }
     vec_push(explanations, explanation);
@@ -69,7 +76,7 @@ void explanations_finish(explanation_vec *explanations)
     vec_sort(explanations, compare_explanations);
     while (explanations->count && vec_last(explanations).kind == EXPLAINS_FUNCTION &&
            explanations->items[0].kind != EXPLAINS_FUNCTION) {
-        vec_free(&vec_last(explanations).path);
+        explanation_free(&vec_last(explanations));
         explanations->count--;
     }
 }
@@ -77,7 +84,7 @@ void explanations_finish(explanation_vec *explanations)
 void explanations_free(explanation_vec *explanations)
 {
     VEC_EACH (explanation, explanations)
-        vec_free(&explanation->path);
+        explanation_free(explanation);
     vec_free(explanations);
 }
 
@@ -94,6 +101,8 @@ void explanations_print(const explanation_vec *explanations, FILE *stream)
 {
     VEC_EACH (explanation, explanations) {
         print_line("", &explanation->location, explanation->message, stream);
+        VEC_EACH (step, &explanation->unproved)
+            print_line("    ", &step->location, step->message, stream);
         VEC_EACH (step, &explanation->path)
             print_line("    ", &step->location, step->message, stream);
         fputc('\n', stream);
@@ -107,6 +116,7 @@ void explanations_add_json(const explanation_vec *explanations, struct json_repo
         json_t *object = location_to_json(&explanation->location);
         json_object_set_new(object, "message", json_text(explanation->message));
         json_object_set_new(object, "path", path_to_json(&explanation->path));
+        json_object_set_new(object, "unproved", path_to_json(&explanation->unproved));
         json_report_add(report, object);
     }
 }

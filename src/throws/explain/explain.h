@@ -19,6 +19,7 @@ struct explanation {
     struct location location; /* of the throw */
     const char *message;
     step_vec path;
+    step_vec unproved; /* the conditions that would have ruled the throw out */
 };
 
 typedef VEC(struct explanation) explanation_vec;
@@ -31,7 +32,7 @@ bool is_explained(const struct explained_line *line, const struct location *loca
 bool is_explained_function(const struct explained_line *line, struct linkage *linkage,
                            definition_id definition);
 
-/* Takes the path. Of explanations that say the same, the one with the shortest path stays. */
+/* Takes the steps. Of explanations that say the same, the one with the shortest path stays. */
 void explanations_add(explanation_vec *explanations, struct explanation explanation);
 void explanations_finish(explanation_vec *explanations);
 void explanations_free(explanation_vec *explanations);

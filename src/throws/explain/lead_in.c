@@ -175,6 +175,36 @@ void add_condition_steps(struct throws_answers *answers, const struct exception_
     branching_free(&branching);
 }
 
+void add_unproved_steps(struct throws_answers *answers, const struct exception_net *net,
+                        const struct throw_answer *throw, const id_vec *events, step_vec *steps)
+{
+    const char *words = throw->callee && events->count
+                            ? condition_words(&net->semantics->library, answers->linkage,
+                                              net->events.items[events->items[0]].callee, throw->type)
+                            : NULL;
+    if (words) {
+        vec_push(steps, (struct step){throw->location,
+                                      answers_text(answers, "it could not be proved that %s", words)});
+        return;
+    }
+    struct call_positions index = {0};
+    for (uint32_t i = 0; i < MIN(events->count, MOST_FRAMES) && !steps->count; i++) {
+        const struct event *event = &net->events.items[events->items[i]];
+        const struct unit *unit = definition_unit(answers->linkage, event->function);
+        const struct gim_node *statements = function_part(
+            unit, answers->linkage->definitions.items[event->function].decl, FUNCTION_STATEMENTS);
+        id_vec positions = {0};
+        event_positions(&index, answers->linkage, event, &positions);
+        if (positions.count == 1)
+            add_condition_steps(answers, net, event->function,
+                                node_operand(unit, statements, positions.items[0]), steps);
+        vec_free(&positions);
+    }
+    call_positions_free(&index);
+    VEC_EACH (step, steps)
+        step->message = answers_text(answers, "it could not be ruled out that %s", step->message);
+}
+
 /* The conditions of many events. */
 struct event_conditions {
     step_vec steps;

@@ -215,6 +215,8 @@ static void explain(struct tracer *tracer, uint32_t id, const struct outcome *ou
         answers_text(answers, "'%s' %s at %s:%u", throw->type, fate, last.location.file, last.location.line);
     explanation.path = path_from(tracer, id, outcome, birth, &(id_vec){0});
     vec_push(&explanation.path, last);
+    if (explanation.kind == EXPLAINS_THROW)
+        add_unproved_steps(answers, tracer->net, throw, &tracer->events, &explanation.unproved);
     explanations_add(&answers->explanations, explanation);
 }
 

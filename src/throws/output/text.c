@@ -79,10 +79,12 @@ static void print_guards(const struct throws_answers *answers, FILE *stream)
 {
     if (answers->guards.count == 0)
         return;
-    fputs("Cleared by guards\n", stream);
+    fputs("Ruled out\n", stream);
     VEC_EACH (guard, &answers->guards) {
-        line(stream, "  ", &guard->location, "%s cannot be thrown", guard->type);
-        line(stream, "      because of ", &guard->check_location, "%s", guard->check);
+        g_autofree char *claim = guard_claim(guard);
+        g_autofree char *reason = guard_reason(guard);
+        line(stream, "  ", &guard->location, "%s", claim);
+        line(stream, "      ", &guard->check_location, "%s", reason);
     }
     fputc('\n', stream);
 }

@@ -1,0 +1,27 @@
+"""Malformed contracts, each with a part of its error message. They seed the fuzzer too."""
+
+BAD_CONTRACTS = [
+    ("", "at its end"),
+    ("return", "a number, an argument, a function or a letter that has a value at its end"),
+    ("return 1;", "at its end"),
+    ("return 1 return 2", "`;` at 'return 2'"),
+    ("return (1", "`)` at its end"),
+    ("return $", "a number"),
+    ("return $1 % 2", "`;` at '% 2'"),
+    ("return x", "a letter that has a value at 'x'"),
+    ("x = x", "a letter that has a value at 'x'"),
+    ("return sise($1)", "at 'sise($1)'"),
+    ("return size(1)", "an argument such as $1"),
+    ("return min(1)", "`,` at ')'"),
+    ("return min(1, 2, 3)", "`)` at ', 3)'"),
+    ("return $1 ? 1", "`:` at its end"),
+    ("needs $1", "`or` at its end"),
+    ("spares $1 from", "a name at its end"),
+    ("takes", "a name at its end"),
+    ("copy $1, $2", "`,` at its end"),
+    ("string $1, $2", "a start and a length for each piece"),
+    ("length($1) = 0", "a statement"),
+    ("size($1) 0", "`=` at '0'"),
+    ("return " + "(" * 99 + "1" + ")" * 99, "a shorter formula"),
+    ("return 1" + " + 1" * 99, "a shorter formula"),
+]
