@@ -92,7 +92,8 @@ def test_what_was_proved_and_what_was_not(gimlet, write):
 
     listed = gimlet("throws", "a.gim", "--verbose").stdout.partition("Ruled out\n")[2].partition("\n\n")[0]
     assert re.findall(r"a.cpp:(\d+):\d+: (.*)", listed) == [
-        ("6", "'int' cannot be thrown for some callers"), ("23", "it is ruled out by the values at this call"),
+        ("6", "'int' cannot be thrown for some callers"),
+        ("23", "it is ruled out by the values at this call"),
         ("8", "'long' cannot be thrown"), ("8", "it is ruled out by the values that reach it"),
         ("12", "'std::out_of_range' cannot be thrown"), ("11", "it is ruled out by the check here")]
 

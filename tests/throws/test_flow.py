@@ -172,7 +172,8 @@ def test_no_way_into_a_pointer_is_lost(gimlet, write):
         }}""" for i, code in enumerate(FOLLOWED)]
     calls = "".join(f"case{i}::use(); " for i in range(len(FOLLOWED)))
     check_source(gimlet, write, "".join(f"#include <{header}>\n" for header in headers) +
-                 "volatile int n; void idle() {}" + "".join(parts) + f"\nint main() {{ {calls} }}\n", "-std=c++17")
+                 "volatile int n; void idle() {}" + "".join(parts) + f"\nint main() {{ {calls} }}\n",
+                 "-std=c++17")
 
 
 def test_one_library_call_does_not_take_every_copy(gimlet, write):
