@@ -14,6 +14,11 @@
     X(CALL_STEPS,         "call-steps",         40000,  "steps to run one call that an abort comes through") \
     X(RUN_STEPS,          "run-steps",          800000, "steps to run one function with its callees") \
     X(LOAD_STEPS,         "load-steps",         3000,   "writes searched for one read") \
+    X(TABLE_STEPS,        "table-steps",        200000, "steps to run the initialiser of constant globals") \
+    X(INVARIANT_STEPS,    "invariant-steps",    40000,  "steps to prove one invariant") \
+    X(INVARIANT_WRITERS,  "invariant-writers",  48,     "functions that write the fields of one invariant") \
+    X(INVARIANT_CALLEES,  "invariant-callees",  400,    "functions searched for a use of an invariant's fields") \
+    X(INVARIANT_GUESSES,  "invariant-guesses",  12,     "invariants tried for one function") \
     X(VARIANTS,           "variants",           64,     "copies of one function's net for different values") \
     X(ABORTING_DEPTH,     "aborting-depth",     4,      "helpers between a handler and its abort") \
     X(CONSTRUCTION_DEPTH, "construction-depth", 4,      "helpers below a constructor") \

@@ -103,6 +103,8 @@ static term_id from_value(const struct reading *reading, const struct gim_node *
 static term_id initial_at(struct memory *memory, object_id id, const struct memory_place *place, wide offset)
 {
     const struct object *object = object_at(memory, id);
+    if (object->table)
+        return memory->read_table(memory, id, place, offset);
     wide bits = type_resolved(object->unit, object->type)->bits, start = offset * 8 + place->first_bit;
     if (object->kind == OBJECT_LITERAL)
         bits = 8 * (wide)node_integer(object->unit, node_operand(object->unit, object->initial, 0));
@@ -136,6 +138,8 @@ static term_id bounded_entry(struct memory *memory, object_id object, const stru
 {
     struct terms *terms = memory->terms;
     uint64_t key = map_pair(place->address, place->bits * 2U + place->scalar.width.is_signed);
+    if (place->facet > FACET_SIZE)
+        return NO_TERM;
     if (map_get(&memory->loads, key) != NO_ID)
         return map_get(&memory->loads, key);
     struct interval range = {1, 0};
@@ -153,9 +157,9 @@ static term_id bounded_entry(struct memory *memory, object_id object, const stru
 term_id memory_initial(struct memory *memory, object_id id, const struct memory_place *place)
 {
     const struct object *object = object_at(memory, id);
-    if (place->facet >= FACET_TEXT || place->facet == FACET_DATA)
+    if (place->facet >= FACET_TEXT || (place->facet == FACET_DATA && !object->table))
         return NO_TERM;
-    uint64_t bits = type_resolved(object->unit, object->type)->bits;
+    uint64_t bits = object->unit ? type_resolved(object->unit, object->type)->bits : GIM_UNKNOWN_SIZE;
     struct affine offset =
         term_affine(memory->terms, term_subtract(memory->terms, place->address, object->address));
     memory->literal_reads += !offset.core && object->kind == OBJECT_LITERAL;

@@ -2,12 +2,25 @@
 
 #include "graph/abi.h"
 
+#include <xxhash.h>
+
 static bool is_guard_of(const struct unit *unit, const struct gim_node *address, decl_id global)
 {
     const char *guard = unit_string(unit, unit->decls[node_addressed_decl(unit, address)].link_name);
     const char *name = unit_string(unit, unit->decls[global].link_name);
     return abi_is(guard, ABI_GUARD) && abi_is(name, ABI_MANGLED) &&
            strcmp(abi_after(guard, ABI_GUARD), abi_after(name, ABI_MANGLED)) == 0;
+}
+
+uint64_t guarded_name(const struct unit *unit, decl_id global)
+{
+    const char *name = unit_string(unit, unit->decls[global].link_name);
+    name = abi_is(name, ABI_GUARD)     ? abi_after(name, ABI_GUARD)
+           : abi_is(name, ABI_MANGLED) ? abi_after(name, ABI_MANGLED)
+                                       : name;
+    /* The guard of `x` in the global namespace ends in `1x`. */
+    name += strspn(name, "0123456789");
+    return XXH3_64bits(name, strlen(name));
 }
 
 struct statement_range initialising_statements(const struct linkage *linkage, definition_id function,

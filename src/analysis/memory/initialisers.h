@@ -13,6 +13,9 @@ struct statement_range {
 struct statement_range initialising_statements(const struct linkage *linkage, definition_id function,
                                                decl_id global);
 
+/* The same for a global and for the guard that says whether it is built. */
+uint64_t guarded_name(const struct unit *unit, decl_id global);
+
 /* A zeroed one is empty. */
 struct initialiser_cache {
     struct map ids; /* by function and global */

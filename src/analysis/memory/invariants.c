@@ -98,7 +98,7 @@ static struct value_range evaluate_address(struct evaluation *pass, const struct
         return range_of_constant(&invariants->values,
                                  (struct possible_value){POSSIBLE_LITERAL, 0,
                                                          node_integer(unit, node_operand(unit, root, 0)),
-                                                         unit_string(unit, root->ref)});
+                                                         unit_string(unit, root->ref), unit, root});
     /* A null pointer converts to that of a base class at its start unchecked. */
     if (root->op == OP_MEMORY &&
         (lvalue->op != OP_FIELD || unit->members[lvalue->ref].flags & MEMBER_IS_ARTIFICIAL)) {

@@ -13,6 +13,8 @@ struct possible_value {
     symbol_id function;
     int64_t integer;  /* as in an OP_INTEGER; of a literal, the bytes that it has */
     const char *text; /* of a literal, whose start the pointer is */
+    const struct unit *unit;
+    const struct gim_node *literal;
 };
 
 /* Of an integer, an enum, a boolean or a pointer. A pointer is a number without sign, so it is never null if

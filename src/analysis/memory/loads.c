@@ -79,7 +79,10 @@ static term_id as_of(struct memory *memory, const struct load *load, history_id 
     if (load->anchor.object && may_be_address && state != FIRST_HISTORY &&
         (place->scalar.kind == SCALAR_POINTER || place->is_raw || place->region.overlay))
         memory_leak(memory, load->anchor.object, time);
-    return term_leaf(memory->terms, leaf);
+    term_id value = term_leaf(memory->terms, leaf);
+    return place->region.owner >= FIRST_NAMED_OWNER && !place->is_raw && memory->read_named
+               ? memory->read_named(memory, place, value)
+               : value;
 }
 
 /* Whether an unknown pointer may lead into an object. */
@@ -307,7 +310,8 @@ static term_id walk(struct memory *memory, history_id state, struct load load)
 {
     object_id id = load.anchor.object;
     const struct object object = *object_at(memory, id);
-    bool is_constant = object.kind >= OBJECT_GLOBAL && object.writable_at == NEVER;
+    bool is_constant = object.table ? state < object.building_from || state >= object.built_from
+                                    : object.kind >= OBJECT_GLOBAL && object.writable_at == NEVER;
     for (uint32_t steps = 0; state != FIRST_HISTORY && !is_constant; steps++) {
         const struct change *change = &memory->changes.items[state];
         if (change->time < object.birth)
@@ -320,8 +324,10 @@ static term_id walk(struct memory *memory, history_id state, struct load load)
             return value;
         state = change->parent;
     }
-    term_id initial =
-        object.unit && (is_constant || memory->is_start) ? memory_initial(memory, id, &load.place) : NO_TERM;
+    bool is_initial =
+        object.table ? is_constant
+                     : object.unit && (is_constant || memory->is_start || object.kind == OBJECT_VARIABLE);
+    term_id initial = is_initial ? memory_initial(memory, id, &load.place) : NO_TERM;
     return initial ? initial : as_of(memory, &load, FIRST_HISTORY);
 }
 

@@ -32,6 +32,12 @@ struct object {
     const struct unit *unit; /* of `initial`; NULL if that is unknown */
     const struct gim_node *initial;
     type_id type;
+
+    /* A table is constant once code has built it. */
+    bool is_examined, has_constant_elements;
+    uint32_t table;                       /* the owner's number for what builds it; else 0 */
+    object_id source;                     /* of a table's buffer: the one in the memory where it was built */
+    history_id building_from, built_from; /* it is not constant in the states between */
 };
 
 struct content {
@@ -94,6 +100,11 @@ struct memory {
     bool (*is_frozen)(void *context, const struct unit *unit,
                       decl_id global); /* it never differs from its initialiser */
     void *context;
+    /* What a table holds at an offset, or NO_TERM. */
+    term_id (*read_table)(struct memory *memory, object_id table, const struct memory_place *place,
+                          wide offset);
+    /* Is told of each leaf that a field or a global is read as, and may give something better. */
+    term_id (*read_named)(struct memory *memory, const struct memory_place *place, term_id leaf);
 
     bool is_start;    /* before the first change, every global has its initial value */
     id_vec exposures; /* for each object that came within reach of more than before, its birth */
@@ -112,6 +123,7 @@ term_id memory_new_object(struct memory *memory, enum object_kind kind);
 /* Of a function, a global or an unnamed constant. */
 term_id memory_static(struct memory *memory, unit_id unit, decl_id decl);
 term_id memory_literal(struct memory *memory, const struct unit *unit, const struct gim_node *string);
+term_id memory_table_buffer(struct memory *memory, uint32_t table, object_id source);
 
 static inline struct object *object_at(const struct memory *memory, object_id id)
 {
@@ -167,6 +179,6 @@ struct interval memory_size_range(struct scalar size);
 bool places_are_same(const struct memory_place *a, const struct memory_place *b);
 
 /* initial.c. NO_TERM if the initialiser does not tell. */
-term_id memory_initial(struct memory *memory, object_id object, const struct memory_place *place);
+term_id memory_initial(struct memory *memory, object_id id, const struct memory_place *place);
 
 #endif

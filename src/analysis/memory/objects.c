@@ -109,6 +109,16 @@ term_id memory_literal(struct memory *memory, const struct unit *unit, const str
     return map_get(&memory->named_objects, key);
 }
 
+term_id memory_table_buffer(struct memory *memory, uint32_t table, object_id source)
+{
+    uint64_t key = identity_mix(table, source);
+    if (map_get(&memory->named_objects, key) == NO_ID)
+        map_set(&memory->named_objects, key,
+                add_object(memory, (struct object){OBJECT_BUFFER, .symbol = NO_ID, .table = table,
+                                                   .source = source}));
+    return map_get(&memory->named_objects, key);
+}
+
 object_id memory_object_of(const struct memory *memory, term_id address)
 {
     if (!(term_at(memory->terms, address)->flags & TERM_HOLDS_OBJECT))

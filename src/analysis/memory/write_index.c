@@ -1,6 +1,7 @@
 #include "analysis/memory/write_index.h"
 
 #include "analysis/memory/pointees.h"
+#include "graph/abi.h"
 
 struct index_scan {
     struct write_index *index;
@@ -181,6 +182,8 @@ static void scan_expression(struct index_scan *scan, const struct gim_node *node
             map_add(&scan->index->addressed_globals, global_of(scan, root->ref));
         note_initialiser(scan, root);
         note_mutable(scan, first);
+    } else if (node->op == OP_DECL && abi_symbol_is(unit, node->ref, ABI_GUARD)) {
+        map_add(&scan->index->guarded_names, guarded_name(unit, node->ref));
     } else if (node->op == OP_DECL && unit->decls[node->ref].kind == DECL_CONSTANT &&
                unit->decls[node->ref].value < (node_id)(node - unit->nodes) &&
                map_add(&scan->constants, decl_key(scan, node->ref))) {
@@ -372,6 +375,7 @@ void write_index_free(struct write_index *index)
     vec_free(&index->calls);
     vec_free(&index->initialisers);
     map_free(&index->initialiser_ids);
+    map_free(&index->guarded_names);
     map_free(&index->written_locals);
     map_free(&index->addressed_globals);
     map_free(&index->open_functions);

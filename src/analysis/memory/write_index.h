@@ -38,6 +38,7 @@ struct write_index {
 
     VEC(struct initialiser) initialisers;
     struct map initialiser_ids; /* by symbol */
+    struct map guarded_names;
 
     VEC(struct caller) calls;
     struct multimap by_callee, by_set, sets_of_callee;

@@ -145,6 +145,10 @@ static struct global_constancy find_constancy(struct invariants *invariants, sym
         constancy.initialiser = initialiser->function;
         constancy.first_position = initialiser->statements.first;
         constancy.last_position = initialiser->statements.last;
+    } else {
+        /* With -fno-threadsafe-statics, no calls mark where it is built. */
+        decl_id id = linkage->definitions.items[constancy.global].decl;
+        constancy.is_constant &= map_get(&index->guarded_names, guarded_name(unit, id)) == NO_ID;
     }
     constancy.has_constant_elements = constancy.is_constant && is_const;
     return constancy;

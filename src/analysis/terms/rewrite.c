@@ -6,15 +6,15 @@
 
 enum { PRINTED_DEPTH = 8 };
 
-static term_id rebuilt(struct terms *terms, term_id id, const term_id *parts)
+static term_id rebuilt(struct terms *terms, const struct terms *from, term_id id, const term_id *parts)
 {
-    struct term term = *term_at(terms, id);
+    struct term term = *term_at(from, id);
     term_id sum = TERM_ZERO;
     switch ((enum term_kind)term.kind) {
     case TERM_SCALED: return term_add_scaled(terms, term_constant(terms, term.number), parts[0], term.scale);
     case TERM_SUM:
         for (uint32_t i = 0; i < term.b; i++)
-            sum = term_add_scaled(terms, sum, parts[i], terms->addends.items[term.a + i].coefficient);
+            sum = term_add_scaled(terms, sum, parts[i], from->addends.items[term.a + i].coefficient);
         return sum;
     case TERM_CHOICE: return term_choice(terms, term_truth(terms, parts[0]), parts[1], parts[2]);
     case TERM_AT_LEAST: return term_at_most(terms, term_constant(terms, term.number), parts[0]);
@@ -37,9 +37,30 @@ term_id term_substitute(struct terms *terms, term_id id, struct map *replacement
         return result;
     for (uint32_t i = term_parts(terms, id, parts); i-- > 0;)
         parts[i] = term_substitute(terms, parts[i], replacements, since);
-    result = rebuilt(terms, id, parts);
+    result = rebuilt(terms, terms, id, parts);
     map_set(replacements, id, result);
     return result;
+}
+
+term_id term_import(struct terms *to, const struct terms *from, term_id id, import_leaf *leaf, void *context,
+                    unsigned *left)
+{
+    const struct term *term = term_at(from, id);
+    if (term->kind == TERM_CONSTANT)
+        return term_constant(to, term->number);
+    if (term->kind == TERM_LEAF)
+        return leaf(context, id);
+    /* The range of any other operator may hold on one path only. */
+    if (!*left || (term->kind == TERM_OPERATOR && term->op != OP_HAS_KEY && term->op != OP_TUPLE))
+        return NO_TERM;
+    --*left;
+    term_id parts[MOST_ADDENDS] = {0};
+    for (uint32_t i = term_parts(from, id, parts); i-- > 0;) {
+        parts[i] = term_import(to, from, parts[i], leaf, context, left);
+        if (!parts[i])
+            return NO_TERM;
+    }
+    return rebuilt(to, from, id, parts);
 }
 
 static void print_number(wide number, FILE *stream)

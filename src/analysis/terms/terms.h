@@ -169,6 +169,11 @@ static inline term_id term_or(struct terms *terms, term_id a, term_id b)
 /* With leaves replaced as the map says. Only terms born after `since` are entered, and the map remembers
  * them. */
 term_id term_substitute(struct terms *terms, term_id id, struct map *replacements, uint32_t since);
+/* A term of another table, with what `leaf` gives for each leaf. NO_TERM if that does, or if it has more
+ * parts than `left`. */
+typedef term_id import_leaf(void *context, term_id leaf);
+term_id term_import(struct terms *to, const struct terms *from, term_id id, import_leaf *leaf, void *context,
+                    unsigned *left);
 void term_print(const struct terms *terms, term_id id, FILE *stream);
 
 #endif

@@ -1,6 +1,6 @@
 /* Runs a call: by a contract, by its body, or by what the whole program says that it may change. */
 #include "analysis/access.h"
-#include "throws/values/run.h"
+#include "throws/values/tables.h"
 
 enum {
     TINY_FUNCTION = 12, /* statements; an accessor, which is run even when the caller's steps are used up */
@@ -178,11 +178,13 @@ static void call_opaquely(struct running_call *call, definition_id known_target)
         call_leave_result_unknown(call);
     definition_id body = known_target == NO_ID ? call->planned.body : known_target;
     struct scalar scalar = scalar_of_type(call->unit, call->result_type);
-    if (body != NO_ID && call->state->value && scalar.kind != SCALAR_OTHER &&
-        node_operand_id(call->unit, call->node, CALL_RESULT))
-        call->state->value = term_unknown(
-            &run->terms, range_of_possible(invariant_of_result(run->values->invariants, body), scalar),
-            scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0);
+    if (body == NO_ID || !call->state->value || scalar.kind == SCALAR_OTHER ||
+        !node_operand_id(call->unit, call->node, CALL_RESULT))
+        return;
+    struct possible_values possible = invariant_of_result(run->values->invariants, body);
+    term_id result = term_unknown(&run->terms, range_of_possible(possible, scalar),
+                                  scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0);
+    call->state->value = value_as_listed(run, result, possible, scalar);
 }
 
 static bool fits_parameters(const struct running_call *call, const struct plan *plan)
@@ -492,6 +494,8 @@ void run_call(struct activation *frame, struct path_state *state, block_id block
         call.sighting = NULL;
     }
     state->value = NO_TERM;
+    if (!tables_pass_call(&call))
+        return;
     evaluate_arguments(&call);
     if (planned->is_throw && call_is_possible(&call))
         run_throw(&call);

@@ -1,6 +1,6 @@
 /* Evaluates GIMPLE's operands, and runs assignments. */
 #include "analysis/access.h"
-#include "throws/values/run.h"
+#include "throws/values/tables.h"
 
 static const struct scalar offset_scalar = {SCALAR_INTEGER, {64, true}};
 
@@ -26,7 +26,7 @@ static term_id address_of_decl(struct activation *frame, decl_id decl)
     struct memory *memory = &frame->run->memory;
     uint32_t slot = map_get(&frame->plan->slots, decl);
     if (slot == NO_ID)
-        return memory_static(memory, frame->plan->unit, decl);
+        return table_or_static(frame, decl);
     term_id *address = &frame->objects[slot / SLOT_KIND_COUNT];
     if (!*address)
         *address = memory_new_object(memory, OBJECT_VARIABLE);

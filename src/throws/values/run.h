@@ -89,6 +89,8 @@ struct run {
     VEC(struct reason) origins;
     struct map region_ids; /* by unit and node; it outlasts the run */
     VEC(struct region) regions;
+    definition_id root;
+    struct build *build; /* of tables, if that is what it is for */
 };
 
 /* A call that is being run. Its arguments are values, but an aggregate's is its address. */
@@ -201,7 +203,16 @@ struct general observation_conclude(struct run *run, const struct observation *o
 /* focus.c */
 bool call_is_in_focus(const struct values *values, definition_id function, symbol_id callee);
 
+/* listed.c. The leaf, or a choice between the values that it can have. */
+term_id value_as_listed(struct run *run, term_id unknown, struct possible_values possible,
+                        struct scalar scalar);
+
 /* values.c */
+struct run *begin_run(struct values *values, definition_id root);
+void run_free(struct run *run);
+void bind_unknown_parameters(struct activation *frame, struct path_state *state);
+/* It holds during static initialisation too. */
+history_id memory_at_main(struct run *run);
 struct general run_on_unknowns(struct values *values, struct plan *plan);
 struct interval range_of_possible(struct possible_values possible, struct scalar scalar);
 term_id argument_of_main(struct run *run, term_id address, term_id loaded);

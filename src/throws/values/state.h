@@ -58,6 +58,9 @@ struct values {
     struct map plan_ids, delegates;
     VEC(struct plan *) plans;
     struct run *run;
+    struct tables *tables;
+    struct map early_functions; /* those that static initialisers may call */
+    bool starts_anything;       /* they may call any other too */
 
     VEC(struct variant) variants;
     VEC(struct verdict) verdicts;

@@ -1,7 +1,7 @@
 /* Runs each function that may throw, callees first, so that what they settle themselves costs their callers
  * nothing. */
 #include "analysis/access.h"
-#include "throws/values/run.h"
+#include "throws/values/tables.h"
 
 struct general general_so_far(const struct values *values, definition_id function)
 {
@@ -39,7 +39,7 @@ struct interval range_of_possible(struct possible_values possible, struct scalar
     return fits ? range : scalar_range(scalar);
 }
 
-static void bind_unknown_parameters(struct activation *frame, struct path_state *state)
+void bind_unknown_parameters(struct activation *frame, struct path_state *state)
 {
     struct run *run = frame->run;
     const struct plan *plan = frame->plan;
@@ -50,8 +50,9 @@ static void bind_unknown_parameters(struct activation *frame, struct path_state 
     for (uint32_t i = 0; i < parameters->operand_count; i++) {
         decl_id decl = node_operand(unit, parameters, i)->ref;
         struct scalar scalar = scalar_of_type(unit, unit->decls[decl].type);
-        struct interval range =
-            range_of_possible(invariant_of_parameter(run->values->invariants, plan->definition, i), scalar);
+        struct possible_values possible =
+            invariant_of_parameter(run->values->invariants, plan->definition, i);
+        struct interval range = range_of_possible(possible, scalar);
         if (type_is_aggregate(unit, unit->decls[decl].type))
             scalar.kind = SCALAR_POINTER;
         if (type_resolved(unit, unit->decls[decl].type)->kind == TYPE_REFERENCE || (is_method && !i) ||
@@ -62,7 +63,7 @@ static void bind_unknown_parameters(struct activation *frame, struct path_state 
             *(i ? &run->argv : &run->argc) = value;
         if (is_main && i == 1)
             memory_note_owner(&run->memory, value, (struct region){KIND_POINTER, OWNER_ELEMENT, 0});
-        bind_variable(frame, state, decl, value);
+        bind_variable(frame, state, decl, value_as_listed(run, value, possible, scalar));
     }
     if (plan->result && unit->decls[plan->result].flags & DECL_IS_BY_REFERENCE) {
         term_id result = memory_new_object(&run->memory, OBJECT_VARIABLE);
@@ -71,7 +72,7 @@ static void bind_unknown_parameters(struct activation *frame, struct path_state 
     }
 }
 
-static history_id memory_at_main(struct run *run)
+history_id memory_at_main(struct run *run)
 {
     struct values *values = run->values;
     region_set written = effects_of_threads(values->effects);
@@ -98,20 +99,37 @@ static bool is_frozen(void *context, const struct unit *unit, decl_id global)
     return constancy.is_constant && constancy.initialiser == NO_ID;
 }
 
-static struct run *begin_run(struct values *values)
+static term_id read_named(struct memory *memory, const struct memory_place *place, term_id leaf)
+{
+    struct run *run = (struct run *)(void *)((char *)memory - offsetof(struct run, memory));
+    if (place->facet || place->scalar.kind == SCALAR_OTHER)
+        return leaf;
+    return value_as_listed(run, leaf, invariant_of_region(run->values->invariants, place->region),
+                           place->scalar);
+}
+
+struct run *begin_run(struct values *values, definition_id root)
 {
     struct run *run = values->run;
     if (!run) {
         run = values->run = g_new0(struct run, 1);
         run->values = values;
         run->facts.terms = &run->terms;
-        run->memory = (struct memory){
-            &run->terms,    &run->facts, values->regions,  values->program, effects_of_bytes(values->effects),
-            range_of_place, is_frozen,   .context = values};
+        run->memory = (struct memory){&run->terms,
+                                      &run->facts,
+                                      values->regions,
+                                      values->program,
+                                      effects_of_bytes(values->effects),
+                                      range_of_place,
+                                      is_frozen,
+                                      .context = values,
+                                      table_read,
+                                      read_named};
     }
     terms_clear(&run->terms);
     facts_clear(&run->facts);
     memory_clear(&run->memory);
+    run->root = root;
     run->origins.count = 0;
     run->argc = run->argv = NO_TERM;
     run->is_starved = run->facts.ran_out = false;
@@ -120,7 +138,7 @@ static struct run *begin_run(struct values *values)
 
 struct general run_on_unknowns(struct values *values, struct plan *plan)
 {
-    struct run *run = begin_run(values);
+    struct run *run = begin_run(values, plan->definition);
     struct activation frame = {.run = run,
                                .plan = plan,
                                .observation = observation_new(run, plan),
@@ -237,7 +255,7 @@ struct values *values_new(struct exception_net *net, struct reach *reach, const 
     return values;
 }
 
-static void run_free(struct run *run)
+void run_free(struct run *run)
 {
     memory_free(&run->memory);
     facts_free(&run->facts);
@@ -254,6 +272,8 @@ void values_free(struct values *values)
 {
     if (values->run)
         run_free(values->run);
+    tables_free(values->tables);
+    map_free(&values->early_functions);
     plans_trim(values, 0);
     summaries_free(&values->hazards);
     summaries_free(&values->runs);
