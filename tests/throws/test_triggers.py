@@ -101,7 +101,7 @@ enum Kind { WORD, NUMBER, OTHER };
 Kind classify(char c) { if (c == 'w') return WORD; return c == '1' ? NUMBER : OTHER; }
 void s_kind_by_branch(const char *text) {
     if (classify(*text) == OTHER) throw 1; // input
-    if (classify(own()) == OTHER) throw 2; // internal
+    if (classify(own() + 45) == OTHER) throw 2; // internal
 }
 void s_counted(const char *text) {
     int n = 0;
@@ -318,6 +318,76 @@ void s_callbacks(const char *text) {
 void s_function(const char *) {
     std::function<char *()> get = [] { return getenv("HOME"); };
     if (!get()) throw 1; // input
+}
+struct Filled {
+    std::function<int()> get = [] { return 1; };
+    void set(std::function<int()> other) { get = std::move(other); }
+    int run() const { return get(); } // internal
+};
+struct Unset {
+    std::function<int()> get;
+    int run() const { return get(); } // input
+};
+struct Given {
+    explicit Given(const std::function<int()> &given) : get(given) {}
+    std::function<int()> get;
+    int run() const { return get(); } // input
+};
+struct Cleared {
+    std::function<int()> get = [] { return 1; };
+    int run() const { return get(); } // input
+};
+void clear(std::function<int()> &function) { function = nullptr; }
+template <class T> T &lost(std::vector<T> &all, const char *text) {
+    return *(T *)((long)&all[*text % 2] + pure(7) - pure(7));
+}
+void s_chosen_function(const char *text) {
+    std::vector<Filled> filled(2);
+    filled[0].set([text] { return *text; });
+    lost(filled, text).run();
+    std::vector<Unset> unset(2);
+    unset[0].get = [] { return 1; };
+    lost(unset, text).run();
+    std::vector<Given> given{Given([] { return 1; }), Given({})};
+    lost(given, text).run();
+    std::vector<Cleared> cleared(2);
+    clear(cleared[1].get);
+    lost(cleared, text).run();
+}
+long count_kept(const std::vector<int> &all, const std::function<bool(int)> &keeps) {
+    if (!keeps) return 0;
+    auto test = [&keeps](int n) { return keeps(n); }; // internal
+    return std::count_if(all.begin(), all.end(), *(decltype(test) *)((long)&test + pure(7) - pure(7)));
+}
+long count_dropped(const std::vector<int> &all, const std::function<bool(int)> &keeps) {
+    if (!keeps) pure(7);
+    return std::count_if(all.begin(), all.end(), [&keeps](int n) { return !keeps(n); }); // input
+}
+void s_tested_function(const char *text) {
+    std::vector<int> all(pure(7));
+    std::function<bool(int)> keeps;
+    if (*text) keeps = [](int n) { return n > 1; };
+    count_kept(all, keeps);
+    count_dropped(all, keeps);
+}
+void s_key_that_is_looked_up(const char *text) {
+    std::map<int, int> table{{1, pure(5)}}, counts;
+    table[*text];
+    if (table[pure(7)] == 3) throw 1; // internal
+    if (table.begin()->first == 3) throw 2; // input
+    table.at(pure(9)); // input
+    ++counts[*text];
+    if (counts[pure(7)] == 1) throw 3; // input
+}
+void s_memory_runs_out(const char *text) {
+    char *block = (char *)malloc(*text + 200);
+    if (!block) throw std::bad_alloc(); // internal
+    *block = *text;
+    block = (char *)realloc(block, *text + 300);
+    if (!block) throw std::bad_alloc(); // internal
+    bool is_bad = *block == 'x';
+    free(block);
+    if (is_bad) throw 1; // input
 }
 void s_optional(const char *text) {
     std::optional<int> a, b;

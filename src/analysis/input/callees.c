@@ -191,6 +191,9 @@ static enum data_flow flow_of(const struct data_callees *table, symbol_id symbol
                  {ROLE_CHANGES_NOTHING, FLOW_READS}};
     if (symbol_decl(linkage_of(table), symbol)->flags & (DECL_IS_DESTRUCTOR | DECL_IS_PURE))
         return FLOW_READS;
+    /* Whether memory runs out is not the input's choice. A placement new has a body. */
+    if (has_role(table, symbol, ROLE_RETURNS_FRESH) && body_of(table, symbol) == NO_ID)
+        return FLOW_MAKES;
     for (size_t i = 0; i < G_N_ELEMENTS(flows); i++)
         if (has_role(table, symbol, flows[i].role))
             return flows[i].flow;

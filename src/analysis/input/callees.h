@@ -15,7 +15,7 @@ enum data_flow {
     FLOW_MEASURES, /* its result depends on its object's size and keys, and not on the elements */
     FLOW_ACCESSES, /* so does where its result points, which is at an element */
     FLOW_ADDS,     /* its other arguments become an element of its object */
-    FLOW_MAKES,    /* its result points to an object that one of the callbacks constructs */
+    FLOW_MAKES,    /* its result points to new memory, in which a callback may construct an object */
 };
 
 struct data_callee {

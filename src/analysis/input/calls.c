@@ -96,7 +96,9 @@ void expand_given(struct asking asking, struct question question)
 static void depend_on_lookup(struct asking asking, uint32_t position)
 {
     uint32_t now = asking.body->control.times[position];
-    depend_on_value(asking, argument_at(asking, position, 0), OBJECT_SHAPE, now);
+    /* A key that is missing has the value of one that was only looked up. */
+    depend_on_value(asking, argument_at(asking, position, 0),
+                    body_callee(asking.body, position)->inserts_key ? 1 : OBJECT_SHAPE, now);
     depend_on_given(asking, position, 0, now);
 }
 
@@ -114,7 +116,10 @@ static void depend_on_library_result(struct asking asking, struct link link, dep
     case FLOW_ADDS:
     case FLOW_ACCESSES:
         depend_on_lookup(asking, link.position);
-        depend_on_value(asking, object, depths_shifted(refers ? depths : ALL_DEPTHS, 1), link.time);
+        depths = refers ? depths : ALL_DEPTHS;
+        if (body_callee(body, link.position)->inserts_key)
+            depths &= ~1U;
+        depend_on_value(asking, object, depths_shifted(depths, 1), link.time);
         break;
     case FLOW_READS:
     case FLOW_MIXES: depend_on_given(asking, link.position, NO_ID, link.time); break;
@@ -142,9 +147,13 @@ void depend_on_library_store(struct asking asking, const struct cell_store *stor
 {
     const struct data_body *body = asking.body;
     uint32_t now = body->control.times[store->position];
+    const struct data_callee *callee = body_callee(body, store->position);
+    /* A key that a look-up inserts changes no value. Whoever reads the keys asks for the map's shape. */
+    if (callee->inserts_key && !(depths & 1))
+        return;
     depend_on_value(asking, argument_at(asking, store->position, store->argument), 1, now);
-    /* A container's size does not depend on what is added to it. */
-    if (body_callee(body, store->position)->flow != FLOW_ADDS || depths != 1)
+    /* A container's size does not depend on what is added to it, nor a wrapper's having a target on which. */
+    if (depths != 1 || (callee->flow != FLOW_ADDS && !gives_target(body, store->position)))
         depend_on_given(asking, store->position, store->argument, now);
 }
 
@@ -199,11 +208,12 @@ void expand_throw(struct asking asking, uint32_t position)
         depend_on_nearest(asking, position);
     else if (flow == FLOW_MEASURES || flow == FLOW_ACCESSES)
         depend_on_lookup(asking, position);
-    else if (class_has_role(body->bodies->callees.library, body->unit, type_pointee(body->unit, object->type),
-                            ROLE_FUNCTION_WRAPPER))
-        depend_on_value(asking, object, OBJECT_SHAPE, now);
-    else
+    else if (flow == FLOW_ADDS) /* Only the making of the element can fail. */
+        depend_on_given(asking, position, 0, now);
+    else if (!is_wrapper(body, type_pointee(body->unit, object->type)))
         depend_on_given(asking, position, NO_ID, now);
+    else if (wrapper_may_be_empty(asking, position))
+        depend_on_value(asking, object, OBJECT_SHAPE, now);
 }
 
 static bool is_in_try(const struct control *control, uint32_t position, scope_id try)

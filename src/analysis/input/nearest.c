@@ -12,8 +12,8 @@ enum switching {
     SWITCH_SETTING, /* a flag or an enumeration that is a parameter, or that never changes */
 };
 
-/* What a temporary was given, through conversions and `!`. */
-static const struct gim_node *plain_value(const struct data_body *body, const struct gim_node *node)
+const struct gim_node *plain_value(const struct data_body *body, const struct gim_node *node,
+                                   bool *is_negated)
 {
     for (unsigned hops = 0; hops < MOST_HOPS; hops++) {
         variable_id variable = node->op == OP_DECL ? storage_of(body, node).variable : NO_ID;
@@ -21,6 +21,7 @@ static const struct gim_node *plain_value(const struct data_body *body, const st
         bool compares =
             op_table[node->op].role == ROLE_COMPARE && node_operand(body->unit, node, 1)->op == OP_INTEGER;
         if (compares || op_table[node->op].role == ROLE_UNARY) {
+            *is_negated ^= node->op == OP_NOT || node->op == OP_BIT_NOT || node->op == OP_EQUAL;
             node = node_operand(body->unit, node, 0);
             continue;
         }
@@ -49,7 +50,7 @@ static bool is_only_constructed(struct input_analysis *analysis, symbol_id globa
 static enum switching switching_of(struct asking asking, const struct gim_node *value, uint32_t *parameter)
 {
     const struct data_body *body = asking.body;
-    value = plain_value(body, value);
+    value = plain_value(body, value, &(bool){false});
     unsigned kind = type_resolved(body->unit, value->type)->kind;
     struct cell_path path = storage_of(body, value);
     *parameter = NO_ID;

@@ -245,6 +245,7 @@ void network_free(struct input_analysis *analysis)
     map_free(&analysis->answer_ids);
     map_free(&analysis->demand_ids);
     map_free(&analysis->known_open);
+    map_free(&analysis->filled_wrappers);
     vec_free(&analysis->due);
     vec_free(&analysis->deliveries);
     vec_free(&analysis->marked);

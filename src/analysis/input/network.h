@@ -118,6 +118,7 @@ struct input_analysis {
     struct bodies bodies;
     struct use_index uses;
     struct setup setup;
+    struct map filled_wrappers; /* the places whose std::functions always have a target */
 
     VEC(struct answer) answers;
     VEC(struct link) links;
@@ -188,6 +189,10 @@ void expand_guards(struct asking asking, struct question question);
 void expand_condition(struct asking asking, block_id block);
 
 /* nearest.c */
+/* What a temporary was given, through conversions, `!` and comparisons with a constant. Each `!` and `==`
+ * flips `is_negated`. */
+const struct gim_node *plain_value(const struct data_body *body, const struct gim_node *node,
+                                   bool *is_negated);
 void depend_on_nearest(struct asking asking, uint32_t position);
 /* For SLOT_SETTING, at a call. */
 void depend_on_setting(struct asking asking, uint32_t position, uint32_t index);
@@ -214,6 +219,13 @@ void expand_raises(struct asking asking, scope_id try, uint32_t time);
 void expand_at_call(struct asking asking, struct question question);
 /* Puts a demand of `callee` in the terms of the call that the link names. */
 void bind_demand(struct asking asking, struct link link, definition_id callee, struct demand demand);
+
+/* wrappers.c */
+bool is_wrapper(const struct data_body *body, type_id type);
+/* Whether a call constructs or assigns a std::function from a lambda, or from whatever else is never null. */
+bool gives_target(const struct data_body *body, uint32_t position);
+/* Of the one that a call is made on. */
+bool wrapper_may_be_empty(struct asking asking, uint32_t position);
 
 /* program.c */
 void expand_callers(struct input_analysis *analysis, input_question user, struct question question);
