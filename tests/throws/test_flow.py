@@ -255,7 +255,7 @@ def test_only_the_stream_with_a_mask_throws(gimlet, write, flags):
         }
         int main(int, char **argv) {
             std::ifstream strict, lax(argv[1]);
-            std::istringstream cleared(argv[1]);
+            std::istringstream cleared(argv[0]);
             cleared.exceptions(std::ios::goodbit);
             std::cout << read(lax) << read(cleared) << std::endl;
             try {

@@ -196,7 +196,7 @@ def test_an_exception_that_always_aborts_loses_nothing(gimlet, write):
 def test_the_path_names_allocation_call_throw_and_loss(gimlet, write):
     write("a.cpp", """
         static int *make() { return new int; }
-        void fail(int n) { if (n) throw n; }
+        void fail(int n) { if (n > 1) throw n; }
         int main(int n, char **) {
             int *p = make();
             try { fail(n); delete p; }

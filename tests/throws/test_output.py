@@ -12,7 +12,7 @@ SAMPLE = """
         if (n) throw app::Error();
     }
     void load(int n) { parse(n); }
-    int main(int n, char **) {
+    int main(int n, char **) { n--;
         try { parse(n); } catch (app::Error &) {} catch (int) {}
         load(n);
     }"""
