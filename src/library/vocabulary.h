@@ -10,7 +10,6 @@
     X(RETURNS_TWICE,     "returns-twice",     FUNCTION) \
     X(RUNTIME,           "runtime",           FUNCTION) /* changes nothing that a program can read */ \
     X(STANDARD_FUNCTION, "standard-function", FUNCTION) \
-    X(LEAF,              "leaf",              FUNCTION) /* runs none of the user's code */ \
     X(RELEASES,          "releases",          FUNCTION) /* frees or closes its first argument */ \
     X(PLACEMENT,         "placement",         FUNCTION) /* overrides RELEASES */ \
     X(DISOWNS,           "disowns",           FUNCTION) /* takes a block back from a smart pointer */ \
@@ -77,10 +76,7 @@
     X(THREAD,            "thread",            CLASS) \
     X(HOLDS_THREADS,     "holds-threads",     CLASS) /* a thread too */ \
     X(OWNER,             "owner",             CLASS) /* a smart pointer */ \
-    X(SHARED_OWNER,      "shared-owner",      CLASS) /* or one of its bases */ \
-    X(NO_VALUE,          "no-value",          CLASS) /* makes an optional empty */ \
     X(NARROW_TEXT,       "narrow-text",       CLASS) /* a string, stream or buffer of char */ \
-    X(HOLDS_STRINGS,     "holds-strings",     CLASS) /* with the standard allocator */ \
     X(FORMAT_STRING,     "format-string",     CLASS) \
     X(FORMAT_TEXT,       "format-text",       CLASS) \
     X(COMPILED_STRING,   "compiled-string",   CLASS) \
@@ -106,21 +102,15 @@
     X(HIDES_ELEMENTS,    "hides-elements",    CLASS) /* the types of its fields do not tell what it holds */ \
     X(PLAIN_DATA,        "plain-data",        CLASS) /* leads to no object of the user's */ \
     \
-    X(NAMESPACE,         "namespace",         NAME) /* a qualified name of the C++ library */ \
     X(C_HEADER,          "c-header",          NAME) \
     X(FORMAT_ERROR,      "format-error",      NAME) /* a qualified class */ \
     X(STANDARD_HEADER,   "standard-header",   NAME) /* a path */ \
     X(FORMAT_HEADER,     "format-header",     NAME) /* a path */ \
     X(REFUSES_VALUES,    "refuses-values",    NAME) /* a format specification */ \
     X(CLASSIC_LOCALE,    "classic-locale",    NAME) \
-    X(TEXT_FUNCTION,     "text-function",     NAME) /* a leaf, for a string or a stream */ \
     X(ACCESSOR,          "accessor",          NAME) /* a method that leaves a summarised object as it is */ \
-    X(APPENDS_COPY,      "appends-copy",      NAME) \
-    X(INSERTS_PAIR,      "inserts-pair",      NAME) /* a map's method whose argument is not just the key */ \
     X(ADDS_THREAD,       "adds-thread",       NAME) /* a method of a container of threads */ \
     X(KEEPS_THREADS,     "keeps-threads",     NAME) /* a method that neither joins nor hands on */ \
-    X(ENGAGED_FIELD,     "engaged-field",     NAME) \
-    X(INDEX_FIELD,       "index-field",       NAME) \
     X(COUNTS_BYTES,      "counts-bytes",      NAME) /* a C function, in its third argument */ \
     X(COUNTS_ITEMS,      "counts-items",      NAME) /* its second argument times its third is bytes */ \
     X(FILLS_BYTES,       "fills-bytes",       NAME) /* as many as its third argument says */ \
@@ -133,8 +123,8 @@
 
 /* The library's checks, each of which throws one class. */
 #define FAILURES(X) \
-    X(POSITION, "position") X(ELEMENT, "element") X(LOCALE_NAME, "locale-name") X(NO_VALUE, "no-value") \
-    X(ALTERNATIVE, "alternative") X(NO_TARGET, "no-target") X(NULL_POINTER, "null-pointer")
+    X(POSITION, "position") X(LOCALE_NAME, "locale-name") X(ALTERNATIVE, "alternative") \
+    X(NULL_POINTER, "null-pointer")
 
 /* Fields that the library's compiled code uses. */
 #define OFFSETS(X) \

@@ -8,7 +8,7 @@ ANALYSES = [file for part in ("graph", "library", "analysis", "throws", "allocs"
             if file.name not in ("abi.h", "vocabulary.h")]
 LIBRARY_SPELLING = re.compile(r"^(std::|__gnu|__cxa|_Z[A-Z]|N?St\d|\d+[a-z_]\w{3}|_[MS]_|unsigned long)")
 # Names in the models that are also gimlet's own words.
-OWN_WORDS = {"abort", "read", "write", "size", "empty", "find", "raise", "select"}
+OWN_WORDS = {"abort", "read", "write", "size", "data", "empty", "find", "raise", "select"}
 # Comments, characters and includes match too, so that their quotes start no string.
 TOKEN = re.compile(r"""/\*.*?\*/|'(?:\\.|[^'\\])'|#include "[^"]*"|"((?:\\.|[^"\\])*)\"""", re.S)
 
@@ -22,7 +22,7 @@ def modelled_names():
 
 def test_the_analyses_name_nothing_of_a_library():
     names = {name.strip("*") for name in modelled_names() if len(name) > 3} - OWN_WORDS
-    assert {"malloc", "memcpy", "_M_engaged"} <= names
+    assert {"malloc", "memcpy", "_M_data_ptr"} <= names
     found = [(str(file.relative_to(ROOT)), text) for file in ANALYSES
              for text in TOKEN.findall(file.read_text())
              if text in names or LIBRARY_SPELLING.match(text)]
