@@ -2,11 +2,11 @@
 
 #include <xxhash.h>
 
-enum verdict { UNASKED, CARRIES, PLAIN };
+enum carrier_verdict { UNASKED, CARRIES, PLAIN };
 
 struct unit_carriers {
     bool *types, *is_standard;
-    uint8_t *functions; /* enum verdict, for each decl */
+    uint8_t *functions; /* enum carrier_verdict, for each decl */
     struct map names;   /* of the classes that carry */
 };
 

@@ -10,7 +10,7 @@ set_id sets_new(struct pointer_sets *sets)
     return sets->sets.count - 1;
 }
 
-object_id sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol)
+object_id sets_new_object(struct pointer_sets *sets, enum pointee_kind kind, symbol_id symbol)
 {
     vec_push(&sets->objects, (struct pointer_object){
                                  .kind = kind, .symbol = symbol, .first_cell = NO_ID, .owner = sets->owner});

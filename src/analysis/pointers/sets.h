@@ -16,12 +16,12 @@ enum { SET_NOTHING, SET_UNKNOWN, SET_ESCAPE };
 /* All items of an array share the offsets of its first. The flags select cells beside the real one. */
 enum { ANY_OFFSET = 1 << 24, CELL_VTABLE = 1 << 25, CELL_MOVED_FROM = 1 << 26 };
 
-enum object_kind { OBJECT_MEMORY, OBJECT_FUNCTION, OBJECT_VTABLE, OBJECT_EXCEPTION, OBJECT_NO_TARGET };
+enum pointee_kind { OBJECT_MEMORY, OBJECT_FUNCTION, OBJECT_VTABLE, OBJECT_EXCEPTION, OBJECT_NO_TARGET };
 
 /* What lies in item N of a short array is kept in the Nth twin of the object, where N is the first index on
  * the way there that is not 0. An access whose index is not known goes to the object and all its twins. */
 struct pointer_object {
-    enum object_kind kind;
+    enum pointee_kind kind;
     symbol_id symbol; /* of a function or a vtable */
     uint32_t first_cell;
     set_id family;  /* the object, and then its twins; SET_NOTHING until it is asked for */
@@ -88,7 +88,7 @@ void sets_free(struct pointer_sets *sets);
 void sets_solve(struct pointer_sets *sets);
 
 set_id sets_new(struct pointer_sets *sets);
-object_id sets_new_object(struct pointer_sets *sets, enum object_kind kind, symbol_id symbol);
+object_id sets_new_object(struct pointer_sets *sets, enum pointee_kind kind, symbol_id symbol);
 pointee_id sets_pointee(struct pointer_sets *sets, object_id object, int64_t offset);
 /* A new set that holds one pointee. */
 set_id sets_of(struct pointer_sets *sets, object_id object, int64_t offset);

@@ -24,7 +24,7 @@ static bool is_vtable_pointer(const struct unit *unit, const struct gim_member *
            abi_is(unit_string(unit, member->name), ABI_VTABLE_POINTER);
 }
 
-static set_id new_variable(struct cell_reader *reader, enum object_kind kind, symbol_id symbol)
+static set_id new_variable(struct cell_reader *reader, enum pointee_kind kind, symbol_id symbol)
 {
     object_id object = sets_new_object(reader->sets, kind, symbol);
     reader->sets->objects.items[object].is_users_variable = reader->is_users;

@@ -5,7 +5,7 @@
 enum { MOST_PLACES_WITH_SITES = 500000 };
 
 /* A net or a join, entered at one level with one token. */
-struct activation {
+struct unfolded_call {
     uint32_t vertex, level, loader;
     bool is_symmetric;
 };
@@ -25,7 +25,7 @@ struct unfolder {
     struct recursion recursion;
     bool *uses_handled;
     uint32_t first_target, first_exit; /* vertices */
-    VEC(struct activation) contexts;
+    VEC(struct unfolded_call) contexts;
     struct map exception_ids, token_ids, frame_ids, place_ids, level_ids, context_ids, group_ids, watch_ids;
     struct multimap waiters, exits; /* places, by the context that they wait for or leave */
     struct multimap watched_sites;  /* by loader and kind */
@@ -108,7 +108,7 @@ static void resume(struct unfolder *unfolder, uint32_t waiter, uint32_t exit);
 static void call(struct unfolder *unfolder, struct unfolded_firing firing, uint32_t waiting, uint32_t callee,
                  bool is_symmetric)
 {
-    struct activation caller = unfolder->contexts.items[firing.context];
+    struct unfolded_call caller = unfolder->contexts.items[firing.context];
     enum level_change change = recursion_change(&unfolder->recursion, caller.vertex, callee);
     uint32_t level = change == LEVEL_RESET ? 0 : caller.level + (change == LEVEL_RAISED);
     if (level > unfolder->out->depth) {
@@ -125,7 +125,7 @@ static void call(struct unfolder *unfolder, struct unfolded_firing firing, uint3
     entry.context = map_intern(&unfolder->context_ids,
                                map_pair(leveled, token_id(unfolder, entry.in_flight, entry.handled)));
     if (entry.context == unfolder->contexts.count)
-        vec_push(&unfolder->contexts, (struct activation){callee, level, caller.loader, is_symmetric});
+        vec_push(&unfolder->contexts, (struct unfolded_call){callee, level, caller.loader, is_symmetric});
     add_transition(unfolder, firing, waiter, place_of(unfolder, entry));
     if (waiter < known)
         return;
@@ -303,7 +303,7 @@ static void start(struct unfolder *unfolder, uint32_t loader)
     uint32_t vertex = entry_vertex(unfolder->all, loader);
     struct unfolded_firing firing = firing_from(unfolder, PLACE_START, NO_ID);
     firing.context = map_intern(&unfolder->context_ids, map_pair(2 * vertex, 0));
-    vec_push(&unfolder->contexts, (struct activation){vertex, 0, loader, false});
+    vec_push(&unfolder->contexts, (struct unfolded_call){vertex, 0, loader, false});
     id_vec marked = {0};
     net_marked_places(unfolder->all, loader, &marked);
     VEC_EACH (place, &marked)

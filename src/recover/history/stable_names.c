@@ -6,14 +6,14 @@
 
 #include <string.h>
 
-struct mention {
+struct name_mention {
     uint32_t start, end, line;
     uint32_t name, stem;
     uint32_t declaration; /* if it is a plain name in a declaration, that line's masked text; else NO_ID */
 };
 
 struct scanned {
-    VEC(struct mention) mentions;
+    VEC(struct name_mention) mentions;
     GString *masked;
 };
 
@@ -83,8 +83,8 @@ static void scan(struct renaming *r, const char *text, struct scanned *scanned)
             uint32_t declaration = !is_declared           ? NO_ID
                                    : token[length] == ';' ? names_intern(&r->words, head)
                                                           : intern(r, head, strcspn(head, ":,"));
-            vec_push(&scanned->mentions, (struct mention){(uint32_t)at, (uint32_t)(at + length), line, name,
-                                                          intern(r, token, shown), declaration});
+            vec_push(&scanned->mentions, (struct name_mention){(uint32_t)at, (uint32_t)(at + length), line,
+                                                               name, intern(r, token, shown), declaration});
         }
         if (*token != ' ')
             g_string_append_len(masked, token, (gssize)shown);
@@ -103,7 +103,7 @@ static void count_votes(struct renaming *r, const char *edits)
 {
     struct map pairs = {0};
     uint32_t old_line = 0, new_line = 0, i = 0, j = 0;
-    const struct mention *old = r->old.mentions.items, *new = r->new.mentions.items;
+    const struct name_mention *old = r->old.mentions.items, *new = r->new.mentions.items;
     for (; *edits; edits++) {
         while (i < r->old.mentions.count && old[i].line < old_line)
             i++;
@@ -159,10 +159,10 @@ static void choose_names(struct renaming *r)
 /* Neighbours that are declared alike go back into the order of their numbers. */
 static void sort_declarations(struct renaming *r, const char *text)
 {
-    struct mention *all = r->new.mentions.items;
+    struct name_mention *all = r->new.mentions.items;
     for (uint32_t i = 1; i < r->new.mentions.count; i++)
-        for (struct mention *b = all + i; b > all; b--) {
-            struct mention *a = b - 1;
+        for (struct name_mention *b = all + i; b > all; b--) {
+            struct name_mention *a = b - 1;
             bool is_one_list = a->end + strspn(text + a->end, ", &$\n") == b->start && text[a->end] == ',';
             if (a->declaration == NO_ID || b->declaration == NO_ID || a->stem != b->stem ||
                 (!is_one_list &&

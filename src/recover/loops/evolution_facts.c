@@ -7,7 +7,7 @@
 
 enum { MOST_FACTS = 48, MOST_DOMINATORS = 200, LONGEST_CHAIN = 3, DEEPEST_CONDITION = 6 };
 
-struct facts {
+struct known_bounds {
     struct evolution *evolution;
     uint32_t count, nonzero_count;
     poly nonnegative[MOST_FACTS], nonzero[MOST_FACTS];
@@ -51,13 +51,13 @@ struct expr *evolution_comparison(struct evolution *evolution, struct expr *cond
     return truth ? condition : expr_negate(evolution->routine, condition);
 }
 
-static void add_fact(struct facts *facts, poly nonnegative)
+static void add_fact(struct known_bounds *facts, poly nonnegative)
 {
     if (nonnegative && facts->count < MOST_FACTS)
         facts->nonnegative[facts->count++] = nonnegative;
 }
 
-static void add_condition(struct facts *facts, struct expr *condition, bool truth, unsigned depth)
+static void add_condition(struct known_bounds *facts, struct expr *condition, bool truth, unsigned depth)
 {
     struct evolution *evolution = facts->evolution;
     struct arena *arena = evolution->arena;
@@ -85,7 +85,7 @@ static void add_condition(struct facts *facts, struct expr *condition, bool trut
         add_fact(facts, poly_plus(arena, poly_scale(arena, difference, -1), -(test->op == OP_LESS)));
 }
 
-static void gather(struct facts *facts, uint32_t node)
+static void gather(struct known_bounds *facts, uint32_t node)
 {
     struct evolution *evolution = facts->evolution;
     const struct block_graph *graph = &evolution->graph;
@@ -128,7 +128,7 @@ static const struct monomial *obstacle(const struct evolution *evolution, poly v
     return value->terms[0].atoms[0] ? &value->terms[0] : NULL;
 }
 
-static bool follows(const struct facts *facts, poly value, unsigned depth)
+static bool follows(const struct known_bounds *facts, poly value, unsigned depth)
 {
     struct arena *arena = facts->evolution->arena;
     if (!value || is_evident(facts->evolution, value))
@@ -149,7 +149,7 @@ bool evolution_proves(struct evolution *evolution, poly nonnegative, uint32_t no
 {
     if (!nonnegative || poly_is_constant(nonnegative) || is_evident(evolution, nonnegative))
         return nonnegative && is_evident(evolution, nonnegative);
-    struct facts facts = {.evolution = evolution};
+    struct known_bounds facts = {.evolution = evolution};
     gather(&facts, node);
     for (uint32_t i = 0; i < facts.nonzero_count; i++)
         for (int sign = -1; sign <= 1; sign += 2) {

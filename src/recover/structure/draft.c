@@ -16,7 +16,7 @@ struct block *draft_destination(const struct draft *draft, struct block *block)
     return block_only_returns(block) && !block->condition ? draft->end : block;
 }
 
-static struct draft_step *new_step(struct draft *draft, enum step_kind kind, struct block *block)
+static struct draft_step *new_step(struct draft *draft, enum draft_step_kind kind, struct block *block)
 {
     struct draft_step *step = arena_new(&draft->arena, struct draft_step, 1);
     *step = (struct draft_step){.kind = kind, .block = block};

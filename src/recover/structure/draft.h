@@ -9,7 +9,7 @@
 
 #include "recover/structure/block_graph.h"
 
-enum step_kind {
+enum draft_step_kind {
     STEP_BLOCK, /* the label of `block`, and its statements */
     STEP_LOOP,  /* `block` is the header; arms[0] is the body. A jump to what follows the loop comes next */
     STEP_IF,    /* the test of `block`; arms: then, else */
@@ -20,7 +20,7 @@ enum step_kind {
 enum jump_form { JUMP_FALLS, JUMP_RETURNS, JUMP_BREAKS, JUMP_CONTINUES, JUMP_GOES };
 
 struct draft_step {
-    enum step_kind kind;
+    enum draft_step_kind kind;
     struct block *block;
     struct block *target; /* for an IF, where its arms fall to */
     enum jump_form form;

@@ -22,7 +22,7 @@ static bool has_repeated_base(const struct exception_types *types, uint32_t deri
 enum base_access { ACCESS_ABSENT, ACCESS_AMBIGUOUS, ACCESS_HIDDEN, ACCESS_PUBLIC };
 
 /* What the search for a base finds in one class. */
-struct sighting {
+struct base_sighting {
     enum base_access access;
     uint32_t anchor; /* the innermost virtual base on the way, which tells subobjects apart; or NO_ID */
 };
@@ -32,19 +32,19 @@ struct base_search {
     uint32_t wanted;
     bool is_null, skips_hidden;
     struct map indexes; /* a class to its sighting */
-    VEC(struct sighting) sightings;
+    VEC(struct base_sighting) sightings;
 };
 
 /* Combines the sightings in a class's direct bases. */
-static struct sighting look_in(const struct base_search *search, uint32_t class)
+static struct base_sighting look_in(const struct base_search *search, uint32_t class)
 {
     if (class == search->wanted)
-        return (struct sighting){ACCESS_PUBLIC, NO_ID};
+        return (struct base_sighting){ACCESS_PUBLIC, NO_ID};
     const struct exception_type *type = &search->types->types.items[class];
-    struct sighting first = {ACCESS_ABSENT, NO_ID};
+    struct base_sighting first = {ACCESS_ABSENT, NO_ID};
     for (uint32_t i = type->bases.count; i-- > 0;) {
         const struct exception_base *parent = &type->bases.items[i];
-        struct sighting next = search->sightings.items[map_get(&search->indexes, parent->type)];
+        struct base_sighting next = search->sightings.items[map_get(&search->indexes, parent->type)];
         if (next.access == ACCESS_ABSENT || (!parent->is_public && search->skips_hidden))
             continue;
         if (next.anchor == NO_ID && parent->is_virtual)
@@ -72,7 +72,7 @@ static bool finds_base(const struct exception_types *types, uint32_t base, uint3
                                  .wanted = base,
                                  .is_null = is_null,
                                  .skips_hidden = !has_repeated_base(types, derived)};
-    struct sighting last = {ACCESS_ABSENT, NO_ID};
+    struct base_sighting last = {ACCESS_ABSENT, NO_ID};
     id_vec pending = {0};
     vec_push(&pending, derived);
     /* A class is met twice: to queue its bases, and after them. */
@@ -84,7 +84,7 @@ static bool finds_base(const struct exception_types *types, uint32_t base, uint3
             continue;
         }
         map_set(&search.indexes, class, search.sightings.count);
-        vec_push(&search.sightings, (struct sighting){ACCESS_ABSENT, NO_ID});
+        vec_push(&search.sightings, (struct base_sighting){ACCESS_ABSENT, NO_ID});
         VEC_EACH (parent, &types->types.items[class].bases)
             if (map_get(&search.indexes, parent->type) == NO_ID)
                 vec_push(&pending, parent->type);

@@ -10,7 +10,7 @@ struct move {
 };
 
 /* A state that throws whatever a pool holds. */
-struct load {
+struct pool_load {
     uint32_t state, arc;
 };
 
@@ -26,7 +26,7 @@ struct solver {
     uint32_t first_exit;
     struct map token_ids, frame_ids, state_ids, context_ids;
     struct multimap waiters, exits; /* states, by the context that they wait for or leave */
-    VEC(struct load) loads;
+    VEC(struct pool_load) loads;
     struct multimap stored, loads_by_pool; /* nodes and loads, by pool */
 };
 
@@ -228,7 +228,7 @@ static void surface(const struct solver *solver, uint32_t call, struct move *mov
     move->in_flight_kind = EDGE_BIRTH;
 }
 
-static void throw_stored(struct solver *solver, struct load load, uint32_t node)
+static void throw_stored(struct solver *solver, struct pool_load load, uint32_t node)
 {
     struct arc arc = solver->arcs.all.items[load.arc];
     struct move move = move_from(solver, load.state);
@@ -256,7 +256,7 @@ static void load(struct solver *solver, uint32_t state, struct arc arc)
 {
     uint32_t pool = solver->all->instances.items[arc.instance].port;
     multimap_add(&solver->loads_by_pool, pool, solver->loads.count);
-    vec_push(&solver->loads, (struct load){state, arc.id});
+    vec_push(&solver->loads, (struct pool_load){state, arc.id});
     MULTIMAP_EACH (at, &solver->stored, pool)
         throw_stored(solver, vec_last(&solver->loads), multimap_value(&solver->stored, at));
 }

@@ -115,10 +115,10 @@ static leak_object_id outside_object(const struct body *body, uint32_t parameter
 }
 
 /* Each pointer parameter leads to an object of its own. */
-static struct memory outermost_entry(const struct body *body)
+static struct leak_memory outermost_entry(const struct body *body)
 {
     const struct gim_node *parameters = function_part(body->unit, body->decl, FUNCTION_PARAMETERS);
-    struct memory memory = {0};
+    struct leak_memory memory = {0};
     for (uint32_t i = 0; i < parameters->operand_count; i++) {
         decl_id decl = node_operand(body->unit, parameters, i)->ref;
         if (type_pointee(body->unit, body->unit->decls[decl].type))
@@ -230,7 +230,7 @@ static void check_allocation(struct throws_answers *answers, struct leak_search 
             }
         }
         const struct body *body = search_body(search, definition);
-        struct memory entry = outermost_entry(body);
+        struct leak_memory entry = outermost_entry(body);
         struct walk_result result = walk_function(search, body->definition, source, &entry);
         const struct leak_path *loss = find_loss(search, body, &result);
         is_lost = loss != NULL;

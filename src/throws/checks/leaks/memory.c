@@ -21,7 +21,7 @@ void objects_add(struct object_set *set, leak_object_id object)
 }
 
 /* Where the fact is, or belongs. */
-static uint32_t position_of(const struct memory *memory, leak_object_id object, int32_t offset)
+static uint32_t position_of(const struct leak_memory *memory, leak_object_id object, int32_t offset)
 {
     uint32_t at = 0;
     while (at < memory->count && (memory->facts[at].object < object ||
@@ -30,18 +30,18 @@ static uint32_t position_of(const struct memory *memory, leak_object_id object, 
     return at;
 }
 
-static bool is_at(const struct memory *memory, uint32_t at, leak_object_id object, int32_t offset)
+static bool is_at(const struct leak_memory *memory, uint32_t at, leak_object_id object, int32_t offset)
 {
     return at < memory->count && memory->facts[at].object == object && memory->facts[at].offset == offset;
 }
 
-struct value cells_get(const struct memory *memory, leak_object_id object, int32_t offset)
+struct value cells_get(const struct leak_memory *memory, leak_object_id object, int32_t offset)
 {
     uint32_t at = position_of(memory, object, offset);
     return is_at(memory, at, object, offset) ? memory->facts[at].value : (struct value){0};
 }
 
-void cells_set(struct memory *memory, struct leak_fact fact)
+void cells_set(struct leak_memory *memory, struct leak_fact fact)
 {
     uint32_t at = position_of(memory, fact.object, fact.offset);
     if (!is_at(memory, at, fact.object, fact.offset)) {
@@ -59,20 +59,20 @@ static bool is_exact(struct value address)
     return address.kind == VALUE_ADDRESS && address.number >= 0;
 }
 
-static bool is_exposed(const struct memory *memory, leak_object_id object)
+static bool is_exposed(const struct leak_memory *memory, leak_object_id object)
 {
     return cells_get(memory, object, OFFSET_EXPOSED).kind != VALUE_UNKNOWN;
 }
 
-static void escape_contents(struct memory *memory, leak_object_id object)
+static void escape_contents(struct leak_memory *memory, leak_object_id object)
 {
-    const struct memory before = *memory;
+    const struct leak_memory before = *memory;
     for (uint32_t i = 0; i < before.count; i++)
         if (before.facts[i].object == object)
             cells_escape(memory, before.facts[i].value);
 }
 
-void cells_escape(struct memory *memory, struct value value)
+void cells_escape(struct leak_memory *memory, struct value value)
 {
     if (memory->phase > PHASE_HELD)
         return;
@@ -88,7 +88,7 @@ void cells_escape(struct memory *memory, struct value value)
     escape_contents(memory, value.object);
 }
 
-struct value cells_load(struct memory *memory, struct value address)
+struct value cells_load(struct leak_memory *memory, struct value address)
 {
     if (is_exact(address))
         return cells_get(memory, address.object, address.number);
@@ -97,7 +97,7 @@ struct value cells_load(struct memory *memory, struct value address)
     return (struct value){0};
 }
 
-void cells_clear(struct memory *memory, struct value address, int32_t size)
+void cells_clear(struct leak_memory *memory, struct value address, int32_t size)
 {
     if (!is_exact(address))
         return;
@@ -111,7 +111,7 @@ void cells_clear(struct memory *memory, struct value address, int32_t size)
     memory->count = kept;
 }
 
-void cells_store(struct memory *memory, struct value address, struct value value)
+void cells_store(struct leak_memory *memory, struct value address, struct value value)
 {
     cells_clear(memory, address, 1);
     if (value.kind == VALUE_UNKNOWN || (is_resource(address) && is_resource(value)))
@@ -122,14 +122,14 @@ void cells_store(struct memory *memory, struct value address, struct value value
         cells_escape(memory, value);
 }
 
-void cells_copy(struct memory *memory, struct value to, struct value from, int32_t size)
+void cells_copy(struct leak_memory *memory, struct value to, struct value from, int32_t size)
 {
     if (!is_exact(from)) {
         cells_load(memory, from);
         cells_clear(memory, to, size);
         return;
     }
-    const struct memory before = *memory;
+    const struct leak_memory before = *memory;
     cells_clear(memory, to, size);
     for (uint32_t i = 0; i < before.count; i++) {
         const struct leak_fact *fact = &before.facts[i];
@@ -142,7 +142,7 @@ void cells_copy(struct memory *memory, struct value to, struct value from, int32
     }
 }
 
-void cells_close(const struct memory *memory, struct object_set *set)
+void cells_close(const struct leak_memory *memory, struct object_set *set)
 {
     for (uint32_t known = 0; known != set->count;) {
         known = set->count;
@@ -152,7 +152,7 @@ void cells_close(const struct memory *memory, struct object_set *set)
     }
 }
 
-bool cells_holds(const struct memory *memory, const struct object_set *set)
+bool cells_holds(const struct leak_memory *memory, const struct object_set *set)
 {
     for (uint32_t i = 0; i < memory->count; i++)
         if (is_resource(memory->facts[i].value) && (!set || objects_contain(set, memory->facts[i].object)))
@@ -160,7 +160,7 @@ bool cells_holds(const struct memory *memory, const struct object_set *set)
     return false;
 }
 
-bool cells_has_pointers(const struct memory *memory, struct value address, int32_t size)
+bool cells_has_pointers(const struct leak_memory *memory, struct value address, int32_t size)
 {
     for (uint32_t i = 0; address.kind == VALUE_ADDRESS && i < memory->count; i++) {
         const struct leak_fact *fact = &memory->facts[i];
@@ -171,7 +171,7 @@ bool cells_has_pointers(const struct memory *memory, struct value address, int32
     return false;
 }
 
-void cells_restrict(struct memory *memory, const struct object_set *set, struct memory *rest)
+void cells_restrict(struct leak_memory *memory, const struct object_set *set, struct leak_memory *rest)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++)
@@ -182,7 +182,7 @@ void cells_restrict(struct memory *memory, const struct object_set *set, struct 
     memory->count = kept;
 }
 
-void cells_forget_integers(struct memory *memory, const struct object_set *set)
+void cells_forget_integers(struct leak_memory *memory, const struct object_set *set)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++) {
@@ -194,7 +194,7 @@ void cells_forget_integers(struct memory *memory, const struct object_set *set)
     memory->count = kept;
 }
 
-uint64_t cells_hash(const struct memory *memory)
+uint64_t cells_hash(const struct leak_memory *memory)
 {
     uint64_t hash = identity_mix(0, (uint64_t)memory->constructor << 32 |
                                         (ESCAPE_STATE_COUNT * memory->phase + memory->escape_state));

@@ -77,7 +77,7 @@ enum escape_state {
     ESCAPE_STATE_COUNT
 };
 
-struct memory {
+struct leak_memory {
     enum phase phase;
     enum escape_state escape_state;
     uint32_t constructor; /* the symbol that made the resource an object of its class, plus 1; else 0 */
@@ -85,7 +85,7 @@ struct memory {
     struct leak_fact facts[LIMIT_LEAK_FACTS]; /* by object, then offset */
 };
 
-static inline void cells_note_escape(struct memory *memory, enum escape_state escape_state)
+static inline void cells_note_escape(struct leak_memory *memory, enum escape_state escape_state)
 {
     memory->escape_state = MAX(memory->escape_state, escape_state);
 }
@@ -99,26 +99,26 @@ struct object_set {
 bool objects_contain(const struct object_set *set, leak_object_id object);
 void objects_add(struct object_set *set, leak_object_id object);
 
-struct value cells_get(const struct memory *memory, leak_object_id object, int32_t offset);
-void cells_set(struct memory *memory, struct leak_fact fact);
+struct value cells_get(const struct leak_memory *memory, leak_object_id object, int32_t offset);
+void cells_set(struct leak_memory *memory, struct leak_fact fact);
 
 /* These take any value as the address. What is stored where no fact can follow it escapes. */
-struct value cells_load(struct memory *memory, struct value address);
-void cells_store(struct memory *memory, struct value address, struct value value);
-void cells_clear(struct memory *memory, struct value address, int32_t size);
-void cells_copy(struct memory *memory, struct value to, struct value from, int32_t size);
+struct value cells_load(struct leak_memory *memory, struct value address);
+void cells_store(struct leak_memory *memory, struct value address, struct value value);
+void cells_clear(struct leak_memory *memory, struct value address, int32_t size);
+void cells_copy(struct leak_memory *memory, struct value to, struct value from, int32_t size);
 /* From now on, code that is not followed can get at the value. */
-void cells_escape(struct memory *memory, struct value value);
+void cells_escape(struct leak_memory *memory, struct value value);
 
 /* Adds every object that the set's objects lead to. */
-void cells_close(const struct memory *memory, struct object_set *set);
+void cells_close(const struct leak_memory *memory, struct object_set *set);
 /* Whether one of the objects points to the resource; any object at all if `set` is NULL. */
-bool cells_holds(const struct memory *memory, const struct object_set *set);
+bool cells_holds(const struct leak_memory *memory, const struct object_set *set);
 /* Whether anything but integers is known in the bytes from an address on. */
-bool cells_has_pointers(const struct memory *memory, struct value address, int32_t size);
+bool cells_has_pointers(const struct leak_memory *memory, struct value address, int32_t size);
 /* Drops the facts about all other objects, into `rest` unless that is NULL. */
-void cells_restrict(struct memory *memory, const struct object_set *set, struct memory *rest);
-void cells_forget_integers(struct memory *memory, const struct object_set *set);
-uint64_t cells_hash(const struct memory *memory);
+void cells_restrict(struct leak_memory *memory, const struct object_set *set, struct leak_memory *rest);
+void cells_forget_integers(struct leak_memory *memory, const struct object_set *set);
+uint64_t cells_hash(const struct leak_memory *memory);
 
 #endif

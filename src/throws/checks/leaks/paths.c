@@ -248,7 +248,7 @@ static void print_exits(const struct leak_walk *walk, FILE *stream)
 }
 
 struct walk_result walk_function(struct leak_search *search, definition_id definition, leak_source_id source,
-                                 const struct memory *entry)
+                                 const struct leak_memory *entry)
 {
     assert(search->stack.count < LIMIT_LEAK_CALL_DEPTH && !ids_contain(&search->stack, definition));
     const struct body *body = search_body(search, definition);

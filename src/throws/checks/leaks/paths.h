@@ -28,7 +28,7 @@ struct first_exception {
 };
 
 struct leak_path {
-    struct memory memory;
+    struct leak_memory memory;
     uint32_t in_flight, handled; /* types, or NO_ID */
     struct first_exception first_exception;
 };
@@ -83,7 +83,7 @@ static inline struct ownership search_library(const struct leak_search *search, 
 
 /* Its depth is that of the search's stack. The caller frees the exits. */
 struct walk_result walk_function(struct leak_search *search, definition_id definition, leak_source_id source,
-                                 const struct memory *entry);
+                                 const struct leak_memory *entry);
 
 /* For step.c. An exception leaves the statement that is being run. */
 void walk_raise(struct leak_walk *walk, const struct gim_node *statement, uint32_t type,

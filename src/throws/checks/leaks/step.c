@@ -18,7 +18,7 @@ struct leak_call {
     bool passes_only_this;     /* no other argument is the resource */
 };
 
-static struct value argument(const struct leak_call *call, struct memory *memory, uint32_t index)
+static struct value argument(const struct leak_call *call, struct leak_memory *memory, uint32_t index)
 {
     const struct gim_node *node = call_argument(call->unit, call->node, index);
     return type_is_aggregate(call->unit, node->type) ? address_of(&call->walk->frame, memory, node)
@@ -37,7 +37,7 @@ static bool is_const_parameter(const struct leak_call *call, uint32_t index)
     return type_qualifiers(call->unit, pointer->target) & TYPE_IS_CONST;
 }
 
-static bool may_be_status(const struct leak_call *call, struct memory *memory, uint32_t index)
+static bool may_be_status(const struct leak_call *call, struct leak_memory *memory, uint32_t index)
 {
     const struct gim_node *node = call_argument(call->unit, call->node, index);
     struct value value = argument(call, memory, index);
@@ -46,7 +46,7 @@ static bool may_be_status(const struct leak_call *call, struct memory *memory, u
     return is_status(value) || (value.kind == VALUE_INTEGER && node->op == OP_DECL);
 }
 
-static void survey_arguments(struct leak_call *call, struct memory *memory)
+static void survey_arguments(struct leak_call *call, struct leak_memory *memory)
 {
     call->passes_only_this = is_method_call(call);
     call->passes_only_const = true;
@@ -92,7 +92,7 @@ static bool points_to_number(const struct leak_call *call, uint32_t index)
 /* For a callee that is not walked. A method is taken not to give its own object away. */
 static void pass_over(const struct leak_call *call, struct leak_path *path, bool may_keep_addresses)
 {
-    struct memory *memory = &path->memory;
+    struct leak_memory *memory = &path->memory;
     cells_forget_integers(memory, &call->objects);
     for (uint32_t i = is_method_call(call); may_keep_addresses && i < call->argument_count; i++) {
         struct value value = argument(call, memory, i);
@@ -120,8 +120,8 @@ static bool is_system_symbol(const struct linkage *linkage, symbol_id symbol)
            decl_is_system(&linkage->units[linkage->symbols.items[symbol].unit], symbol_decl(linkage, symbol));
 }
 
-static struct memory callee_entry(const struct leak_call *call, struct memory memory,
-                                  const struct leak_frame *callee, struct memory *rest)
+static struct leak_memory callee_entry(const struct leak_call *call, struct leak_memory memory,
+                                       const struct leak_frame *callee, struct leak_memory *rest)
 {
     const struct unit *unit = callee->body->unit;
     const struct gim_node *parameters = function_part(unit, callee->body->decl, FUNCTION_PARAMETERS);
@@ -146,7 +146,7 @@ static struct memory callee_entry(const struct leak_call *call, struct memory me
 }
 
 static const struct walk_result *summary_of(struct leak_search *search, definition_id definition,
-                                            leak_source_id source, const struct memory *entry)
+                                            leak_source_id source, const struct leak_memory *entry)
 {
     uint64_t key =
         identity_mix(identity_mix(cells_hash(entry), map_pair(definition, source)), search->stack.count);
@@ -160,7 +160,7 @@ static const struct walk_result *summary_of(struct leak_search *search, definiti
 }
 
 /* Drops the callee's result, and the addresses of its variables. */
-static void forget_frame(struct memory *memory, uint32_t depth)
+static void forget_frame(struct leak_memory *memory, uint32_t depth)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < memory->count; i++) {
@@ -173,7 +173,7 @@ static void forget_frame(struct memory *memory, uint32_t depth)
 }
 
 static void come_back(const struct leak_call *call, const struct leak_frame *callee, struct leak_path path,
-                      const struct leak_path *exit, const struct memory *rest)
+                      const struct leak_path *exit, const struct leak_memory *rest)
 {
     path.memory = exit->memory;
     for (uint32_t i = 0; i < rest->count; i++)
@@ -223,8 +223,8 @@ static void walk_callee(const struct leak_call *call, const struct leak_path *pa
     struct leak_walk *walk = call->walk;
     struct leak_frame callee = {walk->frame.linkage, search_body(walk->search, definition),
                                 walk->frame.depth + 1};
-    struct memory rest = {0};
-    struct memory entry = callee_entry(call, path->memory, &callee, &rest);
+    struct leak_memory rest = {0};
+    struct leak_memory entry = callee_entry(call, path->memory, &callee, &rest);
     const struct walk_result *summary = summary_of(walk->search, definition, source, &entry);
     walk->result.spent_budgets |= summary->spent_budgets;
     bool may_settle = source == NO_ID && summary->settled_despite;
@@ -290,7 +290,7 @@ static void fail_to_reallocate(const struct leak_call *call, struct leak_path pa
 static void apply_effects(const struct leak_call *call, struct leak_path *path, struct ownership function)
 {
     unsigned effects = function.effects;
-    struct memory *memory = &path->memory;
+    struct leak_memory *memory = &path->memory;
     struct value first = argument(call, memory, 0);
     if ((effects & RELEASES_ARGUMENT) && is_resource(argument(call, memory, function.released))) {
         if (effects & ACQUIRES_RESULT)
@@ -335,7 +335,7 @@ static bool passes_flag_variable(const struct leak_call *call)
 
 /* An owner such as unique_ptr reaches its own pointer through accessors, and std::function its storage
  * through those and placement `new`. */
-static bool may_return_slot(const struct leak_call *call, const struct memory *memory)
+static bool may_return_slot(const struct leak_call *call, const struct leak_memory *memory)
 {
     const struct gim_type *result =
         type_resolved(call->unit, type_resolved(call->unit, call->node->type)->target);
@@ -358,7 +358,7 @@ static int32_t argument_extent(const struct leak_call *call, uint32_t index)
 }
 
 /* The user's call to a library method on the holder's other members, such as a string or a map beside it. */
-static bool touches_only_neighbours(const struct leak_call *call, struct memory *memory)
+static bool touches_only_neighbours(const struct leak_call *call, struct leak_memory *memory)
 {
     const struct body *body = call->walk->frame.body;
     if (call->passes_resource || !is_method_call(call) ||
@@ -402,7 +402,7 @@ static bool is_member_of_base(const struct linkage *linkage, symbol_id member, s
 }
 
 /* The resource's class is known, so a virtual call on it has one target. */
-static void keep_final_overrider(const struct leak_call *call, struct memory *memory, id_vec *targets)
+static void keep_final_overrider(const struct leak_call *call, struct leak_memory *memory, id_vec *targets)
 {
     const struct linkage *linkage = call->walk->frame.linkage;
     if (!memory->constructor || node_operand(call->unit, call->node, CALL_CALLEE)->op != OP_VIRTUAL ||
@@ -421,7 +421,7 @@ static void keep_final_overrider(const struct leak_call *call, struct memory *me
     }
 }
 
-static void note_constructor(const struct leak_call *call, struct memory *memory)
+static void note_constructor(const struct leak_call *call, struct leak_memory *memory)
 {
     if (!memory->constructor && call->symbol != NO_ID &&
         (symbol_decl(call->walk->frame.linkage, call->symbol)->flags & DECL_IS_CONSTRUCTOR) &&

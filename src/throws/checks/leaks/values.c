@@ -67,7 +67,8 @@ static struct value address_of_decl(const struct leak_frame *frame, decl_id decl
     }
 }
 
-struct value address_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
+struct value address_of(const struct leak_frame *frame, struct leak_memory *memory,
+                        const struct gim_node *node)
 {
     struct access_path path = access_path_of(frame->body->unit, node);
     struct value base = path.kind == ROOT_DECL      ? address_of_decl(frame, path.root->ref)
@@ -127,7 +128,8 @@ static struct value combine(const struct unit *unit, const struct gim_node *node
     return folded(unit, node, a, b);
 }
 
-static struct value load(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
+static struct value load(const struct leak_frame *frame, struct leak_memory *memory,
+                         const struct gim_node *node)
 {
     const struct unit *unit = frame->body->unit;
     const struct gim_decl *decl = &unit->decls[node->op == OP_DECL ? node->ref : 0];
@@ -138,7 +140,7 @@ static struct value load(const struct leak_frame *frame, struct memory *memory, 
     return address.number < 0 && !is_pointer ? unknown : cells_load(memory, address);
 }
 
-struct value value_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node)
+struct value value_of(const struct leak_frame *frame, struct leak_memory *memory, const struct gim_node *node)
 {
     const struct unit *unit = frame->body->unit;
     const struct gim_node *first = node_operand(unit, node, 0);
@@ -160,7 +162,7 @@ struct value value_of(const struct leak_frame *frame, struct memory *memory, con
     return is_resource(a) || is_resource(b) || is_status(a) || is_status(b) ? as_status(result) : result;
 }
 
-void store_node(const struct leak_frame *frame, struct memory *memory, struct value address,
+void store_node(const struct leak_frame *frame, struct leak_memory *memory, struct value address,
                 const struct gim_node *source)
 {
     const struct unit *unit = frame->body->unit;
@@ -170,7 +172,7 @@ void store_node(const struct leak_frame *frame, struct memory *memory, struct va
         cells_store(memory, address, value_of(frame, memory, source));
 }
 
-void assign_value(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_value(const struct leak_frame *frame, struct leak_memory *memory, const struct gim_node *target,
                   struct value value)
 {
     const struct unit *unit = frame->body->unit;
@@ -187,7 +189,7 @@ void assign_value(const struct leak_frame *frame, struct memory *memory, const s
     cells_store(memory, address, value);
 }
 
-void assign_from(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_from(const struct leak_frame *frame, struct leak_memory *memory, const struct gim_node *target,
                  struct value address)
 {
     const struct unit *unit = frame->body->unit;
@@ -197,7 +199,7 @@ void assign_from(const struct leak_frame *frame, struct memory *memory, const st
         assign_value(frame, memory, target, cells_load(memory, address));
 }
 
-void assign_node(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_node(const struct leak_frame *frame, struct leak_memory *memory, const struct gim_node *target,
                  const struct gim_node *source)
 {
     if (type_is_aggregate(frame->body->unit, node_type(frame->body->unit, target)))
@@ -206,7 +208,7 @@ void assign_node(const struct leak_frame *frame, struct memory *memory, const st
         assign_value(frame, memory, target, value_of(frame, memory, source));
 }
 
-static uint32_t count_tests(const struct memory *memory)
+static uint32_t count_tests(const struct leak_memory *memory)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < memory->count; i++)
@@ -214,7 +216,7 @@ static uint32_t count_tests(const struct memory *memory)
     return count;
 }
 
-enum feasibility assume(const struct leak_frame *frame, struct memory *memory,
+enum feasibility assume(const struct leak_frame *frame, struct leak_memory *memory,
                         const struct gim_node *condition, bool outcome)
 {
     const struct unit *unit = frame->body->unit;

@@ -25,17 +25,19 @@ static inline struct value frame_result(const struct leak_frame *frame)
 /* Whether a variable's constant value could decide a branch. Other constants would only multiply paths. */
 bool is_flag(const struct body *body, decl_id decl);
 
-struct value value_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node);
-struct value address_of(const struct leak_frame *frame, struct memory *memory, const struct gim_node *node);
+struct value value_of(const struct leak_frame *frame, struct leak_memory *memory,
+                      const struct gim_node *node);
+struct value address_of(const struct leak_frame *frame, struct leak_memory *memory,
+                        const struct gim_node *node);
 /* Stores a scalar or an aggregate. */
-void store_node(const struct leak_frame *frame, struct memory *memory, struct value address,
+void store_node(const struct leak_frame *frame, struct leak_memory *memory, struct value address,
                 const struct gim_node *source);
 /* The target may be absent. */
-void assign_value(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_value(const struct leak_frame *frame, struct leak_memory *memory, const struct gim_node *target,
                   struct value value);
-void assign_from(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_from(const struct leak_frame *frame, struct leak_memory *memory, const struct gim_node *target,
                  struct value address);
-void assign_node(const struct leak_frame *frame, struct memory *memory, const struct gim_node *target,
+void assign_node(const struct leak_frame *frame, struct leak_memory *memory, const struct gim_node *target,
                  const struct gim_node *source);
 
 enum feasibility {
@@ -45,7 +47,7 @@ enum feasibility {
 };
 
 /* Whether the condition can have that outcome. Remembers it for a later test of the same variable. */
-enum feasibility assume(const struct leak_frame *frame, struct memory *memory,
+enum feasibility assume(const struct leak_frame *frame, struct leak_memory *memory,
                         const struct gim_node *condition, bool outcome);
 
 #endif
