@@ -8,7 +8,7 @@ from pathlib import Path
 
 from allocs.analysis import Analysis, Place, analyse
 from allocs.mutants import Mutant, find
-from allocs.projects import CProject, write_database
+from allocs.projects import CProject
 from common import database, workspace
 from common.results import Results
 
@@ -34,7 +34,7 @@ def mutated_copy(project: CProject, mutants: list[Mutant], name: str) -> Path:
         copy = tree / path.relative_to(original)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
-    write_database(tree, [unit["arguments"] for unit in database.units(original)])
+    database.write(tree, tree, [unit["arguments"] for unit in database.units(original)])
     for mutant in mutants:
         lines = (tree / mutant.file).read_bytes().split(b"\n")
         lines[mutant.first - 1:mutant.last] = mutant.text.encode().split(b"\n")

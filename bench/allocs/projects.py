@@ -1,22 +1,16 @@
 """The real C projects that `gimlet allocs` is measured on, and their compilation databases."""
 
-import json
 import shlex
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import debian, workspace
+from common import database, debian, workspace
 from common.process import run
 
 COMPILER = "clang-19"
 Commands = list[list[str]]  # each ends with its source file
-
-
-def write_database(tree: Path, commands: Commands) -> None:
-    units = [{"directory": str(tree), "file": command[-1], "arguments": command} for command in commands]
-    (tree / "compile_commands.json").write_text(json.dumps(units, indent=1))
 
 
 def _compile(source: Path, *flags: str) -> list[str]:
@@ -62,7 +56,7 @@ class CProject:
         if not (tree / "compile_commands.json").exists():
             shutil.copytree(debian.source(self.name), tree, dirs_exist_ok=True,
                             ignore=shutil.ignore_patterns(".pc", "debian", "RelNotes"))
-            write_database(tree, self.prepare(tree))
+            database.write(tree, tree, self.prepare(tree))
         return tree
 
 

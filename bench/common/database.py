@@ -1,4 +1,4 @@
-"""The cost of merely parsing the units of a compilation database, as a yardstick."""
+"""Compilation databases, and the cost of merely parsing their units, as a yardstick."""
 
 import json
 import os
@@ -8,6 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from common.process import run
+
+
+def write(folder: Path, tree: Path, commands: list[list[str]]) -> None:
+    """Each command runs in `tree`, and ends with its source file."""
+    entries = [{"directory": str(tree), "file": command[-1], "arguments": command} for command in commands]
+    (folder / "compile_commands.json").write_text(json.dumps(entries, indent=1))
 
 
 def units(folder: Path) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import debian, workspace
+from common import database, debian, workspace
 from common.process import run
 
 
@@ -23,6 +23,9 @@ class Project:
     package: str
     options: Sequence[str] = ()
     suite: Suite | None = None
+    generated: Sequence[str] = ()  # targets of the build that the sources include
+    # Without CMake: patterns for the sources, which are compiled with `options`.
+    sources: Sequence[str] = ()
 
     def source(self) -> Path:
         return debian.source(self.package)
@@ -33,7 +36,16 @@ class Project:
 
     def configure(self) -> Path:
         """The folder of the compilation database that a user of the project would have."""
-        return self._configure("build", self.options)
+        if self.sources:
+            folder = workspace.folder(self.package, "build")
+            database.write(folder, self.source(),
+                           [["g++", *self.options, "-c", "-o", f"{folder / path.stem}.o", str(path)]
+                            for pattern in self.sources for path in sorted(self.source().glob(pattern))])
+            return folder
+        folder = self._configure("build", self.options)
+        if self.generated:
+            run(["cmake", "--build", folder, "--target", *self.generated])
+        return folder
 
     def build_suite(self) -> tuple[Path, Path]:
         """The tests' build folder and their program, unoptimised so that each address has one line."""
@@ -57,4 +69,7 @@ PROJECTS = {project.name: project for project in [
     Project("yaml-cpp", "yaml-cpp", ["-DYAML_CPP_BUILD_TESTS=OFF"],
             Suite("test/yaml-cpp-tests", ["-DYAML_CPP_BUILD_TESTS=ON", "-DYAML_CPP_BUILD_TOOLS=OFF"])),
     Project("taskwarrior", "task", ["-DENABLE_SYNC=OFF"]),
+    Project("ninja", "ninja-build", ["-DBUILD_TESTING=OFF"], generated=["build/browse_py.h"]),
+    Project("btop", "btop", ["-std=c++20", "-Isrc", "-Iinclude", "-pthread"],
+            sources=["src/*.cpp", "src/linux/*.cpp"]),
 ]}

@@ -1,13 +1,14 @@
-"""The benchmark of `gimlet throws`: soundness on real test suites, cost, and precision on random programs."""
+"""The benchmark of `gimlet throws`: soundness, precision and cost, on real and on generated programs."""
 
 import argparse
 
 from allocs.projects import C_PROJECTS
 from common.projects import PROJECTS
 from common.results import Results
-from throws import careful, cost, generated, leaks, pairs, values
+from throws import careful, cost, findings, generated, leaks, pairs, values
+from throws.analysis import analyse
 
-PARTS = ["pairs", "cost", "property", "leaks", "careful", "values"]
+PARTS = ["pairs", "findings", "cost", "property", "leaks", "careful", "values"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +20,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def measure(options: argparse.Namespace, results: Results) -> None:
     # Generated programs belong to no project, so naming one leaves them out.
-    parts = options.part or (["pairs", "cost"] if options.project else PARTS)
+    parts = options.part or (["pairs", "findings", "cost"] if options.project else PARTS)
     for project in (PROJECTS[name] for name in options.project or PROJECTS if name in PROJECTS):
         if "pairs" in parts and project.suite:
             pairs.measure(project, results)
-        if "cost" in parts:
-            cost.measure(project, results)
+        if "findings" in parts or "cost" in parts:
+            analysis = analyse(["-p", project.configure()], project.file("throws.json"))
+            if "findings" in parts:
+                findings.measure(project, analysis.report["findings"], results)
+            if "cost" in parts:
+                cost.measure(project, analysis, results)
     if "property" in parts and options.seeds > 0:
         generated.measure(range(options.first_seed, options.first_seed + options.seeds), results)
     if "leaks" in parts and options.seeds > 0:

@@ -1,22 +1,18 @@
 """Measures the time and memory that `gimlet throws` takes on a project."""
 
-from collections import Counter
-
 from common import database
 from common.projects import Project
 from common.results import Results
-from throws.analysis import analyse
+from throws.analysis import Analysis
 
 MAX_RATIO = 1.25
 MAX_OWN_SHARE = 0.10
 MAX_PEAK_MB = 500
 
 
-def measure(project: Project, results: Results) -> None:
+def measure(project: Project, analysis: Analysis, results: Results) -> None:
     results.heading(f"{project.name}: cost")
     folder = project.configure()
-    kept = project.file("throws.json")
-    analysis = analyse(["-p", folder], kept)
     yardstick = database.syntax_only_seconds(folder)
     ratio = analysis.cpu_seconds / yardstick
     # Everything that gimlet's own process does is counted, so this is an upper bound.
@@ -29,6 +25,3 @@ def measure(project: Project, results: Results) -> None:
     results.check("share of linking and solving", f"{share:.1%}", f"at most {MAX_OWN_SHARE:.0%}",
                   share <= MAX_OWN_SHARE)
     results.check("gimlet's own peak memory", f"{peak:.0f} MB", f"under {MAX_PEAK_MB} MB", peak < MAX_PEAK_MB)
-    rules = Counter(finding["rule"] for finding in analysis.report["findings"])
-    results.figure("findings", rules.total(), str(kept))
-    results.details(f"{count} {rule}" for rule, count in sorted(rules.items()))
