@@ -142,6 +142,11 @@ std::string_view w = s; if (w.size() > 1) w.substr(1).at(`0~1`);
 std::string_view w = s; if (size_t p = w.find('a'); p != npos) w.substr(p + `1~2`);
 std::string_view w = s; if (size_t p = w.find("ab"); p != npos) w.substr(p + `2~3`);
 if (s.size() && s.size() < `9~99` && isdigit(s[0])) std::stoi(s);
+try { std::stoi(s); } catch (...) { return; } std::stoi(`s~t`);
+try { std::stol(s, 0, `10~16`); } catch (...) { return; } std::stol(s);
+try { std::stod(s); } catch (...) { return; } std::stod(`s~s = "a"`);
+if (s == "12" || s == `"7"~"a"`) std::stoi(s);
+if (s != "12") return; s.erase(1); MUST(std::stoi(s) == `1~2`);
 if (s.size() && s.size() < 4 && `isdigit(s[0])~s[0]`) std::stod(s);
 """
 
