@@ -169,6 +169,23 @@ static void find_positions(struct control *control)
     }
 }
 
+/* A handler that only throws or exits is left by no edge. */
+static void find_recovering(struct control *control)
+{
+    const struct cfg *cfg = &control->cfg;
+    control->recovers = g_new0(bool, cfg->scopes.count);
+    VEC_EACH (block, &cfg->blocks)
+        for (handler_id id = block->handler; id != NO_ID;) {
+            scope_id try = cfg->handlers.items[id].scope;
+            control->recovers[try] |= block->end == END_RETURN;
+            for (uint32_t i = 0; i < block->successor_count; i++) {
+                handler_id next = cfg->blocks.items[cfg_successor(cfg, block, i)].handler;
+                control->recovers[try] |= next == NO_ID || next < id;
+            }
+            id = cfg->scopes.items[try].handler;
+        }
+}
+
 void control_build(struct control *control, const struct unit *unit, decl_id function)
 {
     *control = (struct control){.is_static_initialiser = abi_is(unit_string(unit, unit->decls[function].name),
@@ -183,6 +200,7 @@ void control_build(struct control *control, const struct unit *unit, decl_id fun
     find_deciders(control);
     find_final_dominators(control);
     find_positions(control);
+    find_recovering(control);
 }
 
 void control_free(struct control *control)
@@ -194,6 +212,7 @@ void control_free(struct control *control)
     g_free(control->final_dominators);
     g_free(control->blocks);
     g_free(control->times);
+    g_free(control->recovers);
 }
 
 block_id control_common_dominator(const struct control *control, block_id a, block_id b)
@@ -232,7 +251,7 @@ bool control_is_implicit(const struct control *control, block_id branch)
 scope_id control_try(const struct control *control, block_id block)
 {
     scope_id scope = block == NO_ID ? NO_ID : control->cfg.blocks.items[block].scope;
-    while (scope != NO_ID && control->cfg.scopes.items[scope].kind != SCOPE_TRY)
+    while (scope != NO_ID && !control->recovers[scope])
         scope = control->cfg.scopes.items[scope].parent;
     return scope;
 }

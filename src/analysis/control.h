@@ -19,6 +19,7 @@ struct control {
     block_id *final_dominators;
     block_id *blocks; /* by position; for a `finally`, what dominates all its copies; may be NO_ID */
     uint32_t *times;  /* by position: only statements before this one can run before it */
+    bool *recovers;   /* by scope: it is a `try` with a handler that goes on */
     bool returns;
     bool is_static_initialiser;
 };
@@ -31,7 +32,7 @@ block_id control_common_dominator(const struct control *control, block_id a, blo
 bool control_decides(const struct control *control, block_id branch, block_id block);
 /* A branch that the compiler added, to run an initialiser once. */
 bool control_is_implicit(const struct control *control, block_id branch);
-/* The innermost `try` with handlers around a block, or NO_ID. */
+/* The innermost `try` around a block that `recovers`, or NO_ID. */
 scope_id control_try(const struct control *control, block_id block);
 /* Whether a side leads to what is written last of all that its branch leads to. */
 bool control_is_last_resort(const struct control *control, side_id side);

@@ -24,6 +24,7 @@ long read(int, void *, unsigned long);
 void *memcpy(void *, const void *, unsigned long);
 unsigned long strlen(const char *);
 [[noreturn]] void abort();
+[[noreturn]] void _exit(int);
 }
 int unknown();
 int own_count;
@@ -95,6 +96,15 @@ int twice(int n) { return 2 * n; }
 void s_results_by_call(const char *text) {
     if (twice(*text) == 4) throw 1; // input
     if (twice(own()) == 4) throw 2; // internal
+}
+
+void refuse(const char *text) { if (*text == 'r') throw 'r'; }
+void s_handler_that_does_not_go_on(const char *text) {
+    int ends = 0, goes_on = 0;
+    try { refuse(text); ends = own(); } catch (char) { _exit(1); }
+    if (ends == 3) throw 1; // internal
+    try { try { refuse(text + 1); goes_on = own(); } catch (char) { throw; } } catch (char) {}
+    if (goes_on == 3) throw 2; // input
 }
 
 enum Kind { WORD, NUMBER, OTHER };
