@@ -75,6 +75,8 @@ Vector w{4, n}, c = w; w[0] = 1; MUST(`c~w`[0] == 4);
 Vector w{4, n}, c = std::move(w); MUST(c[`0~1`] == 4);
 v.push_back(n); MUST(v.`back~front`() == n);
 Vector w{4, n}; w.pop_back(); MUST(w.back() == `4~n`);
+Strings a; a.push_back("ab"); a.emplace_back("a"); a[`0~1`].at(1);
+Strings a{"ab", "a"}; a[`0~1`].at(1);
 if (m.count(n)) { m.emplace_hint(m.end(), 9, 9); m.at(`n~n + 1`); }
 m.insert({n, 1}); m.at(`n~n + 1`);
 std::set<int> k; k.insert(n); MUST(k.count(`n~0`));
@@ -147,6 +149,7 @@ try { std::stol(s, 0, `10~16`); } catch (...) { return; } std::stol(s);
 try { std::stod(s); } catch (...) { return; } std::stod(`s~s = "a"`);
 if (s == "12" || s == `"7"~"a"`) std::stoi(s);
 if (s != "12") return; s.erase(1); MUST(std::stoi(s) == `1~2`);
+if (s.size() == 1 && isxdigit(s[0])) std::stoi(s, nullptr, `16~10`);
 if (s.size() && s.size() < 4 && `isdigit(s[0])~s[0]`) std::stod(s);
 """
 
