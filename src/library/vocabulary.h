@@ -7,6 +7,7 @@
 /* X(NAME, word, what has it: a FUNCTION, a CLASS, or an unqualified NAME) */
 #define ROLES(X) \
     X(ABORTS,            "aborts",            FUNCTION) \
+    X(CHANGES_ENVIRONMENT, "changes-environment", FUNCTION) \
     X(RETURNS_TWICE,     "returns-twice",     FUNCTION) \
     X(RUNTIME,           "runtime",           FUNCTION) /* changes nothing that a program can read */ \
     X(STANDARD_FUNCTION, "standard-function", FUNCTION) \

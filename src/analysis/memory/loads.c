@@ -73,6 +73,7 @@ static term_id as_of(struct memory *memory, const struct load *load, history_id 
         leaf.flags = TERM_IS_MEASURED;
     if (place->scalar.kind == SCALAR_POINTER)
         leaf.flags = TERM_IS_POINTER | (place->facet == FACET_DATA ? TERM_IS_ELEMENTS : 0);
+    leaf.flags |= TERM_IS_INHERITED;
     /* Any of the addresses in the object may be the one that is read, in whole or in part. */
     bool may_be_address =
         place->facet == FACET_DATA || (place->facet == FACET_SCALAR && (place->is_raw || place->bits >= 32));

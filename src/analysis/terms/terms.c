@@ -34,7 +34,7 @@ static term_id append(struct terms *terms, const struct term *term)
         added->birth = MAX(added->birth, part->birth);
         added->leaves |= part->leaves;
         added->flags |=
-            part->flags & (is_condition ? TERM_HOLDS_CHOICE : TERM_HOLDS_CHOICE | TERM_HOLDS_OBJECT);
+            part->flags & (TERM_IS_INHERITED | TERM_HOLDS_CHOICE | (is_condition ? 0 : TERM_HOLDS_OBJECT));
     }
     return id;
 }

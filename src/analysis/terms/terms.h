@@ -43,6 +43,7 @@ enum term_flag {
         1 << 6, /* a size, or a result of the library: it can really be anywhere in its range */
     /* These pass to the terms that are built on it. */
     TERM_HOLDS_OBJECT = 1 << 4,
+    TERM_IS_INHERITED = 1 << 7, /* an argument or something in memory, which a caller may know more of */
     TERM_HOLDS_CHOICE = 1 << 5, /* or a wrapping */
 };
 

@@ -29,7 +29,7 @@ static void focus_on_paths(struct program_builder *builder, const struct solutio
             const struct event *event =
                 edge->kind == EDGE_STEP ? NULL : instance_event(builder->out, edge->instance);
             if (event && event->function != NO_ID)
-                values_focus(builder->values, event->function, event->callee);
+                values_focus(builder->values, event->function, event->callee, edge->kind == EDGE_BIRTH);
             if (edge->kind == EDGE_BIRTH && event->callee != NO_ID)
                 values_focus_inside(builder->values, event->callee,
                                     slot_colour(node_slot(solution, node)).type);
@@ -63,7 +63,7 @@ static void focus_on_callers(struct program_builder *builder, const struct solut
             if (!solution->has_fired[id] || event->function == NO_ID ||
                 !leads_to_one_of(net, &net->all.instances.items[id], levels, level))
                 continue;
-            values_focus(builder->values, event->function, event->callee);
+            values_focus(builder->values, event->function, event->callee, false);
             if (map_get(levels, event->function) == NO_ID)
                 map_set(levels, event->function, level + 1);
         }

@@ -407,10 +407,34 @@ static bool probe_targets(struct running_call *call)
     return true;
 }
 
+static bool is_programs(G_GNUC_UNUSED const void *context, struct region region)
+{
+    return region.owner != OWNER_LIBRARY;
+}
+
+/* Running it would then leave no more known than its effects do. */
+static bool writes_all_or_nothing(const struct running_call *call)
+{
+    region_set written = effects_of(call).elsewhere;
+    return written == REGIONS_ALL || region_set_filter(call->frame->run->memory.regions, written, is_programs, NULL) == REGIONS_NONE;
+}
+
 static void call_function(struct running_call *call)
 {
-    if (call_by_contract(call) || call_inline(call, call->planned.body, call->sighting))
+    struct general general = general_so_far(call->frame->run->values, call->planned.body);
+    /* A recursion without arguments is not unfolded. */
+    bool is_settled = call->sighting && call->planned.body != NO_ID && (general.is_known ? general.is_self_contained : !call->count);
+    /* It may still be run for what it returns and leaves behind. */
+    if (is_settled && call_is_possible(call)) {
+        call_note_opaque(call, 0);
+        call->sighting = NULL;
+    }
+    if (!call->state->path || call_by_contract(call))
         return;
+    bool is_idle = is_settled && !node_operand_id(call->unit, call->node, CALL_RESULT) && call->is_needed && writes_all_or_nothing(call);
+    if (!is_idle && call_inline(call, call->planned.body, call->sighting))
+        return;
+    call->frame->run->minds_callers |= call->sighting != NULL;
     call_opaquely(call, NO_ID);
 }
 
@@ -420,6 +444,7 @@ static void call_pointer(struct running_call *call, term_id target, unsigned dep
     struct run *run = frame->run;
     target = facts_simplified(&run->facts, target);
     struct term choice = *term_at(&run->terms, target);
+    run->minds_callers = true;
     if (choice.kind != TERM_CHOICE || !depth--) {
         const struct object *object = object_at(&run->memory, memory_object_of(&run->memory, target));
         definition_id body =
@@ -493,6 +518,7 @@ void run_call(struct activation *frame, struct path_state *state, block_id block
         call_note_opaque(&call, 0);
         call.sighting = NULL;
     }
+    frame->run->environment += planned->hazards.changes_environment;
     state->value = NO_TERM;
     if (!tables_pass_call(&call))
         return;

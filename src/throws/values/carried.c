@@ -253,6 +253,7 @@ void loop_generalise_bluntly(struct general_loop *loop)
     struct run *run = frame->run;
     const struct plan *plan = frame->plan;
     loop->head = state_fork(frame, &loop->entry);
+    run->environment++;
     for (uint32_t i = 0; i < plan->slot_counts[SLOT_OBJECT]; i++) {
         if (!frame->objects[i])
             frame->objects[i] = memory_new_object(&run->memory, OBJECT_VARIABLE);

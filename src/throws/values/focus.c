@@ -4,6 +4,7 @@
 
 enum {
     UNEVEN_SHARE = 6, /* most runs need less than their share, so each may take several */
+    CHECK_WEIGHT = 4, /* a library's check is more often impossible than a `throw` that somebody wrote */
     BYTES_PER_STEP = 8,
     FEWEST_STEPS = 2000000,
     FEWEST_STEPS_EACH = 400000,
@@ -17,17 +18,17 @@ bool values_were_starved(const struct values *values)
     return false;
 }
 
-static void put_in_focus(struct values *values, definition_id function)
+static void put_in_focus(struct values *values, definition_id function, uint8_t weight)
 {
     uint32_t id = map_get(&values->general_ids, function);
     if (id != NO_ID)
-        values->generals.items[id].is_in_focus = true;
+        values->generals.items[id].weight = MAX(values->generals.items[id].weight, weight);
 }
 
-void values_focus(struct values *values, definition_id function, symbol_id callee)
+void values_focus(struct values *values, definition_id function, symbol_id callee, bool is_birth)
 {
     map_add(&values->focus, map_pair(function, callee));
-    put_in_focus(values, function);
+    put_in_focus(values, function, is_birth && callee != NO_ID ? CHECK_WEIGHT : 1);
 }
 
 static void add_library_body(struct values *values, symbol_id symbol, uint32_t type, id_vec *waiting)
@@ -46,7 +47,7 @@ void values_focus_inside(struct values *values, symbol_id callee, uint32_t type)
         definition_id body = vec_pop(&waiting);
         if (!(variant_live(values, (struct variant_target){body, NO_VARIANT}) & mask))
             continue;
-        put_in_focus(values, body);
+        put_in_focus(values, body, 1);
         const struct plan *plan = plan_of(values, body);
         VEC_EACH (site, &plan->sites) {
             const struct gim_node *call =
@@ -86,6 +87,7 @@ static uint64_t steps_for_program(const struct linkage *linkage)
     if (main != NO_ID)
         DEFINITION_EACH (definition, linkage, main)
             programs++;
+if (getenv("DBG")) return (uint64_t)atoi(getenv("DBG")); //DBG
     return MAX(MAX(bytes / BYTES_PER_STEP, FEWEST_STEPS) / MAX(programs, 1), FEWEST_STEPS_EACH);
 }
 
@@ -93,16 +95,17 @@ bool values_look_closer(struct values *values)
 {
     uint64_t left = steps_for_program(values->linkage), waiting = 0;
     VEC_EACH (general, &values->generals)
-        waiting += general->is_in_focus && general->is_starved;
+        waiting += general->is_starved ? general->weight : 0;
     bool has_changed = false;
     map_free(&values->waste);
     plans_trim(values, 0);
     values->is_looking_closer = true;
     for (uint32_t i = 0; i < values->generals.count && waiting; i++) {
         struct general first = values->generals.items[i];
-        if (!first.is_in_focus || !first.is_starved)
+        if (!first.weight || !first.is_starved)
             continue;
-        uint64_t share = left * UNEVEN_SHARE / (waiting-- + UNEVEN_SHARE - 1);
+        waiting -= first.weight;
+        uint64_t share = left * UNEVEN_SHARE * first.weight / (waiting + UNEVEN_SHARE * (uint64_t)first.weight);
         values->run_steps = MIN(share, LIMIT_RUN_STEPS);
         values->call_steps = (uint32_t)MIN(values->run_steps / 2, LIMIT_CALL_STEPS);
         if (values->call_steps <= LIMIT_FIRST_STEPS) {

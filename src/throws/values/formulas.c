@@ -68,8 +68,11 @@ term_id load_facet(struct formula_scope *scope, term_id address, type_id type, e
     term_id value = load_place(scope, place_of_facet(scope->call, address, type, facet));
     if (value && facet == FACET_SIZE && run->rehearsals)
         vec_push(&run->sizes, value);
-    if (value && facet == FACET_DATA && is_narrow_string(scope->call, type))
+    if (value && facet == FACET_DATA && is_narrow_string(scope->call, type)) {
         memory_note_owner(&run->memory, value, (struct region){KIND_CHARACTER, OWNER_ELEMENT, 0});
+        if (term_at(&run->terms, value)->kind == TERM_LEAF && map_get(&run->text_sizes, value) == NO_ID)
+            map_set(&run->text_sizes, value, memory_load(&run->memory, scope->memory, place_of_facet(scope->call, address, type, FACET_SIZE)));
+    }
     return value;
 }
 
@@ -282,6 +285,7 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
     case CONTRACT_MAX: return term_choice(terms, term_at_most(terms, a, b), b, a);
     case CONTRACT_NPOS: return term_constant(terms, words.high);
     case CONTRACT_LARGEST: return term_constant(terms, words.high / 2);
+    case CONTRACT_ENVIRONMENT: return term_constant(terms, run->environment);
     case CONTRACT_BUFFER: return memory_new_object(&run->memory, OBJECT_BUFFER);
     case CONTRACT_FRESH: return memory_new_object(&run->memory, OBJECT_VARIABLE);
     case CONTRACT_ELEMENTS:

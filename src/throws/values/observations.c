@@ -104,8 +104,22 @@ static void conclude_site(struct run *run, const struct plan *plan, const struct
         vec_push(&conclusion->verdicts, verdict);
 }
 
+/* Most functions of a large program end up so, and then need no variant. */
+static bool says_nothing(struct run *run, const struct plan *plan, const verdict_vec *verdicts)
+{
+    type_mask live = 0;
+    VEC_EACH (verdict, verdicts) {
+        if (verdict->is_dead || verdict->is_certain || verdict->target_count || verdict->cleared || verdict->promoted)
+            return false;
+        live |= verdict->live;
+    }
+    return live == hazards_of_symbol(run->values, definition_symbol(run->values->linkage, plan->definition)).ordinary &&
+           !run->minds_callers && !run->is_starved;
+}
+
 static struct general conclude(struct run *run, const struct observation *observation, struct reason caller)
 {
+    bool is_root = observation == run->root;
     const struct plan *plan = observation->plan;
     struct conclusion conclusion = {0};
     for (uint32_t i = 0; i < plan->sites.count; i++)
@@ -115,7 +129,7 @@ static struct general conclude(struct run *run, const struct observation *observ
             vec_push(&conclusion.verdicts,
                      (struct verdict){.key = key_of_try(scope), .is_dead = !observation->is_entered[scope]});
     struct general general = {
-        .variant = variant_intern(run->values, plan->definition, &conclusion.verdicts, &conclusion.targets),
+        .variant = is_root && says_nothing(run, plan, &conclusion.verdicts) ? NO_VARIANT : variant_intern(run->values, plan->definition, &conclusion.verdicts, &conclusion.targets),
         .suspect_reach = conclusion.suspect_reach};
     vec_free(&conclusion.verdicts);
     vec_free(&conclusion.targets);

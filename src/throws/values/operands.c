@@ -141,6 +141,22 @@ static struct memory_place place_of(struct activation *frame, struct path_state 
     return place;
 }
 
+/* A string ends with a NUL. That a read lies within the string is not assumed: real programs abort after one
+ * that does not. */
+static void note_terminator(struct run *run, struct path_state *state, term_id address, term_id character)
+{
+    struct terms *terms = &run->terms;
+    term_id start = term_base(terms, address), size = map_get(&run->text_sizes, start);
+    if (size == NO_ID || term_is_constant(terms, character))
+        return;
+    if (run->rehearsals)
+        vec_push(&run->sizes, size);
+    term_id is_end = term_equal(terms, address, term_add(terms, start, size));
+    note_test(run, is_end);
+    path_id path = facts_define(&run->facts, term_or(terms, term_not(terms, is_end), term_equal(terms, character, TERM_ZERO)));
+    state->path = path ? path : state->path;
+}
+
 static term_id load(struct activation *frame, struct path_state *state, const struct gim_node *lvalue)
 {
     struct run *run = frame->run;
@@ -151,6 +167,8 @@ static term_id load(struct activation *frame, struct path_state *state, const st
         return scalar_unknown(&run->terms, place.scalar);
     }
     term_id value = memory_load(&run->memory, state->memory, place);
+    if (place.region.kind == KIND_CHARACTER)
+        note_terminator(run, state, place.address, value);
     return run->argv ? argument_of_main(run, place.address, value) : value;
 }
 

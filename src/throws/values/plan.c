@@ -98,8 +98,8 @@ static struct planned_call plan_call(struct values *values, struct plan *plan, b
     struct planned_call call = {callee ? linkage_symbol(values->linkage, plan->unit, callee) : NO_ID, NO_ID,
                                 NO_ID, hazards_of_statement(values, plan->unit, statement),
                                 call_is_throw(unit, statement)};
-    plan->is_runnable &= !function_has_role(values->library, unit, callee, ROLE_RETURNS_TWICE);
     call.body = body_of_symbol(values, call.symbol);
+    plan->is_runnable &= call.body != NO_ID || !function_has_role(values->library, unit, callee, ROLE_RETURNS_TWICE);
     type_mask live = call.body == NO_ID
                          ? call.hazards.ordinary
                          : variant_live(values, (struct variant_target){call.body, NO_VARIANT});

@@ -90,6 +90,7 @@ bool state_assume(struct activation *frame, struct path_state *state, term_id co
 
 void note_test(struct run *run, term_id condition)
 {
+    run->minds_callers |= term_at(&run->terms, condition)->flags & TERM_IS_INHERITED;
     if (run->rehearsals && !term_is_constant(&run->terms, condition))
         vec_push(&run->tests, condition);
 }
@@ -143,7 +144,7 @@ static void branch_off(struct activation *frame, const struct cfg_block *block, 
     note_loop_test(frame, rest, condition, interval_is_point(truth));
     struct path_state taken = *state;
     if ((frame->plan->leads[target] ^ frame->plan->leads[rest]) & LEADS_TO_RETURN)
-        (frame->plan->leads[rest] & LEADS_TO_RETURN ? &taken : state)->is_forced = interval_is_point(truth);
+        (frame->plan->leads[rest] & LEADS_TO_RETURN ? &taken : state)->is_forced = term_is_constant(&run->terms, condition);
     if (truth.high && is_wanted(frame, target) && state_assume(frame, &taken, condition, location))
         arrive(frame, target, truth.low ? taken : state_fork(frame, &taken));
     else if (frame->obstacles && !frame->obstacles[target].path)

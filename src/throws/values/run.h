@@ -80,10 +80,13 @@ struct run {
     uint64_t steps, last_step;
     uint64_t refunded; /* the steps of calls that were shown not to throw; such work may go on for longer */
     uint32_t failures; /* sites in focus that may throw */
-    bool is_starved;
+    const struct observation *root;
+    bool is_starved, minds_callers;
     FILE *dump;          /* or NULL */
     unsigned rehearsals; /* passes of loops around this point that only look for invariants */
     id_vec tests, sizes; /* the conditions and the sizes that those passes met */
+    uint32_t environment; /* counts the calls that may have changed it */
+    struct map text_sizes; /* by the start of a string's characters */
     term_id argc, argv;  /* in a run of `main` */
     history_id at_main;
     VEC(struct reason) origins;

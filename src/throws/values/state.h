@@ -11,11 +11,11 @@ struct hazards {
     type_mask escaping; /* of any cause; handlers are ignored */
     type_mask users;    /* those of them that the user's code may raise */
     type_mask ordinary; /* whether they escape or not */
-    bool has_users_code;
+    bool has_users_code, changes_environment;
     bool has_suspect; /* a library call that a bad value makes throw, and that is no finding otherwise */
 };
 
-enum { KEPT_PLANS = 20000, FIRST_RUN_CALLS = 8 };
+enum { KEPT_PLANS = 8000, FIRST_RUN_CALLS = 8 };
 
 /* How many calls up a suspect is still worth a caller's values. */
 enum { SUSPECT_REACH = 3 };
@@ -29,7 +29,9 @@ struct variant {
 struct general {
     variant_id variant;
     uint8_t suspect_reach;
-    bool is_starved, is_in_focus;
+    bool is_known, is_starved;
+    uint8_t weight; /* of its share in the second look; 0 if it is not in focus */
+    bool is_self_contained; /* no caller can know more of it */
 };
 
 struct values {

@@ -58,7 +58,7 @@ void bind_unknown_parameters(struct activation *frame, struct path_state *state)
         if (type_resolved(unit, unit->decls[decl].type)->kind == TYPE_REFERENCE || (is_method && !i) ||
             (is_main && i < 2))
             range.low = MAX(range.low, MIN(range.high, 1));
-        term_id value = term_unknown(&run->terms, range, scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0);
+        term_id value = term_unknown(&run->terms, range, TERM_IS_INHERITED | (scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0));
         if (is_main && i < 2)
             *(i ? &run->argv : &run->argc) = value;
         if (is_main && i == 1)
@@ -131,8 +131,9 @@ struct run *begin_run(struct values *values, definition_id root)
     memory_clear(&run->memory);
     run->root = root;
     run->origins.count = 0;
+    map_free(&run->text_sizes);
     run->argc = run->argv = NO_TERM;
-    run->is_starved = run->facts.ran_out = false;
+    run->is_starved = run->minds_callers = run->facts.ran_out = false;
     return run;
 }
 
@@ -151,11 +152,14 @@ struct general run_on_unknowns(struct values *values, struct plan *plan)
     uint64_t first = run_steps(run);
     run->last_step = first + LIMIT_RUN_STEPS;
     run->refunded = 0;
+    run->root = frame.observation;
     run->dump = monitor_dump(values->net->monitor, "values", plan->definition);
     bind_unknown_parameters(&frame, &start);
     activation_run(&frame, start, &returned, &escaped);
     struct general general = observation_conclude(run, frame.observation);
     arena_free(&run->arena);
+    general.is_known = true;
+    general.is_self_contained = !run->minds_callers && !run->is_starved && !function_part(plan->cfg.unit, plan->decl, FUNCTION_PARAMETERS)->operand_count;
     general.is_starved = run->is_starved && values->variants.items[general.variant].live;
     if (values->is_looking_closer && plan->is_users && values->variants.items[general.variant].live) {
         if (run->is_starved)
@@ -265,6 +269,7 @@ void run_free(struct run *run)
     vec_free(&run->origins);
     vec_free(&run->regions);
     map_free(&run->region_ids);
+    map_free(&run->text_sizes);
     g_free(run);
 }
 

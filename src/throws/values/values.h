@@ -55,7 +55,7 @@ variant_id variant_refined(struct values *values, definition_id function, varian
  * again with more steps. The callee is NO_ID for an indirect call. The last returns true if a variant
  * changed. */
 bool values_were_starved(const struct values *values);
-void values_focus(struct values *values, definition_id function, symbol_id callee);
+void values_focus(struct values *values, definition_id function, symbol_id callee, bool is_birth);
 /* And on the ways through the library by which a callee throws this type. */
 void values_focus_inside(struct values *values, symbol_id callee, uint32_t type);
 bool values_look_closer(struct values *values);
