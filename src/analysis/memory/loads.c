@@ -31,7 +31,7 @@ struct memory_place place_of_text(const struct memory *memory, term_id address, 
                                  8,
                                  0,
                                  facet,
-                                 {SCALAR_INTEGER, {facet == FACET_SCALAR ? 8 : 64, false}},
+                                 {SCALAR_INTEGER, {facet == FACET_SCALAR ? 8 : 64, facet == FACET_SCALAR}},
                                  .region = {KIND_CHARACTER, memory_owner(memory, address, KIND_CHARACTER)}};
     return place;
 }

@@ -20,10 +20,16 @@ static void open_roots(struct points_to *analysis)
         open_function(analysis, analysis->program->main);
 }
 
+enum { FRAMES_BETWEEN_RELEASES = 1 << 17 };
+
 /* The newest frame is read first, so that a library call is copied to its full depth or not at all. */
 static void read_all(struct points_to *analysis)
 {
+    uint32_t count = 0;
     do {
+        /* Frames come in no order of units, so a huge program would end up wholly in memory. */
+        if (++count % FRAMES_BETWEEN_RELEASES == 0)
+            linkage_release_pages(analysis->program->linkage);
         if (analysis->unread.count)
             read_frame(analysis, vec_pop(&analysis->unread));
         else if (analysis->unread_globals.count)

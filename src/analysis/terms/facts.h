@@ -38,6 +38,7 @@ struct facts {
     uint32_t version;
     struct prover prover;
     id_vec roots, cone;
+    uint64_t goal_leaves;
 };
 
 void facts_clear(struct facts *facts);

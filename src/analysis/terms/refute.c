@@ -5,7 +5,7 @@
 
 enum {
     MOST_ROOTS = 32,
-    MOST_CORES = 96,
+    MOST_CORES = 160,
     SCANNED_CONDITIONS = 600,
     MARKED_TERMS = 600,
     SEARCHED_TERMS = 80,
@@ -43,6 +43,7 @@ static void choose_roots(struct facts *facts)
         if (!is_absorbed(terms, condition))
             vec_push(&facts->roots, condition);
     }
+    facts->goal_leaves = leaves;
     for (uint32_t round = 0, known = NO_ID; leaves && round < RELEVANCE_ROUNDS && known != facts->roots.count;
          round++) {
         known = facts->roots.count;
@@ -246,8 +247,11 @@ static bool is_refuted(struct facts *facts, unsigned depth, uint32_t *cases)
     if (!ranges_agree(facts) || !inequalities_agree(facts))
         return true;
     struct split split = {0};
-    for (uint32_t i = 0; i < facts->cone.count && !split.term; i++)
-        split = split_of(facts, facts->cone.items[i]);
+    /* Each case that is beside the point doubles the work. */
+    for (int is_last = 0; is_last < 2; is_last++)
+        for (uint32_t i = 0; i < facts->cone.count && !split.term; i++)
+            if (is_last || term_at(facts->terms, facts->cone.items[i])->leaves & facts->goal_leaves)
+                split = split_of(facts, facts->cone.items[i]);
     if (!split.term || !depth)
         return false;
     const struct interval sides[] = {{split.edge, WIDE_UNBOUNDED}, {-WIDE_UNBOUNDED, split.edge - 1}};

@@ -416,14 +416,16 @@ static bool is_programs(G_GNUC_UNUSED const void *context, struct region region)
 static bool writes_all_or_nothing(const struct running_call *call)
 {
     region_set written = effects_of(call).elsewhere;
-    return written == REGIONS_ALL || region_set_filter(call->frame->run->memory.regions, written, is_programs, NULL) == REGIONS_NONE;
+    return written == REGIONS_ALL ||
+           region_set_filter(call->frame->run->memory.regions, written, is_programs, NULL) == REGIONS_NONE;
 }
 
 static void call_function(struct running_call *call)
 {
     struct general general = general_so_far(call->frame->run->values, call->planned.body);
     /* A recursion without arguments is not unfolded. */
-    bool is_settled = call->sighting && call->planned.body != NO_ID && (general.is_known ? general.is_self_contained : !call->count);
+    bool is_settled = call->sighting && call->planned.body != NO_ID &&
+                      (general.is_known ? general.is_self_contained : !call->count);
     /* It may still be run for what it returns and leaves behind. */
     if (is_settled && call_is_possible(call)) {
         call_note_opaque(call, 0);
@@ -431,7 +433,10 @@ static void call_function(struct running_call *call)
     }
     if (!call->state->path || call_by_contract(call))
         return;
-    bool is_idle = is_settled && !node_operand_id(call->unit, call->node, CALL_RESULT) && call->is_needed && writes_all_or_nothing(call);
+    bool is_idle = !call->sighting && !call->count && !call->planned.hazards.may_stop &&
+                   (is_settled || !call->planned.hazards.ordinary) &&
+                   !node_operand_id(call->unit, call->node, CALL_RESULT) && call->is_needed &&
+                   writes_all_or_nothing(call);
     if (!is_idle && call_inline(call, call->planned.body, call->sighting))
         return;
     call->frame->run->minds_callers |= call->sighting != NULL;

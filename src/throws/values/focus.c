@@ -87,7 +87,6 @@ static uint64_t steps_for_program(const struct linkage *linkage)
     if (main != NO_ID)
         DEFINITION_EACH (definition, linkage, main)
             programs++;
-if (getenv("DBG")) return (uint64_t)atoi(getenv("DBG")); //DBG
     return MAX(MAX(bytes / BYTES_PER_STEP, FEWEST_STEPS) / MAX(programs, 1), FEWEST_STEPS_EACH);
 }
 
@@ -105,7 +104,8 @@ bool values_look_closer(struct values *values)
         if (!first.weight || !first.is_starved)
             continue;
         waiting -= first.weight;
-        uint64_t share = left * UNEVEN_SHARE * first.weight / (waiting + UNEVEN_SHARE * (uint64_t)first.weight);
+        uint64_t share =
+            left * UNEVEN_SHARE * first.weight / (waiting + UNEVEN_SHARE * (uint64_t)first.weight);
         values->run_steps = MIN(share, LIMIT_RUN_STEPS);
         values->call_steps = (uint32_t)MIN(values->run_steps / 2, LIMIT_CALL_STEPS);
         if (values->call_steps <= LIMIT_FIRST_STEPS) {

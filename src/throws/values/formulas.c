@@ -71,7 +71,9 @@ term_id load_facet(struct formula_scope *scope, term_id address, type_id type, e
     if (value && facet == FACET_DATA && is_narrow_string(scope->call, type)) {
         memory_note_owner(&run->memory, value, (struct region){KIND_CHARACTER, OWNER_ELEMENT, 0});
         if (term_at(&run->terms, value)->kind == TERM_LEAF && map_get(&run->text_sizes, value) == NO_ID)
-            map_set(&run->text_sizes, value, memory_load(&run->memory, scope->memory, place_of_facet(scope->call, address, type, FACET_SIZE)));
+            map_set(&run->text_sizes, value,
+                    memory_load(&run->memory, scope->memory,
+                                place_of_facet(scope->call, address, type, FACET_SIZE)));
     }
     return value;
 }

@@ -90,7 +90,7 @@ static struct hazards hazards_of_throw(struct values *values, unit_id unit, cons
             ? mask_of_type(values, exception_type_of(&values->net->types, source, unit, type_info))
         : is_users ? MASK_UNKNOWN
                    : 0;
-    return (struct hazards){thrown, is_users ? thrown : 0, thrown, false, false, false};
+    return (struct hazards){thrown, is_users ? thrown : 0, thrown, false, false, false, false};
 }
 
 static bool may_throw(const struct unit *unit, const struct gim_node *call)
@@ -187,7 +187,10 @@ static void survey(struct summaries *table, uint32_t function, void *summary, id
     const struct gim_decl *decl = symbol_decl(values->linkage, function);
     bool is_system =
         decl_is_system(&values->linkage->units[values->linkage->symbols.items[function].unit], decl);
-    hazards->changes_environment = !has_body && (!is_system || symbol_has_role(values->library, values->linkage, function, ROLE_CHANGES_ENVIRONMENT));
+    hazards->changes_environment =
+        !has_body &&
+        (!is_system || symbol_has_role(values->library, values->linkage, function, ROLE_CHANGES_ENVIRONMENT));
+    hazards->may_stop = !has_body && decl->flags & DECL_IS_NORETURN;
     hazards->has_users_code = model ? hazards->users : !is_system && !(decl->flags & DECL_IS_ARTIFICIAL);
 }
 
@@ -205,11 +208,14 @@ static bool revise(struct summaries *table, uint32_t function, void *summary, co
         hazards->users |= callee->users & passing;
         hazards->ordinary |= callee->ordinary;
         hazards->changes_environment |= callee->changes_environment;
+        hazards->may_stop |= callee->may_stop;
         hazards->has_users_code |= callee->has_users_code;
         hazards->has_suspect |= callee->has_suspect && minds_suspects;
     }
     return before.escaping != hazards->escaping || before.users != hazards->users ||
-           before.ordinary != hazards->ordinary || before.has_users_code != hazards->has_users_code || before.changes_environment != hazards->changes_environment || before.has_suspect != hazards->has_suspect;
+           before.ordinary != hazards->ordinary || before.has_users_code != hazards->has_users_code ||
+           before.changes_environment != hazards->changes_environment ||
+           before.may_stop != hazards->may_stop || before.has_suspect != hazards->has_suspect;
 }
 
 const struct summary_rules hazard_rules = {sizeof(struct hazards), survey, revise, NULL};

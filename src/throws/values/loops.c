@@ -142,10 +142,14 @@ void run_loop(struct activation *frame, uint32_t position)
         bool is_affordable =
             count < MOST_PASSES && run_steps(run) <= frame->last_step &&
             (count < CHEAP_PASSES || run_steps(run) - start < run->values->call_steps / UNROLLING_SHARE);
-        if (!pass.is_tested || !is_affordable ||
+        if (!pass.is_tested ||
             (pass.undecided && !walks_literals &&
              !counts_down(&run->terms, &pass, previous, count <= CHECKED_CHARACTERS && converts_text(frame))))
             break;
+        if (!is_affordable) {
+            run->is_starved |= loop.back.path && count < MOST_PASSES;
+            break;
+        }
         previous = pass.undecided;
     }
     loop.entry = loop.back;

@@ -109,11 +109,13 @@ static bool says_nothing(struct run *run, const struct plan *plan, const verdict
 {
     type_mask live = 0;
     VEC_EACH (verdict, verdicts) {
-        if (verdict->is_dead || verdict->is_certain || verdict->target_count || verdict->cleared || verdict->promoted)
+        if (verdict->is_dead || verdict->is_certain || verdict->target_count || verdict->cleared ||
+            verdict->promoted)
             return false;
         live |= verdict->live;
     }
-    return live == hazards_of_symbol(run->values, definition_symbol(run->values->linkage, plan->definition)).ordinary &&
+    return live == hazards_of_symbol(run->values, definition_symbol(run->values->linkage, plan->definition))
+                       .ordinary &&
            !run->minds_callers && !run->is_starved;
 }
 
@@ -128,9 +130,11 @@ static struct general conclude(struct run *run, const struct observation *observ
         if (plan->cfg.scopes.items[scope].kind == SCOPE_TRY)
             vec_push(&conclusion.verdicts,
                      (struct verdict){.key = key_of_try(scope), .is_dead = !observation->is_entered[scope]});
-    struct general general = {
-        .variant = is_root && says_nothing(run, plan, &conclusion.verdicts) ? NO_VARIANT : variant_intern(run->values, plan->definition, &conclusion.verdicts, &conclusion.targets),
-        .suspect_reach = conclusion.suspect_reach};
+    struct general general = {.variant = is_root && says_nothing(run, plan, &conclusion.verdicts)
+                                             ? NO_VARIANT
+                                             : variant_intern(run->values, plan->definition,
+                                                              &conclusion.verdicts, &conclusion.targets),
+                              .suspect_reach = conclusion.suspect_reach};
     vec_free(&conclusion.verdicts);
     vec_free(&conclusion.targets);
     return general;

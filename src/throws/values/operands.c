@@ -153,7 +153,8 @@ static void note_terminator(struct run *run, struct path_state *state, term_id a
         vec_push(&run->sizes, size);
     term_id is_end = term_equal(terms, address, term_add(terms, start, size));
     note_test(run, is_end);
-    path_id path = facts_define(&run->facts, term_or(terms, term_not(terms, is_end), term_equal(terms, character, TERM_ZERO)));
+    path_id path = facts_define(
+        &run->facts, term_or(terms, term_not(terms, is_end), term_equal(terms, character, TERM_ZERO)));
     state->path = path ? path : state->path;
 }
 

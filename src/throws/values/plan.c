@@ -99,7 +99,8 @@ static struct planned_call plan_call(struct values *values, struct plan *plan, b
                                 NO_ID, hazards_of_statement(values, plan->unit, statement),
                                 call_is_throw(unit, statement)};
     call.body = body_of_symbol(values, call.symbol);
-    plan->is_runnable &= call.body != NO_ID || !function_has_role(values->library, unit, callee, ROLE_RETURNS_TWICE);
+    plan->is_runnable &=
+        call.body != NO_ID || !function_has_role(values->library, unit, callee, ROLE_RETURNS_TWICE);
     type_mask live = call.body == NO_ID
                          ? call.hazards.ordinary
                          : variant_live(values, (struct variant_target){call.body, NO_VARIANT});

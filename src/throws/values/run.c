@@ -144,7 +144,8 @@ static void branch_off(struct activation *frame, const struct cfg_block *block, 
     note_loop_test(frame, rest, condition, interval_is_point(truth));
     struct path_state taken = *state;
     if ((frame->plan->leads[target] ^ frame->plan->leads[rest]) & LEADS_TO_RETURN)
-        (frame->plan->leads[rest] & LEADS_TO_RETURN ? &taken : state)->is_forced = term_is_constant(&run->terms, condition);
+        (frame->plan->leads[rest] & LEADS_TO_RETURN ? &taken : state)->is_forced =
+            term_is_constant(&run->terms, condition);
     if (truth.high && is_wanted(frame, target) && state_assume(frame, &taken, condition, location))
         arrive(frame, target, truth.low ? taken : state_fork(frame, &taken));
     else if (frame->obstacles && !frame->obstacles[target].path)

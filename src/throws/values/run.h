@@ -82,12 +82,12 @@ struct run {
     uint32_t failures; /* sites in focus that may throw */
     const struct observation *root;
     bool is_starved, minds_callers;
-    FILE *dump;          /* or NULL */
-    unsigned rehearsals; /* passes of loops around this point that only look for invariants */
-    id_vec tests, sizes; /* the conditions and the sizes that those passes met */
-    uint32_t environment; /* counts the calls that may have changed it */
+    FILE *dump;            /* or NULL */
+    unsigned rehearsals;   /* passes of loops around this point that only look for invariants */
+    id_vec tests, sizes;   /* the conditions and the sizes that those passes met */
+    uint32_t environment;  /* counts the calls that may have changed it */
     struct map text_sizes; /* by the start of a string's characters */
-    term_id argc, argv;  /* in a run of `main` */
+    term_id argc, argv;    /* in a run of `main` */
     history_id at_main;
     VEC(struct reason) origins;
     struct map region_ids; /* by unit and node; it outlasts the run */

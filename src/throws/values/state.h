@@ -12,6 +12,7 @@ struct hazards {
     type_mask users;    /* those of them that the user's code may raise */
     type_mask ordinary; /* whether they escape or not */
     bool has_users_code, changes_environment;
+    bool may_stop;    /* it calls something that does not return, other than by `throw` */
     bool has_suspect; /* a library call that a bad value makes throw, and that is no finding otherwise */
 };
 
@@ -30,7 +31,7 @@ struct general {
     variant_id variant;
     uint8_t suspect_reach;
     bool is_known, is_starved;
-    uint8_t weight; /* of its share in the second look; 0 if it is not in focus */
+    uint8_t weight;         /* of its share in the second look; 0 if it is not in focus */
     bool is_self_contained; /* no caller can know more of it */
 };
 

@@ -90,7 +90,7 @@ static term_id is_among(struct reading *reading, const term_id *arguments)
         return NO_TERM;
     struct interval range = {1, 0};
     for (size_t i = 0; i < text->len; i++)
-        range = interval_hull(range, interval_point((unsigned char)text->str[i]));
+        range = interval_hull(range, interval_point((signed char)text->str[i]));
     return term_and(terms, term_at_most(terms, term_constant(terms, range.low), arguments[0]),
                     term_at_most(terms, arguments[0], term_constant(terms, range.high)));
 }

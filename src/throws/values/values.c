@@ -58,7 +58,8 @@ void bind_unknown_parameters(struct activation *frame, struct path_state *state)
         if (type_resolved(unit, unit->decls[decl].type)->kind == TYPE_REFERENCE || (is_method && !i) ||
             (is_main && i < 2))
             range.low = MAX(range.low, MIN(range.high, 1));
-        term_id value = term_unknown(&run->terms, range, TERM_IS_INHERITED | (scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0));
+        term_id value = term_unknown(
+            &run->terms, range, TERM_IS_INHERITED | (scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0));
         if (is_main && i < 2)
             *(i ? &run->argv : &run->argc) = value;
         if (is_main && i == 1)
@@ -159,7 +160,9 @@ struct general run_on_unknowns(struct values *values, struct plan *plan)
     struct general general = observation_conclude(run, frame.observation);
     arena_free(&run->arena);
     general.is_known = true;
-    general.is_self_contained = !run->minds_callers && !run->is_starved && !function_part(plan->cfg.unit, plan->decl, FUNCTION_PARAMETERS)->operand_count;
+    general.is_self_contained =
+        !run->minds_callers && !run->is_starved &&
+        !function_part(plan->cfg.unit, plan->decl, FUNCTION_PARAMETERS)->operand_count;
     general.is_starved = run->is_starved && values->variants.items[general.variant].live;
     if (values->is_looking_closer && plan->is_users && values->variants.items[general.variant].live) {
         if (run->is_starved)
