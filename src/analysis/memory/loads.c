@@ -252,6 +252,20 @@ static term_id from_byte(struct memory *memory, const struct memory_place *place
     return term_wrapped(terms, byte, place->scalar.width);
 }
 
+/* A container that starts as zeros shares its elements with no other. */
+static term_id own_elements(struct memory *memory, history_id state, const struct load *load)
+{
+    uint64_t key = identity_mix(map_pair(load->place.address, state), FACET_DATA);
+    if (map_get(&memory->loads, key) == NO_ID) {
+        term_id buffer = memory_new_object(memory, OBJECT_BUFFER);
+        term_at(memory->terms, buffer)->birth = object_at(memory, memory_object_of(memory, buffer))->birth =
+            memory->changes.items[state].time;
+        memory_note_stored(memory, load->anchor, buffer, true);
+        map_set(&memory->loads, key, buffer);
+    }
+    return map_get(&memory->loads, key);
+}
+
 static term_id from_block(struct memory *memory, history_id state, struct load load, term_id distance)
 {
     struct terms *terms = memory->terms;
@@ -267,6 +281,9 @@ static term_id from_block(struct memory *memory, history_id state, struct load l
                                   term_at_most(terms, term_add(terms, distance, read), written));
     if (is_covered == TERM_ZERO || (is_covered != TERM_ONE && !load.undecided--))
         return as_of(memory, &load, state);
+    if (change->kind == CHANGE_FILL && change->value == TERM_ZERO && is_covered == TERM_ONE &&
+        load.place.facet == FACET_DATA && load.anchor.object && term_is_constant(terms, distance))
+        return own_elements(memory, state, &load);
     term_id value = change->kind == CHANGE_COPY ? from_source(memory, change, load, distance)
                                                 : from_byte(memory, &load.place, change->value);
     if (!value || is_covered == TERM_ONE)

@@ -383,14 +383,16 @@ void terms_mark(struct terms *terms, term_id term, uint32_t *left)
         terms_mark(terms, parts[i], left);
 }
 
-bool terms_meet_mark(const struct terms *terms, term_id term, uint32_t *left)
+bool terms_meet_mark(const struct terms *terms, term_id term, uint64_t leaves, uint32_t *left)
 {
+    if (!(term_at(terms, term)->leaves & leaves))
+        return false;
     if (term_at(terms, term)->mark == terms->mark || !*left)
         return *left;
     --*left;
     term_id parts[MOST_ADDENDS];
     for (uint32_t i = 0, count = term_parts(terms, term, parts); i < count; i++)
-        if (terms_meet_mark(terms, parts[i], left))
+        if (terms_meet_mark(terms, parts[i], leaves, left))
             return true;
     return false;
 }
@@ -403,8 +405,7 @@ uint32_t facts_origin(struct facts *facts, path_id path, term_id term)
     terms_mark(terms, term, &left);
     for (; path > EMPTY_PATH && left; path = facts->paths.items[path].parent) {
         const struct path *at = &facts->paths.items[path];
-        if (at->origin && (term_at(terms, at->condition)->leaves & term_at(terms, term)->leaves) &&
-            terms_meet_mark(terms, at->condition, &left))
+        if (at->origin && terms_meet_mark(terms, at->condition, term_at(terms, term)->leaves, &left))
             return at->origin;
     }
     return 0;

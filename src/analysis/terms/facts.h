@@ -76,8 +76,9 @@ bool facts_spread(struct facts *facts, term_id core);
 void facts_undo(struct facts *facts, uint32_t trail_count);
 /* What was learnt of a core itself, and not through its parts. */
 struct interval facts_learnt(const struct facts *facts, term_id core);
-/* Marks a term and its parts with terms->mark, or looks for such a mark. `left` bounds the walk. */
+/* Marks a term and its parts with terms->mark, or looks for such a mark. `left` bounds the walk, and `leaves`
+ * are those of the marked terms. */
 void terms_mark(struct terms *terms, term_id term, uint32_t *left);
-bool terms_meet_mark(const struct terms *terms, term_id term, uint32_t *left);
+bool terms_meet_mark(const struct terms *terms, term_id term, uint64_t leaves, uint32_t *left);
 
 #endif

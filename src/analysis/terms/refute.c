@@ -52,7 +52,8 @@ static void choose_roots(struct facts *facts)
             term_id condition = facts->paths.items[facts->focus.items[at]].condition;
             uint32_t searched = SEARCHED_TERMS;
             if ((term_at(terms, condition)->leaves & leaves) && !is_absorbed(terms, condition) &&
-                !ids_contain(&facts->roots, condition) && terms_meet_mark(terms, condition, &searched))
+                !ids_contain(&facts->roots, condition) &&
+                terms_meet_mark(terms, condition, leaves, &searched))
                 vec_push(&facts->roots, condition);
             facts->work += (SEARCHED_TERMS - searched) / 8;
         }

@@ -14,8 +14,10 @@ enum {
     PROBE_SHARE = 8,
     PROBE_DEPTH = 1,
     PROBE_STEPS = 100,
+    OWN_SHARE = 4,
+    NOTICED_STEPS = 300,
     TRIES = 2,
-    KNOWN_TRIES = 8,
+    KNOWN_TRIES = 4,
     TARGET_DEPTH = 4,
     DUMPED_CONDITIONS = 6,
 };
@@ -212,7 +214,12 @@ static uint64_t last_step_for(const struct running_call *call, bool is_observed)
     const struct activation *frame = call->frame;
     const struct values *values = frame->run->values;
     uint64_t allowed = is_observed ? values->call_steps : helper_steps(values);
-    uint64_t now = run_steps(frame->run), left = frame->last_step > now ? frame->last_step - now : 0;
+    /* A function keeps a part of its steps for its own loops and accessors, whatever its callees take. */
+    uint64_t now = run_steps(frame->run),
+             end = frame->last_step - (frame->depth ? 0 : values->run_steps / OWN_SHARE);
+    uint64_t left = end > now ? end - now : 0;
+    if (!frame->depth && !left && now < frame->last_step + values->run_steps)
+        return now;
     /* To start a target is enough to see what its own branches make of the arguments. */
     if (call->is_probe)
         return now + MAX(MIN(allowed, left / PROBE_SHARE), frame->depth <= PROBE_DEPTH ? PROBE_STEPS : 0);
@@ -348,9 +355,9 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
         run->refunded = refunded + run_steps(run) - first_step;
     frame->last_step += run->refunded - refunded;
     uint32_t steps = (uint32_t)(run_steps(run) - first_step);
-    if (is_observed)
-        callee.observation->steps += steps;
-    else if (run_steps(run) <= last_step || steps >= helper_steps(run->values) / 2)
+    if (is_observed && (failures == run->failures || steps >= NOTICED_STEPS))
+        note_waste(run->values, body, true, failures == run->failures ? 0 : steps);
+    else if (!is_observed && (run_steps(run) <= last_step || steps >= helper_steps(run->values) / 2))
         note_waste(run->values, body, false, run_steps(run) <= last_step ? 0 : steps);
     raise_from(call, escaped, escaped.value);
     call->state->path = returned.path;

@@ -2,8 +2,6 @@
 #include "graph/link/identity.h"
 #include "throws/values/run.h"
 
-enum { NOTICED_SHARE = 8 /* of a call's steps; a cheaper run is always worth a try */ };
-
 struct observation *observation_new(struct run *run, struct plan *plan)
 {
     struct observation *observation = arena_new(&run->arena, struct observation, 1);
@@ -59,8 +57,8 @@ static void conclude_callees(struct run *run, const struct sighting *sighting, s
         struct variant_target target = {callee->plan->definition,
                                         variant_refined(run->values, callee->plan->definition, seen.variant)};
         verdict->live |= variant_live(run->values, target);
-        if (target.variant || callee->steps >= run->values->call_steps / NOTICED_SHARE)
-            note_waste(run->values, target.definition, true, target.variant ? 0 : callee->steps);
+        if (target.variant)
+            note_waste(run->values, target.definition, true, 0);
         conclusion->suspect_reach = (uint8_t)MAX(conclusion->suspect_reach, seen.suspect_reach - 1);
         if (target.variant || !is_direct) {
             verdict->target_count++;
@@ -121,7 +119,7 @@ static bool says_nothing(struct run *run, const struct plan *plan, const verdict
 
 static struct general conclude(struct run *run, const struct observation *observation, struct reason caller)
 {
-    bool is_root = observation == run->root;
+    bool is_root = observation == run->outermost;
     const struct plan *plan = observation->plan;
     struct conclusion conclusion = {0};
     for (uint32_t i = 0; i < plan->sites.count; i++)

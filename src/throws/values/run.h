@@ -43,7 +43,7 @@ struct observation {
     struct observation *next; /* of the same site */
     struct sighting *sightings;
     bool *is_entered; /* by scope */
-    uint32_t steps, probes;
+    uint32_t probes;
 };
 
 /* The first test in a pass that could have left the loop. */
@@ -80,7 +80,7 @@ struct run {
     uint64_t steps, last_step;
     uint64_t refunded; /* the steps of calls that were shown not to throw; such work may go on for longer */
     uint32_t failures; /* sites in focus that may throw */
-    const struct observation *root;
+    const struct observation *outermost;
     bool is_starved, minds_callers;
     FILE *dump;            /* or NULL */
     unsigned rehearsals;   /* passes of loops around this point that only look for invariants */
@@ -89,6 +89,7 @@ struct run {
     struct map text_sizes; /* by the start of a string's characters */
     term_id argc, argv;    /* in a run of `main` */
     history_id at_main;
+    bool is_argc_shared; /* its address is taken, so a test of it may tell nothing */
     VEC(struct reason) origins;
     struct map region_ids; /* by unit and node; it outlasts the run */
     VEC(struct region) regions;

@@ -19,7 +19,11 @@ term_id argument_of_main(struct run *run, term_id address, term_id loaded)
         !(leaf.flags & TERM_IS_POINTER))
         return loaded;
     term_id end = term_add_scaled(terms, run->argv, run->argc, leaf.range.high > UINT32_MAX ? 8 : 4);
-    term_id is_null = term_equal(terms, address, end);
+    /* Only an index that is seen to be unchecked, or checked too weakly, is shown to reach the null. */
+    bool is_plain =
+        !run->is_argc_shared && (term_is_constant(terms, term_subtract(terms, address, run->argv)) ||
+                                 facts_imply_readily(&run->facts, term_at_most(terms, address, end)));
+    term_id is_null = is_plain ? term_equal(terms, address, end) : TERM_ZERO;
     if (leaf.b > run->at_main)
         return term_choice(
             terms,
@@ -62,6 +66,8 @@ void bind_unknown_parameters(struct activation *frame, struct path_state *state)
             &run->terms, range, TERM_IS_INHERITED | (scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0));
         if (is_main && i < 2)
             *(i ? &run->argv : &run->argc) = value;
+        if (is_main && i == 0)
+            run->is_argc_shared = map_get(&plan->slots, decl) % SLOT_KIND_COUNT == SLOT_OBJECT;
         if (is_main && i == 1)
             memory_note_owner(&run->memory, value, (struct region){KIND_POINTER, OWNER_ELEMENT, 0});
         bind_variable(frame, state, decl, value_as_listed(run, value, possible, scalar));
@@ -153,7 +159,7 @@ struct general run_on_unknowns(struct values *values, struct plan *plan)
     uint64_t first = run_steps(run);
     run->last_step = first + LIMIT_RUN_STEPS;
     run->refunded = 0;
-    run->root = frame.observation;
+    run->outermost = frame.observation;
     run->dump = monitor_dump(values->net->monitor, "values", plan->definition);
     bind_unknown_parameters(&frame, &start);
     activation_run(&frame, start, &returned, &escaped);
