@@ -1,5 +1,5 @@
 /* Folding and proofs about terms, against the machine's own arithmetic. */
-#include "analysis/memory/memory.h"
+#include "analysis/symbolic/memory.h"
 #include "analysis/terms/integers.h"
 #include "fixtures.h"
 

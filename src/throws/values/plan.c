@@ -2,7 +2,7 @@
 
 #include "analysis/access.h"
 
-struct variable {
+struct surveyed_variable {
     decl_id decl;
     uint32_t first_position; /* of the block that first mentions it */
     enum slot_kind kind;
@@ -10,7 +10,7 @@ struct variable {
 
 struct variable_survey {
     struct plan *plan;
-    VEC(struct variable) variables;
+    VEC(struct surveyed_variable) variables;
     uint32_t block_position;
 };
 
@@ -23,13 +23,13 @@ static void note_variable(struct variable_survey *survey, decl_id id, enum menti
     uint32_t index = map_intern(&survey->plan->slots, id);
     if (index == survey->variables.count)
         vec_push(&survey->variables,
-                 (struct variable){id, survey->block_position,
-                                   type_is_aggregate(unit, decl->type) ||
-                                           type_qualifiers(unit, decl->type) & TYPE_IS_VOLATILE
-                                       ? SLOT_OBJECT
-                                   : mention == MENTION_WRITE ? SLOT_TEMPORARY
-                                                              : SLOT_REGISTER});
-    struct variable *variable = &survey->variables.items[index];
+                 (struct surveyed_variable){id, survey->block_position,
+                                            type_is_aggregate(unit, decl->type) ||
+                                                    type_qualifiers(unit, decl->type) & TYPE_IS_VOLATILE
+                                                ? SLOT_OBJECT
+                                            : mention == MENTION_WRITE ? SLOT_TEMPORARY
+                                                                       : SLOT_REGISTER});
+    struct surveyed_variable *variable = &survey->variables.items[index];
     if (mention == MENTION_STORAGE)
         variable->kind = SLOT_OBJECT;
     else if (variable->kind == SLOT_TEMPORARY && variable->first_position != survey->block_position)

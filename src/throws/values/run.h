@@ -3,7 +3,7 @@
 #ifndef GIMLET_THROWS_VALUES_RUN_H
 #define GIMLET_THROWS_VALUES_RUN_H
 
-#include "analysis/memory/memory.h"
+#include "analysis/symbolic/memory.h"
 #include "throws/values/plan.h"
 
 /* With NO_PATH it is not reached. */

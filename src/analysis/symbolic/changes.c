@@ -1,5 +1,5 @@
 /* Writes to symbolic memory. Each only adds a change to the chain. */
-#include "analysis/memory/memory.h"
+#include "analysis/symbolic/memory.h"
 
 enum { CHOICE_DEPTH = 4, CHOSEN_OFFSETS = 4 };
 

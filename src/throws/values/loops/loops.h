@@ -1,6 +1,6 @@
 /* The state at the head of a loop, made general enough to stand for all its remaining passes. */
-#ifndef GIMLET_THROWS_VALUES_LOOPS_H
-#define GIMLET_THROWS_VALUES_LOOPS_H
+#ifndef GIMLET_THROWS_VALUES_LOOPS_LOOPS_H
+#define GIMLET_THROWS_VALUES_LOOPS_LOOPS_H
 
 #include "throws/values/run.h"
 

@@ -1,19 +1,19 @@
 /* The functions of contracts that need the very characters of a text. */
-#include "throws/values/formulas.h"
+#include "throws/values/contracts/formulas.h"
 
 /* In the order of their numbers in the models. */
 enum search { FIND, FIND_LAST, FIRST_OF, LAST_OF, FIRST_NOT_OF, LAST_NOT_OF, SEARCH_COUNT };
 
 enum { CASE_DEPTH = 6, MOST_CASES = 24, LONGEST_TEXT = 2048 };
 
-struct reading {
+struct text_reading {
     struct formula_scope *scope;
     struct run *run;
     term_id doubt; /* a condition that would have made more known */
     unsigned cases;
 };
 
-static bool read_number(struct reading *reading, term_id term, wide *number)
+static bool read_number(struct text_reading *reading, term_id term, wide *number)
 {
     struct terms *terms = &reading->run->terms;
     struct interval range = facts_range(&reading->run->facts, term);
@@ -32,7 +32,7 @@ static bool read_number(struct reading *reading, term_id term, wide *number)
     return interval_is_point(range);
 }
 
-static bool read_text(struct reading *reading, term_id start, term_id length, GString *text)
+static bool read_text(struct text_reading *reading, term_id start, term_id length, GString *text)
 {
     struct run *run = reading->run;
     wide count, letter;
@@ -49,7 +49,7 @@ static bool read_text(struct reading *reading, term_id start, term_id length, GS
     return true;
 }
 
-static term_id whole_text(struct reading *reading, const term_id *arguments)
+static term_id whole_text(struct text_reading *reading, const term_id *arguments)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     return read_text(reading, arguments[0], arguments[1], text) ? memory_text_of(&reading->run->memory, text)
@@ -63,7 +63,7 @@ static bool matches_at(enum search search, const GString *text, size_t at, const
     return at < text->len && !memchr(sought->str, text->str[at], sought->len) == (search >= FIRST_NOT_OF);
 }
 
-static term_id search_text(struct reading *reading, const term_id *arguments)
+static term_id search_text(struct text_reading *reading, const term_id *arguments)
 {
     struct run *run = reading->run;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -82,7 +82,7 @@ static term_id search_text(struct reading *reading, const term_id *arguments)
 }
 
 /* True whenever the character is one of the text's. */
-static term_id is_among(struct reading *reading, const term_id *arguments)
+static term_id is_among(struct text_reading *reading, const term_id *arguments)
 {
     struct terms *terms = &reading->run->terms;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -95,7 +95,7 @@ static term_id is_among(struct reading *reading, const term_id *arguments)
                     term_at_most(terms, arguments[0], term_constant(terms, range.high)));
 }
 
-static term_id is_valid_regex(struct reading *reading, const term_id *arguments)
+static term_id is_valid_regex(struct text_reading *reading, const term_id *arguments)
 {
     struct run *run = reading->run;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -108,10 +108,10 @@ static term_id is_valid_regex(struct reading *reading, const term_id *arguments)
                : TERM_ZERO;
 }
 
-typedef term_id text_function(struct reading *reading, const term_id *arguments);
+typedef term_id text_function(struct text_reading *reading, const term_id *arguments);
 
 /* Text that is one of a few literals is known in each case. */
-static term_id by_cases(struct reading *reading, text_function *function, const term_id *arguments,
+static term_id by_cases(struct text_reading *reading, text_function *function, const term_id *arguments,
                         unsigned depth)
 {
     struct facts *facts = &reading->run->facts;
@@ -133,7 +133,7 @@ static term_id by_cases(struct reading *reading, text_function *function, const 
 term_id formula_on_text(struct formula_scope *scope, enum contract_function function,
                         const term_id *arguments)
 {
-    struct reading reading = {scope, scope->call->frame->run, NO_TERM, 0};
+    struct text_reading reading = {scope, scope->call->frame->run, NO_TERM, 0};
     term_id value = by_cases(&reading,
                              function == CONTRACT_PART     ? whole_text
                              : function == CONTRACT_SEARCH ? search_text

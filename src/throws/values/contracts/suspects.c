@@ -1,7 +1,7 @@
 /* Decides whether a broken precondition is a finding by default. That takes a visible way to a bad value,
  * such as a null result or a difference that wraps, and outside data to choose it. A value that is merely
  * unknown is none. */
-#include "throws/values/formulas.h"
+#include "throws/values/contracts/formulas.h"
 
 enum { SUSPICION_DEPTH = 6 };
 

@@ -1,7 +1,7 @@
 /* Symbolic memory. A state of it is the last of a chain of changes, and a load walks back along that chain.
  * Where the walk cannot tell, the value is a leaf that stands for "what was there after this change". */
-#ifndef GIMLET_ANALYSIS_MEMORY_MEMORY_H
-#define GIMLET_ANALYSIS_MEMORY_MEMORY_H
+#ifndef GIMLET_ANALYSIS_SYMBOLIC_MEMORY_H
+#define GIMLET_ANALYSIS_SYMBOLIC_MEMORY_H
 
 #include "analysis/memory/regions.h"
 #include "analysis/terms/arithmetic.h"

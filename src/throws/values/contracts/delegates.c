@@ -2,7 +2,7 @@
  * the construction of an element, without the code around it. */
 #include "analysis/access.h"
 #include "base/demangle.h"
-#include "throws/values/formulas.h"
+#include "throws/values/contracts/formulas.h"
 
 enum { SEARCH_DEPTH = 4, NO_DELEGATE = NO_ID - 1 };
 

@@ -1,6 +1,6 @@
 /* Reads the initialisers of globals and literals. */
 #include "analysis/access.h"
-#include "analysis/memory/memory.h"
+#include "analysis/symbolic/memory.h"
 
 enum { CHOSEN_ENTRIES = 16, BOUNDED_ENTRIES = 512 };
 

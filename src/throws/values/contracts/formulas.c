@@ -1,4 +1,4 @@
-#include "throws/values/formulas.h"
+#include "throws/values/contracts/formulas.h"
 
 #include "analysis/access.h"
 

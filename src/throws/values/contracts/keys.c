@@ -1,7 +1,7 @@
 /* The keys of maps and sets, as terms. Equal terms are the same key. Only constants are known to differ, so a
  * key under the user's own comparison is never one. */
 #include "analysis/access.h"
-#include "throws/values/formulas.h"
+#include "throws/values/contracts/formulas.h"
 
 enum { LISTED_KEYS = 256, COMPARISON_DEPTH = 8 };
 

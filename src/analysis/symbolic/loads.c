@@ -1,6 +1,6 @@
 /* Reads symbolic memory. Nothing here depends on the path, so all paths share the answers. */
 #include "analysis/budgets.h"
-#include "analysis/memory/memory.h"
+#include "analysis/symbolic/memory.h"
 #include "graph/link/identity.h"
 
 enum { CHOICE_DEPTH = 5, JOIN_DEPTH = 200, UNDECIDED_CHANGES = 8, LONGEST_TEXT = 2048, SIZE_BITS = 56 };

@@ -1,6 +1,6 @@
 /* The formulas of a contract, as terms for one call. All of them read memory as it is before the call. */
-#ifndef GIMLET_THROWS_VALUES_FORMULAS_H
-#define GIMLET_THROWS_VALUES_FORMULAS_H
+#ifndef GIMLET_THROWS_VALUES_CONTRACTS_FORMULAS_H
+#define GIMLET_THROWS_VALUES_CONTRACTS_FORMULAS_H
 
 #include "throws/values/run.h"
 

@@ -1,5 +1,5 @@
 /* Finds what a pass of a loop changes, and makes a head in which that is unknown. */
-#include "throws/values/loops.h"
+#include "throws/values/loops/loops.h"
 
 enum { MOST_CARRIED = 48, KEY_STEPS = 64 };
 

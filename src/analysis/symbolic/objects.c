@@ -1,5 +1,5 @@
 /* Known objects, and since when unknown code can reach each. That is one time for all paths. */
-#include "analysis/memory/memory.h"
+#include "analysis/symbolic/memory.h"
 #include "graph/link/identity.h"
 
 enum { FIRST_ADDRESS = 4096, LAST_ADDRESS = 1 << 30 };

@@ -1,5 +1,5 @@
 /* Runs a call by its contract. All formulas are evaluated first, so one that does not fit leaves no trace. */
-#include "throws/values/formulas.h"
+#include "throws/values/contracts/formulas.h"
 
 /* A read past the end of a string is undefined, so its last piece may as well go on for ever. */
 #define ENDLESS ((wide)1 << 60)

@@ -1,6 +1,6 @@
 /* Guesses a loop's invariants from its bounds and tests, and drops guesses until a pass keeps all the rest.
  */
-#include "throws/values/loops.h"
+#include "throws/values/loops/loops.h"
 
 enum { MOST_GUESSES = 160, TEST_DEPTH = 3, RELATED_VARIABLES = 8, RELATED_SIZES = 6 };
 

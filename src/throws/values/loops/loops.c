@@ -1,6 +1,6 @@
 /* Runs a loop. Its passes are run one by one while its test is decided, or has few outcomes left. The rest
  * are run once, from a state that rehearsals have shown to cover them all. */
-#include "throws/values/loops.h"
+#include "throws/values/loops/loops.h"
 
 enum {
     MOST_PASSES = 200,
