@@ -17,11 +17,12 @@ struct library;
     X(WORD, "word", 2, false) X(POINTER, "pointer", 2, false) X(CHAR, "char", 1, false) \
     X(PART, "part", 2, false) X(REPEATED, "repeated", 2, false) \
     X(HAS, "has", 2, false) X(WITH, "with", 2, false) X(WITHOUT, "without", 2, false) \
-    X(GROWN, "grown", 1, false) X(PLACE, "place", 2, false) \
+    X(EXACT, "exact", 1, false) X(GROWN, "grown", 1, false) X(PLACE, "place", 2, false) \
     X(ANY, "any", 2, false) X(PURE, "pure", 4, false) X(KNOWN, "known", 1, false) X(MIN, "min", 2, false) X(MAX, "max", 2, false) \
     X(NPOS, "npos", 0, false) X(LARGEST, "largest", 0, false) X(ELEMENTS, "elements", 0, false) \
     X(ENVIRONMENT, "environment", 0, false) X(BUFFER, "buffer", 0, false) X(FRESH, "fresh", 0, false) X(SOMEWHERE, "somewhere", 0, false) \
-    X(SEARCH, "search", 6, false) X(AMONG, "among", 3, false) X(REGEX, "regex", 3, false)
+    X(SEARCH, "search", 6, false) X(AMONG, "among", 3, false) X(REGEX, "regex", 3, false) \
+    X(NUMBER, "number", 3, false) X(REAL, "real", 2, false)
 
 #define X(name, word, count, is_typed) CONTRACT_##name,
 enum contract_function { CONTRACT_FUNCTIONS(X) CONTRACT_FUNCTION_COUNT };

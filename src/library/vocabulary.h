@@ -67,6 +67,7 @@
     X(PLAIN_VECTOR,      "plain-vector",      CLASS) /* its allocator is the standard one */ \
     X(MAP,               "map",               CLASS) /* its entries are pairs that start with the key */ \
     X(TEXT_KEYS,         "text-keys",         CLASS) /* a map or set whose keys are strings of char */ \
+    X(TRUTH_KEYS,        "truth-keys",        CLASS) /* or are of `bool` */ \
     X(PLAIN_COMPARISON,  "plain-comparison",  CLASS) /* under it, different numbers or texts are different keys */ \
     X(TRANSPARENT,       "transparent",       CLASS) /* overrides PLAIN_COMPARISON */ \
     X(PAIR,              "pair",              CLASS) \

@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 PRELUDE = """\
+#include <algorithm>
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
@@ -145,6 +146,17 @@ std::string_view w = s; if (size_t p = w.find('a'); p != npos) w.substr(p + `1~2
 std::string_view w = s; if (size_t p = w.find("ab"); p != npos) w.substr(p + `2~3`);
 if (s.size() && s.size() < `9~99` && isdigit(s[0])) std::stoi(s);
 try { std::stoi(s); } catch (...) { return; } std::stoi(`s~t`);
+std::stoi(`"-2147483648"~"2147483648"`);
+std::stol(`"ff"~"gg"`, nullptr, 16);
+MUST(std::stoul("010", nullptr, 0) == `8~10`);
+std::stof(`"1e38"~"1e39"`);
+if (s.size() && s.size() < 7 && std::all_of(s.begin(), s.end(), `::isdigit~::isalnum`)) std::stoi(s);
+MUST(isalpha(`'z'~'{'`) && ispunct('_') && !isspace('x') && toupper('a') == 'A');
+std::map<string, int> l; l.emplace("a", 1); MUST(l.emplace(`"b"~"a"`, 1).second);
+std::map<unsigned char, int> l; l.emplace(1, 1); MUST(l.size() == 1); l.emplace(257, 1); MUST(l.count(`1~2`));
+Strings a{"ab", "a"}, b = a; b[`0~1`].at(1);
+const char *in = s.c_str(); while (*in == ' ') ++in; s.substr(in - s.c_str() + `0~99`);
+if (getenv("GIMLET_UNSET")) return; `(void)0~setenv("GIMLET_UNSET", "1", 1)`; MUST(!getenv("GIMLET_UNSET"));
 try { std::stol(s, 0, `10~16`); } catch (...) { return; } std::stol(s);
 try { std::stod(s); } catch (...) { return; } std::stod(`s~s = "a"`);
 if (s == "12" || s == `"7"~"a"`) std::stoi(s);

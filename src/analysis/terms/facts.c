@@ -45,6 +45,8 @@ void facts_free(struct facts *facts)
     vec_free(&facts->knowledge);
     vec_free(&facts->roots);
     vec_free(&facts->cone);
+    vec_free(&facts->lookups);
+    vec_free(&facts->twins);
     prover_free(&facts->prover);
 }
 

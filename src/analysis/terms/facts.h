@@ -20,6 +20,11 @@ struct path {
     float share; /* of its parent's runs, if every branch halves them. A join of all of them can be taken. */
 };
 
+/* Two reads of one memory, or two tests of one set. They are equal if `gap` is 0. */
+struct twins {
+    term_id a, b, gap;
+};
+
 struct narrowing {
     term_id core;
     struct interval before;
@@ -37,7 +42,8 @@ struct facts {
     VEC(struct knowledge) knowledge; /* by core */
     uint32_t version;
     struct prover prover;
-    id_vec roots, cone;
+    id_vec roots, cone, lookups;
+    VEC(struct twins) twins;
     uint64_t goal_leaves;
 };
 

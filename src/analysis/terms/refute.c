@@ -11,7 +11,8 @@ enum {
     SEARCHED_TERMS = 80,
     RELEVANCE_ROUNDS = 3,
     SPREADING_ROUNDS = 4,
-    CASE_DEPTH = 16,
+    MOST_LOOKUPS = 12,
+    CASE_DEPTH = 20,
     READY_DEPTH = 5,
     ENUMERATED_VALUES = 16,
     INEQUALITY_WORK = 12,
@@ -64,36 +65,76 @@ static void choose_roots(struct facts *facts)
     }
 }
 
+static bool is_lookup(const struct term *core)
+{
+    return core->kind == TERM_LEAF ? core->flags & TERM_IS_INHERITED && core->a
+                                   : core->kind == TERM_OPERATOR && core->op == OP_HAS_KEY;
+}
+
+/* What two lookups differ by, if that is all that tells them apart; else NO_TERM. */
+static term_id gap_between(struct terms *terms, term_id first, term_id second)
+{
+    struct term a = *term_at(terms, first), b = *term_at(terms, second);
+    if (a.kind != b.kind || a.number != b.number || a.c != b.c ||
+        (a.kind == TERM_LEAF ? a.b != b.b : a.a != b.a))
+        return NO_TERM;
+    if (a.kind == TERM_LEAF && term_base(terms, a.a) != term_base(terms, b.a))
+        return NO_TERM;
+    term_id gap = a.kind == TERM_LEAF ? term_subtract(terms, a.a, b.a) : term_subtract(terms, a.b, b.b);
+    return term_is_constant(terms, gap) ? NO_TERM : gap;
+}
+
 static void add_to_cone(struct facts *facts, term_id term)
 {
     term_id id = term_affine(facts->terms, term).core;
     struct term *core = term_at(facts->terms, id);
+    if (is_lookup(core) && facts->lookups.count < MOST_LOOKUPS)
+        ids_add(&facts->lookups, id);
     if (!id || core->kind == TERM_LEAF || core->mark == facts->terms->mark || facts->cone.count == MOST_CORES)
         return;
     core->mark = facts->terms->mark;
     vec_push(&facts->cone, id);
 }
 
+static void extend_cone(struct facts *facts, term_id root)
+{
+    uint32_t next = facts->cone.count;
+    for (add_to_cone(facts, root); next < facts->cone.count; next++) {
+        term_id parts[MOST_ADDENDS];
+        uint32_t count = term_parts(facts->terms, facts->cone.items[next], parts);
+        if (term_at(facts->terms, facts->cone.items[next])->kind == TERM_CHOICE) {
+            struct interval condition = facts_range(facts, parts[0]);
+            parts[1] = parts[condition.low ? 1 : 2];
+            count = interval_is_point(condition) ? 2 : 1;
+        }
+        for (uint32_t i = 0; i < count; i++)
+            add_to_cone(facts, parts[i]);
+    }
+}
+
 /* The cores that bind in the present case, nearest to the newest condition first. */
 static void find_cone(struct facts *facts)
 {
-    facts->cone.count = 0;
+    facts->cone.count = facts->lookups.count = facts->twins.count = 0;
     facts->terms->mark++;
-    VEC_EACH (root, &facts->roots) {
-        uint32_t next = facts->cone.count;
-        for (add_to_cone(facts, *root); next < facts->cone.count; next++) {
-            term_id parts[MOST_ADDENDS];
-            uint32_t count = term_parts(facts->terms, facts->cone.items[next], parts);
-            if (term_at(facts->terms, facts->cone.items[next])->kind == TERM_CHOICE) {
-                struct interval condition = facts_range(facts, parts[0]);
-                parts[1] = parts[condition.low ? 1 : 2];
-                count = interval_is_point(condition) ? 2 : 1;
-            }
-            for (uint32_t i = 0; i < count; i++)
-                add_to_cone(facts, parts[i]);
+    VEC_EACH (root, &facts->roots)
+        extend_cone(facts, *root);
+    for (uint32_t i = 0, count = facts->lookups.count; i < count; i++)
+        for (uint32_t j = 0; j < i; j++) {
+            struct twins twins = {facts->lookups.items[j], facts->lookups.items[i], NO_TERM};
+            twins.gap = gap_between(facts->terms, twins.a, twins.b);
+            if (!twins.gap || !interval_holds(facts_range(facts, twins.gap), 0))
+                continue;
+            vec_push(&facts->twins, twins);
+            extend_cone(facts, twins.gap);
         }
-    }
-    facts->work += facts->cone.count / 2;
+    facts->work += facts->cone.count / 2 + facts->lookups.count;
+}
+
+static bool are_equal(struct facts *facts, const struct twins *twins)
+{
+    struct interval gap = facts_range(facts, twins->gap);
+    return !gap.low && !gap.high;
 }
 
 static bool is_narrowed(const struct facts *facts, term_id core)
@@ -109,6 +150,12 @@ static bool ranges_agree(struct facts *facts)
         for (uint32_t i = 0; i < facts->cone.count && round < SPREADING_ROUNDS; i++)
             if (is_narrowed(facts, facts->cone.items[i]) && !facts_spread(facts, facts->cone.items[i]))
                 return false;
+        for (uint32_t i = 0; i < facts->twins.count && round < SPREADING_ROUNDS; i++) {
+            const struct twins *twins = &facts->twins.items[i];
+            if (are_equal(facts, twins) && !(facts_narrow(facts, twins->a, facts_range(facts, twins->b)) &&
+                                             facts_narrow(facts, twins->b, facts_range(facts, twins->a))))
+                return false;
+        }
     }
     return true;
 }
@@ -193,6 +240,9 @@ static bool inequalities_agree(struct facts *facts)
     prover_retract(prover, 0);
     VEC_EACH (core, &facts->cone)
         relate_core(facts, *core);
+    VEC_EACH (twins, &facts->twins)
+        if (are_equal(facts, twins))
+            relate_within(facts, 1, twins->a, twins->b, interval_point(0));
     if (prover->premises.count < 2)
         return true;
     facts->work += INEQUALITY_WORK + prover->premises.count * 3;

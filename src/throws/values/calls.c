@@ -461,6 +461,15 @@ static void call_pointer(struct running_call *call, term_id target, unsigned dep
         const struct object *object = object_at(&run->memory, memory_object_of(&run->memory, target));
         definition_id body =
             object->kind == OBJECT_FUNCTION ? body_of_symbol(run->values, object->symbol) : NO_ID;
+        /* A verdict on a contract is for a direct call, so this is only for what cannot fail. */
+        struct running_call direct = *call;
+        direct.planned.symbol = object->kind == OBJECT_FUNCTION && body == NO_ID ? object->symbol : NO_ID;
+        if (direct.planned.symbol != NO_ID &&
+            !hazards_of_symbol(run->values, direct.planned.symbol).escaping) {
+            direct.planned.hazards = hazards_of_symbol(run->values, direct.planned.symbol);
+            if (call_by_contract(&direct))
+                return;
+        }
         if (!call_inline(call, body, call->sighting))
             call_opaquely(call, body);
         return;

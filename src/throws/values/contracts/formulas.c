@@ -270,6 +270,7 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
     case CONTRACT_HAS: return term_has_key(terms, a, b);
     case CONTRACT_WITH: return term_operator(terms, OP_WITH_KEY, a, b, sets);
     case CONTRACT_WITHOUT: return term_operator(terms, OP_WITHOUT_KEY, a, b, sets);
+    case CONTRACT_EXACT: return key_needs_no_conversion(scope, a) ? a : NO_TERM;
     case CONTRACT_GROWN: return term_operator(terms, OP_KEYS_OF_BOTH, a, term_unknown(terms, sets, 0), sets);
     case CONTRACT_PLACE:
         return term_operator(terms, OP_PLACE_OF_KEY, a, b,

@@ -35,6 +35,7 @@ term_id load_text(struct formula_scope *scope, term_id start, term_id length);
 
 /* keys.c. For the container that is the call's first argument. */
 term_id key_at(struct formula_scope *scope, term_id address, type_id type);
+bool key_needs_no_conversion(const struct formula_scope *scope, term_id key);
 term_id key_of_entry(struct formula_scope *scope, term_id address, type_id type);
 term_id keys_of_list(struct formula_scope *scope, term_id address, type_id type);
 /* Of a class, through its bases; 0 if it has not that many. */

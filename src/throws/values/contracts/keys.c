@@ -93,6 +93,16 @@ term_id key_at(struct formula_scope *scope, term_id address, type_id type)
     return is_plain ? key : paired(&run->terms, key, TERM_ZERO);
 }
 
+/* A text is the same text as a key, and a small number is the same number. */
+bool key_needs_no_conversion(const struct formula_scope *scope, term_id key)
+{
+    struct run *run = scope->call->frame->run;
+    type_id container = contract_argument_type(scope->call, 1);
+    return class_has_role(run->values->library, scope->call->unit, container, ROLE_TEXT_KEYS) ||
+           (interval_within(facts_range(&run->facts, key), (struct interval){0, INT8_MAX}) &&
+            !class_has_role(run->values->library, scope->call->unit, container, ROLE_TRUTH_KEYS));
+}
+
 term_id key_of_entry(struct formula_scope *scope, term_id address, type_id type)
 {
     const struct unit *unit = scope->call->unit;

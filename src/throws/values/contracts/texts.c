@@ -1,6 +1,9 @@
 /* The functions of contracts that need the very characters of a text. */
 #include "throws/values/contracts/formulas.h"
 
+#include <errno.h>
+#include <float.h>
+
 /* In the order of their numbers in the models. */
 enum search { FIND, FIND_LAST, FIRST_OF, LAST_OF, FIRST_NOT_OF, LAST_NOT_OF, SEARCH_COUNT };
 
@@ -108,6 +111,38 @@ static term_id is_valid_regex(struct text_reading *reading, const term_id *argum
                : TERM_ZERO;
 }
 
+/* Only text that starts with a digit, or a sign and a digit, is read: the rest may depend on the locale. */
+static bool starts_as_number(const GString *text, wide base)
+{
+    char first = text->str[text->str[0] == '-' || text->str[0] == '+'];
+    return g_ascii_isxdigit(first) && g_ascii_xdigit_value(first) < (base ? base : 10);
+}
+
+static term_id number_in(struct text_reading *reading, const term_id *arguments)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    wide base;
+    if (!read_number(reading, arguments[2], &base) || base < 0 || base == 1 || base > 16 ||
+        !read_text(reading, arguments[0], arguments[1], text) || !starts_as_number(text, base))
+        return NO_TERM;
+    errno = 0;
+    int64_t number = g_ascii_strtoll(text->str, NULL, (guint)base);
+    /* Newer C libraries read a binary prefix too. */
+    return errno || strpbrk(text->str, base == 16 ? "" : "bB") ? NO_TERM
+                                                               : term_constant(&reading->run->terms, number);
+}
+
+static term_id is_real(struct text_reading *reading, const term_id *arguments)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!read_text(reading, arguments[0], arguments[1], text) || !starts_as_number(text, 10) ||
+        strchr(text->str, ','))
+        return NO_TERM;
+    errno = 0;
+    double number = g_ascii_strtod(text->str, NULL), size = ABS(number);
+    return !errno && (size == 0 || (size >= FLT_MIN && size <= FLT_MAX)) ? TERM_ONE : NO_TERM;
+}
+
 typedef term_id text_function(struct text_reading *reading, const term_id *arguments);
 
 /* Text that is one of a few literals is known in each case. */
@@ -134,11 +169,9 @@ term_id formula_on_text(struct formula_scope *scope, enum contract_function func
                         const term_id *arguments)
 {
     struct text_reading reading = {scope, scope->call->frame->run, NO_TERM, 0};
-    term_id value = by_cases(&reading,
-                             function == CONTRACT_PART     ? whole_text
-                             : function == CONTRACT_SEARCH ? search_text
-                             : function == CONTRACT_AMONG  ? is_among
-                                                           : is_valid_regex,
-                             arguments, CASE_DEPTH);
+    static text_function *const functions[CONTRACT_FUNCTION_COUNT] = {
+        [CONTRACT_PART] = whole_text,      [CONTRACT_SEARCH] = search_text, [CONTRACT_AMONG] = is_among,
+        [CONTRACT_REGEX] = is_valid_regex, [CONTRACT_NUMBER] = number_in,   [CONTRACT_REAL] = is_real};
+    term_id value = by_cases(&reading, functions[function], arguments, CASE_DEPTH);
     return value || function != CONTRACT_AMONG ? value : TERM_ONE;
 }
