@@ -31,7 +31,7 @@ static char letter_of(struct library *library, const struct unit *unit, type_id 
     const struct gim_type *type = type_resolved(unit, id), *pointee = type_resolved(unit, type->target);
     uint64_t word = 8 * (uint64_t)unit_pointer_bytes(unit);
     if (type->kind == TYPE_STRUCT)
-        return type->bits == word ? 'i' : type->bits == 2 * word ? 'l' : 'o';
+        return (char)(type->bits == word ? 'i' : type->bits == 2 * word ? 'l' : 'o');
     if (type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM || type->kind == TYPE_BOOLEAN)
         return type->bits == 8 ? 'c' : 'n';
     if (type->kind != TYPE_POINTER && type->kind != TYPE_REFERENCE)

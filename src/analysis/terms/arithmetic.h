@@ -18,7 +18,7 @@ struct scalar {
     struct width width;
 };
 
-struct scalar scalar_of_type(const struct unit *unit, type_id type);
+struct scalar scalar_of_type(const struct unit *unit, type_id id);
 struct interval scalar_range(struct scalar scalar);
 term_id scalar_unknown(struct terms *terms, struct scalar scalar);
 

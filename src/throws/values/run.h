@@ -151,7 +151,7 @@ void state_join(struct activation *frame, struct path_state *into, const struct 
 bool state_assume(struct activation *frame, struct path_state *state, term_id condition,
                   location_id location);
 void note_test(struct run *run, term_id condition);
-void note_obstacle(struct activation *frame, block_id block, uint32_t index, struct obstacle obstacle);
+void note_obstacle(struct activation *frame, block_id id, uint32_t index, struct obstacle obstacle);
 
 /* exceptions.c */
 term_id thrown_term(struct run *run, type_mask mask);

@@ -235,6 +235,15 @@ static void apply_contract_effects(struct running_call *call, const struct appli
         call_apply_effects(call);
 }
 
+/* Runs the helper of a `through`, if it can. */
+static bool has_effects_left(struct running_call *call, const struct evaluated_step *step)
+{
+    if (step->step->kind == STEP_THROUGH)
+        return !call_delegate(call, step->step, step->values);
+    return step->step->kind == STEP_EFFECTS &&
+           (!step->step->count || !facts_range(&call->frame->run->facts, step->values[0]).low);
+}
+
 static void apply_contract(struct running_call *call, const struct application *application)
 {
     struct run *run = call->frame->run;
@@ -245,11 +254,7 @@ static void apply_contract(struct running_call *call, const struct application *
          step < application->steps + application->count && state->path; step++)
         if (step->step->class)
             checked |= apply_check(call, step, &cleared);
-        else if (step->step->kind == STEP_THROUGH && call->is_needed &&
-                 !call_delegate(call, step->step, step->values))
-            apply_contract_effects(call, application);
-        else if (step->step->kind == STEP_EFFECTS && call->is_needed &&
-                 (!step->step->count || !facts_range(&run->facts, step->values[0]).low))
+        else if (call->is_needed && has_effects_left(call, step))
             apply_contract_effects(call, application);
     call_note_opaque(call, cleared);
     type_mask others = call->planned.hazards.escaping & ~(checked & ~call->planned.hazards.users);

@@ -12,9 +12,9 @@ struct formula_scope {
 };
 
 /* NO_TERM if the contract does not fit the call after all. */
-term_id formula_value(struct formula_scope *scope, uint32_t formula);
+term_id formula_value(struct formula_scope *scope, uint32_t id);
 /* Of a formula that can be set. The address is NO_TERM if it does not fit. */
-struct memory_place formula_place(struct formula_scope *scope, uint32_t formula);
+struct memory_place formula_place(struct formula_scope *scope, uint32_t id);
 
 /* `$0` is the address of the result. */
 term_id contract_argument(const struct running_call *call, int64_t number);
