@@ -213,7 +213,7 @@ static bool follows_return(const struct linkage *linkage, struct code_site site)
 
 /* GCC leaves out an inline function that only dead code calls, or only the body of an `extern template`,
  * which is not weak. A user's free function may instead be declared weak, and be out of view. */
-static bool is_dead_call(const struct linkage *linkage, struct code_site site, decl_id callee)
+bool call_is_dead(const struct linkage *linkage, struct code_site site, decl_id callee)
 {
     const struct gim_decl *decl = &site.unit->decls[callee];
     unsigned caller = definition_decl(linkage, site.definition)->flags;
@@ -238,7 +238,7 @@ void callees_of_call(struct callee_table *table, struct code_site site, const st
     const call_target_vec *targets = direct ? NULL : narrowed_targets(table, site);
     if (direct) {
         add_symbol(table, linkage_symbol(linkage, unit, direct), list);
-        if (list->externals.count && is_dead_call(linkage, site, direct))
+        if (list->externals.count && call_is_dead(linkage, site, direct))
             list->externals.count = 0;
     } else if (pointer->op == OP_INTERNAL) {
         bool is_coroutine = g_str_has_prefix(unit_string(site.unit, pointer->ref), "CO_");

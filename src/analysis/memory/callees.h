@@ -79,6 +79,8 @@ struct code_site {
 void callee_table_free(struct callee_table *table);
 void callee_list_free(struct callee_list *list);
 
+/* Whether a direct call is to an inline function that was left out, since the call cannot run. */
+bool call_is_dead(const struct linkage *linkage, struct code_site site, decl_id callee);
 /* Replaces the list. */
 void callees_of_call(struct callee_table *table, struct code_site site, const struct gim_node *call,
                      struct callee_list *list);

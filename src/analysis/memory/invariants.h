@@ -76,5 +76,7 @@ struct region_writers {
 
 /* Of a field or a global that is a leaf. To change a container's elements is not to write it. */
 struct region_writers writers_of(struct invariants *invariants, struct region region);
+/* Appends the calls of a function, each as its caller and its position. False if there may be others. */
+bool callers_of(struct invariants *invariants, definition_id function, id_vec *calls);
 
 #endif

@@ -55,6 +55,19 @@ struct region_writers writers_of(struct invariants *invariants, struct region re
     return invariants->writers.items[id];
 }
 
+bool callers_of(struct invariants *invariants, definition_id function, id_vec *calls)
+{
+    const struct write_index *index = invariants_index(invariants);
+    MULTIMAP_EACH (at, &index->by_callee, function) {
+        vec_push(calls, index->calls.items[multimap_value(&index->by_callee, at)].function);
+        vec_push(calls, index->calls.items[multimap_value(&index->by_callee, at)].position);
+    }
+    /* The index has no calls without arguments. */
+    return index->is_complete && site_parameters(invariants->linkage, function)->operand_count &&
+           map_get(&index->open_functions, function) == NO_ID &&
+           multimap_first(&index->sets_of_callee, function) == NO_ID;
+}
+
 static bool has_fate(struct invariants *invariants, struct region region, enum address_fate fate)
 {
     return region_set_overlaps(invariants->regions,

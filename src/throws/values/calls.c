@@ -1,5 +1,6 @@
 /* Runs a call: by a contract, by its body, or by what the whole program says that it may change. */
 #include "analysis/access.h"
+#include "throws/values/kept/watch.h"
 #include "throws/values/tables.h"
 
 enum {
@@ -57,6 +58,8 @@ void call_note_opaque(struct running_call *call, type_mask cleared)
         return;
     bool has_failed = call->arguments && call->frame->plan->sites.items[call->planned.site].live & ~cleared;
     call->frame->run->failures += has_failed;
+    if (has_failed && call->node->flags & NODE_IS_NORETURN)
+        note_failure(call, call->state->path);
     if (has_failed && call->frame->run->dump)
         dump_unproved(call);
     sighting->cleared = sighting->is_reached ? sighting->cleared & cleared : cleared;
@@ -102,7 +105,8 @@ static bool is_read_only(const struct running_call *call, type_id parameter)
 static void apply_effects(struct running_call *call, struct call_effects effects, uint32_t first)
 {
     struct memory *memory = &call->frame->run->memory;
-    history_id *state = &call->state->memory;
+    history_id *state = &call->state->memory, before = *state;
+    watch_before_effects(call, &effects);
     for (uint32_t i = first; i < call->count; i++) {
         type_id parameter = call_parameter_type(call->unit, call->node, i);
         bool is_kept = i >= TRACKED_ARGUMENTS || effects.kept >> i & 1;
@@ -128,6 +132,7 @@ static void apply_effects(struct running_call *call, struct call_effects effects
                                      ? effects.through[i]
                                      : region_set_owned(memory->regions, effects.through[i], owner));
     }
+    watch_after_effects(call, before);
     call->frame->run->steps += 2;
 }
 
@@ -178,6 +183,7 @@ static void call_opaquely(struct running_call *call, definition_id known_target)
         call->state->path = NO_PATH;
     else
         call_leave_result_unknown(call);
+    watch_result(call);
     definition_id body = known_target == NO_ID ? call->planned.body : known_target;
     struct scalar scalar = scalar_of_type(call->unit, call->result_type);
     if (body == NO_ID || !call->state->value || scalar.kind == SCALAR_OTHER ||
@@ -336,7 +342,7 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
         .caller = frame,
         .observation = is_observed ? observation_for(call, plan) : NULL,
         .wanted = (is_observed ? LEADS_TO_SITE : 0) | (call->is_needed ? LEADS_TO_RETURN : 0) |
-                  (may_escape ? LEADS_TO_ESCAPE : 0),
+                  (may_escape ? LEADS_TO_ESCAPE : 0) | (frame->wanted & LEADS_ANYWHERE),
         .depth = frame->depth + 1,
         .last_step = last_step,
         .user_call = frame->plan->is_users
@@ -346,6 +352,7 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
     struct path_state start = {call->state->path, call->state->memory, NO_TERM, activation_begin(&callee),
                                call->state->is_forced},
                       returned, escaped;
+    watch_inlining(call, body);
     bind_parameters(call, &callee, &start);
     uint32_t failures = run->failures;
     uint64_t refunded = run->refunded;

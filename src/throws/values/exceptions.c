@@ -1,5 +1,5 @@
 /* Takes states from a throw to its handlers. What is thrown is a mask of types, or a choice between masks. */
-#include "throws/values/run.h"
+#include "throws/values/kept/watch.h"
 
 enum { FIRST_MASK = 2 /* smaller constants would turn a choice into its condition */, SORTED_CHOICES = 48 };
 
@@ -12,7 +12,7 @@ void raise_from(const struct running_call *call, struct path_state state, term_i
 {
     const struct cfg *cfg = &call->frame->plan->cfg;
     vertex_id vertex = cfg_scope_vertex(cfg, cfg->blocks.items[call->block].scope);
-    if (!state.path || !is_wanted(call->frame, vertex))
+    if (!state.path || !is_wanted(call->frame, vertex) || watch_overlooks_failure(call))
         return;
     state.registers = call->state->registers;
     state.value = thrown;

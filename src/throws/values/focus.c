@@ -1,10 +1,11 @@
 /* The second look: functions that an abort comes through, and whose first run was cut short, are run again.
  */
-#include "throws/values/run.h"
+#include "throws/values/kept/kept.h"
 
 enum {
     UNEVEN_SHARE = 6, /* most runs need less than their share, so each may take several */
     CHECK_WEIGHT = 4, /* a library's check is more often impossible than a `throw` that somebody wrote */
+    INVARIANT_SHARE = 4,
     BYTES_PER_STEP = 8,
     FEWEST_STEPS = 2000000,
     FEWEST_STEPS_EACH = 400000,
@@ -99,6 +100,7 @@ bool values_look_closer(struct values *values)
     map_free(&values->waste);
     plans_trim(values, 0);
     values->is_looking_closer = true;
+    values->invariant_steps = left / INVARIANT_SHARE;
     for (uint32_t i = 0; i < values->generals.count && waiting; i++) {
         struct general first = values->generals.items[i];
         if (!first.weight || !first.is_starved)
@@ -114,7 +116,7 @@ bool values_look_closer(struct values *values)
         }
         plans_trim(values, KEPT_PLANS);
         uint64_t start = run_steps(values->run);
-        struct general second = run_on_unknowns(values, plan_of(values, values->run_functions.items[i]));
+        struct general second = run_with_invariants(values, plan_of(values, values->run_functions.items[i]));
         left -= MIN(left, run_steps(values->run) - start - values->run->refunded * 3 / 4);
         second.variant = variant_meet(values, values->run_functions.items[i], second.variant, first.variant);
         has_changed |= second.variant != first.variant;

@@ -1,4 +1,5 @@
 /* Finds what each function may throw before any value is looked at, so that only code that matters is run. */
+#include "analysis/memory/callees.h"
 #include "graph/abi.h"
 #include "throws/values/state.h"
 
@@ -131,7 +132,9 @@ static void survey_body(struct values *values, definition_id definition, struct 
             hazards->escaping |= own.escaping || has_handlers(unit, statements) ? own.escaping : MASK_UNKNOWN;
             hazards->users |= own.users;
             hazards->ordinary |= own.ordinary;
-        } else if (statement->op == OP_CALL && callee_of_statement(values, where.unit, statement) != NO_ID) {
+        } else if (statement->op == OP_CALL && callee_of_statement(values, where.unit, statement) != NO_ID &&
+                   !call_is_dead(values->linkage, (struct code_site){definition, unit, i},
+                                 call_direct_callee(unit, statement))) {
             vec_push(callees, callee_of_statement(values, where.unit, statement));
         }
     }

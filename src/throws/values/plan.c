@@ -159,7 +159,7 @@ static void find_leads(struct plan *plan, const struct adjacency *reversed)
 {
     const struct cfg *cfg = &plan->cfg;
     id_vec waiting = {0};
-    plan->leads = g_new0(uint8_t, cfg_vertex_count(cfg));
+    plan->leads = memset(g_malloc(cfg_vertex_count(cfg)), LEADS_ANYWHERE, cfg_vertex_count(cfg));
     spread_back(plan, reversed, cfg_escape_vertex(cfg), LEADS_TO_ESCAPE, &waiting);
     for (block_id id = 0; id < cfg->blocks.count; id++) {
         if (cfg->blocks.items[id].end == END_RETURN)

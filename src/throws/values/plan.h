@@ -7,7 +7,7 @@
 #include "throws/values/state.h"
 
 /* What can follow a vertex. */
-enum { LEADS_TO_SITE = 1, LEADS_TO_RETURN = 2, LEADS_TO_ESCAPE = 4 };
+enum { LEADS_TO_SITE = 1, LEADS_TO_RETURN = 2, LEADS_TO_ESCAPE = 4, LEADS_ANYWHERE = 8 };
 
 enum slot_kind {
     SLOT_TEMPORARY, /* lives within one block, so no state has to carry it */

@@ -1,5 +1,5 @@
 /* Takes states through a function's blocks. */
-#include "throws/values/run.h"
+#include "throws/values/kept/watch.h"
 
 #include "analysis/access.h"
 
@@ -231,6 +231,7 @@ static void run_block(struct activation *frame, block_id id, struct path_state *
     for (uint32_t i = 0, call = plan->first_calls[id]; i < block->count && state->path; i++) {
         const struct gim_node *statement = cfg_statement(cfg, block, i);
         frame->run->steps++;
+        watch_statement(frame, state, statement);
         if (statement->op == OP_CALL)
             run_call(frame, state, id, i, &plan->calls.items[call++]);
         else

@@ -94,6 +94,11 @@ struct run {
     struct map region_ids; /* by unit and node; it outlasts the run */
     VEC(struct region) regions;
     definition_id root;
+    term_id self;            /* the root's `this`, or NO_TERM */
+    struct watch *watch;     /* or NULL */
+    struct map named_leaves; /* numbers the values of fields and globals that were read */
+    VEC(struct memory_place) named_places;
+    id_vec failed_paths; /* that led to a throw */
     struct build *build; /* of tables, if that is what it is for */
 };
 

@@ -62,6 +62,8 @@ struct values {
     VEC(struct plan *) plans;
     struct run *run;
     struct tables *tables;
+    struct kept_table *kept;
+    uint64_t invariant_steps;   /* that are left for proving them */
     struct map early_functions; /* those that static initialisers may call */
     bool starts_anything;       /* they may call any other too */
 

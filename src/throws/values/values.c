@@ -1,6 +1,7 @@
 /* Runs each function that may throw, callees first, so that what they settle themselves costs their callers
  * nothing. */
 #include "analysis/access.h"
+#include "throws/values/kept/watch.h"
 #include "throws/values/tables.h"
 
 struct general general_so_far(const struct values *values, definition_id function)
@@ -64,6 +65,7 @@ void bind_unknown_parameters(struct activation *frame, struct path_state *state)
             range.low = MAX(range.low, MIN(range.high, 1));
         term_id value = term_unknown(
             &run->terms, range, TERM_IS_INHERITED | (scalar.kind == SCALAR_POINTER ? TERM_IS_POINTER : 0));
+        run->self = is_method && !i ? value : run->self;
         if (is_main && i < 2)
             *(i ? &run->argv : &run->argc) = value;
         if (is_main && i == 0)
@@ -109,10 +111,13 @@ static bool is_frozen(void *context, const struct unit *unit, decl_id global)
 static term_id read_named(struct memory *memory, const struct memory_place *place, term_id leaf)
 {
     struct run *run = (struct run *)(void *)((char *)memory - offsetof(struct run, memory));
+    note_named_leaf(run, leaf, place);
     if (place->facet || place->scalar.kind == SCALAR_OTHER)
         return leaf;
-    return value_as_listed(run, leaf, invariant_of_region(run->values->invariants, place->region),
-                           place->scalar);
+    term_id listed = value_as_listed(run, leaf, invariant_of_region(run->values->invariants, place->region),
+                                     place->scalar);
+    note_named_leaf(run, listed, place);
+    return listed;
 }
 
 struct run *begin_run(struct values *values, definition_id root)
@@ -137,6 +142,9 @@ struct run *begin_run(struct values *values, definition_id root)
     facts_clear(&run->facts);
     memory_clear(&run->memory);
     run->root = root;
+    run->self = NO_TERM;
+    run->named_places.count = run->failed_paths.count = 0;
+    map_free(&run->named_leaves);
     run->origins.count = 0;
     map_free(&run->text_sizes);
     run->argc = run->argv = NO_TERM;
@@ -162,6 +170,7 @@ struct general run_on_unknowns(struct values *values, struct plan *plan)
     run->outermost = frame.observation;
     run->dump = monitor_dump(values->net->monitor, "values", plan->definition);
     bind_unknown_parameters(&frame, &start);
+    watch_entry(run, &start);
     activation_run(&frame, start, &returned, &escaped);
     struct general general = observation_conclude(run, frame.observation);
     arena_free(&run->arena);
@@ -169,7 +178,8 @@ struct general run_on_unknowns(struct values *values, struct plan *plan)
     general.is_self_contained =
         !run->minds_callers && !run->is_starved &&
         !function_part(plan->cfg.unit, plan->decl, FUNCTION_PARAMETERS)->operand_count;
-    general.is_starved = run->is_starved && values->variants.items[general.variant].live;
+    general.is_starved =
+        values->variants.items[general.variant].live && (run->is_starved || run_wants_invariants(run));
     if (values->is_looking_closer && plan->is_users && values->variants.items[general.variant].live) {
         if (run->is_starved)
             budget_spent(values->net->monitor,
@@ -279,6 +289,9 @@ void run_free(struct run *run)
     vec_free(&run->regions);
     map_free(&run->region_ids);
     map_free(&run->text_sizes);
+    map_free(&run->named_leaves);
+    vec_free(&run->named_places);
+    vec_free(&run->failed_paths);
     g_free(run);
 }
 
@@ -287,6 +300,7 @@ void values_free(struct values *values)
     if (values->run)
         run_free(values->run);
     tables_free(values->tables);
+    kept_table_free(values->kept);
     map_free(&values->early_functions);
     plans_trim(values, 0);
     summaries_free(&values->hazards);

@@ -1,5 +1,6 @@
 /* Runs a call by its contract. All formulas are evaluated first, so one that does not fit leaves no trace. */
 #include "throws/values/contracts/formulas.h"
+#include "throws/values/kept/kept.h"
 
 /* A read past the end of a string is undefined, so its last piece may as well go on for ever. */
 #define ENDLESS ((wide)1 << 60)
@@ -109,6 +110,7 @@ static type_mask apply_check(struct running_call *call, const struct evaluated_s
         return 0;
     struct path_state failed = *call->state;
     state_assume(call->frame, &failed, term_not(&run->terms, condition), 0);
+    note_failure(call, failed.path);
     raise_from(call, failed, thrown_term(run, thrown ? thrown : MASK_OTHERS));
     facts_focus(&run->facts, call->state->path);
     state_assume(call->frame, call->state, condition, call->node->location);

@@ -1,6 +1,7 @@
 /* Runs a loop. Its passes are run one by one while its test is decided, or has few outcomes left. The rest
  * are run once, from a state that rehearsals have shown to cover them all. */
 #include "throws/values/loops/loops.h"
+#include "throws/values/kept/watch.h"
 
 enum {
     MOST_PASSES = 200,
@@ -86,6 +87,12 @@ static bool settles(struct general_loop *loop)
     return false;
 }
 
+static struct path_state run_last_pass(struct general_loop *loop)
+{
+    struct loop_pass pass = pass_at(loop->frame, loop->position);
+    return run_pass(loop->frame, &pass, &loop->head);
+}
+
 static void run_the_rest(struct general_loop *loop)
 {
     struct run *run = loop->frame->run;
@@ -97,8 +104,7 @@ static void run_the_rest(struct general_loop *loop)
         loop_generalise_bluntly(loop);
     else if (loop->back.path)
         loop_assume_invariants(loop);
-    struct loop_pass pass = pass_at(loop->frame, loop->position);
-    run_pass(loop->frame, &pass, &loop->head);
+    watch_last_pass(loop, run_last_pass);
     if (!run->rehearsals)
         run->tests.count = run->sizes.count = 0;
     vec_free(&loop->carried);
