@@ -107,6 +107,7 @@ id exporter::new_type(tree t)
     if (INTEGRAL_TYPE_P(t) || SCALAR_FLOAT_TYPE_P(t)) {
         entry.precision = static_cast<uint16_t>(TYPE_PRECISION(t));
         flags |= flag_if(TYPE_UNSIGNED(t), gim::TYPE_IS_UNSIGNED);
+        flags |= flag_if(INTEGRAL_TYPE_P(t) && !TYPE_UNSIGNED(t) && flag_wrapv, gim::TYPE_WRAPS);
     } else if (!RECORD_OR_UNION_TYPE_P(t) && entry.kind != gim::TYPE_OPAQUE) {
         entry.target = type(TREE_TYPE(t));
     }

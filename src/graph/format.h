@@ -138,6 +138,7 @@ enum gim_type_flag {
     TYPE_IS_INCOMPLETE = 1 << 7,
     TYPE_IS_LOCAL = 1 << 8, /* no other unit can name it */
     TYPE_IS_PACKED = 1 << 9,
+    TYPE_WRAPS = 1 << 10, /* although it is signed, as with -fwrapv */
 };
 
 /* `target`, `shape` and parameter types have lower ids, so only fields and bases can form cycles. */

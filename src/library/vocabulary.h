@@ -50,6 +50,7 @@
     X(SETS_BYTES,        "sets-bytes",        FUNCTION) \
     X(RETURNS_ZEROES,    "returns-zeroes",    FUNCTION) \
     X(HANDS_ON,          "hands-on",          FUNCTION) /* keeps a pointer, or gives a kept one back */ \
+    X(LENDS_BUFFER,      "lends-buffer",      FUNCTION) /* a stream goes on to write the caller's memory */ \
     X(HANDLES_EXTRAS,    "handles-extras",    FUNCTION) /* sets up a `va_list` */ \
     X(ADDS_KEY,          "adds-key",          FUNCTION) /* overrides ACCESSOR */ \
     X(SYNCHRONISES,      "synchronises",      FUNCTION) \
@@ -67,7 +68,8 @@
     X(PLAIN_VECTOR,      "plain-vector",      CLASS) /* its allocator is the standard one */ \
     X(MAP,               "map",               CLASS) /* its entries are pairs that start with the key */ \
     X(TEXT_KEYS,         "text-keys",         CLASS) /* a map or set whose keys are strings of char */ \
-    X(TRUTH_KEYS,        "truth-keys",        CLASS) /* or are of `bool` */ \
+    X(NUMBER_KEYS,       "number-keys",       CLASS) /* or are integers, but not `bool` */ \
+    X(CONSUMED,          "consumed",          CLASS) /* reading through it changes what it refers to */ \
     X(PLAIN_COMPARISON,  "plain-comparison",  CLASS) /* under it, different numbers or texts are different keys */ \
     X(TRANSPARENT,       "transparent",       CLASS) /* overrides PLAIN_COMPARISON */ \
     X(PAIR,              "pair",              CLASS) \

@@ -11,6 +11,7 @@ import pytest
 
 PRELUDE = """\
 #include <algorithm>
+#include <atomic>
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
@@ -27,6 +28,17 @@ using Vector = std::vector<int>;
 using Map = std::map<int, int>;
 using Strings = std::vector<string>;
 const size_t npos = string::npos;
+struct Digit { int n; Digit(int n) : n(n % 10) {} bool operator<(const Digit &o) const { return n < o.n; } };
+enum Apart { A0, A1 };
+enum Alike { B0, B1 };
+bool operator<(Alike, Alike) { return false; }
+struct Tens : std::less<int> { using is_transparent = void; using less::operator();
+    bool operator()(long a, int b) const { return a < b / 10; }
+    bool operator()(int a, long b) const { return a / 10 < b; } };
+struct Counted { mutable int n; };
+template <class T> void count(const T &v, int n) { if (n) count(v, n - 1); else v[0].n++; }
+struct Known *known;
+struct Known { int n; Known() { known = this; } };
 #define MUST(claim) if (!(claim)) throw 1
 #define CASE(name) void name(size_t i, int n, string s, string t, Vector v, Map m) NOTHROW
 """
@@ -165,6 +177,30 @@ if (s.size() == 1 && isxdigit(s[0])) std::stoi(s, nullptr, `16~10`);
 if (s.size() && s.size() < 4 && `isdigit(s[0])~s[0]`) std::stod(s);
 """
 
+# Each write is through a pointer that the library has made, or that has been a number.
+ALIASES = """
+Vector w{1, 2}; *w.rbegin() = 5; MUST(w.size() == 2 && (`1~0` || w[1] == 2));
+Vector w; int &r = w.emplace_back(); w[0] = 0; r = 4; MUST(`r == 4~w[0] == 0`);
+Map w; w[1] = w[2] = 0; auto at = w.begin(); `~++at;` w[2] = 0; at->second = 5; MUST(`w.count(2)~!w[2]`);
+Map w; w[1] = 0; auto at = w.lower_bound(1); w[1] = 0; at->second = 5; MUST(`w.count(1)~!w[1]`);
+std::unordered_map<int, int> w; w[1] = w[2] = 0; ++(++w.begin())->second; MUST(`w.count(2)~!w[1] && !w[2]`);
+Map a, b; int &r = a[1]; b.insert(a.extract(1)); r = 1; b[1] = 2; MUST(`b[1] == 2~r == 1`);
+string w = "abc"; auto at = w.erase(w.begin()); w[0] = 'b'; *at = 'x'; MUST(`w.size() == 2~w[0] == 'b'`);
+int x = 0; std::vector<size_t> w{(size_t)&x}; w.resize(3); x = 0; `~*(int *)w[0] = 1;` MUST(!x);
+int x = 0; std::atomic<int *> p; p = &x; int *q = p; x = 0; `~*q = 1;` MUST(!x);
+char a[] = "1x", *end; strtol(a, &end, 10); a[1] = 'x'; `~*end = 'y';` MUST(a[1] == 'x');
+std::vector<Counted> w(1); w[0].n = 0; count(w, 30); MUST(`w.size() == 1~!w[0].n`);
+std::vector<Known> w(1); w[0].n = 0; `~known->n = 1;` MUST(!w[0].n);
+Strings a{"x"}; std::list<string> b; std::move_iterator p(&a[0]); `~b.insert(b.end(), p, p + 1);` a[0].at(0);
+int a[1] = {n}, b[1] = {n}; if (i < 5 && !memcmp(a, b, i)) { `~a[0]++;` MUST(!memcmp(a, b, i)); }
+int x = 0; char a[9]; sprintf(a, `"ab"~"ab%n", &x`); MUST(!x);
+char a[4]; if (FILE *f = fmemopen(a, 4, "w")) { fputc(1, f); *a = 0; `~fflush(f);` MUST(!*a); fclose(f); }
+Vector w`{1}~`; MUST(w.data());
+std::set<`int~Digit`> w; w.emplace(1); w.emplace(11); MUST(w.size() == 2);
+std::set<`Apart~Alike`> w; w.insert(`A0~B0`); MUST(!w.count(`A1~B1`));
+std::set<int`~, Tens`> w{11, 12}; MUST(w.count(1L) <= 1);
+"""
+
 RUNTIME = """
 int *p = new int(1), *q = new int(2); int sum = *p + *q; delete p; delete q; MUST(sum == `3~4`);
 if (int *p = (int *)malloc(sizeof *p)) { *p = 1; int got = *p; free(p); MUST(got == `1~2`); }
@@ -182,7 +218,7 @@ def twins(rows):
     return [re.sub(r"`(.*?)~(.*?)`", side, row) for row in rows for side in (r"\1", r"\2")]
 
 
-CASES = twins([row for table in (CONTAINERS, TEXT, RUNTIME) for row in table.strip().splitlines()])
+CASES = twins([row for table in (CONTAINERS, TEXT, ALIASES, RUNTIME) for row in table.strip().splitlines()])
 SAFE, UNSAFE = CASES[::2], CASES[1::2]
 SOURCE = PRELUDE + "".join(f"CASE(case{number}) {{ {case} }}\n" for number, case in enumerate(CASES))
 FLAGS = ["-std=c++20", "-w"]
@@ -203,3 +239,24 @@ def test_only_the_unsafe_twins_are_findings(gimlet, write, level):
     wrong = [f"cleared: {case}" for case in UNSAFE if case not in found]
     wrong += [f"kept: {case}" for case in SAFE if case in found]
     assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("flags, lines", [([], []), (["-fwrapv"], [1])])
+def test_a_signed_sum_wraps_only_with_fwrapv(gimlet, write, flags, lines):
+    write("a.cpp", "void next(int n) noexcept { int more = n + 1; if (more < n) throw 1; }\n")
+    assert [finding["line"] for finding in gimlet.json("throws", "a.cpp", "--", *flags)["findings"]] == lines
+
+
+def test_fields_at_one_offset_keep_their_own_values(gimlet, write):
+    write("a.cpp", """\
+struct Node { bool is_leaf; };
+struct Leaf : Node { int small; };
+struct Tree : Node { int large; };
+Node *node;
+void make(int n) { node = n > 1 ? (Node *)new Leaf{{true}, 1 + (n & 1)} : new Tree{{false}, 7 + (n & 1)}; }
+void a() noexcept { if (node->is_leaf ? ((Leaf *)node)->small == 7 : ((Tree *)node)->large == 7) throw 1; }
+void b() noexcept { if (!node->is_leaf ? ((Tree *)node)->large == 7 : ((Leaf *)node)->small == 7) throw 1; }
+int main(int n, char **) { for (int i = 0; i < n; i++) make(i); n > 1 ? a() : b(); }
+""")
+    findings = gimlet.json("throws", "a.cpp", "--", "-std=c++17")["findings"]
+    assert {finding["line"] for finding in findings} == {6, 7}

@@ -95,7 +95,8 @@ typedef uint32_t world_set;
             fail_msg("seed %u: %s", (trial)->seed, #claim);                                                  \
     } while (0)
 
-static const struct scalar truth = {SCALAR_BOOLEAN, {1, false}}, word = {SCALAR_INTEGER, {64, false}};
+static const struct scalar truth = {SCALAR_BOOLEAN, .width = {1, false}},
+                           word = {SCALAR_INTEGER, .width = {64, false}};
 
 static unsigned pick(struct trial *trial, size_t count)
 {
@@ -384,7 +385,8 @@ static void begin_memory(struct trial *trial)
                                         term_constant(&trial->terms, BLOCK_BYTES), REGIONS_ALL);
     }
     memory_escape(&trial->memory, trial->addresses[0]);
-    trial->addresses[BLOCKS - 1] = scalar_unknown(&trial->terms, (struct scalar){SCALAR_POINTER, word.width});
+    trial->addresses[BLOCKS - 1] =
+        scalar_unknown(&trial->terms, (struct scalar){SCALAR_POINTER, .width = word.width});
     EACH_WORLD (world, UINT32_MAX)
         for (unsigned i = 0; i < BLOCK_BYTES; i++)
             trial->bytes[world][BLOCKS - 1][i] = (uint8_t)pick(trial, 256);
@@ -399,7 +401,7 @@ static void begin_program(struct trial *trial)
     begin_memory(trial);
     for (unsigned i = 0; i < VARIABLES; i++) {
         struct value *input = &trial->inputs[i];
-        input->scalar = (struct scalar){SCALAR_INTEGER, {(uint8_t)(8 << pick(trial, 4)), false}};
+        input->scalar = (struct scalar){SCALAR_INTEGER, .width = {(uint8_t)(8 << pick(trial, 4)), false}};
         input->scalar.width.is_signed = pick(trial, 2);
         input->term = trial->now.variables[i] = scalar_unknown(&trial->terms, input->scalar);
         EACH_WORLD (world, UINT32_MAX)

@@ -67,6 +67,7 @@ static uint32_t traits_of_roles(struct library *library, const struct unit *unit
         {ROLE_WRITES_BEHIND, EXTERNAL_WRITES_BEHIND},
         {ROLE_SETS_GLOBALS, EXTERNAL_SETS_GLOBALS},
         {ROLE_HANDS_ON, EXTERNAL_HANDS_ON},
+        {ROLE_LENDS_BUFFER, EXTERNAL_HANDS_ON},
         {ROLE_RETURNS_FRESH, EXTERNAL_FRESH},
         {ROLE_RUNTIME, EXTERNAL_RUNTIME | EXTERNAL_KEEPS_ERRNO},
         {ROLE_HANDLES_EXTRAS, EXTERNAL_HANDLES_EXTRAS | EXTERNAL_HANDS_ON | EXTERNAL_KEEPS_ERRNO},
@@ -422,6 +423,9 @@ static void find_hidden(struct callee_table *table)
             const struct gim_node *call = node_operand(site.unit, statements, site.position);
             if (call->op != OP_CALL || calls_users_body(table, site.unit, call))
                 continue;
+            table->lends_buffers |= !decl_is_system(site.unit, definition_decl(linkage, *definition)) &&
+                                    function_has_role(table->library, site.unit,
+                                                      call_direct_callee(site.unit, call), ROLE_LENDS_BUFFER);
             callees_of_call(table, site, call, &list);
             VEC_EACH (external, &list.externals)
                 note_external(table, site.unit, call, *external);
@@ -463,8 +467,9 @@ bool external_writes_argument(struct external external, const struct unit *unit,
     type_id pointee = external_pointee(unit, call, index);
     if (!pointee || pointee_is_const(unit, pointee) || external.traits & EXTERNAL_WRITES_NOTHING)
         return false;
+    /* `%n` takes a pointer to a number. */
     if (index >= type_resolved(unit, call->type)->member_count && external.traits & EXTERNAL_READS_EXTRAS)
-        return false;
+        return type_resolved(unit, pointee)->kind == TYPE_INTEGER && type_resolved(unit, pointee)->bits > 8;
     if (external.traits & EXTERNAL_HANDS_ON && type_resolved(unit, pointee)->kind == TYPE_VOID)
         return false;
     return index > 0 || !(external.traits & EXTERNAL_DESTRUCTOR);

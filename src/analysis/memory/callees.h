@@ -66,7 +66,7 @@ struct callee_table {
     struct map by_symbol, by_set, identities;
     VEC(struct callee_list *) sets;
     id_vec reached, hidden[HIDDEN_COUNT];
-    bool has_hidden, calls_unknown, calls_missing;
+    bool has_hidden, calls_unknown, calls_missing, lends_buffers;
 };
 
 /* A statement or an initialiser's place in the program. */
@@ -88,8 +88,8 @@ const id_vec *callees_of_target_set(struct callee_table *table, uint32_t set);
 /* Appends the bodies that an external function is given to call. */
 void callees_of_callbacks(struct callee_table *table, const struct unit *unit, const struct gim_node *call,
                           struct external external, id_vec *bodies);
-/* The first call reads the whole program, and sets `calls_unknown`, and `calls_missing` if one of those
- * functions is the user's own. */
+/* The first call reads the whole program, and sets `lends_buffers`, `calls_unknown`, and `calls_missing` if
+ * one of those functions is the user's own. */
 const id_vec *callees_hidden(struct callee_table *table, enum hidden_callers callers);
 /* The functions and globals that the program can reach, ascending. */
 const id_vec *callees_reached(struct callee_table *table);

@@ -142,12 +142,29 @@ static void store_in_argument(const struct traced_call *call, struct external ex
     frame_store(frame, into.value.origins | (is_deep ? frame_behind(frame, into.value.origins) : 0), stored);
 }
 
+/* A stream may work in the user's own characters, and a `FILE` may also say where they are and how many. */
+static void write_lent_buffers(const struct traced_call *call, type_id stream)
+{
+    struct effect_table *table = call->frame->table;
+    callees_hidden(&table->callees, HIDDEN_OVERRIDES);
+    if (!table->callees.lends_buffers)
+        return;
+    bool is_file = class_has_role(table->library, call->unit, stream, ROLE_LIBRARY_STATE);
+    if (!is_file && !class_inherits_role(table->library, call->unit, stream, ROLE_STREAM_BASE) &&
+        !class_inherits_role(table->library, call->unit, stream, ROLE_OVERRIDDEN))
+        return;
+    const region_kind kinds[] = {KIND_CHARACTER, KIND_POINTER, KIND_LONG, KIND_INT};
+    for (size_t i = 0; i < (is_file ? G_N_ELEMENTS(kinds) : 1); i++)
+        frame_write(call->frame, ELSEWHERE, addresses_any(&table->addresses, kinds[i]));
+}
+
 static void write_argument(const struct traced_call *call, struct external external, uint32_t index)
 {
     struct effect_frame *frame = call->frame;
     struct traced_argument argument = call->arguments[index];
     bool is_record = pointee_is_record(frame->regions, call->unit, argument.pointee);
     const struct gim_type *type = type_resolved(call->unit, argument.pointee);
+    write_lent_buffers(call, argument.pointee);
     /* An empty base shares its address with the rest of the object. */
     if (is_record && !(type->flags & TYPE_IS_INCOMPLETE) &&
         region_set_of_object(frame->regions, call->unit, argument.pointee, OWNER_ANY) == REGIONS_NONE)

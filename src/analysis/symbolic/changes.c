@@ -3,6 +3,11 @@
 
 enum { CHOICE_DEPTH = 4, CHOSEN_OFFSETS = 4 };
 
+static bool is_nowhere(const struct terms *terms, term_id address)
+{
+    return interval_within(term_at(terms, address)->range, (struct interval){0, 1});
+}
+
 bool address_splits(struct memory *memory, term_id address, struct address_choice *choice)
 {
     struct terms *terms = memory->terms;
@@ -17,9 +22,9 @@ bool address_splits(struct memory *memory, term_id address, struct address_choic
         if (chosen.kind != TERM_CHOICE || !(is_base || (chosen.entries && chosen.entries <= CHOSEN_OFFSETS)))
             continue;
         term_id rest = term_add_scaled(terms, address, form.addends[i].unknown, -scale);
-        choice->condition = is_base && chosen.b == TERM_ZERO   ? TERM_ZERO
-                            : is_base && chosen.c == TERM_ZERO ? TERM_ONE
-                                                               : chosen.a;
+        choice->condition = is_base && is_nowhere(terms, chosen.b)   ? TERM_ZERO
+                            : is_base && is_nowhere(terms, chosen.c) ? TERM_ONE
+                                                                     : chosen.a;
         choice->then = term_add_scaled(terms, rest, chosen.b, scale);
         choice->otherwise = term_add_scaled(terms, rest, chosen.c, scale);
         return true;
@@ -60,6 +65,10 @@ static history_id write_to(struct memory *memory, history_id before, struct chan
         return memory_join(memory, choice.condition, first, second);
     }
     change.anchor = memory_anchor(memory, change.place.address);
+    /* Only a pointer that is read back is taken to lead to what its object holds. */
+    if (change.kind == CHANGE_STORE && change.place.scalar.kind != SCALAR_POINTER && !change.place.facet &&
+        term_at(memory->terms, change.value)->flags & TERM_HOLDS_OBJECT)
+        memory_escape(memory, change.value);
     if (change.kind == CHANGE_STORE)
         memory_note_stored(memory, change.anchor, change.value, change.place.facet == FACET_DATA);
     else if (change.kind == CHANGE_COPY)

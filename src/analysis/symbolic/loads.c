@@ -23,16 +23,25 @@ struct interval memory_size_range(struct scalar size)
     return interval_of_width((struct width){MIN(size.width.bits - 1, SIZE_BITS), false});
 }
 
+/* Counted characters may be the bytes of any object. */
+static bool may_be_bytes(const struct memory_place *place)
+{
+    return place->region.kind == KIND_CHARACTER && place->region.owner == OWNER_ANY &&
+           (place->length || !place->facet);
+}
+
 struct memory_place place_of_text(const struct memory *memory, term_id address, term_id length,
                                   enum facet facet)
 {
-    struct memory_place place = {address,
-                                 length,
-                                 8,
-                                 0,
-                                 facet,
-                                 {SCALAR_INTEGER, {facet == FACET_SCALAR ? 8 : 64, facet == FACET_SCALAR}},
-                                 .region = {KIND_CHARACTER, memory_owner(memory, address, KIND_CHARACTER)}};
+    struct memory_place place = {
+        address,
+        length,
+        8,
+        0,
+        facet,
+        {SCALAR_INTEGER, .width = {facet == FACET_SCALAR ? 8 : 64, facet == FACET_SCALAR}},
+        .region = {KIND_CHARACTER, memory_owner(memory, address, KIND_CHARACTER)}};
+    place.is_raw = may_be_bytes(&place);
     return place;
 }
 
@@ -167,8 +176,8 @@ static term_id in_two_parts(struct memory *memory, history_id state, struct load
     high.place.bits = (uint16_t)(load.place.bits - low_bits);
     high.place.address = term_offset(terms, load.place.address, (load.place.first_bit + low_bits) / 8);
     high.place.first_bit = (uint8_t)((load.place.first_bit + low_bits) % 8);
-    low.place.scalar = (struct scalar){SCALAR_INTEGER, {(uint8_t)low.place.bits, false}};
-    high.place.scalar = (struct scalar){SCALAR_INTEGER, {(uint8_t)high.place.bits, false}};
+    low.place.scalar = (struct scalar){SCALAR_INTEGER, .width = {(uint8_t)low.place.bits, false}};
+    high.place.scalar = (struct scalar){SCALAR_INTEGER, .width = {(uint8_t)high.place.bits, false}};
     low.place.is_raw = high.place.is_raw = true;
     term_id value = load_at(memory, state, low, 0);
     value = term_add_scaled(terms, value, load_at(memory, state, high, 0), (wide)1 << low_bits);
@@ -229,12 +238,14 @@ static term_id from_source(struct memory *memory, const struct change *copy, str
     if (copy->place.is_raw) {
         bool is_element = object_at(memory, copy->anchor.object)->kind == OBJECT_BUFFER;
         load.place.region.owner = memory_owner(memory, load.place.address, load.place.region.kind);
-        load.place.is_raw = !is_element && !is_text(&load.place);
+        load.place.is_raw = (!is_element && !is_text(&load.place)) || may_be_bytes(&load.place);
     }
     if (load.place.facet == FACET_TEXT &&
         load.place.length == memory_load(memory, copy->first,
-                                         place_of_text(memory, load.place.address, NO_TERM, FACET_LENGTH)))
+                                         place_of_text(memory, load.place.address, NO_TERM, FACET_LENGTH))) {
         load.place.length = NO_TERM;
+        load.place.is_raw = false;
+    }
     return load_at(memory, copy->first, load, CHOICE_DEPTH);
 }
 

@@ -271,8 +271,12 @@ void memory_note_copied(struct memory *memory, struct anchor into, struct anchor
 
 void memory_note_owner(struct memory *memory, term_id address, struct region region)
 {
-    if (region.owner != OWNER_ANY && !region.overlay)
-        map_set(&memory->owners, map_pair(address, region.kind), region.owner);
+    if (region.owner == OWNER_ANY && !region.overlay)
+        return;
+    /* On two paths, one address may be that of the fields of two classes. */
+    uint32_t known = map_get(&memory->owners, map_pair(address, region.kind));
+    bool is_ambiguous = region.overlay || (known != NO_ID && known != region.owner);
+    map_set(&memory->owners, map_pair(address, region.kind), is_ambiguous ? OWNER_ANY : region.owner);
 }
 
 region_owner memory_owner(const struct memory *memory, term_id address, region_kind kind)

@@ -6,15 +6,16 @@ struct scalar scalar_of_type(const struct unit *unit, type_id id)
 {
     const struct gim_type *type = type_resolved(unit, id);
     if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE || type->kind == TYPE_NULLPTR)
-        return (struct scalar){SCALAR_POINTER, {type->bits == 32 ? 32 : 64, false}};
+        return (struct scalar){SCALAR_POINTER, .width = {type->bits == 32 ? 32 : 64, false}};
     if (type->kind == TYPE_MEMBER_OFFSET)
-        return (struct scalar){SCALAR_INTEGER, {type->bits == 32 ? 32 : 64, true}};
+        return (struct scalar){SCALAR_INTEGER, .width = {type->bits == 32 ? 32 : 64, true}};
     if (!type_is_machine_integer(type))
         return (struct scalar){SCALAR_OTHER,
-                               {type->bits && type->bits <= 64 ? (uint8_t)type->bits : 64, false}};
+                               .width = {type->bits && type->bits <= 64 ? (uint8_t)type->bits : 64, false}};
     bool is_boolean = type->kind == TYPE_BOOLEAN && type->precision == 1;
     return (struct scalar){is_boolean ? SCALAR_BOOLEAN : SCALAR_INTEGER,
-                           {(uint8_t)type->precision, !is_boolean && !(type->flags & TYPE_IS_UNSIGNED)}};
+                           {(uint8_t)type->precision, !is_boolean && !(type->flags & TYPE_IS_UNSIGNED)},
+                           type->flags & TYPE_WRAPS};
 }
 
 struct interval scalar_range(struct scalar scalar)
@@ -72,7 +73,7 @@ static term_id compare(struct terms *terms, enum gim_op op, term_id a, term_id b
 /* A narrow type's arithmetic is the compiler's own shortening of a wider one, and may wrap. */
 static term_id exact_or_wrapped(struct facts *facts, term_id exact, struct scalar result)
 {
-    bool is_exact = result.width.is_signed && result.width.bits >= 32;
+    bool is_exact = result.width.is_signed && result.width.bits >= 32 && !result.wraps;
     return is_exact ? exact : arithmetic_fit(facts, exact, result.width);
 }
 

@@ -1,5 +1,5 @@
-/* GIMPLE's operations on terms. Signed sums and products do not overflow; all else wraps as it does on the
- * machine. A result holds on the path in focus only. */
+/* GIMPLE's operations on terms. Signed sums and products do not overflow, except with -fwrapv; all else wraps
+ * as it does on the machine. A result holds on the path in focus only. */
 #ifndef GIMLET_ANALYSIS_TERMS_ARITHMETIC_H
 #define GIMLET_ANALYSIS_TERMS_ARITHMETIC_H
 
@@ -16,6 +16,7 @@ enum scalar_kind {
 struct scalar {
     uint8_t kind;
     struct width width;
+    bool wraps; /* although it is signed */
 };
 
 struct scalar scalar_of_type(const struct unit *unit, type_id id);

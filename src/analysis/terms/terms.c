@@ -90,6 +90,8 @@ term_id term_unknown(struct terms *terms, struct interval range, unsigned flags)
 term_id term_leaf(struct terms *terms, struct term leaf)
 {
     leaf.kind = TERM_LEAF;
+    /* A range may hold on one path only, as that of a field does after a downcast. */
+    leaf.scale = (int64_t)XXH3_64bits(&leaf.range, sizeof leaf.range);
     return interval_is_point(leaf.range) ? term_constant(terms, leaf.range.low) : intern(terms, &leaf);
 }
 

@@ -118,7 +118,7 @@ struct interval term_branch_range(const struct terms *terms, term_id condition, 
 term_id term_constant(struct terms *terms, wide value);
 /* Unlike any other. */
 term_id term_unknown(struct terms *terms, struct interval range, unsigned flags);
-/* Set a, b, c, number, birth, range and flags. The first four identify it. */
+/* Set a, b, c, number, birth, range and flags. All but the birth and the flags identify it. */
 term_id term_leaf(struct terms *terms, struct term leaf);
 
 /* `a + scale * b` */

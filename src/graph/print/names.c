@@ -34,7 +34,7 @@ const char *const decl_kind_names[GIM_DECL_KIND_COUNT] = {
 
 const char *const type_flag_names[] = {"const",    "volatile",  "restrict", "atomic",
                                        "unsigned", "character", "variadic", "incomplete",
-                                       "local",    "packed",    NULL};
+                                       "local",    "packed",    "wraps",    NULL};
 
 const char *const member_flag_names[] = {"public", "virtual", "artificial", "size", NULL};
 

@@ -92,13 +92,29 @@ void call_leave_result_unknown(struct running_call *call)
                                           type_bytes(run, call->unit, call->result_type), regions);
 }
 
-/* Characters and containers have no `mutable` parts. */
-static bool is_read_only(const struct running_call *call, type_id parameter)
+/* A container has no `mutable` parts, but its elements may. Characters that are kept may come back without
+ * their `const`, as from `strtol`. */
+static void pass_argument(struct running_call *call, uint32_t index, const struct call_effects *effects)
 {
-    type_id pointee = type_resolved(call->unit, parameter)->target;
-    return type_qualifiers(call->unit, pointee) & TYPE_IS_CONST &&
-           (type_resolved(call->unit, pointee)->kind == TYPE_INTEGER ||
-            type_is_summarised(call->frame->run->values->regions, call->unit, pointee));
+    struct run *run = call->frame->run;
+    term_id value = call->arguments[index];
+    type_id given = call_argument(call->unit, call->node, index)->type;
+    type_id pointee = type_resolved(call->unit, call_parameter_type(call->unit, call->node, index))->target;
+    bool is_read_only = type_qualifiers(call->unit, pointee) & TYPE_IS_CONST &&
+                        type_is_summarised(run->values->regions, call->unit, pointee);
+    bool is_kept = index >= TRACKED_ARGUMENTS || effects->kept >> index & 1;
+    /* An address may travel as a number, as to an atomic pointer. */
+    if (type_is_aggregate(call->unit, given) ||
+        (!is_kept && scalar_of_type(call->unit, given).kind == SCALAR_POINTER))
+        memory_escape_contents(&run->memory, value, is_read_only);
+    else if (is_read_only && index < TRACKED_ARGUMENTS && effects->through[index] == REGIONS_NONE)
+        memory_show(&run->memory, value);
+    else
+        memory_escape(&run->memory, value);
+    bool may_change_elements = call->planned.hazards.has_users_code || is_kept;
+    if (is_read_only && may_change_elements &&
+        !class_has_role(run->values->library, call->unit, pointee, ROLE_TEXT))
+        memory_escape_contents(&run->memory, value, false);
 }
 
 /* Arguments before `first` lead nowhere that the callee could keep. */
@@ -107,18 +123,9 @@ static void apply_effects(struct running_call *call, struct call_effects effects
     struct memory *memory = &call->frame->run->memory;
     history_id *state = &call->state->memory, before = *state;
     watch_before_effects(call, &effects);
-    for (uint32_t i = first; i < call->count; i++) {
-        type_id parameter = call_parameter_type(call->unit, call->node, i);
-        bool is_kept = i >= TRACKED_ARGUMENTS || effects.kept >> i & 1;
-        if (!(term_at(memory->terms, call->arguments[i])->flags & TERM_HOLDS_OBJECT))
-            continue;
-        if (!is_kept || type_is_aggregate(call->unit, call_argument(call->unit, call->node, i)->type))
-            memory_escape_contents(memory, call->arguments[i], is_read_only(call, parameter));
-        else if (is_read_only(call, parameter) && i < TRACKED_ARGUMENTS && effects.through[i] == REGIONS_NONE)
-            memory_show(memory, call->arguments[i]);
-        else
-            memory_escape(memory, call->arguments[i]);
-    }
+    for (uint32_t i = first; i < call->count; i++)
+        if (term_at(memory->terms, call->arguments[i])->flags & TERM_HOLDS_OBJECT)
+            pass_argument(call, i, &effects);
     *state = memory_havoc(memory, *state, effects.elsewhere);
     for (uint32_t i = 0; i < MIN(call->count, TRACKED_ARGUMENTS); i++) {
         if (effects.through[i] == REGIONS_NONE)
@@ -146,12 +153,27 @@ void call_apply_effects(struct running_call *call)
     apply_effects(call, effects_of(call), 0);
 }
 
+static bool consumes_argument(const struct running_call *call)
+{
+    for (uint32_t i = 1; i < call->count; i++) {
+        type_id type = call_parameter_type(call->unit, call->node, i),
+                pointee = type_pointee(call->unit, type);
+        if (class_has_role(call->frame->run->values->library, call->unit, pointee ? pointee : type,
+                           ROLE_CONSUMED))
+            return true;
+    }
+    return false;
+}
+
 void call_apply_member_effects(struct running_call *call, term_id elements)
 {
     struct memory *memory = &call->frame->run->memory;
     struct call_effects effects = effects_of(call);
     bool changes_elements = effects.elsewhere != REGIONS_NONE || effects.through[0] != REGIONS_NONE;
-    bool is_own = !call->planned.hazards.has_users_code && elements;
+    bool is_own = !call->planned.hazards.has_users_code && elements && !consumes_argument(call);
+    /* The user's constructors may tell others where an element is. */
+    if (call->planned.hazards.has_users_code && elements)
+        memory_escape(memory, elements);
     region_set written = memory_object_of(memory, elements) ? REGIONS_ALL
                          : is_own                           ? effects.elsewhere
                                                             : REGIONS_NONE;

@@ -2,7 +2,7 @@
 #include "analysis/access.h"
 #include "throws/values/tables.h"
 
-static const struct scalar offset_scalar = {SCALAR_INTEGER, {64, true}};
+static const struct scalar offset_scalar = {SCALAR_INTEGER, .width = {64, true}};
 
 static const struct gim_node *without_synonyms(const struct unit *unit, const struct gim_node *node)
 {

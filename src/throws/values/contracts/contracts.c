@@ -1,4 +1,5 @@
 /* Runs a call by its contract. All formulas are evaluated first, so one that does not fit leaves no trace. */
+#include "analysis/memory/pointees.h"
 #include "throws/values/contracts/formulas.h"
 #include "throws/values/kept/kept.h"
 
@@ -227,11 +228,39 @@ static bool sets_whole_result(const struct running_call *call, const struct appl
     return false;
 }
 
+static bool sets_part_of_result(const struct running_call *call, const struct application *application)
+{
+    for (uint32_t i = 0; i < application->count && call->result; i++)
+        if (application->steps[i].step->kind == STEP_SET && !application->steps[i].place.facet)
+            return true;
+    return false;
+}
+
+static bool is_member_of_container(const struct running_call *call)
+{
+    type_id class = call->unit->decls[call_direct_callee(call->unit, call->node)].subject;
+    return class && call->count && type_is_summarised(call->frame->run->values->regions, call->unit, class);
+}
+
+/* An unknown pointer or iterator may lead to a container's elements, or into the first argument. */
+static void return_unknown(struct running_call *call)
+{
+    struct memory *memory = &call->frame->run->memory;
+    bool may_point = node_operand_id(call->unit, call->node, CALL_RESULT) &&
+                     (call->result || type_pointee(call->unit, call->result_type));
+    type_id first = may_point ? type_pointee(call->unit, call_parameter_type(call->unit, call->node, 0)) : 0;
+    if (may_point && is_member_of_container(call))
+        memory_escape_contents(memory, call->arguments[0],
+                               pointee_is_const(call->unit, first) && is_narrow_string(call, first));
+    else if (may_point && call->count)
+        memory_escape(memory, call->arguments[0]);
+    call_leave_result_unknown(call);
+}
+
 static void apply_contract_effects(struct running_call *call, const struct application *application)
 {
     struct formula_scope scope = application->scope;
-    type_id class = call->unit->decls[call_direct_callee(call->unit, call->node)].subject;
-    if (class && call->count && type_is_summarised(call->frame->run->values->regions, call->unit, class))
+    if (is_member_of_container(call))
         call_apply_member_effects(call, elements_before(&scope));
     else
         call_apply_effects(call);
@@ -265,10 +294,13 @@ static void apply_contract(struct running_call *call, const struct application *
         raise_from(call, raising, thrown_term(run, others));
     if (!state->path || !call->is_needed)
         return;
-    if (!sets_whole_result(call, application))
+    bool is_partly_set = sets_part_of_result(call, application);
+    if (is_partly_set)
         call_leave_result_unknown(call);
     for (uint32_t i = 0; i < application->count && state->path; i++)
         apply_outcome(call, &application->steps[i], application->scope.memory);
+    if (state->path && !is_partly_set && !sets_whole_result(call, application))
+        return_unknown(call);
 }
 
 bool call_by_contract(struct running_call *call)

@@ -10,7 +10,7 @@ static const struct formula *formula_at(const struct formula_scope *scope, uint3
 static struct scalar word_scalar(const struct running_call *call, bool is_pointer)
 {
     return (struct scalar){is_pointer ? SCALAR_POINTER : SCALAR_INTEGER,
-                           {(uint8_t)(8 * unit_pointer_bytes(call->unit)), false}};
+                           .width = {(uint8_t)(8 * unit_pointer_bytes(call->unit)), false}};
 }
 
 term_id contract_argument(const struct running_call *call, int64_t number)
@@ -306,7 +306,7 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
 static term_id operate(struct facts *facts, enum gim_op op, const term_id *values)
 {
     struct terms *terms = facts->terms;
-    const struct scalar exact = {SCALAR_INTEGER, {64, true}};
+    const struct scalar exact = {SCALAR_INTEGER, .width = {64, true}};
     if (op == OP_SELECT)
         return facts_simplified(facts,
                                 term_choice(terms, term_truth(terms, values[0]), values[1], values[2]));

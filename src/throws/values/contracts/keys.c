@@ -23,16 +23,25 @@ member_id nth_field(const struct unit *unit, type_id class, uint32_t index)
 }
 
 /* The container holds its comparison by value, and its elements only through pointers. */
-static bool compares_plainly(struct library *library, const struct unit *unit, type_id class, unsigned depth)
+static bool compares_plainly(const struct running_call *call, type_id class, unsigned depth)
 {
+    struct values *values = call->frame->run->values;
+    struct library *library = values->library;
+    const struct unit *unit = call->unit;
     const struct gim_type *type = type_resolved(unit, class);
     if (type->kind != TYPE_STRUCT || !depth-- || !class_has_role(library, unit, class, ROLE_STANDARD))
         return false;
-    if (class_has_role(library, unit, class, ROLE_PLAIN_COMPARISON))
-        return !class_has_role(library, unit, class, ROLE_TRANSPARENT);
+    if (class_has_role(library, unit, class, ROLE_PLAIN_COMPARISON)) {
+        /* The user may overload the operators of an enum. */
+        symbol_id comparison =
+            call->planned.hazards.has_users_code
+                ? targets_call_operator(&values->reach->targets, call->frame->plan->unit, class)
+                : NO_ID;
+        return !class_has_role(library, unit, class, ROLE_TRANSPARENT) &&
+               (comparison == NO_ID || !hazards_of_symbol(values, comparison).has_users_code);
+    }
     for (member_id m = type->first_member; m < type->first_member + type->member_count; m++)
-        if (unit->members[m].kind <= MEMBER_BASE &&
-            compares_plainly(library, unit, unit->members[m].type, depth))
+        if (unit->members[m].kind <= MEMBER_BASE && compares_plainly(call, unit->members[m].type, depth))
             return true;
     return false;
 }
@@ -84,23 +93,34 @@ term_id key_at(struct formula_scope *scope, term_id address, type_id type)
     struct run *run = scope->call->frame->run;
     const struct unit *unit = scope->call->unit;
     type_id container = contract_argument_type(scope->call, 1);
-    bool is_plain = compares_plainly(run->values->library, unit, container, COMPARISON_DEPTH);
+    bool is_plain = compares_plainly(scope->call, container, COMPARISON_DEPTH);
     term_id key = value_at(scope, address, type,
                            class_has_role(run->values->library, unit, container, ROLE_TEXT_KEYS), is_plain);
     /* A key is no way to the object that it points to. */
     if (key && term_at(&run->terms, key)->flags & TERM_HOLDS_OBJECT)
         memory_escape(&run->memory, key);
-    return is_plain ? key : paired(&run->terms, key, TERM_ZERO);
+    /* A transparent comparison may make something else of the same number in another type. */
+    struct width width = scalar_of_type(unit, type).width;
+    bool is_number = scalar_of_type(unit, type).kind == SCALAR_INTEGER;
+    return is_plain ? key
+                    : paired(&run->terms, key,
+                             term_constant(&run->terms, is_number ? width.bits * 2 + width.is_signed : 0));
 }
 
-/* A text is the same text as a key, and a small number is the same number. */
+/* A text is the same text as a key, and a small number is the same number, but not the same object. */
 bool key_needs_no_conversion(const struct formula_scope *scope, term_id key)
 {
-    struct run *run = scope->call->frame->run;
-    type_id container = contract_argument_type(scope->call, 1);
-    return class_has_role(run->values->library, scope->call->unit, container, ROLE_TEXT_KEYS) ||
-           (interval_within(facts_range(&run->facts, key), (struct interval){0, INT8_MAX}) &&
-            !class_has_role(run->values->library, scope->call->unit, container, ROLE_TRUTH_KEYS));
+    const struct running_call *call = scope->call;
+    struct library *library = call->frame->run->values->library;
+    type_id container = contract_argument_type(call, 1), given = contract_argument_type(call, 2);
+    if (class_has_role(library, call->unit, given, ROLE_PAIR))
+        given = call->unit->members[nth_field(call->unit, given, 0)].type;
+    bool stays_number =
+        class_has_role(library, call->unit, container, ROLE_NUMBER_KEYS) ||
+        (type_resolved(call->unit, given)->kind == TYPE_ENUM && !call->planned.hazards.has_users_code);
+    return class_has_role(library, call->unit, container, ROLE_TEXT_KEYS) ||
+           (stays_number &&
+            interval_within(facts_range(&call->frame->run->facts, key), (struct interval){0, INT8_MAX}));
 }
 
 term_id key_of_entry(struct formula_scope *scope, term_id address, type_id type)

@@ -3,7 +3,7 @@
 
 enum { MOST_CARRIED = 48, KEY_STEPS = 64 };
 
-static const struct scalar count_scalar = {SCALAR_INTEGER, {64, false}};
+static const struct scalar count_scalar = {SCALAR_INTEGER, .width = {64, false}};
 
 static term_id value_in(const struct general_loop *loop, const struct carried *carried,
                         const struct path_state *state)
