@@ -21,6 +21,7 @@ PRELUDE = """\
 #include <map>
 #include <set>
 #include <string>
+#include <unistd.h>
 #include <unordered_map>
 #include <vector>
 using std::size_t, std::string;
@@ -39,6 +40,7 @@ struct Counted { mutable int n; };
 template <class T> void count(const T &v, int n) { if (n) count(v, n - 1); else v[0].n++; }
 struct Known *known;
 struct Known { int n; Known() { known = this; } };
+struct Order : Known, std::less<int> {};
 #define MUST(claim) if (!(claim)) throw 1
 #define CASE(name) void name(size_t i, int n, string s, string t, Vector v, Map m) NOTHROW
 """
@@ -195,6 +197,9 @@ Strings a{"x"}; std::list<string> b; std::move_iterator p(&a[0]); `~b.insert(b.e
 int a[1] = {n}, b[1] = {n}; if (i < 5 && !memcmp(a, b, i)) { `~a[0]++;` MUST(!memcmp(a, b, i)); }
 int x = 0; char a[9]; sprintf(a, `"ab"~"ab%n", &x`); MUST(!x);
 char a[4]; if (FILE *f = fmemopen(a, 4, "w")) { fputc(1, f); *a = 0; `~fflush(f);` MUST(!*a); fclose(f); }
+char a[400], *p = getcwd(a, 400); *a = 0; `~*p = 1;` MUST(!*a);
+Vector a{1, 2}, b{3, 4}; if (n) a.swap(b); int &r = a[0]; a.resize(1); a[0] = 0; `~r = 5;` MUST(!a[0]);
+known = 0; std::set<int`~, Order`> w; MUST(!known);
 Vector w`{1}~`; MUST(w.data());
 std::set<`int~Digit`> w; w.emplace(1); w.emplace(11); MUST(w.size() == 2);
 std::set<`Apart~Alike`> w; w.insert(`A0~B0`); MUST(!w.count(`A1~B1`));

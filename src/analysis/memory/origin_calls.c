@@ -292,6 +292,12 @@ struct traced_value frame_call(struct effect_frame *frame, const struct gim_node
         traced_value_join(frame->regions, &result, apply(&call, write_summary_of(table, *id)));
     if (list->bodies.count)
         let_escape(&call, MIN(type_resolved(call.unit, node->type)->member_count, TRACKED_ARGUMENTS));
+    /* _FORTIFY_SOURCE gives `printf` a body, which does not name its extras. */
+    if (list->bodies.count &&
+        function_has_role(table->library, call.unit, call_direct_callee(call.unit, node), ROLE_READS_EXTRAS))
+        for (uint32_t i = type_resolved(call.unit, node->type)->member_count; i < call.count; i++)
+            if (external_writes_argument((struct external){NO_ID, EXTERNAL_READS_EXTRAS}, call.unit, node, i))
+                frame_overwrite(frame, arguments[i].value, arguments[i].pointee);
     VEC_EACH (external, &list->externals)
         traced_value_join(frame->regions, &result, apply_external(&call, *external));
     return result;

@@ -275,6 +275,15 @@ static bool has_effects_left(struct running_call *call, const struct evaluated_s
            (!step->step->count || !facts_range(&call->frame->run->facts, step->values[0]).low);
 }
 
+/* The user's allocator, comparison or traits may do anything, whatever the contract says. */
+static bool leaves_out_users_code(const struct running_call *call, const struct application *application)
+{
+    for (uint32_t i = 0; i < application->count; i++)
+        if (application->steps[i].step->kind == STEP_EFFECTS || application->steps[i].step->kind == STEP_RUN)
+            return false;
+    return call->planned.hazards.has_users_code && call->planned.body != NO_ID;
+}
+
 static void apply_contract(struct running_call *call, const struct application *application)
 {
     struct run *run = call->frame->run;
@@ -287,6 +296,8 @@ static void apply_contract(struct running_call *call, const struct application *
             checked |= apply_check(call, step, &cleared);
         else if (call->is_needed && has_effects_left(call, step))
             apply_contract_effects(call, application);
+    if (state->path && call->is_needed && leaves_out_users_code(call, application))
+        apply_contract_effects(call, application);
     call_note_opaque(call, cleared);
     type_mask others = call->planned.hazards.escaping & ~(checked & ~call->planned.hazards.users);
     raising.memory = state->path ? state->memory : raising.memory;

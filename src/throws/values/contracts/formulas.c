@@ -297,6 +297,11 @@ static term_id call_on_values(struct formula_scope *scope, uint32_t id, const te
         if (function == CONTRACT_ELEMENTS && elements_before(scope) &&
             memory_object_of(&run->memory, scope->elements))
             return scope->elements;
+        /* An unknown address leads only to what has escaped before it. */
+        if (function == CONTRACT_ELEMENTS)
+            memory_escape(&run->memory, scope->elements);
+        for (uint32_t i = 0; function == CONTRACT_SOMEWHERE && i < scope->call->count; i++)
+            memory_escape(&run->memory, scope->call->arguments[i]);
         return term_unknown(terms, (struct interval){1, words.high},
                             TERM_IS_POINTER | (function == CONTRACT_ELEMENTS ? TERM_IS_ELEMENTS : 0));
     default: return formula_on_text(scope, function, values);
