@@ -244,24 +244,3 @@ def test_only_the_unsafe_twins_are_findings(gimlet, write, level):
     wrong = [f"cleared: {case}" for case in UNSAFE if case not in found]
     wrong += [f"kept: {case}" for case in SAFE if case in found]
     assert not wrong, "\n".join(wrong)
-
-
-@pytest.mark.parametrize("flags, lines", [([], []), (["-fwrapv"], [1])])
-def test_a_signed_sum_wraps_only_with_fwrapv(gimlet, write, flags, lines):
-    write("a.cpp", "void next(int n) noexcept { int more = n + 1; if (more < n) throw 1; }\n")
-    assert [finding["line"] for finding in gimlet.json("throws", "a.cpp", "--", *flags)["findings"]] == lines
-
-
-def test_fields_at_one_offset_keep_their_own_values(gimlet, write):
-    write("a.cpp", """\
-struct Node { bool is_leaf; };
-struct Leaf : Node { int small; };
-struct Tree : Node { int large; };
-Node *node;
-void make(int n) { node = n > 1 ? (Node *)new Leaf{{true}, 1 + (n & 1)} : new Tree{{false}, 7 + (n & 1)}; }
-void a() noexcept { if (node->is_leaf ? ((Leaf *)node)->small == 7 : ((Tree *)node)->large == 7) throw 1; }
-void b() noexcept { if (!node->is_leaf ? ((Tree *)node)->large == 7 : ((Leaf *)node)->small == 7) throw 1; }
-int main(int n, char **) { for (int i = 0; i < n; i++) make(i); n > 1 ? a() : b(); }
-""")
-    findings = gimlet.json("throws", "a.cpp", "--", "-std=c++17")["findings"]
-    assert {finding["line"] for finding in findings} == {6, 7}

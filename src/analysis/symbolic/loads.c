@@ -9,7 +9,7 @@ struct load {
     struct memory_place place;
     struct anchor anchor;
     uint64_t identity;
-    unsigned undecided, joins; /* how many more of each it may pass */
+    unsigned undecided, joins; /* how many more of each it may pass; a copy counts as a join */
 };
 
 bool places_are_same(const struct memory_place *a, const struct memory_place *b)
@@ -286,7 +286,7 @@ static term_id from_block(struct memory *memory, history_id state, struct load l
         ((change->kind == CHANGE_SCRAMBLE || !term_is_constant(terms, distance)) &&
          !regions_meet(memory, &load.place, change)))
         return NO_TERM;
-    if (change->kind == CHANGE_SCRAMBLE || !read)
+    if (change->kind == CHANGE_SCRAMBLE || !read || !load.joins--)
         return as_of(memory, &load, state);
     term_id is_covered = term_and(terms, term_at_most(terms, TERM_ZERO, distance),
                                   term_at_most(terms, term_add(terms, distance, read), written));

@@ -139,58 +139,71 @@ struct anchor memory_anchor(struct memory *memory, term_id address)
     return (struct anchor){id, NO_OBJECT, NEVER - 1};
 }
 
-static void expose(struct memory *memory, object_id id, uint32_t time, bool is_read_only);
-
-static void expose_contents(struct memory *memory, object_id id, uint32_t time, bool is_read_only)
-{
-    struct object *object = object_at(memory, id);
-    uint32_t leaked_at = object->leaked_at;
-    if (leaked_at <= time)
-        return;
-    /* Set for now in any case, since objects may hold each other's contents. */
-    object->leaked_at = time;
-    for (uint32_t at = object->first_content; at; at = memory->contents.items[at].next) {
-        struct content content = memory->contents.items[at];
-        memory->work++;
-        if (content.kind == HOLDS_CONTENTS)
-            expose_contents(memory, content.object, time, is_read_only);
-        else
-            expose(memory, content.object, time, is_read_only && content.kind == HOLDS_BUFFER);
-    }
-    object->leaked_at = is_read_only || object->writable_at > time ? leaked_at : time;
-}
-
-static void expose(struct memory *memory, object_id id, uint32_t time, bool is_read_only)
+/* False if it was within such reach already. */
+static bool bring_within_reach(struct memory *memory, object_id id, uint32_t time, bool is_read_only)
 {
     struct object *object = object_at(memory, id);
     if (object->kind > OBJECT_BUFFER || (is_read_only ? object->seen_at : object->writable_at) <= time)
-        return;
+        return false;
     if ((is_read_only ? object->seen_at : object->writable_at) == NEVER)
         vec_push(&memory->exposures, object->birth);
     object->seen_at = MIN(object->seen_at, time);
     object->writable_at = is_read_only ? object->writable_at : time;
-    expose_contents(memory, id, time, is_read_only);
+    return true;
+}
+
+/* A list may be as long as the run, so this does not recurse. */
+static void expose_contents(struct memory *memory, object_id id, uint32_t time, bool is_read_only)
+{
+    id_vec waiting = {0}; /* twice an object, and 1 more if it is read-only */
+    struct map copied = {0};
+    for (uint32_t next = id * 2 + is_read_only; next != NO_ID;
+         next = waiting.count ? vec_pop(&waiting) : NO_ID) {
+        struct object *object = object_at(memory, next / 2);
+        if (object->leaked_at <= time)
+            continue;
+        if (next % 2 == 0 && object->writable_at <= time)
+            object->leaked_at = time;
+        for (uint32_t at = object->first_content; at; at = memory->contents.items[at].next) {
+            struct content content = memory->contents.items[at];
+            bool stays_read_only = next % 2 && content.kind != HOLDS_ADDRESS;
+            uint32_t held = content.object * 2 + stays_read_only;
+            memory->work++;
+            if (content.kind == HOLDS_CONTENTS
+                    ? map_add(&copied, held)
+                    : bring_within_reach(memory, content.object, time, stays_read_only))
+                vec_push(&waiting, held);
+        }
+    }
+    vec_free(&waiting);
+    map_free(&copied);
+}
+
+static void expose(struct memory *memory, object_id id, uint32_t time, bool is_read_only)
+{
+    if (bring_within_reach(memory, id, time, is_read_only))
+        expose_contents(memory, id, time, is_read_only);
 }
 
 typedef void visit_object(struct memory *memory, object_id object, const void *context);
 
-static void visit_marked(struct memory *memory, term_id term, visit_object *visit, const void *context)
-{
-    struct term *at = term_at(memory->terms, term);
-    if (!(at->flags & TERM_HOLDS_OBJECT) || at->mark == memory->terms->mark)
-        return;
-    at->mark = memory->terms->mark;
-    if (at->flags & TERM_IS_OBJECT)
-        visit(memory, at->a, context);
-    term_id parts[MOST_ADDENDS];
-    for (uint32_t i = term_parts(memory->terms, term, parts); i-- > 0;)
-        visit_marked(memory, parts[i], visit, context);
-}
-
 static void visit_objects(struct memory *memory, term_id term, visit_object *visit, const void *context)
 {
-    memory->terms->mark++;
-    visit_marked(memory, term, visit, context);
+    struct terms *terms = memory->terms;
+    id_vec waiting = {0};
+    for (terms->mark++; term; term = waiting.count ? vec_pop(&waiting) : NO_TERM) {
+        struct term *at = term_at(terms, term);
+        if (!(at->flags & TERM_HOLDS_OBJECT) || at->mark == terms->mark)
+            continue;
+        at->mark = terms->mark;
+        if (at->flags & TERM_IS_OBJECT)
+            visit(memory, at->a, context);
+        term_id parts[MOST_ADDENDS];
+        for (uint32_t i = term_parts(terms, term, parts); i-- > 0;)
+            if (parts[i])
+                vec_push(&waiting, parts[i]);
+    }
+    vec_free(&waiting);
 }
 
 static void expose_now(struct memory *memory, object_id object, const void *is_read_only)

@@ -28,18 +28,33 @@ static term_id rebuilt(struct terms *terms, const struct terms *from, term_id id
     }
 }
 
+/* NO_ID if it is still to be rebuilt. */
+static term_id replacement(const struct terms *terms, term_id id, const struct map *replacements,
+                           uint32_t since)
+{
+    return term_at(terms, id)->birth <= since ? id : map_get(replacements, id);
+}
+
+/* A term may be as deep as a function is long, so this does not recurse. */
 term_id term_substitute(struct terms *terms, term_id id, struct map *replacements, uint32_t since)
 {
-    if (term_at(terms, id)->birth <= since)
-        return id;
-    term_id result = map_get(replacements, id), parts[MOST_ADDENDS] = {0};
-    if (result != NO_ID)
-        return result;
-    for (uint32_t i = term_parts(terms, id, parts); i-- > 0;)
-        parts[i] = term_substitute(terms, parts[i], replacements, since);
-    result = rebuilt(terms, terms, id, parts);
-    map_set(replacements, id, result);
-    return result;
+    id_vec waiting = {0};
+    if (replacement(terms, id, replacements, since) == NO_ID)
+        vec_push(&waiting, id);
+    while (waiting.count) {
+        term_id next = vec_last(&waiting), parts[MOST_ADDENDS] = {0};
+        uint32_t depth = waiting.count;
+        for (uint32_t i = term_parts(terms, next, parts); i-- > 0 && waiting.count == depth;) {
+            term_id part = parts[i];
+            parts[i] = replacement(terms, part, replacements, since);
+            if (parts[i] == NO_ID)
+                vec_push(&waiting, part);
+        }
+        if (waiting.count == depth)
+            map_set(replacements, vec_pop(&waiting), rebuilt(terms, terms, next, parts));
+    }
+    vec_free(&waiting);
+    return replacement(terms, id, replacements, since);
 }
 
 term_id term_import(struct terms *to, const struct terms *from, term_id id, import_leaf *leaf, void *context,
