@@ -22,7 +22,7 @@ def values(found):
 
 @pytest.mark.parametrize("flags", [["-O0", "-std=c++17"], ["-O2", "-std=c++20"]])
 def test_each_comment_holds(gimlet, write, flags):
-    source = Path(__file__).with_name("invariants.cpp").read_text()
+    source = (Path(__file__).parent / "cases/memory/invariants.cpp").read_text()
     write("a.cpp", source)
     found = dumped(gimlet, "a.cpp", "--", *flags)
     lines = {line for lines in found.values() for line in lines}

@@ -23,7 +23,7 @@ def dumped(gimlet, *arguments):
 
 @pytest.mark.parametrize("flags", [["-O0", "-std=c++17"], ["-O2", "-std=c++20", "-D_FORTIFY_SOURCE=2"]])
 def test_each_function_writes_what_its_comment_says(gimlet, write, flags):
-    source = Path(__file__).with_name("writes.cpp").read_text()
+    source = (Path(__file__).parent / "cases/memory/writes.cpp").read_text()
     write("a.cpp", source)
     found = dumped(gimlet, "a.cpp", "--", *flags)
     found["main"] = {fact for fact in found["main"] if fact[0] == "meanwhile"}
