@@ -51,6 +51,8 @@
     X(RETURNS_ZEROES,    "returns-zeroes",    FUNCTION) \
     X(HANDS_ON,          "hands-on",          FUNCTION) /* keeps a pointer, or gives a kept one back */ \
     X(LENDS_BUFFER,      "lends-buffer",      FUNCTION) /* a stream goes on to write the caller's memory */ \
+    X(LENDS_FUNCTION,    "lends-function",    FUNCTION) /* or to call the caller's function */ \
+    X(OWNS_EXCEPTION,    "owns-exception",    FUNCTION) /* is given an exception's destructor, or runs it */ \
     X(HANDLES_EXTRAS,    "handles-extras",    FUNCTION) /* sets up a `va_list` */ \
     X(ADDS_KEY,          "adds-key",          FUNCTION) /* overrides ACCESSOR */ \
     X(SYNCHRONISES,      "synchronises",      FUNCTION) \
@@ -70,6 +72,7 @@
     X(TEXT_KEYS,         "text-keys",         CLASS) /* a map or set whose keys are strings of char */ \
     X(NUMBER_KEYS,       "number-keys",       CLASS) /* or are integers, but not `bool` */ \
     X(CONSUMED,          "consumed",          CLASS) /* reading through it changes what it refers to */ \
+    X(IGNORES_CONST,     "ignores-const",     CLASS) /* its const methods may change what it holds */ \
     X(PLAIN_COMPARISON,  "plain-comparison",  CLASS) /* under it, different numbers or texts are different keys */ \
     X(TRANSPARENT,       "transparent",       CLASS) /* overrides PLAIN_COMPARISON */ \
     X(PAIR,              "pair",              CLASS) \

@@ -3,8 +3,39 @@
 import resource
 
 import pytest
+from twins import check_twins
 
 STACK_BYTES = 512 << 10
+HEADERS = ("cstdio", "exception", "functional", "system_error", "unistd.h", "vector")
+# Each changes a value where no statement of the user's seems to.
+HIDDEN_WRITES = {
+    "const_function": """
+        const std::function<int()> next = [n = 0]() mutable { return ++n; };
+        int run(int n) { if ([[n < 0|||next() == 2]]) throw Failure(); return 0; }""",
+    "mutable_container": """
+        struct S { mutable std::vector<int> v{1}; void set() const { v[0] = 9; } }; const S s;
+        void (*volatile set)() = [] { s.set(); };
+        int run(int n) { set(); if ([[s.v.size() != 1|||s.v[0] == 9]]) throw Failure(); return n; }""",
+    "alias": """
+        extern "C" { int [[kept|||named]] = 1; [[|||extern int other __attribute__((alias("named")));]] }
+        void (*volatile set)() = [] { [[|||other = 9;]] };
+        int run(int n) { set(); if ([[kept|||named]] == 9) throw Failure(); return n; }""",
+    "getopt": """
+        int run(int n) { char a[] = "a", x[] = "-x", *words[] = {a, a, x, nullptr};
+            [[|||while (getopt(3, words, "x") > 0) {}]] if (words[1] == x) throw Failure(); return n; }""",
+    "exception_pointer": """
+        int ended; struct E { ~E() { ended = 1; } };
+        int run(int n) { auto kept = std::make_exception_ptr(E()); ended = 0; [[|||kept = nullptr;]]
+            if (ended) throw Failure(); return n; }""",
+    "cookie": """
+        int wrote; ssize_t put(void *, const char *, size_t n) { wrote = 1; return n; }
+        int run(int n) { FILE *f = fopencookie(nullptr, "w", {nullptr, put}); fputc(1, f); wrote = 0;
+            [[|||fflush(f);]] if (wrote) throw Failure(); return n; }""",
+}
+
+
+def test_writes_that_the_library_makes_for_the_user(gimlet, write):
+    check_twins(gimlet, write, HEADERS, HIDDEN_WRITES)
 
 
 @pytest.mark.parametrize("flags, lines", [([], []), (["-fwrapv"], [1])])

@@ -68,6 +68,8 @@ static uint32_t traits_of_roles(struct library *library, const struct unit *unit
         {ROLE_SETS_GLOBALS, EXTERNAL_SETS_GLOBALS},
         {ROLE_HANDS_ON, EXTERNAL_HANDS_ON},
         {ROLE_LENDS_BUFFER, EXTERNAL_HANDS_ON},
+        {ROLE_LENDS_FUNCTION, EXTERNAL_HANDS_ON | EXTERNAL_LENDS_FUNCTION},
+        {ROLE_OWNS_EXCEPTION, EXTERNAL_ENDS_CATCH},
         {ROLE_RETURNS_FRESH, EXTERNAL_FRESH},
         {ROLE_RUNTIME, EXTERNAL_RUNTIME | EXTERNAL_KEEPS_ERRNO},
         {ROLE_HANDLES_EXTRAS, EXTERNAL_HANDLES_EXTRAS | EXTERNAL_HANDS_ON | EXTERNAL_KEEPS_ERRNO},
@@ -359,11 +361,15 @@ static void note_external(struct callee_table *table, const struct unit *unit, c
     const struct linkage *linkage = linkage_of(table);
     id_vec *given = &table->hidden[HIDDEN_CALLBACKS];
     uint32_t first = given->count;
+    table->lends_functions |= (external.traits & EXTERNAL_LENDS_FUNCTION) != 0;
     callees_of_callbacks(table, unit, call, external, given);
+    for (uint32_t i = 0; external.traits & EXTERNAL_LENDS_FUNCTION && i < call_argument_count(call); i++)
+        add_of_fields(table, unit, call_argument(unit, call, i)->type, 0, false,
+                      &table->hidden[HIDDEN_OVERRIDES]);
     for (uint32_t i = first; i < given->count; i++) {
         if (external.traits & EXTERNAL_UNKNOWN)
             vec_push(&table->hidden[HIDDEN_UNKNOWN], given->items[i]);
-        if (external.traits & EXTERNAL_THROWS)
+        if (external.traits & (EXTERNAL_THROWS | EXTERNAL_ENDS_CATCH))
             vec_push(&table->hidden[HIDDEN_EXCEPTIONS], given->items[i]);
         if (external.traits & EXTERNAL_RUNS_CONCURRENTLY)
             vec_push(
@@ -465,6 +471,9 @@ bool external_writes_argument(struct external external, const struct unit *unit,
                               uint32_t index)
 {
     type_id pointee = external_pointee(unit, call, index);
+    /* `getopt` reorders its `char *const *`. */
+    if (pointee && external.traits & EXTERNAL_WRITES_BEHIND && pointee_of(unit, pointee))
+        return true;
     if (!pointee || pointee_is_const(unit, pointee) || external.traits & EXTERNAL_WRITES_NOTHING)
         return false;
     /* `%n` takes a pointer to a number. */
@@ -478,12 +487,14 @@ bool external_writes_argument(struct external external, const struct unit *unit,
 bool external_calls_overrides(struct callee_table *table, struct external external, const struct unit *unit,
                               const struct gim_node *call)
 {
-    if (!(external.traits & EXTERNAL_STANDARD) || !callees_hidden(table, HIDDEN_OVERRIDES)->count)
+    if (external.traits & EXTERNAL_UNKNOWN || !callees_hidden(table, HIDDEN_OVERRIDES)->count)
         return false;
     for (uint32_t i = 0; CALL_FIRST_ARGUMENT + i < call->operand_count; i++) {
         type_id class = external_pointee(unit, call, i);
-        if (class_inherits_role(table->library, unit, class, ROLE_STREAM_BASE) ||
-            class_inherits_role(table->library, unit, class, ROLE_OVERRIDDEN))
+        if (!(external.traits & EXTERNAL_STANDARD)
+                ? table->lends_functions && class_has_role(table->library, unit, class, ROLE_LIBRARY_STATE)
+                : class_inherits_role(table->library, unit, class, ROLE_STREAM_BASE) ||
+                      class_inherits_role(table->library, unit, class, ROLE_OVERRIDDEN))
             return true;
     }
     return false;

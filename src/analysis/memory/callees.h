@@ -30,6 +30,7 @@ enum external_trait {
     EXTERNAL_KEEPS_ERRNO = 1 << 19,
     EXTERNAL_RUNTIME = 1 << 20,
     EXTERNAL_HANDLES_EXTRAS = 1 << 21,
+    EXTERNAL_LENDS_FUNCTION = 1 << 22,
 };
 
 struct external {
@@ -48,7 +49,7 @@ struct callee_list {
 /* Bodies that code out of view runs. */
 enum hidden_callers {
     HIDDEN_UNKNOWN,    /* those whose address got out */
-    HIDDEN_OVERRIDES,  /* the virtual functions that the library's streams call */
+    HIDDEN_OVERRIDES,  /* the virtual functions and callbacks that the library's streams call */
     HIDDEN_EXCEPTIONS, /* the destructors of what is thrown */
     HIDDEN_THREADS,
     HIDDEN_CONCURRENT, /* those, and the signal handlers */
@@ -66,7 +67,7 @@ struct callee_table {
     struct map by_symbol, by_set, identities;
     VEC(struct callee_list *) sets;
     id_vec reached, hidden[HIDDEN_COUNT];
-    bool has_hidden, calls_unknown, calls_missing, lends_buffers;
+    bool has_hidden, calls_unknown, calls_missing, lends_buffers, lends_functions;
 };
 
 /* A statement or an initialiser's place in the program. */

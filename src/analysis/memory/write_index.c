@@ -22,12 +22,17 @@ static uint64_t decl_key(const struct index_scan *scan, decl_id decl)
     return map_pair((uint32_t)(scan->site.unit - scan->linkage->units), decl);
 }
 
+/* An alias counts as the global that it names. */
 static symbol_id global_of(const struct index_scan *scan, decl_id decl)
 {
     const struct unit *unit = scan->site.unit;
-    return unit->decls[decl].kind == DECL_GLOBAL
-               ? linkage_symbol(scan->linkage, (unit_id)(unit - scan->linkage->units), decl)
-               : NO_ID;
+    if (unit->decls[decl].kind != DECL_GLOBAL)
+        return NO_ID;
+    symbol_id symbol = linkage_symbol(scan->linkage, (unit_id)(unit - scan->linkage->units), decl);
+    definition_id first = symbol == NO_ID ? NO_ID : scan->linkage->symbols.items[symbol].first_definition;
+    decl_id origin = first == NO_ID ? 0 : definition_decl(scan->linkage, first)->origin;
+    return origin ? linkage_symbol(scan->linkage, scan->linkage->definitions.items[first].unit, origin)
+                  : symbol;
 }
 
 static void add_set(id_vec *sets, region_set set)

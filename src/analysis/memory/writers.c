@@ -114,6 +114,24 @@ static bool changes_unnamed(const void *context, struct region leaf)
     return changes;
 }
 
+/* `std::function` changes a mutable lambda that it holds, although it is const. */
+static bool ignores_const(struct library *library, const struct unit *unit, type_id id, unsigned depth)
+{
+    const struct gim_type *type = &unit->types[pointee_item(unit, id)];
+    bool ignores = depth == LIMIT_OBJECT_DEPTH ||
+                   class_has_role(library, unit, pointee_item(unit, id), ROLE_IGNORES_CONST);
+    for (member_id m = type->first_member; m < type->first_member + type->member_count && !ignores; m++)
+        ignores = unit->members[m].kind == MEMBER_FIELD &&
+                  ignores_const(library, unit, unit->members[m].type, depth + 1);
+    return ignores;
+}
+
+static bool is_mutable(const void *context, struct region leaf)
+{
+    const struct invariants *invariants = context;
+    return region_set_overlaps(invariants->regions, invariants->index.mutables, leaf);
+}
+
 static struct global_constancy find_constancy(struct invariants *invariants, symbol_id symbol)
 {
     const struct linkage *linkage = invariants->linkage;
@@ -126,8 +144,9 @@ static struct global_constancy find_constancy(struct invariants *invariants, sym
         return constancy;
     const struct unit *unit = definition_unit(linkage, constancy.global);
     const struct gim_decl *decl = definition_decl(linkage, constancy.global);
-    bool is_const =
-        pointee_is_const(unit, decl->type) || type_resolved(unit, decl->type)->kind == TYPE_REFERENCE;
+    bool is_const = (pointee_is_const(unit, decl->type) &&
+                     !ignores_const(invariants->effects->library, unit, decl->type, 0)) ||
+                    type_resolved(unit, decl->type)->kind == TYPE_REFERENCE;
     if (decl->flags & DECL_IS_THREAD_LOCAL || type_qualifiers(unit, decl->type) & TYPE_IS_VOLATILE ||
         definition_strength(linkage, constancy.global) == 0)
         return constancy;
@@ -163,7 +182,9 @@ static struct global_constancy find_constancy(struct invariants *invariants, sym
         decl_id id = linkage->definitions.items[constancy.global].decl;
         constancy.is_constant &= map_get(&index->guarded_names, guarded_name(unit, id)) == NO_ID;
     }
-    constancy.has_constant_elements = constancy.is_constant && is_const;
+    constancy.has_constant_elements =
+        constancy.is_constant && is_const &&
+        region_set_filter(invariants->regions, leaves, is_mutable, invariants) == REGIONS_NONE;
     return constancy;
 }
 

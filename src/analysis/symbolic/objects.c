@@ -78,13 +78,21 @@ static struct object describe_static(struct memory *memory, const struct unit *u
 term_id memory_static(struct memory *memory, unit_id unit_id, decl_id decl)
 {
     const struct linkage *linkage = memory->program->linkage;
-    const struct unit *unit = &linkage->units[unit_id];
     symbol_id symbol = linkage_symbol(linkage, unit_id, decl);
+    /* An alias shares its storage. */
+    definition_id first = symbol == NO_ID ? NO_ID : linkage->symbols.items[symbol].first_definition;
+    if (first != NO_ID && definition_decl(linkage, first)->kind == DECL_GLOBAL &&
+        definition_decl(linkage, first)->origin) {
+        unit_id = linkage->definitions.items[first].unit;
+        decl = definition_decl(linkage, first)->origin;
+        symbol = linkage_symbol(linkage, unit_id, decl);
+    }
+    const struct unit *unit = &linkage->units[unit_id];
     uint64_t key = symbol == NO_ID ? map_pair(unit_id + 1, decl) : symbol;
     term_id address = map_get(&memory->named_objects, key);
     if (address != NO_ID)
         return address;
-    /* A weak symbol that nothing defines is null, and an alias shares its storage. */
+    /* A weak symbol that nothing defines is null, and an alias of an alias is not followed. */
     const struct gim_decl *declared = &unit->decls[decl];
     if ((declared->flags & DECL_IS_WEAK && program_definition(memory->program, symbol) == NO_ID &&
          !(declared->flags & DECL_IS_SHARED)) ||
