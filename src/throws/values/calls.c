@@ -320,6 +320,15 @@ void note_waste(struct values *values, definition_id body, bool is_observed, uin
                                  : MIN(known + steps, INT32_MAX));
 }
 
+/* Only the innermost costly helper is blamed: once it is left out, its callers may well be cheap. */
+static void blame_helper(struct run *run, definition_id body, uint32_t steps)
+{
+    if (steps < helper_steps(run->values) / 2)
+        return;
+    note_waste(run->values, body, false, steps);
+    run->blamed += steps;
+}
+
 static bool has_known_argument(const struct running_call *call)
 {
     const struct run *run = call->frame->run;
@@ -377,7 +386,7 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
     watch_inlining(call, body);
     bind_parameters(call, &callee, &start);
     uint32_t failures = run->failures;
-    uint64_t refunded = run->refunded;
+    uint64_t refunded = run->refunded, blamed = run->blamed;
     activation_run(&callee, start, &returned, &escaped);
     if (is_observed && run->values->is_looking_closer && failures == run->failures &&
         run_steps(run) < run->last_step)
@@ -386,8 +395,10 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
     uint32_t steps = (uint32_t)(run_steps(run) - first_step);
     if (is_observed && (failures == run->failures || steps >= NOTICED_STEPS))
         note_waste(run->values, body, true, failures == run->failures ? 0 : steps);
-    else if (!is_observed && (run_steps(run) <= last_step || steps >= helper_steps(run->values) / 2))
-        note_waste(run->values, body, false, run_steps(run) <= last_step ? 0 : steps);
+    else if (!is_observed && run_steps(run) <= last_step)
+        note_waste(run->values, body, false, 0);
+    else if (!is_observed)
+        blame_helper(run, body, steps - (uint32_t)(run->blamed - blamed));
     raise_from(call, escaped, escaped.value);
     call->state->path = returned.path;
     call->state->memory = returned.memory;

@@ -78,6 +78,7 @@ struct run {
     struct memory memory;
     struct arena arena;
     uint64_t steps, last_step;
+    uint64_t blamed;   /* the steps that some helper has been charged with */
     uint64_t refunded; /* the steps of calls that were shown not to throw; such work may go on for longer */
     uint32_t failures; /* sites in focus that may throw */
     const struct observation *outermost;
