@@ -399,6 +399,9 @@ bool call_inline(struct running_call *call, definition_id body, bool is_observed
         note_waste(run->values, body, false, 0);
     else if (!is_observed)
         blame_helper(run, body, steps - (uint32_t)(run->blamed - blamed));
+    /* A helper is blamed only a few times, so its callers can be spared the loss. */
+    if (run->values->is_looking_closer && frame->depth && run_steps(run) < run->last_step)
+        frame->last_step += run->blamed - blamed;
     raise_from(call, escaped, escaped.value);
     call->state->path = returned.path;
     call->state->memory = returned.memory;
