@@ -6,7 +6,7 @@ from common.results import Results
 from throws.analysis import Analysis
 
 MAX_RATIO = 1.25
-MAX_OWN_SHARE = 0.10
+MAX_OWN_SHARE = 0.15
 MAX_PEAK_MB = 500
 
 

@@ -72,3 +72,19 @@ def test_a_long_function_needs_no_deep_stack(gimlet, write, start, step, end):
     report = gimlet.json(
         "throws", "a.gim", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES,) * 2))
     assert [finding["line"] for finding in report["findings"]] == [2]
+
+
+@pytest.mark.parametrize("summary, lines", [('{"file", argv[0]}', []), ('"file", argv[0]', [8])])
+def test_a_costly_destructor_leaves_steps_for_its_callers(gimlet, write, summary, lines):
+    write("a.cpp", f"""#include <nlohmann/json.hpp>
+int main(int argc, char **argv)
+{{
+    nlohmann::json summary = {{{summary}, {{"count", argc}}}};
+    nlohmann::json rows = nlohmann::json::array();
+    for (int i = 0; i < argc; i++)
+        rows.push_back({{{{"name", argv[0]}}, {{"index", i}}}});
+    summary["rows"] = rows;
+}}
+""")
+    findings = gimlet.json("throws", "a.cpp", "--", "-std=c++20")["findings"]
+    assert [finding["line"] for finding in findings] == lines
