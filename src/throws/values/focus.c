@@ -6,7 +6,7 @@ enum {
     UNEVEN_SHARE = 6, /* most runs need less than their share, so each may take several */
     CHECK_WEIGHT = 4, /* a library's check is more often impossible than a `throw` that somebody wrote */
     INVARIANT_SHARE = 4,
-    BYTES_PER_STEP = 8,
+    BYTES_PER_STEP = 20,
     FEWEST_STEPS = 2000000,
     FEWEST_STEPS_EACH = 400000,
 };
