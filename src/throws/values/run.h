@@ -183,10 +183,6 @@ struct memory_place place_at(struct run *run, const struct unit *unit, term_id a
 /* calls.c */
 void run_call(struct activation *frame, struct path_state *state, block_id block, uint32_t index,
               const struct planned_call *planned);
-/* With 0 steps, it says that a run was of use. */
-void note_waste(struct values *values, definition_id body, bool is_observed, uint32_t steps);
-/* False, with nothing done, if the body is not run. */
-bool call_inline(struct running_call *call, definition_id body, bool is_observed);
 /* Applies what the whole program says the call may change. */
 void call_apply_effects(struct running_call *call);
 /* The same for a container's member. Unless it runs the user's code, it changes no other container's
@@ -196,6 +192,15 @@ void call_leave_result_unknown(struct running_call *call);
 /* False if it cannot be reached after all. */
 bool call_is_possible(struct running_call *call);
 void call_note_opaque(struct running_call *call, type_mask cleared);
+void call_set_result(struct running_call *call, term_id value);
+
+/* inlining.c */
+/* With 0 steps, it says that a run was of use. */
+void note_waste(struct values *values, definition_id body, bool is_observed, uint32_t steps);
+/* False, with nothing done, if the body is not run. */
+bool call_inline(struct running_call *call, definition_id body, bool is_observed);
+/* False if the targets of the indirect call are not tried. */
+bool call_probe_targets(struct running_call *call);
 
 /* contracts.c. False, with nothing done, if no contract fits. */
 bool call_by_contract(struct running_call *call);
