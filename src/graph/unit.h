@@ -152,6 +152,12 @@ unsigned type_qualifiers(const struct unit *unit, type_id type);
 /* The resolved type that a pointer or reference leads to; 0 for other types. */
 uint32_t type_pointee(const struct unit *unit, type_id type);
 
+/* Whether its overflow is defined although it is signed. Version 1 did not record -fwrapv. */
+static inline bool type_may_wrap(const struct unit *unit, const struct gim_type *type)
+{
+    return type->flags & TYPE_WRAPS || unit->header->version == 1;
+}
+
 /* The decl whose address this is, through conversions and offsets; else 0. */
 uint32_t node_addressed_decl(const struct unit *unit, const struct gim_node *node);
 /* The function that a CALL names directly; else 0. */

@@ -83,3 +83,7 @@ def test_optimised_code_is_recovered(gimlet, tmp_path):
         subprocess.run(["gfortran", source, "-o", "program"], cwd=tmp_path, check=True)
         printed.append(subprocess.check_output([tmp_path / "program"]))
     assert printed[0] == printed[1] and int(printed[0]) == 162
+
+
+def test_a_signed_sum_still_wraps_under_fwrapv(gimlet):
+    assert found(gimlet.json("throws", "wraps.gim")) == [("terminate-noexcept", 1)]

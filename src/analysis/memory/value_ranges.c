@@ -244,7 +244,7 @@ struct value_range range_of_operation(struct value_list *list, const struct unit
     if (lists_integers(list, a) && lists_integers(list, b) && fold_each(list, unit, operation, a, b, &result))
         return result;
     result = exact_range(op, a, b);
-    bool cannot_overflow = limits.low < 0 && !(type_resolved(unit, operation->type)->flags & TYPE_WRAPS) &&
+    bool cannot_overflow = limits.low < 0 && !type_may_wrap(unit, type_resolved(unit, operation->type)) &&
                            (op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY || op == OP_NEGATE);
     result =
         cannot_overflow ? range_within(result, &limits) : range_as_type(list, result, unit, operation->type);

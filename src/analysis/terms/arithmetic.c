@@ -15,7 +15,7 @@ struct scalar scalar_of_type(const struct unit *unit, type_id id)
     bool is_boolean = type->kind == TYPE_BOOLEAN && type->precision == 1;
     return (struct scalar){is_boolean ? SCALAR_BOOLEAN : SCALAR_INTEGER,
                            {(uint8_t)type->precision, !is_boolean && !(type->flags & TYPE_IS_UNSIGNED)},
-                           type->flags & TYPE_WRAPS};
+                           type_may_wrap(unit, type)};
 }
 
 struct interval scalar_range(struct scalar scalar)
