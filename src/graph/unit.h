@@ -129,11 +129,6 @@ static inline const struct gim_node *call_argument(const struct unit *unit, cons
     return node_operand(unit, call, CALL_FIRST_ARGUMENT + index);
 }
 
-static inline uint32_t call_arity(const struct gim_node *call)
-{
-    return call->operand_count - CALL_FIRST_ARGUMENT;
-}
-
 static inline uint32_t call_argument_count(const struct gim_node *call)
 {
     return call->operand_count - CALL_FIRST_ARGUMENT;

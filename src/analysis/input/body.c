@@ -141,7 +141,7 @@ static void unite_arguments(struct data_body *body, uint32_t position)
     /* Such as __cxa_throw, which would only merge a local object with the globals of the runtime. */
     if (call->flags & NODE_IS_NORETURN && callee->flow != FLOW_NONE)
         return;
-    for (uint32_t i = 0; i < call_arity(call); i++)
+    for (uint32_t i = 0; i < call_argument_count(call); i++)
         all = unite(body, all, holder_of(body, call_argument(body->unit, call, i)));
     if (all == NO_ID ||
         !(callee->keeps_arguments || callee->is_open || (callee->source != NO_ID && !callee->is_standard)))

@@ -76,7 +76,7 @@ void expand_given(struct asking asking, struct question question)
     const struct gim_node *call = body_statement(body, question.a);
     const struct data_callee *callee = body_callee(body, question.a);
     depend_on_source(asking, question.a);
-    for (uint32_t i = 0; i < call_arity(call); i++) {
+    for (uint32_t i = 0; i < call_argument_count(call); i++) {
         const struct gim_node *argument = call_argument(body->unit, call, i);
         if (i == question.b)
             continue;
@@ -262,7 +262,7 @@ static variable_id call_holder(const struct data_body *body, const struct gim_no
 {
     variable_id holder = NO_ID;
     *count = 0;
-    for (uint32_t i = 0; i < call_arity(call); i++) {
+    for (uint32_t i = 0; i < call_argument_count(call); i++) {
         const struct gim_node *argument = call_argument(body->unit, call, i);
         if (type_leads_to_fields(&body->bodies->fields, body->unit_index, argument->type)) {
             holder = MIN(holder, storage_of(body, argument).variable);

@@ -131,7 +131,7 @@ static void add_library_stores(struct data_body *body, const struct data_callee 
     const struct gim_node *result = node_operand(unit, call, CALL_RESULT);
     struct cell_path returned =
         refers(body, result->type) ? storage_of(body, result) : (struct cell_path){NO_ID, NO_ID, 0};
-    for (uint32_t i = 0; i < call_arity(call); i++) {
+    for (uint32_t i = 0; i < call_argument_count(call); i++) {
         struct cell_path argument = storage_of(body, call_argument(unit, call, i));
         bool is_changed = may_change(body, callee, call, i);
         if (is_changed)
@@ -160,7 +160,7 @@ static void add_call(struct data_body *body, uint32_t position)
     variable_id holder = type_leads_to_fields(&body->bodies->fields, body->unit_index, result->type)
                              ? storage_of(body, result).variable
                              : NO_ID;
-    for (uint32_t i = 0; i < call_arity(call); i++) {
+    for (uint32_t i = 0; i < call_argument_count(call); i++) {
         const struct gim_node *argument = call_argument(unit, call, i);
         if (callee->bodies.count && refers(body, argument->type))
             add_store(body, storage_of(body, argument), position, STORE_BY_CALLEE, i);

@@ -77,7 +77,8 @@ static void scan_calls(struct use_scan *scan, decl_id decl)
             adjacency_add(&uses->callers, *definition, uses->calls.count);
         if (callee->bodies.count || callee->callbacks.count)
             vec_push(&uses->calls, (struct call_position){scan->definition, position});
-        for (uint32_t i = 0; callee->flow != FLOW_NONE && !callee->has_body && i < call_arity(call); i++)
+        for (uint32_t i = 0; callee->flow != FLOW_NONE && !callee->has_body && i < call_argument_count(call);
+             i++)
             note_handed_out(scan, call, i);
     }
 }

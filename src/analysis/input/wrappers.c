@@ -26,7 +26,8 @@ static type_id wrapped_type(const struct data_body *body, uint32_t position)
     const struct unit *unit = body->unit;
     const struct gim_node *call = body_statement(body, position);
     const struct gim_decl *callee = &unit->decls[call_direct_callee(unit, call)];
-    if (call_arity(call) != 2 || !is_wrapper(body, type_pointee(unit, call_parameter_type(unit, call, 0))) ||
+    if (call_argument_count(call) != 2 ||
+        !is_wrapper(body, type_pointee(unit, call_parameter_type(unit, call, 0))) ||
         !((callee->flags & DECL_IS_CONSTRUCTOR) ||
           g_str_has_prefix(unit_string(unit, callee->name), "operator=")))
         return 0;

@@ -211,7 +211,7 @@ static void spell_arguments(struct spelling at, const struct gim_node *call, uin
                             const char *brackets)
 {
     g_string_append_c(at.text, brackets[0]);
-    for (uint32_t i = first; i < call_arity(call); i++) {
+    for (uint32_t i = first; i < call_argument_count(call); i++) {
         g_string_append(at.text, i > first ? ", " : "");
         spell_argument(at, call, i, ALONE);
     }
@@ -234,7 +234,7 @@ static void spell_operator(struct spelling at, const struct gim_node *call, cons
         spell_arguments(at, call, 1, symbol);
     } else if (strcmp(symbol, "->") == 0) {
         spell_argument(at, call, 0, BEFORE_SUFFIX);
-    } else if (call_arity(call) == 1) {
+    } else if (call_argument_count(call) == 1) {
         g_string_append_printf(at.text, "%s%s", setting == BEFORE_SUFFIX ? "(" : "", symbol);
         spell_argument(at, call, 0, IN_ARITHMETIC);
         g_string_append(at.text, setting == BEFORE_SUFFIX ? ")" : "");

@@ -17,20 +17,12 @@ static term_id on_entry(struct guesses *guesses, term_id term)
     return term_substitute(guesses->terms, term, &guesses->at_entry, guesses->loop->since);
 }
 
-static bool is_out_of_steps(const struct guesses *guesses)
-{
-    const struct activation *frame = guesses->loop->frame;
-    bool is_out = run_steps(frame->run) > frame->last_step + frame->run->values->call_steps;
-    frame->run->is_starved |= is_out;
-    return is_out;
-}
-
 /* It must speak of the head's own leaves, and of nothing else that differs between passes. */
 static void guess(struct guesses *guesses, term_id condition)
 {
     struct general_loop *loop = guesses->loop;
     if (term_at(guesses->terms, condition)->birth <= loop->since || guesses->tried.count >= MOST_GUESSES ||
-        is_out_of_steps(guesses))
+        loop_runs_out_of_steps(loop))
         return;
     term_id first = on_entry(guesses, condition);
     if (first != TERM_ZERO && term_at(guesses->terms, first)->birth <= loop->since &&
@@ -152,7 +144,7 @@ static void keep_inductive(struct guesses *guesses)
             return;
         conditions->count = 0;
         for (uint32_t i = 0; i < known; i++)
-            if (!is_out_of_steps(guesses) &&
+            if (!loop_runs_out_of_steps(loop) &&
                 facts_imply_readily(facts, term_substitute(guesses->terms, conditions->items[i],
                                                            &guesses->at_back, loop->since)))
                 conditions->items[conditions->count++] = conditions->items[i];

@@ -70,11 +70,7 @@ static bool settles(struct general_loop *loop)
 {
     struct activation *frame = loop->frame;
     struct run *run = frame->run;
-    for (unsigned round = 0; round < REHEARSALS; round++) {
-        if (run_steps(run) > frame->last_step + run->values->call_steps) {
-            run->is_starved = true;
-            break;
-        }
+    for (unsigned round = 0; round < REHEARSALS && !loop_runs_out_of_steps(loop); round++) {
         loop_generalise(loop);
         uint32_t objects = objects_made(frame), exposures = run->memory.exposures.count;
         rehearse(loop);

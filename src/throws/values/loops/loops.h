@@ -40,6 +40,15 @@ struct general_loop {
     uint32_t first_test, first_size; /* of those that the last rehearsal met */
 };
 
+/* If so, the run is marked as starved. */
+static inline bool loop_runs_out_of_steps(const struct general_loop *loop)
+{
+    struct run *run = loop->frame->run;
+    bool is_out = run_steps(run) > loop->frame->last_step + run->values->call_steps;
+    run->is_starved |= is_out;
+    return is_out;
+}
+
 /* carried.c */
 /* Makes `head` from `entry`. */
 void loop_generalise(struct general_loop *loop);
