@@ -16,13 +16,14 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wconversion -Werror)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libxxhash zlib libelf libzstd)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libxxhash zlib libelf libdw libzstd)
 find_library(IBERTY iberty REQUIRED)
+find_library(ZYDIS Zydis REQUIRED)
 
 add_library(settings INTERFACE)
 target_include_directories(settings INTERFACE src)
 target_compile_definitions(settings INTERFACE _GNU_SOURCE GIMLET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(settings INTERFACE PkgConfig::LIBRARIES ${IBERTY} m)
+target_link_libraries(settings INTERFACE PkgConfig::LIBRARIES ${IBERTY} ${ZYDIS} m)
 if(GIMLET_SANITIZE)
     # A report needs only line numbers, and full debug information would add a third to the build's time.
     target_compile_options(settings INTERFACE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)

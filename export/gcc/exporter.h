@@ -81,6 +81,7 @@ private:
     void assignment(gimple *s);
     void call(gcall *s);
     void region(gimple *s);
+    void parallel_region(gimple *s);
     void export_body(function *fun, id function);
 
     // blocks.cc

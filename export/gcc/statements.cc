@@ -24,6 +24,15 @@ bool is_all_inert(gimple_seq body)
     return true;
 }
 
+bool has_call(const gasm *s)
+{
+    const char *text = gimple_asm_string(s);
+    for (const char *at = text; (at = strstr(at, "call")); at++)
+        if (at == text || !ISALPHA(at[-1]))
+            return true;
+    return false;
+}
+
 // These have their comparison as a tree code, whose number means nothing outside this compiler.
 bool selects_by_comparison([[maybe_unused]] const gcall *s)
 {
@@ -132,6 +141,18 @@ void exporter::region(gimple *s)
     emit(gim::OP_END, nullptr);
 }
 
+// GCC puts the boundary round the body only when it lowers the directive.
+void exporter::parallel_region(gimple *s)
+{
+    if (gimple_code(s) == GIMPLE_OMP_FOR)
+        sequence(gimple_omp_for_pre_body(s));
+    emit(gim::OP_TRY, s);
+    sequence(gimple_omp_body(s));
+    emit(gim::OP_ALLOW, s);
+    out.nodes.back().flags = gim::NODE_IS_PARALLEL;
+    emit(gim::OP_END, nullptr);
+}
+
 void exporter::statement(gimple *s)
 {
     if (is_inert(s))
@@ -173,11 +194,16 @@ void exporter::statement(gimple *s)
     case GIMPLE_ASM:
         for (unsigned i = 0; i < gimple_asm_nlabels(as_a<gasm *>(s)); i++)
             operands.push_back(target(decl(TREE_VALUE(gimple_asm_label_op(as_a<gasm *>(s), i)))));
-        return emit(gim::OP_OPAQUE_STATEMENT, s, out.string("inline assembly"), operands);
+        emit(gim::OP_OPAQUE_STATEMENT, s, out.string("inline assembly"), operands);
+        out.nodes.back().flags =
+            static_cast<uint16_t>(flag_if(!has_call(as_a<gasm *>(s)), gim::NODE_IS_NOTHROW));
+        return;
     default:
         emit(gim::OP_OPAQUE_STATEMENT, s, out.string(gimple_code_name[gimple_code(s)]));
+        out.nodes.back().flags =
+            static_cast<uint16_t>(flag_if(is_gimple_omp(s) || is_a<gtransaction *>(s), gim::NODE_IS_NOTHROW));
         if (is_gimple_omp(s) && gimple_has_substatements(s))
-            sequence(gimple_omp_body(s));
+            parallel_region(s);
         else if (auto *transaction = dyn_cast<gtransaction *>(s))
             sequence(gimple_transaction_body(transaction));
     }
@@ -220,8 +246,10 @@ void exporter::export_body(function *fun, id function)
     ids parameters;
     for (tree parameter = DECL_ARGUMENTS(fun->decl); parameter; parameter = DECL_CHAIN(parameter))
         parameters.push_back(expression(parameter));
-    if (fun->static_chain_decl)
+    if (fun->static_chain_decl) {
         emit(gim::OP_OPAQUE_STATEMENT, nullptr, out.string("use of an enclosing function's variables"));
+        out.nodes.back().flags = gim::NODE_IS_NOTHROW;
+    }
     if (fun->cfg)
         blocks(fun);
     else
@@ -230,7 +258,9 @@ void exporter::export_body(function *fun, id function)
     for (const ids *part : {&parameters, &locals, &statements})
         parts.push_back(out.node(gim::OP_LIST, 0, 0, *part));
     out.decls[current_function].value = out.node(gim::OP_FUNCTION, 0, 0, parts);
-    out.nodes.back().flags = static_cast<uint16_t>(flag_if(gimple_in_ssa_p(fun), gim::NODE_IS_SSA));
+    out.nodes.back().flags =
+        static_cast<uint16_t>(flag_if(gimple_in_ssa_p(fun), gim::NODE_IS_SSA) |
+                              flag_if(fun->can_throw_non_call_exceptions, gim::NODE_MAY_TRAP));
     out.decls[current_function].flags |= gim::DECL_IS_DEFINED;
     fill_pending();
 }

@@ -1,10 +1,15 @@
 #include "cli/analysis.h"
 
 #include "base/diag.h"
+#include "project/binaries/link_search.h"
 #include "project/commands/filter.h"
 
-bool analysis_load(struct analysis *analysis)
+bool analysis_load(struct analysis *analysis, struct options *options)
 {
+    options->request.links_any_language = options->request.reads_machine_code = true;
+    analysis->semantics.surroundings.files.library = &analysis->semantics.library;
+    analysis->cache = g_strdup(options->cache);
+    analysis->semantics.surroundings.files.cache = analysis->cache;
     static const char *const analyses[] = {"pointers", "writes", "invariants", "values",
                                            "joinable", "leaks",  "input",      NULL};
     return monitor_check_dumped(analysis->dumped, analyses) &&
@@ -49,9 +54,24 @@ static bool check_languages(const struct unit_set *set)
                       unit_string(first, first->header->source));
 }
 
+static void list_libraries(void *search, enum library_source source, string_vec *paths)
+{
+    (source == LIBRARIES_LINKED    ? link_search_linked
+     : source == LIBRARIES_RUNTIME ? link_search_runtime
+                                   : link_search_installed)(search, paths);
+}
+
+static void list_needed(void *search, const char *library, string_vec *paths)
+{
+    link_search_needed(search, library, paths);
+}
+
 bool analysis_link(struct analysis *analysis, const struct project *project)
 {
-    if (!check_languages(&project->set))
+    struct surroundings *surroundings = &analysis->semantics.surroundings;
+    surroundings->files.finder = (struct library_finder){project->libraries, list_libraries, list_needed};
+    surroundings->excluded_words = &project->excluded_words;
+    if (project->set.units.count && !check_languages(&project->set))
         return false;
     VEC_EACH (unit, &project->set.units)
         if (unit->header->stage)
@@ -76,6 +96,7 @@ void analysis_free(struct analysis *analysis)
     program_set_free(&analysis->programs);
     linkage_free(&analysis->linkage);
     semantics_free(&analysis->semantics);
+    g_free(analysis->cache);
     g_free(analysis->templates);
     g_strfreev(analysis->wanted_programs);
     g_strfreev(analysis->unwanted_programs);

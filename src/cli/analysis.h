@@ -6,7 +6,7 @@
 #include "throws/build/exception_net.h"
 
 struct analysis {
-    char *templates, *dumped;
+    char *templates, *dumped, *cache;
     char **models, **wanted_programs, **unwanted_programs;
     gboolean as_library;
 
@@ -29,7 +29,7 @@ struct analysis {
 #define ANALYSIS_LANGUAGES (1U << LANGUAGE_C | 1U << LANGUAGE_CXX)
 
 /* Before the slow export, so that a bad data file is reported at once. */
-bool analysis_load(struct analysis *analysis);
+bool analysis_load(struct analysis *analysis, struct options *options);
 bool analysis_link(struct analysis *analysis, const struct project *project);
 void analysis_free(struct analysis *analysis);
 

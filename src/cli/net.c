@@ -21,14 +21,13 @@ static bool is_picture(const struct options *options)
 static bool prepare(struct options *options, void *context)
 {
     struct net_command *command = context;
-    options->request.links_any_language = true;
     if (!!command->function + !!command->throw +!!command->template > 1)
         return diag_error("give only one of --function, --throw and --template");
     if ((command->throw || command->template) && (!is_picture(options) || command->is_flat))
         return diag_error("--throw and --template draw a picture; give --format svg or dot, and no --flat");
     return checker_options_check(&command->checker, options, command->function) &&
            (!command->throw || explained_line_parse(&command->throw_line, "--throw", command->throw)) &&
-           analysis_load(&command->analysis);
+           analysis_load(&command->analysis, options);
 }
 
 static bool write_view(const struct options *options, const struct net_view *view)
@@ -106,6 +105,11 @@ static bool write_program(const struct options *options, struct net_command *com
 static enum exit_status run(const struct options *options, const struct project *project, void *context)
 {
     struct net_command *command = context;
+    if (!command->template && !project->set.units.count) {
+        diag_error("%s: has machine code only, of which there is no net; give the sources that call it",
+                   options->request.files.items[0]);
+        return EXIT_TROUBLE;
+    }
     bool is_written = command->template
                           ? write_template(options, command)
                           : analysis_link(&command->analysis, project) && write_program(options, command);

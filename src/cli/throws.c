@@ -10,6 +10,7 @@ struct throws_command {
     gboolean with_map, is_verbose, out_of_memory, preconditions;
     gboolean abort_in_handler;
     char *unknown, *explain, *fail_on;
+    enum unknown_policy policy;
     struct explained_line explained;
     struct throws_answers answers;
 };
@@ -17,20 +18,22 @@ struct throws_command {
 static bool prepare(struct options *options, void *context)
 {
     struct throws_command *command = context;
-    options->request.links_any_language = true;
     if (command->explain && options_format_is(options, "html"))
         return diag_error(
             "--explain needs --format text or json; the HTML report links every throw and handler");
     if (command->explain && options_format_is(options, "sarif"))
         return diag_error("--explain needs --format text or json");
-    if (command->unknown && strcmp(command->unknown, "throws") != 0 && strcmp(command->unknown, "quiet") != 0)
-        return diag_error("--unknown takes `quiet` or `throws`, not '%s'", command->unknown);
+    static const char *const policies[] = {
+        [UNKNOWN_REPORTED] = "report", [UNKNOWN_QUIET] = "quiet", [UNKNOWN_THROWS] = "throws"};
+    while (command->unknown && strcmp(command->unknown, policies[command->policy]) != 0)
+        if (++command->policy == G_N_ELEMENTS(policies))
+            return diag_error("--unknown takes `report`, `quiet` or `throws`, not '%s'", command->unknown);
     if (command->fail_on && strcmp(command->fail_on, "any") != 0 && strcmp(command->fail_on, "input") != 0)
         return diag_error("--fail-on takes `any` or `input`, not '%s'", command->fail_on);
     command->reporting.has_triggers = true;
     command->reporting.fails_on_input_only = g_strcmp0(command->fail_on, "input") == 0;
     return (!command->explain || explained_line_parse(&command->explained, "--explain", command->explain)) &&
-           analysis_load(&command->analysis) && reporting_load(&command->reporting, options);
+           analysis_load(&command->analysis, options) && reporting_load(&command->reporting, options);
 }
 
 /* A comment is unused only if this run would have made the finding that it names. */
@@ -46,6 +49,8 @@ static void name_checked_rules(struct throws_command *command, const struct opti
         if (g_str_has_prefix(rule->name, "terminate-") && !g_str_equal(rule->name, "terminate-throw"))
             names_intern(&reporting->checked, rule->name);
     names_intern(&reporting->checked, "dead-catch");
+    if (command->policy == UNKNOWN_REPORTED)
+        names_intern(&reporting->checked, RULE_UNKNOWN_CALL);
     names_intern(&reporting->checked, "leak-on-throw");
     if (command->abort_in_handler)
         names_intern(&reporting->checked, "abort-in-handler");
@@ -93,16 +98,18 @@ static enum exit_status run(const struct options *options, const struct project 
         .reports_aborting_handlers = command->abort_in_handler,
         .draws_paths = options_format_is(options, "html"),
         .explained = command->explained,
-        .unknown_throws = g_strcmp0(command->unknown, "throws") == 0,
+        .unknown = command->policy,
+        .libraries = project->set.units.count ? NULL : &options->request.files,
     };
     struct throws_answers *answers = &command->answers;
-    throws_analyse(answers, &analysis->programs, &analysis->monitor, &analysis->semantics, wanted);
+    bool is_read =
+        throws_analyse(answers, &analysis->programs, &analysis->monitor, &analysis->semantics, wanted);
 
     struct reporting *reporting = &command->reporting;
     reporting->omissions.budgets = monitor_report(&analysis->monitor);
     name_checked_rules(command, options);
     enum exit_status status = EXIT_TROUBLE;
-    if (check_explained(command) &&
+    if (is_read && check_explained(command) &&
         reporting_sift(reporting, &answers->findings, &analysis->linkage, project))
         status = reporting_write(reporting, options, &answers->findings, &printers, command);
     throws_answers_free(answers);
@@ -121,7 +128,7 @@ int command_throws(int argc, char **argv)
         {"preconditions", 0, 0, G_OPTION_ARG_NONE, &command.preconditions,
          "Report the library's precondition checks too", NULL},
         {"unknown", 0, 0, G_OPTION_ARG_FILENAME, &command.unknown,
-         "Whether functions without body or model raise findings", "quiet|throws"},
+         "What an unknown function is: one finding, none, or a throw at each call", "report|quiet|throws"},
         {"abort-in-handler", 0, 0, G_OPTION_ARG_NONE, &command.abort_in_handler,
          "Report handlers that abort even if no outside data sets them off", NULL},
         {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &command.fail_on, "Which findings give exit status 1",

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const struct {
-    enum { WHOLE, PREFIX, SUFFIX } comparison;
+    enum { WHOLE, PREFIX, SUFFIX, PART } comparison;
     const char *text;
 } names[] = {
 #define X(name, comparison, text) {comparison, text},
@@ -17,6 +17,8 @@ bool abi_is(const char *name, enum abi_name kind)
     const char *text = names[kind].text;
     if (names[kind].comparison == WHOLE)
         return strcmp(name, text) == 0;
+    if (names[kind].comparison == PART)
+        return strstr(name, text);
     return names[kind].comparison == PREFIX ? g_str_has_prefix(name, text) : g_str_has_suffix(name, text);
 }
 

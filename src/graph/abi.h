@@ -10,10 +10,18 @@
 #define ABI_NAMES(X) \
     /* Symbols. */ \
     X(MANGLED,              PREFIX, "_Z") \
+    X(NESTED,               PREFIX, "_ZN") /* in a namespace or a class */ \
+    X(NESTED_VTABLE,        PREFIX, "_ZTVN") \
     X(RUNTIME,              PREFIX, "__cxa_") \
     X(ALLOCATE_EXCEPTION,   WHOLE,  "__cxa_allocate_exception") \
     X(THROW,                WHOLE,  "__cxa_throw") \
     X(RETHROW,              WHOLE,  "__cxa_rethrow") \
+    X(BEGIN_CATCH,          WHOLE,  "__cxa_begin_catch") \
+    X(RESUME,               WHOLE,  "_Unwind_Resume") \
+    X(MAKE_EXCEPTION,       WHOLE,  "__cxa_init_primary_exception") \
+    X(C_PERSONALITY,        WHOLE,  "__gcc_personality_v0") \
+    X(LINKER_SYMBOL,        WHOLE,  "_GLOBAL_OFFSET_TABLE_") \
+    X(MODULE_HANDLE,        WHOLE,  "__dso_handle") \
     X(END_CATCH,            WHOLE,  "__cxa_end_catch") \
     X(GUARD_ACQUIRE,        WHOLE,  "__cxa_guard_acquire") \
     X(GUARD_RELEASE,        WHOLE,  "__cxa_guard_release") \
@@ -21,6 +29,16 @@
     X(SPECIAL,              PREFIX, "_ZT") /* a thunk, a vtable or a type_info */ \
     X(VTABLE,               PREFIX, "_ZTV") \
     X(TYPE_INFO,            PREFIX, "_ZTI") \
+    X(TYPE_NAME,            PREFIX, "_ZTS") \
+    X(VTABLE_LIST,          PREFIX, "_ZTT") \
+    X(ANONYMOUS,            PART,   "_GLOBAL__N") \
+    X(INTERNAL,             PREFIX, "_ZL") /* a static function */ \
+    /* The vtables of the classes that type_info objects are of. */ \
+    X(TYPE_INFO_KIND,       PREFIX, "_ZTVN10__cxxabiv1") \
+    X(CLASS_INFO,           SUFFIX, "_class_type_infoE") \
+    X(SINGLE_BASE_INFO,     SUFFIX, "__si_class_type_infoE") \
+    X(BASES_INFO,           SUFFIX, "__vmi_class_type_infoE") \
+    X(POINTER_INFO,         SUFFIX, "__pointer_type_infoE") \
     X(GUARD_VARIABLE,       PREFIX, "_ZGV") /* says whether a static is initialised */ \
     X(DELETING_DESTRUCTOR,  SUFFIX, "D0Ev") \
     X(COROUTINE_BODY,       SUFFIX, ".actor") \

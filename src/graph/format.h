@@ -236,10 +236,13 @@ struct gim_decl {
 
 enum gim_node_flag {
     NODE_IS_VOLATILE = 1 << 0,
-    NODE_IS_NOTHROW = 1 << 1, /* a call that the compiler takes not to throw */
+    NODE_IS_NOTHROW =
+        1 << 1, /* a call that the compiler takes not to throw; an opaque statement that calls nothing */
     NODE_IS_NORETURN = 1 << 2,
-    NODE_IS_SSA = 1 << 3,     /* a FUNCTION whose scalars are versioned */
-    NODE_IS_UNTYPED = 1 << 4, /* MEMORY that may be misaligned, or hold an object of another type */
+    NODE_IS_SSA = 1 << 3,      /* a FUNCTION whose scalars are versioned */
+    NODE_IS_UNTYPED = 1 << 4,  /* MEMORY that may be misaligned, or hold an object of another type */
+    NODE_MAY_TRAP = 1 << 5,    /* a FUNCTION that is compiled with -fnon-call-exceptions */
+    NODE_IS_PARALLEL = 1 << 6, /* the ALLOW round an OpenMP region */
 };
 
 /* Operands have lower ids than their node, and may be shared. */

@@ -48,6 +48,8 @@ static const struct {
 } line_kinds[] = {
     {"function", "a name", 2, read_function_line},
     {"harmless", "a name", 2, read_harmless_line},
+    {"also", "clauses and a name", 3, read_also_line},
+    {"after", "a symbol, clauses and a name", 4, read_after_line},
     {"class", "a name", 2, read_class_line},
     {"allocator", "a name", 2, read_allocator_line},
     {"role", "a role and a name", 3, read_role_line},
@@ -108,10 +110,13 @@ bool library_load(struct library *library, char **files)
     g_autofree char *folder = install_path("share/gimlet/models");
     string_vec paths = {0};
     bool is_loaded = datafile_list(folder, ".model", &paths);
-    for (; files && *files; files++)
-        vec_push(&paths, g_strdup(*files));
     VEC_EACH (path, &paths)
         is_loaded = is_loaded && library_read(library, *path);
+    library->model_names.c_count = library->model_names.patterns.count;
+    library->addition_names.c_count = library->addition_names.patterns.count;
+    library->contract_names.c_count = library->contract_names.patterns.count;
+    for (; files && *files; files++)
+        is_loaded = is_loaded && library_read(library, *files);
     strings_free(&paths);
     return is_loaded && check_complete(library, folder);
 }
@@ -125,16 +130,26 @@ void library_free(struct library *library)
 {
     VEC_EACH (model, &library->models)
         vec_free(&model->clauses);
+    VEC_EACH (addition, &library->additions)
+        vec_free(&addition->model.clauses);
+    VEC_EACH (model, &library->found_models) {
+        vec_free(&(*model)->clauses);
+        g_free(*model);
+    }
     VEC_EACH (class, &library->classes)
         vec_free(&class->bases);
     for (size_t i = 0; i < SUBJECT_COUNT; i++)
         vec_free(&library->roles[i]);
-    struct map *maps[] = {&library->allocators_by_name, &library->offsets, &library->models_by_symbol,
-                          &library->known_ids, &library->ownership_ids};
+    struct map *maps[] = {&library->allocators_by_name, &library->offsets,   &library->models_by_symbol,
+                          &library->models_by_name,     &library->known_ids, &library->ownership_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     names_free(&library->names);
     vec_free(&library->models);
+    vec_free(&library->additions);
+    vec_free(&library->additions_by_name);
+    vec_free(&library->found_models);
+    pattern_index_free(&library->addition_names);
     vec_free(&library->classes);
     pattern_index_free(&library->model_names);
     pattern_index_free(&library->contract_names);

@@ -22,7 +22,9 @@ typedef VEC(struct named_fact) named_fact_vec;
 
 enum role_subject { SUBJECT_FUNCTION, SUBJECT_CLASS, SUBJECT_NAME, SUBJECT_COUNT };
 
-__extension__ typedef unsigned __int128 role_bits;
+typedef struct {
+    uint64_t words[(LIBRARY_ROLE_COUNT + 63) / 64];
+} role_bits;
 
 struct known_name {
     role_bits roles;
@@ -36,10 +38,12 @@ struct library {
 
     struct names names;
     VEC(struct model) models;
+    VEC(struct model_addition) additions;
     VEC(struct model_class) classes;
     struct contracts contracts;
     struct conditions conditions;
-    struct pattern_index model_names, contract_names;
+    struct pattern_index model_names, addition_names, contract_names;
+    id_vec additions_by_name; /* by index in `addition_names` */
     VEC(struct allocator) allocators;
     struct map allocators_by_name;
     named_fact_vec demangled_allocators, roles[SUBJECT_COUNT];
@@ -49,7 +53,8 @@ struct library {
     struct regex_flags regex_flags;
 
     /* Caches. */
-    struct map models_by_symbol, known_ids, ownership_ids;
+    struct map models_by_symbol, models_by_name, known_ids, ownership_ids;
+    VEC(struct model *) found_models; /* each with its additions */
     VEC(struct known_name) known;
     VEC(struct ownership) ownerships;
 };
@@ -67,6 +72,8 @@ bool function_has_role(struct library *library, const struct unit *unit, decl_id
 bool symbol_has_role(struct library *library, const struct linkage *linkage, symbol_id symbol,
                      enum library_role role);
 bool class_has_role(struct library *library, const struct unit *unit, type_id type, enum library_role role);
+/* A function's symbol or a mangled class, of x86-64 code. */
+bool mangled_has_role(struct library *library, const char *mangled, enum library_role role);
 /* Itself, or through a base. */
 bool class_inherits_role(struct library *library, const struct unit *unit, type_id type,
                          enum library_role role);

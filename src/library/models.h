@@ -36,11 +36,24 @@ enum model_action {
     ACTION_OPEN_OUTPUT,
     ACTION_OPEN_STANDARD, /* makes the standard streams files, unless its argument is true */
     ACTION_SET_BUFFER,
+    ACTION_CALL_KEPT,         /* calls the functions that were handed to others, which `names` lists */
+    ACTION_CALL_KEPT_OBJECTS, /* and the virtual functions of such objects */
+    ACTION_CALL_BUFFER,    /* calls the user's overrides, by their `names`, of a stream buffer's functions */
+    ACTION_CALL_FACETS,    /* likewise of any facet's */
+    ACTION_CALL_OVERRIDES, /* likewise of its own class's */
+    ACTION_SIGNAL,         /* installs an argument as a signal's handler */
+    ACTION_TAKE_MASK,      /* its stream gets the mask of an argument */
+    ACTION_GIVE_MASK,      /* the other way round */
+    ACTION_TIE,            /* its stream flushes an argument first */
+    ACTION_UNBUFFER,       /* an argument may set `unitbuf` */
+    ACTION_ABORT_IF_UNBUFFERED, /* that calls these functions of its buffer in a destructor */
 };
 
 struct model_clause {
     enum model_action action;
-    const char *type; /* thrown */
+    const char *type;  /* thrown */
+    const char *names; /* patterns, separated by `|` */
+    bool needs_mask;   /* a stream keeps what a callback throws to itself, unless it has one */
     enum exception_cause cause;
     uint32_t number; /* an argument from 0, or a vtable slot */
 };
@@ -49,14 +62,31 @@ struct model {
     VEC(struct model_clause) clauses;
 };
 
+/* Clauses that an `also` or `after` line adds to whichever model wins. */
+struct model_addition {
+    const char *symbols; /* of which the program must name one, separated by `|`; NULL if it always holds */
+    struct model model;
+    /* Besides those that it names, it is for the functions with this role, or with this clause. */
+    uint32_t role, verb;
+    bool is_decided, holds;
+};
+
 struct model_class {
     const char *name;
     VEC(const char *) bases;
 };
 
+static inline bool clause_calls_buffer(const struct model_clause *clause)
+{
+    return clause->action == ACTION_CALL_BUFFER || clause->action == ACTION_ABORT_IF_UNBUFFERED;
+}
+
 /* Whether what the replaced body refers to is still part of the program. */
 bool model_uses_body(const struct model *model);
 /* NULL if the symbol has no model, or if the user's own code defines it. One linkage per library. */
 const struct model *model_find(struct library *library, const struct linkage *linkage, symbol_id symbol);
+/* For a function that machine code calls. `linkage` may be NULL. */
+const struct model *model_find_named(struct library *library, const struct linkage *linkage,
+                                     const char *symbol);
 
 #endif

@@ -5,8 +5,6 @@
 #include <assert.h>
 #include <xxhash.h>
 
-static_assert(LIBRARY_ROLE_COUNT <= 8 * sizeof(role_bits), "each role has a bit");
-
 #define X(name, word, subject) word,
 static const char *const role_words[] = {ROLES(X) NULL};
 #undef X
@@ -14,9 +12,22 @@ static const char *const role_words[] = {ROLES(X) NULL};
 static const enum role_subject subjects[] = {ROLES(X)};
 #undef X
 
-static role_bits role_bit(uint32_t role)
+static void add_role(role_bits *roles, uint32_t role)
 {
-    return (role_bits)1 << role;
+    roles->words[role / 64] |= UINT64_C(1) << role % 64;
+}
+
+static bool is_among(role_bits roles, uint32_t role)
+{
+    return roles.words[role / 64] >> role % 64 & 1;
+}
+
+uint32_t function_role_named(const char *word)
+{
+    for (uint32_t role = 0; role < LIBRARY_ROLE_COUNT; role++)
+        if (subjects[role] == SUBJECT_FUNCTION && strcmp(role_words[role], word) == 0)
+            return role;
+    return NO_ID;
 }
 
 bool is_demangled_name(const char *text)
@@ -33,7 +44,8 @@ bool read_role_line(struct library *library, const struct data_line *line)
         struct named_fact fact = {pattern_parse(&library->names, line->words[i]),
                                   subjects[role] != SUBJECT_NAME && is_demangled_name(line->words[i]), role};
         vec_push(&library->roles[subjects[role]], fact);
-        library->demangled_roles |= fact.is_demangled ? role_bit(role) : 0;
+        if (fact.is_demangled)
+            add_role(&library->demangled_roles, role);
     }
     return true;
 }
@@ -41,15 +53,15 @@ bool read_role_line(struct library *library, const struct data_line *line)
 /* A name that is asked about. */
 struct asked_name {
     enum role_subject subject;
-    const struct unit *unit; /* NULL for SUBJECT_NAME */
+    const struct unit *unit; /* NULL for SUBJECT_NAME, and for machine code */
     const char *text;
 };
 
 static bool fits(const struct named_fact *fact, struct asked_name asked, const char *spelling)
 {
     return pattern_fits_name(&fact->pattern, spelling) &&
-           (!fact->pattern.parameters ||
-            (asked.unit && pattern_fits_parameters(&fact->pattern, asked.unit, asked.text)));
+           (!fact->pattern.parameters || (asked.subject != SUBJECT_NAME &&
+                                          pattern_fits_parameters(&fact->pattern, asked.unit, asked.text)));
 }
 
 static uint32_t allocator_index(const struct library *library, const char *name)
@@ -64,7 +76,7 @@ static struct known_name match_plain(const struct library *library, struct asked
     struct known_name known = {.allocator = is_function ? allocator_index(library, asked.text) : NO_ID};
     VEC_EACH (fact, &library->roles[asked.subject])
         if (!fact->is_demangled && fits(fact, asked, spelling))
-            known.roles |= role_bit(fact->value);
+            add_role(&known.roles, fact->value);
     return known;
 }
 
@@ -75,7 +87,7 @@ static void match_demangled(const struct library *library, struct asked_name ask
     known->is_demangled = true;
     VEC_EACH (fact, &library->roles[asked.subject])
         if (fact->is_demangled && fits(fact, asked, spelling))
-            known->roles |= role_bit(fact->value);
+            add_role(&known->roles, fact->value);
     VEC_EACH (fact, &library->demangled_allocators)
         if (asked.subject == SUBJECT_FUNCTION && fits(fact, asked, spelling))
             known->allocator = fact->value;
@@ -98,7 +110,7 @@ static struct known_name look_up(struct library *library, struct asked_name aske
 static bool has_role(struct library *library, struct asked_name asked, enum library_role role)
 {
     assert(subjects[role] == asked.subject);
-    return look_up(library, asked, library->demangled_roles & role_bit(role)).roles & role_bit(role);
+    return is_among(look_up(library, asked, is_among(library->demangled_roles, role)).roles, role);
 }
 
 static struct asked_name asked_function(const struct unit *unit, decl_id decl)
@@ -143,6 +155,11 @@ bool class_inherits_role(struct library *library, const struct unit *unit, type_
     }
     vec_free(&classes);
     return found;
+}
+
+bool mangled_has_role(struct library *library, const char *mangled, enum library_role role)
+{
+    return has_role(library, (struct asked_name){subjects[role], NULL, mangled}, role);
 }
 
 bool name_has_role(struct library *library, const char *name, enum library_role role)

@@ -60,6 +60,18 @@
     X(COUNTS_REFERENCES, "counts-references", FUNCTION) /* so its atomic operations publish nothing */ \
     X(INSTALLS_HANDLER,  "installs-handler",  FUNCTION) \
     X(RUNS_THREAD,       "runs-thread",       FUNCTION) \
+    X(CANCELLATION_POINT, "cancellation-point", FUNCTION) \
+    X(HANDLES_UNEXPECTED, "handles-unexpected", FUNCTION) /* installs the handler for a violated `throw(...)` */ \
+    X(UNBUFFERS,         "unbuffers",         FUNCTION) /* a manipulator, or a global stream that starts so */ \
+    X(TIED_STREAM,       "tied-stream",       FUNCTION) /* a global that flushes a TIE_TARGET */ \
+    X(TIE_TARGET,        "tie-target",        FUNCTION) \
+    X(NEVER_RETURNS,     "never-returns",     FUNCTION) \
+    X(ENDS_PROGRAM,      "ends-program",      FUNCTION) \
+    X(UNWINDS,           "unwinds",           FUNCTION) /* with an exception that is not of C++ */ \
+    X(READ_AS_CODE,      "read-as-code",      FUNCTION) /* its model holds only for callers with source */ \
+    X(LOADS_CODE,        "loads-code",        FUNCTION) \
+    X(CHECKS_MASK,       "checks-mask",       FUNCTION) \
+    X(QUIET_VIRTUAL,     "quiet-virtual",     FUNCTION) /* none of its overriders throws */ \
     \
     X(STANDARD,          "standard",          CLASS) \
     X(SUMMARISED,        "summarised",        CLASS) /* its state is known only through contracts */ \
@@ -90,6 +102,11 @@
     X(UNCHECKED_FORMAT,  "unchecked-format",  CLASS) \
     X(REFUSES_NULL,      "refuses-null",      CLASS) \
     X(ALWAYS_SUSPENDS,   "always-suspends",   CLASS) \
+    X(THREAD_STATE,      "thread-state",      CLASS) \
+    X(OPAQUE_DATA,       "opaque-data",       CLASS) /* prebuilt code calls nothing through its fields */ \
+    X(FACET,             "facet",             CLASS) \
+    X(CUSTOMISABLE,      "customisable",      CLASS) /* its models hold only if it is STOCK */ \
+    X(STOCK,             "stock",             CLASS) \
     \
     X(STANDARD_SYMBOL,   "standard-symbol",   FUNCTION) \
     X(READS_OUTSIDE,     "reads-outside",     FUNCTION) \
@@ -114,6 +131,13 @@
     X(STANDARD_HEADER,   "standard-header",   NAME) /* a path */ \
     X(FORMAT_HEADER,     "format-header",     NAME) /* a path */ \
     X(REFUSES_VALUES,    "refuses-values",    NAME) /* a format specification */ \
+    X(MEMORY_ERROR,      "memory-error",      NAME) /* a qualified class */ \
+    X(FORCED_UNWIND,     "forced-unwind",     NAME) /* likewise */ \
+    X(C_LIBRARY,         "c-library",         NAME) /* a file */ \
+    X(RUNTIME_LIBRARY,   "runtime-library",   NAME) \
+    X(MODELLED_CALLBACKS, "modelled-callbacks", NAME) \
+    X(INSTALLED_PATH,    "installed-path",    NAME) \
+    X(DEREFERENCES,      "dereferences",      NAME) /* a method that leaves a smart pointer its object */ \
     X(CLASSIC_LOCALE,    "classic-locale",    NAME) \
     X(ACCESSOR,          "accessor",          NAME) /* a method that leaves a summarised object as it is */ \
     X(ADDS_THREAD,       "adds-thread",       NAME) /* a method of a container of threads */ \
@@ -131,12 +155,13 @@
 /* The library's checks, each of which throws one class. */
 #define FAILURES(X) \
     X(POSITION, "position") X(LOCALE_NAME, "locale-name") X(ALTERNATIVE, "alternative") \
-    X(NULL_POINTER, "null-pointer")
+    X(NULL_POINTER, "null-pointer") X(UNEXPECTED, "unexpected") X(STREAM, "stream")
 
 /* Fields that the library's compiled code uses. */
 #define OFFSETS(X) \
     X(INVOKER, "invoker") X(PROMISE, "promise") X(TREE_LINKS, "tree-links") \
-    X(TREE_LINKS_END, "tree-links-end") X(LIST_LINKS, "list-links") X(LIST_LINKS_END, "list-links-end")
+    X(TREE_LINKS_END, "tree-links-end") X(LIST_LINKS, "list-links") X(LIST_LINKS_END, "list-links-end") \
+    X(STREAM_BUFFER, "stream-buffer") X(STREAM_MASK, "stream-mask") X(UNIT_BUFFER, "unit-buffer")
 
 #define X(name, word, subject) ROLE_##name,
 enum library_role { ROLES(X) LIBRARY_ROLE_COUNT };

@@ -2,11 +2,14 @@
 
 #include "base/diag.h"
 #include "base/output/output.h"
+#include "project/binaries/binary.h"
+#include "project/binaries/link_search.h"
 #include "project/binaries/needed.h"
 #include "project/binaries/stored_sources.h"
 #include "project/commands/database.h"
 #include "project/commands/flags.h"
 #include "project/commands/words.h"
+#include "project/excluded.h"
 #include "project/exporters/clang_protocol.h"
 #include "project/exporters/export.h"
 #include "project/read_files.h"
@@ -84,14 +87,17 @@ static bool check_filter(const struct inputs *inputs, uint32_t taken)
 }
 
 /* Which units a .gim file holds is known only once it is loaded. */
-static bool select_loaded(struct unit_set *set, struct inputs *inputs)
+static bool select_loaded(struct project *project, struct inputs *inputs)
 {
+    struct unit_set *set = &project->set;
     g_autofree bool *is_kept = g_new(bool, set->units.count);
     VEC_EACH (unit, &set->units) {
         g_autofree char *recorded =
             path_from(unit_string(unit, unit->header->directory), unit_string(unit, unit->header->source));
         g_autofree char *path = unit->is_stored ? moves_apply(&set->moves, recorded) : g_strdup(recorded);
         is_kept[unit - set->units.items] = filter_takes(&inputs->filter, path);
+        if (!is_kept[unit - set->units.items] && project->libraries)
+            excluded_add_unit(&project->excluded_words, unit);
     }
     unit_set_select(set, is_kept);
     return check_filter(inputs, set->units.count);
@@ -101,8 +107,10 @@ static bool complete_stored(struct project *project, struct inputs *inputs,
                             const struct project_request *request)
 {
     struct unit_set *set = &project->set;
-    if ((!request->skips_needed_libraries && !needed_libraries_load(set, &project->failed)) ||
-        !stored_sources_locate(set, request->source_root) || !select_loaded(set, inputs))
+    if ((!request->skips_needed_libraries &&
+         !needed_libraries_load(set, &project->failed,
+                                project->libraries ? &project->libraries->named : NULL)) ||
+        !stored_sources_locate(set, request->source_root) || !select_loaded(project, inputs))
         return false;
     stored_sources_compare(set);
     return output_check_planned();
@@ -169,11 +177,51 @@ static void pass_over_units(struct unit_set *set, const struct project_request *
     unit_set_select(set, is_kept);
 }
 
+/* Takes the libraries without units out of the inputs. */
+static struct link_search *take_libraries(struct inputs *inputs, const struct project_request *request)
+{
+    struct link_search *search = g_new0(struct link_search, 1);
+    string_vec flags = {0};
+    read_user_flags(&flags, request);
+    flags_shorten(&search->flags, &flags, 0);
+    strings_free(&flags);
+    uint32_t kept = 0;
+    VEC_EACH (input, &inputs->list) {
+        struct unit_command *command = &search->command;
+        if (!input->is_gim && !command->directory && input->command.language->id == LANGUAGE_CXX) {
+            command->directory = g_strdup(input->command.directory);
+            words_add_all(&command->compiler, &input->command.compiler);
+            words_add_all(&command->environment, &input->command.environment);
+        }
+        if (input->is_binary && binary_is_plain_library(input->name)) {
+            words_add(&search->named, input->name);
+            input_free(input);
+        } else {
+            inputs->list.items[kept++] = *input;
+        }
+    }
+    inputs->list.count = kept;
+    return search;
+}
+
+static void note_excluded(struct project *project, const struct inputs *inputs)
+{
+    const string_vec *lists[] = {&inputs->filter.refused, &project->failed};
+    for (size_t i = 0; project->libraries && i < G_N_ELEMENTS(lists); i++)
+        VEC_EACH (path, lists[i])
+            excluded_add_source(&project->excluded_words, *path);
+}
+
 bool project_load(struct project *project, const struct project_request *request)
 {
     *project = (struct project){0};
     struct inputs inputs = {.failed = &project->failed};
     bool ok = project_gather_inputs(&inputs, request) && read_files_protect_commands(&inputs);
+    if (ok && request->reads_machine_code)
+        project->libraries = take_libraries(&inputs, request);
+    bool has_only_libraries = project->libraries && project->libraries->named.count && !inputs.list.count &&
+                              !request->databases.count && !inputs.filter.refused.count &&
+                              !project->failed.count;
     struct passed_over passed = {0};
     pass_over_sources(&inputs, request, &passed);
     bool selects_late = has_exported_input(&inputs);
@@ -183,11 +231,14 @@ bool project_load(struct project *project, const struct project_request *request
     ok = ok && read_files_protect_units(&project->set);
     if (ok && selects_late && (request->keep_going || !project->failed.count))
         ok = complete_stored(project, &inputs, request);
+    note_excluded(project, &inputs);
     inputs_free(&inputs);
     pass_over_units(&project->set, request, &passed);
     passed_over_note(&passed, NULL);
     if (!ok || (project->failed.count && !request->keep_going))
         return false;
+    if (has_only_libraries)
+        return true;
     if (request->keeps_sizeof)
         note_hidden_types(project);
     note_other_macros(project);
@@ -201,4 +252,8 @@ void project_free(struct project *project)
 {
     unit_set_free(&project->set);
     strings_free(&project->failed);
+    names_free(&project->excluded_words);
+    if (project->libraries)
+        link_search_free(project->libraries);
+    g_free(project->libraries);
 }

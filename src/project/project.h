@@ -2,6 +2,7 @@
 #ifndef GIMLET_PROJECT_PROJECT_H
 #define GIMLET_PROJECT_PROJECT_H
 
+#include "base/names.h"
 #include "graph/unit.h"
 
 struct project_request {
@@ -16,6 +17,7 @@ struct project_request {
     const char *source_root;   /* as the user gave it, or NULL */
     bool keep_going;
     bool skips_needed_libraries;
+    bool reads_machine_code; /* a library without units is no error, and no gap */
     bool never_precompiles;
     bool keeps_sizeof;       /* C units go through libclang instead of GCC */
     unsigned languages;      /* bits 1 << enum gim_language; other units are passed over */
@@ -25,13 +27,17 @@ struct project_request {
 struct project {
     struct unit_set set; /* in the order of the inputs, whatever order they finished in */
     string_vec failed;   /* under keep_going: the inputs that gave no unit */
+    /* These are set only if the request reads machine code. */
+    struct link_search *libraries;
+    struct names
+        excluded_words; /* all that could name a function of the units that were left out, or failed */
     struct {
         uint32_t exported, precompiled, cached;
     } counts; /* of sources; precompiled ones are among the exported */
 };
 
 /* False, with the errors reported, if an input failed and the request does not keep going,
- * or if no unit was loaded at all. The project must be freed either way.
+ * or if there is neither a unit nor a library to read. The project must be freed either way.
  * If no unit is in one of the request's languages, all are kept, for the command to say what it reads. */
 bool project_load(struct project *project, const struct project_request *request);
 /* The inputs that project_load would export, with their commands. */

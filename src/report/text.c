@@ -32,7 +32,8 @@ void text_print(const char *bytes, FILE *stream)
 void location_print(const struct location *location, FILE *stream)
 {
     text_print(location->file, stream);
-    fprintf(stream, ":%u:%u", location->line, location->column);
+    if (location->line)
+        fprintf(stream, ":%u:%u", location->line, location->column);
 }
 
 static const char *source_line(struct quoter *quoter, const struct location *location)

@@ -74,6 +74,19 @@ uint32_t answers_throw_at(struct throws_answers *answers, const struct exception
     return id;
 }
 
+uint32_t answers_prebuilt_throw(struct throws_answers *answers, struct location library, const char *type,
+                                enum exception_cause cause)
+{
+    struct throw_answer answer = {.location = library,
+                                  .function = "",
+                                  .type = keep(answers, type),
+                                  .cause = cause,
+                                  .is_reachable = true};
+    if (is_new(&answers->throw_ids, library, answer.type, cause, &answer.found_as))
+        vec_push(&answers->throws, answer);
+    return answer.found_as;
+}
+
 /* The line of the call that starts a handler, which is where a debugger shows it being entered. */
 static uint32_t handler_debug_line(const struct throws_answers *answers, const struct event *event)
 {
@@ -160,9 +173,9 @@ static void note_fired(struct throws_answers *answers, const struct exception_ne
         add_gap(answers, &answers->unknown, net, event,
                 answers_text(answers, "(indirect call in %s)", answers_function(answers, event->function)));
     } else if (event->kind == EVENT_OPAQUE && event->is_users) {
-        const char *why = unit_string(definition_unit(answers->linkage, event->function), event->value);
         add_gap(answers, &answers->opaque, net, event,
-                answers_text(answers, "%s in %s", why, answers_function(answers, event->function)));
+                answers_text(answers, "%s in %s", opaque_reason(net, event),
+                             answers_function(answers, event->function)));
     }
 }
 
@@ -214,7 +227,7 @@ static void note_written(struct throws_answers *answers, struct exception_net *n
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
-        struct event event = {EVENT_THROW, definition, statement->location, NO_ID, 0, true};
+        struct event event = {EVENT_THROW, definition, statement->location, NO_ID, 0, true, BOUNDARY_PLAIN};
         if (statement->op == OP_CATCH) {
             event.value = exception_type_of(&net->types, unit, where.unit, statement->ref);
             answers_catch_at(answers, net, &event);
@@ -245,7 +258,17 @@ static void note_all_written(struct throws_answers *answers, const struct progra
     exception_net_free(&net);
 }
 
-void throws_analyse(struct throws_answers *answers, const struct program_set *programs,
+static void note_libraries(struct throws_answers *answers, const struct prebuilt_files *files)
+{
+    VEC_EACH (entry, &files->files) {
+        const struct prebuilt_file *file = *entry;
+        if (file->used.count || file->fault)
+            vec_push(&answers->libraries, (struct read_library){keep(answers, file->path), file->fault,
+                                                                file->used.count, file->is_runtime});
+    }
+}
+
+bool throws_analyse(struct throws_answers *answers, const struct program_set *programs,
                     struct monitor *monitor, struct semantics *semantics, struct throws_options options)
 {
     struct linkage *linkage = monitor->linkage;
@@ -265,6 +288,8 @@ void throws_analyse(struct throws_answers *answers, const struct program_set *pr
         answers->program_count += program->main != NO_ID;
     }
     note_all_written(answers, programs, semantics);
+    bool is_read = !options.libraries || list_prebuilt_exports(answers, semantics);
+    note_libraries(answers, &semantics->surroundings.files);
     VEC_EACH (guard, &answers->guards) {
         uint32_t id = map_get(&answers->throw_ids, key_of(guard->location, guard->type, CAUSE_ORDINARY));
         guard->is_partial = id != NO_ID && answers->throws.items[id].is_reachable;
@@ -272,6 +297,7 @@ void throws_analyse(struct throws_answers *answers, const struct program_set *pr
     answers_finish(answers);
     if (options.explained.file)
         explain_the_rest(answers);
+    return is_read;
 }
 
 void throws_answers_free(struct throws_answers *answers)
@@ -284,8 +310,10 @@ void throws_answers_free(struct throws_answers *answers)
     }
     VEC_EACH (handler, &answers->catches)
         vec_free(&handler->throws);
-    VEC_EACH (export, &answers->exports)
+    VEC_EACH (export, &answers->exports) {
         vec_free(&export->throws);
+        vec_free(&export->modelled);
+    }
     VEC_EACH (abort, &answers->aborts) {
         vec_free(&abort->path);
         vec_free(&abort->types);
@@ -298,10 +326,12 @@ void throws_answers_free(struct throws_answers *answers)
     vec_free(&answers->guards);
     vec_free(&answers->unknown);
     vec_free(&answers->opaque);
+    vec_free(&answers->unknown_calls);
+    vec_free(&answers->libraries);
     names_free(&answers->texts);
     struct map *maps[] = {&answers->throw_ids,    &answers->catch_ids, &answers->export_ids,
                           &answers->abort_ids,    &answers->gap_ids,   &answers->pairs,
-                          &answers->symbol_names, &answers->guard_ids};
+                          &answers->symbol_names, &answers->guard_ids, &answers->unknown_call_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
 }

@@ -6,9 +6,15 @@
 #include "report/finding.h"
 #include "throws/explain/explain.h"
 
+#define RULE_UNKNOWN_CALL "unknown-call"
+
+/* What becomes of an unknown function's exception that would abort. */
+enum unknown_policy { UNKNOWN_REPORTED, UNKNOWN_QUIET, UNKNOWN_THROWS };
+
 struct throws_options {
     bool reports[CAUSE_COUNT];
-    bool unknown_throws;
+    enum unknown_policy unknown;
+    const string_vec *libraries; /* prebuilt ones whose exports are to be listed, or NULL */
     bool draws_paths;
     bool reports_aborting_handlers; /* the internal ones too */
     struct explained_line explained;
@@ -45,6 +51,10 @@ struct export_answer {
     struct location location;
     const char *function;
     bool may_throw_unknown;
+    /* These three are set only for machine code. */
+    const char *symbol;
+    bool has_model;
+    VEC(const char *) modelled; /* the types that its model names */
     id_vec throws;
 };
 
@@ -62,6 +72,7 @@ typedef VEC(struct gap) gap_vec;
 struct abort_answer {
     uint32_t throw;
     const char *rule, *ending;
+    const char *claim; /* in place of the ending, if no exception is needed */
     step_vec path;
     struct picture picture;
     id_vec types; /* throw answers at that location */
@@ -70,13 +81,20 @@ struct abort_answer {
     /* Until the path has its lead-in, which is made while its net lasts. */
     bool has_lead_in;
     struct input_origin origin;
-    id_vec events; /* the throw, then the user's calls that it leaves */
+    step_vec inside; /* the true throw, if it is in a library */
+    id_vec events;   /* the throw, then the user's calls that it leaves */
 };
 
 struct guard_answer {
     struct location location, check_location;
     const char *type, *check;
     bool is_partial; /* other calls do lead to the throw */
+};
+
+struct read_library {
+    const char *path, *fault;
+    uint32_t functions;
+    bool is_runtime;
 };
 
 struct throws_answers {
@@ -90,15 +108,19 @@ struct throws_answers {
     VEC(struct abort_answer) aborts;
     VEC(struct guard_answer) guards;
     gap_vec unknown, opaque;
+    finding_vec unknown_calls; /* until they are among the findings */
+    VEC(struct read_library) libraries;
     uint32_t program_count;
     explanation_vec explanations;
 
     struct names texts;
-    struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, guard_ids, pairs, symbol_names;
+    struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, guard_ids, pairs, symbol_names,
+        unknown_call_ids;
 };
 
-/* Builds and solves each program's net. */
-void throws_analyse(struct throws_answers *answers, const struct program_set *programs,
+/* Builds and solves each program's net. False, with the error reported, if a library to list is unreadable.
+ */
+bool throws_analyse(struct throws_answers *answers, const struct program_set *programs,
                     struct monitor *monitor, struct semantics *semantics, struct throws_options options);
 void throws_answers_free(struct throws_answers *answers);
 
@@ -108,6 +130,7 @@ void throws_print_text(const struct throws_answers *answers, unsigned details,
                        const struct omissions *omissions, FILE *stream);
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
                        const struct omissions *omissions, FILE *stream);
+json_t *libraries_to_json(const struct throws_answers *answers);
 /* A new string, or NULL with the error reported. */
 char *throws_html(const struct throws_answers *answers, const struct omissions *omissions);
 
@@ -121,11 +144,15 @@ const char *answers_symbol(struct throws_answers *answers, symbol_id symbol);
 const char *answers_function(struct throws_answers *answers, definition_id definition);
 uint32_t answers_throw_at(struct throws_answers *answers, const struct exception_net *net,
                           const struct event *event, const char *type, enum exception_cause cause);
+uint32_t answers_prebuilt_throw(struct throws_answers *answers, struct location library, const char *type,
+                                enum exception_cause cause);
 uint32_t answers_catch_at(struct throws_answers *answers, const struct exception_net *net,
                           const struct event *event);
 uint32_t answers_export_at(struct throws_answers *answers, const struct exception_net *net,
                            const struct event *event);
 struct abort_answer *answers_abort_at(struct throws_answers *answers, uint32_t throw, const char *rule);
+
+bool list_prebuilt_exports(struct throws_answers *answers, struct semantics *semantics);
 
 struct solution;
 /* Follows each outcome back to its throws. */

@@ -12,7 +12,7 @@ static const char *abort_message(struct throws_answers *answers, const struct ab
 {
     const struct throw_answer *throw = &answers->throws.items[abort->throw];
     if (!abort->ending)
-        return "'throw;' can run when no exception is being handled";
+        return abort->claim;
     VEC(const char *) names = {0};
     VEC_EACH (id, &abort->types)
         vec_push(&names, answers->throws.items[*id].type);
@@ -73,9 +73,16 @@ static int compare_named(const struct location *a, const char *a_name, const str
 
 DEFINE_ORDER(compare_throws, throw_answer, type)
 DEFINE_ORDER(compare_catches, catch_answer, type)
-DEFINE_ORDER(compare_exports, export_answer, function)
 DEFINE_ORDER(compare_terminations, termination, rule)
 DEFINE_ORDER(compare_gaps, gap, what)
+
+static int compare_exports(const void *left, const void *right)
+{
+    const struct export_answer *a = left;
+    const struct export_answer *b = right;
+    int order = compare_named(&a->location, a->function, &b->location, b->function);
+    return order ? order : g_strcmp0(a->symbol, b->symbol);
+}
 
 static int compare_guards(const void *left, const void *right)
 {
@@ -129,6 +136,8 @@ void answers_finish(struct throws_answers *answers)
                                   .picture = abort->picture.dot ? &abort->picture : NULL});
         abort->path = (step_vec){0};
     }
+    VEC_EACH (finding, &answers->unknown_calls)
+        vec_push(&answers->findings, *finding);
     sort_tables(answers);
     find_dead_handlers(answers);
     findings_sort(&answers->findings);

@@ -48,7 +48,9 @@ static uint32_t traits_of_model(const struct model *model)
             traits |=
                 EXTERNAL_DEFERS | EXTERNAL_RUNS_CONCURRENTLY | EXTERNAL_SYNCHRONISES | EXTERNAL_HANDS_ON;
         traits |= clause->action == ACTION_AT_EXIT ? EXTERNAL_DEFERS : 0;
-        traits |= clause->action == ACTION_RESUME ? EXTERNAL_ANYTHING : 0;
+        bool runs_any = clause->action == ACTION_RESUME || clause->action == ACTION_CALL_KEPT ||
+                        clause->action == ACTION_CALL_KEPT_OBJECTS;
+        traits |= runs_any ? EXTERNAL_ANYTHING : 0;
     }
     return traits;
 }

@@ -66,16 +66,14 @@ void points_to_made_objects(const struct points_to *analysis, struct frame_point
     }
 }
 
+bool points_to_may_have_own_mask(const struct points_to *analysis, struct frame_point point)
+{
+    return may_be_masked(analysis, subject_of(analysis, point, ASKS_MASK), false);
+}
+
 bool points_to_may_be_masked(const struct points_to *analysis, struct frame_point point)
 {
-    VEC_EACH (pointee, subject_of(analysis, point, ASKS_MASK)) {
-        const struct pointer_object *object = pointee_object(&analysis->sets, *pointee);
-        if (*pointee == ANYWHERE ? analysis->has_stray_mask
-                                 : object->is_masked || (object->has_escaped &&
-                                                         analysis->sets.objects.items[ANYWHERE].is_masked))
-            return true;
-    }
-    return false;
+    return may_be_masked(analysis, subject_of(analysis, point, ASKS_MASK), true);
 }
 
 bool points_to_may_be_empty(const struct points_to *analysis, struct frame_point point)
@@ -99,7 +97,9 @@ static uint64_t pointer_answers(const struct points_to *analysis, const struct p
     struct frame_point general = {NO_ID, point.definition, point.position};
     uint64_t hash = 0;
     if (site->question == ASKS_MASK)
-        return points_to_may_be_masked(analysis, point) != points_to_may_be_masked(analysis, general);
+        return (points_to_may_be_masked(analysis, point) != points_to_may_be_masked(analysis, general)) +
+               2U * (points_to_may_have_own_mask(analysis, point) !=
+                     points_to_may_have_own_mask(analysis, general));
     if (site->question == ASKS_EMPTY)
         return points_to_may_be_empty(analysis, point) != points_to_may_be_empty(analysis, general);
     if (site->question != ASKS_NOTHING) {

@@ -386,6 +386,7 @@ static void read_direct_call(struct cell_reader *reader, uint32_t site, decl_id 
         read_plain_call(reader, site);
     } else {
         analysis->sites.items[site].has_targets = true;
+        note_custom_buffer(reader, &analysis->sites.items[site], callee);
         read_subscript(reader, site, callee);
         call_symbol(analysis, site, symbol, NO_ID);
         read_std_function_call(reader, site, callee);

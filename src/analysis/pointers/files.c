@@ -4,7 +4,11 @@
  * be followed. So it is a file if it is made as one, or given the buffer of one. */
 #include "analysis/pointers/frames.h"
 
+#include "graph/abi.h"
+
 enum { FILE_INPUT = 1, FILE_OUTPUT = 2, FILE_BOTH = FILE_INPUT | FILE_OUTPUT };
+/* These two are followed in the same way: a buffer of the user's class, and a stream with `unitbuf`. */
+enum { BUFFER_CUSTOM = 4, STREAM_UNBUFFERED = 8 };
 
 bool is_stream_buffer(const struct cell_reader *reader, type_id type)
 {
@@ -17,6 +21,8 @@ static uint32_t failing_uses(const struct points_to *analysis, const struct unit
 {
     if (action == ACTION_THROW_IF_READS_FILE)
         return FILE_INPUT;
+    if (action == ACTION_CALL_BUFFER || action == ACTION_ABORT_IF_UNBUFFERED)
+        return action == ACTION_CALL_BUFFER ? BUFFER_CUSTOM : STREAM_UNBUFFERED;
     return class_has_role(analysis->library, unit, call_argument_pointee(unit, call, 0), ROLE_NARROW_TEXT)
                ? 0
                : FILE_OUTPUT;
@@ -41,12 +47,38 @@ static void ask_of_buffers(struct cell_reader *reader, uint32_t id, enum model_a
     struct file_facts *files = &reader->analysis->files;
     const struct pointer_site *site = &reader->analysis->sites.items[id];
     uint32_t uses = failing_uses(reader->analysis, reader->unit, site->call, action);
+    if (action == ACTION_ABORT_IF_UNBUFFERED)
+        uses |= BUFFER_CUSTOM |
+                failing_uses(reader->analysis, reader->unit, site->call, ACTION_THROW_IF_CONVERTS);
     if (uses && map_get(&files->questions_by_site, id) == NO_ID) {
         map_set(&files->questions_by_site, id, files->questions.count);
         vec_push(&files->questions, (struct file_question){buffer_arguments(reader, site), 0});
     }
     if (uses)
         files->questions.items[map_get(&files->questions_by_site, id)].uses |= uses;
+}
+
+/* Flags that are not constant were saved from a stream, and bring nothing new. */
+static bool sets_unit_buffer(const struct cell_reader *reader, const struct gim_node *argument)
+{
+    struct library *library = reader->analysis->library;
+    return function_has_role(library, reader->unit, node_addressed_decl(reader->unit, argument),
+                             ROLE_UNBUFFERS) ||
+           (uint64_t)node_integer(reader->unit, argument) >>
+                   (map_get(&library->offsets, OFFSET_UNIT_BUFFER) % 64) &
+               1;
+}
+
+void note_custom_buffer(struct cell_reader *reader, const struct pointer_site *site, decl_id callee)
+{
+    struct points_to *analysis = reader->analysis;
+    decl_id caller =
+        analysis->linkage->definitions.items[analysis->frames.items[reader->frame].definition].decl;
+    if (abi_is(unit_string(reader->unit, reader->unit->decls[callee].name), ABI_BASE_CONSTRUCTOR) &&
+        is_stream_buffer(reader, reader->unit->decls[callee].subject) &&
+        !function_has_role(analysis->library, reader->unit, caller, ROLE_STANDARD_FUNCTION))
+        vec_push(&analysis->files.sources,
+                 (struct file_source){site_argument(analysis, site, 0).set, SET_NOTHING, BUFFER_CUSTOM});
 }
 
 void read_file_clause(struct cell_reader *reader, uint32_t id, const struct model_clause *clause)
@@ -59,6 +91,13 @@ void read_file_clause(struct cell_reader *reader, uint32_t id, const struct mode
     case ACTION_OPEN_INPUT: source.uses = FILE_BOTH; break;
     case ACTION_OPEN_OUTPUT: source.uses = FILE_OUTPUT; break;
     case ACTION_SET_BUFFER: source.buffers = site_argument(analysis, site, clause->number).set; break;
+    case ACTION_UNBUFFER:
+        if (!sets_unit_buffer(reader, call_argument(reader->unit, site->call, clause->number)))
+            return;
+        /* A manipulator that is only being made may be applied to any stream. */
+        analysis->files.is_all_unbuffered |= clause->number == 0;
+        source.uses = STREAM_UNBUFFERED;
+        break;
     case ACTION_OPEN_STANDARD:
         analysis->files.has_standard_files |= first->op != OP_INTEGER || !node_integer(reader->unit, first);
         return;
@@ -98,7 +137,7 @@ static uint32_t recorded_uses(const struct points_to *analysis, object_id object
 
 static uint32_t uses_of_set(const struct points_to *analysis, set_id set)
 {
-    uint32_t uses = 0;
+    uint32_t uses = analysis->files.is_all_unbuffered ? STREAM_UNBUFFERED : 0;
     VEC_EACH (pointee, &analysis->sets.sets.items[set].pointees) {
         const struct pointer_object *object = pointee_object(&analysis->sets, *pointee);
         uses |= recorded_uses(analysis, analysis->sets.pointees.items[*pointee].object) |
@@ -111,7 +150,7 @@ static uint32_t uses_of_set(const struct points_to *analysis, set_id set)
 /* True if that is news. */
 static bool record_source(struct points_to *analysis, const struct file_source *source)
 {
-    uint32_t uses = source->uses | uses_of_set(analysis, source->buffers);
+    uint32_t uses = source->uses | (uses_of_set(analysis, source->buffers) & ~(uint32_t)STREAM_UNBUFFERED);
     bool has_grown = false;
     VEC_EACH (pointee, &analysis->sets.sets.items[source->streams].pointees) {
         object_id object = analysis->sets.pointees.items[*pointee].object;
@@ -132,7 +171,13 @@ void find_files(struct points_to *analysis)
     for (object_id object = 0; object < analysis->sets.objects.count; object++)
         if (is_external_file(analysis, &analysis->sets.objects.items[object])) {
             map_set(&files->uses_by_object, object, FILE_BOTH);
-            files->stray_uses = FILE_BOTH;
+            files->stray_uses |= FILE_BOTH;
+        }
+    VEC_EACH (object, &analysis->sets.objects)
+        if (object->kind == OBJECT_MEMORY &&
+            symbol_has_role(analysis->library, analysis->linkage, object->symbol, ROLE_UNBUFFERS)) {
+            object_id id = (object_id)(object - analysis->sets.objects.items);
+            map_set(&files->uses_by_object, id, recorded_uses(analysis, id) | STREAM_UNBUFFERED);
         }
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
@@ -166,6 +211,7 @@ bool points_to_may_use_file(const struct points_to *analysis, struct frame_point
 void file_facts_free(struct file_facts *files)
 {
     vec_free(&files->sources);
+    vec_free(&files->mask_flows);
     vec_free(&files->questions);
     map_free(&files->questions_by_site);
     map_free(&files->uses_by_object);

@@ -73,12 +73,19 @@ struct file_question {
     uint32_t uses;
 };
 
+/* A mask passes between streams, or one stream flushes another. */
+struct mask_flow {
+    set_id from, to;
+    bool is_tie;
+};
+
 struct file_facts {
+    VEC(struct mask_flow) mask_flows;
     VEC(struct file_source) sources;
     VEC(struct file_question) questions;
     struct map questions_by_site, uses_by_object;
     uint32_t stray_uses; /* of whatever has escaped */
-    bool has_standard_files;
+    bool has_standard_files, is_all_unbuffered;
     bool has_foreign_streams; /* code out of view may hand one over */
 };
 
@@ -116,7 +123,7 @@ struct points_to {
     VEC(struct pointer_loss) losses;
     VEC(struct shared_call) shared_calls;
     uint32_t copied_statements;
-    bool has_stopped_copying, has_stray_mask;
+    bool has_stopped_copying, has_stray_mask, has_stray_tie;
 };
 
 /* Reads one frame's code, or one global's initialiser. */
@@ -202,6 +209,9 @@ void read_file_clause(struct cell_reader *reader, uint32_t site_id, const struct
 /* A stream is given it. */
 void keep_buffer(struct points_to *analysis, pointee_id pointee);
 /* Once the sets are solved. */
+bool may_be_masked(const struct points_to *analysis, const id_vec *pointees, bool counts_ties);
+void spread_masks(struct points_to *analysis);
+void note_custom_buffer(struct cell_reader *reader, const struct pointer_site *site, decl_id callee);
 void find_files(struct points_to *analysis);
 /* The uses in which a site's buffers differ from an unknown one. */
 uint32_t site_file_answer(const struct points_to *analysis, const struct pointer_site *site);

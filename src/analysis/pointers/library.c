@@ -105,9 +105,13 @@ static bool library_may_keep(const struct cell_reader *reader, const struct poin
     type_id type = call_argument(unit, site->call, index)->type;
     type_id pointee = argument_pointee(reader, site, index);
     bool is_this = index == 0 && type_resolved(unit, unit->decls[callee].type)->kind == TYPE_METHOD;
-    if ((is_this && class_has_role(analysis->library, unit, unit->decls[callee].subject, ROLE_STANDARD)) ||
-        is_stream(reader, pointee))
+    if (is_this && class_has_role(analysis->library, unit, unit->decls[callee].subject, ROLE_STANDARD))
         return false;
+    /* A model asks for the mask at the call, and machine code may use the stream at any time. */
+    if (is_stream(reader, pointee))
+        return !model_find(analysis->library, analysis->linkage,
+                           linkage_symbol(analysis->linkage, reader->unit_index, callee)) &&
+               !function_has_role(analysis->library, unit, callee, ROLE_STANDARD_FUNCTION);
     const struct gim_type *object = type_resolved(unit, pointee ? pointee : type);
     if (object->kind == TYPE_STRUCT && object->bits == 8)
         return false;
@@ -164,10 +168,22 @@ static bool read_clause(struct cell_reader *reader, uint32_t id, const struct mo
         if (argument->op != OP_INTEGER || node_integer(reader->unit, argument))
             sets_rule(reader->sets, site_argument(analysis, site, 0).set, RULE_NOTIFY, id, NOTICE_MASK);
         return false;
+    case ACTION_TAKE_MASK:
+    case ACTION_TIE:
+        vec_push(&analysis->files.mask_flows, (struct mask_flow){given, site_argument(analysis, site, 0).set,
+                                                                 clause->action == ACTION_TIE});
+        return false;
+    case ACTION_GIVE_MASK:
+        vec_push(&analysis->files.mask_flows,
+                 (struct mask_flow){site_argument(analysis, site, 0).set, given, false});
+        return false;
     case ACTION_OPEN_INPUT:
     case ACTION_OPEN_OUTPUT:
     case ACTION_OPEN_STANDARD:
     case ACTION_SET_BUFFER:
+    case ACTION_UNBUFFER:
+    case ACTION_CALL_BUFFER:
+    case ACTION_ABORT_IF_UNBUFFERED:
     case ACTION_THROW_IF_READS_FILE:
     case ACTION_THROW_IF_CONVERTS: read_file_clause(reader, id, clause); return false;
     case ACTION_CAPTURE:
@@ -246,6 +262,7 @@ void read_bodiless_call(struct cell_reader *reader, uint32_t id, decl_id callee)
     symbol_id symbol = linkage_symbol(analysis->linkage, reader->unit_index, callee);
     const struct model *model = model_find(analysis->library, analysis->linkage, symbol);
     bool is_done = read_roles(reader, site, callee);
+    note_custom_buffer(reader, site, callee);
     for (uint32_t i = 0; model && i < model->clauses.count; i++)
         is_done |= read_clause(reader, id, &model->clauses.items[i]);
     if (is_done)
@@ -372,6 +389,10 @@ void read_std_function_call(struct cell_reader *reader, uint32_t id, decl_id cal
         empty_std_function(analysis, id);
     else if (is_move(unit, &unit->decls[callee]))
         sets_rule(reader->sets, site_argument(analysis, site, 1).set, RULE_NOTIFY, id, NOTICE_MOVED);
+    else if (class_has_role(analysis->library, unit, type_pointee(unit, source), ROLE_FUNCTION_WRAPPER))
+        sets_rule(reader->sets, site_argument(analysis, site, 0).set, RULE_STORE,
+                  sets_derive(reader->sets, site_argument(analysis, site, 1).set, RULE_LOAD, CELL_MOVED_FROM),
+                  CELL_MOVED_FROM);
     else if (is_constructor && reach_function_pointee(unit, type_pointee(unit, source)))
         sets_rule(reader->sets, sets_derive(reader->sets, site_argument(analysis, site, 1).set, RULE_LOAD, 0),
                   RULE_NOTIFY, id, NOTICE_NULL);

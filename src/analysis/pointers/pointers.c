@@ -62,8 +62,7 @@ struct points_to *points_to_solve(struct reach *reach, struct monitor *monitor, 
         for (; checked < analysis->dispatches.count; checked++)
             if (analysis->sets.sets.items[analysis->dispatches.items[checked].vtables].pointees.count == 0)
                 sets_add(&analysis->sets, analysis->dispatches.items[checked].vtables, ANYWHERE);
-    VEC_EACH (object, &analysis->sets.objects)
-        analysis->has_stray_mask |= object->is_masked && object->has_escaped;
+    spread_masks(analysis);
     find_files(analysis);
     report_losses(analysis);
     sign_frames(analysis);

@@ -46,9 +46,11 @@ enum { ESCAPED_OBJECT = 0 };
  * to. Each call that makes one has its own in each frame. */
 void points_to_made_objects(const struct points_to *analysis, struct frame_point point, id_vec *objects);
 /* Whether a stream among the call's arguments may have been given a mask. */
+bool points_to_may_have_own_mask(const struct points_to *analysis, struct frame_point point);
+/* Or be tied to one that has. */
 bool points_to_may_be_masked(const struct points_to *analysis, struct frame_point point);
-/* Whether a stream or buffer among the call's arguments may be a file's that throws when it is used as
- * `action` says. */
+/* Whether a stream or buffer among the call's arguments may be such that `action` applies: a file's that
+ * throws when it is used so, one of the user's own class, or one with `unitbuf`. */
 bool points_to_may_use_file(const struct points_to *analysis, struct frame_point point,
                             const struct gim_node *call, enum model_action action);
 /* Whether the function wrapper that the point's function is a member of may have no target. */

@@ -27,6 +27,7 @@ struct pointer_object {
     set_id family;  /* the object, and then its twins; SET_NOTHING until it is asked for */
     uint32_t owner; /* of its cells */
     bool has_escaped, is_masked, is_users_variable, is_twin;
+    bool is_tied; /* to a stream with a mask */
 };
 
 struct pointee {

@@ -15,8 +15,12 @@ static void reach_symbol(struct reach *reach, symbol_id symbol)
     if (symbol == NO_ID || reach->is_reached[symbol])
         return;
     reach->is_reached[symbol] = true;
-    if (!reach->is_replaced(reach->context, symbol))
-        program_resolve(reach->targets.program, symbol, &reach->pending);
+    if (reach->is_replaced(reach->context, symbol))
+        return;
+    uint32_t known = reach->pending.count;
+    program_resolve(reach->targets.program, symbol, &reach->pending);
+    if (reach->pending.count == known)
+        vec_push(&reach->undefined, symbol);
 }
 
 uint32_t reach_function_pointee(const struct unit *unit, type_id type)
@@ -136,6 +140,8 @@ static void scan_call(const struct reach_scan *scan, const struct gim_node *call
         reach_symbol(reach, symbol);
         is_out_of_view = scan->linkage->symbols.items[symbol].first_definition == NO_ID ||
                          reach->is_replaced(reach->context, symbol);
+        if (is_out_of_view && !(unit->decls[callee].flags & DECL_IS_BUILTIN))
+            vec_push(&reach->outside_calls, (struct outside_call){symbol, scan->unit_index, call});
         if (abi_is(unit_string(unit, unit->decls[callee].name), ABI_COMPLETE_CONSTRUCTOR) &&
             !is_delegation(scan, call))
             targets_instantiate(&reach->targets, scan->unit_index, unit->decls[callee].subject);
@@ -143,7 +149,9 @@ static void scan_call(const struct reach_scan *scan, const struct gim_node *call
         if (pointer->op != OP_VIRTUAL)
             scan_flow(scan, pointer, type_resolved_id(unit, call->type));
         scan_value(scan, pointer);
-        targets_mark_called(&reach->targets, targets_of_call(&reach->targets, scan->unit_index, call));
+        uint32_t set = targets_of_call(&reach->targets, scan->unit_index, call);
+        targets_mark_called(&reach->targets, set);
+        reach->targets.sets.items[set].may_throw |= !(call->flags & NODE_IS_NOTHROW);
     }
     const struct gim_node *result = node_operand(unit, call, CALL_RESULT);
     scan_value(scan, result);
@@ -197,9 +205,17 @@ static void scan_definition(struct reach *reach, definition_id definition)
         construction_may_dispatch(reach->targets.program, definition, &reach->construction))
         targets_instantiate(&reach->targets, where.unit, decl->subject);
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
-    for (uint32_t i = 0; i < statements->operand_count; i++) {
+    /* The regions that are open, and how many were when the outermost open handler began. */
+    for (uint32_t i = 0, depth = 0, handler_depth = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
+        depth += (uint32_t)((statement->op == OP_TRY) - (statement->op == OP_END));
+        handler_depth = depth < handler_depth                         ? 0
+                        : !handler_depth && statement->op == OP_CATCH ? depth
+                                                                      : handler_depth;
         if (statement->op == OP_CALL) {
+            reach->has_bare_rethrow |=
+                !handler_depth && abi_symbol_is(unit, call_direct_callee(unit, statement), ABI_RETHROW) &&
+                !decl_is_system(unit, decl);
             scan_call(&scan, statement);
         } else if (statement->op == OP_ASSIGN &&
                    !sets_own_vtable(&scan, statement, node_operand(unit, statements, i + 1))) {
@@ -251,15 +267,8 @@ static void drain(struct reach *reach)
     }
 }
 
-void reach_compute(struct reach *reach, const struct program *program, unsigned construction_depth,
-                   bool (*is_replaced)(void *, uint32_t), void *context)
+static void settle(struct reach *reach)
 {
-    *reach = (struct reach){.targets.program = program,
-                            .construction.depth = construction_depth,
-                            .is_replaced = is_replaced,
-                            .context = context};
-    reach->is_reached = g_new0(uint8_t, program->linkage->symbols.count + 1);
-    add_roots(reach, program);
     while (reach->pending.count || reach->targets.called.count) {
         drain(reach);
         VEC_EACH (class, &reach->exposed)
@@ -267,7 +276,7 @@ void reach_compute(struct reach *reach, const struct program *program, unsigned 
         drain(reach);
         /* An address that nothing in view calls was taken for something that is not in view. */
         VEC_EACH (symbol, &reach->addressed)
-            if (!reach->is_reached[*symbol] || program->main == NO_ID)
+            if (!reach->is_reached[*symbol] || reach->targets.program->main == NO_ID)
                 vec_push(&reach->targets.overrides, *symbol);
         reach->addressed.count = 0;
         while (reach->targets.overrides.count) {
@@ -278,6 +287,30 @@ void reach_compute(struct reach *reach, const struct program *program, unsigned 
     ids_sort_unique(&reach->called_back);
 }
 
+void reach_compute(struct reach *reach, const struct program *program, unsigned construction_depth,
+                   bool (*is_replaced)(void *, uint32_t), void *context)
+{
+    *reach = (struct reach){.targets.program = program,
+                            .construction.depth = construction_depth,
+                            .is_replaced = is_replaced,
+                            .context = context};
+    reach->is_reached = g_new0(uint8_t, program->linkage->symbols.count + 1);
+    add_roots(reach, program);
+    settle(reach);
+}
+
+bool reach_call_back(struct reach *reach, const id_vec *symbols)
+{
+    bool has_grown = false;
+    VEC_EACH (symbol, symbols) {
+        has_grown |= !reach->is_reached[*symbol];
+        vec_push(&reach->called_back, *symbol);
+        reach_symbol(reach, *symbol);
+    }
+    settle(reach);
+    return has_grown;
+}
+
 void reach_free(struct reach *reach)
 {
     call_targets_free(&reach->targets);
@@ -285,6 +318,8 @@ void reach_free(struct reach *reach)
     vec_free(&reach->at_exit);
     vec_free(&reach->exported);
     vec_free(&reach->called_back);
+    vec_free(&reach->undefined);
+    vec_free(&reach->outside_calls);
     vec_free(&reach->construction.exceeded);
     g_free(reach->is_reached);
     vec_free(&reach->pending);

@@ -5,11 +5,21 @@
 #include "graph/calls/construction.h"
 #include "graph/calls/targets.h"
 
+/* A call that hands something to a function out of view, or gets something back. */
+struct outside_call {
+    symbol_id callee;
+    unit_id unit;
+    const struct gim_node *node;
+};
+
 struct reach {
     struct call_targets targets;
     id_vec at_start, at_exit; /* definitions that the loader runs */
     id_vec exported;          /* of a library: the definitions that its users can call */
     id_vec called_back;       /* symbols that only code out of view can call */
+    id_vec undefined;         /* the symbols that are reached, and that the program lacks */
+    VEC(struct outside_call) outside_calls;
+    bool has_bare_rethrow; /* a `throw;` of the user's that may be outside its function's handlers */
     struct construction_limit construction;
 
     /* True for a function whose body the caller does not want followed. */
@@ -24,6 +34,8 @@ struct reach {
 
 void reach_compute(struct reach *reach, const struct program *program, unsigned construction_depth,
                    bool (*is_replaced)(void *, uint32_t), void *context);
+/* Adds functions that code out of view may call. Returns true if that reaches more. */
+bool reach_call_back(struct reach *reach, const id_vec *symbols);
 void reach_free(struct reach *reach);
 
 /* The function type that a pointer or reference type leads to; else 0. */

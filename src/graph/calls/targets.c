@@ -117,6 +117,16 @@ uint32_t targets_view_slot(const struct call_targets *targets, struct vtable_vie
     return slot_symbol(targets, view, slot, &ends);
 }
 
+uint32_t targets_view_length(const struct call_targets *targets, struct vtable_view view)
+{
+    for (uint32_t slot = 0;; slot++) {
+        bool ends;
+        slot_symbol(targets, view, slot, &ends);
+        if (ends)
+            return slot;
+    }
+}
+
 uint32_t targets_class_slot(const struct call_targets *targets, unit_id unit, type_id class_type,
                             uint32_t slot)
 {

@@ -9,6 +9,7 @@ struct target_set {
     id_vec symbols;
     id_vec supersets;
     bool is_called;
+    bool may_throw;      /* some call of it is not known to throw nothing */
     bool is_open;        /* code that is not in view may supply more */
     uint32_t slot;       /* of a virtual call */
     uint32_t unit, type; /* the class of a virtual call or of a pointer to member; else type 0 */
@@ -48,6 +49,8 @@ void targets_mark_called(struct call_targets *targets, uint32_t set);
 bool targets_contain(const struct call_targets *targets, uint32_t set, symbol_id symbol);
 /* The function in a slot of a vtable, or NO_ID. */
 uint32_t targets_view_slot(const struct call_targets *targets, struct vtable_view view, uint32_t slot);
+/* How many slots it has. */
+uint32_t targets_view_length(const struct call_targets *targets, struct vtable_view view);
 /* A class's first operator(), or NO_ID. */
 uint32_t targets_call_operator(const struct call_targets *targets, unit_id unit, type_id class_type);
 /* Appends the virtual functions, destructors aside, that instantiated classes have for this base. */

@@ -82,6 +82,12 @@ static inline const struct gim_decl *definition_decl(const struct linkage *linka
     return &linkage->defined.items[definition];
 }
 
+static inline bool function_may_trap(const struct linkage *linkage, definition_id function)
+{
+    return definition_unit(linkage, function)->nodes[definition_decl(linkage, function)->value].flags &
+           NODE_MAY_TRAP;
+}
+
 static inline uint32_t definition_symbol(const struct linkage *linkage, definition_id definition)
 {
     const struct definition *entry = &linkage->definitions.items[definition];

@@ -49,13 +49,8 @@ bool binary_is_one(const char *path)
     return starts_with(path, ELFMAG) || starts_with(path, ARMAG) || starts_with(path, THIN_MAGIC);
 }
 
-bool binary_has_units(const char *path)
+static bool elf_has_units(Elf *elf)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     size_t names;
     bool is_found = false, has_names = elf_getshdrstrndx(elf, &names) == 0;
     for (Elf_Scn *section = NULL; has_names && !is_found && (section = elf_nextscn(elf, section));) {
@@ -63,9 +58,34 @@ bool binary_has_units(const char *path)
         is_found = gelf_getshdr(section, &entry) &&
                    g_strcmp0(elf_strptr(elf, names, entry.sh_name), GIM_SECTION) == 0;
     }
+    return is_found;
+}
+
+bool binary_has_units(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    bool is_found = elf_has_units(elf);
+    Elf_Cmd command = elf_kind(elf) == ELF_K_AR ? ELF_C_READ_MMAP : ELF_C_NULL;
+    for (Elf *member; !is_found && (member = elf_begin(descriptor, command, elf));) {
+        is_found = elf_has_units(member);
+        command = elf_next(member);
+        elf_end(member);
+    }
     elf_end(elf);
     close(descriptor);
     return is_found;
+}
+
+bool binary_is_plain_library(const char *path)
+{
+    struct dynamic_info info;
+    bool is_library = (dynamic_info_read(&info, path) && !info.is_executable) || starts_with(path, ARMAG);
+    dynamic_info_free(&info);
+    return is_library && !binary_has_units(path);
 }
 
 static bool report_damage(const char *name, const char *cause)

@@ -6,8 +6,10 @@
 
 /* Whether the file starts as an ELF file or an archive does. */
 bool binary_is_one(const char *path);
-/* Whether it is an ELF file with the section that holds units. */
+/* Whether it, or a member of it, has the section that holds units. */
 bool binary_has_units(const char *path);
+/* Whether it is a shared library or an archive, and has no units. */
+bool binary_is_plain_library(const char *path);
 /* Appends the units that the set lacks, or reports what is wrong with the file and appends none.
  * Code in it that has no unit becomes a gap of the set.
  * `after` is the pass that the user asked for, or NULL. */

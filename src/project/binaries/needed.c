@@ -8,7 +8,7 @@
 
 struct library_follower {
     struct unit_set *set;
-    string_vec *failed;
+    string_vec *failed, *prebuilt;
     struct toolchain toolchain;
     struct names paths; /* real */
     id_vec binaries;    /* by id in paths; NO_ID for one that failed */
@@ -75,6 +75,8 @@ static void follow(struct library_follower *follower, const struct library_searc
             uint32_t loaded = load_once(follower, library->path);
             if (loaded != NO_ID && loaded != id)
                 ids_add(&set->binaries.items[id].loads, loaded);
+        } else if (library->path && follower->prebuilt) {
+            words_add(follower->prebuilt, library->path);
         } else if (!library->is_in_system_folder && !libraries.items[library->loader].is_in_system_folder &&
                    !toolchain_has(&follower->toolchain, TOOLCHAIN_LIBRARY, library->name)) {
             words_add(library->path ? &bare : &missing, library->path ? library->path : library->name);
@@ -88,12 +90,12 @@ static void follow(struct library_follower *follower, const struct library_searc
     libraries_free(&libraries);
 }
 
-bool needed_libraries_load(struct unit_set *set, string_vec *failed)
+bool needed_libraries_load(struct unit_set *set, string_vec *failed, string_vec *prebuilt)
 {
     uint32_t inputs = set->binaries.count;
     if (inputs == 0)
         return true;
-    struct library_follower follower = {.set = set, .failed = failed};
+    struct library_follower follower = {.set = set, .failed = failed, .prebuilt = prebuilt};
     struct library_search search = {.substitute = substitute, .context = &follower};
     library_search_open(&search);
     bool ok = toolchain_load(&follower.toolchain);

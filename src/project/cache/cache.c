@@ -3,6 +3,7 @@
  * it is safe to map. */
 #include "project/cache/cache.h"
 
+#include "base/cache_names.h"
 #include "base/diag.h"
 #include "project/cache/trim.h"
 #include "project/commands/words.h"
@@ -74,7 +75,7 @@ char *cache_entry_path(struct cache *cache, const struct rehearsal *unit)
     words_append_key(key, &parts);
     strings_free(&parts);
     g_autofree char *digest = digest_text(XXH3_128bits(key->str, key->len));
-    return g_strconcat(cache->folder, "/", digest, CACHE_ENTRY_SUFFIX, NULL);
+    return g_strconcat(cache->folder, "/", digest, CACHED_UNIT_SUFFIX, NULL);
 }
 
 static uint64_t checksum_of(const char *bytes, size_t size)

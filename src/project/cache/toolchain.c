@@ -8,8 +8,8 @@
 
 static bool read_line(void *context, const struct data_line *line)
 {
-    static const char *const kinds[TOOLCHAIN_KIND_COUNT] = {"file", "function",  "library",
-                                                            "libc", "libstdc++", "thrower"};
+    static const char *const kinds[TOOLCHAIN_KIND_COUNT] = {"file",      "function", "library", "libc",
+                                                            "libstdc++", "thrower",  "linked"};
     struct toolchain *toolchain = context;
     for (unsigned kind = 0; kind < TOOLCHAIN_KIND_COUNT; kind++) {
         if (g_str_equal(line->words[0], kinds[kind])) {

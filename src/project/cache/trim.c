@@ -1,5 +1,6 @@
 #include "project/cache/trim.h"
 
+#include "base/cache_names.h"
 #include "base/vec.h"
 
 #include <stdlib.h>
@@ -28,7 +29,8 @@ void cache_trim(const char *folder, uint64_t limit)
 {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     g_autoptr(GRegex) ours =
-        g_regex_new("^[0-9a-f]{32}\\" CACHE_ENTRY_SUFFIX "(\\.[0-9A-Za-z]{6})?$", G_REGEX_RAW, 0, NULL);
+        g_regex_new("^[0-9a-f]{32}(\\" CACHED_UNIT_SUFFIX "|\\" CACHED_CODE_SUFFIX ")(\\.[0-9A-Za-z]{6})?$",
+                    G_REGEX_RAW, 0, NULL);
     VEC(struct kept_entry) entries = {0};
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -36,7 +38,7 @@ void cache_trim(const char *folder, uint64_t limit)
         if (!g_regex_match(ours, name, 0, NULL) || lstat(path, &status) != 0)
             continue;
         int64_t used = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
-        if (g_str_has_suffix(name, CACHE_ENTRY_SUFFIX))
+        if (g_str_has_suffix(name, CACHED_UNIT_SUFFIX) || g_str_has_suffix(name, CACHED_CODE_SUFFIX))
             vec_push(&entries, (struct kept_entry){g_steal_pointer(&path), (uint64_t)status.st_size, used});
         else if (status.st_mtim.tv_sec + ABANDONED_SECONDS < time(NULL))
             unlink(path);

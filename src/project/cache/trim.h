@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define CACHE_ENTRY_SUFFIX ".unit"
-
 /* Removes what killed runs left, then the least recently used entries. Other files are never touched. */
 void cache_trim(const char *folder, uint64_t limit);
 /* Reads a positive size such as 500M, in bytes or with K, M or G for powers of 1024. */

@@ -61,7 +61,10 @@ bool filter_takes(struct filter *filter, const char *path)
             is_unwanted |= !pattern->is_wanted;
         }
     }
-    return !is_unwanted && (is_wanted || !has_wanted);
+    bool is_taken = !is_unwanted && (is_wanted || !has_wanted);
+    if (!is_taken)
+        words_add(&filter->refused, path);
+    return is_taken;
 }
 
 const struct pattern *filter_idle_pattern(const struct filter *filter)
@@ -75,4 +78,5 @@ const struct pattern *filter_idle_pattern(const struct filter *filter)
 void filter_free(struct filter *filter)
 {
     vec_free(&filter->patterns);
+    strings_free(&filter->refused);
 }

@@ -11,6 +11,7 @@ struct pattern {
 
 struct filter {
     VEC(struct pattern) patterns;
+    string_vec refused; /* the paths that it did not take */
 };
 
 /* The text must outlast the filter. */

@@ -1,4 +1,4 @@
-/* What the parts of the net builder share: program.c, function.c and call.c. */
+/* What the parts of the net builder share: program.c, function.c, call.c and the rest of this folder. */
 #ifndef GIMLET_THROWS_BUILD_BUILD_H
 #define GIMLET_THROWS_BUILD_BUILD_H
 
@@ -7,6 +7,7 @@
 #include "graph/cfg.h"
 #include "throws/build/exception_net.h"
 #include "throws/checks/formats/formats.h"
+#include "throws/checks/thread_uses.h"
 #include "throws/values/values.h"
 
 /* The functions that a call may reach. */
@@ -34,7 +35,8 @@ struct program_builder {
     const struct callees *coroutines;
     struct format_checker *formats;
     unsigned format_facts; /* that hold in the nets being built and declared, which are copies for them */
-    bool may_be_valueless;
+    bool may_be_valueless, starts_threads;
+    struct thread_uses thread_uses;
     uint32_t net; /* the one being built */
     struct map function_nets, callees_by_symbol, callees_by_set, callees_by_class, callees_by_targets;
     VEC(struct callees *) callees;
@@ -56,7 +58,11 @@ struct call_site {
     struct verdict verdict;
     uint32_t guarded; /* a type that the library does not throw here, or NO_ID */
     struct frame_point point;
+    bool is_filtered; /* `raise` leads through a prebuilt function's own handlers first */
 };
+
+/* Stored exceptions wait in pools. Besides these two, each place that stores has one for each frame. */
+enum { POOL_ESCAPED, POOL_NESTED, FIRST_OWN_POOL };
 
 /* Whatever remembers nets keeps the copies for each `format_facts` apart. */
 uint64_t net_key(const struct program_builder *builder, uint64_t key);
@@ -68,6 +74,8 @@ struct net_instance *build_instance(struct program_builder *builder, enum templa
 
 const struct callees *callees_of_symbols(struct program_builder *builder, const uint32_t *symbols,
                                          uint32_t count);
+/* Takes the list, which is sorted. */
+const struct callees *callees_of_list(struct program_builder *builder, id_vec *symbols);
 const struct callees *callees_of_symbol(struct program_builder *builder, symbol_id symbol);
 const struct callees *callees_of_set(struct program_builder *builder, uint32_t set);
 const struct callees *callees_of_class(struct program_builder *builder, uint64_t class);
@@ -91,11 +99,21 @@ void build_call(const struct call_site *site);
 /* Tells the user of the exceptions that values rule out here. */
 void note_spared(const struct call_site *site);
 
-/* For call.c and model.c. */
+/* For call.c, model.c and prebuilt.c. */
 uint32_t site_event(const struct call_site *site, enum event_kind kind, symbol_id callee, uint32_t value);
-void add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee, struct colour colour);
+uint32_t boundary_event(const struct call_site *site, enum boundary_kind kind, symbol_id callee);
+uint32_t closed_place(const struct call_site *site);
+/* Whether the compiler takes it so, and drops its handlers. */
+bool site_cannot_throw(const struct call_site *site);
+/* Where the exceptions of a function go that the callee calls back. */
+uint32_t callback_raise_place(const struct call_site *site, symbol_id symbol);
+/* Returns the event; NO_ID if the exception is ruled out. */
+uint32_t add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee,
+                   struct colour colour);
 const struct callees *argument_callees(const struct call_site *site, uint32_t index);
 void add_callback(const struct call_site *site, symbol_id symbol, const struct callees *callees);
+void add_kept_callbacks(const struct call_site *site, symbol_id symbol, const struct model_clause *clause);
+void build_summary(const struct call_site *site, symbol_id symbol, summary_id summary);
 void build_clause(const struct call_site *site, symbol_id symbol, const struct model_clause *clause);
 
 /* The function that a handler always aborts by, or NO_ID. */

@@ -3,6 +3,8 @@
 #include "graph/link/identity.h"
 #include "throws/build/build.h"
 
+#include "analysis/memory/callees.h"
+
 static const struct model *model_of(struct program_builder *builder, symbol_id symbol)
 {
     return model_find(&builder->out->semantics->library, builder->out->linkage, symbol);
@@ -16,6 +18,9 @@ static bool is_harmless(struct program_builder *builder, symbol_id symbol)
     const struct model *model = model_of(builder, symbol);
     if (model)
         return model->clauses.count == 0;
+    summary_id summary = outside_summary(builder->out->outside, symbol);
+    if (summary < IN_C_LIBRARY)
+        return machine_escape_count(builder->out->outside->summaries, summary) == 0;
     const struct gim_decl *decl = symbol_decl(linkage, symbol);
     return (decl->flags & DECL_IS_NOTHROW) &&
            ((decl->flags & (DECL_IS_BUILTIN | DECL_IS_ARTIFICIAL)) ||
@@ -44,6 +49,39 @@ uint32_t site_event(const struct call_site *site, enum event_kind kind, symbol_i
     if (site->verdict.is_certain)
         map_add(&site->builder->out->certain_events, id);
     return id;
+}
+
+uint32_t boundary_event(const struct call_site *site, enum boundary_kind kind, symbol_id callee)
+{
+    uint32_t id = site_event(site, EVENT_BOUNDARY, callee, 0);
+    site->builder->out->events.items[id].boundary = (uint8_t)kind;
+    return id;
+}
+
+uint32_t closed_place(const struct call_site *site)
+{
+    uint32_t place = build_place(site->builder);
+    BUILD(site->builder, USE_STUB, site_event(site, EVENT_CODE, NO_ID, 0), place);
+    return place;
+}
+
+bool site_cannot_throw(const struct call_site *site)
+{
+    return site->call && site->call->flags & NODE_IS_NOTHROW &&
+           site->cfg->unit->header->language == LANGUAGE_CXX;
+}
+
+/* A call that is taken not to throw has no entry in its function's table. That aborts if the function has a
+ * table at all, and else lets the exception through. */
+uint32_t callback_raise_place(const struct call_site *site, symbol_id symbol)
+{
+    uint32_t raise = site->raise(site->context);
+    if (!site_cannot_throw(site) || site->is_filtered)
+        return raise;
+    uint32_t either = build_place(site->builder), aborting = build_place(site->builder);
+    BUILD(site->builder, USE_NOEXCEPT, boundary_event(site, BOUNDARY_PROMISE, symbol), aborting);
+    BUILD(site->builder, USE_BRANCH, site_event(site, EVENT_CODE, NO_ID, 0), either, aborting, raise);
+    return either;
 }
 
 static void note_proof(const struct call_site *site, uint32_t event, struct reason reason, const char *check)
@@ -79,21 +117,21 @@ static bool is_ruled_out_by_format(const struct call_site *site, struct colour c
            is_format_error(library, &net->types, colour.type);
 }
 
-void add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee, struct colour colour)
+uint32_t add_raise(const struct call_site *site, enum event_kind kind, symbol_id callee, struct colour colour)
 {
     if (colour.type == site->guarded ||
         mask_has_type(site->builder->values, site->verdict.cleared, colour.type) ||
         is_ruled_out_by_format(site, colour))
-        return;
+        return NO_ID;
     struct exception_net *net = site->builder->out;
     if (colour.cause == CAUSE_PRECONDITION &&
         symbol_has_role(&net->semantics->library, net->linkage,
                         definition_symbol(net->linkage, site->event.function), ROLE_WRITES_FILE))
         colour.cause = CAUSE_ORDINARY;
     colour.is_in_library = !site->event.is_users;
-    uint32_t raise = site->raise(site->context);
-    BUILD(site->builder, kind == EVENT_THROW ? USE_THROW : USE_LIBRARY_THROW,
-          site_event(site, kind, callee, colour_pack(colour)), site->in, raise);
+    uint32_t raise = site->raise(site->context), event = site_event(site, kind, callee, colour_pack(colour));
+    BUILD(site->builder, kind == EVENT_THROW ? USE_THROW : USE_LIBRARY_THROW, event, site->in, raise);
+    return event;
 }
 
 /* Runs the callees on a token of their own, and follows no exception out of them. */
@@ -105,12 +143,33 @@ static void add_outside_call(const struct call_site *site, symbol_id symbol, con
     BUILD(site->builder, USE_OUTSIDE_CALL, event, site->in)->join = callees->join;
 }
 
+/* Whether nobody asked about it: it is in a unit that was left out, is a library's client's, or cannot run.
+ */
+static bool is_excused(const struct call_site *site, symbol_id symbol)
+{
+    const struct outside *outside = site->builder->out->outside;
+    const struct linkage *linkage = site->builder->out->linkage;
+    const struct unit *unit = site->cfg->unit;
+    const struct gim_node *pointer = node_operand(unit, site->call, CALL_CALLEE);
+    decl_id direct = call_direct_callee(unit, site->call);
+    if (symbol == NO_ID)
+        return site->builder->program->main == NO_ID ||
+               (pointer->op == OP_VIRTUAL && outside_is_excluded(outside, unit, 0, pointer->ref));
+    struct symbol entry = linkage->symbols.items[symbol];
+    return outside_is_excluded(outside, &linkage->units[entry.unit], entry.decl, 0) ||
+           (direct &&
+            call_is_dead(linkage, (struct code_site){site->event.function, unit, site->point.position},
+                         direct));
+}
+
 /* An unknown function may throw anything, and call the functions and objects that it is given. */
 static void add_unknown(const struct call_site *site, symbol_id symbol, bool is_nothrow)
 {
     const struct unit *unit = site->cfg->unit;
     if (!is_nothrow)
-        add_raise(site, EVENT_UNKNOWN_CALL, symbol, (struct colour){.type = ANY_TYPE});
+        add_raise(site, EVENT_UNKNOWN_CALL, symbol,
+                  (struct colour){.type = ANY_TYPE,
+                                  .cause = is_excused(site, symbol) ? CAUSE_PRECONDITION : CAUSE_ORDINARY});
     else if (symbol != NO_ID)
         BUILD(site->builder, USE_ACTION, site_event(site, EVENT_UNKNOWN_CALL, symbol, 0), site->in,
               site->out);
@@ -130,12 +189,29 @@ static void add_unknown(const struct call_site *site, symbol_id symbol, bool is_
 static void add_bodiless(const struct call_site *site, symbol_id symbol)
 {
     const struct model *model = model_of(site->builder, symbol);
+    summary_id summary = outside_summary(site->builder->out->outside, symbol);
     if (model) {
         VEC_EACH (clause, &model->clauses)
             build_clause(site, symbol, clause);
+    } else if (summary == IN_C_LIBRARY) {
+        for (uint32_t i = 0; i < call_argument_count(site->call); i++)
+            add_callback(site, symbol, argument_callees(site, i));
+    } else if (summary != NO_ID) {
+        build_summary(site, symbol, summary);
     } else if (!is_harmless(site->builder, symbol)) {
         add_unknown(site, symbol, site->call->flags & NODE_IS_NOTHROW);
     }
+}
+
+/* An indirect call's targets that are not in view: those in prebuilt libraries, or else unknown ones. */
+static void add_open(const struct call_site *site)
+{
+    const struct outside *outside = site->builder->out->outside;
+    uint32_t set = targets_of_call(&site->builder->reach.targets, site->unit, site->call);
+    MULTIMAP_EACH (at, &outside->by_set, set)
+        build_summary(site, NO_ID, multimap_value(&outside->by_set, at));
+    if (site->builder->program->main == NO_ID || map_get(&outside->accounted, set) == NO_ID)
+        add_unknown(site, NO_ID, site->call->flags & NODE_IS_NOTHROW);
 }
 
 bool call_is_throw(const struct unit *unit, const struct gim_node *statement)
@@ -253,7 +329,7 @@ void build_call(const struct call_site *site)
     for (uint32_t type; (type = mask_take_type(builder->values, &promoted)) != NO_ID;)
         add_raise(site, EVENT_LIBRARY_THROW, symbol, (struct colour){.type = type});
     if (callees->is_open)
-        add_unknown(site, NO_ID, site->call->flags & NODE_IS_NOTHROW);
+        add_open(site);
     if (callees->bodiless.count || callees->is_open || callees->join == NO_ID)
         BUILD(builder, USE_ACTION, event, site->in, site->out);
 }

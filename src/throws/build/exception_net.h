@@ -5,10 +5,11 @@
 #include "analysis/input/input.h"
 #include "analysis/monitor.h"
 #include "analysis/pointers/carriers.h"
+#include "graph/exceptions/types.h"
 #include "graph/link/program.h"
 #include "library/library.h"
 #include "net/export/export.h"
-#include "throws/build/types.h"
+#include "throws/outside/outside.h"
 
 /* What decides an exception's fate. Where it was thrown does not, so the solver leaves that to trace.c. */
 struct colour {
@@ -39,9 +40,24 @@ enum event_kind {
     EVENT_LIBRARY_THROW,
     EVENT_UNKNOWN_CALL, /* `callee` has neither body nor model; NO_ID for an indirect call */
     EVENT_OPAQUE,       /* `value`: the string that says why */
+    EVENT_OPAQUE_THROW, /* what that may throw; it follows the EVENT_OPAQUE among the events */
     EVENT_HANDLER,      /* `callee`: the function that it always aborts by, if any */
     EVENT_BOUNDARY,     /* where an exception aborts; `callee`: the variable being initialised, if any */
     EVENT_EXPORT,       /* `function` is called by a library's user */
+};
+
+/* An exception that may or may not exist. It keeps handlers alive, and is never a finding. */
+#define UNCLAIMED_COLOUR ((struct colour){.type = ANY_TYPE, .cause = CAUSE_MEMORY})
+
+/* What an abort at an EVENT_BOUNDARY is due to, where its rule does not say. */
+enum boundary_kind {
+    BOUNDARY_PLAIN,
+    BOUNDARY_PREBUILT, /* these four are inside `callee` */
+    BOUNDARY_PREBUILT_THREAD,
+    BOUNDARY_PROMISE, /* it is declared not to throw, and calls back */
+    BOUNDARY_UNBUFFERED,
+    BOUNDARY_PARALLEL,
+    BOUNDARY_SIGNAL,
 };
 
 /* The subject of a template instance. */
@@ -50,8 +66,9 @@ struct event {
     definition_id function; /* NO_ID in the loader */
     location_id location;   /* in that function's unit */
     symbol_id callee;       /* or NO_ID */
-    uint32_t value;         /* the packed colour that is raised, or the type that is matched */
-    bool is_users;          /* not in a system header */
+    uint32_t value;   /* the packed colour that is raised, the type that is matched, or a thread's variable */
+    bool is_users;    /* not in a system header */
+    uint8_t boundary; /* enum boundary_kind */
 };
 
 /* Whether `value` is a colour. */
@@ -77,6 +94,7 @@ enum template_role {
     USE_GUARDED_CALL,
     USE_INDIRECT_CALL,
     USE_OUTSIDE_CALL,
+    USE_HANDLING_CALL,
     USE_THREAD_ENTRY,
     USE_ACTION,
     USE_BRANCH,
@@ -91,6 +109,7 @@ enum template_role {
     USE_RETHROW,
     USE_STORE,
     USE_STORE_NEW,
+    USE_STORE_RAISED,
     USE_LOAD,
     USE_JOINABLE,
     USE_TRY,
@@ -110,11 +129,18 @@ struct semantics {
     const struct template *templates[TEMPLATE_ROLE_COUNT];
     struct library library;
     struct carriers carriers;
+    struct surroundings surroundings;
 };
 
 /* The installed files, then the user's: a folder of templates or NULL, and model files or NULL. */
 bool semantics_load(struct semantics *semantics, const char *templates, char **models);
 void semantics_free(struct semantics *semantics);
+
+/* An escape of a prebuilt function's summary. */
+struct prebuilt_throw {
+    summary_id summary;
+    uint32_t index;
+};
 
 /* A net's subject is an event too. */
 struct exception_net {
@@ -126,7 +152,11 @@ struct exception_net {
     struct exception_types types;
     struct arena captions;
     VEC(struct proof) proofs;
-    struct input_analysis *input; /* of the program that was added last */
+    /* Of the program that was added last. */
+    struct input_analysis *input;
+    struct outside *outside;
+    VEC(struct prebuilt_throw) prebuilt_throws;
+    struct map prebuilt_events; /* an event that raises, to one of those */
     /* A set of events: calls and throws that are proved to throw whenever their net's function gets to the
      * nearest test. Their own conditions then do not make a finding `internal`. */
     struct map certain_events;
@@ -148,6 +178,13 @@ bool call_is_throw(const struct unit *unit, const struct gim_node *statement);
 uint32_t throw_type_info(const struct unit *unit, const struct gim_node *call);
 
 struct location event_location(const struct exception_net *net, const struct event *event);
+
+/* Of an EVENT_OPAQUE or an EVENT_OPAQUE_THROW, which must be among the net's events. */
+static inline const char *opaque_reason(const struct exception_net *net, const struct event *event)
+{
+    return unit_string(definition_unit(net->linkage, event->function),
+                       event[-(event->kind == EVENT_OPAQUE_THROW)].value);
+}
 
 static inline const struct event *instance_event(const struct exception_net *net, uint32_t instance)
 {

@@ -38,7 +38,7 @@ struct function_walk {
     struct handler_net *handlers;
     id_vec pending_blocks, pending_scopes, pending_handlers;
     id_vec static_uses;
-    bool is_static_initialiser;
+    bool is_static_initialiser, has_traps;
 
     /* Of the net being built. */
     handler_id handler;
@@ -56,8 +56,8 @@ static struct event event_at(const struct function_walk *walk, enum event_kind k
     const struct gim_decl *function = &unit->decls[walk->decl];
     bool is_users =
         location ? !(unit->locations[location].flags & LOCATION_SYSTEM) : !decl_is_system(unit, function);
-    return (struct event){kind, walk->definition, location ? location : function->location, NO_ID,
-                          0,    is_users};
+    return (struct event){kind,     walk->definition, location ? location : function->location, NO_ID, 0,
+                          is_users, BOUNDARY_PLAIN};
 }
 
 static uint32_t new_event(const struct function_walk *walk, enum event_kind kind, location_id location,
@@ -109,9 +109,23 @@ static uint32_t block_place(struct function_walk *walk, block_id id)
     return places->arrival;
 }
 
+static bool has_trapping_part(const struct unit *unit, const struct gim_node *node)
+{
+    for (uint32_t i = 0; i < node->operand_count && node->op != OP_ADDRESS; i++)
+        if (has_trapping_part(unit, node_operand(unit, node, i)))
+            return true;
+    return node->op == OP_MEMORY || node->op == OP_DIVIDE || node->op == OP_REMAINDER;
+}
+
+/* With -fnon-call-exceptions, a signal's handler may throw from an instruction that faults. */
+static bool may_trap(const struct function_walk *walk, const struct gim_node *statement)
+{
+    return walk->has_traps && statement->op == OP_ASSIGN && has_trapping_part(walk->cfg.unit, statement);
+}
+
 static bool statement_matters(const struct function_walk *walk, const struct gim_node *statement)
 {
-    return statement->op == OP_OPAQUE_STATEMENT ||
+    return statement->op == OP_OPAQUE_STATEMENT || may_trap(walk, statement) ||
            (statement->op == OP_CALL && call_matters(walk->builder, walk->unit, statement));
 }
 
@@ -222,7 +236,8 @@ static void build_try(struct function_walk *walk, scope_id try, uint32_t raised)
     }
 }
 
-static void build_allow(struct function_walk *walk, scope_id scope, uint32_t raised)
+/* Leads on what a `throw(...)` allows, and returns the place of the rest. */
+static uint32_t build_specification(struct function_walk *walk, scope_id scope, uint32_t raised)
 {
     const struct gim_node *allowed = &walk->cfg.unit->nodes[walk->cfg.scopes.items[scope].node];
     for (uint32_t i = 0; i < allowed->operand_count; i++) {
@@ -234,7 +249,46 @@ static void build_allow(struct function_walk *walk, scope_id scope, uint32_t rai
               next, outer);
         raised = next;
     }
-    BUILD(walk->builder, USE_NOEXCEPT, new_event(walk, EVENT_BOUNDARY, 0, 0), raised);
+    return raised;
+}
+
+/* The unexpected-handler may throw something that the list allows. What else it throws is replaced by
+ * `bad_exception`, if that is allowed ([except.unexpected]). Returns the place of what aborts. */
+static uint32_t build_unexpected(struct function_walk *walk, scope_id scope, uint32_t violating)
+{
+    struct program_builder *builder = walk->builder;
+    const id_vec *handlers = &builder->out->outside->unexpected_handlers;
+    uint32_t thrown = build_place(builder);
+    BUILD(builder, USE_HANDLING_CALL, new_event(walk, EVENT_CALL, 0, 0), violating, closed_end(walk), thrown)
+        ->join = callees_of_symbols(builder, handlers->items, handlers->count)->join;
+    uint32_t refused = build_specification(walk, scope, thrown);
+    uint32_t replacement = exception_class_named(
+        &builder->out->types, builder->out->semantics->library.failures[FAILURE_UNEXPECTED]);
+    const struct gim_node *allowed = &walk->cfg.unit->nodes[walk->cfg.scopes.items[scope].node];
+    for (uint32_t i = 0; i < allowed->operand_count; i++)
+        if (exception_match(&builder->out->types,
+                            caught_type(walk, node_operand(walk->cfg.unit, allowed, i)->ref),
+                            replacement) == MATCH_ALWAYS) {
+            struct colour colour = {.type = replacement,
+                                    .is_in_library = !event_at(walk, EVENT_CODE, 0).is_users};
+            uint32_t outer = raise_place(walk, cfg_scope_beyond(&walk->cfg, scope));
+            BUILD(builder, USE_LIBRARY_THROW, new_event(walk, EVENT_LIBRARY_THROW, 0, colour_pack(colour)),
+                  refused, outer);
+            return build_place(builder);
+        }
+    return refused;
+}
+
+static void build_allow(struct function_walk *walk, scope_id scope, uint32_t raised)
+{
+    const struct gim_node *allowed = &walk->cfg.unit->nodes[walk->cfg.scopes.items[scope].node];
+    raised = build_specification(walk, scope, raised);
+    if (allowed->operand_count && walk->builder->out->outside->unexpected_handlers.count)
+        raised = build_unexpected(walk, scope, raised);
+    struct event event =
+        event_at(walk, EVENT_BOUNDARY, allowed->flags & NODE_IS_PARALLEL ? allowed->location : 0);
+    event.boundary = allowed->flags & NODE_IS_PARALLEL ? BOUNDARY_PARALLEL : BOUNDARY_PLAIN;
+    BUILD(walk->builder, USE_NOEXCEPT, build_event(walk->builder, event), raised);
 }
 
 static void build_scope(struct function_walk *walk, scope_id id)
@@ -348,18 +402,81 @@ static bool is_in_dead_try(const struct function_walk *walk, scope_id scope)
     return false;
 }
 
+static void build_opaque(struct function_walk *walk, const struct gim_node *statement, uint32_t in,
+                         uint32_t out)
+{
+    bool may_throw = !(statement->flags & NODE_IS_NOTHROW);
+    uint32_t raise = may_throw ? statement_raise_place(walk) : NO_ID;
+    BUILD(walk->builder, USE_ACTION, new_event(walk, EVENT_OPAQUE, statement->location, statement->ref), in,
+          out);
+    /* A library is trusted with its own instructions. */
+    struct event event = event_at(walk, EVENT_OPAQUE_THROW, statement->location);
+    event.value = colour_pack(
+        (struct colour){ANY_TYPE, event.is_users ? CAUSE_ORDINARY : CAUSE_PRECONDITION, !event.is_users});
+    if (may_throw)
+        BUILD(walk->builder, USE_LIBRARY_THROW, build_event(walk->builder, event), in, raise);
+}
+
+static void build_trap(struct function_walk *walk, const struct gim_node *statement, uint32_t in,
+                       uint32_t out)
+{
+    id_vec handlers = {0};
+    VEC_EACH (handler, &walk->builder->out->outside->signal_handlers)
+        vec_push(&handlers, *handler);
+    uint32_t join = callees_of_list(walk->builder, &handlers)->join, raise = statement_raise_place(walk);
+    uint32_t event = new_event(walk, EVENT_CALL, statement->location, 0);
+    BUILD(walk->builder, USE_INDIRECT_CALL, event, in, in, raise)->join = join;
+    BUILD(walk->builder, USE_ACTION, event, in, out);
+}
+
+/* A destructor is placed at the end of its scope, so the statement that leaves the scope says more. */
+static location_id leaving_location(const struct function_walk *walk, const struct cfg_block *block,
+                                    uint32_t index)
+{
+    const struct cfg *cfg = &walk->cfg;
+    location_id own = cfg_statement(cfg, block, index)->location;
+    for (const struct cfg_block *source = block, *only;
+         walk->blocks[source - cfg->blocks.items].predecessors == 1; source = only) {
+        only = cfg->blocks.items;
+        while (only < source &&
+               !(only->end == END_GOTO && cfg_successor(cfg, only, 0) == source - cfg->blocks.items))
+            only++;
+        const struct gim_node *last = &cfg->unit->nodes[only->terminator];
+        if (only == source)
+            break;
+        if ((last->op == OP_RETURN || last->op == OP_GOTO) && last->location)
+            return last->location;
+    }
+    return own;
+}
+
+/* Returns where the destructor's call starts. */
+static uint32_t build_destruction(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
+                                  uint32_t in)
+{
+    decl_id thread =
+        joinable_destroyed_at(&walk->joinable, (block_id)(block - walk->cfg.blocks.items), index).thread;
+    if (!thread)
+        return in;
+    uint32_t out = build_place(walk->builder);
+    BUILD(walk->builder, USE_JOINABLE,
+          new_event(walk, EVENT_BOUNDARY, leaving_location(walk, block, index), thread), in, out);
+    return out;
+}
+
 static void build_statement(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
                             uint32_t in, uint32_t out)
 {
     const struct unit *unit = walk->cfg.unit;
     const struct gim_node *statement = cfg_statement(&walk->cfg, block, index);
-    if (statement->op == OP_OPAQUE_STATEMENT) {
-        BUILD(walk->builder, USE_ACTION, new_event(walk, EVENT_OPAQUE, statement->location, statement->ref),
-              in, out);
-        return;
-    }
     walk->scope = block->scope;
     walk->unjoined = joinable_at_call(&walk->joinable, (block_id)(block - walk->cfg.blocks.items), index);
+    walk->variable = 0;
+    if (statement->op != OP_CALL) {
+        (statement->op == OP_OPAQUE_STATEMENT ? build_opaque : build_trap)(walk, statement, in, out);
+        return;
+    }
+    in = build_destruction(walk, block, index, in);
     walk->variable = walk->is_static_initialiser
                          ? static_variable_at(unit, walk->decl, &walk->static_uses, block->first + index)
                          : 0;
@@ -486,8 +603,8 @@ static void analyse(struct function_walk *walk)
                     site_at(walk, block, i, cfg_statement(&walk->cfg, block, i)->location);
                 note_spared(&site);
             }
-    joinable_find(&walk->joinable, monitor, &walk->builder->out->semantics->library, walk->definition,
-                  &walk->cfg);
+    if (walk->builder->starts_threads)
+        joinable_find(&walk->joinable, monitor, &walk->builder->thread_uses, walk->definition, &walk->cfg);
 }
 
 void build_function(struct program_builder *builder, const struct unbuilt_net *unbuilt)
@@ -509,6 +626,8 @@ void build_function(struct program_builder *builder, const struct unbuilt_net *u
     walk.is_static_initialiser = is_static_initialiser(unit, where.decl);
     if (walk.is_static_initialiser)
         static_variables_find(unit, where.decl, &walk.static_uses);
+    walk.has_traps =
+        builder->out->outside->signal_handlers.count && function_may_trap(builder->out->linkage, definition);
     survey(&walk);
     struct multimap tries = {0};
     for (uint32_t id = 0; id < walk.cfg.scopes.count; id++)

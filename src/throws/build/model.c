@@ -22,17 +22,49 @@ void add_callback(const struct call_site *site, symbol_id symbol, const struct c
 {
     if (!callees || callees->join == NO_ID)
         return;
-    uint32_t raise = site->raise(site->context);
+    uint32_t raise = callback_raise_place(site, symbol);
     BUILD(site->builder, USE_INDIRECT_CALL, site_event(site, EVENT_CALL, symbol, 0), site->in, site->in,
           raise)
         ->join = callees->join;
 }
 
-static void add_thread(const struct call_site *site, const struct callees *callees)
+/* The same, or else the functions that a struct may hold, as that of `sigaction` does. */
+static const struct callees *handed_callees(const struct call_site *site, uint32_t index)
+{
+    const struct callees *callees = argument_callees(site, index);
+    if (callees || index >= call_argument_count(site->call))
+        return callees;
+    struct exposure given = {&site->builder->reach.targets, site->builder->out->outside->library,
+                             .is_shallow = false};
+    id_vec symbols = {0};
+    expose_call_argument(&given, site->unit, site->call, index);
+    exposed_functions(&given, &symbols);
+    exposure_free(&given);
+    ids_sort_unique(&symbols);
+    return callees_of_list(site->builder, &symbols);
+}
+
+void add_kept_callbacks(const struct call_site *site, symbol_id symbol, const struct model_clause *clause)
+{
+    const struct linkage *linkage = site->builder->out->linkage;
+    const struct points_to *points_to = site->builder->points_to;
+    if ((clause->needs_mask && !points_to_may_be_masked(points_to, site->point)) ||
+        (clause_calls_buffer(clause) &&
+         !points_to_may_use_file(points_to, site->point, site->call, ACTION_CALL_BUFFER)))
+        return;
+    id_vec symbols = {0};
+    bool has_class = symbol != NO_ID && clause->action == ACTION_CALL_OVERRIDES;
+    callbacks_of_clause(site->builder->out->outside, clause,
+                        has_class ? linkage->symbols.items[symbol].unit : 0,
+                        has_class ? symbol_decl(linkage, symbol)->subject : 0, &symbols);
+    add_callback(site, symbol, callees_of_list(site->builder, &symbols));
+}
+
+static void add_thread(const struct call_site *site, const struct callees *callees, enum boundary_kind kind)
 {
     if (callees && callees->join != NO_ID)
-        BUILD(site->builder, USE_THREAD_ENTRY, site_event(site, EVENT_BOUNDARY, NO_ID, 0), site->in, site->in)
-            ->join = callees->join;
+        BUILD(site->builder, USE_THREAD_ENTRY, boundary_event(site, kind, NO_ID), site->in, site->in)->join =
+            callees->join;
 }
 
 /* A virtual function of the objects that the calling function constructs. */
@@ -82,6 +114,39 @@ static void add_library_throw(const struct call_site *site, symbol_id symbol, co
         (struct colour){.type = exception_class_named(&site->builder->out->types, class), .cause = cause});
 }
 
+struct sentry_exit {
+    const struct call_site *site;
+    symbol_id symbol;
+};
+
+static uint32_t sentry_place(void *context)
+{
+    const struct sentry_exit *exit = context;
+    uint32_t place = build_place(exit->site->builder);
+    BUILD(exit->site->builder, USE_NOEXCEPT, boundary_event(exit->site, BOUNDARY_UNBUFFERED, exit->symbol),
+          place);
+    return place;
+}
+
+/* With `unitbuf`, output is flushed by a destructor, which nothing may leave. */
+static void add_failed_flush(const struct call_site *site, symbol_id symbol,
+                             const struct model_clause *clause)
+{
+    const struct points_to *points_to = site->builder->points_to;
+    if (!points_to_may_use_file(points_to, site->point, site->call, clause->action))
+        return;
+    struct sentry_exit exit = {site, symbol};
+    struct call_site inner = *site;
+    inner.raise = sentry_place;
+    inner.context = &exit;
+    inner.is_filtered = true;
+    if (points_to_may_have_own_mask(points_to, site->point) ||
+        points_to_may_use_file(points_to, site->point, site->call, ACTION_THROW_IF_CONVERTS))
+        add_library_throw(&inner, symbol, site->builder->out->outside->library->failures[FAILURE_STREAM],
+                          clause->cause);
+    add_kept_callbacks(&inner, symbol, clause);
+}
+
 static void add_pooled(const struct call_site *site, enum template_role role, uint32_t event, uint32_t pool,
                        uint32_t out)
 {
@@ -109,9 +174,6 @@ static uint32_t made_colour(const struct call_site *site, symbol_id symbol)
     }
     return colour_pack(colour);
 }
-
-/* Stored exceptions wait in pools. Besides these two, each place that stores has one for each frame. */
-enum { POOL_ESCAPED, POOL_NESTED, FIRST_OWN_POOL };
 
 /* Those that a call stores an exception in, or takes one from. */
 static void find_pools(const struct call_site *site, id_vec *pools)
@@ -234,6 +296,10 @@ void build_clause(const struct call_site *site, symbol_id symbol, const struct m
     case ACTION_OPEN_OUTPUT:
     case ACTION_OPEN_STANDARD:
     case ACTION_SET_BUFFER:
+    case ACTION_TAKE_MASK:
+    case ACTION_GIVE_MASK:
+    case ACTION_TIE:
+    case ACTION_UNBUFFER:
     case ACTION_SET_MASK: break;
     case ACTION_CAPTURE:
     case ACTION_CAPTURE_NESTED:
@@ -242,9 +308,20 @@ void build_clause(const struct call_site *site, symbol_id symbol, const struct m
     case ACTION_RETHROW_NESTED: add_load(site, symbol, clause->action); break;
     case ACTION_CALL_OBJECT:
     case ACTION_RESUME: add_callback(site, symbol, clause_callees(site, clause)); break;
-    case ACTION_CALL: add_callback(site, symbol, argument_callees(site, clause->number)); break;
-    case ACTION_THREAD: add_thread(site, argument_callees(site, clause->number)); break;
-    case ACTION_THREAD_OBJECT: add_thread(site, clause_callees(site, clause)); break;
+    case ACTION_CALL: add_callback(site, symbol, handed_callees(site, clause->number)); break;
+    case ACTION_THREAD: add_thread(site, handed_callees(site, clause->number), BOUNDARY_PLAIN); break;
+    case ACTION_THREAD_OBJECT: add_thread(site, clause_callees(site, clause), BOUNDARY_PLAIN); break;
+    case ACTION_SIGNAL:
+        /* Without that flag, only a call can be left by an exception, and a signal comes anywhere. */
+        if (!function_may_trap(site->builder->out->linkage, site->event.function))
+            add_thread(site, handed_callees(site, clause->number), BOUNDARY_SIGNAL);
+        break;
+    case ACTION_CALL_KEPT:
+    case ACTION_CALL_KEPT_OBJECTS:
+    case ACTION_CALL_BUFFER:
+    case ACTION_CALL_FACETS:
+    case ACTION_CALL_OVERRIDES: add_kept_callbacks(site, symbol, clause); break;
+    case ACTION_ABORT_IF_UNBUFFERED: add_failed_flush(site, symbol, clause); break;
     case ACTION_AT_EXIT: {
         const struct callees *callees = clause_callees(site, clause);
         if (callees && callees->join != NO_ID)

@@ -32,10 +32,10 @@ static struct event function_event(const struct program_builder *builder, enum e
                                    definition_id definition)
 {
     if (definition == NO_ID)
-        return (struct event){kind, NO_ID, 0, NO_ID, 0, false};
+        return (struct event){kind, NO_ID, 0, NO_ID, 0, false, BOUNDARY_PLAIN};
     const struct gim_decl *decl = definition_decl(builder->out->linkage, definition);
     bool is_users = !decl_is_system(definition_unit(builder->out->linkage, definition), decl);
-    return (struct event){kind, definition, decl->location, NO_ID, 0, is_users};
+    return (struct event){kind, definition, decl->location, NO_ID, 0, is_users, BOUNDARY_PLAIN};
 }
 
 /* A C compiler's word is worth nothing here: it knows of no exceptions. */
@@ -143,6 +143,15 @@ static struct callees *remembered(struct program_builder *builder, struct map *k
         return builder->callees.items[map_get(known, key)];
     map_set(known, key, builder->callees.count);
     return new_callees(builder, symbols, count);
+}
+
+const struct callees *callees_of_list(struct program_builder *builder, id_vec *symbols)
+{
+    const struct callees *callees = remembered(
+        builder, &builder->callees_by_class, XXH3_64bits(symbols->items, symbols->count * sizeof(symbol_id)),
+        symbols->items, symbols->count);
+    vec_free(symbols);
+    return callees;
 }
 
 const struct callees *callees_of_symbol(struct program_builder *builder, symbol_id symbol)
@@ -321,6 +330,33 @@ static void join_each(struct program_builder *builder, const id_vec *definitions
         vec_push(joins, join_definitions(builder, definition, 1));
 }
 
+static uint32_t raised_place(void *place)
+{
+    return *(uint32_t *)place;
+}
+
+/* What the libraries run at start-up has no call in the program, so it gets a net of its own, placed at
+ * `main`. */
+static uint32_t build_libraries_start(struct program_builder *builder)
+{
+    struct exception_net *net = builder->out;
+    summary_id start = machine_start(net->outside->summaries);
+    if (builder->program->main == NO_ID || !machine_escape_count(net->outside->summaries, start))
+        return NO_ID;
+    struct event event = function_event(builder, EVENT_CODE, builder->program->main);
+    uint32_t subject = build_event(builder, event);
+    uint32_t id = builder->net = composition_declare(&net->all, NET_FUNCTION, subject, NO_ID);
+    net_begin(&net->all, id);
+    uint32_t in = build_place(builder), out = build_place(builder), raised = build_place(builder);
+    BUILD(builder, USE_BODY, subject, in, out, raised);
+    BUILD(builder, USE_ACTION, subject, in, out);
+    build_summary(&(struct call_site){builder, .event = event, .in = in, .out = out, .raise = raised_place,
+                                      .context = &raised, .guarded = NO_ID,
+                                      .point = {NO_ID, event.function, 0}},
+                  NO_ID, start);
+    return composition_join(&net->all, &id, 1, false);
+}
+
 static void build_program(struct program_builder *builder, uint32_t loader)
 {
     const struct reach *reach = &builder->reach;
@@ -333,6 +369,9 @@ static void build_program(struct program_builder *builder, uint32_t loader)
     join_each(builder, &reach->at_start, &start_joins);
     join_each(builder, &reach->at_exit, &builder->exit_joins);
     join_each(builder, &reach->exported, &export_joins);
+    uint32_t libraries_join = build_libraries_start(builder);
+    if (libraries_join != NO_ID)
+        vec_push(&start_joins, libraries_join);
     /* The functions go first, since they register the exit handlers. */
     build_declared(builder);
     ids_sort_unique(&builder->exit_joins);
@@ -429,18 +468,34 @@ static uint32_t build_with_draft(struct program_builder *builder)
     net->all = earlier;
     net->events.count = events;
     map_free(&net->certain_events);
+    map_free(&net->prebuilt_events);
     net->proofs.count = proofs;
     return build_loader(builder);
+}
+
+static bool starts_threads(struct exception_net *net, const struct reach *reach)
+{
+    VEC_EACH (call, &reach->outside_calls) {
+        const struct model *model = model_find(&net->semantics->library, net->linkage, call->callee);
+        for (uint32_t i = 0; model && i < model->clauses.count; i++)
+            if (model->clauses.items[i].action == ACTION_THREAD_OBJECT)
+                return true;
+    }
+    return false;
 }
 
 uint32_t exception_net_add(struct exception_net *net, const struct program *program, bool *is_built)
 {
     struct program_builder builder = {.out = net, .program = program};
     reach_compute(&builder.reach, program, LIMIT_CONSTRUCTION_DEPTH, is_replaced, net);
+    outside_free(net->outside);
+    net->outside = outside_new(&net->semantics->surroundings, &builder.reach, &net->types);
     input_analysis_free(net->input);
     net->input = input_analysis_new(&builder.reach, &net->semantics->library, net->monitor);
-    builder.formats = format_checker_new(&builder.reach, &net->semantics->library, &net->types);
+    builder.formats = format_checker_new(net->outside, &net->types);
     builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
+    builder.starts_threads = starts_threads(net, &builder.reach);
+    thread_uses_init(&builder.thread_uses, program, &net->semantics->library);
     builder.points_to =
         points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
     builder.values = values_new(net, &builder.reach, builder.points_to);
@@ -452,6 +507,7 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     if (is_built)
         build_the_rest(&builder, is_built);
 
+    thread_uses_free(&builder.thread_uses);
     values_free(builder.values);
     format_checker_free(builder.formats);
     points_to_free(builder.points_to);
@@ -485,6 +541,9 @@ void exception_net_free(struct exception_net *net)
     vec_free(&net->proofs);
     input_analysis_free(net->input);
     map_free(&net->certain_events);
+    outside_free(net->outside);
+    vec_free(&net->prebuilt_throws);
+    map_free(&net->prebuilt_events);
     exception_types_free(&net->types);
     arena_free(&net->captions);
 }

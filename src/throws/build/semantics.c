@@ -18,6 +18,7 @@ static const struct {
     [USE_GUARDED_CALL] = {"guarded-call", {"in", "out", "raise"}},
     [USE_INDIRECT_CALL] = {"indirect-call", {"in", "out", "raise"}},
     [USE_OUTSIDE_CALL] = {"outside-call", {"in"}},
+    [USE_HANDLING_CALL] = {"handling-call", {"raised", "out", "raise"}},
     [USE_THREAD_ENTRY] = {"thread-entry", {"in", "out"}},
     [USE_ACTION] = {"action", {"in", "out"}},
     [USE_BRANCH] = {"branch", {"in", "then", "else"}},
@@ -32,6 +33,7 @@ static const struct {
     [USE_RETHROW] = {"rethrow", {"in", "raise"}},
     [USE_STORE] = {"store", {"in", "out"}},
     [USE_STORE_NEW] = {"store-new", {"in"}},
+    [USE_STORE_RAISED] = {"store-raised", {"raised"}},
     [USE_LOAD] = {"load", {"in", "raise"}},
     [USE_JOINABLE] = {"joinable", {"raised", "raise"}},
     [USE_TRY] = {"try", {"raised", "waiting", "next", "raise"}},
@@ -73,5 +75,6 @@ void semantics_free(struct semantics *semantics)
 {
     template_set_free(&semantics->template_set);
     carriers_free(&semantics->carriers);
+    prebuilt_files_free(&semantics->surroundings.files);
     library_free(&semantics->library);
 }

@@ -1,24 +1,28 @@
-/* Follows each thread variable through its function, and notes where an exception would destroy it running.
+/* Follows each thread of a local variable through its function, and notes where it would be destroyed
+ * running.
  */
 #include "throws/checks/joinable.h"
 
 #include "analysis/dataflow.h"
 
 /* The state: a set of these. */
-enum { THREAD_IDLE = 1, THREAD_RUNNING = 2 };
+enum { THREAD_IDLE = 1, THREAD_RUNNING = 2, THREAD_ENDED = 4 };
 
 struct watched_thread {
     struct joinable *out;
-    struct library *library;
-    struct linkage *linkage;
-    const struct unit *unit;
+    struct thread_uses *uses;
+    unit_id unit_index;
+    const struct cfg *cfg;
     decl_id variable;
-    id_vec destroyers; /* the scopes whose cleanups destroy it */
+    thread_fields field; /* 0 if the variable itself is the thread, or holds some */
+    bool is_shared;      /* another object has its address */
+    id_vec handles;      /* the variable, and the temporaries that lead into it */
+    id_vec destroyers;   /* the scopes whose cleanups destroy it */
 };
 
-static bool holds_threads(const struct watched_thread *thread, type_id type)
+static bool has_role(const struct watched_thread *thread, type_id type, enum library_role role)
 {
-    return class_has_role(thread->library, thread->unit, type, ROLE_HOLDS_THREADS);
+    return class_has_role(thread->uses->library, thread->cfg->unit, type, role);
 }
 
 static const struct gim_decl *callee_of(const struct unit *unit, const struct gim_node *statement)
@@ -28,59 +32,107 @@ static const struct gim_decl *callee_of(const struct unit *unit, const struct gi
 
 static bool names(const struct watched_thread *thread, const struct gim_node *node)
 {
-    return (node->op == OP_DECL ? node->ref : node_addressed_decl(thread->unit, node)) == thread->variable;
+    return (node->op == OP_DECL ? node->ref : node_addressed_decl(thread->cfg->unit, node)) ==
+           thread->variable;
 }
 
 static bool mentions(const struct watched_thread *thread, const struct gim_node *node)
 {
     for (uint32_t i = 0; i < node->operand_count; i++)
-        if (mentions(thread, node_operand(thread->unit, node, i)))
+        if (mentions(thread, node_operand(thread->cfg->unit, node, i)))
             return true;
-    return node->op == OP_DECL && node->ref == thread->variable;
+    return node->op == OP_DECL && ids_contain(&thread->handles, node->ref);
 }
 
-/* Whether a statement calls one of the library's methods on the variable. */
+/* Whether a statement calls a method of the variable's own class on it. */
 static bool is_receiver(const struct watched_thread *thread, const struct gim_node *statement)
 {
-    return holds_threads(thread, callee_of(thread->unit, statement)->subject) &&
-           names(thread, call_argument(thread->unit, statement, 0));
+    const struct unit *unit = thread->cfg->unit;
+    return callee_of(unit, statement)->subject && names(thread, call_argument(unit, statement, 0)) &&
+           type_resolved_id(unit, callee_of(unit, statement)->subject) ==
+               type_resolved_id(unit, unit->decls[thread->variable].type);
 }
 
-static bool starts(const struct watched_thread *thread, const struct gim_node *statement)
+static bool destroys(const struct watched_thread *thread, const struct gim_node *statement)
 {
-    const struct unit *unit = thread->unit;
+    return callee_of(thread->cfg->unit, statement)->flags & DECL_IS_DESTRUCTOR &&
+           is_receiver(thread, statement);
+}
+
+static bool stores_address(const struct watched_thread *thread, const struct gim_node *statement)
+{
+    const struct unit *unit = thread->cfg->unit;
     const struct gim_decl *callee = callee_of(unit, statement);
-    const struct gim_node *result = node_operand(unit, statement, CALL_RESULT);
-    const char *name = unit_string(unit, callee->name);
-    if (statement->op == OP_CALL && names(thread, result) &&
-        class_has_role(thread->library, unit, result->type, ROLE_THREAD))
-        return true;
-    if (!is_receiver(thread, statement))
-        return false;
-    if (!class_has_role(thread->library, unit, callee->subject, ROLE_THREAD))
-        return name_has_role(thread->library, name, ROLE_ADDS_THREAD);
-    return call_argument_count(statement) > 1 &&
-           (callee->flags & DECL_IS_CONSTRUCTOR || strcmp(name, "operator=") == 0);
+    if (statement->op == OP_ASSIGN)
+        return node_operand(unit, statement, 0)->op != OP_DECL &&
+               node_operand(unit, statement, 1)->op == OP_ADDRESS &&
+               mentions(thread, node_operand(unit, statement, 1));
+    return callee->flags & DECL_IS_CONSTRUCTOR && !has_role(thread, callee->subject, ROLE_HOLDS_THREADS) &&
+           !is_receiver(thread, statement) && mentions(thread, statement);
 }
 
 /* Any use but starting or asking may join the thread, or hand it to something that will. */
-static bool ends(const struct watched_thread *thread, const struct gim_node *statement)
+static struct thread_use use_of_variable(const struct watched_thread *thread,
+                                         const struct gim_node *statement)
 {
-    const char *name = unit_string(thread->unit, callee_of(thread->unit, statement)->name);
-    return mentions(thread, statement) && !starts(thread, statement) &&
-           !(is_receiver(thread, statement) && name_has_role(thread->library, name, ROLE_KEEPS_THREADS));
+    const struct unit *unit = thread->cfg->unit;
+    const struct gim_node *result = node_operand(unit, statement, CALL_RESULT);
+    enum thread_call call = is_receiver(thread, statement)
+                                ? thread_call_of(thread->uses->library, unit, statement)
+                                : THREAD_OTHER_CALL;
+    if (call == THREAD_START ||
+        (statement->op == OP_CALL && names(thread, result) && has_role(thread, result->type, ROLE_THREAD)))
+        return (struct thread_use){.starts = true};
+    if (thread->is_shared && thread_use_of_callee(thread->uses, thread->unit_index, statement).may_end_any)
+        return (struct thread_use){.ends = true};
+    return (struct thread_use){.ends = call != THREAD_QUESTION && mentions(thread, statement) &&
+                                       !stores_address(thread, statement)};
+}
+
+/* A field is ended by whatever ends that field of any object. The library may take the whole object away. */
+static struct thread_use use_of_field(const struct watched_thread *thread, const struct gim_node *statement,
+                                      uint32_t position)
+{
+    const struct unit *unit = thread->cfg->unit;
+    struct thread_use own =
+        thread_use_of_statement(thread->uses, thread->unit_index, thread->cfg->statements, position);
+    struct thread_use called = thread_use_of_callee(thread->uses, thread->unit_index, statement);
+    const struct gim_decl *callee = callee_of(unit, statement);
+    bool is_mentioned = mentions(thread, statement);
+    bool is_handed = false;
+    for (uint32_t i = 0; statement->op == OP_CALL && i < call_argument_count(statement); i++)
+        is_handed |= mentions(thread, call_argument(unit, statement, i)) && (i || !own.starts) &&
+                     (!callee->link_name || !(callee->flags & DECL_IS_DEFINED || called.starts) ||
+                      decl_is_system(unit, callee));
+    bool is_access = is_receiver(thread, statement) &&
+                     name_has_role(thread->uses->library, unit_string(unit, callee->name), ROLE_DEREFERENCES);
+    bool ends =
+        (own.ends | called.ends) & thread->field ||
+        (is_handed && !is_access && !(callee->flags & DECL_IS_CONSTRUCTOR && is_receiver(thread, statement)));
+    return (struct thread_use){
+        .starts = !ends && is_mentioned && (own.starts | called.starts) & thread->field, .ends = ends};
+}
+
+static struct thread_use use_at(const struct dataflow *flow, const struct gim_node *statement)
+{
+    const struct watched_thread *thread = flow->context;
+    if (destroys(thread, statement))
+        return (struct thread_use){.destroys = true};
+    return thread->field ? use_of_field(thread, statement,
+                                        flow->cfg->blocks.items[flow->at.block].first + flow->at.index)
+                         : use_of_variable(thread, statement);
 }
 
 static bool may_throw(const struct watched_thread *thread, const struct gim_node *statement)
 {
     if (statement->op != OP_CALL || statement->flags & NODE_IS_NOTHROW)
         return false;
-    decl_id callee = call_direct_callee(thread->unit, statement);
+    decl_id callee = call_direct_callee(thread->cfg->unit, statement);
     if (!callee || statement->flags & NODE_IS_NORETURN)
         return true;
+    const struct linkage *linkage = thread->uses->program->linkage;
     const struct model *model =
-        model_find(thread->library, thread->linkage,
-                   linkage_symbol(thread->linkage, (unit_id)(thread->unit - thread->linkage->units), callee));
+        model_find(thread->uses->library, linkage, linkage_symbol(linkage, thread->unit_index, callee));
     return !model || model->clauses.count > 0;
 }
 
@@ -94,12 +146,12 @@ static bool join(G_GNUC_UNUSED struct dataflow *flow, void *into, const void *st
 
 static bool step(struct dataflow *flow, void *state, const struct gim_node *statement)
 {
-    const struct watched_thread *thread = flow->context;
-    if (ends(thread, statement))
-        *(unsigned *)state = THREAD_IDLE;
-    if (may_throw(thread, statement))
+    struct thread_use use = use_at(flow, statement);
+    if (use.ends || use.destroys)
+        *(unsigned *)state = use.ends ? THREAD_ENDED : THREAD_IDLE;
+    if (may_throw(flow->context, statement))
         dataflow_raise(flow, state);
-    if (starts(thread, statement))
+    if (use.starts)
         *(unsigned *)state = THREAD_RUNNING;
     return true;
 }
@@ -107,10 +159,18 @@ static bool step(struct dataflow *flow, void *state, const struct gim_node *stat
 static void print(G_GNUC_UNUSED const struct dataflow *flow, const void *state, FILE *stream)
 {
     unsigned known = *(const unsigned *)state;
-    fputs(known == THREAD_IDLE ? "idle" : known == THREAD_RUNNING ? "running" : "maybe running", stream);
+    fputs(!(known & THREAD_RUNNING) ? "idle" : known == THREAD_RUNNING ? "running" : "maybe running", stream);
 }
 
 static const struct domain domain = {.size = sizeof(unsigned), .join = join, .step = step, .print = print};
+
+static void record(const struct watched_thread *thread, unsigned state, uint64_t key)
+{
+    uint32_t id = map_intern(&thread->out->ids, key);
+    if (id == thread->out->all.count)
+        vec_push(&thread->out->all, (struct unjoined){.thread = thread->variable});
+    thread->out->all.items[id].is_sure |= state == THREAD_RUNNING;
+}
 
 /* Notes the thread if the cleanups from `scope` outwards destroy it before any handler is met. */
 static void note(const struct dataflow *flow, unsigned state, scope_id scope, uint64_t key)
@@ -121,17 +181,27 @@ static void note(const struct dataflow *flow, unsigned state, scope_id scope, ui
     for (; !ids_contain(&thread->destroyers, scope); scope = cfg_scope_beyond(flow->cfg, scope))
         if (scope == NO_ID || flow->cfg->scopes.items[scope].kind != SCOPE_CLEANUP)
             return;
-    uint32_t id = map_intern(&thread->out->ids, key);
-    if (id == thread->out->all.count)
-        vec_push(&thread->out->all, (struct unjoined){.thread = thread->variable});
-    thread->out->all.items[id].is_sure |= state == THREAD_RUNNING;
+    record(thread, state, key);
+}
+
+/* Where only some paths start a thread and only some join it, they are taken to be the same. So is a loop
+ * that joins the threads of a container taken to run. */
+static bool is_left_running(const struct watched_thread *thread, unsigned state)
+{
+    bool is_single = has_role(thread, thread->cfg->unit->decls[thread->variable].type, ROLE_THREAD);
+    return state & THREAD_RUNNING && (!(state & THREAD_ENDED) || (is_single && !(state & THREAD_IDLE)));
 }
 
 static void note_call(struct dataflow *flow, const void *state, const struct gim_node *statement)
 {
-    if (statement->op == OP_CALL && !ends(flow->context, statement))
-        note(flow, *(const unsigned *)state, flow->cfg->blocks.items[flow->at.block].scope,
-             map_pair(flow->at.block, flow->at.index));
+    const struct cfg_block *block = &flow->cfg->blocks.items[flow->at.block];
+    struct thread_use use =
+        statement->op == OP_CALL ? use_at(flow, statement) : (struct thread_use){.ends = true};
+    if (!use.ends && !use.destroys)
+        note(flow, *(const unsigned *)state, block->scope, map_pair(flow->at.block, flow->at.index));
+    else if (use.destroys && cfg_running_cleanup(flow->cfg, block) == NO_ID &&
+             is_left_running(flow->context, *(const unsigned *)state))
+        record(flow->context, *(const unsigned *)state, map_pair(flow->at.block, ~flow->at.index));
 }
 
 static void note_handlers(const struct dataflow *flow)
@@ -143,71 +213,114 @@ static void note_handlers(const struct dataflow *flow)
     }
 }
 
-/* An object that is given the thread's address before it starts, such as a guard, may join it at any time. */
-static bool is_shared(const struct watched_thread *thread, const struct cfg *cfg)
+/* Finds the handles and the destroyers. Returns what the variable's destructor does, with `may_end_any` set
+ * if that of another object, such as a guard, may join a thread. */
+static struct thread_use survey_variable(struct watched_thread *thread)
 {
-    for (uint32_t at = 0; at < cfg->statements->operand_count; at++) {
-        const struct gim_node *statement = node_operand(cfg->unit, cfg->statements, at);
-        const struct gim_decl *callee = callee_of(cfg->unit, statement);
-        bool stores = statement->op == OP_ASSIGN
-                          ? node_operand(cfg->unit, statement, 0)->op != OP_DECL
-                          : callee->flags & DECL_IS_CONSTRUCTOR && !holds_threads(thread, callee->subject);
-        if (stores && mentions(thread, statement))
-            return true;
-    }
-    return false;
-}
-
-static void find_destroyers(struct watched_thread *thread, const struct cfg *cfg)
-{
-    VEC_EACH (block, &cfg->blocks) {
-        scope_id cleanup = cfg_running_cleanup(cfg, block);
-        for (uint32_t i = 0; cleanup != NO_ID && i < block->count; i++) {
-            const struct gim_node *statement = cfg_statement(cfg, block, i);
-            if (callee_of(cfg->unit, statement)->flags & DECL_IS_DESTRUCTOR && is_receiver(thread, statement))
-                ids_add(&thread->destroyers, cleanup);
+    const struct cfg *cfg = thread->cfg;
+    struct thread_use destructor = {0};
+    vec_push(&thread->handles, thread->variable);
+    bool is_owner = has_role(thread, cfg->unit->decls[thread->variable].type, ROLE_OWNER), has_guard = false;
+    VEC_EACH (block, &cfg->blocks)
+        for (uint32_t i = 0; i < block->count; i++) {
+            const struct gim_node *statement = cfg_statement(cfg, block, i),
+                                  *result = node_operand(cfg->unit, statement, CALL_RESULT);
+            thread->is_shared |= stores_address(thread, statement);
+            if (is_owner && result->op == OP_DECL && cfg->unit->decls[result->ref].kind == DECL_TEMPORARY &&
+                mentions(thread, statement))
+                ids_add(&thread->handles, result->ref);
+            if (!(callee_of(cfg->unit, statement)->flags & DECL_IS_DESTRUCTOR))
+                continue;
+            struct thread_use use = thread_use_of_callee(thread->uses, thread->unit_index, statement);
+            if (!destroys(thread, statement)) {
+                has_guard |= use.may_end_any;
+                continue;
+            }
+            destructor = use;
+            if (cfg_running_cleanup(cfg, block) != NO_ID)
+                ids_add(&thread->destroyers, cfg_running_cleanup(cfg, block));
         }
-    }
+    destructor.may_end_any = has_guard;
+    return destructor;
 }
 
-void joinable_find(struct joinable *joinable, struct monitor *monitor, struct library *library,
+static void watch(struct watched_thread *thread, struct monitor *monitor, definition_id function)
+{
+    struct dataflow flow;
+    dataflow_solve(&flow, &domain, thread, thread->cfg, &(unsigned){THREAD_IDLE});
+    dataflow_visit(&flow, note_call);
+    note_handlers(&flow);
+    FILE *stream = monitor_dump(monitor, "joinable", function);
+    if (stream) {
+        fprintf(stream, "  thread %s\n",
+                unit_string(thread->cfg->unit, thread->cfg->unit->decls[thread->variable].name));
+        dataflow_print(&flow, stream);
+    }
+    dataflow_free(&flow);
+}
+
+/* The locals that are threads or hold some, and those whose destructor destroys a field that is one. */
+static void find_candidates(struct thread_uses *uses, unit_id unit, const struct cfg *cfg, id_vec *variables)
+{
+    for (uint32_t i = 0; i < cfg->statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(cfg->unit, cfg->statements, i);
+        if (!(callee_of(cfg->unit, statement)->flags & DECL_IS_DESTRUCTOR))
+            continue;
+        decl_id variable = node_addressed_decl(cfg->unit, call_argument(cfg->unit, statement, 0));
+        const struct gim_decl *decl = &cfg->unit->decls[variable];
+        if (decl->kind == DECL_LOCAL && !(decl->flags & DECL_IS_ARTIFICIAL) &&
+            (class_has_role(uses->library, cfg->unit, decl->type, ROLE_HOLDS_THREADS) ||
+             thread_use_of_callee(uses, unit, statement).destroys))
+            vec_push(variables, variable);
+    }
+    ids_sort_unique(variables);
+}
+
+void joinable_find(struct joinable *joinable, struct monitor *monitor, struct thread_uses *uses,
                    definition_id function, const struct cfg *cfg)
 {
-    const struct unit *unit = cfg->unit;
-    const struct gim_node *locals =
-        function_part(unit, monitor->linkage->definitions.items[function].decl, FUNCTION_LOCALS);
+    unit_id unit = monitor->linkage->definitions.items[function].unit;
+    id_vec variables = {0};
     *joinable = (struct joinable){0};
-    for (uint32_t i = 0; i < locals->operand_count; i++) {
-        struct watched_thread thread = {joinable, library, monitor->linkage, unit,
-                                        .variable = node_operand(unit, locals, i)->ref};
-        const struct gim_decl *decl = &unit->decls[thread.variable];
-        if (decl->kind != DECL_LOCAL || decl->flags & DECL_IS_ARTIFICIAL ||
-            !holds_threads(&thread, decl->type) || is_shared(&thread, cfg))
-            continue;
-        find_destroyers(&thread, cfg);
-        struct dataflow flow;
-        dataflow_solve(&flow, &domain, &thread, cfg, &(unsigned){THREAD_IDLE});
-        dataflow_visit(&flow, note_call);
-        note_handlers(&flow);
-        FILE *stream = monitor_dump(monitor, "joinable", function);
-        if (stream) {
-            fprintf(stream, "  thread %s\n", unit_string(unit, decl->name));
-            dataflow_print(&flow, stream);
+    find_candidates(uses, unit, cfg, &variables);
+    VEC_EACH (variable, &variables) {
+        struct watched_thread thread = {joinable, uses, unit, cfg, .variable = *variable};
+        struct thread_use destructor = survey_variable(&thread);
+        if (has_role(&thread, cfg->unit->decls[*variable].type, ROLE_HOLDS_THREADS)) {
+            if (!thread.is_shared || !destructor.may_end_any)
+                watch(&thread, monitor, function);
+        } else if (!thread.is_shared || !destructor.may_end_any) {
+            for (thread_fields fields = destructor.destroys & ~destructor.ends; fields;
+                 fields &= fields - 1) {
+                thread.field = fields & -fields;
+                watch(&thread, monitor, function);
+            }
         }
-        dataflow_free(&flow);
         vec_free(&thread.destroyers);
+        vec_free(&thread.handles);
     }
+    vec_free(&variables);
+}
+
+static struct unjoined look_up(const struct joinable *joinable, uint64_t key)
+{
+    uint32_t id = map_get(&joinable->ids, key);
+    return id == NO_ID ? (struct unjoined){0} : joinable->all.items[id];
 }
 
 struct unjoined joinable_at_call(const struct joinable *joinable, block_id block, uint32_t index)
 {
-    uint32_t id = map_get(&joinable->ids, map_pair(block, index));
-    return id == NO_ID ? (struct unjoined){0} : joinable->all.items[id];
+    return look_up(joinable, map_pair(block, index));
+}
+
+struct unjoined joinable_destroyed_at(const struct joinable *joinable, block_id block, uint32_t index)
+{
+    return look_up(joinable, map_pair(block, ~index));
 }
 
 struct unjoined joinable_past_handlers(const struct joinable *joinable, scope_id try)
 {
-    return joinable_at_call(joinable, NO_ID, try);
+    return look_up(joinable, map_pair(NO_ID, try));
 }
 
 void joinable_free(struct joinable *joinable)

@@ -1,10 +1,10 @@
-/* Where a function's own std::thread variables have been started and not yet joined. */
+/* Where the threads of a function's own variables have been started and not yet joined. */
 #ifndef GIMLET_THROWS_CHECKS_JOINABLE_H
 #define GIMLET_THROWS_CHECKS_JOINABLE_H
 
 #include "analysis/monitor.h"
 #include "graph/cfg.h"
-#include "library/library.h"
+#include "throws/checks/thread_uses.h"
 
 /* What unwinding would destroy while it runs, before the next handler is met. */
 struct unjoined {
@@ -18,11 +18,13 @@ struct joinable {
     VEC(struct unjoined) all;
 };
 
-void joinable_find(struct joinable *joinable, struct monitor *monitor, struct library *library,
+void joinable_find(struct joinable *joinable, struct monitor *monitor, struct thread_uses *uses,
                    definition_id function, const struct cfg *cfg);
 void joinable_free(struct joinable *joinable);
 /* For an exception from the statement at `index` of a block. */
 struct unjoined joinable_at_call(const struct joinable *joinable, block_id block, uint32_t index);
+/* For a destructor that runs without an exception. */
+struct unjoined joinable_destroyed_at(const struct joinable *joinable, block_id block, uint32_t index);
 /* For one that no handler of a `try` takes. */
 struct unjoined joinable_past_handlers(const struct joinable *joinable, scope_id try);
 

@@ -288,7 +288,10 @@ void add_lead_ins(struct throws_answers *answers, const struct exception_net *ne
                 vec_push(&conditions, multimap_value(&found.by_event, at));
         while (conditions.count)
             vec_push(&lead_in, found.steps.items[vec_pop(&conditions)]);
+        VEC_EACH (step, &abort->inside)
+            vec_push(&lead_in, *step);
         prepend(abort, lead_in);
+        vec_free(&abort->inside);
         vec_free(&abort->events);
         abort->has_lead_in = true;
     }

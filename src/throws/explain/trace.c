@@ -1,205 +1,19 @@
-/* Finds the throws behind each outcome, by a breadth-first search back along the solver's edges,
- * and words the shortest path of each abort. */
-#include "throws/answers.h"
+/* Finds the throws behind each outcome, by a breadth-first search back along the solver's edges. */
 #include "throws/explain/lead_in.h"
-#include "throws/explain/route.h"
-#include "throws/explain/trigger.h"
+#include "throws/explain/tracer.h"
 
 /* Throws come in no order, and the net is still in memory, so few pages of their units may stay. */
 enum { ABORTS_BETWEEN_RELEASES = 64 };
 
-struct tracer {
-    struct throws_answers *answers;
-    struct exception_net *net;
-    const struct solution *solution;
-    uint32_t searches, aborts;
-    uint32_t *visits;   /* for each node: the search that last reached it */
-    uint32_t *onwards;  /* for each node: its edge towards that outcome */
-    id_vec now, later;  /* edges still to follow: at no cost, and at one more step */
-    struct map sites;   /* (instance, colour) to a throw answer */
-    uint32_t subject;   /* the catch or export answer of the outcome being traced */
-    id_vec births;      /* the edges that the search has found */
-    struct route route; /* of the latest path, if paths are drawn */
-    id_vec events;      /* of the latest path: see `struct abort_answer` */
-    struct triggers triggers;
-};
-
-static const struct event *event_of(const struct tracer *tracer, uint32_t instance)
-{
-    return instance_event(tracer->net, instance);
-}
-
 static bool is_reported(const struct tracer *tracer, struct colour colour)
 {
-    return colour.type == ANY_TYPE ? tracer->answers->options.unknown_throws
-                                   : tracer->answers->options.reports[colour.cause];
+    return colour.type == ANY_TYPE
+               ? tracer->answers->options.unknown == UNKNOWN_THROWS && colour.cause != CAUSE_MEMORY
+               : tracer->answers->options.reports[colour.cause];
 }
 
-static void add_step(const struct tracer *tracer, step_vec *path, const struct event *event,
-                     const char *message)
-{
-    if (event->is_users)
-        vec_push(path, (struct step){event_location(tracer->net, event), message});
-}
-
-static void add_call_step(const struct tracer *tracer, step_vec *path, const struct event *call,
-                          const char *verb)
-{
-    struct throws_answers *answers = tracer->answers;
-    if (call->kind != EVENT_CALL || !call->is_users)
-        return;
-    const char *caller = answers_function(answers, call->function);
-    if (call->callee == NO_ID)
-        add_step(tracer, path, call, answers_text(answers, "%s an indirect call in '%s'", verb, caller));
-    else if (answers_symbol(answers, call->callee) != caller || *caller != '(')
-        add_step(tracer, path, call,
-                 answers_text(answers, "%s the call to '%s' in '%s'", verb,
-                              answers_symbol(answers, call->callee), caller));
-}
-
-/* Where an abort is, in the user's terms: inside a library, that is the user's call that leads there. */
-static const struct event *abort_event(const struct tracer *tracer, const struct outcome *outcome)
-{
-    const struct event *event = event_of(tracer, outcome->instance);
-    for (uint32_t id = outcome->context; id != NO_ID && !event->is_users;) {
-        const struct context *context = &tracer->solution->contexts.items[id];
-        if (context->call != NO_ID && event_of(tracer, context->call)->is_users)
-            return event_of(tracer, context->call);
-        id = context->caller;
-    }
-    return event;
-}
-
-/* The rest of the sentence "... is thrown here and". */
-static const char *abort_ending(const struct tracer *tracer, const struct outcome *outcome)
-{
-    struct throws_answers *answers = tracer->answers;
-    const struct event *event = event_of(tracer, outcome->instance);
-    const char *function = event->function == NO_ID ? "" : answers_function(answers, event->function);
-    if (strcmp(outcome->rule, "terminate-uncaught") == 0)
-        return "no handler catches it";
-    if (strcmp(outcome->rule, "terminate-noexcept") == 0)
-        return answers_text(answers, "it reaches '%s', which may not throw", function);
-    if (strcmp(outcome->rule, "terminate-unwinding") == 0)
-        return answers_text(answers, "it leaves a destructor while another exception unwinds '%s'", function);
-    if (strcmp(outcome->rule, "abort-in-handler") == 0)
-        return answers_text(answers, "its handler in '%s' always aborts, by calling '%s'", function,
-                            answers_symbol(answers, event->callee));
-    if (strcmp(outcome->rule, "terminate-joinable") == 0)
-        return answers_text(answers, "it unwinds past a thread of '%s' that is not joined", function);
-    if (strcmp(outcome->rule, "terminate-thread") == 0)
-        return "it leaves a thread's entry function";
-    if (strcmp(outcome->rule, "terminate-static") != 0)
-        return "the program aborts";
-    if (event->callee == NO_ID)
-        return "it leaves a function that runs before or after 'main'";
-    return answers_text(answers, "it leaves the initialiser of '%s'", answers_symbol(answers, event->callee));
-}
-
-static void add_termination(struct throw_answer *throw, struct termination termination)
-{
-    VEC_EACH (known, &throw->terminations)
-        if (location_compare(&known->location, &termination.location) == 0 &&
-            strcmp(known->rule, termination.rule) == 0)
-            return;
-    vec_push(&throw->terminations, termination);
-}
-
-/* Takes the path, and keeps it if it is the best so far. */
-static void offer_path(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
-                       const char *ending, step_vec path, const struct trigger_verdict *verdict)
-{
-    struct abort_answer *abort = answers_abort_at(tracer->answers, throw, outcome->rule);
-    ids_add(&abort->types, throw);
-    if (abort->path.count &&
-        (abort->trigger == verdict->trigger ? abort->path.count - abort->lead_in <= path.count
-                                            : abort->trigger == TRIGGER_INPUT)) {
-        vec_free(&path);
-        return;
-    }
-    vec_free(&abort->path);
-    abort->path = path;
-    abort->throw = throw;
-    abort->ending = ending;
-    abort->trigger = verdict->trigger;
-    abort->origin = verdict->origin;
-    abort->has_lead_in = false;
-    abort->lead_in = abort->events.count = 0;
-    VEC_EACH (event, &tracer->events)
-        vec_push(&abort->events, *event);
-    route_stop(&tracer->route, &path);
-    route_draw(&tracer->route, tracer->net, &abort->picture);
-}
-
-static void add_birth_step(const struct tracer *tracer, step_vec *path, uint32_t id)
-{
-    const struct throw_answer *throw = &tracer->answers->throws.items[id];
-    const char *message =
-        throw->callee ? answers_text(tracer->answers, "'%s' comes out of this call in '%s'", throw->type,
-                                     throw->function)
-                      : answers_text(tracer->answers, "'%s' is thrown in '%s'", throw->type, throw->function);
-    vec_push(path, (struct step){throw->location, message});
-}
-
-static void follow(struct tracer *tracer, const struct edge *edge)
-{
-    if (tracer->answers->options.draws_paths)
-        route_follow(&tracer->route, tracer->net, tracer->solution, edge);
-}
-
-static void note_event(struct tracer *tracer, uint32_t instance)
-{
-    const struct event *event = event_of(tracer, instance);
-    if (event->is_users && event->kind != EVENT_HANDLER)
-        vec_push(&tracer->events, tracer->net->all.instances.items[instance].subject);
-}
-
-/* The steps from a throw up to the outcome that the search started from: along `first_edges`, then the
- * shortest way. */
-static step_vec path_from(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
-                          const struct edge *birth, const id_vec *first_edges)
-{
-    struct throws_answers *answers = tracer->answers;
-    step_vec path = {0};
-    route_free(&tracer->route);
-    follow(tracer, birth);
-    add_birth_step(tracer, &path, throw);
-    tracer->events.count = 0;
-    note_event(tracer, birth->instance);
-    for (uint32_t node = birth->to, previous = birth->instance, taken = 0; node != outcome->node; taken++) {
-        const struct edge *edge =
-            &tracer->solution->edges
-                 .items[taken < first_edges->count ? first_edges->items[taken] : tracer->onwards[node]];
-        const struct event *event = edge->kind == EDGE_STEP ? NULL : event_of(tracer, edge->instance);
-        /* A handler that rethrows is crossed in one edge, from the state that waits for it. */
-        if (edge->kind == EDGE_RETHROW && previous != NO_ID && node % 2 == 0 &&
-            event_of(tracer, previous)->kind == EVENT_HANDLER)
-            add_step(tracer, &path, event_of(tracer, previous), "it is caught here");
-        previous = edge->instance;
-        route_stop(&tracer->route, &path);
-        follow(tracer, edge);
-        if (edge->kind == EDGE_UP)
-            note_event(tracer, edge->instance);
-        if (edge->kind == EDGE_UP)
-            add_call_step(tracer, &path, event, "it leaves");
-        else if (edge->kind == EDGE_HANDLE && event->kind == EVENT_HANDLER)
-            add_step(tracer, &path, event, "it is caught here");
-        else if (edge->kind == EDGE_LOAD && event->is_users)
-            add_step(tracer, &path, event,
-                     answers_text(answers, "it was stored, and is thrown again in '%s'",
-                                  answers_function(answers, event->function)));
-        else if (edge->kind == EDGE_RETHROW && event->is_users)
-            add_step(
-                tracer, &path, event,
-                answers_text(answers, "it is rethrown in '%s'", answers_function(answers, event->function)));
-        route_stop(&tracer->route, &path);
-        node = edge->to;
-    }
-    return path;
-}
-
-static void explain(struct tracer *tracer, uint32_t id, const struct outcome *outcome,
-                    const struct edge *birth, struct step last, const char *fate)
+void explain_fate(struct tracer *tracer, uint32_t id, const struct outcome *outcome, const struct edge *birth,
+                  struct step last, const char *fate)
 {
     struct throws_answers *answers = tracer->answers;
     const struct throw_answer *throw = &answers->throws.items[id];
@@ -213,7 +27,11 @@ static void explain(struct tracer *tracer, uint32_t id, const struct outcome *ou
         return;
     explanation.message =
         answers_text(answers, "'%s' %s at %s:%u", throw->type, fate, last.location.file, last.location.line);
-    explanation.path = path_from(tracer, id, outcome, birth, &(id_vec){0});
+    add_inside_steps(answers, &tracer->triggers.exits, birth, throw->type, true, &explanation.path);
+    step_vec rest = steps_from(tracer, birth_step(tracer, id), outcome, birth, &(id_vec){0});
+    VEC_EACH (step, &rest)
+        vec_push(&explanation.path, *step);
+    vec_free(&rest);
     vec_push(&explanation.path, last);
     if (explanation.kind == EXPLAINS_THROW)
         add_unproved_steps(answers, tracer->net, throw, &tracer->events, &explanation.unproved);
@@ -234,70 +52,11 @@ static void explain_arrival(struct tracer *tracer, uint32_t throw, const struct 
                            ? "is caught"
                            : answers_text(tracer->answers, "leaves '%s'",
                                           answers_function(tracer->answers, event->function));
-    explain(tracer, throw, outcome, birth,
-            (struct step){event_location(net, event),
-                          answers_text(tracer->answers,
-                                       outcome->kind == OUTCOME_HANDLED ? "it %s here" : "it %s", fate)},
-            fate);
-}
-
-static void record_abort(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
-                         const struct edge *birth)
-{
-    struct throws_answers *answers = tracer->answers;
-    struct trigger_verdict verdict =
-        trigger_of_birth(&tracer->triggers, (uint32_t)(birth - tracer->solution->edges.items), outcome->node);
-    bool is_handled = event_of(tracer, outcome->instance)->kind == EVENT_HANDLER;
-    if (is_handled && verdict.trigger != TRIGGER_INPUT && !answers->options.reports_aborting_handlers)
-        return;
-    step_vec path = path_from(tracer, throw, outcome, birth, &verdict.edges);
-    vec_free(&verdict.edges);
-    /* The loader's location is main's, which has no part in what runs before or after it. */
-    const struct event *event = abort_event(tracer, outcome);
-    bool is_outside_main = outcome->context == 0 && strcmp(outcome->rule, "terminate-uncaught") != 0;
-    struct location location =
-        event->is_users && !is_outside_main ? event_location(tracer->net, event) : vec_last(&path).location;
-    const char *ending = abort_ending(tracer, outcome);
-    vec_push(&path,
-             (struct step){location, is_handled
-                                         ? ending
-                                         : answers_text(answers, "%s, so std::terminate is called", ending)});
-    struct step last = vec_last(&path);
-    add_termination(&answers->throws.items[throw], (struct termination){location, outcome->rule});
-    offer_path(tracer, throw, outcome, ending, path, &verdict);
-    if (answers->options.explained.file)
-        explain(tracer, throw, outcome, birth, last, answers_text(answers, "aborts (%s)", outcome->rule));
-}
-
-static void record_empty_rethrow(struct tracer *tracer, const struct outcome *outcome)
-{
-    struct throws_answers *answers = tracer->answers;
-    const struct event *event = abort_event(tracer, outcome);
-    if (!event->is_users)
-        return;
-    struct event site = *event;
-    site.kind = EVENT_RETHROW;
-    uint32_t id = answers_throw_at(answers, tracer->net, &site, "(nothing)", CAUSE_ORDINARY);
-    struct throw_answer *throw = &answers->throws.items[id];
-    throw->is_reachable = true;
-    add_termination(throw, (struct termination){throw->location, outcome->rule});
-    step_vec path = {0};
-    add_step(tracer, &path, event,
-             answers_text(answers, "'throw;' in '%s' calls std::terminate", throw->function));
-    route_free(&tracer->route);
-    if (answers->options.draws_paths)
-        route_descend(&tracer->route, tracer->net, tracer->solution, outcome);
-    route_stop(&tracer->route, &path);
-    for (uint32_t at = outcome->context; at != NO_ID; at = tracer->solution->contexts.items[at].caller) {
-        uint32_t call = tracer->solution->contexts.items[at].call;
-        if (call != NO_ID && event_of(tracer, call) != event)
-            add_call_step(tracer, &path, event_of(tracer, call), "it is reached through");
-        route_stop_at(&tracer->route, &path, call);
-    }
-    tracer->events.count = 0;
-    note_event(tracer, outcome->instance);
-    struct trigger_verdict verdict = trigger_of_empty_rethrow(&tracer->triggers, event);
-    offer_path(tracer, id, outcome, NULL, path, &verdict);
+    explain_fate(tracer, throw, outcome, birth,
+                 (struct step){event_location(net, event),
+                               answers_text(tracer->answers,
+                                            outcome->kind == OUTCOME_HANDLED ? "it %s here" : "it %s", fate)},
+                 fate);
 }
 
 static uint32_t site_of(struct tracer *tracer, uint32_t instance, uint32_t slot)
@@ -321,6 +80,11 @@ static void record_birth(struct tracer *tracer, const struct outcome *outcome, c
     enum event_kind kind = event_of(tracer, birth->instance)->kind;
     if (kind == EVENT_CODE || kind == EVENT_EXPORT)
         return;
+    if (outcome->kind == OUTCOME_ABORT &&
+        !is_reported(tracer, slot_colour(node_slot(tracer->solution, birth->to)))) {
+        record_unknown(tracer, outcome, birth);
+        return;
+    }
     uint32_t throw = site_of(tracer, birth->instance, node_slot(tracer->solution, birth->to));
     if (outcome->kind != OUTCOME_ABORT && answers->options.explained.file)
         explain_arrival(tracer, throw, outcome, birth);
@@ -391,16 +155,17 @@ static bool prepare(struct tracer *tracer, const struct outcome *outcome)
         answers->catches.items[tracer->subject].is_entered = true;
         answers->catches.items[tracer->subject].is_reachable = true;
         return colour.type != ANY_TYPE || is_reported(tracer, colour);
+    } else if (colour.type == ANY_TYPE && colour.cause == CAUSE_ORDINARY && event->kind != EVENT_HANDLER) {
+        return answers->options.unknown != UNKNOWN_QUIET;
     }
     return is_reported(tracer, colour);
 }
 
 static void trace_aborting_handler(struct tracer *tracer, struct outcome outcome)
 {
-    const struct event *event = event_of(tracer, outcome.instance);
     outcome.kind = OUTCOME_ABORT;
     outcome.rule = "abort-in-handler";
-    if (event->kind == EVENT_HANDLER && event->callee != NO_ID && prepare(tracer, &outcome))
+    if (handler_aborts(tracer, &outcome) && prepare(tracer, &outcome))
         search(tracer, &outcome);
 }
 
@@ -429,13 +194,16 @@ void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
                     const struct solution *solution)
 {
     struct tracer tracer = {
-        .answers = answers, .net = net, .solution = solution, .triggers = {.net = net, .solution = solution}};
+        .answers = answers,
+        .net = net,
+        .solution = solution,
+        .triggers = {.net = net, .solution = solution, .exits = {.net = net, .solution = solution}}};
     tracer.visits = ids_new_unset(solution->last_edges.count);
     tracer.onwards = g_new(uint32_t, (size_t)solution->last_edges.count + 1);
     for (uint32_t id = 0; id < solution->outcomes.count; id++) {
         const struct outcome *outcome = &solution->outcomes.items[id];
         if (outcome->node == NO_ID)
-            record_empty_rethrow(&tracer, outcome);
+            record_abort_without_exception(&tracer, outcome);
         else if (prepare(&tracer, outcome))
             search(&tracer, outcome);
         if (outcome->kind == OUTCOME_HANDLED)
@@ -455,6 +223,9 @@ void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
     vec_free(&tracer.now);
     vec_free(&tracer.later);
     map_free(&tracer.sites);
+    map_free(&tracer.unknown_births);
+    map_free(&tracer.left_handlers);
+    g_free(tracer.is_in_thread);
     route_free(&tracer.route);
     vec_free(&tracer.births);
     vec_free(&tracer.events);

@@ -226,46 +226,25 @@ static const struct library_exit *pursue_to_exit(struct triggers *triggers, uint
     return exit;
 }
 
-static void find_library_exits(struct triggers *triggers)
-{
-    const struct solution *solution = triggers->solution;
-    triggers->has_library_exits = true;
-    for (uint32_t id = 0; id < solution->states.count; id++) {
-        const struct state *state = &solution->states.items[id];
-        uint32_t slot = state->token.in_flight;
-        if (slot && (slot & 3) == OWN && slot_colour(slot).is_in_library &&
-            state_is_exit(&triggers->net->all, state))
-            multimap_add(&triggers->library_exits,
-                         map_pair(solution->contexts.items[state->context].net, slot >> SLOT_COLOUR_SHIFT),
-                         2 * id);
-    }
-}
-
 /* The solver takes a library's exception as born at the user's call. Its true throws lie behind the exits of
  * what that calls. */
 static bool ask_within_library(struct pursuit *pursuit, const struct edge *birth)
 {
     struct triggers *triggers = pursuit->triggers;
-    const struct composition *all = &triggers->net->all;
-    const struct net_join *join = &all->joins.items[all->instances.items[birth->instance].join];
-    struct colour colour = slot_colour(node_slot(triggers->solution, birth->to));
-    colour.is_in_library = true;
-    if (!triggers->has_library_exits)
-        find_library_exits(triggers);
-    bool has_exit = false;
-    for (uint32_t i = 0; i < join->target_count; i++)
-        MULTIMAP_EACH (at, &triggers->library_exits,
-                       map_pair(all->join_targets.items[join->first_target + i], colour_pack(colour))) {
-            const struct library_exit *exit =
-                pursue_to_exit(triggers, multimap_value(&triggers->library_exits, at));
-            has_exit = true;
-            pursuit->origin = exit->origin;
-            if (exit->is_input && counts(pursuit))
-                return true;
-            VEC_EACH (lead, &exit->leads)
-                if (ask_at(pursuit, birth, (struct lead){NO_ID, lead->function, lead->demand, NO_ID, NO_ID}))
-                    return true;
-        }
+    id_vec nodes = {0};
+    library_exits_of(&triggers->exits, birth, &nodes);
+    bool has_exit = nodes.count, is_input = false;
+    for (uint32_t i = 0; i < nodes.count && !is_input; i++) {
+        const struct library_exit *exit = pursue_to_exit(triggers, nodes.items[i]);
+        pursuit->origin = exit->origin;
+        is_input = exit->is_input && counts(pursuit);
+        VEC_EACH (lead, &exit->leads)
+            is_input = is_input || ask_at(pursuit, birth,
+                                          (struct lead){NO_ID, lead->function, lead->demand, NO_ID, NO_ID});
+    }
+    vec_free(&nodes);
+    if (is_input)
+        return true;
     const struct lead idle = {NO_ID, NO_ID, NO_DEMAND, NO_ID, NO_ID};
     return has_exit ? ask_at(pursuit, birth, idle) : ask_at_birth(pursuit, birth);
 }
@@ -402,7 +381,7 @@ void triggers_free(struct triggers *triggers)
     }
     vec_free(&triggers->pursued_exits);
     map_free(&triggers->pursued_exit_ids);
-    multimap_free(&triggers->library_exits);
+    library_exits_free(&triggers->exits);
     call_positions_free(&triggers->positions);
     multimap_free(&triggers->raising_edges);
 }

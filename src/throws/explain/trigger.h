@@ -4,6 +4,7 @@
 #define GIMLET_THROWS_EXPLAIN_TRIGGER_H
 
 #include "report/finding.h"
+#include "throws/explain/inside.h"
 #include "throws/explain/positions.h"
 #include "throws/solve/solve.h"
 
@@ -18,16 +19,15 @@ struct paths_to {
     struct map fruitless; /* the leads that have come to nothing */
 };
 
-/* Set `net` and `solution`, and zero the rest. */
+/* Set `net` and `solution`, also in `exits`, and zero the rest. */
 struct triggers {
     struct exception_net *net;
     const struct solution *solution;
+    struct library_exits exits;
     struct paths_to paths, later_paths;
     struct call_positions positions;
     /* These are made when they are first needed. */
     struct multimap raising_edges; /* by function and location */
-    struct multimap library_exits; /* nodes, by net and colour */
-    bool has_library_exits;
     VEC(struct library_exit *) pursued_exits;
     struct map pursued_exit_ids; /* by node */
 };

@@ -72,6 +72,30 @@ static void add_programs(struct json_report *report, struct linkage *linkage,
     }
 }
 
+json_t *libraries_to_json(const struct throws_answers *answers)
+{
+    json_t *array = json_array();
+    VEC_EACH (library, &answers->libraries)
+        json_array_append_new(array,
+                              json_pack("{s:o, s:I, s:o}", "file", json_text(library->path), "functions",
+                                        (json_int_t)library->functions, "fault", json_text(library->fault)));
+    return array;
+}
+
+static json_t *export_to_json(const struct throws_answers *answers, const struct export_answer *export)
+{
+    json_t *object = with_text(location_to_json(&export->location), "function", export->function);
+    json_object_set_new(object, "throws", throw_references(answers, &export->throws));
+    json_object_set_new(object, "may_throw_unknown", json_boolean(export->may_throw_unknown));
+    if (!export->symbol)
+        return object;
+    json_t *modelled = export->has_model ? json_array() : json_null();
+    VEC_EACH (type, &export->modelled)
+        json_array_append_new(modelled, json_text(*type));
+    json_object_set_new(object, "model", modelled);
+    return with_text(object, "symbol", export->symbol);
+}
+
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
                        const struct omissions *omissions, FILE *stream)
 {
@@ -88,12 +112,13 @@ void throws_print_json(const struct throws_answers *answers, const struct progra
         json_report_add(&report, object);
     }
     json_report_array(&report, "exports");
-    VEC_EACH (export, &answers->exports) {
-        json_t *object = with_text(location_to_json(&export->location), "function", export->function);
-        json_object_set_new(object, "throws", throw_references(answers, &export->throws));
-        json_object_set_new(object, "may_throw_unknown", json_boolean(export->may_throw_unknown));
-        json_report_add(&report, object);
-    }
+    VEC_EACH (export, &answers->exports)
+        json_report_add(&report, export_to_json(answers, export));
+    json_report_array(&report, "libraries");
+    json_t *libraries = libraries_to_json(answers);
+    for (size_t i = 0; i < json_array_size(libraries); i++)
+        json_report_add(&report, json_incref(json_array_get(libraries, i)));
+    json_decref(libraries);
     json_report_array(&report, "guards");
     VEC_EACH (guard, &answers->guards) {
         json_t *object = with_text(location_to_json(&guard->location), "type", guard->type);

@@ -101,7 +101,9 @@ static void print_exports(const struct throws_answers *answers, bool with_source
 {
     bool has_title = false;
     VEC_EACH (export, &answers->exports) {
-        if (export->throws.count == 0)
+        /* A constructor has several symbols. */
+        if (export->throws.count == 0 ||
+            (export->symbol && export > answers->exports.items && export[-1].function == export->function))
             continue;
         fputs(has_title ? "" : "What can leave the exported functions\n", stream);
         has_title = true;
@@ -112,9 +114,22 @@ static void print_exports(const struct throws_answers *answers, bool with_source
         g_ptr_array_add(types, NULL);
         g_autofree char *list = g_strjoinv(", ", (char **)types->pdata);
         line(stream, "  ", &export->location, "'%s' may throw %s", export->function, list);
-        if (with_sources)
+        if (with_sources && !export->symbol)
             print_sources(answers, &export->throws, stream);
     }
+    fputs(has_title ? "\n" : "", stream);
+}
+
+/* The compiler's own libraries are read for nearly every program, so they are named only on request. */
+static void print_libraries(const struct throws_answers *answers, bool with_runtime, FILE *stream)
+{
+    bool has_title = false;
+    VEC_EACH (library, &answers->libraries)
+        if (library->functions && (with_runtime || !library->is_runtime)) {
+            fputs(has_title ? ", " : "Read as machine code: ", stream);
+            text_print(library->path, stream);
+            has_title = true;
+        }
     fputs(has_title ? "\n" : "", stream);
 }
 
@@ -132,7 +147,10 @@ static void print_summary(const struct throws_answers *answers, const struct omi
     uint32_t dead = count_findings(answers, "dead-catch");
     uint32_t leaks = count_findings(answers, "leak-on-throw");
     uint32_t unused = count_findings(answers, RULE_UNUSED_IGNORE);
-    print_count(stream, "", answers->findings.count - dead - leaks - unused, "possible abort");
+    uint32_t unknown = count_findings(answers, RULE_UNKNOWN_CALL);
+    print_count(stream, "", answers->findings.count - dead - leaks - unused - unknown, "possible abort");
+    if (unknown)
+        print_count(stream, ", ", unknown, "unknown call");
     print_count(stream, ", ", dead, "dead handler");
     if (leaks)
         print_count(stream, ", ", leaks, "leak");
@@ -172,8 +190,9 @@ void throws_print_text(const struct throws_answers *answers, unsigned details,
         print_throw_table(answers, stream);
         print_catch_table(answers, stream);
         print_gaps("Unknown functions, with neither body nor model", &answers->unknown, stream);
-        print_gaps("Opaque statements, taken not to throw", &answers->opaque, stream);
+        print_gaps("Opaque statements", &answers->opaque, stream);
     }
     print_exports(answers, details & WITH_MAP, stream);
+    print_libraries(answers, details, stream);
     print_summary(answers, omissions, stream);
 }

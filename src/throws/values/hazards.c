@@ -69,15 +69,34 @@ static void add_clause(struct values *values, const struct model_clause *clause,
     case ACTION_CALL:
     case ACTION_CALL_OBJECT:
     case ACTION_RESUME:
+    case ACTION_CALL_KEPT:
+    case ACTION_CALL_KEPT_OBJECTS:
+    case ACTION_CALL_BUFFER:
+    case ACTION_CALL_FACETS:
+    case ACTION_CALL_OVERRIDES:
     case ACTION_RETHROW:
     case ACTION_RETHROW_NESTED: hazards->users |= thrown = MASK_UNKNOWN; break;
     case ACTION_THREAD:
+    case ACTION_SIGNAL:
     case ACTION_THREAD_OBJECT:
     case ACTION_MAKE: hazards->ordinary |= MASK_UNKNOWN; break;
     default: break;
     }
     hazards->escaping |= thrown;
     hazards->ordinary |= is_ordinary ? thrown : 0;
+}
+
+/* It stays unknown to a run, but whether it is reached matters. */
+static void add_prebuilt(struct values *values, symbol_id symbol, struct hazards *hazards)
+{
+    const struct machine_summaries *summaries = values->net->outside->summaries;
+    summary_id id = outside_summary(values->net->outside, symbol);
+    for (uint32_t i = 0; id < IN_C_LIBRARY && i < machine_escape_count(summaries, id); i++) {
+        struct escape escape = machine_escape(summaries, id, i);
+        if (escape.source == ESCAPE_THROWN && escape.cause == CAUSE_ORDINARY && !escape.needs_mask &&
+            !escape.is_trusted)
+            hazards->ordinary |= MASK_UNKNOWN;
+    }
 }
 
 static struct hazards hazards_of_throw(struct values *values, unit_id unit, const struct gim_node *throw)
@@ -118,6 +137,19 @@ static bool has_handlers(const struct unit *unit, const struct gim_node *stateme
     return false;
 }
 
+bool raises_without_call(const struct values *values, definition_id definition)
+{
+    const struct unit *unit = definition_unit(values->linkage, definition);
+    const struct gim_node *statements = site_statements(values->linkage, definition);
+    for (uint32_t i = 0; i < statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, statements, i);
+        if ((statement->op == OP_ALLOW && statement->operand_count) ||
+            (statement->op == OP_OPAQUE_STATEMENT && !(statement->flags & NODE_IS_NOTHROW)))
+            return statement->op != OP_ALLOW || values->net->outside->unexpected_handlers.count;
+    }
+    return values->net->outside->signal_handlers.count && function_may_trap(values->linkage, definition);
+}
+
 static void survey_body(struct values *values, definition_id definition, struct hazards *hazards,
                         id_vec *callees)
 {
@@ -125,6 +157,10 @@ static void survey_body(struct values *values, definition_id definition, struct 
     const struct unit *unit = &values->linkage->units[where.unit];
     linkage_visit(values->linkage, definition);
     const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
+    if (raises_without_call(values, definition)) {
+        hazards->escaping |= MASK_UNKNOWN;
+        hazards->users |= MASK_UNKNOWN;
+    }
     for (uint32_t i = 0; i < statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(unit, statements, i);
         if (call_is_throw(unit, statement)) {
@@ -178,6 +214,7 @@ static void survey(struct summaries *table, uint32_t function, void *summary, id
     } else {
         program_resolve(values->program, function, &definitions);
         hazards->escaping = hazards->users = definitions.count ? 0 : MASK_UNKNOWN;
+        add_prebuilt(values, function, hazards);
     }
     VEC_EACH (definition, &definitions)
         survey_body(values, *definition, hazards, callees);

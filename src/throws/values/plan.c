@@ -120,6 +120,7 @@ static struct planned_call plan_call(struct values *values, struct plan *plan, b
 static void find_calls(struct values *values, struct plan *plan)
 {
     const struct cfg *cfg = &plan->cfg;
+    plan->is_runnable &= !raises_without_call(values, plan->definition);
     plan->first_calls = g_new(uint32_t, cfg->blocks.count);
     plan->last_sites = g_new0(uint32_t, cfg->blocks.count);
     for (block_id id = 0; id < cfg->blocks.count; id++) {

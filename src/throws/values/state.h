@@ -78,6 +78,8 @@ struct values {
 extern const struct summary_rules hazard_rules;
 type_mask mask_of_type(struct values *values, uint32_t type);
 type_mask mask_of_class(struct values *values, const char *class);
+/* By a trap, an unexpected-handler or a statement that cannot be read, none of which a run follows. */
+bool raises_without_call(const struct values *values, definition_id definition);
 struct hazards hazards_of_symbol(struct values *values, symbol_id symbol);
 /* A symbol or a set of targets, as `hazards` counts them; NO_ID for what calls nothing. */
 uint32_t callee_of_statement(struct values *values, unit_id unit, const struct gim_node *statement);

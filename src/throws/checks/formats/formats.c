@@ -33,6 +33,7 @@ struct format_summary {
 };
 
 struct format_checker {
+    const struct outside *outside;
     struct reach *reach;
     const struct program *program;
     struct library *library;
@@ -94,6 +95,21 @@ static void add_addressed(struct format_checker *checker, struct format_summary 
             add_addressed(checker, summary, unit_index, node_operand(unit, node, i));
 }
 
+/* The compiled part of the library is given the text, as its headers would be. */
+static void survey_prebuilt(struct format_checker *checker, struct format_summary *summary, symbol_id symbol)
+{
+    const struct machine_summaries *summaries = checker->outside->summaries;
+    summary_id id = outside_summary(checker->outside, symbol);
+    for (uint32_t i = 0; id < IN_C_LIBRARY && i < machine_escape_count(summaries, id); i++) {
+        struct escape escape = machine_escape(summaries, id, i);
+        if (escape.source == ESCAPE_THROWN &&
+            is_format_error(checker->library, checker->types, escape.subject)) {
+            summary->error = escape.subject;
+            summary->causes |= summary->role == FORMAT_USER ? BY_VALUE : BY_TEXT;
+        }
+    }
+}
+
 static void survey_call(struct format_checker *checker, struct format_summary *summary,
                         const struct gim_node *call)
 {
@@ -115,6 +131,7 @@ static void survey_call(struct format_checker *checker, struct format_summary *s
             if (model->clauses.items[i].type &&
                 name_has_role(checker->library, model->clauses.items[i].type, ROLE_FORMAT_ERROR))
                 summary->causes |= BY_VALUE;
+        survey_prebuilt(checker, summary, symbol);
         if (!model || model_uses_body(model))
             add_use(checker, summary, symbol, call);
     } else if (node_operand(unit, call, CALL_CALLEE)->op != OP_INTERNAL &&
@@ -224,14 +241,14 @@ static void free_summary(void *entry)
     format_origins_free(&summary->origins);
 }
 
-struct format_checker *format_checker_new(struct reach *reach, struct library *library,
-                                          struct exception_types *types)
+struct format_checker *format_checker_new(const struct outside *outside, struct exception_types *types)
 {
     static const struct summary_rules rules = {sizeof(struct format_summary), survey, revise, free_summary};
     struct format_checker *checker = g_new(struct format_checker, 1);
-    *checker = (struct format_checker){reach,
-                                       reach->targets.program,
-                                       library,
+    *checker = (struct format_checker){outside,
+                                       outside->reach,
+                                       outside->program,
+                                       outside->library,
                                        types,
                                        .summaries = {.rules = &rules, .context = checker},
                                        .origins = {.definition = NO_ID}};

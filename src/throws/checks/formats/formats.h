@@ -5,7 +5,7 @@
 
 #include "graph/calls/reach.h"
 #include "library/library.h"
-#include "throws/build/types.h"
+#include "throws/outside/outside.h"
 
 enum format_fact {
     FORMAT_IS_SAFE = 1 << 0,       /* no format error is thrown */
@@ -18,8 +18,7 @@ struct format_verdict {
     bool may_be_null; /* one is thrown after all for a null string, which the caller should not pass */
 };
 
-struct format_checker *format_checker_new(struct reach *reach, struct library *library,
-                                          struct exception_types *types);
+struct format_checker *format_checker_new(const struct outside *outside, struct exception_types *types);
 void format_checker_free(struct format_checker *checker);
 
 struct format_verdict format_check_call(struct format_checker *checker, definition_id caller,

@@ -32,7 +32,9 @@ static void index_exceptions(struct call_index *index, const struct exception_ne
             continue;
         const struct event *event = instance_event(net, edge->instance);
         struct colour colour = slot_colour(node_slot(solution, edge->to));
-        bool is_reported = colour.type == ANY_TYPE ? options->unknown_throws : options->reports[colour.cause];
+        bool is_reported = colour.type == ANY_TYPE
+                               ? options->unknown == UNKNOWN_THROWS && colour.cause != CAUSE_MEMORY
+                               : options->reports[colour.cause];
         /* No edge leads out of a library, so there the user's call decides. */
         if (!is_reported || event->function == NO_ID || !(survives[edge->to] || colour.is_in_library))
             continue;

@@ -1,5 +1,5 @@
 /* Whether a handler takes an exception ([except.handle]/3). */
-#include "throws/build/types.h"
+#include "graph/exceptions/types.h"
 
 #include <string.h>
 
@@ -195,6 +195,21 @@ static bool catches(const struct exception_types *types, uint32_t handler_index,
            member_pointer_converts(handler->name, thrown->name, true);
 }
 
+/* GCC's runtime takes `nullptr_t *` for any pointer to pointer, and does not mind that a member function may
+ * throw where the handler's type says `noexcept`. */
+static bool runtime_may_match(const struct exception_types *types, uint32_t handler_id, uint32_t thrown_id)
+{
+    const struct exception_type *handler = &types->types.items[handler_id],
+                                *thrown = &types->types.items[thrown_id];
+    if (handler->kind == EXCEPTION_MEMBER_POINTER && thrown->kind == EXCEPTION_MEMBER_POINTER)
+        return differs_only_by(thrown->name, handler->name, " noexcept");
+    if (handler->kind != EXCEPTION_POINTER || thrown->kind != EXCEPTION_POINTER)
+        return false;
+    enum exception_kind target = types->types.items[handler->pointee].kind;
+    return types->types.items[thrown->pointee].kind == EXCEPTION_NULLPTR &&
+           (target == EXCEPTION_POINTER || target == EXCEPTION_MEMBER_POINTER);
+}
+
 enum match exception_match(struct exception_types *types, uint32_t handler, uint32_t thrown)
 {
     if (handler == ANY_TYPE || handler == thrown)
@@ -208,6 +223,8 @@ enum match exception_match(struct exception_types *types, uint32_t handler, uint
         /* Whether a thrown pointer is null is not known. */
         if (types->types.items[thrown].kind == EXCEPTION_POINTER &&
             catches(types, handler, thrown, true) != is_caught)
+            known = MATCH_MAYBE;
+        if (!is_caught && runtime_may_match(types, handler, thrown))
             known = MATCH_MAYBE;
         map_set(&types->matches, map_pair(handler, thrown), known);
     }

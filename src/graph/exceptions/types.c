@@ -1,6 +1,6 @@
 /* Reads exception types from units. A type_info's mangled name gives the pointer levels and qualifiers;
  * the unit's type gives a class's bases. */
-#include "throws/build/types.h"
+#include "graph/exceptions/types.h"
 
 #include "base/demangle.h"
 #include "graph/abi.h"
@@ -87,6 +87,14 @@ static enum exception_kind kind_of(const char *mangled)
     if (*mangled == 'M')
         return EXCEPTION_MEMBER_POINTER;
     return *mangled == 'P' ? EXCEPTION_POINTER : EXCEPTION_PLAIN;
+}
+
+uint32_t exception_type_mangled(struct exception_types *types, const char *mangled, bool is_class,
+                                const char *scope)
+{
+    g_autofree char *name = demangle_type(mangled);
+    g_autofree char *key = is_class && !*scope ? g_strdup(name) : g_strconcat(scope, ":", mangled, NULL);
+    return intern(types, key, name, is_class ? EXCEPTION_PLAIN : kind_of(mangled));
 }
 
 /* `scope` keeps apart the types of different units that have no linkage. */

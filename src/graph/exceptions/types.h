@@ -1,6 +1,6 @@
 /* The types that are thrown and caught, and which catches which ([except.handle]). */
-#ifndef GIMLET_THROWS_BUILD_TYPES_H
-#define GIMLET_THROWS_BUILD_TYPES_H
+#ifndef GIMLET_GRAPH_EXCEPTIONS_TYPES_H
+#define GIMLET_GRAPH_EXCEPTIONS_TYPES_H
 
 #include "base/names.h"
 #include "graph/unit.h"
@@ -44,6 +44,10 @@ void exception_types_free(struct exception_types *types);
 
 /* A class with linkage, by its qualified name. */
 uint32_t exception_class_named(struct exception_types *types, const char *name);
+/* By its mangled name alone, so without its bases or its pointee. `scope` is empty unless it has no linkage.
+ */
+uint32_t exception_type_mangled(struct exception_types *types, const char *mangled, bool is_class,
+                                const char *scope);
 /* The type that a unit's type_info describes. */
 uint32_t exception_type_of(struct exception_types *types, const struct unit *unit, uint32_t unit_index,
                            decl_id type_info);
