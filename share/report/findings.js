@@ -202,12 +202,18 @@ function buildPanes() {
         picture.root);
 }
 
+function fileState({text, isBinary}) {
+    if (isBinary)
+        return "machine code";
+    return text === null ? "missing" : "embedded";
+}
+
 function browse(ownTables) {
     const findings = {id: "findings", title: "Findings", allTags: "All rules", rows: data.findings,
         tag: row => row.rule, tone: row => (row.trigger === "internal" ? "warn" : "bad"), text: row => row.message,
         details: pathDetails};
     const files = {id: "files", title: "Files", rows: data.files.map((_, file) => ({file, line: 0})),
-        tag: row => (data.files[row.file].text === null ? "missing" : "embedded"), tone: () => "plain",
+        tag: row => fileState(data.files[row.file]), tone: () => "plain",
         text: row => fileName(row.file), details: () => null};
     for (const table of [findings, ...ownTables, files]) {
         tables.set(table.id, table);

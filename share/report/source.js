@@ -18,7 +18,7 @@ function fileName(file) {
 }
 
 function placeName(place) {
-    return `${fileName(place.file)}:${place.line}`;
+    return fileName(place.file) + (place.line > 0 ? `:${place.line}` : "");
 }
 
 const notesByFile = data.files.map(() => []);
@@ -36,9 +36,10 @@ class SourcePane {
     }
 
     load(file) {
-        const {path, text, isChanged} = data.files[file];
+        const {path, text, isChanged, isBinary} = data.files[file];
         const lines = text === null ? [] : text.replace(/^\ufeff|(\r\n?|\n)$/g, "").split(/\r\n?|\n/);
-        const notes = notesByFile[file];
+        // A library has a note for each export, and no line to put it under.
+        const notes = isBinary ? [] : notesByFile[file];
         this.file = file;
         this.rows = lines.map((line, index) =>
             element("div", {className: "line"}, element("span", {className: "number"}, String(index + 1)),
@@ -52,7 +53,8 @@ class SourcePane {
             else
                 strays.push(note);
         }
-        const trouble = isChanged ? "This file has changed since it was analysed, so it is not shown." :
+        const trouble = isBinary ? "This file is machine code, which has no lines to show." :
+            isChanged ? "This file has changed since it was analysed, so it is not shown." :
             text === null ? "This file could not be read when the report was written." :
             notes.some(note => note.line > lines.length) &&
             "This file has changed since it was analysed: it is shorter now, so lines may not match.";

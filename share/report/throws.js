@@ -23,7 +23,7 @@ function findingsAt(place) {
 const throwsTable = {
     id: "throws", title: "Throws", rows: data.throws, tag: fate,
     tone: row => ({aborts: "bad", escapes: "warn", caught: "good"})[fate(row)] || "plain",
-    text: row => `${row.type}${row.callee ? ` from ${row.callee}` : ""} in ${row.function}`,
+    text: row => `${row.type}${row.callee ? ` from ${row.callee}` : ""} in ${row.function || placeName(row)}`,
     details: row => [
         linkList("Caught by", "handlers", row.handlers),
         row.aborts.length > 0 && [element("h3", {}, "Aborts at"),
@@ -61,9 +61,10 @@ const exportsTable = {
 const gapsTable = {
     id: "unknown", title: "Unknowns", rows: data.gaps, tag: row => row.kind, tone: () => "warn",
     text: row => row.what,
-    details: row => element("p", {}, row.kind === "unknown function" ?
-        "It has neither a body nor a model. Add its source, or describe it with --models." :
+    details: row => [element("p", {}, row.kind === "unknown function" ?
+        "It has neither a body nor a model. Add its source or its library, or describe it with --models." :
         "The exporter could not express this statement."),
+    linkList("Findings on this line", "findings", findingsAt(row))],
 };
 
 data.throws.forEach((row, index) => addNote(row, throwsTable.tone(row), () => [
@@ -78,6 +79,14 @@ data.gaps.forEach((row, index) => addNote(row, "warn", () => [link("unknown", in
 
 if (data.gaps.length > 0)
     addNotice("The analysis met ", link("unknown", 0, counted(data.gaps.length, "unknown")),
-        data.unknownThrows ? "." : ". What unknown functions throw is a finding only with --unknown throws.");
+        data.unknownIsQuiet ? ". With --unknown=quiet, what they may throw is no finding." : ".");
+const readLibraries = data.libraries.filter(library => library.functions > 0);
+if (readLibraries.length > 0)
+    addNotice(`Read as machine code: ${readLibraries.map(library => library.file).join(", ")}`);
+for (const {file, fault} of data.libraries.filter(library => library.fault))
+    addNotice(`Functions of ${file} are unknown, since ${fault}.`);
 setTitle("gimlet throws");
+// Prebuilt libraries on their own have no findings, so their report opens on what they export.
+if (!location.hash && data.findings.length === 0 && data.exports.some(row => data.files[row.file].isBinary))
+    location.replace("#exports");
 browse([throwsTable, handlersTable, ...(data.exports.length > 0 ? [exportsTable] : []), gapsTable]);

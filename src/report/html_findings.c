@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/graphviz.h"
+#include "base/magic.h"
 #include "report/html.h"
 #include "report/source.h"
 
@@ -103,8 +104,10 @@ char *html_report_end(struct html_report *report, const char *script)
     json_t *files = html_report_table(report, "files");
     VEC_EACH (path, &report->files.texts) {
         const char *text_path = sources_text_path(report->sources, *path);
-        json_array_append_new(files, json_pack("{s:o, s:o, s:b}", "path", json_text(*path), "text",
-                                               html_source_text(text_path), "isChanged",
+        bool is_binary = g_file_test(*path, G_FILE_TEST_IS_REGULAR) && file_is_binary(*path);
+        json_array_append_new(files, json_pack("{s:o, s:o, s:b, s:b}", "path", json_text(*path), "text",
+                                               html_source_text(is_binary ? NULL : text_path), "isBinary",
+                                               is_binary, "isChanged",
                                                !text_path && g_file_test(*path, G_FILE_TEST_IS_REGULAR)));
     }
     names_free(&report->files);

@@ -126,6 +126,7 @@ def test_completion_offers_every_analysis_to_dump(gimlet, write, command):
     (["show", "--format", ""], ["text", "json"]),
     (["show", "--format", "="], ["text", "json"]),
     (["recover", "--to", "=", "f"], ["f77", "f90"]),
+    (["throws", "--unknown", "="], ["report", "quiet", "throws"]),
     (["throws", "-p", "my"], ["my build"]),
     (["throws", "--cache", "my"], ["my build"]),
     (["throws", "my"], []),

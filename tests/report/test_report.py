@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -99,7 +100,7 @@ def data_of(path):
 
 def test_filter_follow_links_and_step(gimlet, write, page):
     write("a.cpp", PROGRAM)
-    page.open(report(gimlet, "throws", "a.cpp")[0])
+    page.open(report(gimlet, "throws", "a.cpp", "--unknown=quiet")[0])
     assert page.texts("#list .tag") == ["terminate-uncaught", "terminate-rethrow", "dead-catch"]
     assert "1 unknown" in page.one("#notices").text
     Select(page.one("#tag")).select_by_value("dead-catch")
@@ -123,7 +124,7 @@ def test_filter_follow_links_and_step(gimlet, write, page):
     page.press("/", "lost relay", Keys.ENTER)
     page.await_heading("'Lost' is thrown")
     assert page.texts("#count") == ["1 of 3"]
-    path = gimlet.json("throws", "a.cpp")["findings"][0]["path"]
+    path = gimlet.json("throws", "a.cpp", "--unknown=quiet")["findings"][0]["path"]
     places = []
     for step in path:
         assert page.line() == step["line"]
@@ -193,6 +194,34 @@ def test_without_graphviz_and_with_sources_changed_or_gone(gimlet, write, tmp_pa
     page.press("/", "b.cpp", Keys.ENTER)
     page.await_heading("'int'")
     assert "could not be read" in page.one(".trouble").text
+
+
+def test_prebuilt_libraries_and_unknown_calls(gimlet, write, tmp_path, page):
+    write("foo.cpp", "struct Bad {}; void parse(int n) { if (n) throw Bad(); }")
+    write("a.cpp", """
+        void parse(int), unseen();
+        int main(int argc, char **) {
+            parse(argc);
+            unseen();
+        }""")
+    subprocess.run(["g++", "-shared", "-fPIC", "-s", "foo.cpp", "-o", "libfoo.so"], cwd=tmp_path, check=True)
+    done = gimlet("throws", "a.cpp", "--format", "html", "-o", "report.html", "--", "-L.", "-lfoo")
+    assert done.returncode == 1, done.stderr
+    page.open(tmp_path / "report.html")
+    assert page.texts("#list .tag") == ["terminate-uncaught", "unknown-call"]
+    assert re.search(r"Read as machine code: .*libfoo\.so", page.one("#notices").text)
+    page.press("j")
+    page.await_heading("'unseen' is unknown")
+    assert page.line() == 4
+
+    path, _ = report(gimlet, "throws", "libfoo.so", status=0)
+    assert [file["text"] for file in data_of(path)["files"]] == [None]
+    page.open(path)
+    page.await_heading("parse(int)")
+    assert "machine code" in page.one(".trouble").text
+    page.one("#details").find_element(By.PARTIAL_LINK_TEXT, "libfoo.so").click()
+    page.await_heading("Bad in libfoo.so")
+    assert ":0" not in page.one("#main").text
 
 
 def test_allocs_of_an_incomplete_run(gimlet, write, page):

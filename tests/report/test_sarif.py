@@ -156,3 +156,14 @@ def test_colour_on_a_terminal(gimlet, write, no_color, is_coloured):
     os.close(ours)
     os.close(theirs)
     assert b"warning:" in shown and (b"\033[" in shown) == is_coloured
+
+
+def test_prebuilt_libraries_and_unknown_calls(gimlet, write, tmp_path):
+    write("foo.cpp", "void parse() { throw 1; }")
+    write("a.cpp", "void parse(), unseen();\nint main() { unseen();\nparse(); }")
+    subprocess.run(["g++", "-shared", "-fPIC", "-s", "foo.cpp", "-o", "libfoo.so"], cwd=tmp_path, check=True)
+    run = valid_run(gimlet("throws", "a.cpp", "--format", "sarif", "--", "-L.", "-lfoo"))
+    rules = run["tool"]["driver"]["rules"]
+    assert [(rules[result["ruleIndex"]]["id"], place(result["locations"][0])[1]["startLine"])
+            for result in run["results"]] == [("unknown-call", 2), ("terminate-uncaught", 3)]
+    assert valid_run(gimlet("throws", "libfoo.so", "--format", "sarif"))["results"] == []

@@ -119,7 +119,7 @@ def test_odd_bytes(gimlet, tmp_path):
     (["broken.cpp"], {}, ["broken.cpp", "does not compile"]),
     (["a.cpp"], {"CXX": "absent-g++"}, ["absent-g++", "install"]),
     (["damaged.gim"], {}, ["damaged.gim", "extract"]),
-    (["a.cpp", "--unknown=maybe"], {}, ["`quiet` or `throws`"]),
+    (["a.cpp", "--unknown=maybe"], {}, ["`report`, `quiet` or `throws`"]),
     (["a.cpp", "--program", "b.cpp"], {}, ["b.cpp", "defines main"]),
     (["a.cpp", "--models", "absent.model"], {}, ["absent.model"]),
 ])

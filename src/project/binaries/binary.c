@@ -1,6 +1,7 @@
 #include "project/binaries/binary.h"
 
 #include "base/diag.h"
+#include "base/magic.h"
 #include "base/output/protect.h"
 #include "project/binaries/library_search.h"
 #include "project/binaries/unwrapped.h"
@@ -15,7 +16,6 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#define THIN_MAGIC "!<thin>\n"
 #define HOW_TO_BUILD "with `gimlet wrap`, as in `make CXX='gimlet wrap g++'`"
 
 enum { MOST_UNIT_BYTES = 1 << 30 };
@@ -32,22 +32,6 @@ struct binary_reading {
     string_vec bare_members; /* of an archive: those that hold no unit */
     VEC(struct binary_part) parts;
 };
-
-static bool starts_with(const char *path, const char *magic)
-{
-    char start[SARMAG];
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return false;
-    bool matches = fread(start, strlen(magic), 1, file) == 1 && memcmp(start, magic, strlen(magic)) == 0;
-    fclose(file);
-    return matches;
-}
-
-bool binary_is_one(const char *path)
-{
-    return starts_with(path, ELFMAG) || starts_with(path, ARMAG) || starts_with(path, THIN_MAGIC);
-}
 
 static bool elf_has_units(Elf *elf)
 {
@@ -83,7 +67,8 @@ bool binary_has_units(const char *path)
 bool binary_is_plain_library(const char *path)
 {
     struct dynamic_info info;
-    bool is_library = (dynamic_info_read(&info, path) && !info.is_executable) || starts_with(path, ARMAG);
+    bool is_library =
+        (dynamic_info_read(&info, path) && !info.is_executable) || file_starts_with(path, ARMAG);
     dynamic_info_free(&info);
     return is_library && !binary_has_units(path);
 }
@@ -300,8 +285,8 @@ bool binary_load(struct unit_set *set, const char *path, const char *after)
             "%s: `gimlet wrap` stores the code before optimisation only; for other passes, give the sources",
             path);
     struct binary_reading reading = {.units = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
-    bool ok = starts_with(path, THIN_MAGIC) ? read_thin_archive(&reading, path)
-                                            : read_file(&reading, path, path, false);
+    bool ok = file_starts_with(path, THIN_MAGIC) ? read_thin_archive(&reading, path)
+                                                 : read_file(&reading, path, path, false);
     struct toolchain toolchain = {0};
     ok = ok && toolchain_load(&toolchain) && add_units(set, &reading, path);
     if (ok)

@@ -4,9 +4,7 @@
 
 #include "graph/unit.h"
 
-/* Whether the file starts as an ELF file or an archive does. */
-bool binary_is_one(const char *path);
-/* Whether it, or a member of it, has the section that holds units. */
+/* Whether the file, or a member of it, has the section that holds units. */
 bool binary_has_units(const char *path);
 /* Whether it is a shared library or an archive, and has no units. */
 bool binary_is_plain_library(const char *path);

@@ -1,6 +1,7 @@
 #include "project/binaries/link_search.h"
 
 #include "base/diag.h"
+#include "base/magic.h"
 #include "project/binaries/binary.h"
 #include "project/cache/toolchain.h"
 #include "project/commands/flags.h"
@@ -89,7 +90,7 @@ static void add_library(struct link_search *search, const char *path, string_vec
 {
     g_autofree char *text = NULL;
     struct stat status;
-    if (binary_is_one(path) || stat(path, &status) != 0 || status.st_size > LONGEST_SCRIPT ||
+    if (file_is_binary(path) || stat(path, &status) != 0 || status.st_size > LONGEST_SCRIPT ||
         !g_file_get_contents(path, &text, NULL, NULL) || !(strstr(text, "GROUP") || strstr(text, "INPUT"))) {
         words_add(paths, path);
         return;

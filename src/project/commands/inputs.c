@@ -1,6 +1,7 @@
 #include "project/commands/inputs.h"
 
 #include "base/diag.h"
+#include "base/magic.h"
 #include "base/output/protect.h"
 #include "project/binaries/binary.h"
 #include "project/commands/words.h"
@@ -134,7 +135,7 @@ void inputs_add_file(struct inputs *inputs, const char *path, const string_vec *
             "is a folder; name the source files, or use `-p %s` if it holds a compile_commands.json", path);
     else if (!S_ISREG(status.st_mode))
         inputs_refuse(inputs, path, "not a regular file; save the input to a file first");
-    else if (binary_is_one(path))
+    else if (file_is_binary(path))
         inputs_add(inputs, (struct input){.name = g_strdup(path), .is_gim = true, .is_binary = true});
     else if (g_str_has_suffix(path, ".gim") || has_gim_magic(path))
         inputs_add(inputs, (struct input){.name = g_strdup(path), .is_gim = true});

@@ -48,14 +48,14 @@ bool block_graph_in_loop(const struct block_graph *graph, uint32_t header, uint3
     return tree_span_holds(graph->loop_spans[header], graph->loop_spans[node]);
 }
 
-struct block_visit {
+struct graph_visit {
     uint32_t block;
     bool is_leaving;
 };
 
 static int compare_visits(const void *a, const void *b)
 {
-    uint32_t left = ((const struct block_visit *)a)->block, right = ((const struct block_visit *)b)->block;
+    uint32_t left = ((const struct graph_visit *)a)->block, right = ((const struct graph_visit *)b)->block;
     return (left > right) - (left < right);
 }
 
@@ -63,23 +63,23 @@ static int compare_visits(const void *a, const void *b)
 static void search_blocks(const struct routine *routine, id_vec *postorder)
 {
     g_autofree bool *is_seen = g_new0(bool, routine->blocks.count);
-    VEC(struct block_visit) stack = {0};
+    VEC(struct graph_visit) stack = {0};
     VEC_EACH (entry, &routine->entries)
-        vec_push(&stack, (struct block_visit){(*entry)->id, false});
+        vec_push(&stack, (struct graph_visit){(*entry)->id, false});
     while (stack.count) {
-        struct block_visit visit = vec_pop(&stack);
+        struct graph_visit visit = vec_pop(&stack);
         if (visit.is_leaving)
             vec_push(postorder, visit.block);
         if (is_seen[visit.block])
             continue;
         is_seen[visit.block] = true;
-        vec_push(&stack, (struct block_visit){visit.block, true});
+        vec_push(&stack, (struct graph_visit){visit.block, true});
 
         const struct block *block = routine->blocks.items[visit.block];
         uint32_t first = stack.count;
         for (uint32_t i = 0; i < block->successors.count; i++)
             if (is_edge(block, i))
-                vec_push(&stack, (struct block_visit){block->successors.items[i]->id, false});
+                vec_push(&stack, (struct graph_visit){block->successors.items[i]->id, false});
         if (block->exit != EXIT_COUNT)
             qsort(stack.items + first, stack.count - first, sizeof *stack.items, compare_visits);
     }

@@ -71,8 +71,8 @@ char *throws_html(const struct throws_answers *answers, const struct omissions *
     json_t *gaps = html_report_table(&report, "gaps");
     add_gaps(&report, gaps, &answers->unknown, "unknown function");
     add_gaps(&report, gaps, &answers->opaque, "opaque statement");
-    json_object_set_new(report.data, "unknownThrows",
-                        json_boolean(answers->options.unknown == UNKNOWN_THROWS));
+    json_object_set_new(report.data, "unknownIsQuiet",
+                        json_boolean(answers->options.unknown == UNKNOWN_QUIET));
     json_object_set_new(report.data, "libraries", libraries_to_json(answers));
     return html_report_end(&report, "throws.js");
 }

@@ -204,15 +204,16 @@ void data_add_variable(struct specification *specification, const struct fortran
 }
 
 /* Where several variables of an EQUIVALENCE have initial values, gfortran merges those into plain bytes. */
-struct image {
+struct data_image {
     uint8_t *bytes;
     bool *is_spelled;
     int64_t size;
 };
 
-static struct image image_new(const struct unit *unit, const struct area *area, const struct gim_node *value)
+static struct data_image image_new(const struct unit *unit, const struct area *area,
+                                   const struct gim_node *value)
 {
-    struct image image = {0};
+    struct data_image image = {0};
     VEC_EACH (member, &area->members)
         image.size = MAX(image.size, member->offset + member->size);
     image.bytes = g_malloc0((size_t)image.size + 1);
@@ -287,7 +288,7 @@ static struct expr *decode(struct routine *routine, const struct fortran_symbol 
 }
 
 /* Gives a value to each element of the member that no other has claimed a byte of. */
-static void spell_member(struct specification *specification, struct image *image,
+static void spell_member(struct specification *specification, struct data_image *image,
                          const struct member *member, bool with_zeros)
 {
     struct fortran *f = specification->f;
@@ -317,7 +318,7 @@ static void add_image(struct specification *specification, const struct area *ar
     static const enum value_kind kinds[] = {VALUE_TEXT, VALUE_REAL, VALUE_COMPLEX, VALUE_INTEGER,
                                             VALUE_LOGICAL};
     struct routine *routine = &specification->f->routine;
-    struct image image = image_new(routine->unit, area, value);
+    struct data_image image = image_new(routine->unit, area, value);
     /* Storage that has some initial value starts as zero elsewhere, so zeros are spelled only for lack of
      * others. */
     bool is_all_zero = true;
