@@ -18,6 +18,18 @@ GUARDED = """
     int main() { Device device; first(device); second(device); }
 """
 
+KEEPER = """
+    #include <exception>
+    std::exception_ptr kept;
+    void keep(int n) { try { if (n) throw n; } catch (...) { kept = std::current_exception(); } }
+    void translate(int n, void (*handler)()) { try { if (n) throw n; } catch (...) { handler(); } }
+"""
+
+HANDING = """
+    void keep(int), translate(int, void (*)());
+    int main(int argc, char **) { keep(argc); translate(argc, [] { throw; }); }
+"""
+
 EVERY_CONSTRUCT = """
     namespace std { [[noreturn]] void __throw_out_of_range(const char *); }
     extern "C" [[noreturn]] void abort() noexcept;
@@ -128,8 +140,12 @@ TRAVELLING = """
 def test_every_template_is_used(gimlet, write, guarded):
     write("library.cpp", EVERY_CONSTRUCT)
     write("travel.cpp", TRAVELLING)
+    write("keeper.cpp", KEEPER)
+    write("handing.cpp", HANDING)
+    subprocess.run(["g++", "-shared", "-fPIC", "-O2", "keeper.cpp", "-o", "libkeeper.so"], cwd=gimlet.folder,
+                   check=True)
     reports = [gimlet.json("net", "library.cpp", "--", "-std=c++14"), gimlet.json("net", guarded),
-               gimlet.json("net", "travel.cpp")]
+               gimlet.json("net", "travel.cpp"), gimlet.json("net", "handing.cpp", "--", "-L.", "-lkeeper")]
     used = {name for report in reports for net in report["nets"] for name in net["templates"]}
     assert used == {path.stem for path in TEMPLATES.glob("*.net")}
 
