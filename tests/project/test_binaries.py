@@ -171,7 +171,10 @@ def test_each_program_gets_its_own_library_of_a_name(gimlet, sh):
 def test_needed_library_without_units(gimlet, sh):
     sh("mkdir full", "wrap -shared risky.cpp -o full/libx.so", "g++ -shared -fPIC risky.cpp -o libx.so",
        "wrap main.cpp -L. -lx -Wl,-rpath,$ORIGIN -o app")
-    assert list(map(os.path.basename, gaps(gimlet, "app")["unwrapped"])) == ["libx.so"]
+    assert aborts(gimlet, "app") and gaps(gimlet, "app") == {}
+    assert "libx.so" in [os.path.basename(read["file"]) for read in gimlet.json("throws", "app")["libraries"]]
+    # Only `throws` and `net` read machine code.
+    assert "libx.so" in gimlet("show", "app").stderr
     assert aborts(gimlet, "app", "full/libx.so") and gaps(gimlet, "app", "full/libx.so") == {}
 
 
