@@ -79,7 +79,7 @@ def test_unknown_function_is_listed_and_keeps_handlers_alive(gimlet, write):
     write("a.cpp", UNKNOWN)
     report = gimlet.json("throws", "a.cpp")
     assert [(gap["function"], gap["line"]) for gap in report["unknown"]] == [("missing", 3), ("promised", 4)]
-    assert rules(report) == [(4, "dead-catch"), (5, "unknown-call")]
+    assert rules(report) == [(3, "unknown-call"), (4, "dead-catch")]
     assert rules(gimlet.json("throws", "a.cpp", "--unknown=quiet")) == [(4, "dead-catch")]
     strict = gimlet.json("throws", "a.cpp", "--unknown=throws")
     assert [line for line, rule in rules(strict) if rule == "terminate-uncaught"] == [3, 5]

@@ -553,7 +553,9 @@ def test_a_header_library_is_followed_to_its_own_conditions(gimlet, write):
     assert triggers(report) == marked(text)
     assert [(step["file"], step["line"], step["message"]) for step in report["findings"][2]["path"][:1]] == [
         ("a.cpp", 7, "outside data enters by the call to 'Options::parse'")]
-    assert all(step["file"] == "a.cpp" for finding in report["findings"] for step in finding["path"])
+    assert [[(step["file"], step["line"]) for step in finding["path"] if step["file"] != "a.cpp"]
+            for finding in report["findings"]] == [
+        [("system/options.h", 6)], [("system/options.h", 6)], [("system/options.h", 9)], []]
 
 
 def test_a_model_says_that_a_function_only_computes(gimlet, write):
@@ -589,7 +591,8 @@ def test_conditions_are_spelled_as_in_the_source(gimlet, write):
         bool starts(const char *, char, bool);
         void check(Shape *shape, Row *rows, Pair *pairs, const char *text, int n, Kind kind) noexcept {
         """ + "".join(f"    if ({condition}) throw {i};\n" for i, condition in enumerate(conditions)) + "}")
-    spelled = [finding["path"][-3]["message"] for finding in gimlet.json("throws", "a.cpp")["findings"]]
+    findings = gimlet.json("throws", "a.cpp", "--unknown=quiet")["findings"]
+    spelled = [finding["path"][-3]["message"] for finding in findings]
     assert spelled == [f"'{condition}' is true" for condition in conditions]
 
 

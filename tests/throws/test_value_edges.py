@@ -70,7 +70,8 @@ def test_a_long_function_needs_no_deep_stack(gimlet, write, start, step, end):
     write("a.cpp", f"{head}void f(int k) noexcept {{ {start} {step * 3000} {end} }}\n")
     gimlet("extract", "-o", "a.gim", "a.cpp")
     report = gimlet.json(
-        "throws", "a.gim", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES,) * 2))
+        "throws", "a.gim", "--unknown=quiet",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (STACK_BYTES,) * 2))
     assert [finding["line"] for finding in report["findings"]] == [2]
 
 
