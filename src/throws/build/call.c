@@ -76,7 +76,9 @@ bool site_cannot_throw(const struct call_site *site)
 uint32_t callback_raise_place(const struct call_site *site, symbol_id symbol)
 {
     uint32_t raise = site->raise(site->context);
-    if (!site_cannot_throw(site) || site->is_filtered)
+    /* GCC judged a body that the model replaces, and that only prepares the call, as for `std::call_once`. */
+    bool has_body = symbol != NO_ID && program_definition(site->builder->program, symbol) != NO_ID;
+    if (!site_cannot_throw(site) || site->is_filtered || has_body)
         return raise;
     uint32_t either = build_place(site->builder), aborting = build_place(site->builder);
     BUILD(site->builder, USE_NOEXCEPT, boundary_event(site, BOUNDARY_PROMISE, symbol), aborting);

@@ -194,10 +194,7 @@ void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
                     const struct solution *solution)
 {
     struct tracer tracer = {
-        .answers = answers,
-        .net = net,
-        .solution = solution,
-        .triggers = {.net = net, .solution = solution, .exits = {.net = net, .solution = solution}}};
+        .answers = answers, .net = net, .solution = solution, .triggers = triggers_of(net, solution)};
     tracer.visits = ids_new_unset(solution->last_edges.count);
     tracer.onwards = g_new(uint32_t, (size_t)solution->last_edges.count + 1);
     for (uint32_t id = 0; id < solution->outcomes.count; id++) {

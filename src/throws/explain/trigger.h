@@ -32,6 +32,11 @@ struct triggers {
     struct map pursued_exit_ids; /* by node */
 };
 
+static inline struct triggers triggers_of(struct exception_net *net, const struct solution *solution)
+{
+    return (struct triggers){.net = net, .solution = solution, .exits = {.net = net, .solution = solution}};
+}
+
 struct trigger_verdict {
     enum trigger trigger;
     struct input_origin origin; /* if the trigger is the input */

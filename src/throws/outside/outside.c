@@ -47,7 +47,7 @@ static enum search_need need_of(struct outside *outside, symbol_id symbol)
     const struct linkage *linkage = outside->program->linkage;
     const struct unit *unit = unit_of(linkage, symbol);
     const struct gim_decl *decl = symbol_decl(linkage, symbol);
-    if (decl->flags & DECL_IS_BUILTIN || !(decl->flags & DECL_IS_PUBLIC) ||
+    if ((decl->flags & DECL_IS_BUILTIN && decl->flags & DECL_IS_NOTHROW) || !(decl->flags & DECL_IS_PUBLIC) ||
         unit_pointer_bytes(unit) != POINTER_BYTES || model_find(outside->library, linkage, symbol) ||
         outside_is_excluded(outside, unit, linkage->symbols.items[symbol].decl, 0))
         return NEEDS_NOTHING;

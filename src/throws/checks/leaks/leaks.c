@@ -264,8 +264,7 @@ static bool is_reported(const struct throws_answers *answers, struct location lo
 void leaks_find(struct throws_answers *answers, const struct program *program, struct exception_net *net,
                 const struct solution *solution)
 {
-    struct leak_search search = {
-        .program = program, .net = net, .triggers = {.net = net, .solution = solution}};
+    struct leak_search search = {.program = program, .net = net, .triggers = triggers_of(net, solution)};
     call_index_build(&search.calls, net, solution, &answers->options);
     VEC_EACH (definition, &search.calls.entered) {
         linkage_visit(net->linkage, *definition);
