@@ -17,6 +17,7 @@ class Analysis:
     cpu_seconds: float  # measured from outside, compilers included
     own_cpu_seconds: float
     own_peak_bytes: int
+    library_cpu_seconds: float  # finding and reading prebuilt libraries
 
 
 def analyse(arguments: list[str | Path], keep_as: Path, gimlet: Path = workspace.GIMLET,
@@ -28,4 +29,4 @@ def analyse(arguments: list[str | Path], keep_as: Path, gimlet: Path = workspace
     keep_as.write_text(done.stdout)
     stats = json.loads(next(line for line in reversed(done.stderr.splitlines()) if line.startswith("{")))
     return Analysis(json.loads(done.stdout), done.cpu_seconds, stats["own_cpu_seconds"],
-                    stats["own_peak_bytes"])
+                    stats["own_peak_bytes"], stats.get("library_cpu_seconds", 0.0))

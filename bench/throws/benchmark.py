@@ -5,10 +5,10 @@ import argparse
 from allocs.projects import C_PROJECTS
 from common.projects import PROJECTS
 from common.results import Results
-from throws import careful, cost, findings, generated, leaks, pairs, values
+from throws import careful, cost, findings, generated, leaks, libraries, pairs, values
 from throws.analysis import analyse
 
-PARTS = ["pairs", "findings", "cost", "property", "leaks", "careful", "values"]
+PARTS = ["pairs", "libraries", "findings", "cost", "property", "leaks", "careful", "values"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +34,8 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         generated.measure(range(options.first_seed, options.first_seed + options.seeds), results)
     if "leaks" in parts and options.seeds > 0:
         leaks.measure(range(options.first_seed, options.first_seed + options.seeds), results)
+    if "libraries" in parts:
+        libraries.measure(results)
     if "careful" in parts:
         careful.measure(results)
     if "values" in parts:

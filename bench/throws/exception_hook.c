@@ -1,6 +1,7 @@
 /* A library to preload, which logs every C++ throw and catch to the file named by GIMLET_HOOK_LOG:
  *
  *     throw OBJECT ADDRESS...    the calls on the stack, innermost first
+ *     type OBJECT NAME           its mangled type
  *     catch OBJECT ADDRESS       the start of the handler
  *
  * Only addresses in the main program are logged, in the form that addr2line takes. A rethrow needs no hook,
@@ -56,6 +57,9 @@ void hook_throw(void *object, void *type, void (*destroy)(void *))
 {
     void *returns[MAX_FRAMES];
     log_event("throw", object, returns, backtrace(returns, MAX_FRAMES));
+    /* A type_info is a vtable pointer and a name, which starts with `*` if the type has no linkage. */
+    const char *name = ((const char **)type)[1];
+    fprintf(log_file, "type %p %s\n", object, name + (*name == '*'));
     throw_function *next;
     *(void **)&next = dlsym(RTLD_NEXT, "__cxa_throw");
     next(object, type, destroy);

@@ -40,12 +40,28 @@ def _events(program: Path) -> list[list[str]]:
         return [line.split() for line in log.read_text().splitlines()]
 
 
+def record_types(program: Path) -> set[tuple[str, Line]]:
+    """Each type that a handler in the user's code receives, demangled."""
+    events = _events(program)
+    lines = _user_lines(program, {event[2] for event in events if event[0] == "catch" and event[2:]})
+    types: dict[str, str] = {}
+    pairs = set()
+    for event, exception, *rest in events:
+        if event == "type":
+            types[exception] = rest[0]
+        elif event == "catch" and rest and rest[0] in lines:
+            pairs.add((types[exception], lines[rest[0]]))
+    mangled = sorted({name for name, _ in pairs})
+    names = dict(zip(mangled, run(["c++filt", "-t", *mangled]).stdout.splitlines()))
+    return {(names[name], line) for name, line in pairs}
+
+
 def record(program: Path) -> Counter[tuple[Line, Line]]:
     """How often each (throw, handler) pair occurs, for the handlers in the user's code.
 
     An exception born in the standard library has the place of the innermost call in the user's code.
     """
-    events = _events(program)
+    events = [event for event in _events(program) if event[0] != "type"]
     lines = _user_lines(program, {address for event in events for address in event[2:]})
     born: dict[str, list[Line]] = {}
     pairs: Counter[tuple[Line, Line]] = Counter()

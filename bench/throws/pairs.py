@@ -15,7 +15,7 @@ def _place(element: dict[str, Any]) -> tuple[str, int, int]:
     return element["file"], element["line"], element["column"]
 
 
-def _lines(element: dict[str, Any]) -> set[Line]:
+def lines_of(element: dict[str, Any]) -> set[Line]:
     """gimlet gives a statement's first line, but the debug information has that of its run-time call."""
     file = os.path.realpath(element["file"])
     return {Line(file, element["line"]), Line(file, element["end_line"])}
@@ -24,8 +24,8 @@ def _lines(element: dict[str, Any]) -> set[Line]:
 def _predicted(report: dict[str, Any]) -> set[tuple[Line, Line]]:
     handlers: dict[tuple[str, int, int], set[Line]] = defaultdict(set)
     for catch in report["catches"]:
-        handlers[_place(catch)] |= _lines(catch)
-    return {(thrown, caught) for throw in report["throws"] for thrown in _lines(throw)
+        handlers[_place(catch)] |= lines_of(catch)
+    return {(thrown, caught) for throw in report["throws"] for thrown in lines_of(throw)
             for handler in throw["handlers"] for caught in handlers[_place(handler)]}
 
 

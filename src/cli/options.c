@@ -140,7 +140,7 @@ static long peak_bytes(const struct rusage *own)
     return kibibytes * 1024;
 }
 
-static void print_stats(const struct project *project)
+static void print_stats(const struct command_syntax *syntax, const struct project *project)
 {
     struct rusage own;
     struct rusage children;
@@ -148,9 +148,10 @@ static void print_stats(const struct project *project)
     getrusage(RUSAGE_CHILDREN, &children);
     fprintf(stderr,
             "{\"export_cpu_seconds\": %.3f, \"own_cpu_seconds\": %.3f, \"own_peak_bytes\": %ld, "
-            "\"units_exported\": %u, \"units_precompiled\": %u, \"units_from_cache\": %u}\n",
+            "\"units_exported\": %u, \"units_precompiled\": %u, \"units_from_cache\": %u, "
+ "\"library_cpu_seconds\": %.3f}\n",
             cpu_seconds(&children), cpu_seconds(&own), peak_bytes(&own), project->counts.exported,
-            project->counts.precompiled, project->counts.cached);
+            project->counts.precompiled, project->counts.cached, syntax->library_seconds ? *syntax->library_seconds : 0);
 }
 
 int command_run(const struct command_syntax *syntax, int argc, char **argv,
@@ -166,7 +167,7 @@ int command_run(const struct command_syntax *syntax, int argc, char **argv,
     if (project.failed.count)
         status = EXIT_TROUBLE;
     if (options.with_stats)
-        print_stats(&project);
+        print_stats(syntax, &project);
     project_free(&project);
     strings_free(&options.request.files);
     strings_free(&options.request.databases);

@@ -17,6 +17,7 @@ struct command_syntax {
     bool takes_after;
     bool writes_source;            /* to a file, or to a folder */
     char *const *instead_of_input; /* the value of an option with which no input is needed; may be NULL */
+    const double *library_seconds; /* for --stats, once the command has run; may be NULL */
     /* Checks the options before any input is loaded; may be NULL. */
     bool (*prepare)(struct options *options, void *context);
 };

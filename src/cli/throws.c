@@ -145,6 +145,7 @@ int command_throws(int argc, char **argv)
         .formats = REPORTING_FORMATS,
         .entries = entries,
         .languages = ANALYSIS_LANGUAGES,
+        .library_seconds = &command.analysis.semantics.surroundings.cpu_seconds,
         .prepare = prepare,
     };
     int status = command_run(&syntax, argc, argv, run, &command);

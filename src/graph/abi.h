@@ -11,6 +11,7 @@
     /* Symbols. */ \
     X(MANGLED,              PREFIX, "_Z") \
     X(NESTED,               PREFIX, "_ZN") /* in a namespace or a class */ \
+    X(CONST_METHOD,         PREFIX, "_ZNK") \
     X(NESTED_VTABLE,        PREFIX, "_ZTVN") \
     X(RUNTIME,              PREFIX, "__cxa_") \
     X(ALLOCATE_EXCEPTION,   WHOLE,  "__cxa_allocate_exception") \

@@ -149,6 +149,12 @@ void expose_call(struct exposure *exposure, unit_id unit, const struct gim_node 
     drain(exposure);
 }
 
+void expose_function_type(struct exposure *exposure, unit_id unit, type_id function)
+{
+    add_pointer(exposure, unit, function, NO_ID, true);
+    drain(exposure);
+}
+
 void expose_symbol(struct exposure *exposure, symbol_id symbol)
 {
     unit_id unit = linkage_of(exposure)->symbols.items[symbol].unit;

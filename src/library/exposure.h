@@ -38,6 +38,8 @@ void expose_call_argument(struct exposure *exposure, unit_id unit, const struct 
                           uint32_t index);
 /* Its arguments and its result. */
 void expose_call(struct exposure *exposure, unit_id unit, const struct gim_node *call);
+/* A function that such code supplies, with its parameters and its result. */
+void expose_function_type(struct exposure *exposure, unit_id unit, type_id function);
 /* A global's type, or the parameters and result of a function that such code calls. */
 void expose_symbol(struct exposure *exposure, symbol_id symbol);
 /* Adds what the virtual functions of the exposed classes take and return. Ask only after this. */

@@ -104,6 +104,7 @@
     X(ALWAYS_SUSPENDS,   "always-suspends",   CLASS) \
     X(THREAD_STATE,      "thread-state",      CLASS) \
     X(OPAQUE_DATA,       "opaque-data",       CLASS) /* prebuilt code calls nothing through its fields */ \
+    X(CAUGHT_ONLY,       "caught-only",       CLASS) /* machine code calls it only once it has caught one */ \
     X(FACET,             "facet",             CLASS) \
     X(CUSTOMISABLE,      "customisable",      CLASS) /* its models hold only if it is STOCK */ \
     X(STOCK,             "stock",             CLASS) \

@@ -71,10 +71,17 @@ static int compare_named(const struct location *a, const char *a_name, const str
         return compare_named(&a->location, a->name, &b->location, b->name);                                  \
     }
 
-DEFINE_ORDER(compare_throws, throw_answer, type)
 DEFINE_ORDER(compare_catches, catch_answer, type)
 DEFINE_ORDER(compare_terminations, termination, rule)
 DEFINE_ORDER(compare_gaps, gap, what)
+
+static int compare_throws(const void *left, const void *right)
+{
+    const struct throw_answer *a = left;
+    const struct throw_answer *b = right;
+    int order = compare_named(&a->location, a->type, &b->location, b->type);
+    return order || a->location.line ? order : strcmp(a->function, b->function);
+}
 
 static int compare_exports(const void *left, const void *right)
 {
@@ -115,8 +122,10 @@ static void sort_tables(struct throws_answers *answers)
         VEC_EACH (handler, &throw->handlers)
             vec_push(&answers->catches.items[*handler].throws, i);
     }
-    VEC_EACH (export, &answers->exports)
+    VEC_EACH (export, &answers->exports) {
         renumber(&export->throws, throw_positions);
+        renumber(&export->direct, throw_positions);
+    }
     vec_sort(&answers->exports, compare_exports);
     vec_sort(&answers->guards, compare_guards);
     vec_sort(&answers->unknown, compare_gaps);

@@ -60,6 +60,8 @@ static void scan_flow(const struct reach_scan *scan, const struct gim_node *valu
                                  linkage_symbol(scan->linkage, scan->unit_index, constant));
     } else if (from_function && from_function != to_function && value->op != OP_INTEGER) {
         targets_convert(targets, scan->unit_index, from_function, to_function);
+    } else if (unit->types[type_pointee(unit, value->type)].kind == TYPE_VOID && value->op != OP_INTEGER) {
+        vec_push(&scan->reach->made_pointers, (struct made_pointer){scan->unit_index, to_function});
     }
 }
 
@@ -319,6 +321,7 @@ void reach_free(struct reach *reach)
     vec_free(&reach->exported);
     vec_free(&reach->called_back);
     vec_free(&reach->undefined);
+    vec_free(&reach->made_pointers);
     vec_free(&reach->outside_calls);
     vec_free(&reach->construction.exceeded);
     g_free(reach->is_reached);

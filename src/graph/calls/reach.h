@@ -12,6 +12,12 @@ struct outside_call {
     const struct gim_node *node;
 };
 
+/* A type of function, a pointer to which is made from a `void *`, as that of `dlsym` is. */
+struct made_pointer {
+    unit_id unit;
+    type_id function;
+};
+
 struct reach {
     struct call_targets targets;
     id_vec at_start, at_exit; /* definitions that the loader runs */
@@ -19,6 +25,7 @@ struct reach {
     id_vec called_back;       /* symbols that only code out of view can call */
     id_vec undefined;         /* the symbols that are reached, and that the program lacks */
     VEC(struct outside_call) outside_calls;
+    VEC(struct made_pointer) made_pointers;
     bool has_bare_rethrow; /* a `throw;` of the user's that may be outside its function's handlers */
     struct construction_limit construction;
 

@@ -93,6 +93,8 @@ void machine_summaries_free(struct machine_summaries *summaries)
     vec_free(&summaries->clauses);
     vec_free(&summaries->junctions);
     vec_free(&summaries->targets);
+    vec_free(&summaries->awaiting);
+    vec_free(&summaries->caught_classes);
     vec_free(&summaries->callees);
     vec_free(&summaries->named);
     names_free(&summaries->mangled);

@@ -84,7 +84,8 @@ static struct machine_callee resolve(struct machine_summaries *summaries, struct
     if (name && is_import && mangled_has_role(summaries->library, name, ROLE_ENDS_PROGRAM))
         return callee;
     struct prebuilt_place defined = defined_place(summaries, place);
-    if (defined.part && !file_of_part(summaries, defined.part)->is_c_library)
+    /* An import whose address is taken may turn out to be data. */
+    if (defined.part && !file_of_part(summaries, defined.part)->is_c_library && (!is_import || image_is_code(&defined.part->image, defined.address)))
         callee.summary = machine_function(summaries, defined);
     else if (!defined.part && (callee.programs = programs_symbol(summaries, name, true)) == NO_ID &&
              map_get(&place.part->image.needed_imports, (place.address - FIRST_IMPORT) >> IMPORT_BITS) !=
@@ -131,6 +132,17 @@ static bool has_callback(struct machine_summaries *summaries, const struct escap
     return map_get(&summaries->wanted_callbacks, key);
 }
 
+static void use_runtime_classes(struct machine_summaries *summaries)
+{
+    id_vec parts = {0};
+    VEC_EACH (id, prebuilt_listed(summaries->files, LIBRARIES_RUNTIME))
+        if (!summaries->files->files.items[*id]->is_c_library && summaries->files->files.items[*id]->is_runtime)
+            prebuilt_file_parts(summaries->files, summaries->files->files.items[*id], &parts);
+    VEC_EACH (used, &parts)
+        machine_use_part(summaries, summaries->files->parts.items[*used]);
+    vec_free(&parts);
+}
+
 /* An indirect call reaches the libraries' own functions, and those of the program. */
 static void call_indirectly(struct machine_summaries *summaries, struct machine_caller caller,
                             struct junction junction, uint8_t passed, uint8_t arity)
@@ -138,9 +150,12 @@ static void call_indirectly(struct machine_summaries *summaries, struct machine_
     if (passed == PASSED_ZERO)
         return;
     junction.file = part_at(summaries, caller.site)->file;
+    junction.unset = ARGUMENT_REGISTERS - arity;
+    if (junction.role == ROLE_STREAM_BUFFER)
+        use_runtime_classes(summaries);
     add_caller(summaries, junction_for(summaries, junction), caller);
     struct escape escape =
-        junction.slot == POINTER_CALL ? escape_of(ESCAPE_POINTER, 0) : escape_of(ESCAPE_SLOT, junction.slot);
+        junction.slot == POINTER_CALL || junction.slot == INVOKER_CALL ? escape_of(ESCAPE_POINTER, 0) : escape_of(ESCAPE_SLOT, junction.slot);
     if (!summaries->client.targets) {
         escape = escape_of(ESCAPE_POINTER, 0);
     } else {
@@ -179,7 +194,7 @@ static void throw_class(struct machine_summaries *summaries, struct machine_call
 {
     struct escape escape = escape_of(ESCAPE_THROWN, exception_class_named(summaries->types, class));
     escape.cause = (uint8_t)cause;
-    escape.is_doubtful = true;
+    escape.doubts = caller.site.call == NO_ID ? DOUBT_CHECK | DOUBT_INDIRECT : DOUBT_CHECK;
     escape.needs_mask = masked_file != NO_ID;
     escape.file = masked_file;
     if (caller.fate == FATE_LEAVES)
@@ -325,23 +340,6 @@ static bool names_role(struct machine_summaries *summaries, struct prebuilt_plac
     return name && mangled_has_role(summaries->library, name, role);
 }
 
-/* A stream's buffer is called from inline code, and the field that it was loaded from gives it away. */
-static void call_buffer(struct machine_summaries *summaries, struct machine_caller caller, uint32_t slot)
-{
-    struct prebuilt_part *part = part_at(summaries, caller.site);
-    VEC_EACH (id, prebuilt_listed(summaries->files, LIBRARIES_RUNTIME))
-        if (!summaries->files->files.items[*id]->is_c_library) {
-            id_vec parts = {0};
-            prebuilt_file_parts(summaries->files, summaries->files->files.items[*id], &parts);
-            VEC_EACH (used, &parts)
-                machine_use_part(summaries, summaries->files->parts.items[*used]);
-            vec_free(&parts);
-        }
-    add_caller(summaries,
-               junction_for(summaries, (struct junction){0, part->file, slot, ANY_TYPE, ROLE_STREAM_BUFFER}),
-               caller);
-}
-
 void read_machine_call(struct machine_summaries *summaries, struct machine_site site)
 {
     const struct code_call *call = call_at(summaries, site);
@@ -362,16 +360,16 @@ void read_machine_call(struct machine_summaries *summaries, struct machine_site 
         arity++;
     if (shapes & CALLS_UNDECODED)
         raise_escape(summaries, site, escape_of(ESCAPE_UNKNOWN, 0));
+    bool is_wrapped = shapes & CALLS_WRAPPED && !part_at(summaries, site)->is_plain;
     if (shapes & CALLS_POINTER)
-        call_indirectly(summaries, caller, (struct junction){.slot = POINTER_CALL, .role = NO_ID},
+        call_indirectly(summaries, caller, (struct junction){.slot = is_wrapped ? INVOKER_CALL : POINTER_CALL, .is_member = shapes & CALLS_ANY_SLOT, .role = NO_ID},
                         call->source, arity);
+    /* A stream's buffer is called from inline code, and the field that it was loaded from gives it away. */
+    bool is_buffer = call->receiver_field == POINTER_BYTES * map_get(&summaries->library->offsets, OFFSET_STREAM_BUFFER);
     if (shapes & (CALLS_SLOT | CALLS_ANY_SLOT))
         call_indirectly(summaries, caller,
-                        (struct junction){.slot = shapes & CALLS_SLOT ? call->slot : ANY_SLOT, .role = NO_ID},
+                        (struct junction){.slot = shapes & CALLS_SLOT ? call->slot : ANY_SLOT, .role = is_buffer ? ROLE_STREAM_BUFFER : NO_ID},
                         call->source, arity);
-    if (shapes & CALLS_SLOT && !part_at(summaries, site)->is_plain &&
-        call->receiver_field == POINTER_BYTES * map_get(&summaries->library->offsets, OFFSET_STREAM_BUFFER))
-        call_buffer(summaries, caller, call->slot);
 }
 
 static bool may_hear_of_exceptions(struct machine_summaries *summaries, struct prebuilt_part *part)

@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "graph/abi.h"
 #include "graph/link/identity.h"
+#include "library/library.h"
 #include "library/machine/elf/classes.h"
 #include "library/machine/solver.h"
 
@@ -26,7 +27,8 @@ static bool may_reach(struct machine_summaries *summaries, const struct junction
 {
     const struct prebuilt_part *part = target->place.part;
     if ((junction->slot == POINTER_CALL) != (target->kind == TARGET_FUNCTION) ||
-        (junction->slot < POINTER_CALL && junction->slot >= target->slot_count) ||
+        (junction->slot == INVOKER_CALL) != (target->kind == TARGET_INVOKER) ||
+        (junction->slot < INVOKER_CALL && junction->slot >= target->slot_count) ||
         is_hinted(junction) != (target->kind == TARGET_ANY_TABLE))
         return false;
     bool is_related =
@@ -39,26 +41,53 @@ static bool may_reach(struct machine_summaries *summaries, const struct junction
            machine_class_fits(summaries, target->class, junction->class, junction->role);
 }
 
+static void call_if_fitting(struct machine_summaries *summaries, const struct junction *junction, struct prebuilt_place function)
+{
+    const char *name = image_name(&function.part->image, function.address);
+    if (junction->slot == POINTER_CALL && !junction->is_member && name && abi_is(name, ABI_CONST_METHOD))
+        return;
+    if (junction->unset && !address_is_import(function.address) &&
+        prebuilt_code(summaries->files, function)->parts.items[0].arity + junction->unset > ARGUMENT_REGISTERS)
+        return;
+    call_address(summaries, (struct machine_caller){{junction->summary, NO_ID}, FATE_LEAVES, true}, function);
+}
+
 static void connect(struct machine_summaries *summaries, struct junction junction,
                     struct machine_target target)
 {
     if (!may_reach(summaries, &junction, &target))
         return;
     summaries->functions.items[junction.summary].has_targets = true;
-    struct machine_caller caller = {{junction.summary, NO_ID}, FATE_LEAVES, true};
-    if (target.kind == TARGET_FUNCTION)
-        call_address(summaries, caller, target.place);
+    if (target.kind == TARGET_FUNCTION || target.kind == TARGET_INVOKER)
+        call_if_fitting(summaries, &junction, target.place);
     for (uint32_t slot = junction.slot == ANY_SLOT ? 0 : junction.slot;
          slot < target.slot_count && slot <= junction.slot; slot++) {
         machine_address function =
             image_pointer(&target.place.part->image, target.place.address + (uint64_t)slot * POINTER_BYTES);
-        if (function)
-            call_address(summaries, caller, (struct prebuilt_place){target.place.part, function});
+        if (function && image_is_function(&target.place.part->image, function))
+            call_if_fitting(summaries, &junction, (struct prebuilt_place){target.place.part, function});
     }
+}
+
+/* Such a class's `rethrow` would seem to be called wherever an object is deleted. */
+static bool awaits_handler(struct machine_summaries *summaries, const struct machine_target *target)
+{
+    if (target->kind != TARGET_MADE_TABLE || !machine_class_fits(summaries, target->class, NO_ID, ROLE_CAUGHT_ONLY))
+        return false;
+    VEC_EACH (handler, &summaries->caught_classes)
+        if (machine_class_fits(summaries, target->class, *handler, NO_ID))
+            return false;
+    return true;
 }
 
 static void add_target(struct machine_summaries *summaries, struct machine_target target)
 {
+    if (target.kind != TARGET_ANY_TABLE && file_of_part(summaries, target.place.part)->has_modelled_callbacks)
+        return;
+    if (awaits_handler(summaries, &target)) {
+        vec_push(&summaries->awaiting, target);
+        return;
+    }
     if (!map_add(&summaries->taken, identity_mix(place_key(target.place), target.kind)))
         return;
     vec_push(&summaries->targets, target);
@@ -66,10 +95,22 @@ static void add_target(struct machine_summaries *summaries, struct machine_targe
         connect(summaries, summaries->junctions.items[i], target);
 }
 
+void note_caught_class(struct machine_summaries *summaries, uint32_t class)
+{
+    const char *symbol = machine_type_symbol(summaries, class);
+    if (!symbol || !mangled_has_role(summaries->library, symbol, ROLE_CAUGHT_ONLY) || !ids_add(&summaries->caught_classes, class))
+        return;
+    __typeof__(summaries->awaiting) awaiting = summaries->awaiting;
+    summaries->awaiting = (__typeof__(awaiting)){0};
+    VEC_EACH (target, &awaiting)
+        add_target(summaries, *target);
+    vec_free(&awaiting);
+}
+
 summary_id junction_for(struct machine_summaries *summaries, struct junction wanted)
 {
     uint32_t id = map_intern(&summaries->junction_ids, identity_mix(map_pair(wanted.file, wanted.slot),
-                                                                    map_pair(wanted.class, wanted.role)));
+                                                                    map_pair(wanted.class, wanted.role << 4 | wanted.unset << 1 | wanted.is_member)));
     if (id < summaries->junctions.count)
         return summaries->junctions.items[id].summary;
     wanted.summary = add_summary(summaries, (struct prebuilt_place){0}, NULL);
@@ -83,12 +124,12 @@ summary_id machine_slot(struct machine_summaries *summaries, const char *class, 
 {
     g_autofree char *name = demangle_type(class);
     return junction_for(
-        summaries, (struct junction){0, NO_ID, slot, exception_class_named(summaries->types, name), NO_ID});
+        summaries, (struct junction){.file = NO_ID, .slot = slot, .class = exception_class_named(summaries->types, name), .role = NO_ID});
 }
 
 summary_id machine_pointer(struct machine_summaries *summaries, uint32_t file)
 {
-    return junction_for(summaries, (struct junction){0, file, POINTER_CALL, ANY_TYPE, NO_ID});
+    return junction_for(summaries, (struct junction){.file = file, .slot = POINTER_CALL, .role = NO_ID, .is_member = true});
 }
 
 static struct machine_target table_target(struct machine_summaries *summaries, struct prebuilt_part *part,
@@ -158,6 +199,38 @@ void take_address(struct machine_summaries *summaries, struct prebuilt_place pla
         add_target(summaries, (struct machine_target){place, TARGET_ARRAY, length, ANY_TYPE});
 }
 
+/* The manager of a std::function can tell its target's type. Without RTTI, or in another file, any may be one. */
+static bool may_be_manager(struct machine_summaries *summaries, struct prebuilt_place place)
+{
+    const struct image *image = &place.part->image;
+    if (!image_is_function(image, place.address))
+        return false;
+    if (address_is_import(place.address))
+        return !place.part->is_plain && abi_is(image_name(image, place.address), ABI_MANGLED) &&
+               mangled_has_role(summaries->library, image_name(image, place.address), ROLE_STANDARD_FUNCTION);
+    VEC_EACH (address, &prebuilt_code(summaries->files, place)->taken)
+        if (image_is_type_info(image, *address))
+            return true;
+    return !has_rtti(image);
+}
+
+/* Whatever makes a std::function takes the address of its manager and of its invoker. */
+void take_addresses(struct machine_summaries *summaries, struct prebuilt_part *part, const address_vec *addresses)
+{
+    uint32_t functions = 0;
+    VEC_EACH (address, addresses) {
+        take_address(summaries, (struct prebuilt_place){part, *address});
+        functions += image_is_function(&part->image, *address);
+    }
+    bool has_manager = false;
+    VEC_EACH (address, addresses)
+        has_manager = has_manager || (functions > 1 && !part->is_plain && !file_of_part(summaries, part)->has_modelled_callbacks &&
+                                      may_be_manager(summaries, (struct prebuilt_place){part, *address}));
+    VEC_EACH (address, addresses)
+        if (has_manager && image_is_function(&part->image, *address))
+            add_target(summaries, (struct machine_target){{part, *address}, TARGET_INVOKER, 0, ANY_TYPE});
+}
+
 static bool is_made_by_program(const struct machine_summaries *summaries, uint32_t class)
 {
     const char *symbol = machine_type_symbol(summaries, class);
@@ -178,7 +251,7 @@ void machine_use_part(struct machine_summaries *summaries, struct prebuilt_part 
         target.kind = TARGET_ANY_TABLE;
         add_target(summaries, target);
     }
-    if (file_of_part(summaries, part)->is_runtime && !is_whole)
+    if ((file_of_part(summaries, part)->is_runtime && !is_whole) || file_of_part(summaries, part)->has_modelled_callbacks)
         return;
     VEC_EACH (address, &part->image.stored)
         take_address(summaries, (struct prebuilt_place){part, *address});

@@ -121,7 +121,7 @@ static bool seal(const struct machine_summaries *summaries, summary_id function,
     if (fate == FATE_LEAVES || fate == FATE_STORED || !has_type(escape))
         return true;
     const struct prebuilt_part *part = summaries->functions.items[function].place.part;
-    escape->is_trusted = escape->is_doubtful && part && file_of_part(summaries, part)->is_installed;
+    escape->is_trusted = escape->doubts && part && file_of_part(summaries, part)->is_installed;
     return escape->cause == CAUSE_ORDINARY && !escape->needs_mask;
 }
 
@@ -276,8 +276,9 @@ static void send(struct machine_summaries *summaries, summary_id callee, uint32_
             return;
         escape.argument = MIN(passed, ANY_ARGUMENT);
     }
-    escape.is_doubtful |=
-        !call && has_type(&escape) && escape.fate == FATE_LEAVES && caller.fate == FATE_LEAVES;
+    if (
+        !call && has_type(&escape) && escape.fate == FATE_LEAVES && caller.fate == FATE_LEAVES)
+        escape.doubts |= DOUBT_INDIRECT;
     if (caller.fate != FATE_LEAVES && escape.fate == FATE_LEAVES &&
         !seal(summaries, caller.site.function, &escape, caller.fate))
         return;
@@ -317,9 +318,12 @@ static void begin_function(struct machine_summaries *summaries, summary_id id)
     summaries->functions.items[id].code = code;
     summaries->functions.items[id].is_live = g_new0(bool, code->parts.count);
     make_live(summaries, id, 0);
+    VEC_EACH (way, &code->ways)
+        if (way->type)
+            note_caught_class(summaries, machine_type(summaries, (struct prebuilt_place){place.part, way->type}));
+    take_addresses(summaries, place.part, &code->taken);
     VEC_EACH (address, &code->taken) {
         struct prebuilt_place taken = {place.part, *address};
-        take_address(summaries, taken);
         if (map_get(&place.part->image.resolvers, place.address) != NO_ID &&
             image_is_code(&place.part->image, *address))
             call_address(summaries, (struct machine_caller){{id, NO_ID}, FATE_LEAVES, true}, taken);

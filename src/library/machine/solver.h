@@ -54,17 +54,19 @@ struct machine_handler {
 struct junction {
     summary_id summary;
     uint32_t file;  /* that makes the call; NO_ID for the program */
-    uint32_t slot;  /* ANY_SLOT, a number, or POINTER_CALL */
+    uint32_t slot;  /* a number, ANY_SLOT, POINTER_CALL or INVOKER_CALL */
     uint32_t class; /* an exception type that the object derives from, or ANY_TYPE */
     uint32_t role;  /* that one of the object's classes has, or NO_ID */
+    uint32_t unset; /* how many of the argument registers, from the last, the call leaves without a value */
+    bool is_member; /* it is through a pointer to a member */
 };
 
-enum { POINTER_CALL = NO_ID - 1 };
+enum { POINTER_CALL = NO_ID - 1, INVOKER_CALL = NO_ID - 2 /* of a std::function */ };
 
 /* What the libraries' code can make the target of an indirect call. */
 struct machine_target {
     struct prebuilt_place place;
-    enum { TARGET_FUNCTION, TARGET_ARRAY, TARGET_MADE_TABLE, TARGET_ANY_TABLE } kind;
+    enum { TARGET_FUNCTION, TARGET_INVOKER, TARGET_ARRAY, TARGET_MADE_TABLE, TARGET_ANY_TABLE } kind;
     uint32_t slot_count;
     uint32_t class; /* of a vtable; ANY_TYPE without RTTI */
 };
@@ -90,7 +92,8 @@ struct machine_summaries {
     struct map clause_ids;
 
     VEC(struct junction) junctions;
-    VEC(struct machine_target) targets;
+    VEC(struct machine_target) targets, awaiting;
+    id_vec caught_classes; /* those with ROLE_CAUGHT_ONLY that have a handler */
     struct map junction_ids, taken, used_parts, whole_parts, masking_files, type_ids, mangled_types;
     struct map callee_ids, searched_parts, quiet_files;
     VEC(struct machine_callee) callees;
@@ -144,6 +147,9 @@ void call_address(struct machine_summaries *summaries, struct machine_caller cal
 
 /* dispatch.c */
 summary_id junction_for(struct machine_summaries *summaries, struct junction wanted);
+void note_caught_class(struct machine_summaries *summaries, uint32_t class);
+/* Those that a function takes. */
+void take_addresses(struct machine_summaries *summaries, struct prebuilt_part *part, const address_vec *addresses);
 void take_address(struct machine_summaries *summaries, struct prebuilt_place place);
 
 /* types.c: the type that a type_info describes; ANY_TYPE if it cannot be read. */

@@ -22,6 +22,9 @@ enum escape_source {
 
 enum escape_fate { FATE_LEAVES, FATE_CAUGHT, FATE_TERMINATES, FATE_THREAD, FATE_STATIC, FATE_STORED };
 
+/* Why an exception may be none that can really come out. */
+enum { DOUBT_CHECK = 1 /* of the standard library */, DOUBT_INDIRECT = 2 /* it has left such a call */ };
+
 #define ANY_SLOT NO_ID
 enum { ANY_ARGUMENT = ARGUMENT_REGISTERS };
 
@@ -36,7 +39,7 @@ struct escape {
     uint8_t argument; /* the register that has the pointer or the object; ANY_ARGUMENT if it was kept */
     uint8_t arity;    /* how many registers the callback is given, at most */
     bool needs_mask;  /* on a stream */
-    bool is_doubtful; /* it came through an indirect call, or from a check of the standard library */
+    uint8_t doubts;
     bool is_trusted;  /* an installed library aborts by it, perhaps never */
 };
 

@@ -145,6 +145,14 @@ static void add_outside_call(const struct call_site *site, symbol_id symbol, con
     BUILD(site->builder, USE_OUTSIDE_CALL, event, site->in)->join = callees->join;
 }
 
+/* No function of its type is in view, and no other code could supply one. */
+static bool is_idle_hook(const struct call_site *site)
+{
+    struct call_targets *targets = &site->builder->reach.targets;
+    uint32_t set = targets_of_call(targets, site->unit, site->call);
+    return !targets->sets.items[set].is_open && !(site->builder->out->outside->has_unknown_code && site->event.is_users);
+}
+
 /* Whether nobody asked about it: it is in a unit that was left out, is a library's client's, or cannot run.
  */
 static bool is_excused(const struct call_site *site, symbol_id symbol)
@@ -155,7 +163,7 @@ static bool is_excused(const struct call_site *site, symbol_id symbol)
     const struct gim_node *pointer = node_operand(unit, site->call, CALL_CALLEE);
     decl_id direct = call_direct_callee(unit, site->call);
     if (symbol == NO_ID)
-        return site->builder->program->main == NO_ID ||
+        return site->builder->program->main == NO_ID || is_idle_hook(site) ||
                (pointer->op == OP_VIRTUAL && outside_is_excluded(outside, unit, 0, pointer->ref));
     struct symbol entry = linkage->symbols.items[symbol];
     return outside_is_excluded(outside, &linkage->units[entry.unit], entry.decl, 0) ||
@@ -212,7 +220,7 @@ static void add_open(const struct call_site *site)
     uint32_t set = targets_of_call(&site->builder->reach.targets, site->unit, site->call);
     MULTIMAP_EACH (at, &outside->by_set, set)
         build_summary(site, NO_ID, multimap_value(&outside->by_set, at));
-    if (site->builder->program->main == NO_ID || map_get(&outside->accounted, set) == NO_ID)
+    if (site->builder->program->main == NO_ID || map_get(&outside->accounted, set) != true)
         add_unknown(site, NO_ID, site->call->flags & NODE_IS_NOTHROW);
 }
 

@@ -87,13 +87,19 @@ static json_t *export_to_json(const struct throws_answers *answers, const struct
     json_t *object = with_text(location_to_json(&export->location), "function", export->function);
     json_object_set_new(object, "throws", throw_references(answers, &export->throws));
     json_object_set_new(object, "may_throw_unknown", json_boolean(export->may_throw_unknown));
-    if (!export->symbol)
+    with_text(object, "symbol", export->symbol);
+    if (export->location.line)
         return object;
+    for (uint32_t i = 0; i < export->throws.count; i++) {
+        json_t *throw = json_array_get(json_object_get(object, "throws"), i);
+        with_text(throw, "function", answers->throws.items[export->throws.items[i]].function);
+        json_object_set_new(throw, "indirect", json_boolean(!ids_contain(&export->direct, export->throws.items[i])));
+    }
     json_t *modelled = export->has_model ? json_array() : json_null();
     VEC_EACH (type, &export->modelled)
         json_array_append_new(modelled, json_text(*type));
     json_object_set_new(object, "model", modelled);
-    return with_text(object, "symbol", export->symbol);
+    return object;
 }
 
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,

@@ -25,7 +25,9 @@ static void print_sources(const struct throws_answers *answers, const id_vec *th
     uint32_t hidden = 0;
     VEC_EACH (id, throws) {
         const struct throw_answer *throw = &answers->throws.items[*id];
-        if (is_shown(answers, throw))
+        if (is_shown(answers, throw) && !throw->location.line)
+            line(stream, "      from ", &throw->location, "%s in '%s'", throw->type, throw->function);
+        else if (is_shown(answers, throw))
             line(stream, "      from ", &throw->location, "%s", throw->type);
         else
             hidden++;
@@ -103,7 +105,7 @@ static void print_exports(const struct throws_answers *answers, bool with_source
     VEC_EACH (export, &answers->exports) {
         /* A constructor has several symbols. */
         if (export->throws.count == 0 ||
-            (export->symbol && export > answers->exports.items && export[-1].function == export->function))
+            (!export->location.line && export > answers->exports.items && export[-1].function == export->function))
             continue;
         fputs(has_title ? "" : "What can leave the exported functions\n", stream);
         has_title = true;
@@ -114,7 +116,7 @@ static void print_exports(const struct throws_answers *answers, bool with_source
         g_ptr_array_add(types, NULL);
         g_autofree char *list = g_strjoinv(", ", (char **)types->pdata);
         line(stream, "  ", &export->location, "'%s' may throw %s", export->function, list);
-        if (with_sources && !export->symbol)
+        if (with_sources)
             print_sources(answers, &export->throws, stream);
     }
     fputs(has_title ? "\n" : "", stream);

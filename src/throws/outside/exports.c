@@ -3,6 +3,8 @@
 #include "base/diag.h"
 #include "throws/answers.h"
 
+#include <inttypes.h>
+
 struct prebuilt_export {
     const char *symbol;
     struct prebuilt_place place;
@@ -38,6 +40,16 @@ static void add_model_types(struct throws_answers *answers, struct library *libr
     }
 }
 
+static const char *thrower_of(struct throws_answers *answers, const struct machine_summaries *summaries, summary_id summary, uint32_t index)
+{
+    machine_step_vec trail = {0};
+    machine_trail(summaries, summary, index, &trail);
+    struct machine_step last = vec_last(&trail);
+    vec_free(&trail);
+    g_autofree char *name = last.symbol ? demangle_short(last.symbol) : g_strdup_printf("0x%" PRIx64, last.address);
+    return answers_text(answers, "%s", name);
+}
+
 static void add_export(struct throws_answers *answers, struct semantics *semantics,
                        const struct machine_summaries *summaries, const struct exception_types *types,
                        struct prebuilt_export export)
@@ -55,9 +67,13 @@ static void add_export(struct throws_answers *answers, struct semantics *semanti
         enum exception_cause cause = escape.needs_mask ? CAUSE_PRECONDITION : escape.cause;
         if (escape.fate == FATE_LEAVES && escape.source != ESCAPE_THROWN)
             answer.may_throw_unknown = true;
-        else if (escape.fate == FATE_LEAVES && answers->options.reports[cause])
-            ids_add(&answer.throws, answers_prebuilt_throw(answers, answer.location,
-                                                           types->types.items[escape.subject].name, cause));
+        if (escape.fate != FATE_LEAVES || escape.source != ESCAPE_THROWN || !answers->options.reports[cause])
+            continue;
+        uint32_t id = answers_prebuilt_throw(answers, answer.location, thrower_of(answers, summaries, export.summary, i),
+                                             types->types.items[escape.subject].name, cause);
+        ids_add(&answer.throws, id);
+        if (!(escape.doubts & DOUBT_INDIRECT))
+            ids_add(&answer.direct, id);
     }
     vec_push(&answers->exports, answer);
 }

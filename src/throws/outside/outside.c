@@ -5,6 +5,7 @@
 #include "graph/link/identity.h"
 
 #include <string.h>
+#include <time.h>
 
 static bool has_word(const struct outside *outside, const char *name)
 {
@@ -48,12 +49,11 @@ static enum search_need need_of(struct outside *outside, symbol_id symbol)
     const struct unit *unit = unit_of(linkage, symbol);
     const struct gim_decl *decl = symbol_decl(linkage, symbol);
     if ((decl->flags & DECL_IS_BUILTIN && decl->flags & DECL_IS_NOTHROW) || !(decl->flags & DECL_IS_PUBLIC) ||
-        unit_pointer_bytes(unit) != POINTER_BYTES || model_find(outside->library, linkage, symbol) ||
-        outside_is_excluded(outside, unit, linkage->symbols.items[symbol].decl, 0))
+        unit_pointer_bytes(unit) != POINTER_BYTES || model_find(outside->library, linkage, symbol))
         return NEEDS_NOTHING;
     bool is_system = decl_is_system(unit, decl);
     if (decl->kind != DECL_FUNCTION || decl->flags & (DECL_IS_WEAK | DECL_IS_ARTIFICIAL) ||
-        (decl->flags & DECL_IS_NOTHROW && is_system))
+        (decl->flags & DECL_IS_NOTHROW && is_system) || outside_is_excluded(outside, unit, linkage->symbols.items[symbol].decl, 0))
         return NEEDS_LINKED;
     return is_system || abi_is(symbol_name(linkage, symbol), ABI_NESTED) ||
                    name_has_role(outside->library, unit_string(unit, unit->locations[decl->location].file),
@@ -146,7 +146,7 @@ static summary_id bind_virtual(struct outside *outside, uint32_t id, const id_ve
     bool is_shared = part || (used_files->count && machine_knows_class(outside->summaries, class));
     if (part) {
         machine_use_part(outside->summaries, part);
-        map_add(&outside->accounted, id);
+        map_set(&outside->accounted, id, true);
     }
     VEC_EACH (file, used_files)
         is_shared = is_shared || class_is_exposed(exposure_of_file(outside, *file),
@@ -164,7 +164,7 @@ static void bind_sets(struct outside *outside, const id_vec *used_files)
         VEC_EACH (pointer, &exposure->pointers)
             if (pointer->may_be_foreign && targets->sets.items[pointer->set].is_called) {
                 add_to_set(outside, pointer->set, machine_pointer(outside->summaries, *file));
-                map_add(&outside->accounted, pointer->set);
+                map_set(&outside->accounted, pointer->set, true);
             }
     }
     for (uint32_t id = 0; id < targets->sets.count; id++) {
@@ -173,7 +173,7 @@ static void bind_sets(struct outside *outside, const id_vec *used_files)
                                  : NO_ID;
         if (summary != NO_ID && machine_has_targets(outside->summaries, summary)) {
             add_to_set(outside, id, summary);
-            map_add(&outside->accounted, id);
+            map_set(&outside->accounted, id, true);
         }
     }
 }
@@ -242,16 +242,60 @@ static bool summarise(struct outside *outside, struct exception_types *types)
     return has_grown;
 }
 
+/* What comes from a library that is loaded at run time is unknown, and so are the objects that it makes. */
+static void open_loaded(struct outside *outside)
+{
+    struct call_targets *targets = &outside->reach->targets;
+    struct exposure loaded = {targets, outside->library, .is_shallow = false};
+    VEC_EACH (made, &outside->reach->made_pointers)
+        expose_function_type(&loaded, made->unit, made->function);
+    exposure_complete(&loaded);
+    id_vec sets = {0};
+    VEC_EACH (pointer, &loaded.pointers)
+        ids_add(&sets, pointer->set);
+    for (uint32_t id = 0; id < targets->sets.count; id++) {
+        const struct target_set *set = &targets->sets.items[id];
+        if (set->slot != NO_ID && class_is_exposed(&loaded, class_identity(outside->program->linkage, set->unit, set->type)) &&
+            !class_has_role(outside->library, &outside->program->linkage->units[set->unit], set->type, ROLE_STANDARD))
+            vec_push(&sets, id);
+    }
+    for (uint32_t i = 0; i < sets.count; i++) {
+        targets->sets.items[sets.items[i]].is_open = true;
+        map_set(&outside->accounted, sets.items[i], false);
+        VEC_EACH (superset, &targets->sets.items[sets.items[i]].supersets)
+            ids_add(&sets, *superset);
+    }
+    vec_free(&sets);
+    exposure_free(&loaded);
+}
+
+static void survey_unknown(struct outside *outside)
+{
+    const struct linkage *linkage = outside->program->linkage;
+    bool loads_code = false;
+    VEC_EACH (symbol, &outside->reach->undefined) {
+        const struct gim_decl *decl = symbol_decl(linkage, *symbol);
+        loads_code |= symbol_has_role(outside->library, linkage, *symbol, ROLE_LOADS_CODE);
+        outside->has_unknown_code |= !(decl->flags & (DECL_IS_WEAK | DECL_IS_ARTIFICIAL)) && map_get(&outside->files, *symbol) == NO_ID &&
+                                     need_of(outside, *symbol) >= NEEDS_RUNTIME && outside_summary(outside, *symbol) == NO_ID;
+    }
+    if (loads_code)
+        open_loaded(outside);
+}
+
 struct outside *outside_new(struct surroundings *surroundings, struct reach *reach,
                             struct exception_types *types)
 {
     struct outside *outside = g_new0(struct outside, 1);
     *outside = (struct outside){surroundings, reach, reach->targets.program, surroundings->files.library,
                                 .summaries = NULL};
+    clock_t start = clock();
     while (summarise(outside, types))
         continue;
+    surroundings->cpu_seconds += (double)(clock() - start) / CLOCKS_PER_SEC;
     for (uint32_t id = 0; id < reach->targets.sets.count; id++)
         reach->targets.sets.items[id].is_open |= multimap_first(&outside->by_set, id) != NO_ID;
+    survey_unknown(outside);
     callbacks_of_role(outside, ROLE_INSTALLS_HANDLER, &outside->signal_handlers);
     callbacks_of_role(outside, ROLE_HANDLES_UNEXPECTED, &outside->unexpected_handlers);
     return outside;

@@ -12,6 +12,7 @@ struct surroundings {
     struct prebuilt_files files;
     /* The words of the units that the user left out, or that failed. Their functions are among these. */
     const struct names *excluded_words;
+    double cpu_seconds; /* that binding programs to their libraries has taken, for --stats */
 };
 
 struct outside {
@@ -23,12 +24,13 @@ struct outside {
     struct map by_symbol;    /* a summary, or IN_C_LIBRARY */
     struct map files;        /* by symbol */
     struct multimap by_set;  /* the summaries of an indirect call's targets in libraries */
-    struct map accounted;    /* the sets that have no other target out of view */
+    struct map accounted;    /* by set: true if it has no other target out of view */
     struct map exposure_ids; /* by file, or by a clause's patterns */
     VEC(struct exposure *) exposures;
     id_vec named;     /* the program's functions that libraries call by name */
     id_vec overrides; /* of the standard library's virtual functions, once they are asked for */
     bool has_overrides;
+    bool has_unknown_code; /* which could supply a function of a type that none in view has */
     id_vec signal_handlers, unexpected_handlers; /* those that may throw */
 };
 

@@ -23,6 +23,7 @@ enum callee_shape {
     CALLS_SLOT = 1 << 1,
     CALLS_ANY_SLOT = 1 << 2,
     CALLS_UNDECODED = 1 << 3, /* no call, but a place where the code cannot be followed */
+    CALLS_WRAPPED = 1 << 4,   /* the pointer is the invoker of a std::function, by the look of it */
 };
 
 enum call_fact_kind {
@@ -46,7 +47,7 @@ struct code_call {
     struct code_span facts, ways; /* with no way, an exception leaves the function */
     uint32_t handler;             /* the innermost one that it is in, or NO_ID */
     uint16_t slot;
-    uint16_t receiver_field; /* the offset from which a virtual call's object was loaded, or 0 */
+    uint16_t receiver_field; /* the offset in a virtual base from which the call's object may be loaded, or 0 */
     uint16_t stored_field;   /* the offset in its first argument that was set just before, or 0 */
     uint8_t shapes;
     uint8_t passed[ARGUMENT_REGISTERS];
@@ -70,6 +71,7 @@ struct code_way {
 /* Part 0 is all that runs without an exception. */
 struct code_part {
     struct code_span calls, next;
+    uint32_t arity; /* of part 0: how many argument registers the function surely needs */
 };
 
 struct machine_code {

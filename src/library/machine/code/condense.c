@@ -103,14 +103,14 @@ void condense(struct code_walk *walk, struct machine_code *code)
     memset(&code->calls, 0, sizeof code->calls);
     walk->found = (struct machine_code){.calls = walk->found.calls};
 
-    vec_push(&code->parts, (struct code_part){0});
+    vec_push(&code->parts, (struct code_part){.arity = walk->arity});
     VEC_EACH (id, &plain)
         add_call_of(walk, &walk->blocks.items[*id], code);
     VEC_EACH (block, &walk->blocks) {
         if (!parts[block - walk->blocks.items])
             continue;
         vec_push(&code->parts,
-                 (struct code_part){{code->calls.count, 0}, {code->numbers.count, block->next.count}});
+                 (struct code_part){{code->calls.count, 0}, {code->numbers.count, block->next.count}, 0});
         add_call_of(walk, block, code);
         for (uint32_t i = 0; i < block->next.count; i++)
             vec_push(&code->numbers, parts[walk->edges.items[block->next.first + i]]);

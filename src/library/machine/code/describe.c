@@ -1,9 +1,12 @@
 /* Says what each call of a function runs and is given, and which addresses the function takes. */
 #include "library/machine/code/walk.h"
 
+#include "base/wrapping.h"
+#include "library/library.h"
+
 /* A control block has a vtable pointer, a count of uses and one of weak references. */
 enum { USE_COUNT = 8, WEAK_COUNT = 12, CHANGES_USES = 1, CLEARS_BOTH = 2, CHANGES_WEAK = 4 };
-enum { LAST_SLOT = 4096, DISPOSE_SLOT = 2, DESTROY_SLOT = 3 };
+enum { FIRST_BASE_OFFSET = -24, LAST_SLOT = 4096, DISPOSE_SLOT = 2, DESTROY_SLOT = 3 };
 
 static void note_count(struct code_walk *walk, word_id address, const struct x86_instruction *instruction)
 {
@@ -39,10 +42,31 @@ static void note_taken(struct code_walk *walk, word_id id)
                  section && section->is_links ? callee_behind(walk->reader, address) : address);
 }
 
+static void note_read(struct code_walk *walk, const struct register_state *state, uint8_t name)
+{
+    struct machine_word word = word_at(&walk->words, name == NO_REGISTER ? 0 : state->registers[name]);
+    if (word.kind == WORD_ARGUMENT)
+        walk->arity = MAX(walk->arity, (uint32_t)word.number + 1);
+}
+
+/* A store proves nothing: a variadic function saves all registers, and a push may only align the stack. */
+static void note_arguments(struct code_walk *walk, const struct register_state *state, const struct x86_instruction *instruction)
+{
+    const struct x86_operand *operands[] = {&instruction->first, &instruction->second};
+    bool compares = instruction->operation == X86_COMPARE || instruction->operation == X86_TEST;
+    bool copies = instruction->operation == X86_MOVE && instruction->first.kind == X86_REGISTER;
+    for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
+        if (operands[i]->kind == X86_MEMORY || (operands[i]->kind == X86_REGISTER && (compares || (copies && i))))
+            note_read(walk, state, operands[i]->base);
+}
+
 void note_instruction(struct code_walk *walk, const struct register_state *before,
                       const struct register_state *after, const struct x86_instruction *instruction)
 {
     const struct x86_operand *first = &instruction->first, *second = &instruction->second;
+    note_arguments(walk, before, instruction);
+    walk->finds_virtual_base |= second->kind == X86_MEMORY && second->number == FIRST_BASE_OFFSET &&
+        second->base != NO_REGISTER && word_at(&walk->words, before->registers[second->base]).kind == WORD_LOADED;
     if (instruction->operation == X86_COMPARE) {
         note_guess(walk, after->left, after->right);
         note_guess(walk, after->right, after->left);
@@ -110,13 +134,28 @@ static word_id holder_of(const struct code_walk *walk, word_id id)
     return word.kind == WORD_SUM || word.kind == WORD_LOADED ? word.base : id;
 }
 
+/* The object is passed to its invoker, and its manager, which lies before that, has been tested. */
+static bool is_wrapped(struct code_walk *walk, const struct register_state *state, struct machine_word field)
+{
+    int64_t invoker = POINTER_BYTES * (int64_t)map_get(&walk->reader->library->offsets, OFFSET_INVOKER);
+    word_id object = word_plus(&walk->words, field.base, wrapping_sum(field.number, -invoker));
+    if (object != state->registers[RDI] && object != state->registers[RSI])
+        return false;
+    uint32_t known = walk->words.all.count;
+    struct machine_word start = word_at(&walk->words, word_plus(&walk->words, object, invoker - POINTER_BYTES));
+    word_id manager = start.kind == WORD_SUM ? word_make(&walk->words, WORD_LOADED, start.base, start.number)
+                                             : word_make(&walk->words, WORD_LOADED, word_plus(&walk->words, object, invoker - POINTER_BYTES), 0);
+    return manager <= known;
+}
+
 /* The callee was loaded from `table`, which is a vtable or a struct with a function pointer. */
 static void describe_loaded(struct code_walk *walk, const struct register_state *state, word_id callee)
 {
     struct code_call *call = &vec_last(&walk->found.calls);
     struct machine_word slot = word_at(&walk->words, callee), table = word_at(&walk->words, slot.base);
-    call->shapes = CALLS_POINTER;
-    bool may_be_table = table.kind == WORD_LOADED || table.kind == WORD_UNKNOWN || table.kind == WORD_METHOD;
+    call->shapes = is_wrapped(walk, state, slot) ? CALLS_POINTER | CALLS_WRAPPED : CALLS_POINTER;
+    bool may_be_table = !(call->shapes & CALLS_WRAPPED);
+    may_be_table &= table.kind == WORD_LOADED || table.kind == WORD_UNKNOWN || table.kind == WORD_METHOD;
     if (!may_be_table || slot.number < 0 || slot.number % POINTER_BYTES ||
         slot.number / POINTER_BYTES >= LAST_SLOT)
         return;
@@ -196,6 +235,7 @@ void finish_notes(struct code_walk *walk)
         struct code_call *call = &found->calls.items[id];
         if (!(call->shapes & CALLS_SLOT))
             continue;
+        call->receiver_field = walk->finds_virtual_base ? call->receiver_field : 0;
         uint32_t marks = map_get(&walk->counted, walk->receivers.items[2 * id]);
         call->is_counted = marks != NO_ID && marks >= (CHANGES_USES | CLEARS_BOTH) &&
                            (call->slot == DISPOSE_SLOT || call->slot == DESTROY_SLOT);

@@ -229,6 +229,16 @@ static void jump_to(struct block_visit *visit, machine_address target, bool is_a
         go_on(visit, target, visit->context, &visit->state, is_alternative);
 }
 
+/* Compilers put no data among x86-64 code, so a frame can be read straight through. */
+static bool starts_instruction(struct code_walk *walk, const struct image_frame *frame, machine_address address)
+{
+    for (machine_address at = frame->start; at < frame->end && map_add(&walk->starts, at);) {
+        uint8_t length = x86_decode(walk->image, at).length;
+        at += MAX(length, 1);
+    }
+    return map_get(&walk->starts, address) != NO_ID;
+}
+
 /* Without a bound, a table goes on while it leads to the function's own code. False if it leads nowhere. */
 static bool jump_through(const struct block_visit *visit, struct machine_word label)
 {
@@ -255,6 +265,8 @@ static bool jump_through(const struct block_visit *visit, struct machine_word la
         bool is_past =
             !is_own && before && before->end == target && map_get(&walk->frames, before->start) != NO_ID;
         if (!table.base && !is_own && !is_past && !(frame && frame->start == target))
+            break;
+        if (!table.base && is_own && !starts_instruction(walk, frame, target))
             break;
         if (!is_past && image_is_code(walk->image, target) && map_add(&seen, target))
             go_on(visit, target, visit->context, &visit->state, false);
@@ -367,7 +379,7 @@ static void walk_free(struct code_walk *walk)
         handler_table_free(table);
     struct map *maps[] = {&walk->run_ids,   &walk->context_ids, &walk->block_ids,
                           &walk->table_ids, &walk->frames,      &walk->pads,
-                          &walk->counted,   &walk->guessed,     &walk->guesses};
+                          &walk->counted,   &walk->guessed,     &walk->guesses, &walk->starts};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     vec_free(&walk->instructions);

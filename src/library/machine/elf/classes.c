@@ -50,13 +50,13 @@ bool image_is_function(const struct image *image, machine_address address)
     if (address_is_import(address)) {
         const char *name = image_name(image, address);
         return name && !abi_is(name, ABI_VTABLE) && !abi_is(name, ABI_TYPE_INFO) &&
-               !abi_is(name, ABI_TYPE_NAME) && !abi_is(name, ABI_VTABLE_LIST);
+               !abi_is(name, ABI_TYPE_NAME) && !abi_is(name, ABI_VTABLE_LIST) && !abi_is(name, ABI_MODULE_HANDLE) && !abi_is(name, ABI_LINKER_SYMBOL);
     }
     const struct image_frame *frame = image_frame_at(image, address);
     return frame ? frame->start == address : image_is_code(image, address);
 }
 
-static bool is_type_info(const struct image *image, machine_address address)
+bool image_is_type_info(const struct image *image, machine_address address)
 {
     const char *name = address_is_import(address) ? image_name(image, address) : NULL;
     return name ? abi_is(name, ABI_TYPE_INFO) : kind_of_type_info(image, address) != NULL;
@@ -87,7 +87,7 @@ static uint32_t count_slots(const struct image *image, machine_address start, bo
 /* A table's head is a small offset that is not positive, and its class's type_info. */
 static struct image_table table_from(const struct image *image, const struct image_pointer *pointer)
 {
-    bool has_type = is_type_info(image, pointer->value);
+    bool has_type = image_is_type_info(image, pointer->value);
     machine_address start = pointer->at + (has_type ? POINTER_BYTES : 0);
     int64_t offset = image_integer(image, start - TABLE_HEAD, POINTER_BYTES);
     if (image_pointer(image, start - TABLE_HEAD) || offset > 0 || offset < INT32_MIN ||

@@ -22,6 +22,8 @@ struct described_type {
 /* False unless a type_info lies there. If true, the caller frees the bases. */
 bool type_info_read(const struct image *image, machine_address address, struct described_type *type);
 
+bool image_is_type_info(const struct image *image, machine_address address);
+
 /* Fills `image->tables` and `image->stored`, once. */
 void image_find_tables(struct image *image);
 /* The table whose address code would compute from this one; else NULL. */
