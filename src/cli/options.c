@@ -149,9 +149,10 @@ static void print_stats(const struct command_syntax *syntax, const struct projec
     fprintf(stderr,
             "{\"export_cpu_seconds\": %.3f, \"own_cpu_seconds\": %.3f, \"own_peak_bytes\": %ld, "
             "\"units_exported\": %u, \"units_precompiled\": %u, \"units_from_cache\": %u, "
- "\"library_cpu_seconds\": %.3f}\n",
+            "\"library_cpu_seconds\": %.3f}\n",
             cpu_seconds(&children), cpu_seconds(&own), peak_bytes(&own), project->counts.exported,
-            project->counts.precompiled, project->counts.cached, syntax->library_seconds ? *syntax->library_seconds : 0);
+            project->counts.precompiled, project->counts.cached,
+            syntax->library_seconds ? *syntax->library_seconds : 0);
 }
 
 int command_run(const struct command_syntax *syntax, int argc, char **argv,

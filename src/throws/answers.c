@@ -74,15 +74,16 @@ uint32_t answers_throw_at(struct throws_answers *answers, const struct exception
     return id;
 }
 
-uint32_t answers_prebuilt_throw(struct throws_answers *answers, struct location library, const char *function, const char *type,
-                                enum exception_cause cause)
+uint32_t answers_prebuilt_throw(struct throws_answers *answers, struct location library, const char *function,
+                                const char *type, enum exception_cause cause)
 {
     struct throw_answer answer = {.location = library,
                                   .function = function,
                                   .type = keep(answers, type),
                                   .cause = cause,
                                   .is_reachable = true};
-    if (is_new(&answers->throw_ids, library, answers_text(answers, "%s %s", type, function), cause, &answer.found_as))
+    if (is_new(&answers->throw_ids, library, answers_text(answers, "%s %s", type, function), cause,
+               &answer.found_as))
         vec_push(&answers->throws, answer);
     return answer.found_as;
 }
@@ -121,9 +122,11 @@ uint32_t answers_catch_at(struct throws_answers *answers, const struct exception
 uint32_t answers_export_at(struct throws_answers *answers, const struct exception_net *net,
                            const struct event *event)
 {
-    struct export_answer answer = {.location = event_location(net, event),
-                                   .function = answers_function(answers, event->function),
-        .symbol = keep(answers, symbol_name(answers->linkage, definition_symbol(answers->linkage, event->function)))};
+    struct export_answer answer = {
+        .location = event_location(net, event),
+        .function = answers_function(answers, event->function),
+        .symbol = keep(answers,
+                       symbol_name(answers->linkage, definition_symbol(answers->linkage, event->function)))};
     uint32_t id;
     if (is_new(&answers->export_ids, answer.location, answer.function, 0, &id))
         vec_push(&answers->exports, answer);

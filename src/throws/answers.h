@@ -54,7 +54,7 @@ struct export_answer {
     const char *symbol;
     /* These three are set only for machine code, whose places have no line. */
     bool has_model;
-    id_vec direct; /* those of its throws that need no indirect call */
+    id_vec direct;              /* those of its throws that need no indirect call */
     VEC(const char *) modelled; /* the types that its model names */
     id_vec throws;
 };
@@ -145,8 +145,8 @@ const char *answers_symbol(struct throws_answers *answers, symbol_id symbol);
 const char *answers_function(struct throws_answers *answers, definition_id definition);
 uint32_t answers_throw_at(struct throws_answers *answers, const struct exception_net *net,
                           const struct event *event, const char *type, enum exception_cause cause);
-uint32_t answers_prebuilt_throw(struct throws_answers *answers, struct location library, const char *function, const char *type,
-                                enum exception_cause cause);
+uint32_t answers_prebuilt_throw(struct throws_answers *answers, struct location library, const char *function,
+                                const char *type, enum exception_cause cause);
 uint32_t answers_catch_at(struct throws_answers *answers, const struct exception_net *net,
                           const struct event *event);
 uint32_t answers_export_at(struct throws_answers *answers, const struct exception_net *net,

@@ -85,7 +85,8 @@ static struct machine_callee resolve(struct machine_summaries *summaries, struct
         return callee;
     struct prebuilt_place defined = defined_place(summaries, place);
     /* An import whose address is taken may turn out to be data. */
-    if (defined.part && !file_of_part(summaries, defined.part)->is_c_library && (!is_import || image_is_code(&defined.part->image, defined.address)))
+    if (defined.part && !file_of_part(summaries, defined.part)->is_c_library &&
+        (!is_import || image_is_code(&defined.part->image, defined.address)))
         callee.summary = machine_function(summaries, defined);
     else if (!defined.part && (callee.programs = programs_symbol(summaries, name, true)) == NO_ID &&
              map_get(&place.part->image.needed_imports, (place.address - FIRST_IMPORT) >> IMPORT_BITS) !=
@@ -136,7 +137,8 @@ static void use_runtime_classes(struct machine_summaries *summaries)
 {
     id_vec parts = {0};
     VEC_EACH (id, prebuilt_listed(summaries->files, LIBRARIES_RUNTIME))
-        if (!summaries->files->files.items[*id]->is_c_library && summaries->files->files.items[*id]->is_runtime)
+        if (!summaries->files->files.items[*id]->is_c_library &&
+            summaries->files->files.items[*id]->is_runtime)
             prebuilt_file_parts(summaries->files, summaries->files->files.items[*id], &parts);
     VEC_EACH (used, &parts)
         machine_use_part(summaries, summaries->files->parts.items[*used]);
@@ -154,8 +156,9 @@ static void call_indirectly(struct machine_summaries *summaries, struct machine_
     if (junction.role == ROLE_STREAM_BUFFER)
         use_runtime_classes(summaries);
     add_caller(summaries, junction_for(summaries, junction), caller);
-    struct escape escape =
-        junction.slot == POINTER_CALL || junction.slot == INVOKER_CALL ? escape_of(ESCAPE_POINTER, 0) : escape_of(ESCAPE_SLOT, junction.slot);
+    struct escape escape = junction.slot == POINTER_CALL || junction.slot == INVOKER_CALL
+                               ? escape_of(ESCAPE_POINTER, 0)
+                               : escape_of(ESCAPE_SLOT, junction.slot);
     if (!summaries->client.targets) {
         escape = escape_of(ESCAPE_POINTER, 0);
     } else {
@@ -362,13 +365,18 @@ void read_machine_call(struct machine_summaries *summaries, struct machine_site 
         raise_escape(summaries, site, escape_of(ESCAPE_UNKNOWN, 0));
     bool is_wrapped = shapes & CALLS_WRAPPED && !part_at(summaries, site)->is_plain;
     if (shapes & CALLS_POINTER)
-        call_indirectly(summaries, caller, (struct junction){.slot = is_wrapped ? INVOKER_CALL : POINTER_CALL, .is_member = shapes & CALLS_ANY_SLOT, .role = NO_ID},
+        call_indirectly(summaries, caller,
+                        (struct junction){.slot = is_wrapped ? INVOKER_CALL : POINTER_CALL,
+                                          .is_member = shapes & CALLS_ANY_SLOT,
+                                          .role = NO_ID},
                         call->source, arity);
     /* A stream's buffer is called from inline code, and the field that it was loaded from gives it away. */
-    bool is_buffer = call->receiver_field == POINTER_BYTES * map_get(&summaries->library->offsets, OFFSET_STREAM_BUFFER);
+    bool is_buffer =
+        call->receiver_field == POINTER_BYTES * map_get(&summaries->library->offsets, OFFSET_STREAM_BUFFER);
     if (shapes & (CALLS_SLOT | CALLS_ANY_SLOT))
         call_indirectly(summaries, caller,
-                        (struct junction){.slot = shapes & CALLS_SLOT ? call->slot : ANY_SLOT, .role = is_buffer ? ROLE_STREAM_BUFFER : NO_ID},
+                        (struct junction){.slot = shapes & CALLS_SLOT ? call->slot : ANY_SLOT,
+                                          .role = is_buffer ? ROLE_STREAM_BUFFER : NO_ID},
                         call->source, arity);
 }
 

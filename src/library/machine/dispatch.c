@@ -41,13 +41,26 @@ static bool may_reach(struct machine_summaries *summaries, const struct junction
            machine_class_fits(summaries, target->class, junction->class, junction->role);
 }
 
-static void call_if_fitting(struct machine_summaries *summaries, const struct junction *junction, struct prebuilt_place function)
+/* A symbol does not tell a static member from one that has an object, but needing a register for it does. */
+static bool is_surely_method(struct machine_summaries *summaries, struct prebuilt_place function)
 {
     const char *name = image_name(&function.part->image, function.address);
-    if (junction->slot == POINTER_CALL && !junction->is_member && name && abi_is(name, ABI_CONST_METHOD))
+    if (!name || abi_is(name, ABI_CONST_METHOD) || address_is_import(function.address) ||
+        !abi_is(name, ABI_NESTED))
+        return name && abi_is(name, ABI_CONST_METHOD);
+    g_autofree char *parameters = demangle_parameters(name);
+    struct code_part body = prebuilt_code(summaries->files, function)->parts.items[0];
+    return g_str_equal(parameters, "()") && body.arity && body.returns_number;
+}
+
+static void call_if_fitting(struct machine_summaries *summaries, const struct junction *junction,
+                            struct prebuilt_place function)
+{
+    if (junction->slot == POINTER_CALL && !junction->is_member && is_surely_method(summaries, function))
         return;
     if (junction->unset && !address_is_import(function.address) &&
-        prebuilt_code(summaries->files, function)->parts.items[0].arity + junction->unset > ARGUMENT_REGISTERS)
+        prebuilt_code(summaries->files, function)->parts.items[0].arity + junction->unset >
+            ARGUMENT_REGISTERS)
         return;
     call_address(summaries, (struct machine_caller){{junction->summary, NO_ID}, FATE_LEAVES, true}, function);
 }
@@ -72,7 +85,8 @@ static void connect(struct machine_summaries *summaries, struct junction junctio
 /* Such a class's `rethrow` would seem to be called wherever an object is deleted. */
 static bool awaits_handler(struct machine_summaries *summaries, const struct machine_target *target)
 {
-    if (target->kind != TARGET_MADE_TABLE || !machine_class_fits(summaries, target->class, NO_ID, ROLE_CAUGHT_ONLY))
+    if (target->kind != TARGET_MADE_TABLE ||
+        !machine_class_fits(summaries, target->class, NO_ID, ROLE_CAUGHT_ONLY))
         return false;
     VEC_EACH (handler, &summaries->caught_classes)
         if (machine_class_fits(summaries, target->class, *handler, NO_ID))
@@ -98,7 +112,8 @@ static void add_target(struct machine_summaries *summaries, struct machine_targe
 void note_caught_class(struct machine_summaries *summaries, uint32_t class)
 {
     const char *symbol = machine_type_symbol(summaries, class);
-    if (!symbol || !mangled_has_role(summaries->library, symbol, ROLE_CAUGHT_ONLY) || !ids_add(&summaries->caught_classes, class))
+    if (!symbol || !mangled_has_role(summaries->library, symbol, ROLE_CAUGHT_ONLY) ||
+        !ids_add(&summaries->caught_classes, class))
         return;
     __typeof__(summaries->awaiting) awaiting = summaries->awaiting;
     summaries->awaiting = (__typeof__(awaiting)){0};
@@ -109,8 +124,10 @@ void note_caught_class(struct machine_summaries *summaries, uint32_t class)
 
 summary_id junction_for(struct machine_summaries *summaries, struct junction wanted)
 {
-    uint32_t id = map_intern(&summaries->junction_ids, identity_mix(map_pair(wanted.file, wanted.slot),
-                                                                    map_pair(wanted.class, wanted.role << 4 | wanted.unset << 1 | wanted.is_member)));
+    uint32_t id = map_intern(
+        &summaries->junction_ids,
+        identity_mix(map_pair(wanted.file, wanted.slot),
+                     map_pair(wanted.class, wanted.role << 4 | wanted.unset << 1 | wanted.is_member)));
     if (id < summaries->junctions.count)
         return summaries->junctions.items[id].summary;
     wanted.summary = add_summary(summaries, (struct prebuilt_place){0}, NULL);
@@ -123,13 +140,16 @@ summary_id junction_for(struct machine_summaries *summaries, struct junction wan
 summary_id machine_slot(struct machine_summaries *summaries, const char *class, uint32_t slot)
 {
     g_autofree char *name = demangle_type(class);
-    return junction_for(
-        summaries, (struct junction){.file = NO_ID, .slot = slot, .class = exception_class_named(summaries->types, name), .role = NO_ID});
+    return junction_for(summaries, (struct junction){.file = NO_ID,
+                                                     .slot = slot,
+                                                     .class = exception_class_named(summaries->types, name),
+                                                     .role = NO_ID});
 }
 
 summary_id machine_pointer(struct machine_summaries *summaries, uint32_t file)
 {
-    return junction_for(summaries, (struct junction){.file = file, .slot = POINTER_CALL, .role = NO_ID, .is_member = true});
+    return junction_for(
+        summaries, (struct junction){.file = file, .slot = POINTER_CALL, .role = NO_ID, .is_member = true});
 }
 
 static struct machine_target table_target(struct machine_summaries *summaries, struct prebuilt_part *part,
@@ -199,7 +219,8 @@ void take_address(struct machine_summaries *summaries, struct prebuilt_place pla
         add_target(summaries, (struct machine_target){place, TARGET_ARRAY, length, ANY_TYPE});
 }
 
-/* The manager of a std::function can tell its target's type. Without RTTI, or in another file, any may be one. */
+/* The manager of a std::function can tell its target's type. Without RTTI, or in another file, any may be
+ * one. */
 static bool may_be_manager(struct machine_summaries *summaries, struct prebuilt_place place)
 {
     const struct image *image = &place.part->image;
@@ -215,7 +236,8 @@ static bool may_be_manager(struct machine_summaries *summaries, struct prebuilt_
 }
 
 /* Whatever makes a std::function takes the address of its manager and of its invoker. */
-void take_addresses(struct machine_summaries *summaries, struct prebuilt_part *part, const address_vec *addresses)
+void take_addresses(struct machine_summaries *summaries, struct prebuilt_part *part,
+                    const address_vec *addresses)
 {
     uint32_t functions = 0;
     VEC_EACH (address, addresses) {
@@ -224,7 +246,8 @@ void take_addresses(struct machine_summaries *summaries, struct prebuilt_part *p
     }
     bool has_manager = false;
     VEC_EACH (address, addresses)
-        has_manager = has_manager || (functions > 1 && !part->is_plain && !file_of_part(summaries, part)->has_modelled_callbacks &&
+        has_manager = has_manager || (functions > 1 && !part->is_plain &&
+                                      !file_of_part(summaries, part)->has_modelled_callbacks &&
                                       may_be_manager(summaries, (struct prebuilt_place){part, *address}));
     VEC_EACH (address, addresses)
         if (has_manager && image_is_function(&part->image, *address))
@@ -251,7 +274,8 @@ void machine_use_part(struct machine_summaries *summaries, struct prebuilt_part 
         target.kind = TARGET_ANY_TABLE;
         add_target(summaries, target);
     }
-    if ((file_of_part(summaries, part)->is_runtime && !is_whole) || file_of_part(summaries, part)->has_modelled_callbacks)
+    if ((file_of_part(summaries, part)->is_runtime && !is_whole) ||
+        file_of_part(summaries, part)->has_modelled_callbacks)
         return;
     VEC_EACH (address, &part->image.stored)
         take_address(summaries, (struct prebuilt_place){part, *address});

@@ -276,8 +276,7 @@ static void send(struct machine_summaries *summaries, summary_id callee, uint32_
             return;
         escape.argument = MIN(passed, ANY_ARGUMENT);
     }
-    if (
-        !call && has_type(&escape) && escape.fate == FATE_LEAVES && caller.fate == FATE_LEAVES)
+    if (!call && has_type(&escape) && escape.fate == FATE_LEAVES && caller.fate == FATE_LEAVES)
         escape.doubts |= DOUBT_INDIRECT;
     if (caller.fate != FATE_LEAVES && escape.fate == FATE_LEAVES &&
         !seal(summaries, caller.site.function, &escape, caller.fate))
@@ -320,7 +319,8 @@ static void begin_function(struct machine_summaries *summaries, summary_id id)
     make_live(summaries, id, 0);
     VEC_EACH (way, &code->ways)
         if (way->type)
-            note_caught_class(summaries, machine_type(summaries, (struct prebuilt_place){place.part, way->type}));
+            note_caught_class(summaries,
+                              machine_type(summaries, (struct prebuilt_place){place.part, way->type}));
     take_addresses(summaries, place.part, &code->taken);
     VEC_EACH (address, &code->taken) {
         struct prebuilt_place taken = {place.part, *address};

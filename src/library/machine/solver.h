@@ -149,7 +149,8 @@ void call_address(struct machine_summaries *summaries, struct machine_caller cal
 summary_id junction_for(struct machine_summaries *summaries, struct junction wanted);
 void note_caught_class(struct machine_summaries *summaries, uint32_t class);
 /* Those that a function takes. */
-void take_addresses(struct machine_summaries *summaries, struct prebuilt_part *part, const address_vec *addresses);
+void take_addresses(struct machine_summaries *summaries, struct prebuilt_part *part,
+                    const address_vec *addresses);
 void take_address(struct machine_summaries *summaries, struct prebuilt_place place);
 
 /* types.c: the type that a type_info describes; ANY_TYPE if it cannot be read. */

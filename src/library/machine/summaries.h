@@ -40,7 +40,7 @@ struct escape {
     uint8_t arity;    /* how many registers the callback is given, at most */
     bool needs_mask;  /* on a stream */
     uint8_t doubts;
-    bool is_trusted;  /* an installed library aborts by it, perhaps never */
+    bool is_trusted; /* an installed library aborts by it, perhaps never */
 };
 
 /* The program that calls the libraries. With no `targets` there is none, and any callback is unknown. */

@@ -150,7 +150,8 @@ static bool is_idle_hook(const struct call_site *site)
 {
     struct call_targets *targets = &site->builder->reach.targets;
     uint32_t set = targets_of_call(targets, site->unit, site->call);
-    return !targets->sets.items[set].is_open && !(site->builder->out->outside->has_unknown_code && site->event.is_users);
+    return !targets->sets.items[set].is_open &&
+           !(site->builder->out->outside->has_unknown_code && site->event.is_users);
 }
 
 /* Whether nobody asked about it: it is in a unit that was left out, is a library's client's, or cannot run.

@@ -93,7 +93,8 @@ static json_t *export_to_json(const struct throws_answers *answers, const struct
     for (uint32_t i = 0; i < export->throws.count; i++) {
         json_t *throw = json_array_get(json_object_get(object, "throws"), i);
         with_text(throw, "function", answers->throws.items[export->throws.items[i]].function);
-        json_object_set_new(throw, "indirect", json_boolean(!ids_contain(&export->direct, export->throws.items[i])));
+        json_object_set_new(throw, "indirect",
+                            json_boolean(!ids_contain(&export->direct, export->throws.items[i])));
     }
     json_t *modelled = export->has_model ? json_array() : json_null();
     VEC_EACH (type, &export->modelled)

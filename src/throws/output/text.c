@@ -104,8 +104,8 @@ static void print_exports(const struct throws_answers *answers, bool with_source
     bool has_title = false;
     VEC_EACH (export, &answers->exports) {
         /* A constructor has several symbols. */
-        if (export->throws.count == 0 ||
-            (!export->location.line && export > answers->exports.items && export[-1].function == export->function))
+        if (export->throws.count == 0 || (!export->location.line && export > answers->exports.items &&
+                                          export[-1].function == export->function))
             continue;
         fputs(has_title ? "" : "What can leave the exported functions\n", stream);
         has_title = true;

@@ -40,13 +40,15 @@ static void add_model_types(struct throws_answers *answers, struct library *libr
     }
 }
 
-static const char *thrower_of(struct throws_answers *answers, const struct machine_summaries *summaries, summary_id summary, uint32_t index)
+static const char *thrower_of(struct throws_answers *answers, const struct machine_summaries *summaries,
+                              summary_id summary, uint32_t index)
 {
     machine_step_vec trail = {0};
     machine_trail(summaries, summary, index, &trail);
     struct machine_step last = vec_last(&trail);
     vec_free(&trail);
-    g_autofree char *name = last.symbol ? demangle_short(last.symbol) : g_strdup_printf("0x%" PRIx64, last.address);
+    g_autofree char *name =
+        last.symbol ? demangle_short(last.symbol) : g_strdup_printf("0x%" PRIx64, last.address);
     return answers_text(answers, "%s", name);
 }
 
@@ -69,7 +71,8 @@ static void add_export(struct throws_answers *answers, struct semantics *semanti
             answer.may_throw_unknown = true;
         if (escape.fate != FATE_LEAVES || escape.source != ESCAPE_THROWN || !answers->options.reports[cause])
             continue;
-        uint32_t id = answers_prebuilt_throw(answers, answer.location, thrower_of(answers, summaries, export.summary, i),
+        uint32_t id = answers_prebuilt_throw(answers, answer.location,
+                                             thrower_of(answers, summaries, export.summary, i),
                                              types->types.items[escape.subject].name, cause);
         ids_add(&answer.throws, id);
         if (!(escape.doubts & DOUBT_INDIRECT))

@@ -53,7 +53,8 @@ static enum search_need need_of(struct outside *outside, symbol_id symbol)
         return NEEDS_NOTHING;
     bool is_system = decl_is_system(unit, decl);
     if (decl->kind != DECL_FUNCTION || decl->flags & (DECL_IS_WEAK | DECL_IS_ARTIFICIAL) ||
-        (decl->flags & DECL_IS_NOTHROW && is_system) || outside_is_excluded(outside, unit, linkage->symbols.items[symbol].decl, 0))
+        (decl->flags & DECL_IS_NOTHROW && is_system) ||
+        outside_is_excluded(outside, unit, linkage->symbols.items[symbol].decl, 0))
         return NEEDS_LINKED;
     return is_system || abi_is(symbol_name(linkage, symbol), ABI_NESTED) ||
                    name_has_role(outside->library, unit_string(unit, unit->locations[decl->location].file),
@@ -255,8 +256,10 @@ static void open_loaded(struct outside *outside)
         ids_add(&sets, pointer->set);
     for (uint32_t id = 0; id < targets->sets.count; id++) {
         const struct target_set *set = &targets->sets.items[id];
-        if (set->slot != NO_ID && class_is_exposed(&loaded, class_identity(outside->program->linkage, set->unit, set->type)) &&
-            !class_has_role(outside->library, &outside->program->linkage->units[set->unit], set->type, ROLE_STANDARD))
+        if (set->slot != NO_ID &&
+            class_is_exposed(&loaded, class_identity(outside->program->linkage, set->unit, set->type)) &&
+            !class_has_role(outside->library, &outside->program->linkage->units[set->unit], set->type,
+                            ROLE_STANDARD))
             vec_push(&sets, id);
     }
     for (uint32_t i = 0; i < sets.count; i++) {
@@ -276,8 +279,10 @@ static void survey_unknown(struct outside *outside)
     VEC_EACH (symbol, &outside->reach->undefined) {
         const struct gim_decl *decl = symbol_decl(linkage, *symbol);
         loads_code |= symbol_has_role(outside->library, linkage, *symbol, ROLE_LOADS_CODE);
-        outside->has_unknown_code |= !(decl->flags & (DECL_IS_WEAK | DECL_IS_ARTIFICIAL)) && map_get(&outside->files, *symbol) == NO_ID &&
-                                     need_of(outside, *symbol) >= NEEDS_RUNTIME && outside_summary(outside, *symbol) == NO_ID;
+        outside->has_unknown_code |= !(decl->flags & (DECL_IS_WEAK | DECL_IS_ARTIFICIAL)) &&
+                                     map_get(&outside->files, *symbol) == NO_ID &&
+                                     need_of(outside, *symbol) >= NEEDS_RUNTIME &&
+                                     outside_summary(outside, *symbol) == NO_ID;
     }
     if (loads_code)
         open_loaded(outside);

@@ -47,8 +47,9 @@ struct code_call {
     struct code_span facts, ways; /* with no way, an exception leaves the function */
     uint32_t handler;             /* the innermost one that it is in, or NO_ID */
     uint16_t slot;
-    uint16_t receiver_field; /* the offset in a virtual base from which the call's object may be loaded, or 0 */
-    uint16_t stored_field;   /* the offset in its first argument that was set just before, or 0 */
+    uint16_t
+        receiver_field;    /* the offset in a virtual base from which the call's object may be loaded, or 0 */
+    uint16_t stored_field; /* the offset in its first argument that was set just before, or 0 */
     uint8_t shapes;
     uint8_t passed[ARGUMENT_REGISTERS];
     uint8_t source;  /* enum passed: the pointer that is called, or the object of a virtual call */
@@ -71,7 +72,9 @@ struct code_way {
 /* Part 0 is all that runs without an exception. */
 struct code_part {
     struct code_span calls, next;
-    uint32_t arity; /* of part 0: how many argument registers the function surely needs */
+    /* Of part 0 only. */
+    uint16_t arity;          /* how many argument registers the function surely needs */
+    uint16_t returns_number; /* so its first register is no place for a result */
 };
 
 struct machine_code {

@@ -103,14 +103,16 @@ void condense(struct code_walk *walk, struct machine_code *code)
     memset(&code->calls, 0, sizeof code->calls);
     walk->found = (struct machine_code){.calls = walk->found.calls};
 
-    vec_push(&code->parts, (struct code_part){.arity = walk->arity});
+    vec_push(&code->parts,
+             (struct code_part){.arity = (uint16_t)walk->arity, .returns_number = walk->returns_number});
     VEC_EACH (id, &plain)
         add_call_of(walk, &walk->blocks.items[*id], code);
     VEC_EACH (block, &walk->blocks) {
         if (!parts[block - walk->blocks.items])
             continue;
-        vec_push(&code->parts,
-                 (struct code_part){{code->calls.count, 0}, {code->numbers.count, block->next.count}, 0});
+        vec_push(
+            &code->parts,
+            (struct code_part){{code->calls.count, 0}, {code->numbers.count, block->next.count}, 0, false});
         add_call_of(walk, block, code);
         for (uint32_t i = 0; i < block->next.count; i++)
             vec_push(&code->numbers, parts[walk->edges.items[block->next.first + i]]);

@@ -50,13 +50,15 @@ static void note_read(struct code_walk *walk, const struct register_state *state
 }
 
 /* A store proves nothing: a variadic function saves all registers, and a push may only align the stack. */
-static void note_arguments(struct code_walk *walk, const struct register_state *state, const struct x86_instruction *instruction)
+static void note_arguments(struct code_walk *walk, const struct register_state *state,
+                           const struct x86_instruction *instruction)
 {
     const struct x86_operand *operands[] = {&instruction->first, &instruction->second};
     bool compares = instruction->operation == X86_COMPARE || instruction->operation == X86_TEST;
     bool copies = instruction->operation == X86_MOVE && instruction->first.kind == X86_REGISTER;
     for (size_t i = 0; i < G_N_ELEMENTS(operands); i++)
-        if (operands[i]->kind == X86_MEMORY || (operands[i]->kind == X86_REGISTER && (compares || (copies && i))))
+        if (operands[i]->kind == X86_MEMORY ||
+            (operands[i]->kind == X86_REGISTER && (compares || (copies && i))))
             note_read(walk, state, operands[i]->base);
 }
 
@@ -65,8 +67,11 @@ void note_instruction(struct code_walk *walk, const struct register_state *befor
 {
     const struct x86_operand *first = &instruction->first, *second = &instruction->second;
     note_arguments(walk, before, instruction);
+    if (instruction->written & 1U << RAX)
+        walk->has_number = first->kind == X86_REGISTER && first->base == RAX && first->bytes < POINTER_BYTES;
     walk->finds_virtual_base |= second->kind == X86_MEMORY && second->number == FIRST_BASE_OFFSET &&
-        second->base != NO_REGISTER && word_at(&walk->words, before->registers[second->base]).kind == WORD_LOADED;
+                                second->base != NO_REGISTER &&
+                                word_at(&walk->words, before->registers[second->base]).kind == WORD_LOADED;
     if (instruction->operation == X86_COMPARE) {
         note_guess(walk, after->left, after->right);
         note_guess(walk, after->right, after->left);
@@ -142,9 +147,12 @@ static bool is_wrapped(struct code_walk *walk, const struct register_state *stat
     if (object != state->registers[RDI] && object != state->registers[RSI])
         return false;
     uint32_t known = walk->words.all.count;
-    struct machine_word start = word_at(&walk->words, word_plus(&walk->words, object, invoker - POINTER_BYTES));
-    word_id manager = start.kind == WORD_SUM ? word_make(&walk->words, WORD_LOADED, start.base, start.number)
-                                             : word_make(&walk->words, WORD_LOADED, word_plus(&walk->words, object, invoker - POINTER_BYTES), 0);
+    struct machine_word start =
+        word_at(&walk->words, word_plus(&walk->words, object, invoker - POINTER_BYTES));
+    word_id manager = start.kind == WORD_SUM
+                          ? word_make(&walk->words, WORD_LOADED, start.base, start.number)
+                          : word_make(&walk->words, WORD_LOADED,
+                                      word_plus(&walk->words, object, invoker - POINTER_BYTES), 0);
     return manager <= known;
 }
 

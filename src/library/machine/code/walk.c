@@ -230,7 +230,8 @@ static void jump_to(struct block_visit *visit, machine_address target, bool is_a
 }
 
 /* Compilers put no data among x86-64 code, so a frame can be read straight through. */
-static bool starts_instruction(struct code_walk *walk, const struct image_frame *frame, machine_address address)
+static bool starts_instruction(struct code_walk *walk, const struct image_frame *frame,
+                               machine_address address)
 {
     for (machine_address at = frame->start; at < frame->end && map_add(&walk->starts, at);) {
         uint8_t length = x86_decode(walk->image, at).length;
@@ -323,6 +324,7 @@ static void read_block(struct code_walk *walk, uint32_t id)
     block->is_pending = false;
     block->next.first = walk->edges.count;
     walk->stored = 0;
+    walk->has_number = false;
     for (uint32_t i = run.first; i + 1 < run.first + run.count; i++) {
         if (!walk->is_recording) {
             state_step(&walk->words, &visit.state, &walk->instructions.items[i]);
@@ -338,6 +340,7 @@ static void read_block(struct code_walk *walk, uint32_t id)
         break;
     case X86_JUMP: run_jump(&visit); break;
     case X86_JUMP_IF: run_branch(&visit); break;
+    case X86_RETURN: walk->returns_number |= walk->has_number; break;
     case X86_INVALID: give_up_on(&visit); break;
     default: break;
     }
@@ -377,9 +380,9 @@ static void walk_free(struct code_walk *walk)
     machine_words_free(&walk->words);
     VEC_EACH (table, &walk->tables)
         handler_table_free(table);
-    struct map *maps[] = {&walk->run_ids,   &walk->context_ids, &walk->block_ids,
-                          &walk->table_ids, &walk->frames,      &walk->pads,
-                          &walk->counted,   &walk->guessed,     &walk->guesses, &walk->starts};
+    struct map *maps[] = {&walk->run_ids, &walk->context_ids, &walk->block_ids, &walk->table_ids,
+                          &walk->frames,  &walk->pads,        &walk->counted,   &walk->guessed,
+                          &walk->guesses, &walk->starts};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     vec_free(&walk->instructions);

@@ -50,7 +50,7 @@ struct code_walk {
     VEC(struct handler_table) tables;
     struct map run_ids, context_ids, block_ids, table_ids;
     struct map frames, pads; /* sets: the starts of the frames that it has code in, and their landing pads */
-    struct map starts;       /* the set of all instructions, in the frames that have a table without a bound */
+    struct map starts; /* the set of all instructions, in the frames that have a table without a bound */
     uint32_t handler_count;
     bool is_lost; /* too large or too tangled */
 
@@ -63,7 +63,8 @@ struct code_walk {
     struct map guesses;          /* a slot's word to the word that it is compared with */
     bool finds_virtual_base;     /* it reads such an offset from a vtable, as any use of a stream does */
     uint32_t arity;
-    word_id stored;              /* the address of the block's last store of 32 bits */
+    bool has_number, returns_number; /* in the result's register: now; at some return */
+    word_id stored;                  /* the address of the block's last store of 32 bits */
 };
 
 /* describe.c */

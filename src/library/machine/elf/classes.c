@@ -50,7 +50,8 @@ bool image_is_function(const struct image *image, machine_address address)
     if (address_is_import(address)) {
         const char *name = image_name(image, address);
         return name && !abi_is(name, ABI_VTABLE) && !abi_is(name, ABI_TYPE_INFO) &&
-               !abi_is(name, ABI_TYPE_NAME) && !abi_is(name, ABI_VTABLE_LIST) && !abi_is(name, ABI_MODULE_HANDLE) && !abi_is(name, ABI_LINKER_SYMBOL);
+               !abi_is(name, ABI_TYPE_NAME) && !abi_is(name, ABI_VTABLE_LIST) &&
+               !abi_is(name, ABI_MODULE_HANDLE) && !abi_is(name, ABI_LINKER_SYMBOL);
     }
     const struct image_frame *frame = image_frame_at(image, address);
     return frame ? frame->start == address : image_is_code(image, address);
