@@ -51,6 +51,7 @@
     X(CONVERSION,           PREFIX, "__conv_op") \
     X(EXPECTATION,          PREFIX, "__builtin_expect") \
     X(THREAD_INITIALISER,   WHOLE,  "__tls_init") \
+    X(INITIAL_SUSPEND,      WHOLE,  "initial_suspend") \
     /* Variables and fields. */ \
     X(RANGE_ITERATOR,       PREFIX, "__for_begin") \
     X(CLOSURE,              WHOLE,  "__closure") \

@@ -36,6 +36,7 @@ static const struct {
     {"calls-buffer", ACTION_CALL_BUFFER, CAUSE_ORDINARY, TAKES_NAMES},
     {"calls-facets", ACTION_CALL_FACETS, CAUSE_ORDINARY, TAKES_NAMES},
     {"calls-overrides", ACTION_CALL_OVERRIDES, CAUSE_ORDINARY, TAKES_NAMES},
+    {"calls-any-override", ACTION_CALL_ANY_OVERRIDE, CAUSE_ORDINARY, TAKES_NAMES},
     {"signal", ACTION_SIGNAL, CAUSE_ORDINARY, TAKES_POSITION},
     {"takes-mask", ACTION_TAKE_MASK, CAUSE_ORDINARY, TAKES_POSITION},
     {"gives-mask", ACTION_GIVE_MASK, CAUSE_ORDINARY, TAKES_POSITION},
@@ -135,11 +136,14 @@ static bool read_addition(struct library *library, const struct data_line *line,
     for (uint32_t i = 0; i < clauses.count; i += 2)
         if (!read_clause(library, &addition->model, &clauses, i))
             return false;
+    if (at + 1 == line->count)
+        return datafile_error(line, "the clauses need the name of a function after them");
     while (++at < line->count) {
         const char *name = line->words[at];
         if (*name != '@') {
             pattern_index_add(&library->addition_names, &library->names, name);
             vec_push(&library->additions_by_name, library->additions.count - 1);
+            addition->has_names = true;
         } else if (addition->role != NO_ID || addition->verb != NO_ID) {
             return datafile_error(line, "a line takes one name with `@`");
         } else if ((addition->verb = verb_named(name + 1)) == NO_ID &&
@@ -248,8 +252,9 @@ static uint32_t combine(struct library *library, const struct linkage *linkage, 
         *id = library->additions_by_name.items[*id];
     for (uint32_t id = 0; id < library->additions.count; id++) {
         struct model_addition *addition = &library->additions.items[id];
-        if ((ids_contain(named, id) || (addition->verb != NO_ID && has_verb(base, addition->verb)) ||
-             (addition->role != NO_ID && mangled_has_role(library, symbol, addition->role))) &&
+        if ((!addition->has_names || ids_contain(named, id)) &&
+            (addition->verb == NO_ID || has_verb(base, addition->verb)) &&
+            (addition->role == NO_ID || mangled_has_role(library, symbol, addition->role)) &&
             addition_holds(addition, linkage))
             append_clauses(&model, &addition->model, is_masked);
     }

@@ -41,6 +41,7 @@ enum model_action {
     ACTION_CALL_BUFFER,    /* calls the user's overrides, by their `names`, of a stream buffer's functions */
     ACTION_CALL_FACETS,    /* likewise of any facet's */
     ACTION_CALL_OVERRIDES, /* likewise of its own class's */
+    ACTION_CALL_ANY_OVERRIDE, /* likewise of any class's that the library calls */
     ACTION_SIGNAL,         /* installs an argument as a signal's handler */
     ACTION_TAKE_MASK,      /* its stream gets the mask of an argument */
     ACTION_GIVE_MASK,      /* the other way round */
@@ -66,9 +67,9 @@ struct model {
 struct model_addition {
     const char *symbols; /* of which the program must name one, separated by `|`; NULL if it always holds */
     struct model model;
-    /* Besides those that it names, it is for the functions with this role, or with this clause. */
+    /* It is only for functions with this role, or with this clause. */
     uint32_t role, verb;
-    bool is_decided, holds;
+    bool has_names, is_decided, holds;
 };
 
 struct model_class {

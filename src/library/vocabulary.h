@@ -139,9 +139,11 @@
     X(MODELLED_CALLBACKS, "modelled-callbacks", NAME) \
     X(INSTALLED_PATH,    "installed-path",    NAME) \
     X(DEREFERENCES,      "dereferences",      NAME) /* a method that leaves a smart pointer its object */ \
+    X(NEVER_CALLED,      "never-called",      NAME) /* a field that points to a function */ \
     X(CLASSIC_LOCALE,    "classic-locale",    NAME) \
     X(ACCESSOR,          "accessor",          NAME) /* a method that leaves a summarised object as it is */ \
     X(ADDS_THREAD,       "adds-thread",       NAME) /* a method of a container of threads */ \
+    X(REPLACES_THREAD,   "replaces-thread",   NAME) /* a method of a thread, or of its owner */ \
     X(KEEPS_THREADS,     "keeps-threads",     NAME) /* a method that neither joins nor hands on */ \
     X(COUNTS_BYTES,      "counts-bytes",      NAME) /* a C function, in its third argument */ \
     X(COUNTS_ITEMS,      "counts-items",      NAME) /* its second argument times its third is bytes */ \

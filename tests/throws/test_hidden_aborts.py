@@ -10,6 +10,7 @@ FLAGS = {
     "callbacks.cpp": ["-std=c++14"],
     "cancellation.cpp": ["-std=c++17"],
     "traps.cpp": ["-std=c++17", "-fnon-call-exceptions"],
+    "exception_objects.cpp": ["-std=c++17"],
     "language.cpp": ["-std=c++20", "-fopenmp"],
 }
 

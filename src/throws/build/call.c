@@ -268,15 +268,36 @@ static bool starts_suspended(const struct call_site *site, symbol_id symbol)
     return false;
 }
 
+/* All that such a coroutine runs when it is called. What that throws goes to the caller. */
+static const struct callees *initial_suspend_of(struct program_builder *builder, symbol_id coroutine)
+{
+    const struct linkage *linkage = builder->out->linkage;
+    definition_id definition = program_definition(builder->program, coroutine);
+    id_vec symbols = {0};
+    if (definition != NO_ID) {
+        struct definition where = linkage->definitions.items[definition];
+        const struct unit *unit = &linkage->units[where.unit];
+        const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
+        for (uint32_t i = 0; i < statements->operand_count && !symbols.count; i++) {
+            const struct gim_node *statement = node_operand(unit, statements, i);
+            decl_id callee = statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0;
+            if (abi_is(unit_string(unit, unit->decls[callee].name), ABI_INITIAL_SUSPEND))
+                vec_push(&symbols, linkage_symbol(linkage, where.unit, callee));
+        }
+    }
+    return callees_of_list(builder, &symbols);
+}
+
 /* `symbol` is NO_ID for an indirect call. */
 static const struct callees *site_callees(const struct call_site *site, symbol_id symbol)
 {
     struct program_builder *builder = site->builder;
     if (symbol != NO_ID && model_of(builder, symbol))
         return callees_of_symbol(builder, symbol);
-    if (symbol != NO_ID && (starts_suspended(site, symbol) ||
-                            symbol_has_role(&builder->out->semantics->library, builder->out->linkage, symbol,
-                                            ROLE_RUNS_OWN_WORK)))
+    if (symbol != NO_ID && starts_suspended(site, symbol))
+        return initial_suspend_of(builder, symbol);
+    if (symbol != NO_ID && symbol_has_role(&builder->out->semantics->library, builder->out->linkage, symbol,
+                                            ROLE_RUNS_OWN_WORK))
         return callees_of_targets(builder, &(call_target_vec){0});
     const call_target_vec *targets = points_to_targets(builder->points_to, site->point);
     if (site->verdict.target_count)

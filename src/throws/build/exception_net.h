@@ -58,6 +58,7 @@ enum boundary_kind {
     BOUNDARY_UNBUFFERED,
     BOUNDARY_PARALLEL,
     BOUNDARY_SIGNAL,
+    BOUNDARY_THREAD_REPLACED, /* no exception gets there */
 };
 
 /* The subject of a template instance. */

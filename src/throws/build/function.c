@@ -450,18 +450,19 @@ static location_id leaving_location(const struct function_walk *walk, const stru
     return own;
 }
 
-/* Returns where the destructor's call starts. */
-static uint32_t build_destruction(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
-                                  uint32_t in)
+/* The abort is only possible, so the call goes on beside it. */
+static void build_lost_thread(struct function_walk *walk, const struct cfg_block *block, uint32_t index, uint32_t in)
 {
-    decl_id thread =
-        joinable_destroyed_at(&walk->joinable, (block_id)(block - walk->cfg.blocks.items), index).thread;
-    if (!thread)
-        return in;
-    uint32_t out = build_place(walk->builder);
-    BUILD(walk->builder, USE_JOINABLE,
-          new_event(walk, EVENT_BOUNDARY, leaving_location(walk, block, index), thread), in, out);
-    return out;
+    struct unjoined lost = joinable_lost_at(&walk->joinable, (block_id)(block - walk->cfg.blocks.items), index);
+    if (!lost.loss)
+        return;
+    location_id location = lost.loss == LOSS_AT_SCOPE_END ? leaving_location(walk, block, index)
+                                                          : cfg_statement(&walk->cfg, block, index)->location;
+    struct event event = event_at(walk, EVENT_BOUNDARY, location);
+    event.value = lost.thread;
+    event.boundary = lost.loss == LOSS_BY_ASSIGNMENT ? BOUNDARY_THREAD_REPLACED : BOUNDARY_PLAIN;
+    uint32_t end = closed_end(walk);
+    BUILD(walk->builder, USE_JOINABLE, build_event(walk->builder, event), in, end);
 }
 
 static void build_statement(struct function_walk *walk, const struct cfg_block *block, uint32_t index,
@@ -476,7 +477,7 @@ static void build_statement(struct function_walk *walk, const struct cfg_block *
         (statement->op == OP_OPAQUE_STATEMENT ? build_opaque : build_trap)(walk, statement, in, out);
         return;
     }
-    in = build_destruction(walk, block, index, in);
+    build_lost_thread(walk, block, index, in);
     walk->variable = walk->is_static_initialiser
                          ? static_variable_at(unit, walk->decl, &walk->static_uses, block->first + index)
                          : 0;

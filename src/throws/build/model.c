@@ -54,6 +54,9 @@ void add_kept_callbacks(const struct call_site *site, symbol_id symbol, const st
         return;
     id_vec symbols = {0};
     bool has_class = symbol != NO_ID && clause->action == ACTION_CALL_OVERRIDES;
+    /* An object that is being made or destroyed has no overrides. */
+    if (has_class && symbol_decl(linkage, symbol)->flags & (DECL_IS_CONSTRUCTOR | DECL_IS_DESTRUCTOR))
+        return;
     callbacks_of_clause(site->builder->out->outside, clause,
                         has_class ? linkage->symbols.items[symbol].unit : 0,
                         has_class ? symbol_decl(linkage, symbol)->subject : 0, &symbols);
@@ -320,6 +323,7 @@ void build_clause(const struct call_site *site, symbol_id symbol, const struct m
     case ACTION_CALL_KEPT_OBJECTS:
     case ACTION_CALL_BUFFER:
     case ACTION_CALL_FACETS:
+    case ACTION_CALL_ANY_OVERRIDE:
     case ACTION_CALL_OVERRIDES: add_kept_callbacks(site, symbol, clause); break;
     case ACTION_ABORT_IF_UNBUFFERED: add_failed_flush(site, symbol, clause); break;
     case ACTION_AT_EXIT: {

@@ -496,6 +496,8 @@ uint32_t exception_net_add(struct exception_net *net, const struct program *prog
     builder.may_be_valueless = program_may_leave_valueless(&net->semantics->library, program, &builder.reach);
     builder.starts_threads = starts_threads(net, &builder.reach);
     thread_uses_init(&builder.thread_uses, program, &net->semantics->library);
+    if (builder.starts_threads)
+        thread_uses_find_forgotten(&builder.thread_uses, &builder.reach);
     builder.points_to =
         points_to_solve(&builder.reach, net->monitor, &net->semantics->library, &net->semantics->carriers);
     builder.values = values_new(net, &builder.reach, builder.points_to);

@@ -81,7 +81,7 @@ static struct thread_use use_of_variable(const struct watched_thread *thread,
                                 ? thread_call_of(thread->uses->library, unit, statement)
                                 : THREAD_OTHER_CALL;
     if (call == THREAD_START ||
-        (statement->op == OP_CALL && names(thread, result) && has_role(thread, result->type, ROLE_THREAD)))
+        (statement->op == OP_CALL && names(thread, result) && is_one_thread(thread->uses->library, unit, result->type)))
         return (struct thread_use){.starts = true};
     if (thread->is_shared && thread_use_of_callee(thread->uses, thread->unit_index, statement).may_end_any)
         return (struct thread_use){.ends = true};
@@ -107,7 +107,7 @@ static struct thread_use use_of_field(const struct watched_thread *thread, const
     bool is_access = is_receiver(thread, statement) &&
                      name_has_role(thread->uses->library, unit_string(unit, callee->name), ROLE_DEREFERENCES);
     bool ends =
-        (own.ends | called.ends) & thread->field ||
+        (own.ends | called.ends) & thread->field || (!callee->link_name && called.may_end_any) ||
         (is_handed && !is_access && !(callee->flags & DECL_IS_CONSTRUCTOR && is_receiver(thread, statement)));
     return (struct thread_use){
         .starts = !ends && is_mentioned && (own.starts | called.starts) & thread->field, .ends = ends};
@@ -164,12 +164,18 @@ static void print(G_GNUC_UNUSED const struct dataflow *flow, const void *state, 
 
 static const struct domain domain = {.size = sizeof(unsigned), .join = join, .step = step, .print = print};
 
-static void record(const struct watched_thread *thread, unsigned state, uint64_t key)
+static struct unjoined *entry_at(struct joinable *joinable, uint64_t key, struct unjoined first)
 {
-    uint32_t id = map_intern(&thread->out->ids, key);
-    if (id == thread->out->all.count)
-        vec_push(&thread->out->all, (struct unjoined){.thread = thread->variable});
-    thread->out->all.items[id].is_sure |= state == THREAD_RUNNING;
+    uint32_t id = map_intern(&joinable->ids, key);
+    if (id == joinable->all.count)
+        vec_push(&joinable->all, first);
+    return &joinable->all.items[id];
+}
+
+static void record(const struct watched_thread *thread, unsigned state, uint64_t key, enum thread_loss loss)
+{
+    /* That a function starts a field's thread means only that it may. */
+    entry_at(thread->out, key, (struct unjoined){.thread = thread->variable, .loss = loss})->is_sure |= state == THREAD_RUNNING && !thread->field;
 }
 
 /* Notes the thread if the cleanups from `scope` outwards destroy it before any handler is met. */
@@ -181,15 +187,20 @@ static void note(const struct dataflow *flow, unsigned state, scope_id scope, ui
     for (; !ids_contain(&thread->destroyers, scope); scope = cfg_scope_beyond(flow->cfg, scope))
         if (scope == NO_ID || flow->cfg->scopes.items[scope].kind != SCOPE_CLEANUP)
             return;
-    record(thread, state, key);
+    record(thread, state, key, LOSS_BY_UNWINDING);
+}
+
+static bool is_single(const struct watched_thread *thread)
+{
+    const struct unit *unit = thread->cfg->unit;
+    return is_one_thread(thread->uses->library, unit, unit->decls[thread->variable].type);
 }
 
 /* Where only some paths start a thread and only some join it, they are taken to be the same. So is a loop
  * that joins the threads of a container taken to run. */
 static bool is_left_running(const struct watched_thread *thread, unsigned state)
 {
-    bool is_single = has_role(thread, thread->cfg->unit->decls[thread->variable].type, ROLE_THREAD);
-    return state & THREAD_RUNNING && (!(state & THREAD_ENDED) || (is_single && !(state & THREAD_IDLE)));
+    return state & THREAD_RUNNING && (!(state & THREAD_ENDED) || (is_single(thread) && !(state & THREAD_IDLE)));
 }
 
 static void note_call(struct dataflow *flow, const void *state, const struct gim_node *statement)
@@ -197,11 +208,16 @@ static void note_call(struct dataflow *flow, const void *state, const struct gim
     const struct cfg_block *block = &flow->cfg->blocks.items[flow->at.block];
     struct thread_use use =
         statement->op == OP_CALL ? use_at(flow, statement) : (struct thread_use){.ends = true};
+    const struct watched_thread *thread = flow->context;
+    unsigned known = *(const unsigned *)state;
+    uint64_t before_call = map_pair(flow->at.block, ~flow->at.index);
     if (!use.ends && !use.destroys)
-        note(flow, *(const unsigned *)state, block->scope, map_pair(flow->at.block, flow->at.index));
-    else if (use.destroys && cfg_running_cleanup(flow->cfg, block) == NO_ID &&
-             is_left_running(flow->context, *(const unsigned *)state))
-        record(flow->context, *(const unsigned *)state, map_pair(flow->at.block, ~flow->at.index));
+        note(flow, known, block->scope, map_pair(flow->at.block, flow->at.index));
+    if (use.destroys && cfg_running_cleanup(flow->cfg, block) == NO_ID && is_left_running(thread, known) &&
+        !(thread->field & thread->uses->forgotten))
+        record(thread, known, before_call, LOSS_AT_SCOPE_END);
+    if (use.starts && is_single(thread) && known == THREAD_RUNNING)
+        record(thread, known, before_call, LOSS_BY_ASSIGNMENT);
 }
 
 static void note_handlers(const struct dataflow *flow)
@@ -268,12 +284,48 @@ static void find_candidates(struct thread_uses *uses, unit_id unit, const struct
             continue;
         decl_id variable = node_addressed_decl(cfg->unit, call_argument(cfg->unit, statement, 0));
         const struct gim_decl *decl = &cfg->unit->decls[variable];
-        if (decl->kind == DECL_LOCAL && !(decl->flags & DECL_IS_ARTIFICIAL) &&
+        if (decl->kind == DECL_LOCAL &&
+            (!(decl->flags & DECL_IS_ARTIFICIAL) || class_has_role(uses->library, cfg->unit, decl->type, ROLE_THREAD)) &&
             (class_has_role(uses->library, cfg->unit, decl->type, ROLE_HOLDS_THREADS) ||
              thread_use_of_callee(uses, unit, statement).destroys))
             vec_push(variables, variable);
     }
     ids_sort_unique(variables);
+}
+
+/* A constructor that is left by an exception destroys the members that it has made, and not its object. */
+static void watch_members(struct watched_thread *thread, struct monitor *monitor, definition_id function)
+{
+    const struct cfg *cfg = thread->cfg;
+    vec_push(&thread->handles, thread->variable);
+    VEC_EACH (block, &cfg->blocks)
+        for (uint32_t i = 0; cfg_running_cleanup(cfg, block) != NO_ID && i < block->count; i++) {
+            const struct gim_node *statement = cfg_statement(cfg, block, i);
+            thread->field = thread_use_of_statement(thread->uses, thread->unit_index, cfg->statements, block->first + i).destroys;
+            if (!thread->field || !mentions(thread, statement))
+                continue;
+            thread->destroyers.count = 0;
+            vec_push(&thread->destroyers, cfg_running_cleanup(cfg, block));
+            watch(thread, monitor, function);
+        }
+    vec_free(&thread->destroyers);
+    vec_free(&thread->handles);
+}
+
+/* A field's address may be taken some statements before the call that starts its thread. */
+static void note_forgotten(struct joinable *joinable, struct thread_uses *uses, unit_id unit, const struct cfg *cfg)
+{
+    bool is_due = false;
+    for (block_id id = 0; uses->forgotten && id < cfg->blocks.count; id++) {
+        const struct cfg_block *block = &cfg->blocks.items[id];
+        for (uint32_t i = 0; i < block->count; i++) {
+            is_due |= (thread_use_of_statement(uses, unit, cfg->statements, block->first + i).starts & uses->forgotten) != 0;
+            if (is_due && thread_call_of(uses->library, cfg->unit, cfg_statement(cfg, block, i)) == THREAD_START) {
+                entry_at(joinable, map_pair(id, ~i), (struct unjoined){.loss = LOSS_NEVER_JOINED});
+                is_due = false;
+            }
+        }
+    }
 }
 
 void joinable_find(struct joinable *joinable, struct monitor *monitor, struct thread_uses *uses,
@@ -300,6 +352,12 @@ void joinable_find(struct joinable *joinable, struct monitor *monitor, struct th
         vec_free(&thread.handles);
     }
     vec_free(&variables);
+    note_forgotten(joinable, uses, unit, cfg);
+    decl_id self = monitor->linkage->definitions.items[function].decl;
+    if (cfg->unit->decls[self].flags & DECL_IS_CONSTRUCTOR) {
+        decl_id object = node_operand(cfg->unit, function_part(cfg->unit, self, FUNCTION_PARAMETERS), 0)->ref;
+        watch_members(&(struct watched_thread){joinable, uses, unit, cfg, .variable = object}, monitor, function);
+    }
 }
 
 static struct unjoined look_up(const struct joinable *joinable, uint64_t key)
@@ -313,7 +371,7 @@ struct unjoined joinable_at_call(const struct joinable *joinable, block_id block
     return look_up(joinable, map_pair(block, index));
 }
 
-struct unjoined joinable_destroyed_at(const struct joinable *joinable, block_id block, uint32_t index)
+struct unjoined joinable_lost_at(const struct joinable *joinable, block_id block, uint32_t index)
 {
     return look_up(joinable, map_pair(block, ~index));
 }

@@ -6,9 +6,18 @@
 #include "graph/cfg.h"
 #include "throws/checks/thread_uses.h"
 
-/* What unwinding would destroy while it runs, before the next handler is met. */
+enum thread_loss {
+    LOSS_NONE,
+    LOSS_BY_UNWINDING, /* before the next handler is met */
+    LOSS_AT_SCOPE_END,
+    LOSS_BY_ASSIGNMENT,
+    LOSS_NEVER_JOINED, /* a member or a global, which is reported where it starts */
+};
+
+/* What would be destroyed while it runs. */
 struct unjoined {
-    decl_id thread; /* the first such variable; 0 if there is none */
+    enum thread_loss loss;
+    decl_id thread; /* the first such variable, if there is one */
     bool is_sure;   /* one runs on every path */
 };
 
@@ -23,8 +32,8 @@ void joinable_find(struct joinable *joinable, struct monitor *monitor, struct th
 void joinable_free(struct joinable *joinable);
 /* For an exception from the statement at `index` of a block. */
 struct unjoined joinable_at_call(const struct joinable *joinable, block_id block, uint32_t index);
-/* For a destructor that runs without an exception. */
-struct unjoined joinable_destroyed_at(const struct joinable *joinable, block_id block, uint32_t index);
+/* For the statement itself, without an exception. */
+struct unjoined joinable_lost_at(const struct joinable *joinable, block_id block, uint32_t index);
 /* For one that no handler of a `try` takes. */
 struct unjoined joinable_past_handlers(const struct joinable *joinable, scope_id try);
 

@@ -1,9 +1,12 @@
 #include "throws/checks/thread_uses.h"
 
-#include "graph/calls/reach.h"
 #include "graph/link/identity.h"
 
-#include <string.h>
+bool is_one_thread(struct library *library, const struct unit *unit, type_id type)
+{
+    return class_has_role(library, unit, type, ROLE_THREAD) ||
+           (class_has_role(library, unit, type, ROLE_OWNER) && class_has_role(library, unit, type, ROLE_HOLDS_THREADS));
+}
 
 enum thread_call thread_call_of(struct library *library, const struct unit *unit,
                                 const struct gim_node *statement)
@@ -18,18 +21,27 @@ enum thread_call thread_call_of(struct library *library, const struct unit *unit
     if (name_has_role(library, name, ROLE_KEEPS_THREADS) ||
         (callee->flags & DECL_IS_CONSTRUCTOR && call_argument_count(statement) == 1))
         return THREAD_QUESTION;
-    bool starts = class_has_role(library, unit, callee->subject, ROLE_THREAD)
-                      ? callee->flags & DECL_IS_CONSTRUCTOR || strcmp(name, "operator=") == 0
+    bool starts = is_one_thread(library, unit, callee->subject)
+                      ? (callee->flags & DECL_IS_CONSTRUCTOR || name_has_role(library, name, ROLE_REPLACES_THREAD)) &&
+                            call_argument(unit, statement, 1)->op != OP_INTEGER
                       : name_has_role(library, name, ROLE_ADDS_THREAD);
     return starts ? THREAD_START : THREAD_OTHER_CALL;
 }
 
-/* The field whose address this is, if it is a thread or holds some. */
+static thread_fields field_bit(struct thread_uses *uses, uint64_t key)
+{
+    return UINT64_C(1) << map_intern(&uses->field_ids, key) % 64;
+}
+
+/* The field or the global whose address this is, if it is a thread or holds some. */
 static thread_fields field_addressed(struct thread_uses *uses, unit_id unit, const struct gim_node *node)
 {
     const struct linkage *linkage = uses->program->linkage;
     const struct unit *source = &linkage->units[unit];
     const struct gim_node *field = node_operand(source, node, 0);
+    if (node->op == OP_ADDRESS && field->op == OP_DECL && source->decls[field->ref].kind == DECL_GLOBAL &&
+        class_has_role(uses->library, source, field->type, ROLE_HOLDS_THREADS))
+        return field_bit(uses, linkage_symbol(linkage, unit, field->ref));
     if (node->op != OP_ADDRESS || field->op != OP_FIELD ||
         source->members[field->ref].flags & MEMBER_IS_ARTIFICIAL ||
         !class_has_role(uses->library, source, field->type, ROLE_HOLDS_THREADS))
@@ -39,7 +51,7 @@ static thread_fields field_addressed(struct thread_uses *uses, unit_id unit, con
         return 0;
     uint64_t key =
         identity_mix(class_identity(linkage, unit, class), (uint64_t)source->members[field->ref].offset);
-    return UINT64_C(1) << map_intern(&uses->field_ids, key) % 64;
+    return field_bit(uses, key);
 }
 
 /* The call whose object is the temporary that a statement assigns; else NULL. */
@@ -74,9 +86,15 @@ struct thread_use thread_use_of_statement(struct thread_uses *uses, unit_id unit
         statement->op == OP_ASSIGN ? field_addressed(uses, unit, node_operand(source, statement, 1)) : 0;
     const struct gim_node *call = field ? call_on_temporary(source, statements, position) : NULL;
     add_use(&use, field, call ? thread_call_of(uses->library, source, call) : THREAD_OTHER_CALL);
-    for (uint32_t i = 0; statement->op == OP_CALL && i < call_argument_count(statement); i++)
+    if (statement->op != OP_CALL)
+        return use;
+    /* A global is handed over with its destructor, which is to run at exit. */
+    enum thread_call handing =
+        source->decls[node_addressed_decl(source, call_argument(source, statement, 0))].flags & DECL_IS_DESTRUCTOR
+            ? THREAD_DESTRUCTION : THREAD_OTHER_CALL;
+    for (uint32_t i = 0; i < call_argument_count(statement); i++)
         add_use(&use, field_addressed(uses, unit, call_argument(source, statement, i)),
-                i ? THREAD_OTHER_CALL : thread_call_of(uses->library, source, statement));
+                i ? handing : thread_call_of(uses->library, source, statement));
     return use;
 }
 
@@ -146,6 +164,25 @@ struct thread_use thread_use_of_callee(struct thread_uses *uses, unit_id unit,
         return (struct thread_use){0};
     return *(const struct thread_use *)summaries_get(&uses->summaries,
                                                      linkage_symbol(uses->program->linkage, unit, callee));
+}
+
+void thread_uses_find_forgotten(struct thread_uses *uses, const struct reach *reach)
+{
+    const struct linkage *linkage = uses->program->linkage;
+    struct thread_use all = {0};
+    for (symbol_id symbol = 0; uses->program->main != NO_ID && symbol < linkage->symbols.count; symbol++) {
+        definition_id definition = reach->is_reached[symbol] ? program_definition(uses->program, symbol) : NO_ID;
+        if (definition == NO_ID)
+            continue;
+        struct definition where = linkage->definitions.items[definition];
+        const struct unit *unit = &linkage->units[where.unit];
+        if (unit->decls[where.decl].kind != DECL_FUNCTION || decl_is_system(unit, &unit->decls[where.decl]))
+            continue;
+        const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
+        for (uint32_t i = 0; i < statements->operand_count; i++)
+            absorb(&all, thread_use_of_statement(uses, where.unit, statements, i));
+    }
+    uses->forgotten = all.starts & all.destroys & ~all.ends;
 }
 
 void thread_uses_init(struct thread_uses *uses, const struct program *program, struct library *library)

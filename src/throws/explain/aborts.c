@@ -143,6 +143,18 @@ static const char *claim_without_exception(const struct tracer *tracer, const st
     }
     const struct unit *unit = definition_unit(answers->linkage, event->function);
     const char *variable = unit_string(unit, unit->decls[event->value].name);
+    if (!event->value) {
+        *step = "its destructor will call std::terminate";
+        return "a thread is started here that nothing joins or detaches";
+    }
+    if (!*variable) {
+        *step = answers_text(answers, "it is destroyed in '%s', so std::terminate is called", function);
+        return "a temporary thread is neither joined nor detached";
+    }
+    if (event->boundary == BOUNDARY_THREAD_REPLACED) {
+        *step = answers_text(answers, "the assignment in '%s' calls std::terminate", function);
+        return answers_text(answers, "'%s' is assigned here while its thread is not joined", variable);
+    }
     *step =
         answers_text(answers, "'%s' is destroyed in '%s', so std::terminate is called", variable, function);
     return answers_text(answers, "the scope of '%s' is left here while its thread is not joined", variable);

@@ -110,6 +110,13 @@ static const struct exposure *exposure_of_keepers(struct outside *outside, const
             expose_call_argument(exposure, call->unit, call->node, i);
     }
     map_free(&fitting);
+    /* A hook of the library is a global that the program assigns. */
+    VEC_EACH (symbol, &outside->reach->undefined)
+        if (patterns && symbol_decl(linkage, *symbol)->kind == DECL_GLOBAL &&
+            reach_function_pointee(&linkage->units[linkage->symbols.items[*symbol].unit],
+                                   symbol_decl(linkage, *symbol)->type) &&
+            fits_alternatives(patterns, symbol_name(linkage, *symbol)))
+            expose_symbol(exposure, *symbol);
     exposure_complete(exposure);
     return exposure;
 }
@@ -144,7 +151,9 @@ static bool is_called_override(struct outside *outside, const struct model_claus
     struct definition where = linkage->definitions.items[program_definition(outside->program, symbol)];
     const struct unit *unit = &linkage->units[where.unit];
     const struct gim_decl *decl = &unit->decls[where.decl];
-    return fits_alternatives(clause->names, unit_string(unit, decl->name)) &&
+    if (!fits_alternatives(clause->names, unit_string(unit, decl->name)))
+        return false;
+    return clause->action == ACTION_CALL_ANY_OVERRIDE ||
            (clause->action == ACTION_CALL_OVERRIDES
                 ? class_derives_from(linkage, where.unit, decl->subject, class)
                 : class_inherits_role(outside->library, unit, decl->subject,

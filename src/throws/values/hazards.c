@@ -73,6 +73,7 @@ static void add_clause(struct values *values, const struct model_clause *clause,
     case ACTION_CALL_KEPT_OBJECTS:
     case ACTION_CALL_BUFFER:
     case ACTION_CALL_FACETS:
+    case ACTION_CALL_ANY_OVERRIDE:
     case ACTION_CALL_OVERRIDES:
     case ACTION_RETHROW:
     case ACTION_RETHROW_NESTED: hazards->users |= thrown = MASK_UNKNOWN; break;

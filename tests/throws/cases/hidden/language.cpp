@@ -13,7 +13,6 @@ struct FailsToAsk : std::suspend_never { bool await_ready() { fail(); return tru
 struct FailsToResume : std::suspend_never { void await_resume() { fail(); } };
 struct FailsToSuspend : std::suspend_always { void await_suspend(std::coroutine_handle<>) { fail(); } };
 template <class Start> Task<Start> task() { fail(); co_return; }
-struct Bomb { ~Bomb() noexcept(false) { if (yes) throw 'b'; } };
 struct Class { void method() {} };
 
 void aborts_in_initial_suspend() noexcept { task<FailsToStart>(); }
@@ -24,13 +23,26 @@ void catches_from_initial_suspension() noexcept { try { task<FailsToSuspend>(); 
 
 void ends_after_initial_suspend() noexcept { task<FailsToResume>(); task<std::suspend_never>(); }
 
-void catches_from_exception_destructor() {
-    try {
-        try { throw Bomb(); } catch (Bomb &) {}
-    } catch (char) { caught(); }
+template <class Start> Task<Start> long_task() {
+    for (int i = 0; i < yes; i++) { fail(); co_await std::suspend_always(); }
 }
+void aborts_before_long_task() noexcept { long_task<FailsToAsk>(); }
 
-void aborts_by_exception_destructor() noexcept { try { throw Bomb(); } catch (...) {} }
+void ends_in_long_task() noexcept { long_task<std::suspend_never>(); }
+
+struct Lazy {
+    struct promise_type {
+        Lazy get_return_object() { return {}; }
+        std::suspend_always initial_suspend() { fail(); return {}; }
+        std::suspend_never final_suspend() noexcept { return {}; }
+        void return_void() {}
+        void unhandled_exception() {}
+    };
+};
+static Lazy lazy() { co_return; }
+void aborts_before_lazy_start() noexcept { lazy(); }
+
+void catches_before_lazy_start() noexcept { try { lazy(); } catch (int) { caught(); } }
 
 void catches_null_pointer_pointer() noexcept {
     static decltype(nullptr) null;

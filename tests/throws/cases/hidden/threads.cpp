@@ -88,11 +88,23 @@ void aborts_behind_pointer() noexcept {
     } catch (int) {}
 }
 
+struct Careless {
+    std::unique_ptr<std::thread> thread;
+    void start() { thread.reset(new std::thread(idle)); }
+};
 void aborts_when_deleted() noexcept {
-    auto *worker = new Worker;
-    worker->start();
-    delete worker;
+    auto *careless = new Careless;
+    careless->start();
+    delete careless;
 }
+
+struct Careful {
+    std::unique_ptr<std::thread> thread;
+    std::vector<std::unique_ptr<std::thread>> more;
+    Careful() { thread = std::make_unique<std::thread>(idle); more.push_back(std::make_unique<std::thread>(idle)); }
+    ~Careful() { if (thread) thread->join(); thread.reset(); more[0]->join(); }
+};
+void ends_when_deleted() noexcept { delete new Careful; }
 
 struct Holder { std::thread *thread; };
 void aborts_with_address_held() noexcept {
