@@ -89,7 +89,8 @@ static void add_members(struct exposure *exposure, unit_id unit, type_id class)
     for (uint32_t m = type->first_member; m < type->first_member + type->member_count; m++) {
         const struct gim_member *member = &source->members[m];
         type_id function = member->kind == MEMBER_FIELD ? reach_function_pointee(source, member->type) : 0;
-        if (function && name_has_role(exposure->library, unit_string(source, member->name), ROLE_NEVER_CALLED))
+        if (function &&
+            name_has_role(exposure->library, unit_string(source, member->name), ROLE_NEVER_CALLED))
             continue;
         if (function)
             add_pointer(exposure, unit, function, is_standard ? NO_ID : (uint32_t)(member->offset / 64),

@@ -41,12 +41,12 @@ enum model_action {
     ACTION_CALL_BUFFER,    /* calls the user's overrides, by their `names`, of a stream buffer's functions */
     ACTION_CALL_FACETS,    /* likewise of any facet's */
     ACTION_CALL_OVERRIDES, /* likewise of its own class's */
-    ACTION_CALL_ANY_OVERRIDE, /* likewise of any class's that the library calls */
-    ACTION_SIGNAL,         /* installs an argument as a signal's handler */
-    ACTION_TAKE_MASK,      /* its stream gets the mask of an argument */
-    ACTION_GIVE_MASK,      /* the other way round */
-    ACTION_TIE,            /* its stream flushes an argument first */
-    ACTION_UNBUFFER,       /* an argument may set `unitbuf` */
+    ACTION_CALL_ANY_OVERRIDE,   /* likewise of any class's that the library calls */
+    ACTION_SIGNAL,              /* installs an argument as a signal's handler */
+    ACTION_TAKE_MASK,           /* its stream gets the mask of an argument */
+    ACTION_GIVE_MASK,           /* the other way round */
+    ACTION_TIE,                 /* its stream flushes an argument first */
+    ACTION_UNBUFFER,            /* an argument may set `unitbuf` */
     ACTION_ABORT_IF_UNBUFFERED, /* that calls these functions of its buffer in a destructor */
 };
 

@@ -296,8 +296,8 @@ static const struct callees *site_callees(const struct call_site *site, symbol_i
         return callees_of_symbol(builder, symbol);
     if (symbol != NO_ID && starts_suspended(site, symbol))
         return initial_suspend_of(builder, symbol);
-    if (symbol != NO_ID && symbol_has_role(&builder->out->semantics->library, builder->out->linkage, symbol,
-                                            ROLE_RUNS_OWN_WORK))
+    if (symbol != NO_ID &&
+        symbol_has_role(&builder->out->semantics->library, builder->out->linkage, symbol, ROLE_RUNS_OWN_WORK))
         return callees_of_targets(builder, &(call_target_vec){0});
     const call_target_vec *targets = points_to_targets(builder->points_to, site->point);
     if (site->verdict.target_count)

@@ -80,8 +80,8 @@ static struct thread_use use_of_variable(const struct watched_thread *thread,
     enum thread_call call = is_receiver(thread, statement)
                                 ? thread_call_of(thread->uses->library, unit, statement)
                                 : THREAD_OTHER_CALL;
-    if (call == THREAD_START ||
-        (statement->op == OP_CALL && names(thread, result) && is_one_thread(thread->uses->library, unit, result->type)))
+    if (call == THREAD_START || (statement->op == OP_CALL && names(thread, result) &&
+                                 is_one_thread(thread->uses->library, unit, result->type)))
         return (struct thread_use){.starts = true};
     if (thread->is_shared && thread_use_of_callee(thread->uses, thread->unit_index, statement).may_end_any)
         return (struct thread_use){.ends = true};
@@ -175,7 +175,8 @@ static struct unjoined *entry_at(struct joinable *joinable, uint64_t key, struct
 static void record(const struct watched_thread *thread, unsigned state, uint64_t key, enum thread_loss loss)
 {
     /* That a function starts a field's thread means only that it may. */
-    entry_at(thread->out, key, (struct unjoined){.thread = thread->variable, .loss = loss})->is_sure |= state == THREAD_RUNNING && !thread->field;
+    entry_at(thread->out, key, (struct unjoined){.thread = thread->variable, .loss = loss})->is_sure |=
+        state == THREAD_RUNNING && !thread->field;
 }
 
 /* Notes the thread if the cleanups from `scope` outwards destroy it before any handler is met. */
@@ -200,7 +201,8 @@ static bool is_single(const struct watched_thread *thread)
  * that joins the threads of a container taken to run. */
 static bool is_left_running(const struct watched_thread *thread, unsigned state)
 {
-    return state & THREAD_RUNNING && (!(state & THREAD_ENDED) || (is_single(thread) && !(state & THREAD_IDLE)));
+    return state & THREAD_RUNNING &&
+           (!(state & THREAD_ENDED) || (is_single(thread) && !(state & THREAD_IDLE)));
 }
 
 static void note_call(struct dataflow *flow, const void *state, const struct gim_node *statement)
@@ -285,7 +287,8 @@ static void find_candidates(struct thread_uses *uses, unit_id unit, const struct
         decl_id variable = node_addressed_decl(cfg->unit, call_argument(cfg->unit, statement, 0));
         const struct gim_decl *decl = &cfg->unit->decls[variable];
         if (decl->kind == DECL_LOCAL &&
-            (!(decl->flags & DECL_IS_ARTIFICIAL) || class_has_role(uses->library, cfg->unit, decl->type, ROLE_THREAD)) &&
+            (!(decl->flags & DECL_IS_ARTIFICIAL) ||
+             class_has_role(uses->library, cfg->unit, decl->type, ROLE_THREAD)) &&
             (class_has_role(uses->library, cfg->unit, decl->type, ROLE_HOLDS_THREADS) ||
              thread_use_of_callee(uses, unit, statement).destroys))
             vec_push(variables, variable);
@@ -301,7 +304,9 @@ static void watch_members(struct watched_thread *thread, struct monitor *monitor
     VEC_EACH (block, &cfg->blocks)
         for (uint32_t i = 0; cfg_running_cleanup(cfg, block) != NO_ID && i < block->count; i++) {
             const struct gim_node *statement = cfg_statement(cfg, block, i);
-            thread->field = thread_use_of_statement(thread->uses, thread->unit_index, cfg->statements, block->first + i).destroys;
+            thread->field =
+                thread_use_of_statement(thread->uses, thread->unit_index, cfg->statements, block->first + i)
+                    .destroys;
             if (!thread->field || !mentions(thread, statement))
                 continue;
             thread->destroyers.count = 0;
@@ -313,14 +318,17 @@ static void watch_members(struct watched_thread *thread, struct monitor *monitor
 }
 
 /* A field's address may be taken some statements before the call that starts its thread. */
-static void note_forgotten(struct joinable *joinable, struct thread_uses *uses, unit_id unit, const struct cfg *cfg)
+static void note_forgotten(struct joinable *joinable, struct thread_uses *uses, unit_id unit,
+                           const struct cfg *cfg)
 {
     bool is_due = false;
     for (block_id id = 0; uses->forgotten && id < cfg->blocks.count; id++) {
         const struct cfg_block *block = &cfg->blocks.items[id];
         for (uint32_t i = 0; i < block->count; i++) {
-            is_due |= (thread_use_of_statement(uses, unit, cfg->statements, block->first + i).starts & uses->forgotten) != 0;
-            if (is_due && thread_call_of(uses->library, cfg->unit, cfg_statement(cfg, block, i)) == THREAD_START) {
+            is_due |= (thread_use_of_statement(uses, unit, cfg->statements, block->first + i).starts &
+                       uses->forgotten) != 0;
+            if (is_due &&
+                thread_call_of(uses->library, cfg->unit, cfg_statement(cfg, block, i)) == THREAD_START) {
                 entry_at(joinable, map_pair(id, ~i), (struct unjoined){.loss = LOSS_NEVER_JOINED});
                 is_due = false;
             }
@@ -356,7 +364,8 @@ void joinable_find(struct joinable *joinable, struct monitor *monitor, struct th
     decl_id self = monitor->linkage->definitions.items[function].decl;
     if (cfg->unit->decls[self].flags & DECL_IS_CONSTRUCTOR) {
         decl_id object = node_operand(cfg->unit, function_part(cfg->unit, self, FUNCTION_PARAMETERS), 0)->ref;
-        watch_members(&(struct watched_thread){joinable, uses, unit, cfg, .variable = object}, monitor, function);
+        watch_members(&(struct watched_thread){joinable, uses, unit, cfg, .variable = object}, monitor,
+                      function);
     }
 }
 

@@ -5,7 +5,8 @@
 bool is_one_thread(struct library *library, const struct unit *unit, type_id type)
 {
     return class_has_role(library, unit, type, ROLE_THREAD) ||
-           (class_has_role(library, unit, type, ROLE_OWNER) && class_has_role(library, unit, type, ROLE_HOLDS_THREADS));
+           (class_has_role(library, unit, type, ROLE_OWNER) &&
+            class_has_role(library, unit, type, ROLE_HOLDS_THREADS));
 }
 
 enum thread_call thread_call_of(struct library *library, const struct unit *unit,
@@ -21,10 +22,11 @@ enum thread_call thread_call_of(struct library *library, const struct unit *unit
     if (name_has_role(library, name, ROLE_KEEPS_THREADS) ||
         (callee->flags & DECL_IS_CONSTRUCTOR && call_argument_count(statement) == 1))
         return THREAD_QUESTION;
-    bool starts = is_one_thread(library, unit, callee->subject)
-                      ? (callee->flags & DECL_IS_CONSTRUCTOR || name_has_role(library, name, ROLE_REPLACES_THREAD)) &&
-                            call_argument(unit, statement, 1)->op != OP_INTEGER
-                      : name_has_role(library, name, ROLE_ADDS_THREAD);
+    bool starts =
+        is_one_thread(library, unit, callee->subject)
+            ? (callee->flags & DECL_IS_CONSTRUCTOR || name_has_role(library, name, ROLE_REPLACES_THREAD)) &&
+                  call_argument(unit, statement, 1)->op != OP_INTEGER
+            : name_has_role(library, name, ROLE_ADDS_THREAD);
     return starts ? THREAD_START : THREAD_OTHER_CALL;
 }
 
@@ -90,8 +92,10 @@ struct thread_use thread_use_of_statement(struct thread_uses *uses, unit_id unit
         return use;
     /* A global is handed over with its destructor, which is to run at exit. */
     enum thread_call handing =
-        source->decls[node_addressed_decl(source, call_argument(source, statement, 0))].flags & DECL_IS_DESTRUCTOR
-            ? THREAD_DESTRUCTION : THREAD_OTHER_CALL;
+        source->decls[node_addressed_decl(source, call_argument(source, statement, 0))].flags &
+                DECL_IS_DESTRUCTOR
+            ? THREAD_DESTRUCTION
+            : THREAD_OTHER_CALL;
     for (uint32_t i = 0; i < call_argument_count(statement); i++)
         add_use(&use, field_addressed(uses, unit, call_argument(source, statement, i)),
                 i ? handing : thread_call_of(uses->library, source, statement));
@@ -171,7 +175,8 @@ void thread_uses_find_forgotten(struct thread_uses *uses, const struct reach *re
     const struct linkage *linkage = uses->program->linkage;
     struct thread_use all = {0};
     for (symbol_id symbol = 0; uses->program->main != NO_ID && symbol < linkage->symbols.count; symbol++) {
-        definition_id definition = reach->is_reached[symbol] ? program_definition(uses->program, symbol) : NO_ID;
+        definition_id definition =
+            reach->is_reached[symbol] ? program_definition(uses->program, symbol) : NO_ID;
         if (definition == NO_ID)
             continue;
         struct definition where = linkage->definitions.items[definition];
