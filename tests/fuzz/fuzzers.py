@@ -16,6 +16,7 @@ TARGETS = {
     "gim": ["graph/load.c", "graph/verify.c", "graph/unit.c", "graph/cfg.c", "graph/print/*.c"],
     "template": ["base/datafile.c", "net/template.c"],
     "model": ["base/datafile.c", "library/*.c"],
+    "machine": ["library/machine/**/*.c"],
 }
 SHIPPED_SEEDS = {"template": "templates", "model": "models"}
 EXTRACTED_SEEDS = {
@@ -27,14 +28,14 @@ EXTRACTED_SEEDS = {
 
 def build(name, gimlet, folder, optimisation):
     sources = [path for pattern in TARGETS[name] for path in sorted((ROOT / "src").glob(pattern))]
-    libraries = [gimlet.parent / f"lib{part}.a" for part in ("net", "graph", "base")]
-    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "jansson", "libxxhash"],
-                                    text=True)
+    libraries = [gimlet.parent / f"lib{part}.a" for part in ("net", "library", "graph", "base")]
+    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "jansson", "libxxhash",
+                                     "libelf", "libdw"], text=True)
     subprocess.run(["clang-19", "-std=c17", "-D_GNU_SOURCE", optimisation, "-gline-tables-only",
                     "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all",
                     "-ffunction-sections", "-Wl,--gc-sections", "-I", ROOT / "src", HERE / f"{name}.c",
-                    *sources, *libraries, *shlex.split(flags), "-liberty", "-o", folder / "fuzzer"],
-                   check=True)
+                    *sources, *libraries, *shlex.split(flags), "-liberty", "-lZydis",
+                    "-o", folder / "fuzzer"], check=True)
 
 
 def seed_contracts(corpus):
@@ -46,6 +47,16 @@ def seed_contracts(corpus):
         (corpus / f"contract{number}").write_text(line + "\n")
 
 
+def seed_libraries(corpus):
+    """Without padding and start-up code, they are short enough to be mutated whole."""
+    shutil.copytree(ROOT / "share/models", corpus.parent / "models", dirs_exist_ok=True)
+    for command in [["g++", "-O2", "-fPIC", "-c", HERE / "cases/prebuilt.cpp"],
+                    ["ar", "rc", "corpus/libseed.a", "prebuilt.o"],
+                    ["g++", "-shared", "-s", "-nostdlib", "-Wl,-z,noseparate-code,-z,max-page-size=16",
+                     "prebuilt.o", "-o", "corpus/libseed.so"]]:
+        subprocess.run(command, cwd=corpus.parent, check=True)
+
+
 def seed(name, gimlet, corpus):
     if name in SHIPPED_SEEDS:
         shutil.copytree(ROOT / "share" / SHIPPED_SEEDS[name], corpus, dirs_exist_ok=True)
@@ -53,6 +64,9 @@ def seed(name, gimlet, corpus):
             seed_contracts(corpus)
         return
     corpus.mkdir(exist_ok=True)
+    if name == "machine":
+        seed_libraries(corpus)
+        return
     for source, options in EXTRACTED_SEEDS.items():
         subprocess.run([gimlet, "extract", source, "--cache", corpus.parent / "cache",
                         "-o", corpus / f"{source}.gim", *options], cwd=HERE / "cases", check=True)

@@ -7,7 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <typeinfo>
 
+#include <cxxabi.h>
 #include <execinfo.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -26,6 +28,7 @@ constexpr int max_known_steps = 8;
 struct Site {
     const char *file;
     int line;
+    const std::type_info *type; // of what was thrown there, if anything
 };
 
 struct Exceptions {
@@ -72,7 +75,7 @@ uint64_t hash(const void *address)
 
 uint64_t hash(Site site)
 {
-    return mix(hash(site.file) + site.line);
+    return mix(hash(site.file) + site.line + (site.type ? hash(site.type) : 0));
 }
 
 // Hashes the innermost element and the set of the others, which keeps the states of a recursion finite.
@@ -108,7 +111,8 @@ bool is_new(uint64_t key)
 void report(Site thrown, Site end)
 {
     if (is_new(mix(hash(thrown)) + hash(end)))
-        dprintf(STDOUT_FILENO, "%s:%d %s:%d\n", thrown.file, thrown.line, end.file, end.line);
+        dprintf(STDOUT_FILENO, "%s:%d\t%s:%d\t%s\n", thrown.file, thrown.line, end.file, end.line,
+                thrown.type ? abi::__cxa_demangle(thrown.type->name(), nullptr, nullptr, nullptr) : "");
 }
 
 // Returns true in the child, and false in the parent once the child has ended.
@@ -131,7 +135,7 @@ __attribute__((constructor(101))) void start()
         _exit(EXIT_FAILURE);
     shared = static_cast<Shared *>(memory);
     std::set_terminate([] {
-        report(top(flying), {"abort", 0});
+        report(top(flying), {"abort", 0, nullptr});
         _exit(EXIT_SUCCESS);
     });
     if (!run_child())
@@ -165,7 +169,7 @@ int choose(int ways) noexcept
 
 void throwing(const char *file, int line) noexcept
 {
-    marked = {file, line};
+    marked = {file, line, nullptr};
 }
 
 // Hooking __cxa_begin_catch instead would mislead: libstdc++ also calls it on its way to std::terminate.
@@ -173,7 +177,7 @@ void handling(const char *file, int line) noexcept
 {
     push(caught, top(flying));
     flying.count--;
-    report(top(caught), {file, line});
+    report(top(caught), {file, line, nullptr});
 }
 
 // An exception_ptr keeps the identity of its throw. A run that stores too many is a loop, and gives up.
@@ -200,7 +204,7 @@ void wrap_end_catch() asm("__wrap___cxa_end_catch");
 
 void wrap_throw(void *object, void *type, void (*destroy)(void *))
 {
-    push(flying, marked);
+    push(flying, {marked.file, marked.line, static_cast<std::type_info *>(type)});
     real_throw(object, type, destroy);
 }
 

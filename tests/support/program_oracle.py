@@ -48,19 +48,25 @@ def write_program(seed: int, folder: Path) -> list[Path]:
     return [folder / name for name in files if name.endswith(".cpp")]
 
 
-def observed_pairs(units: list[Path], driver: Path) -> set[Pair]:
+def observed_throws(units: list[Path], others: list[Path]) -> set[tuple[str, str, str]]:
+    """Each pair with the type that was thrown, which is empty for a `throw;` that had nothing to rethrow."""
     program = units[0].with_name("program")
     # Linked statically, it forks several times faster, and its addresses are the same in every run.
-    subprocess.run(["g++", "-w", "-static", *(unit.name for unit in units), driver, "-o", program,
+    subprocess.run(["g++", "-w", "-static", *(unit.name for unit in units), *others, "-o", program,
                     *(f"-Wl,--wrap={name}" for name in HOOKED)], cwd=program.parent, check=True)
     output = subprocess.run([program], stdout=subprocess.PIPE, text=True, check=True).stdout
     program.unlink()
-    return {(thrown, end) for thrown, end in map(str.split, output.splitlines())}
+    return {(thrown, end, name) for thrown, end, name in (line.split("\t") for line in output.splitlines())}
+
+
+def observed_pairs(units: list[Path], driver: Path) -> set[Pair]:
+    return {(thrown, end) for thrown, end, _ in observed_throws(units, [driver])}
+
+
+def place(element: dict[str, Any]) -> str:
+    return f"{Path(element['file']).name}:{element['line']}"
 
 
 def predicted_pairs(report: dict[str, Any]) -> set[Pair]:
-    def place(element: dict[str, Any]) -> str:
-        return f"{Path(element['file']).name}:{element['line']}"
-
     pairs = {(place(throw), place(handler)) for throw in report["throws"] for handler in throw["handlers"]}
     return pairs | {(place(throw), ABORT) for throw in report["throws"] if throw["terminates"]}
