@@ -195,16 +195,36 @@ static bool catches(const struct exception_types *types, uint32_t handler_index,
            member_pointer_converts(handler->name, thrown->name, true);
 }
 
+static bool has_namesake(const struct exception_types *types, const struct exception_type *handler,
+                         uint32_t thrown)
+{
+    id_vec classes = {0};
+    vec_push(&classes, thrown);
+    bool has_one = false;
+    for (uint32_t i = 0; i < classes.count && !has_one; i++) {
+        const struct exception_type *class = &types->types.items[classes.items[i]];
+        has_one = class->takes_namesakes && strcmp(class->name, handler->name) == 0;
+        VEC_EACH (parent, &class->bases)
+            ids_add(&classes, parent->type);
+    }
+    vec_free(&classes);
+    return has_one;
+}
+
 /* GCC's runtime takes `nullptr_t *` for any pointer to pointer, and does not mind that a member function may
  * throw where the handler's type says `noexcept`. */
 static bool runtime_may_match(const struct exception_types *types, uint32_t handler_id, uint32_t thrown_id)
 {
     const struct exception_type *handler = &types->types.items[handler_id],
                                 *thrown = &types->types.items[thrown_id];
+    if (has_namesake(types, handler, thrown_id))
+        return true;
     if (handler->kind == EXCEPTION_MEMBER_POINTER && thrown->kind == EXCEPTION_MEMBER_POINTER)
         return differs_only_by(thrown->name, handler->name, " noexcept");
     if (handler->kind != EXCEPTION_POINTER || thrown->kind != EXCEPTION_POINTER)
         return false;
+    if (has_namesake(types, &types->types.items[handler->pointee], thrown->pointee))
+        return true;
     enum exception_kind target = types->types.items[handler->pointee].kind;
     return types->types.items[thrown->pointee].kind == EXCEPTION_NULLPTR &&
            (target == EXCEPTION_POINTER || target == EXCEPTION_MEMBER_POINTER);

@@ -30,6 +30,7 @@ struct exception_type {
     uint32_t pointee;
     unsigned pointee_qualifiers;
     bool has_known_bases;
+    bool takes_namesakes; /* it is local, yet the runtime takes any type of its name for it */
     VEC(struct exception_base) bases;
 };
 

@@ -30,6 +30,14 @@ struct escape machine_escape(const struct machine_summaries *summaries, summary_
     return escape;
 }
 
+bool machine_handled_escape(const struct machine_summaries *summaries, const struct escape *callback,
+                            struct escape *handled)
+{
+    if (handles_escape(callback))
+        *handled = summaries->escapes.items[callback->handled - FIRST_HANDLED_ESCAPE];
+    return handles_escape(callback);
+}
+
 void machine_exceptions(const struct machine_summaries *summaries, const struct escape *escape, id_vec *types)
 {
     for (uint32_t list = escape->except; list; list = summaries->lists.items[list].rest)
@@ -81,7 +89,7 @@ void machine_summaries_free(struct machine_summaries *summaries)
                           &summaries->junction_ids,     &summaries->taken,         &summaries->used_parts,
                           &summaries->whole_parts,      &summaries->masking_files, &summaries->type_ids,
                           &summaries->mangled_types,    &summaries->callee_ids,    &summaries->searched_parts,
-                          &summaries->quiet_files};
+                          &summaries->quiet_files,      &summaries->linked_parts};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     vec_free(&summaries->functions);

@@ -25,6 +25,11 @@ static symbol_id programs_symbol(const struct machine_summaries *summaries, cons
                : NO_ID;
 }
 
+bool is_programs_function(const struct machine_summaries *summaries, const char *name)
+{
+    return programs_symbol(summaries, name, true) != NO_ID;
+}
+
 static void link_imports(struct machine_summaries *summaries, struct prebuilt_part *part)
 {
     struct names missing = {0};

@@ -152,6 +152,12 @@ summary_id machine_pointer(struct machine_summaries *summaries, uint32_t file)
         summaries, (struct junction){.file = file, .slot = POINTER_CALL, .role = NO_ID, .is_member = true});
 }
 
+void machine_hand_over(struct machine_summaries *summaries, uint32_t file, summary_id function)
+{
+    add_caller(summaries, function,
+               (struct machine_caller){{machine_pointer(summaries, file), NO_ID}, FATE_LEAVES, true});
+}
+
 static struct machine_target table_target(struct machine_summaries *summaries, struct prebuilt_part *part,
                                           const struct image_table *table)
 {
@@ -282,6 +288,30 @@ void machine_use_part(struct machine_summaries *summaries, struct prebuilt_part 
     for (uint32_t i = 0; i < part->image.initialisers.count && !part->is_plain; i++)
         call_address(summaries, (struct machine_caller){{summaries->start, NO_ID}, FATE_STATIC, false},
                      (struct prebuilt_place){part, part->image.initialisers.items[i]});
+}
+
+void machine_link_part(struct machine_summaries *summaries, struct prebuilt_part *first)
+{
+    id_vec pending = {0};
+    vec_push(&pending, first->id);
+    while (pending.count) {
+        struct prebuilt_part *part = summaries->files->parts.items[vec_pop(&pending)];
+        const struct prebuilt_file *file = file_of_part(summaries, part);
+        if (file->is_installed || !map_add(&summaries->linked_parts, part->id))
+            continue;
+        if (part->image.initialisers.count && !part->is_plain)
+            machine_use_part(summaries, part);
+        for (uint32_t i = 1; i < part->image.symbols.count; i++) {
+            const char *name = part->image.symbols.items[i];
+            if (map_get(&part->image.needed_imports, i) == NO_ID || is_programs_function(summaries, name))
+                continue;
+            struct prebuilt_part *next =
+                prebuilt_find_own(summaries->files, file_of_part(summaries, part), name).part;
+            if (next)
+                vec_push(&pending, next->id);
+        }
+    }
+    vec_free(&pending);
 }
 
 void machine_use_whole(struct machine_summaries *summaries, struct prebuilt_part *part)

@@ -6,6 +6,7 @@
 #include "graph/abi.h"
 #include "library/library.h"
 
+#include <ar.h>
 #include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
@@ -63,6 +64,32 @@ static Elf *begin_elf(GBytes *bytes)
     return bytes ? elf_memory((char *)g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
 }
 
+/* libelf takes the index's count of names on trust, and would look for them beyond the file's end. */
+static bool has_whole_index(GBytes *bytes)
+{
+    size_t size, start = SARMAG + sizeof(struct ar_hdr);
+    const uint8_t *file = g_bytes_get_data(bytes, &size);
+    if (size < start + sizeof(uint64_t))
+        return false;
+    const struct ar_hdr *header = (const struct ar_hdr *)(file + SARMAG);
+    g_autofree char *digits = g_strndup(header->ar_size, sizeof header->ar_size);
+    uint64_t length = g_ascii_strtoull(digits, NULL, 10), count = 0;
+    size_t width = header->ar_name[1] == 'S' ? sizeof(uint64_t) : sizeof(uint32_t);
+    for (size_t i = 0; i < width; i++)
+        count = count << 8 | file[start + i];
+    if (length > size - start || count >= length / width)
+        return false;
+    for (size_t at = width * (count + 1); at < length && count; at++)
+        count -= !file[start + at];
+    return !count;
+}
+
+/* NULL unless it is an archive with an index. */
+static const Elf_Arsym *archive_index(Elf *elf, GBytes *bytes, size_t *count)
+{
+    return elf_kind(elf) == ELF_K_AR && has_whole_index(bytes) ? elf_getarsym(elf, count) : NULL;
+}
+
 static void open_file(struct prebuilt_file *file)
 {
     if (file->is_open)
@@ -74,7 +101,7 @@ static void open_file(struct prebuilt_file *file)
     GElf_Ehdr header;
     file->is_shared = gelf_getehdr(file->elf, &header) && header.e_type == ET_DYN;
     size_t count = 0;
-    const Elf_Arsym *index = elf_kind(file->elf) == ELF_K_AR ? elf_getarsym(file->elf, &count) : NULL;
+    const Elf_Arsym *index = archive_index(file->elf, file->bytes, &count);
     if (!file->bytes)
         note_fault(file, NULL, "it cannot be read");
     else if (elf_kind(file->elf) == ELF_K_AR && !index)
@@ -84,6 +111,12 @@ static void open_file(struct prebuilt_file *file)
         if (index[i].as_name && index[i].as_off / 2 < UNREADABLE)
             map_set(&file->members, XXH3_64bits(index[i].as_name, strlen(index[i].as_name)),
                     (uint32_t)(index[i].as_off / 2));
+}
+
+bool prebuilt_file_is_archive(struct prebuilt_file *file)
+{
+    open_file(file);
+    return elf_kind(file->elf) == ELF_K_AR;
 }
 
 static bool is_plain(const struct image *image)
@@ -161,7 +194,7 @@ void prebuilt_file_parts(struct prebuilt_files *files, struct prebuilt_file *fil
     open_file(file);
     id_vec positions = {0};
     size_t count = 0;
-    const Elf_Arsym *index = elf_kind(file->elf) == ELF_K_AR ? elf_getarsym(file->elf, &count) : NULL;
+    const Elf_Arsym *index = archive_index(file->elf, file->bytes, &count);
     if (elf_kind(file->elf) != ELF_K_AR)
         vec_push(&positions, 0);
     for (size_t i = 0; index && i < count; i++)
@@ -189,7 +222,7 @@ uint32_t prebuilt_file_count_exports(const struct prebuilt_file *file, const str
     g_autoptr(GBytes) bytes = map_file(file->path);
     Elf *elf = begin_elf(bytes);
     size_t count = 0;
-    const Elf_Arsym *index = elf_kind(elf) == ELF_K_AR ? elf_getarsym(elf, &count) : NULL;
+    const Elf_Arsym *index = archive_index(elf, bytes, &count);
     for (size_t i = 0; index && i < count; i++)
         note_export(symbols, index[i].as_name, found);
     GElf_Ehdr header;

@@ -75,6 +75,7 @@ struct prebuilt_file *prebuilt_file_of(struct prebuilt_files *files, const char 
 /* A fault gets a note, once. */
 struct prebuilt_place prebuilt_file_export(struct prebuilt_files *files, struct prebuilt_file *file,
                                            const char *symbol);
+bool prebuilt_file_is_archive(struct prebuilt_file *file);
 /* Appends the ids of all parts that can be read. */
 void prebuilt_file_parts(struct prebuilt_files *files, struct prebuilt_file *file, id_vec *parts);
 /* How many of the symbols it exports; it gets no note, and stays closed. */
@@ -92,6 +93,9 @@ struct prebuilt_place prebuilt_find(struct prebuilt_files *files, struct prebuil
                                     const char *symbol);
 /* Among the linked libraries alone, which costs nothing if there are none. */
 struct prebuilt_place prebuilt_find_linked(struct prebuilt_files *files, const char *symbol);
+/* Likewise among those, and the needed ones of `user`, that are not installed. */
+struct prebuilt_place prebuilt_find_own(struct prebuilt_files *files, struct prebuilt_file *user,
+                                        const char *symbol);
 /* Takes as linked the fewest installed libraries that export these symbols. */
 void prebuilt_link_installed(struct prebuilt_files *files, const struct names *symbols);
 /* Whether one can be handed the other's objects and functions. */

@@ -52,6 +52,19 @@ struct prebuilt_place prebuilt_find_linked(struct prebuilt_files *files, const c
     return find_among(files, prebuilt_listed(files, LIBRARIES_LINKED), symbol, false);
 }
 
+struct prebuilt_place prebuilt_find_own(struct prebuilt_files *files, struct prebuilt_file *user,
+                                        const char *symbol)
+{
+    const id_vec *lists[] = {user && user->is_shared ? prebuilt_needed(files, user) : &(id_vec){0},
+                             prebuilt_listed(files, LIBRARIES_LINKED)};
+    struct prebuilt_place place = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        VEC_EACH (id, lists[i])
+            if (!place.part && !files->files.items[*id]->is_installed && !files->files.items[*id]->is_runtime)
+                place = prebuilt_file_export(files, files->files.items[*id], symbol);
+    return place;
+}
+
 struct prebuilt_place prebuilt_find(struct prebuilt_files *files, struct prebuilt_file *user,
                                     const char *symbol)
 {

@@ -116,7 +116,7 @@ static bool seal(const struct machine_summaries *summaries, summary_id function,
     if (fate == FATE_CAUGHT) {
         escape->only = ANY_TYPE;
         escape->except = 0;
-        return escape->source == ESCAPE_CURRENT || escape->handled != NO_ID;
+        return escape->source == ESCAPE_CURRENT || (is_callback(escape) && summaries->client.may_rethrow);
     }
     if (fate == FATE_LEAVES || fate == FATE_STORED || !has_type(escape))
         return true;
@@ -162,6 +162,17 @@ static uint32_t handler_at(struct machine_summaries *summaries, summary_id funct
 static void route(struct machine_summaries *summaries, struct machine_site site, struct escape escape,
                   struct held_escape held, uint32_t way);
 
+/* What a callback is told of the exception that is being handled. A callback's own exception may be one that
+ * it was told of in turn, and such a chain has to end. */
+static uint32_t handled_for(struct machine_summaries *summaries, struct escape caught)
+{
+    if (has_type(&caught) || summaries->escapes.count > MOST_FILTERED)
+        return caught.source == ESCAPE_THROWN ? caught.subject : ANY_TYPE;
+    caught.argument = ANY_ARGUMENT;
+    caught.handled = handles_escape(&caught) ? ANY_TYPE : caught.handled;
+    return FIRST_HANDLED_ESCAPE + escape_id(summaries, caught);
+}
+
 /* Puts what a handler has caught in the place of "the current exception". */
 static void substitute(struct machine_summaries *summaries, summary_id function,
                        struct waiting_escape waiting, struct held_escape held)
@@ -171,9 +182,10 @@ static void substitute(struct machine_summaries *summaries, summary_id function,
     struct escape caught = summaries->escapes.items[held.escape];
     if (is_callback(&pattern)) {
         struct escape callback = pattern;
-        callback.handled = caught.source == ESCAPE_THROWN ? caught.subject : ANY_TYPE;
+        callback.handled = handled_for(summaries, caught);
         route(summaries, site, callback, waiting.held, 0);
-        if (caught.source == ESCAPE_THROWN)
+        /* What the callback cannot be told in full goes on as if it rethrew that. */
+        if (callback.handled != ANY_TYPE && !handles_escape(&caught) && caught.handled != ANY_TYPE)
             return;
     }
     bool is_left = narrow(summaries, &caught, pattern.only, true);

@@ -95,7 +95,7 @@ struct machine_summaries {
     VEC(struct machine_target) targets, awaiting;
     id_vec caught_classes; /* those with ROLE_CAUGHT_ONLY that have a handler */
     struct map junction_ids, taken, used_parts, whole_parts, masking_files, type_ids, mangled_types;
-    struct map callee_ids, searched_parts, quiet_files;
+    struct map callee_ids, searched_parts, quiet_files, linked_parts;
     VEC(struct machine_callee) callees;
     struct names mangled;
     summary_id start;
@@ -109,6 +109,14 @@ struct machine_callee {
     symbol_id programs;
     summary_id summary;
 };
+
+/* From here up, `handled` is no type but an escape. */
+#define FIRST_HANDLED_ESCAPE (UINT32_C(1) << 31)
+
+static inline bool handles_escape(const struct escape *escape)
+{
+    return escape->handled != NO_ID && escape->handled >= FIRST_HANDLED_ESCAPE;
+}
 
 static inline uint64_t place_key(struct prebuilt_place place)
 {
@@ -140,6 +148,7 @@ void raise_escape(struct machine_summaries *summaries, struct machine_site site,
 void read_machine_call(struct machine_summaries *summaries, struct machine_site site);
 /* Whether nothing can throw below any of its functions, which need not be read then. */
 bool is_surely_harmless(struct machine_summaries *summaries, struct prebuilt_part *part);
+bool is_programs_function(const struct machine_summaries *summaries, const char *name);
 /* Follows an import to its definition, if that is in a library. */
 struct prebuilt_place defined_place(struct machine_summaries *summaries, struct prebuilt_place place);
 void call_address(struct machine_summaries *summaries, struct machine_caller caller,

@@ -31,10 +31,11 @@ enum { ANY_ARGUMENT = ARGUMENT_REGISTERS };
 /* An exception that can arise below a function, and what has become of it when that function ends. */
 struct escape {
     uint32_t subject;
-    uint32_t file;    /* that makes a callback, or uses a stream */
-    uint32_t only;    /* the type of a handler that passed it on, or ANY_TYPE */
-    uint32_t except;  /* see machine_exceptions */
-    uint32_t handled; /* of a callback: the type that the library is handling meanwhile, or NO_ID */
+    uint32_t file;   /* that makes a callback, or uses a stream */
+    uint32_t only;   /* the type of a handler that passed it on, or ANY_TYPE */
+    uint32_t except; /* see machine_exceptions */
+    uint32_t
+        handled; /* of a callback: the type that is being handled, NO_ID, or see machine_handled_escape */
     uint8_t source, fate, cause;
     uint8_t argument; /* the register that has the pointer or the object; ANY_ARGUMENT if it was kept */
     uint8_t arity;    /* how many registers the callback is given, at most */
@@ -72,6 +73,11 @@ summary_id machine_start(struct machine_summaries *summaries);
 void machine_use_whole(struct machine_summaries *summaries, struct prebuilt_part *part);
 /* Lets machine_slot see a library's classes, although none of its functions is called. */
 void machine_use_part(struct machine_summaries *summaries, struct prebuilt_part *part);
+/* It is in the program, so it runs at start-up, as do the parts that it needs. Installed ones are left out.
+ */
+void machine_link_part(struct machine_summaries *summaries, struct prebuilt_part *first);
+/* The program gives that file the address of a library's function. */
+void machine_hand_over(struct machine_summaries *summaries, uint32_t file, summary_id function);
 void machine_solve(struct machine_summaries *summaries);
 
 /* Whether a class, which is mangled, has RTTI in the libraries that are used. */
@@ -81,6 +87,9 @@ bool machine_has_targets(const struct machine_summaries *summaries, summary_id s
 uint32_t machine_escape_count(const struct machine_summaries *summaries, summary_id summary);
 /* `needs_mask` is false if the library sets a mask itself. */
 struct escape machine_escape(const struct machine_summaries *summaries, summary_id summary, uint32_t index);
+/* False unless the library handles, during the callback, an exception whose type only the program knows. */
+bool machine_handled_escape(const struct machine_summaries *summaries, const struct escape *callback,
+                            struct escape *handled);
 /* Appends the types of the handlers that an escape has passed without being taken. */
 void machine_exceptions(const struct machine_summaries *summaries, const struct escape *escape,
                         id_vec *types);

@@ -38,6 +38,7 @@ static uint32_t add_described(struct machine_summaries *summaries, struct prebui
             ? read_type(summaries, (struct prebuilt_place){place.part, described->pointee}, depth + 1)
             : 0;
     struct exception_type *type = &summaries->types->types.items[id];
+    type->takes_namesakes = described->is_local && described->is_compared_by_name;
     if (described->pointee) {
         type->pointee = pointee;
         type->pointee_qualifiers = (described->points_to_const ? TYPE_IS_CONST : 0U) |

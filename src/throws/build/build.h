@@ -114,6 +114,9 @@ const struct callees *argument_callees(const struct call_site *site, uint32_t in
 void add_callback(const struct call_site *site, symbol_id symbol, const struct callees *callees);
 void add_kept_callbacks(const struct call_site *site, symbol_id symbol, const struct model_clause *clause);
 void build_summary(const struct call_site *site, symbol_id symbol, summary_id summary);
+/* Runs those of the callees that are prebuilt, which `symbol` was given. What leaves them meets that fate. */
+void build_handed_summaries(const struct call_site *site, symbol_id symbol, const struct callees *callees,
+                            enum escape_fate fate);
 void build_clause(const struct call_site *site, symbol_id symbol, const struct model_clause *clause);
 
 /* The function that a handler always aborts by, or NO_ID. */

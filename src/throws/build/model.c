@@ -20,6 +20,7 @@ const struct callees *argument_callees(const struct call_site *site, uint32_t in
 /* A callback runs any number of times, so it returns to where the call starts. */
 void add_callback(const struct call_site *site, symbol_id symbol, const struct callees *callees)
 {
+    build_handed_summaries(site, symbol, callees, FATE_LEAVES);
     if (!callees || callees->join == NO_ID)
         return;
     uint32_t raise = callback_raise_place(site, symbol);
@@ -312,7 +313,10 @@ void build_clause(const struct call_site *site, symbol_id symbol, const struct m
     case ACTION_CALL_OBJECT:
     case ACTION_RESUME: add_callback(site, symbol, clause_callees(site, clause)); break;
     case ACTION_CALL: add_callback(site, symbol, handed_callees(site, clause->number)); break;
-    case ACTION_THREAD: add_thread(site, handed_callees(site, clause->number), BOUNDARY_PLAIN); break;
+    case ACTION_THREAD:
+        build_handed_summaries(site, symbol, handed_callees(site, clause->number), FATE_THREAD);
+        add_thread(site, handed_callees(site, clause->number), BOUNDARY_PLAIN);
+        break;
     case ACTION_THREAD_OBJECT: add_thread(site, clause_callees(site, clause), BOUNDARY_PLAIN); break;
     case ACTION_SIGNAL:
         /* Without that flag, only a call can be left by an exception, and a signal comes anywhere. */
@@ -328,6 +332,7 @@ void build_clause(const struct call_site *site, symbol_id symbol, const struct m
     case ACTION_ABORT_IF_UNBUFFERED: add_failed_flush(site, symbol, clause); break;
     case ACTION_AT_EXIT: {
         const struct callees *callees = clause_callees(site, clause);
+        build_handed_summaries(site, symbol, callees, FATE_STATIC);
         if (callees && callees->join != NO_ID)
             vec_push(&site->builder->exit_joins, callees->join);
         break;

@@ -9,7 +9,10 @@ struct escape_way {
     symbol_id symbol;
     struct escape escape;
     uint32_t start; /* NO_ID until something arrives */
+    uint32_t end;   /* a place that stands for its fate, or NO_ID */
 };
+
+static void add_way(struct escape_way way, struct prebuilt_throw origin);
 
 static uint32_t fate_place(const struct escape_way *way)
 {
@@ -46,7 +49,7 @@ static uint32_t way_start(void *context)
     struct escape_way *way = context;
     if (way->start != NO_ID)
         return way->start;
-    way->start = fate_place(way);
+    way->start = way->end == NO_ID ? fate_place(way) : way->end;
     if (way->escape.only != ANY_TYPE)
         way->start = filter_place(way->site, way->escape.only, true, way->start);
     id_vec types = {0};
@@ -115,10 +118,14 @@ static void add_called_back(const struct call_site *site, symbol_id symbol, cons
     }
     uint32_t raised = build_place(builder);
     struct colour handled = {.type = escape->handled, .is_in_library = !site->event.is_users};
-    BUILD(builder, USE_LIBRARY_THROW,
-          site_event(site, escape->handled == ANY_TYPE ? EVENT_CODE : EVENT_LIBRARY_THROW, symbol,
-                     colour_pack(handled)),
-          site->in, raised);
+    struct escape earlier;
+    if (machine_handled_escape(builder->out->outside->summaries, escape, &earlier))
+        add_way((struct escape_way){site, symbol, earlier, NO_ID, raised}, (struct prebuilt_throw){NO_ID, 0});
+    else
+        BUILD(builder, USE_LIBRARY_THROW,
+              site_event(site, escape->handled == ANY_TYPE ? EVENT_CODE : EVENT_LIBRARY_THROW, symbol,
+                         colour_pack(handled)),
+              site->in, raised);
     BUILD(builder, USE_HANDLING_CALL, event, raised, closed_place(site), raise)->join = callees->join;
 }
 
@@ -139,15 +146,12 @@ static void add_thrown(const struct call_site *site, symbol_id symbol, const str
     }
 }
 
-static void add_escape(const struct call_site *outer, symbol_id symbol, struct prebuilt_throw origin)
+static void add_way(struct escape_way way, struct prebuilt_throw origin)
 {
-    const struct machine_summaries *summaries = outer->builder->out->outside->summaries;
-    struct escape_way way = {outer, symbol, machine_escape(summaries, origin.summary, origin.index), NO_ID};
+    const struct machine_summaries *summaries = way.site->builder->out->outside->summaries;
     const struct escape *escape = &way.escape;
-    /* The declaration's promise holds against what the code seems to throw. */
-    if (escape->fate == FATE_LEAVES && escape->source < ESCAPE_POINTER && site_cannot_throw(outer))
-        return;
-    struct call_site site = *outer;
+    symbol_id symbol = way.symbol;
+    struct call_site site = *way.site;
     site.raise = way_start;
     site.context = &way;
     site.is_filtered = true;
@@ -179,8 +183,41 @@ static void add_escape(const struct call_site *outer, symbol_id symbol, struct p
     }
 }
 
+static void add_summary_ways(const struct call_site *site, symbol_id symbol, summary_id summary,
+                             bool is_nothrow)
+{
+    const struct machine_summaries *summaries = site->builder->out->outside->summaries;
+    for (uint32_t i = 0; i < machine_escape_count(summaries, summary); i++) {
+        struct escape escape = machine_escape(summaries, summary, i);
+        /* The declaration's promise holds against what the code seems to throw. */
+        if (escape.fate != FATE_LEAVES || escape.source >= ESCAPE_POINTER || !is_nothrow)
+            add_way((struct escape_way){site, symbol, escape, NO_ID, NO_ID},
+                    (struct prebuilt_throw){summary, i});
+    }
+}
+
 void build_summary(const struct call_site *site, symbol_id symbol, summary_id summary)
 {
-    for (uint32_t i = 0; i < machine_escape_count(site->builder->out->outside->summaries, summary); i++)
-        add_escape(site, symbol, (struct prebuilt_throw){summary, i});
+    add_summary_ways(site, symbol, summary, site_cannot_throw(site));
+}
+
+void build_handed_summaries(const struct call_site *site, symbol_id symbol, const struct callees *callees,
+                            enum escape_fate fate)
+{
+    const struct outside *outside = site->builder->out->outside;
+    for (uint32_t i = 0; callees && i < callees->bodiless.count; i++) {
+        symbol_id callee = callees->bodiless.items[i];
+        summary_id summary = outside_summary(outside, callee);
+        if (summary >= IN_C_LIBRARY)
+            continue;
+        struct escape_way way = {
+            site, symbol, {.source = ESCAPE_POINTER, .fate = (uint8_t)fate}, NO_ID, NO_ID};
+        bool is_nothrow = symbol_decl(site->builder->out->linkage, callee)->flags & DECL_IS_NOTHROW;
+        struct call_site inner = *site;
+        inner.call = NULL;
+        inner.raise = way_start;
+        inner.context = &way;
+        inner.is_filtered = true;
+        add_summary_ways(&inner, callee, summary, is_nothrow);
+    }
 }

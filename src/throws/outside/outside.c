@@ -126,6 +126,36 @@ static void bind_symbols(struct outside *outside, id_vec *used_files)
     }
 }
 
+/* A library's initialisers run even if the code that refers to it does not. */
+static void link_parts(struct outside *outside, id_vec *used_files)
+{
+    struct prebuilt_files *files = &outside->surroundings->files;
+    const struct linkage *linkage = outside->program->linkage;
+    bool has_archive = false;
+    id_vec parts = {0};
+    VEC_EACH (id, prebuilt_listed(files, LIBRARIES_LINKED)) {
+        struct prebuilt_file *file = files->files.items[*id];
+        if (file->is_installed || file->is_runtime)
+            continue;
+        if (prebuilt_file_is_archive(file))
+            has_archive = true;
+        else
+            prebuilt_file_parts(files, file, &parts);
+    }
+    for (symbol_id symbol = 0; has_archive && symbol < linkage->symbols.count; symbol++) {
+        struct prebuilt_part *part = program_definition(outside->program, symbol) == NO_ID
+                                         ? prebuilt_find_own(files, NULL, symbol_name(linkage, symbol)).part
+                                         : NULL;
+        if (part)
+            vec_push(&parts, part->id);
+    }
+    VEC_EACH (id, &parts) {
+        machine_link_part(outside->summaries, files->parts.items[*id]);
+        ids_add(used_files, files->parts.items[*id]->file);
+    }
+    vec_free(&parts);
+}
+
 static void add_to_set(struct outside *outside, uint32_t set, summary_id summary)
 {
     MULTIMAP_EACH (at, &outside->by_set, set)
@@ -162,6 +192,12 @@ static void bind_sets(struct outside *outside, const id_vec *used_files)
     struct call_targets *targets = &outside->reach->targets;
     VEC_EACH (file, used_files) {
         const struct exposure *exposure = exposure_of_file(outside, *file);
+        id_vec handed = {0};
+        exposed_functions(exposure, &handed);
+        VEC_EACH (symbol, &handed)
+            if (outside_summary(outside, *symbol) < IN_C_LIBRARY)
+                machine_hand_over(outside->summaries, *file, outside_summary(outside, *symbol));
+        vec_free(&handed);
         VEC_EACH (pointer, &exposure->pointers)
             if (pointer->may_be_foreign && targets->sets.items[pointer->set].is_called) {
                 add_to_set(outside, pointer->set, machine_pointer(outside->summaries, *file));
@@ -220,6 +256,8 @@ static bool summarise(struct outside *outside, struct exception_types *types)
                                                                        outside, has_callback, has_clause});
     id_vec used_files = {0}, called = {0};
     bind_symbols(outside, &used_files);
+    if (outside->program->main != NO_ID)
+        link_parts(outside, &used_files);
     uint32_t bound;
     do {
         machine_solve(outside->summaries);

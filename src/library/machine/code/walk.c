@@ -223,7 +223,11 @@ static bool is_tail_call(const struct block_visit *visit, machine_address target
 static void jump_to(struct block_visit *visit, machine_address target, bool is_alternative)
 {
     struct code_walk *walk = visit->walk;
-    if (is_tail_call(visit, target))
+    /* A branch to code without a name is far likelier to enter a cold part. Following it is right either way.
+     */
+    bool is_cold =
+        is_alternative && !image_name(walk->image, target) && callee_behind(walk->reader, target) == target;
+    if (!is_cold && is_tail_call(visit, target))
         run_call(visit, word_make(&walk->words, WORD_ADDRESS, 0, (int64_t)target), true);
     else
         go_on(visit, target, visit->context, &visit->state, is_alternative);

@@ -25,7 +25,8 @@ bool type_info_read(const struct image *image, machine_address address, struct d
         return false;
     *type = (struct described_type){.mangled = name + (*name == '*'),
                                     .is_class = abi_is(kind, ABI_CLASS_INFO),
-                                    .is_local = *name == '*' || abi_is(name, ABI_ANONYMOUS)};
+                                    .is_local = *name == '*' || abi_is(name, ABI_ANONYMOUS),
+                                    .is_compared_by_name = *name != '*'};
     if (abi_is(kind, ABI_SINGLE_BASE_INFO))
         vec_push(&type->bases,
                  (struct described_base){image_pointer(image, address + TYPE_DETAILS), true, false});

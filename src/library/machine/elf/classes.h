@@ -13,7 +13,8 @@ struct described_base {
 struct described_type {
     const char *mangled;
     bool is_class;
-    bool is_local; /* no other file can name it */
+    bool is_local;            /* no other file can name it */
+    bool is_compared_by_name; /* by libstdc++; Clang leaves even a local type so */
     VEC(struct described_base) bases;
     machine_address pointee; /* of a pointer; else 0 */
     bool points_to_const, points_to_volatile;
