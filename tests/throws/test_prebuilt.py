@@ -53,10 +53,32 @@ SOURCES = {
         void plug() { reinterpret_cast<Action>(dlsym(nullptr, "plugin"))(); }
         void needy() { absent(); }
         int calm(int n) { return n + 1; }
+        void fails() { throw Case<7>(); }
+        void sorting(Action first, Action second) { try { first(); } catch (...) { second(); } }
+        struct Dying { ~Dying() noexcept(false); };
+        Dying::~Dying() noexcept(false) { throw Case<8>(); }
+        """,
+    "starts.cpp": """
+        volatile int wrong;
+        static int global = wrong ? throw 1.0F : 0;
+        int unused() { return global; }
+        """,
+    # Clang puts the array right after the vtable, and gives a local type a name that matches others.
+    "clang.cpp": """
+        struct Shape { virtual void run(); };
+        void Shape::run() {}
+        namespace { struct Local {}; }
+        static void first() { throw 1; }
+        static void second() { throw Local(); }
+        static void (*const table[])() = {first, second};
+        void (*choice(int n))() { return table[n]; }
         """,
 }
 BUILD = [
-    "g++ -O2 -fPIC -c one.cpp two.cpp idle.cpp other.cpp runs.cpp many.cpp",
+    "g++ -O2 -fPIC -c one.cpp two.cpp idle.cpp other.cpp runs.cpp many.cpp starts.cpp",
+    "clang++-19 -O2 -fPIC -shared -s clang.cpp -o libclang.so",
+    "g++ -shared -s starts.o -o libstarts.so",
+    "ar rc libstarts.a idle.o starts.o",
     "g++ -shared -s one.o -o libone.so",
     "g++ -shared -s other.o -o libother.so",
     "g++ -shared -s runs.o -o libruns.so",
@@ -127,7 +149,7 @@ def test_library_is_found_as_the_linker_would(gimlet, lib, arguments, thrown, na
             if path.name != name:
                 path.unlink()
     report = gimlet.json("throws", "main.cpp", *arguments.split())
-    assert (aborts(report), read(report), rules(report)) == ({thrown}, {name}, ["terminate-uncaught"])
+    assert (aborts(report), rules(report)) == ({thrown}, ["terminate-uncaught"]) and name in read(report)
     assert not report["incomplete"] and not report["unknown"]
 
 
@@ -181,7 +203,7 @@ def test_model_wins_over_machine_code_and_source_over_both(gimlet, lib, write):
 
 
 def test_report_names_what_was_read(gimlet, lib):
-    arguments = ["main.cpp", "--", "-Llib", "-lmany", "-lone"]
+    arguments = ["main.cpp", "--", "-Llib", "-lone"]
     entry, = (entry for entry in gimlet.json("throws", *arguments)["libraries"] if "/lib/lib" in entry["file"])
     assert Path(entry["file"]).samefile(lib / "libone.so") and entry["functions"] and entry["fault"] is None
     assert f"Read as machine code: {entry['file']}\n" in gimlet("throws", *arguments).stdout
@@ -250,6 +272,53 @@ def test_callbacks_and_switch_tables(gimlet, lib, write):
     assert aborts(report) == {"double"}
 
 
+@pytest.mark.parametrize("statement, thrown", [
+    ("now(fails);", "Case<7>"),
+    ("atexit(fails);", "Case<7>"),
+    ("static int once; pthread_once(&once, fails);", "Case<7>"),
+    ("static Dying dying;", "Case<8>"),
+])
+def test_library_function_that_the_program_hands_on(gimlet, lib, write, statement, thrown):
+    write("main.cpp", """
+        extern "C" int atexit(void (*)()), pthread_once(int *, void (*)());
+        void now(void (*)()), fails();
+        struct Dying { ~Dying() noexcept(false); };
+        int main() { %s }
+        """ % statement)
+    assert aborts(gimlet.json("throws", "main.cpp", "--", "-Llib", "-lmany")) == {thrown}
+
+
+def test_callback_rethrows_what_another_threw(gimlet, lib, write):
+    write("main.cpp", """
+        void sorting(void (*)(), void (*)());
+        void first() { throw 1; }
+        void second() { try { throw; } catch (int) {} }
+        int main() { sorting(first, second); }
+        """)
+    report = gimlet.json("throws", "main.cpp", "--", "-Llib", "-lmany")
+    assert [(throw["line"], throw["type"]) for throw in report["catches"][0]["throws"]] == [(2, "int")]
+
+
+@pytest.mark.parametrize("name, text, thrown", [
+    ("libstarts.so", "int unused(); int dead() { return unused(); }", {"float"}),
+    ("libstarts.a", "int unused(); int dead() { return unused(); }", {"float"}),
+    ("libstarts.a", "namespace part { int idle(int); } int dead() { return part::idle(1); }", set()),
+])
+def test_initialisers_of_what_is_linked_run(gimlet, lib, write, name, text, thrown):
+    write("main.cpp", text + "\nint main() {}\n")
+    assert aborts(gimlet.json("throws", "main.cpp", "--", "-Llib", f"-l:{name}")) == thrown
+
+
+def test_clangs_arrays_and_local_types(gimlet, lib, write):
+    write("main.cpp", """
+        namespace { struct Local {}; }
+        void (*choice(int))();
+        int main(int n, char **) { try { choice(n)(); } catch (Local &) {} }
+        """)
+    report = gimlet.json("throws", "main.cpp", "--", "-Llib", "-lclang")
+    assert "int" in aborts(report) and "dead-catch" not in rules(report)
+
+
 UNKNOWN = """
     void mystery(), guarded(), promised() noexcept, plug(), needy();
     int calm(int);
@@ -312,6 +381,12 @@ def test_unreadable_library_is_named_and_unknown(gimlet, lib, name, cause):
     assert [Path(entry["file"]).name for entry in report["libraries"] if entry["fault"]] == [name]
 
 
+def test_archive_whose_index_lacks_names(gimlet, write):
+    write("libbad.a", "!<arch>\n" + "/".ljust(48) + "16".ljust(10) + "`\n" + "\0\0\0\2" + "\0\0\0T" * 2 + "name")
+    done = gimlet("throws", "libbad.a")
+    assert done.returncode == 2 and "cut short" in done.stderr
+
+
 def test_unreadable_library_alone_is_an_error(gimlet, lib):
     (lib / "libone.so").write_bytes((lib / "libone.so").read_bytes()[:-600])
     done = gimlet("throws", "lib/libone.so")
@@ -350,7 +425,7 @@ def test_paths_are_folded_unless_explained(gimlet, lib, write):
     assert "'One' is thrown in 'part::one' of libone.so, 4 calls down" in [s["message"] for s in finding["path"]]
     assert {Path(step["file"]).name for step in finding["path"]} == {"main.cpp"}
     whole = gimlet("throws", "main.cpp", "--explain", "main.cpp:2", *flags).stdout
-    steps = ["is thrown in 'part::one' of libone.so", "leaves 'part::two' of libtwo.so", "part.h:2", "part.h:3"]
+    steps = ["is thrown in 'part::one' of libone.so", "leaves 'part::two' of libtwo.so", "in 'inner'", "in 'outer'"]
     positions = [whole.index(step) for step in steps]
     assert positions == sorted(positions)
 

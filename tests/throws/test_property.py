@@ -3,6 +3,8 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+import split_oracle
 from program_generator import generate
 from program_oracle import (ABORT, MIN_SHARE_SEEN, Comparison, build_driver, observed_pairs, predicted_pairs,
                             share_seen, write_program)
@@ -27,6 +29,14 @@ def test_predictions_match_real_runs(gimlet, tmp_path):
     assert not missed, f"pairs that gimlet missed, by seed; the programs are in {tmp_path}"
     unseen = {seed: result.unseen for seed, result in results.items() if result.unseen}
     assert share_seen(list(results.values())) >= MIN_SHARE_SEEN, f"never seen, in {tmp_path}: {unseen}"
+
+
+# Chosen for what they once caught: an array after a vtable, a handler within its own range, a rethrown callback.
+@pytest.mark.parametrize("seed, compiler", [(256, "clang++-19"), (170, "g++"), (94, "clang++-19"), (136, "g++")])
+def test_programs_split_into_a_stripped_library(gimlet, tmp_path, seed, compiler):
+    split = split_oracle.write_split(seed, tmp_path, compiler)
+    seen = split_oracle.observed_pairs(split, build_driver(tmp_path))
+    assert seen and not split_oracle.compare(seen, gimlet.json("throws", *split.arguments), tmp_path).missed
 
 
 def test_a_seed_names_one_program():

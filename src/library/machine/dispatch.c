@@ -223,6 +223,12 @@ void take_address(struct machine_summaries *summaries, struct prebuilt_place pla
         make_class(summaries, place.part, table);
     else if (length)
         add_target(summaries, (struct machine_target){place, TARGET_ARRAY, length, ANY_TYPE});
+    /* An array that follows a vtable looks like more of its slots, so its functions are not among `stored`. */
+    for (uint32_t i = 0; i < length; i++) {
+        machine_address function = image_pointer(image, place.address + (uint64_t)i * POINTER_BYTES);
+        if (function && image_is_function(image, function))
+            take_address(summaries, (struct prebuilt_place){place.part, function});
+    }
 }
 
 /* The manager of a std::function can tell its target's type. Without RTTI, or in another file, any may be

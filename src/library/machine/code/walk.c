@@ -21,6 +21,16 @@ static uint32_t context_below(struct code_walk *walk, uint32_t parent, bool is_f
     return id;
 }
 
+/* GCC lets a range of its table span calls that cannot throw, even those of the range's own handler. That
+ * handler then seems to begin within itself. */
+static uint32_t context_of_handler(struct code_walk *walk, uint32_t parent, machine_address start)
+{
+    for (uint32_t id = parent; id; id = walk->contexts.items[id].parent)
+        if (!walk->contexts.items[id].is_flight && walk->contexts.items[id].subject == (int64_t)start)
+            return id;
+    return context_below(walk, parent, false, (int64_t)start);
+}
+
 /* An exception that leaves a handler ends it on the way. */
 static uint32_t context_without_handler(struct code_walk *walk, uint32_t id)
 {
@@ -170,7 +180,7 @@ static uint32_t run_runtime(struct block_visit *visit, const char *name)
     walk->blocks.items[visit->block].ending = abi_is(name, ABI_RESUME) ? ENDS_RESUMING : ENDS_CATCHING;
     return abi_is(name, ABI_RESUME)
                ? context.parent
-               : context_below(walk, context.parent, false, (int64_t)visit->last.address);
+               : context_of_handler(walk, context.parent, visit->last.address);
 }
 
 static void run_call(struct block_visit *visit, word_id target, bool is_tail)
