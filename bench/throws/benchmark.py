@@ -5,10 +5,10 @@ import argparse
 from allocs.projects import C_PROJECTS
 from common.projects import PROJECTS
 from common.results import Results
-from throws import careful, cost, findings, generated, leaks, libraries, pairs, values
+from throws import careful, cost, findings, generated, leaks, libraries, pairs, split, values
 from throws.analysis import analyse
 
-PARTS = ["pairs", "libraries", "findings", "cost", "property", "leaks", "careful", "values"]
+PARTS = ["pairs", "libraries", "findings", "cost", "property", "split", "leaks", "careful", "values"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +32,8 @@ def measure(options: argparse.Namespace, results: Results) -> None:
                 cost.measure(project, analysis, results)
     if "property" in parts and options.seeds > 0:
         generated.measure(range(options.first_seed, options.first_seed + options.seeds), results)
+    if "split" in parts and options.seeds > 0:
+        split.measure(range(options.first_seed, options.first_seed + options.seeds), results)
     if "leaks" in parts and options.seeds > 0:
         leaks.measure(range(options.first_seed, options.first_seed + options.seeds), results)
     if "libraries" in parts:

@@ -214,7 +214,7 @@ def test_exports_of_a_plain_library(gimlet, lib):
                for export in gimlet.json("throws", "lib/libmany.so")["exports"]}
     assert {throw["type"] for throw in exports["pick"]["throws"]} == {"Case<1>", "Case<3>", "Case<5>"}
     assert {name for name, export in exports.items() if not export["may_throw_unknown"]} == {
-        "pick", "calm", "keep", "strictly"}
+        "pick", "calm", "keep", "strictly", "fails", "Dying::~Dying"}
     done = gimlet("throws", "lib/libmembers.a")
     assert done.returncode == 0 and "'part::two(int)' may throw One" in done.stdout
 

@@ -89,7 +89,7 @@ void machine_summaries_free(struct machine_summaries *summaries)
                           &summaries->junction_ids,     &summaries->taken,         &summaries->used_parts,
                           &summaries->whole_parts,      &summaries->masking_files, &summaries->type_ids,
                           &summaries->mangled_types,    &summaries->callee_ids,    &summaries->searched_parts,
-                          &summaries->quiet_files,      &summaries->linked_parts};
+                          &summaries->quiet_files,      &summaries->linked_parts,  &summaries->handed};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
     vec_free(&summaries->functions);

@@ -32,7 +32,8 @@ static bool may_reach(struct machine_summaries *summaries, const struct junction
         is_hinted(junction) != (target->kind == TARGET_ANY_TABLE))
         return false;
     bool is_related =
-        junction->file == NO_ID || prebuilt_are_related(summaries->files, junction->file, part->file);
+        junction->file == NO_ID || prebuilt_are_related(summaries->files, junction->file, part->file) ||
+        map_get(&summaries->handed, identity_mix(place_key(target->place), junction->file)) != NO_ID;
     if (!is_hinted(junction))
         return is_related;
     if (target->class == ANY_TYPE)
@@ -154,8 +155,14 @@ summary_id machine_pointer(struct machine_summaries *summaries, uint32_t file)
 
 void machine_hand_over(struct machine_summaries *summaries, uint32_t file, summary_id function)
 {
-    add_caller(summaries, function,
-               (struct machine_caller){{machine_pointer(summaries, file), NO_ID}, FATE_LEAVES, true});
+    struct prebuilt_place place = summaries->functions.items[function].place;
+    if (!map_add(&summaries->handed, identity_mix(place_key(place), file)))
+        return;
+    add_target(summaries, (struct machine_target){place, TARGET_FUNCTION, 0, ANY_TYPE});
+    for (uint32_t i = 0; i < summaries->junctions.count; i++)
+        if (summaries->junctions.items[i].file == file)
+            connect(summaries, summaries->junctions.items[i],
+                    (struct machine_target){place, TARGET_FUNCTION, 0, ANY_TYPE});
 }
 
 static struct machine_target table_target(struct machine_summaries *summaries, struct prebuilt_part *part,
@@ -223,7 +230,8 @@ void take_address(struct machine_summaries *summaries, struct prebuilt_place pla
         make_class(summaries, place.part, table);
     else if (length)
         add_target(summaries, (struct machine_target){place, TARGET_ARRAY, length, ANY_TYPE});
-    /* An array that follows a vtable looks like more of its slots, so its functions are not among `stored`. */
+    /* An array that follows a vtable looks like more of its slots, so its functions are not among `stored`.
+     */
     for (uint32_t i = 0; i < length; i++) {
         machine_address function = image_pointer(image, place.address + (uint64_t)i * POINTER_BYTES);
         if (function && image_is_function(image, function))

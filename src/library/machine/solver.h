@@ -95,7 +95,7 @@ struct machine_summaries {
     VEC(struct machine_target) targets, awaiting;
     id_vec caught_classes; /* those with ROLE_CAUGHT_ONLY that have a handler */
     struct map junction_ids, taken, used_parts, whole_parts, masking_files, type_ids, mangled_types;
-    struct map callee_ids, searched_parts, quiet_files, linked_parts;
+    struct map callee_ids, searched_parts, quiet_files, linked_parts, handed;
     VEC(struct machine_callee) callees;
     struct names mangled;
     summary_id start;

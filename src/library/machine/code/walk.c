@@ -178,9 +178,8 @@ static uint32_t run_runtime(struct block_visit *visit, const char *name)
     if (!context.is_flight)
         return visit->context;
     walk->blocks.items[visit->block].ending = abi_is(name, ABI_RESUME) ? ENDS_RESUMING : ENDS_CATCHING;
-    return abi_is(name, ABI_RESUME)
-               ? context.parent
-               : context_of_handler(walk, context.parent, visit->last.address);
+    return abi_is(name, ABI_RESUME) ? context.parent
+                                    : context_of_handler(walk, context.parent, visit->last.address);
 }
 
 static void run_call(struct block_visit *visit, word_id target, bool is_tail)
