@@ -100,8 +100,8 @@ static struct known_name look_up(struct library *library, struct asked_name aske
         return (struct known_name){.allocator = NO_ID};
     /* What a pattern's `size_t` fits depends on the target. */
     bool is_32_bit = asked.unit && unit_pointer_bytes(asked.unit) == 4;
-    uint32_t id = map_intern(&library->known_ids,
-                             XXH3_64bits_withSeed(asked.text, strlen(asked.text), 2U * asked.subject + is_32_bit));
+    uint32_t id = map_intern(&library->known_ids, XXH3_64bits_withSeed(asked.text, strlen(asked.text),
+                                                                       2U * asked.subject + is_32_bit));
     if (id == library->known.count)
         vec_push(&library->known, match_plain(library, asked));
     if (needs_demangling && !library->known.items[id].is_demangled)

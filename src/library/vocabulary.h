@@ -28,6 +28,7 @@
     X(PARSES_FORMAT,     "parses-format",     FUNCTION) \
     X(FORMATS_VALUE,     "formats-value",     FUNCTION) /* by what was parsed */ \
     X(FORMATS_CUSTOM,    "formats-custom",    FUNCTION) /* runs the formatter of one type */ \
+    X(MAKES_POSITION,    "makes-position",    FUNCTION) /* a valid one, for an overload of itself */ \
     X(WRITES_FILE,       "writes-file",       FUNCTION) /* what it throws is no precondition */ \
     X(REFUSES_SOME,      "refuses-some",      FUNCTION) /* a formatter, whatever the format */ \
     X(MAY_RETURN_NULL,   "may-return-null",   FUNCTION) \

@@ -114,7 +114,8 @@ THROWS = {
 }
 
 # What else a row of THROWS throws for other values, by how the row starts.
-MAY_THROW = {"sto": ["std::invalid_argument", "std::out_of_range"]}
+MAY_THROW = {"sto": ["std::invalid_argument", "std::out_of_range"],
+             "fs::copy(p, p, e)": ["std::filesystem::filesystem_error"]}
 
 PRECONDITIONS = {
     "std::logic_error": ["string x((char *)null)", "wstring x((wchar_t *)null)"],

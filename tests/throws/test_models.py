@@ -74,7 +74,7 @@ def check_provoked(printed):
 
 def check_report(report):
     expected = {(code, name) for code, name, cause in PROVOKED if cause == "ordinary"}
-    expected |= {(code, name) for code, _ in expected for start, names in MAY_THROW.items()
+    expected |= {(code, name) for code in ROWS for start, names in MAY_THROW.items()
                  if code.startswith(start) for name in names}
     problems = differences(raised(report, "ordinary"), expected)
     problems += [f"missed {cause} {code}" for code, name, cause in PROVOKED

@@ -32,6 +32,9 @@ static uint32_t guarded_type(const struct function_walk *walk, const struct gim_
     if (decl_is_system(unit, &unit->decls[walk->decl]) &&
         gets_own_alternative(library, unit, walk->decl, call))
         return exception_class_named(&net->types, library->failures[FAILURE_ALTERNATIVE]);
+    if (unit->decls[call_direct_callee(unit, call)].name == unit->decls[walk->decl].name &&
+        function_has_role(library, unit, walk->decl, ROLE_MAKES_POSITION))
+        return exception_class_named(&net->types, library->failures[FAILURE_POSITION]);
     return mask_take_type(walk->builder->values, &cleared);
 }
 
