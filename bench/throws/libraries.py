@@ -71,7 +71,8 @@ def _types(report: dict[str, Any], symbols: set[str]) -> set[tuple[str, str]]:
 def _measure_exports(library: Library, results: Results) -> None:
     units = library.project.file("library.gim")
     run([workspace.GIMLET, "extract", "-p", library.project.configure(), "-o", units])
-    for causes, options in [("any cause", EVERY_CAUSE), ("default causes", [])]:
+    choices: dict[str, list[str]] = {"any cause": EVERY_CAUSE, "default causes": []}
+    for causes, options in choices.items():
         source = analyse([units, "--library", *options], library.project.file("exports-source.json")).report
         machine = analyse([_installed(f"lib{library.name}.so"), *options],
                           library.project.file("exports-machine.json")).report
