@@ -60,7 +60,8 @@ def _measure_pairs(library: Library, results: Results) -> None:
     results.check("pairs not predicted", len(missed), "0", not missed)
     results.details(f"{name} -> {line}" for name, line in missed)
     share = analysis.library_cpu_seconds / analysis.cpu_seconds
-    results.check("libraries' share of a cold run", f"{share:.2%}", f"at most {MAX_SHARE:.0%}", share <= MAX_SHARE)
+    results.check("libraries' share of a cold run", f"{share:.2%}", f"at most {MAX_SHARE:.0%}",
+                  share <= MAX_SHARE)
 
 
 def _types(report: dict[str, Any], symbols: set[str]) -> set[tuple[str, str]]:

@@ -220,7 +220,7 @@ def test_prebuilt_libraries_and_unknown_calls(gimlet, write, tmp_path, page):
     page.await_heading("parse(int)")
     assert "machine code" in page.one(".trouble").text
     page.one("#details").find_element(By.PARTIAL_LINK_TEXT, "libfoo.so").click()
-    page.await_heading("Bad in libfoo.so")
+    page.await_heading("Bad in parse")
     assert ":0" not in page.one("#main").text
 
 
