@@ -136,8 +136,6 @@ static bool read_addition(struct library *library, const struct data_line *line,
     for (uint32_t i = 0; i < clauses.count; i += 2)
         if (!read_clause(library, &addition->model, &clauses, i))
             return false;
-    if (at + 1 == line->count)
-        return datafile_error(line, "the clauses need the name of a function after them");
     while (++at < line->count) {
         const char *name = line->words[at];
         if (*name != '@') {
