@@ -49,9 +49,8 @@ def check_scenarios(gimlet, write, name, *flags, options=()):
 
     findings = report["findings"]
     reported = lines(finding for finding in findings if finding["rule"] != "dead-catch")
-    aborts = lines(place for throw in report["throws"] if throw["cause"] == "ordinary" and throw["line"] in reported
-                   for place in throw["terminates"])
-    aborts |= reported
+    throws = [throw for throw in report["throws"] if throw["cause"] == "ordinary"]
+    aborts = reported | lines(place for throw in throws for place in throw["terminates"])
     dead = lines(finding for finding in findings if finding["rule"] == "dead-catch")
     wrong = []
     for scenario, own in owned.items():

@@ -58,15 +58,31 @@ static void ask_of_buffers(struct cell_reader *reader, uint32_t id, enum model_a
         files->questions.items[map_get(&files->questions_by_site, id)].uses |= uses;
 }
 
-/* Flags that are not constant were saved from a stream, and bring nothing new. */
+/* Whether a constant of that type, at or under the node, has the bit. */
+static bool names_flag(const struct unit *unit, const struct gim_node *node, type_id type, uint32_t bit)
+{
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        if (names_flag(unit, node_operand(unit, node, i), type, bit))
+            return true;
+    return node->op == OP_INTEGER && type_resolved_id(unit, node->type) == type &&
+           ((uint64_t)node_integer(unit, node) >> bit & 1);
+}
+
+/* Flags that are not constant are made of the constants in their function. Or they were saved from a stream,
+ * and bring nothing new. */
 static bool sets_unit_buffer(const struct cell_reader *reader, const struct gim_node *argument)
 {
-    struct library *library = reader->analysis->library;
-    return function_has_role(library, reader->unit, node_addressed_decl(reader->unit, argument),
-                             ROLE_UNBUFFERS) ||
-           (uint64_t)node_integer(reader->unit, argument) >>
-                   (map_get(&library->offsets, OFFSET_UNIT_BUFFER) % 64) &
-               1;
+    const struct points_to *analysis = reader->analysis;
+    const struct unit *unit = reader->unit;
+    type_id type = type_resolved_id(unit, argument->type);
+    if (unit->types[type].kind != TYPE_ENUM && argument->op != OP_INTEGER)
+        return function_has_role(analysis->library, unit, node_addressed_decl(unit, argument),
+                                 ROLE_UNBUFFERS);
+    decl_id caller =
+        analysis->linkage->definitions.items[analysis->frames.items[reader->frame].definition].decl;
+    return names_flag(
+        unit, argument->op == OP_INTEGER ? argument : function_part(unit, caller, FUNCTION_STATEMENTS), type,
+        map_get(&analysis->library->offsets, OFFSET_UNIT_BUFFER) % 64);
 }
 
 void note_custom_buffer(struct cell_reader *reader, const struct pointer_site *site, decl_id callee)
@@ -183,6 +199,11 @@ void find_files(struct points_to *analysis)
         has_grown = false;
         VEC_EACH (source, &files->sources)
             has_grown |= record_source(analysis, source);
+        /* The flags go wherever the mask does. */
+        VEC_EACH (flow, &files->mask_flows)
+            if (!flow->is_tie && uses_of_set(analysis, flow->from) & STREAM_UNBUFFERED)
+                has_grown |=
+                    record_source(analysis, &(struct file_source){flow->to, SET_NOTHING, STREAM_UNBUFFERED});
     }
 }
 

@@ -25,6 +25,12 @@ static bool has_role(const struct watched_thread *thread, type_id type, enum lib
     return class_has_role(thread->uses->library, thread->cfg->unit, type, role);
 }
 
+static bool is_single(const struct watched_thread *thread)
+{
+    const struct unit *unit = thread->cfg->unit;
+    return is_one_thread(thread->uses->library, unit, unit->decls[thread->variable].type);
+}
+
 static const struct gim_decl *callee_of(const struct unit *unit, const struct gim_node *statement)
 {
     return &unit->decls[statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0];
@@ -71,6 +77,21 @@ static bool stores_address(const struct watched_thread *thread, const struct gim
            !is_receiver(thread, statement) && mentions(thread, statement);
 }
 
+/* Whether the argument is a temporary that is made without a thread, as in `t = std::thread()`. */
+static bool is_empty_temporary(const struct watched_thread *thread, const struct gim_node *argument)
+{
+    const struct unit *unit = thread->cfg->unit;
+    decl_id given = node_addressed_decl(unit, argument);
+    for (uint32_t i = 0;
+         unit->decls[given].flags & DECL_IS_ARTIFICIAL && i < thread->cfg->statements->operand_count; i++) {
+        const struct gim_node *statement = node_operand(unit, thread->cfg->statements, i);
+        if (callee_of(unit, statement)->flags & DECL_IS_CONSTRUCTOR &&
+            node_addressed_decl(unit, call_argument(unit, statement, 0)) == given)
+            return call_argument_count(statement) == 1;
+    }
+    return false;
+}
+
 /* Any use but starting or asking may join the thread, or hand it to something that will. */
 static struct thread_use use_of_variable(const struct watched_thread *thread,
                                          const struct gim_node *statement)
@@ -80,6 +101,9 @@ static struct thread_use use_of_variable(const struct watched_thread *thread,
     enum thread_call call = is_receiver(thread, statement)
                                 ? thread_call_of(thread->uses->library, unit, statement)
                                 : THREAD_OTHER_CALL;
+    if (call == THREAD_START && is_single(thread) &&
+        is_empty_temporary(thread, call_argument(unit, statement, 1)))
+        return (struct thread_use){.destroys = true};
     if (call == THREAD_START || (statement->op == OP_CALL && names(thread, result) &&
                                  is_one_thread(thread->uses->library, unit, result->type)))
         return (struct thread_use){.starts = true};
@@ -191,12 +215,6 @@ static void note(const struct dataflow *flow, unsigned state, scope_id scope, ui
     record(thread, state, key, LOSS_BY_UNWINDING);
 }
 
-static bool is_single(const struct watched_thread *thread)
-{
-    const struct unit *unit = thread->cfg->unit;
-    return is_one_thread(thread->uses->library, unit, unit->decls[thread->variable].type);
-}
-
 /* Where only some paths start a thread and only some join it, they are taken to be the same. So is a loop
  * that joins the threads of a container taken to run. */
 static bool is_left_running(const struct watched_thread *thread, unsigned state)
@@ -215,9 +233,13 @@ static void note_call(struct dataflow *flow, const void *state, const struct gim
     uint64_t before_call = map_pair(flow->at.block, ~flow->at.index);
     if (!use.ends && !use.destroys)
         note(flow, known, block->scope, map_pair(flow->at.block, flow->at.index));
+    /* Whoever has its address may have joined it by now, in another thread for one. */
+    if (thread->is_shared)
+        return;
     if (use.destroys && cfg_running_cleanup(flow->cfg, block) == NO_ID && is_left_running(thread, known) &&
         !(thread->field & thread->uses->forgotten))
-        record(thread, known, before_call, LOSS_AT_SCOPE_END);
+        record(thread, known, before_call,
+               destroys(thread, statement) ? LOSS_AT_SCOPE_END : LOSS_BY_ASSIGNMENT);
     if (use.starts && is_single(thread) && known == THREAD_RUNNING)
         record(thread, known, before_call, LOSS_BY_ASSIGNMENT);
 }

@@ -184,8 +184,12 @@ void thread_uses_find_forgotten(struct thread_uses *uses, const struct reach *re
         if (unit->decls[where.decl].kind != DECL_FUNCTION || decl_is_system(unit, &unit->decls[where.decl]))
             continue;
         const struct gim_node *statements = function_part(unit, where.decl, FUNCTION_STATEMENTS);
-        for (uint32_t i = 0; i < statements->operand_count; i++)
-            absorb(&all, thread_use_of_statement(uses, where.unit, statements, i));
+        for (uint32_t i = 0; i < statements->operand_count; i++) {
+            struct thread_use use = thread_use_of_statement(uses, where.unit, statements, i);
+            /* A constructor destroys members only if it fails. */
+            use.destroys = unit->decls[where.decl].flags & DECL_IS_CONSTRUCTOR ? 0 : use.destroys;
+            absorb(&all, use);
+        }
     }
     uses->forgotten = all.starts & all.destroys & ~all.ends;
 }

@@ -135,3 +135,25 @@ void ends_with_other_flags() noexcept {
         out << std::boolalpha << 1;
     } catch (...) {}
 }
+
+void aborts_by_copied_unitbuf() noexcept {
+    Unsynced buffer;
+    std::ostringstream pattern;
+    pattern.setf(std::ios::unitbuf);
+    std::ostream out(&buffer);
+    try {
+        out.copyfmt(pattern);
+        out.exceptions(std::ios::badbit);
+        out << 1;
+    } catch (...) {}
+}
+
+void aborts_by_unitbuf_among_flags() noexcept {
+    Unsynced buffer;
+    std::ostream out(&buffer);
+    try {
+        out.exceptions(std::ios::badbit);
+        out.setf(std::ios::hex | std::ios::unitbuf);
+        out << 1;
+    } catch (...) {}
+}

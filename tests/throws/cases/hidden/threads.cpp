@@ -218,3 +218,31 @@ void ends_stopped_virtually() noexcept {
     Service &service = server;
     service.stop();
 }
+
+void ends_emptied() noexcept {
+    std::thread thread(idle);
+    thread.join();
+    thread = std::thread();
+    auto owner = std::make_unique<std::thread>(idle);
+    owner->join();
+    owner = nullptr;
+    std::unique_ptr<std::thread> none(nullptr);
+}
+
+void aborts_emptied_while_running() noexcept {
+    std::thread thread(idle);
+    thread = std::thread();
+}
+
+void ends_stopped_by_another_thread() noexcept {
+    Worker worker;
+    worker.start();
+    std::thread([&] { worker.stop(); }).join();
+}
+
+struct Immortal {
+    std::thread thread;
+    std::vector<int> data;
+    Immortal() : thread(idle), data(1) {}
+};
+void ends_never_destroyed() noexcept { new Immortal; }
