@@ -152,7 +152,7 @@ bool is_programs_function(const struct machine_summaries *summaries, const char 
 /* Follows an import to its definition, if that is in a library. */
 struct prebuilt_place defined_place(struct machine_summaries *summaries, struct prebuilt_place place);
 void call_address(struct machine_summaries *summaries, struct machine_caller caller,
-                  struct prebuilt_place callee);
+                  struct prebuilt_place place);
 
 /* dispatch.c */
 summary_id junction_for(struct machine_summaries *summaries, struct junction wanted);

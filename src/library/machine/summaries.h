@@ -62,7 +62,7 @@ struct machine_summaries *machine_summaries_new(struct prebuilt_files *files, st
 void machine_summaries_free(struct machine_summaries *summaries);
 
 /* Each of these names a summary, which is complete after the next machine_solve. */
-summary_id machine_function(struct machine_summaries *summaries, struct prebuilt_place function);
+summary_id machine_function(struct machine_summaries *summaries, struct prebuilt_place place);
 /* A virtual call on an object of the libraries. The class is mangled. */
 summary_id machine_slot(struct machine_summaries *summaries, const char *class, uint32_t slot);
 /* A call of any function whose address that library takes. */

@@ -61,6 +61,8 @@ const char *abort_ending(const struct tracer *tracer, const struct outcome *outc
     struct throws_answers *answers = tracer->answers;
     const struct event *event = event_of(tracer, outcome->instance);
     const char *function = event->function == NO_ID ? "" : answers_function(answers, event->function);
+    if (event->boundary == BOUNDARY_PREBUILT && strcmp(outcome->rule, "terminate-static") == 0)
+        return "it leaves a static initialiser of a prebuilt library";
     if (event->boundary != BOUNDARY_PLAIN)
         return boundary_ending(answers, event);
     if (event->kind == EVENT_HANDLER && is_forced_unwinding(tracer, outcome) && event->callee == NO_ID)
