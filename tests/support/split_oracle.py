@@ -74,7 +74,7 @@ def observed_pairs(split: Split, driver: Path) -> set[Pair]:
 
 
 def compare(seen: set[Pair], report: dict[str, Any], folder: Path) -> Comparison:
-    """Neither an unknown exception, nor a handler that is called dead, nor an abort with no finding counts."""
+    """An unknown exception is no prediction, nor is a handler called dead, or an abort with no finding."""
     own = {f"{path.name}:{number}" for path in [folder / HEADER, *folder.glob("*.cpp")]
            for number, line in enumerate(path.read_text().splitlines(), 1) if "throwing(HERE)" in line}
     dead = {place(finding) for finding in report["findings"] if finding["rule"] == "dead-catch"}

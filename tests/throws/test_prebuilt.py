@@ -61,6 +61,7 @@ SOURCES = {
     "starts.cpp": """
         volatile int wrong;
         static int global = wrong ? throw 1.0F : 0;
+        __attribute__((destructor)) static void stop() { if (wrong) throw 1U; }
         int unused() { return global; }
         """,
     # Clang puts the array right after the vtable, and gives a local type a name that matches others.
@@ -204,7 +205,8 @@ def test_model_wins_over_machine_code_and_source_over_both(gimlet, lib, write):
 
 def test_report_names_what_was_read(gimlet, lib):
     arguments = ["main.cpp", "--", "-Llib", "-lone"]
-    entry, = (entry for entry in gimlet.json("throws", *arguments)["libraries"] if "/lib/lib" in entry["file"])
+    libraries = gimlet.json("throws", *arguments)["libraries"]
+    entry, = (entry for entry in libraries if "/lib/lib" in entry["file"])
     assert Path(entry["file"]).samefile(lib / "libone.so") and entry["functions"] and entry["fault"] is None
     assert f"Read as machine code: {entry['file']}\n" in gimlet("throws", *arguments).stdout
 
@@ -300,8 +302,8 @@ def test_callback_rethrows_what_another_threw(gimlet, lib, write):
 
 
 @pytest.mark.parametrize("name, text, thrown", [
-    ("libstarts.so", "int unused(); int dead() { return unused(); }", {"float"}),
-    ("libstarts.a", "int unused(); int dead() { return unused(); }", {"float"}),
+    ("libstarts.so", "int unused(); int dead() { return unused(); }", {"float", "unsigned int"}),
+    ("libstarts.a", "int unused(); int dead() { return unused(); }", {"float", "unsigned int"}),
     ("libstarts.a", "namespace part { int idle(int); } int dead() { return part::idle(1); }", set()),
 ])
 def test_initialisers_of_what_is_linked_run(gimlet, lib, write, name, text, thrown):
@@ -341,7 +343,7 @@ def test_unknown_calls_in_every_format(gimlet, lib, write):
     arguments = ["main.cpp", "--", "-Llib", "-lmany"]
     findings = gimlet.json("throws", *arguments)["findings"]
     lines = [4, line_of(main, "    plug()"), line_of(main, "    needy()"), line_of(main, "elsewhere")]
-    assert [(finding["rule"], finding["line"]) for finding in findings] == [("unknown-call", n) for n in lines]
+    assert [(found["rule"], found["line"]) for found in findings] == [("unknown-call", n) for n in lines]
     assert "'mystery' is unknown" in findings[0]["message"] and "-lNAME" in findings[0]["message"]
     assert "'plug' of libmany.so cannot be followed" in findings[1]["message"]
     assert "calls 'absent', which is unknown" in findings[2]["message"]
@@ -367,7 +369,8 @@ def test_excluded_units_are_quiet(gimlet, write):
 def test_unreadable_library_is_named_and_unknown(gimlet, lib, name, cause):
     path = lib / name
     if name == "libforeign.so":
-        subprocess.run(["g++", "-m32", "-fPIC", "-shared", "-nostdlib", lib / "one.cpp", "-o", path], check=True)
+        subprocess.run(["g++", "-m32", "-fPIC", "-shared", "-nostdlib", "one.cpp", "-o", name], cwd=lib,
+                       check=True)
     else:
         path.write_bytes(path.read_bytes()[:-600] if path.exists() else b"")
     for other in lib.glob("lib*"):
@@ -382,7 +385,8 @@ def test_unreadable_library_is_named_and_unknown(gimlet, lib, name, cause):
 
 
 def test_archive_whose_index_lacks_names(gimlet, write):
-    write("libbad.a", "!<arch>\n" + "/".ljust(48) + "16".ljust(10) + "`\n" + "\0\0\0\2" + "\0\0\0T" * 2 + "name")
+    header = "!<arch>\n" + "/".ljust(48) + "16".ljust(10) + "`\n"
+    write("libbad.a", header + "\0\0\0\2" + "\0\0\0T" * 2 + "name")
     done = gimlet("throws", "libbad.a")
     assert done.returncode == 2 and "cut short" in done.stderr
 
@@ -422,10 +426,12 @@ def test_paths_are_folded_unless_explained(gimlet, lib, write):
     write("main.cpp", "#include <part.h>\nint main(int n, char **) { return outer(n); }\n")
     flags = ["--", "-isystem", "system", "-Llib", "-ltwo"]
     finding, = gimlet.json("throws", "main.cpp", *flags)["findings"]
-    assert "'One' is thrown in 'part::one' of libone.so, 4 calls down" in [s["message"] for s in finding["path"]]
+    messages = [step["message"] for step in finding["path"]]
+    assert "'One' is thrown in 'part::one' of libone.so, 4 calls down" in messages
     assert {Path(step["file"]).name for step in finding["path"]} == {"main.cpp"}
     whole = gimlet("throws", "main.cpp", "--explain", "main.cpp:2", *flags).stdout
-    steps = ["is thrown in 'part::one' of libone.so", "leaves 'part::two' of libtwo.so", "in 'inner'", "in 'outer'"]
+    steps = ["is thrown in 'part::one' of libone.so", "leaves 'part::two' of libtwo.so",
+             "in 'inner'", "in 'outer'"]
     positions = [whole.index(step) for step in steps]
     assert positions == sorted(positions)
 

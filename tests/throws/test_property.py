@@ -31,8 +31,9 @@ def test_predictions_match_real_runs(gimlet, tmp_path):
     assert share_seen(list(results.values())) >= MIN_SHARE_SEEN, f"never seen, in {tmp_path}: {unseen}"
 
 
-# Chosen for what they once caught: an array after a vtable, a handler within its own range, a rethrown callback.
-@pytest.mark.parametrize("seed, compiler", [(256, "clang++-19"), (170, "g++"), (94, "clang++-19"), (136, "g++")])
+# These have arrays that look like vtables, a handler within its own range, a rethrown callback.
+@pytest.mark.parametrize("seed, compiler", [(256, "clang++-19"), (209, "clang++-19"),
+                                            (170, "g++"), (136, "g++")])
 def test_programs_split_into_a_stripped_library(gimlet, tmp_path, seed, compiler):
     split = split_oracle.write_split(seed, tmp_path, compiler)
     seen = split_oracle.observed_pairs(split, build_driver(tmp_path))

@@ -54,6 +54,7 @@ enum boundary_kind {
     BOUNDARY_PLAIN,
     BOUNDARY_PREBUILT, /* these four are inside `callee` */
     BOUNDARY_PREBUILT_THREAD,
+    BOUNDARY_PREBUILT_STATIC,
     BOUNDARY_PROMISE, /* it is declared not to throw, and calls back */
     BOUNDARY_UNBUFFERED,
     BOUNDARY_PARALLEL,

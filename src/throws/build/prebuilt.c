@@ -29,7 +29,9 @@ static uint32_t fate_place(const struct escape_way *way)
     else
         BUILD(site->builder, way->escape.fate == FATE_STATIC ? USE_STATIC_INITIALISER : USE_NOEXCEPT,
               boundary_event(site,
-                             way->escape.fate == FATE_THREAD ? BOUNDARY_PREBUILT_THREAD : BOUNDARY_PREBUILT,
+                             way->escape.fate == FATE_THREAD   ? BOUNDARY_PREBUILT_THREAD
+                             : way->escape.fate == FATE_STATIC ? BOUNDARY_PREBUILT_STATIC
+                                                               : BOUNDARY_PREBUILT,
                              way->symbol),
               place);
     return place;

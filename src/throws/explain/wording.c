@@ -45,6 +45,8 @@ static const char *boundary_ending(struct throws_answers *answers, const struct 
         return answers_text(answers, "it reaches a function of %s that may not throw",
                             event->callee == NO_ID ? callee
                                                    : answers_text(answers, "the library behind %s", callee));
+    case BOUNDARY_PREBUILT_STATIC:
+        return answers_text(answers, "it leaves code that %s runs at start-up or at exit", callee);
     case BOUNDARY_PREBUILT_THREAD: return answers_text(answers, "it leaves a thread that %s starts", callee);
     case BOUNDARY_PROMISE:
         return answers_text(answers, "it reaches %s, which is declared not to throw", callee);

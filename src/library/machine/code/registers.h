@@ -63,14 +63,14 @@ static inline struct machine_word word_at(const struct machine_words *words, wor
     return id ? words->all.items[id - 1] : (struct machine_word){0};
 }
 
-word_id word_plus(struct machine_words *words, word_id word, int64_t offset);
+word_id word_plus(struct machine_words *words, word_id id, int64_t offset);
 /* Appends the word, or the alternatives of a choice; there is room for MOST_CHOICES. Returns the new count.
  */
-uint32_t word_choices(const struct machine_words *words, word_id word, word_id *choices, uint32_t count);
+uint32_t word_choices(const struct machine_words *words, word_id id, word_id *choices, uint32_t count);
 /* A word that stands for both. `place` names it if nothing else is known. */
 word_id word_join(struct machine_words *words, word_id a, word_id b, uint64_t place);
 /* Whether it was loaded through the first word of an object. */
-bool word_is_slot(const struct machine_words *words, word_id word);
+bool word_is_slot(const struct machine_words *words, word_id id);
 /* Makes `state` stand for `other` too, and returns whether that changed it. */
 bool state_absorb(struct machine_words *words, struct register_state *state,
                   const struct register_state *other, machine_address place);

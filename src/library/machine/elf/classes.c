@@ -91,6 +91,10 @@ static struct image_table table_from(const struct image *image, const struct ima
 {
     bool has_type = image_is_type_info(image, pointer->value);
     machine_address start = pointer->at + (has_type ? POINTER_BYTES : 0);
+    /* The type_info of a pointer ends as a table's head does. */
+    const char *kind = has_type ? kind_of_type_info(image, pointer->at - POINTEE) : NULL;
+    if (kind && abi_is(kind, ABI_POINTER_INFO))
+        return (struct image_table){0};
     int64_t offset = image_integer(image, start - TABLE_HEAD, POINTER_BYTES);
     if (image_pointer(image, start - TABLE_HEAD) || offset > 0 || offset < INT32_MIN ||
         (!has_type && !is_null(image, start - POINTER_BYTES)))

@@ -52,7 +52,7 @@ struct image {
     VEC(struct image_pointer) exported; /* `at` is the symbol's index */
     struct map needed_imports;          /* the set of undefined symbols that are not weak, by index */
     struct map resolvers;               /* the set of addresses that only choose a function at load time */
-    address_vec initialisers;
+    address_vec initialisers;           /* and finalisers */
     struct image_section unwind_section;
     /* Only of an object file, whose code may hold addresses as plain numbers: a stub for each symbol. */
     machine_address stubs;

@@ -269,10 +269,11 @@ static const char *link_sections(struct image_layout *layout)
             read_packed_relocations(image, section);
     }
     vec_sort(&image->pointers, address_compare);
-    VEC_EACH (section, &layout->sections)
-        for (uint64_t at = 0; section->header.sh_type == SHT_INIT_ARRAY && at < section->header.sh_size;
-             at += POINTER_BYTES)
+    VEC_EACH (section, &layout->sections) {
+        bool is_run = section->header.sh_type == SHT_INIT_ARRAY || section->header.sh_type == SHT_FINI_ARRAY;
+        for (uint64_t at = 0; is_run && at < section->header.sh_size; at += POINTER_BYTES)
             vec_push(&image->initialisers, image_pointer(image, section->start + at));
+    }
     return fault;
 }
 
