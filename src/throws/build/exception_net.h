@@ -52,7 +52,7 @@ enum event_kind {
 /* What an abort at an EVENT_BOUNDARY is due to, where its rule does not say. */
 enum boundary_kind {
     BOUNDARY_PLAIN,
-    BOUNDARY_PREBUILT, /* these four are inside `callee` */
+    BOUNDARY_PREBUILT, /* these five are inside `callee` */
     BOUNDARY_PREBUILT_THREAD,
     BOUNDARY_PREBUILT_STATIC,
     BOUNDARY_PROMISE, /* it is declared not to throw, and calls back */
