@@ -384,6 +384,15 @@ def test_unreadable_library_is_named_and_unknown(gimlet, lib, name, cause):
     assert [Path(entry["file"]).name for entry in report["libraries"] if entry["fault"]] == [name]
 
 
+@pytest.mark.parametrize("flags", ["-fPIC -shared -o liblarge.so", "-fno-pic -c -o large.o"])
+def test_large_code_model_is_unknown(gimlet, lib, write, flags):
+    write("main.cpp", CALLS_TWO)
+    subprocess.run(["g++", "-O2", "-mcmodel=large", "two.cpp", *flags.split()], cwd=lib, check=True)
+    if "-c" in flags.split():
+        subprocess.run(["ar", "rc", "liblarge.a", "large.o"], cwd=lib, check=True)
+    assert rules(gimlet.json("throws", "main.cpp", "--", "-Llib", "-llarge", "-lone")) == ["unknown-call"]
+
+
 def test_archive_whose_index_lacks_names(gimlet, write):
     header = "!<arch>\n" + "/".ljust(48) + "16".ljust(10) + "`\n"
     write("libbad.a", header + "\0\0\0\2" + "\0\0\0T" * 2 + "name")

@@ -62,10 +62,25 @@ static void note_arguments(struct code_walk *walk, const struct register_state *
             note_read(walk, state, operands[i]->base);
 }
 
+/* Code of the large model adds a distance to its own address, and computes all its callees from that. */
+static bool finds_large_table(const struct code_walk *walk, const struct register_state *state,
+                              const struct x86_instruction *instruction)
+{
+    if (instruction->operation != X86_ADD || instruction->first.kind != X86_REGISTER ||
+        instruction->second.kind != X86_REGISTER)
+        return false;
+    struct machine_word a = word_at(&walk->words, state->registers[instruction->first.base]);
+    struct machine_word b = word_at(&walk->words, state->registers[instruction->second.base]);
+    struct machine_word own = a.kind == WORD_NUMBER ? b : a;
+    return (a.kind == WORD_NUMBER || b.kind == WORD_NUMBER) && own.kind == WORD_ADDRESS &&
+           image_is_code(walk->image, (machine_address)own.number);
+}
+
 void note_instruction(struct code_walk *walk, const struct register_state *before,
                       const struct register_state *after, const struct x86_instruction *instruction)
 {
     const struct x86_operand *first = &instruction->first, *second = &instruction->second;
+    walk->is_lost |= finds_large_table(walk, before, instruction);
     note_arguments(walk, before, instruction);
     if (instruction->written & 1U << RAX)
         walk->has_number = first->kind == X86_REGISTER && first->base == RAX && first->bytes < POINTER_BYTES;

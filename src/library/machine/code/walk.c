@@ -414,7 +414,7 @@ void code_decode(struct code_reader *reader, machine_address function, struct ma
     vec_push(&walk.contexts, (struct code_context){.handler = NO_ID});
     struct register_state entry = state_at_entry(&walk.words);
     reach_block(&walk, function, 0, &entry, NO_ID);
-    walk.is_lost = !image_is_code(walk.image, function);
+    walk.is_lost |= !image_is_code(walk.image, function);
     settle(&walk);
 
     /* A table without a bound may now lead further, so there can still be new blocks and handlers. */

@@ -229,6 +229,9 @@ static const char *read_relocations(const struct image_layout *layout, const str
         uint64_t symbol = GELF_R_SYM(entry.r_info);
         if (symbol >= layout->symbols.count)
             return DAMAGED;
+        if (layout->is_object && target->header.sh_flags & SHF_EXECINSTR &&
+            GELF_R_TYPE(entry.r_info) == R_X86_64_64)
+            return "its code is of the large model";
         if (layout->is_object)
             relocate_object(layout, target, &entry, (uint32_t)symbol);
         else
