@@ -390,6 +390,8 @@ def test_large_code_model_is_unknown(gimlet, lib, write, flags):
     subprocess.run(["g++", "-O2", "-mcmodel=large", "two.cpp", *flags.split()], cwd=lib, check=True)
     if "-c" in flags.split():
         subprocess.run(["ar", "rc", "liblarge.a", "large.o"], cwd=lib, check=True)
+    for name in ["libtwo.so", "libmembers.a"]:  # which have the function too
+        (lib / name).unlink()
     assert rules(gimlet.json("throws", "main.cpp", "--", "-Llib", "-llarge", "-lone")) == ["unknown-call"]
 
 
