@@ -40,8 +40,10 @@ void picture_free(struct picture *picture)
 
 void findings_free(finding_vec *findings)
 {
-    VEC_EACH (finding, findings)
+    VEC_EACH (finding, findings) {
         vec_free(&finding->path);
+        vec_free(&finding->exits);
+    }
     vec_free(findings);
 }
 

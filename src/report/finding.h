@@ -32,6 +32,17 @@ enum trigger { TRIGGER_NONE, TRIGGER_INPUT, TRIGGER_INTERNAL };
 /* NULL for none. */
 const char *trigger_name(enum trigger trigger);
 
+/* A statement through which a finding's exception leaves the function where it aborts. */
+struct finding_exit {
+    struct location boundary, location;
+    const char *function;    /* of the boundary */
+    const char *callee;      /* that the statement calls; NULL if it throws, or the call is indirect */
+    const char *handler;     /* the narrowest type that takes what leaves; NULL if no handler can */
+    const char *fingerprint; /* see baseline.h */
+    enum trigger trigger;
+    bool is_new; /* a baseline has the finding, but not this */
+};
+
 struct finding {
     struct location location;
     const char *rule, *message;
@@ -42,6 +53,9 @@ struct finding {
     enum suppression suppression;
     enum trigger trigger;
     uint32_t lead_in; /* how many of the path's steps only lead up to it, and are no part of its identity */
+    VEC(struct finding_exit) exits; /* only an abort has any; sorted by boundary and place */
+    const char *remedy;             /* what would prevent it; NULL if only its rule's page says */
+    const char *reproducer;         /* the path of a script that makes the program abort here, or NULL */
 };
 
 typedef VEC(struct finding) finding_vec;

@@ -86,6 +86,24 @@ struct abort_answer {
     id_vec events;   /* the throw, then the user's calls that it leaves */
 };
 
+/* A statement through which exceptions leave a boundary. */
+struct boundary_exit {
+    struct location location;
+    const char *callee; /* as in a finding's exit */
+    uint32_t finding_count;
+    bool is_new;
+};
+
+/* A function where exceptions abort, under one rule. */
+struct boundary {
+    struct location location;
+    const char *function, *rule, *remedy;
+    enum trigger trigger;
+    uint32_t confirmed; /* how many of its findings have a reproducer */
+    VEC(struct boundary_exit) exits;
+    id_vec findings;
+};
+
 struct guard_answer {
     struct location location, check_location;
     const char *type, *check;
@@ -108,6 +126,7 @@ struct throws_answers {
     VEC(struct export_answer) exports;
     VEC(struct abort_answer) aborts;
     VEC(struct guard_answer) guards;
+    VEC(struct boundary) boundaries; /* worst first; see boundaries_group */
     gap_vec unknown, opaque;
     finding_vec unknown_calls; /* until they are among the findings */
     VEC(struct read_library) libraries;
@@ -123,6 +142,8 @@ struct throws_answers {
  */
 bool throws_analyse(struct throws_answers *answers, const struct program_set *programs,
                     struct monitor *monitor, struct semantics *semantics, struct throws_options options);
+/* Groups the findings that are left after suppression and confirmation. */
+void boundaries_group(struct throws_answers *answers);
 void throws_answers_free(struct throws_answers *answers);
 
 enum throws_detail { WITH_MAP = 1, WITH_GUARDS = 2 };
