@@ -10,8 +10,8 @@ bool analysis_load(struct analysis *analysis, struct options *options)
     analysis->semantics.surroundings.files.library = &analysis->semantics.library;
     analysis->cache = g_strdup(options->cache);
     analysis->semantics.surroundings.files.cache = analysis->cache;
-    static const char *const analyses[] = {"pointers", "writes", "invariants", "values",
-                                           "joinable", "leaks",  "input",      NULL};
+    static const char *const analyses[] = {"pointers", "writes", "invariants", "values", "joinable",
+                                           "leaks",    "input",  "hints",      NULL};
     return monitor_check_dumped(analysis->dumped, analyses) &&
            semantics_load(&analysis->semantics, analysis->templates, analysis->models);
 }

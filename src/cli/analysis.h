@@ -23,7 +23,7 @@ struct analysis {
     {"library", 0, 0, G_OPTION_ARG_NONE, &(analysis).as_library, "Leave the programs out, and take the rest as a library", NULL}, \
     {"templates", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).templates, "Replace net templates with those in DIR", "DIR"}, \
     {"models", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(analysis).models, "Add the library models in FILE", "FILE"}, \
-    {"dump", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).dumped, "Print what that analysis knows, on standard error", "pointers|writes|invariants|values|joinable|leaks|input"}
+    {"dump", 0, 0, G_OPTION_ARG_FILENAME, &(analysis).dumped, "Print what that analysis knows, on standard error", "pointers|writes|invariants|values|joinable|leaks|input|hints"}
 // clang-format on
 
 #define ANALYSIS_LANGUAGES (1U << LANGUAGE_C | 1U << LANGUAGE_CXX)

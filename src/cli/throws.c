@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/reporting.h"
 #include "throws/answers.h"
+#include "throws/hints/hints.h"
 
 struct throws_command {
     struct reporting reporting;
@@ -104,6 +105,8 @@ static enum exit_status run(const struct options *options, const struct project 
     struct throws_answers *answers = &command->answers;
     bool is_read =
         throws_analyse(answers, &analysis->programs, &analysis->monitor, &analysis->semantics, wanted);
+
+    search_hints_dump(answers, &analysis->programs);
 
     struct reporting *reporting = &command->reporting;
     reporting->omissions.budgets = monitor_report(&analysis->monitor);

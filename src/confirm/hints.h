@@ -16,11 +16,6 @@ struct search_hints {
     struct names words;
 };
 
-static inline void search_hints_free(struct search_hints *hints)
-{
-    names_free(&hints->variables);
-    names_free(&hints->files);
-    names_free(&hints->words);
-}
+void search_hints_free(struct search_hints *hints);
 
 #endif

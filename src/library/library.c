@@ -55,6 +55,7 @@ static const struct {
     {"role", "a role and a name", 3, read_role_line},
     {"contract", "statements and a name", 3, read_contract_line},
     {"condition", "a class, the words and a name", 4, read_condition_line},
+    {"provoke", "the words and a name", 3, read_provoke_line},
     {"failure", "a failure and a class", 3, read_failure_line},
     {"regex-flags", "a meaning and a number", 3, read_regex_flags_line},
     {"offset", "a field and a number", 3, read_offset_line},
@@ -157,6 +158,7 @@ void library_free(struct library *library)
     vec_free(&library->demangled_allocators);
     vec_free(&library->known);
     contracts_free(&library->contracts);
+    provocations_free(&library->provocations);
     conditions_free(&library->conditions);
     vec_free(&library->ownerships);
 }

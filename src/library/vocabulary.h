@@ -125,9 +125,16 @@
     X(FILLS_ARGUMENTS,   "fills-arguments",   FUNCTION) \
     X(STANDS_FOR,        "stands-for",        FUNCTION) /* a store to its result is one to its arguments */ \
     X(WRITES_LATER,      "writes-later",      FUNCTION) /* through the addresses that it is given */ \
+    X(STANDARD_INPUT,    "standard-input",    FUNCTION) /* reads it, or is a global that stands for it */ \
+    X(READS_DESCRIPTOR,  "reads-descriptor",  FUNCTION) /* that is its first argument */ \
+    X(READS_VARIABLE,    "reads-variable",    FUNCTION) /* of the environment */ \
+    X(OPENS_FILE,        "opens-file",        FUNCTION) \
+    X(COMPARES_TEXT,     "compares-text",     FUNCTION) \
+    X(SHOWS_TEXT,        "shows-text",        FUNCTION) /* so no input need spell its constants */ \
     X(HIDES_ELEMENTS,    "hides-elements",    CLASS) /* the types of its fields do not tell what it holds */ \
     X(PLAIN_DATA,        "plain-data",        CLASS) /* leads to no object of the user's */ \
     \
+    X(INPUT_DEVICE,      "input-device",      NAME) /* a path of standard input */ \
     X(C_HEADER,          "c-header",          NAME) \
     X(FORMAT_ERROR,      "format-error",      NAME) /* a qualified class */ \
     X(STANDARD_HEADER,   "standard-header",   NAME) /* a path */ \

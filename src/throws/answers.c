@@ -277,6 +277,7 @@ bool throws_analyse(struct throws_answers *answers, const struct program_set *pr
 {
     struct linkage *linkage = monitor->linkage;
     *answers = (struct throws_answers){.linkage = linkage, .monitor = monitor, .options = options};
+    answers->library = &semantics->library;
     VEC_EACH (program, &programs->programs) {
         struct exception_net net;
         struct solution solution;

@@ -119,6 +119,7 @@ struct read_library {
 struct throws_answers {
     struct linkage *linkage;
     struct monitor *monitor;
+    struct library *library;
     struct throws_options options;
     finding_vec findings;
     VEC(struct throw_answer) throws;

@@ -39,6 +39,13 @@ bool input_decides_call(struct input_analysis *analysis, definition_id function,
 bool input_comes_later(struct input_analysis *analysis, definition_id function, uint32_t position);
 bool input_may_come_later(const struct input_analysis *analysis, definition_id function);
 
+/* The text of a string constant of `char`, up to its first NUL; NULL for any other node. */
+const char *node_literal(const struct unit *unit, const struct gim_node *node);
+/* Adds literals that an expression of the function may be made from. It misses those that pass through
+ * fields. */
+void input_find_literals(struct input_analysis *analysis, definition_id function,
+                         const struct gim_node *value, struct names *found);
+
 enum origin_kind {
     ORIGIN_ARGUMENTS, /* of `main` */
     ORIGIN_CLIENT,    /* who calls an exported function */
