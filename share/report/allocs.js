@@ -1,5 +1,5 @@
 // The tables of `gimlet allocs`.
-/* global data, element, counted, setTitle, addNote, link, linkList, browse */
+/* global data, element, counted, setTitle, addNote, link, linkList, findingsTable, browseFindings */
 
 const indexesWhere = (rows, isWanted) => [...rows.keys()].filter(index => isWanted(rows[index]));
 
@@ -23,14 +23,16 @@ function contents(site) {
 }
 
 const typesTable = {
-    id: "types", title: "Types", rows: types, tone: () => "good",
+    id: "types", title: "Types", noun: "type", rows: types, tone: () => "good",
     tag: row => [...new Set(row.sites.map(index => data.sites[index].shape))].sort().join(", "),
     text: row => `${row.type} (${counted(row.sites.length, "site")})`,
+    identity: row => row.type,
+    related: row => row.sites.map(index => data.sites[index]),
     details: row => linkList("Allocated at", "sites", row.sites),
 };
 
 const sitesTable = {
-    id: "sites", title: "Sites", allTags: "All shapes", rows: data.sites, tag: row => row.shape,
+    id: "sites", title: "Sites", noun: "site", allTags: "All shapes", rows: data.sites, tag: row => row.shape,
     tone: row => (row.type === null ? "warn" : "good"),
     text: row => `${contents(row)}, from ${row.allocator} in ${row.function}`,
     details: row => [
@@ -43,8 +45,8 @@ const sitesTable = {
 };
 
 const wrappersTable = {
-    id: "wrappers", title: "Wrappers", allTags: "All allocators", rows: data.wrappers, tag: row => row.wraps,
-    tone: () => "plain",
+    id: "wrappers", title: "Wrappers", noun: "wrapper", allTags: "All allocators", rows: data.wrappers,
+    tag: row => row.wraps, tone: () => "plain",
     text: row => `${row.function} (size: ${row.size})`,
     details: row => [
         linkList("Wraps", "wrappers", wrappersNamed(row.wraps)),
@@ -60,4 +62,4 @@ data.wrappers.forEach((row, index) =>
     addNote(row, "plain", () => [link("wrappers", index, "wrapper"), ` of ${row.wraps}, size: ${row.size}`]));
 
 setTitle("gimlet allocs");
-browse([typesTable, sitesTable, wrappersTable]);
+browseFindings([findingsTable, typesTable, sitesTable, wrappersTable]);

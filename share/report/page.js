@@ -14,16 +14,18 @@ function element(tag, properties, ...children) {
     return made;
 }
 
-function counted(count, noun) {
-    return `${count} ${noun}${count === 1 ? "" : "s"}`;
+function counted(count, noun, plural = `${noun}s`) {
+    return `${count} ${count === 1 ? noun : plural}`;
 }
 
-function setTitle(title) {
-    document.title = byId("title").textContent = title;
+function setTitle(command) {
+    document.title = data.project ? `${data.project}: ${command}` : command;
+    byId("title").replaceChildren(data.project || command,
+        data.project ? element("small", {}, ` ${command}`) : "");
 }
 
 function addNotice(...children) {
-    byId("notices").append(element("p", {className: "notice"}, children));
+    return byId("notices").appendChild(element("p", {className: "notice"}, children));
 }
 
 document.documentElement.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);

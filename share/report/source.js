@@ -1,24 +1,22 @@
 // The embedded source files, with notes under their lines.
 /* global data, element */
-/* exported fileName, placeName, addNote, SourcePane */
-
-// The folder that most files are in. Paths are shown from there.
-const rootFolder = (() => {
-    const counts = new Map();
-    for (const {path} of data.files)
-        for (let end = path.indexOf("/", 1); end > 0; end = path.indexOf("/", end + 1))
-            counts.set(path.slice(0, end + 1), (counts.get(path.slice(0, end + 1)) || 0) + 1);
-    const common = [...counts.keys()].filter(folder => counts.get(folder) > 0.75 * data.files.length);
-    return common.reduce((a, b) => (b.length > a.length ? b : a), "");
-})();
+/* exported fileName, placeName, linesOfFile, addNote, SourcePane */
 
 function fileName(file) {
-    const {path} = data.files[file];
-    return path.startsWith(rootFolder) ? path.slice(rootFolder.length) : path;
+    return data.files[file].path;
 }
 
 function placeName(place) {
     return fileName(place.file) + (place.line > 0 ? `:${place.line}` : "");
+}
+
+const splitFiles = new Map();
+
+function linesOfFile(file) {
+    const {text} = data.files[file];
+    if (!splitFiles.has(file))
+        splitFiles.set(file, text === null ? [] : text.replace(/^\ufeff|(\r\n?|\n)$/g, "").split(/\r\n?|\n/));
+    return splitFiles.get(file);
 }
 
 const notesByFile = data.files.map(() => []);
@@ -37,7 +35,7 @@ class SourcePane {
 
     load(file) {
         const {path, text, isChanged, isBinary} = data.files[file];
-        const lines = text === null ? [] : text.replace(/^\ufeff|(\r\n?|\n)$/g, "").split(/\r\n?|\n/);
+        const lines = linesOfFile(file);
         // A library has a note for each export, and no line to put it under.
         const notes = isBinary ? [] : notesByFile[file];
         this.file = file;

@@ -1,5 +1,84 @@
 // The tables of `gimlet throws`.
-/* global data, element, counted, setTitle, addNotice, placeName, addNote, link, linkList, noteLinks, browse */
+/* global data, element, counted, setTitle, addNotice, placeName, addNote, link, linkList, noteLinks */
+/* global linesOfFile, badge, remedyOf, rulePage, findingsTable, browseFindings, byId */
+
+// The rule of an abort that --confirm met and the analysis did not predict.
+const UNPREDICTED = "unpredicted-abort";
+
+const findingsOf = boundary => boundary.findings.map(index => data.findings[index]);
+const confirmedAmong = findings => findings.filter(finding => finding.reproducer).length;
+const countedBoundaries = count => counted(count, "boundary", "boundaries");
+
+data.findings.forEach(finding => (finding.boundaries = []));
+data.boundaries.forEach((row, index) => findingsOf(row).forEach(finding => finding.boundaries.push(index)));
+
+function exitEntry(exit) {
+    const line = linesOfFile(exit.file)[exit.line - 1];
+    return [
+        element("span", {}, exit.isNew && [badge("warn", "new"), " "], exit.callee && `${exit.callee}: `,
+            counted(exit.findingCount, "finding")),
+        element("span", {className: "where"}, placeName(exit)),
+        line && element("code", {className: "excerpt"}, line.trim()),
+    ];
+}
+
+const boundariesTable = {
+    id: "boundaries", title: "Boundaries", noun: "boundary", allTags: "All rules", rows: data.boundaries,
+    isOptional: true, tag: row => row.rule, tone: findingsTable.tone,
+    text: row => `${row.function}: ${counted(row.findings.length, "finding")}, ${counted(row.exits.length, "exit")}`,
+    identity: row => `${row.rule} ${row.function}`,
+    marks: row => [confirmedAmong(findingsOf(row)) > 0 && "confirmed", row.exits.some(exit => exit.isNew) && "new"],
+    related: row => [...row.exits, ...findingsOf(row).flatMap(finding => [finding, ...finding.path])],
+    steps: {noun: "Exit", of: row => row.exits, entry: exitEntry},
+    details: row => row.exits.length > 0 &&
+        element("h3", {}, `Exceptions leave it through ${counted(row.exits.length, "statement")}`),
+    advice: row => [remedyOf(row), rulePage(row.rule), linkList("Findings", "findings", row.findings)],
+};
+
+function boundariesOfFinding(finding) {
+    const places = isWanted => [...new Set(finding.exits.filter(isWanted).map(placeName))].join(", ");
+    const fresh = places(exit => exit.isNew);
+    return [linkList("Aborts in", "boundaries", finding.boundaries),
+        fresh && element("p", {id: "fresh"}, `The baseline has this finding, but not its way out at ${fresh}.`)];
+}
+
+function reproducerOf({reproducer, boundaries}) {
+    if (!reproducer)
+        return boundaries.length > 0 && element("p", {id: "unconfirmed", className: "aside"},
+            "It has no reproducer, which does not clear it. ", element("code", {}, "--confirm"), " searches for one.");
+    const path = reproducer.path.startsWith("/") ? reproducer.path : `./${reproducer.path}`;
+    const word = /^[\w./+-]+$/.test(path) ? path : `'${path.replace(/'/g, "'\\''")}'`;
+    return element("div", {id: "reproducer"}, element("h3", {}, "Reproducer"),
+        element("pre", {}, `${word} PROGRAM`),
+        element("p", {}, "Run from the source root, this aborts your build of the program. It uses no sandbox."),
+        reproducer.text && element("details", {}, element("summary", {}, "The script"),
+            element("pre", {}, reproducer.text)));
+}
+
+const abortsTable = {
+    ...findingsTable,
+    rank: row => (row.rule === UNPREDICTED ? 0 : row.reproducer ? 1 : 2),
+    related: row => [...row.path, ...row.exits, ...row.boundaries.map(index => data.boundaries[index])],
+    advice: row => [row.reproducer && reproducerOf(row), remedyOf(row), boundariesOfFinding(row),
+        !row.reproducer && reproducerOf(row), rulePage(row.rule)],
+};
+
+function summarise() {
+    const grouped = data.findings.filter(finding => finding.boundaries.length > 0).length;
+    const others = data.findings.length - grouped;
+    const confirmed = confirmedAmong(data.findings);
+    const unpredicted = data.findings.filter(finding => finding.rule === UNPREDICTED).length;
+    const findings = (query, text) => element("a", {href: `#findings${query}`}, text);
+    if (unpredicted > 0)
+        addNotice(findings(`?tag=${UNPREDICTED}`, counted(unpredicted, "abort")),
+            " that gimlet did not predict happened in a real run.").classList.add("alarm");
+    if (grouped > 0)
+        byId("notices").append(element("p", {id: "summary"},
+            `${countedBoundaries(data.boundaries.length)} with ${counted(grouped, "finding")}`,
+            others > 0 && [", and ", findings("", counted(others, "other finding"))], ".",
+            confirmed > 0 && [" ", findings("?mark=confirmed", `${confirmed} confirmed`),
+                " by a real input. That clears no other."]));
+}
 
 const exportsOf = data.throws.map(() => []);
 data.exports.forEach((row, index) => row.throws.forEach(id => exportsOf[id].push(index)));
@@ -21,9 +100,10 @@ function findingsAt(place) {
 }
 
 const throwsTable = {
-    id: "throws", title: "Throws", rows: data.throws, tag: fate,
+    id: "throws", title: "Throws", noun: "throw", rows: data.throws, tag: fate,
     tone: row => ({aborts: "bad", escapes: "warn", caught: "good"})[fate(row)] || "plain",
     text: row => `${row.type}${row.callee ? ` from ${row.callee}` : ""} in ${row.function || placeName(row)}`,
+    related: row => row.aborts,
     details: row => [
         linkList("Caught by", "handlers", row.handlers),
         row.aborts.length > 0 && [element("h3", {}, "Aborts at"),
@@ -42,7 +122,7 @@ function use(row) {
 }
 
 const handlersTable = {
-    id: "handlers", title: "Handlers", rows: data.handlers, tag: use,
+    id: "handlers", title: "Handlers", noun: "handler", rows: data.handlers, tag: use,
     tone: row => (row.throws.length > 0 ? "good" : "plain"),
     text: row => `catch (${row.type}) in ${row.function}`,
     details: row => linkList("Receives", "throws", row.throws) || (row.entered &&
@@ -50,7 +130,7 @@ const handlersTable = {
 };
 
 const exportsTable = {
-    id: "exports", title: "Exports", rows: data.exports,
+    id: "exports", title: "Exports", noun: "export", rows: data.exports, isOptional: true,
     tag: row => (row.throws.length > 0 ? "throws" : row.mayThrowUnknown ? "calls unknown code" : "quiet"),
     tone: row => (row.throws.length > 0 ? "warn" : "plain"),
     text: row => row.function,
@@ -59,7 +139,7 @@ const exportsTable = {
 };
 
 const gapsTable = {
-    id: "unknown", title: "Unknowns", rows: data.gaps, tag: row => row.kind, tone: () => "warn",
+    id: "unknown", title: "Unknowns", noun: "unknown", rows: data.gaps, tag: row => row.kind, tone: () => "warn",
     text: row => row.what,
     details: row => [element("p", {}, row.kind === "unknown function" ?
         "It has neither a body nor a model. Add its source or its library, or describe it with --models." :
@@ -67,6 +147,13 @@ const gapsTable = {
     linkList("Findings on this line", "findings", findingsAt(row))],
 };
 
+data.boundaries.forEach((row, index) => {
+    const tone = boundariesTable.tone(row);
+    addNote(row, tone, () => [link("boundaries", index, "boundary"), ` \u00b7 ${boundariesTable.text(row)}`]);
+    for (const exit of row.exits)
+        addNote(exit, tone, () => [link("boundaries", index, `exit of ${row.function}`), exit.isNew && " \u00b7 new",
+            exit.callee && ` \u00b7 ${exit.callee}`, ` \u00b7 ${counted(exit.findingCount, "finding")}`]);
+});
 data.throws.forEach((row, index) => addNote(row, throwsTable.tone(row), () => [
     link("throws", index, `throws ${row.type}`), fate(row) !== "caught" && ` \u00b7 ${fate(row)}`,
     row.handlers.length > 0 && [" \u00b7 caught at ", noteLinks("handlers", row.handlers, "throws", index)],
@@ -77,8 +164,9 @@ data.handlers.forEach((row, index) => addNote(row, handlersTable.tone(row), () =
 ]));
 data.gaps.forEach((row, index) => addNote(row, "warn", () => [link("unknown", index, row.kind), " ", row.what]));
 
+summarise();
 if (data.gaps.length > 0)
-    addNotice("The analysis met ", link("unknown", 0, counted(data.gaps.length, "unknown")),
+    addNotice("The analysis met ", element("a", {href: "#unknown"}, counted(data.gaps.length, "unknown")),
         data.unknownIsQuiet ? ". With --unknown=quiet, what they may throw is no finding." : ".");
 const readLibraries = data.libraries.filter(library => library.functions > 0);
 if (readLibraries.length > 0)
@@ -89,4 +177,4 @@ setTitle("gimlet throws");
 // Prebuilt libraries on their own have no findings, so their report opens on what they export.
 if (!location.hash && data.findings.length === 0 && data.exports.some(row => data.files[row.file].isBinary))
     location.replace("#exports");
-browse([throwsTable, handlersTable, ...(data.exports.length > 0 ? [exportsTable] : []), gapsTable]);
+browseFindings([boundariesTable, abortsTable, throwsTable, handlersTable, exportsTable, gapsTable]);

@@ -2,8 +2,9 @@
 /* global data, byId, element, counted, setTitle, addNotice, fileName, SourcePane */
 
 const source = new SourcePane();
+const baseName = file => fileName(file).split("/").pop();
 const chooser = element("select", {id: "routine", ariaLabel: "Routine"}, data.routines.map(({name, file}, index) =>
-    element("option", {value: index}, data.files.length > 1 ? `${name} (${fileName(file)})` : name)));
+    element("option", {value: index}, data.files.length > 1 ? `${name} (${baseName(file)})` : name)));
 const passList = element("ol", {id: "list"});
 const heading = element("h3", {id: "step", className: "pane-title"});
 const code = element("div", {id: "recovered", className: "code", tabIndex: 0, role: "region", ariaLabel: "Recovered"});
@@ -108,7 +109,7 @@ function go(index, step) {
 }
 
 function onKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target === chooser)
+    if (event.ctrlKey || event.metaKey || event.altKey)
         return;
     const index = Number(chooser.value);
     const step = {j: 1, ArrowRight: 1, k: -1, ArrowLeft: -1}[event.key], other = {n: 1, p: -1}[event.key];
@@ -118,6 +119,9 @@ function onKey(event) {
         go(index + other, 0);
     else if (event.key === "c")
         showsChanges.click();
+    // The chooser would take the key as the first letter of a routine.
+    if (step || other || event.key === "c")
+        event.preventDefault();
 }
 
 setTitle("gimlet recover");

@@ -28,7 +28,7 @@ struct reporting {
 #define REPORTING_OPTIONS(reporting) \
     {"baseline", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(reporting).baselines, "Suppress the findings that FILE lists", "FILE"}, \
     {"write-baseline", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).new_baseline, "Accept all findings, and list them in FILE", "FILE"}, \
-    {"source-root", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).root, "Where the sources are, and paths in SARIF and baselines start", "DIR"}, \
+    {"source-root", 0, 0, G_OPTION_ARG_FILENAME, &(reporting).root, "Where the sources are, and paths in SARIF, HTML and baselines start", "DIR"}, \
     {"exit-zero", 0, 0, G_OPTION_ARG_NONE, &(reporting).exits_zero, "Exit with 0 even if there are findings", NULL}
 // clang-format on
 

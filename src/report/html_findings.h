@@ -1,4 +1,4 @@
-/* The data that findings.js shows for any analysis: findings, their pictures, and the sources they name. */
+/* The data that findings.js shows for any analysis: findings, their rules, pictures and sources. */
 #ifndef GIMLET_REPORT_HTML_FINDINGS_H
 #define GIMLET_REPORT_HTML_FINDINGS_H
 
@@ -9,6 +9,7 @@ struct html_report {
     json_t *data;
     struct names files;
     const struct sources *sources;
+    const finding_vec *findings;
 };
 
 void html_report_begin(struct html_report *report, const finding_vec *findings,

@@ -128,6 +128,13 @@ char *sources_text(const struct sources *sources, const char *path)
     return file ? source_read(file) : NULL;
 }
 
+char *sources_relative(const struct sources *sources, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL), *tidy = g_canonicalize_filename(path, NULL);
+    const char *relative = real ? path_below(sources->root, real) : NULL;
+    return g_strdup(relative ? relative : path_below(sources->root, tidy));
+}
+
 const struct source *sources_get(struct sources *sources, const char *path)
 {
     struct source *source = g_hash_table_lookup(sources->by_path, path);
@@ -135,11 +142,8 @@ const struct source *sources_get(struct sources *sources, const char *path)
         return source;
     source = g_new0(struct source, 1);
     g_hash_table_insert(sources->by_path, g_strdup(path), source);
-    g_autofree char *real = realpath(path, NULL);
     source->absolute = g_canonicalize_filename(path, NULL);
-    source->relative = real ? g_strdup(path_below(sources->root, real)) : NULL;
-    if (!source->relative)
-        source->relative = g_strdup(path_below(sources->root, source->absolute));
+    source->relative = sources_relative(sources, path);
     source->stored = find_stored(sources, path);
     g_autofree char *text = sources_text(sources, path);
     if (text)

@@ -28,6 +28,8 @@ struct sources {
 
 /* Without a `root`, it is the Git checkout around the working directory, or else that directory. */
 bool sources_open(struct sources *sources, const char *root);
+/* A new string with the path from the root; NULL if it lies outside. */
+char *sources_relative(const struct sources *sources, const char *path);
 /* Never NULL: a file that cannot be read has no lines. */
 const struct source *sources_get(struct sources *sources, const char *path);
 /* The file whose lines the locations in `path` count: as a rule `path` itself, but NULL if that has changed

@@ -36,6 +36,32 @@ PROGRAM = """
         relay();
     }
 """
+# The path of `Deep` is too long for its pane, and `main` has two exits. `Full` aborts in a destructor too.
+SHOP = {
+    "lib/stock.cpp": """
+        struct Deep {};
+        struct Full {};
+        template <int N> void dig(int n) { dig<N - 1>(n); }
+        template <> void dig<0>(int n) { if (n > 3) throw Deep(); }
+        void count(int n) { dig<20>(n); }
+        void store(int n) { if (n > 4) throw Full(); }
+    """,
+    "lib/till.cpp": """
+        void store(int);
+        struct Till { int n; ~Till(); };
+        Till::~Till() { store(n); }
+        void pay(int n) { Till till{n}; }
+    """,
+    "app/main.cpp": """
+        void count(int), store(int), pay(int);
+        int main(int argc, char **argv)
+        {
+            count(argv[1][0]);
+            store(argv[1][1]);
+            try { pay(argc); } catch (int) {}
+        }
+    """,
+}
 HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>\"'&amp;\\N@@data@@"
 
 
@@ -57,8 +83,25 @@ class Page:
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
 
+    def until(self, condition):
+        WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())
+
     def await_heading(self, text):
-        WebDriverWait(self.browser, 30, 0.05).until(lambda _: text in self.texts("#details h2")[0])
+        self.until(lambda: text in self.texts("#details h2")[0])
+
+    def choose(self, selector, value):
+        Select(self.one(selector)).select_by_value(value)
+
+    def follow(self, selector, text):
+        self.one(selector).find_element(By.PARTIAL_LINK_TEXT, text).click()
+
+    def search(self, words):
+        """The places of the rows that have the words."""
+        self.one("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE, words)
+        return self.texts("#list .where")
+
+    def address(self):
+        return self.browser.execute_script("return location.hash")
 
     def line(self):
         return int(self.texts(".line.current .number")[0])
@@ -79,6 +122,8 @@ class Page:
 @pytest.fixture(scope="module")
 def browser():
     with report_browser.start() as started:
+        started.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False})
         yield started
 
 
@@ -98,9 +143,133 @@ def data_of(path):
     return json.loads(re.search(r'type="application/json">(.*?)</script>', path.read_text(), re.S)[1])
 
 
+@pytest.fixture(scope="module")
+def made():
+    return {}
+
+
+@pytest.fixture
+def shop(gimlet, write, tmp_path, made):
+    """The report of SHOP, which is written once. Its folder is the source root, and has the .gim file."""
+    if not made:
+        root = tmp_path / "shop"
+        sources = [write(f"shop/{name}", text) for name, text in SHOP.items()]
+        assert gimlet("extract", *sources, "-o", root / "shop.gim").returncode == 0
+        done = gimlet("throws", root / "shop.gim", "--source-root", root, "-o", root / "report.html")
+        assert done.returncode == 1, done.stderr
+        made["shop"] = root / "report.html"
+    return made["shop"]
+
+
+def test_paths_start_at_the_root_which_names_the_page(shop, page):
+    page.open(shop, "#files")
+    assert page.browser.title == "shop: gimlet throws" and page.one("#title").text.startswith("shop ")
+    assert sorted(page.texts("#list .row-text")) == sorted(SHOP)
+    assert str(shop.parent) not in shop.read_text() and "--source-root" not in page.one("#notices").text
+
+
+def test_search_and_filter_cover_the_places_of_steps(shop, page):
+    page.open(shop, "#findings")
+    assert page.search("main.cpp:4") == ["lib/stock.cpp:4"]
+    page.search("")
+    page.choose("#file", "lib/till.cpp")
+    assert page.texts("#list .tag") == ["terminate-noexcept"]
+    assert page.texts("#list .where") == ["lib/stock.cpp:6"]
+
+
+def test_links_outlast_other_findings_and_say_what_is_gone(gimlet, shop, tmp_path, page):
+    stored = (shop.parent / "shop.gim", "--source-root", shop.parent)
+    findings = gimlet.json("throws", *stored)["findings"]
+    by_rule = {finding["rule"]: f"#findings/{finding['fingerprint']}" for finding in findings}
+    page.open(shop, "#findings")
+    links = [a.get_dom_attribute("href") for a in page.browser.find_elements(By.CSS_SELECTOR, "#list a")]
+    assert sorted(links) == sorted(f"#findings/{finding['fingerprint']}" for finding in findings)
+
+    assert gimlet("throws", *stored, "--write-baseline", "accepted").returncode == 0
+    baseline = json.loads((tmp_path / "accepted").read_text())
+    baseline["findings"] = [entry for entry in baseline["findings"] if entry["rule"] == "terminate-uncaught"]
+    (tmp_path / "accepted").write_text(json.dumps(baseline))
+    later, _ = report(gimlet, "throws", *stored, "--baseline", "accepted")
+    page.open(later, by_rule["terminate-noexcept"])
+    page.await_heading("Till::~Till")
+    page.open(later, by_rule["terminate-uncaught"])
+    page.await_heading("This finding is gone")
+    assert "the baseline accepts it" in page.one("#details").text
+    for address in ("#findings/0123456789abcdef:1?step=3", "#findings/0", "#findings/%zz"):
+        page.open(later, address)
+        page.await_heading("This finding is gone")
+        assert "It was fixed" in page.one("#details").text and not page.one("#source").is_displayed()
+    page.press("j")
+    page.until(page.one("#source").is_displayed)
+
+
+def test_back_and_reload_keep_the_search_filter_and_step(shop, page):
+    def state():
+        return ([page.one(name).get_property("value") for name in ("#search", "#tag", "#file")],
+                page.texts("#count, #details h2, #progress, .line.current .number"))
+
+    page.open(shop, "#findings")
+    page.choose("#tag", "terminate-uncaught")
+    page.choose("#file", "app/main.cpp")
+    page.press("/", "full store", Keys.ENTER)
+    page.await_heading("'Full'")
+    page.press("nn")
+    chosen = state()
+    assert chosen[0] == ["full store", "terminate-uncaught", "app/main.cpp"]
+    assert chosen[1][1].startswith("Step 3 ")
+    page.browser.refresh()
+    assert state() == chosen
+    page.follow("#tabs", "Handlers")
+    page.await_heading("catch (int)")
+    assert state()[0] == ["", "", ""]
+    page.browser.back()
+    page.await_heading("'Full'")
+    assert state() == chosen
+
+
+def test_next_stays_under_the_pointer(shop, page):
+    page.open(shop, "#findings?search=deep")
+    assert page.browser.execute_script("return [innerWidth, innerHeight]") == [1280, 800]
+    count, place = len(page.texts("#steps li")), page.one("#forward").rect
+    assert count > 20
+    pointer = ActionChains(page.browser, duration=0).move_to_element(page.one("#forward"))
+    for _ in range(count - 1):
+        pointer.click()
+    pointer.perform()
+    assert page.one("#progress").text == f"Step {count} of {count}"
+    step, pane = page.one("#steps [aria-current]").rect, page.one("#details").rect
+    assert pane["y"] < step["y"] and step["y"] + step["height"] <= pane["y"] + pane["height"]
+    page.search("noexcept" + Keys.ENTER)
+    page.await_heading("Till::~Till")
+    assert page.one("#forward").rect == place
+
+
+def test_shortcuts_work_after_a_filter_and_escape_leaves_the_search(shop, page):
+    page.open(shop, "#findings")
+    page.one("#tag").send_keys(Keys.ARROW_DOWN * 3)
+    assert page.browser.switch_to.active_element == page.one("#tag")
+    page.press("jj")
+    page.await_heading("'Full'")
+    page.press("n", Keys.ARROW_RIGHT, "p")
+    assert page.one("#progress").text.startswith("Step 2 ")
+    assert page.one("#tag").get_property("value") == "terminate-uncaught"
+    page.press("/", "in", Keys.ESCAPE, "n")
+    assert page.one("#search").get_property("value") == "in"
+    assert page.one("#progress").text.startswith("Step 3 ")
+
+
+def test_a_finding_has_its_rules_page(gimlet, shop, page):
+    page.open(shop, "#findings?tag=dead-catch")
+    assert "Correct the type" in page.one("#remedy").text
+    assert "--explain FILE:LINE" in page.texts("#remedy code")
+    page.one("#rule summary").click()
+    source = (gimlet.binary.parent / "share/gimlet/rules/dead-catch.md").read_text()
+    assert page.one("#rule").text.split() == ["About", *re.sub("```cpp|[`#]", "", source).split()]
+
+
 def test_filter_follow_links_and_step(gimlet, write, page):
     write("a.cpp", PROGRAM)
-    page.open(report(gimlet, "throws", "a.cpp", "--unknown=quiet")[0])
+    page.open(report(gimlet, "throws", "a.cpp", "--unknown=quiet")[0], "#findings")
     assert page.texts("#list .tag") == ["terminate-uncaught", "terminate-rethrow", "dead-catch"]
     assert "1 unknown" in page.one("#notices").text
     Select(page.one("#tag")).select_by_value("dead-catch")
@@ -117,7 +286,7 @@ def test_filter_follow_links_and_step(gimlet, write, page):
     page.await_heading("Found in find")
     assert page.line() == 6
 
-    page.one("#tabs a").send_keys(Keys.ENTER)
+    page.one("#tabs a[href='#findings']").send_keys(Keys.ENTER)
     page.await_heading("'Lost' is thrown")
     page.press("j")
     page.await_heading("'throw;'")
@@ -168,13 +337,19 @@ def test_hostile_names_stay_text(gimlet, tmp_path, page):
         b"template <class> struct E {}; // " + HOSTILE.encode() + b"\xff\r\n"
         b"bool operator<(E<int>, E<int>) { throw E<E<char>>(); }\r\n"
         b"int main() { return E<int>() < E<int>(); }\r\n")
-    page.open(report(gimlet, "throws", name)[0])
+    page.open(report(gimlet, "throws", name)[0], "#findings")
     assert page.texts("#source .pane-title") == [HOSTILE + "\ufffd.cpp"]
     assert page.texts(".line code")[0].endswith(HOSTILE + "\ufffd")
     assert page.line() == 2
     assert "operator<" in page.texts("svg text")
     assert page.texts("img") == [] and len(page.texts("script")) == 2
-    assert page.browser.title == "gimlet throws"
+    assert page.browser.title == f"{tmp_path.name}: gimlet throws"
+    page.follow("#tabs", "Throws")
+    page.await_heading("E<E<char>")
+    Select(page.one("#file")).select_by_index(1)
+    page.browser.refresh()
+    page.await_heading("E<E<char>")
+    assert page.one("#file").get_property("value") == HOSTILE + "\ufffd.cpp" and page.texts("img") == []
 
 
 def test_without_graphviz_and_with_sources_changed_or_gone(gimlet, write, tmp_path, page):
@@ -185,7 +360,7 @@ def test_without_graphviz_and_with_sources_changed_or_gone(gimlet, write, tmp_pa
     (tmp_path / "b.cpp").unlink()
     path, complaint = report(gimlet, "throws", "all.gim", env={"PATH": str(tmp_path)})
     assert "no pictures" in complaint and "graphviz" in complaint
-    page.open(path)
+    page.open(path, "#findings")
     assert "no pictures" in page.one("#notices").text
     assert not page.one("#picture").is_displayed()
     assert "has changed" in page.one(".trouble").text
@@ -207,9 +382,9 @@ def test_prebuilt_libraries_and_unknown_calls(gimlet, write, tmp_path, page):
     subprocess.run(["g++", "-shared", "-fPIC", "-s", "foo.cpp", "-o", "libfoo.so"], cwd=tmp_path, check=True)
     done = gimlet("throws", "a.cpp", "--format", "html", "-o", "report.html", "--", "-L.", "-lfoo")
     assert done.returncode == 1, done.stderr
-    page.open(tmp_path / "report.html")
+    page.open(tmp_path / "report.html", "#findings")
     assert page.texts("#list .tag") == ["terminate-uncaught", "unknown-call"]
-    assert re.search(r"Read as machine code: .*libfoo\.so", page.one("#notices").text)
+    assert re.search(r"Read as machine code: (.*, )?libfoo\.so", page.one("#notices").text)
     page.press("j")
     page.await_heading("'unseen' is unknown")
     assert page.line() == 4
@@ -224,7 +399,7 @@ def test_prebuilt_libraries_and_unknown_calls(gimlet, write, tmp_path, page):
     assert ":0" not in page.one("#main").text
 
 
-def test_allocs_of_an_incomplete_run(gimlet, write, page):
+def test_allocs_of_an_incomplete_run(gimlet, write, tmp_path, page):
     write("a.c", """
         #include <stdlib.h>
         struct node { struct node *next; long value; };
@@ -233,7 +408,13 @@ def test_allocs_of_an_incomplete_run(gimlet, write, page):
         struct node *bad(void) { struct node *n = get(sizeof n); return n; }
     """)
     write("broken.c", "int f( {\n")
-    page.open(report(gimlet, "allocs", "a.c", "broken.c", "--keep-going", status=2)[0])
+    path, _ = report(gimlet, "allocs", tmp_path / "a.c", tmp_path / "broken.c", "--keep-going", status=2)
+    assert str(tmp_path) not in path.read_text()
+    page.open(path)
+    assert page.browser.title == f"{tmp_path.name}: gimlet allocs"
+    assert "sizeof" in page.one("#remedy").text and "alloc-pointer-size" in page.one("#rule").text
+    page.choose("#tag", "alloc-pointer-size")
+    assert re.fullmatch(r"#findings/[0-9a-f]{16}:1\?tag=alloc-pointer-size", page.address())
     assert re.match(r"Incomplete: 1 input .*broken\.c", page.one("#notices").text)
     assert page.line() == 5
     page.one("#tabs").find_element(By.PARTIAL_LINK_TEXT, "Wrappers").click()

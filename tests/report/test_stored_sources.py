@@ -96,7 +96,8 @@ def test_other_checkout(gimlet, export, tmp_path, kind, move):
     for form, expected in before.items():
         done = gimlet(command, "stored", "--format", form, cwd=new)
         assert (done.returncode, done.stderr) == (1, "")
-        assert without_pictures(done.stdout) == without_pictures(expected).replace(str(old), str(new))
+        expected = expected.replace(str(old), str(new)).replace('"project":"old"', '"project":"new"')
+        assert without_pictures(done.stdout) == without_pictures(expected)
     for folder, options in ((new / "src", []), (tmp_path, ["--source-root", new])):
         done = gimlet(command, new / "stored", "--baseline", new / "accepted", *options, cwd=folder)
         assert (done.returncode, done.stderr) == (0, "")

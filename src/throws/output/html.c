@@ -55,6 +55,26 @@ static void add_receivers(struct html_report *report, const struct throws_answer
     }
 }
 
+static void add_boundaries(struct html_report *report, const struct throws_answers *answers)
+{
+    json_t *table = html_report_table(report, "boundaries");
+    VEC_EACH (boundary, &answers->boundaries) {
+        json_t *row = html_report_row(report, table, &boundary->location,
+                                      (const char *[]){"function", boundary->function, "rule", boundary->rule,
+                                                       "remedy", boundary->remedy, "trigger",
+                                                       trigger_name(boundary->trigger), NULL});
+        json_t *exits = json_array();
+        VEC_EACH (exit, &boundary->exits) {
+            json_t *statement = html_report_row(report, exits, &exit->location,
+                                                (const char *[]){"callee", exit->callee, NULL});
+            json_object_set_new(statement, "findingCount", json_integer(exit->finding_count));
+            json_object_set_new(statement, "isNew", json_boolean(exit->is_new));
+        }
+        json_object_set_new(row, "exits", exits);
+        json_object_set_new(row, "findings", ids_to_json(&boundary->findings));
+    }
+}
+
 static void add_gaps(struct html_report *report, json_t *table, const gap_vec *gaps, const char *kind)
 {
     VEC_EACH (gap, gaps)
@@ -66,6 +86,7 @@ char *throws_html(const struct throws_answers *answers, const struct omissions *
 {
     struct html_report report;
     html_report_begin(&report, &answers->findings, omissions);
+    add_boundaries(&report, answers);
     g_autofree uint32_t *throw_rows = add_throws(&report, answers);
     add_receivers(&report, answers, throw_rows);
     json_t *gaps = html_report_table(&report, "gaps");
