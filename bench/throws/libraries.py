@@ -73,7 +73,8 @@ def _measure_exports(library: Library, results: Results) -> None:
     units = library.project.file("library.gim")
     run([workspace.GIMLET, "extract", "-p", library.project.configure(), "-o", units])
     choices: dict[str, list[str]] = {"any cause": EVERY_CAUSE, "default causes": []}
-    for causes, options in choices.items():
+    for causes, cause_options in choices.items():
+        options = ["--all-exports", *cause_options]
         source = analyse([units, "--library", *options], library.project.file("exports-source.json")).report
         machine = analyse([_installed(f"lib{library.name}.so"), *options],
                           library.project.file("exports-machine.json")).report

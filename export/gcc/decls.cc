@@ -58,7 +58,30 @@ tree subject_of(tree t)
     return has_class && (!VAR_P(t) || DECL_VIRTUAL_P(t)) ? DECL_CONTEXT(t) : nullptr;
 }
 
+// The C++ front end's DECL_NAMESPACE_INLINE_P, whose header the other front ends cannot link with.
+bool is_inline_namespace(tree t)
+{
+    return TREE_LANG_FLAG_0(t);
+}
+
 } // namespace
+
+void exporter::note_namespaces(tree t)
+{
+    if (out.header.language != gim::LANGUAGE_CXX)
+        return;
+    for (t = get_containing_scope(t); t; t = get_containing_scope(t)) {
+        if (TREE_CODE(t) != NAMESPACE_DECL || !DECL_NAME(t) || !is_inline_namespace(t) ||
+            !noted_namespaces.insert(DECL_UID(t)).second)
+            continue;
+        std::string name = identifier(DECL_NAME(t));
+        for (tree outer = DECL_CONTEXT(t); outer && TREE_CODE(outer) == NAMESPACE_DECL;
+             outer = DECL_CONTEXT(outer))
+            if (DECL_NAME(outer) && !is_inline_namespace(outer))
+                name.insert(0, "::").insert(0, identifier(DECL_NAME(outer)));
+        out.inline_namespaces.push_back(out.string(name.c_str()));
+    }
+}
 
 id exporter::decl(tree t)
 {
@@ -84,6 +107,7 @@ id exporter::decl(tree t)
         const char *symbol = DECL_NAME(t) || TREE_PUBLIC(t) ? identifier(DECL_ASSEMBLER_NAME(t)) : "";
         entry.link_name = out.string(symbol + (symbol[0] == '*'));
         entry.subject = type(subject_of(t));
+        note_namespaces(t);
     }
     if ((flags & gim::DECL_IS_DEFINED) || kind == gim::DECL_CONSTANT || kind == gim::DECL_SYNONYM)
         unfilled_decls.push_back(t);

@@ -36,6 +36,7 @@ private:
     std::unordered_map<unsigned, id> type_ids, decl_ids, field_ids, typedef_ids, temporary_ids, decl_nodes;
     std::unordered_map<location_t, id> location_ids;
     std::unordered_map<location_t, location_t> throw_starts;
+    std::unordered_set<unsigned> noted_namespaces;
     std::vector<tree> unfilled_records, unfilled_decls;
     ids statements, locals;
     function *current = nullptr;
@@ -60,6 +61,7 @@ private:
 
     // decls.cc
     id decl(tree t);
+    void note_namespaces(tree t);
     id decl_node(id decl);
     id temporary(tree name);
     void fill_pending();

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct tables {
     ids operands = {0};
     gim::gim_contents contents{};
     std::vector<gim::gim_input> inputs = {{}};
+    ids inline_namespaces = {0};
 
     id string(const char *bytes, size_t length);
     id string(const char *text);

@@ -127,6 +127,7 @@ id exporter::new_type(tree t)
         const char *mangled = identifier(DECL_ASSEMBLER_NAME(TYPE_NAME(t)));
         flags |= flag_if(mangled[0] == '<', gim::TYPE_IS_LOCAL);
         entry.link_name = mangled[0] == '<' ? 0 : out.string(mangled);
+        note_namespaces(TYPE_NAME(t));
     }
     if (RECORD_OR_UNION_TYPE_P(t) || entry.kind == gim::TYPE_ENUM) {
         flags |= flag_if(TYPE_PACKED(t), gim::TYPE_IS_PACKED);

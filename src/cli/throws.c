@@ -9,7 +9,7 @@ struct throws_command {
     struct reporting reporting;
     struct analysis analysis;
     gboolean with_map, is_verbose, out_of_memory, preconditions;
-    gboolean abort_in_handler;
+    gboolean abort_in_handler, all_exports;
     char *unknown, *explain, *fail_on;
     enum unknown_policy policy;
     struct explained_line explained;
@@ -97,6 +97,7 @@ static enum exit_status run(const struct options *options, const struct project 
                     [CAUSE_MEMORY] = command->out_of_memory,
                     [CAUSE_PRECONDITION] = command->preconditions},
         .reports_aborting_handlers = command->abort_in_handler,
+        .lists_all_exports = command->all_exports,
         .draws_paths = options_format_is(options, "html"),
         .explained = command->explained,
         .unknown = command->policy,
@@ -113,8 +114,11 @@ static enum exit_status run(const struct options *options, const struct project 
     name_checked_rules(command, options);
     enum exit_status status = EXIT_TROUBLE;
     if (is_read && check_explained(command) &&
-        reporting_sift(reporting, &answers->findings, &analysis->linkage, project))
+        reporting_sift(reporting, &answers->findings, &analysis->linkage, project)) {
+        /* Scripts compare the names in JSON's tables with those that a run gives. */
+        answers_make_plain(answers, &reporting->omissions.suppressed, !options_format_is(options, "json"));
         status = reporting_write(reporting, options, &answers->findings, &printers, command);
+    }
     throws_answers_free(answers);
     return status;
 }
@@ -134,6 +138,8 @@ int command_throws(int argc, char **argv)
          "What an unknown function is: one finding, none, or a throw at each call", "report|quiet|throws"},
         {"abort-in-handler", 0, 0, G_OPTION_ARG_NONE, &command.abort_in_handler,
          "Report handlers that abort even if no outside data sets them off", NULL},
+        {"all-exports", 0, 0, G_OPTION_ARG_NONE, &command.all_exports,
+         "List every entry point of a library, not only its own interface", NULL},
         {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &command.fail_on, "Which findings give exit status 1",
          "any|input"},
         {"explain", 0, 0, G_OPTION_ARG_FILENAME, &command.explain,

@@ -28,6 +28,8 @@
     X(GUARD_RELEASE,        WHOLE,  "__cxa_guard_release") \
     X(GUARD,                PREFIX, "_ZGV") /* of a static variable */ \
     X(SPECIAL,              PREFIX, "_ZT") /* a thunk, a vtable or a type_info */ \
+    X(GENERATED,            PREFIX, "_ZG") /* a guard, a temporary or a clone for transactions */ \
+    X(LOCAL,                PREFIX, "_ZZ") /* declared in a function */ \
     X(VTABLE,               PREFIX, "_ZTV") \
     X(TYPE_INFO,            PREFIX, "_ZTI") \
     X(TYPE_NAME,            PREFIX, "_ZTS") \

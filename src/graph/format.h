@@ -32,7 +32,9 @@ enum {
     X(OPERANDS, operands, uint32_t)
 
 /* A reader skips those that it does not know. Their records never change: new facts get a new table. */
-#define GIM_OPTIONAL_TABLES(X) X(INPUTS, inputs, struct gim_input)
+#define GIM_OPTIONAL_TABLES(X)                                                                               \
+    X(INPUTS, inputs, struct gim_input)                                                                      \
+    X(INLINE_NAMESPACES, inline_namespaces, uint32_t) /* strings: qualified, but not by each other */
 
 #define GIM_TABLES(X) GIM_CORE_TABLES(X) GIM_OPTIONAL_TABLES(X)
 

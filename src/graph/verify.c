@@ -101,6 +101,12 @@ static bool check_input(struct verifier *verifier, uint32_t id)
            fail(verifier, "an input names a string that does not exist");
 }
 
+static bool check_inline_namespace(struct verifier *verifier, uint32_t id)
+{
+    return exists(verifier->unit, TABLE_STRINGS, verifier->unit->inline_namespaces[id]) ||
+           fail(verifier, "an inline namespace names a string that does not exist");
+}
+
 static bool check_member(struct verifier *verifier, uint32_t id)
 {
     const struct unit *unit = verifier->unit;
@@ -534,6 +540,7 @@ const char *unit_verify(const struct unit *unit)
         check_header(&verifier) && check_ranges(&verifier) &&
         check_each(&verifier, TABLE_LOCATIONS, check_location) &&
         check_each(&verifier, TABLE_INPUTS, check_input) &&
+        check_each(&verifier, TABLE_INLINE_NAMESPACES, check_inline_namespace) &&
         check_each(&verifier, TABLE_MEMBERS, check_member) &&
         check_each(&verifier, TABLE_NODES, check_node) && check_each(&verifier, TABLE_TYPES, check_type) &&
         check_each(&verifier, TABLE_DECLS, check_decl) && check_values(&verifier) && check_chains(&verifier);

@@ -142,6 +142,16 @@
     X(REFUSES_VALUES,    "refuses-values",    NAME) /* a format specification */ \
     X(MEMORY_ERROR,      "memory-error",      NAME) /* a qualified class */ \
     X(FORCED_UNWIND,     "forced-unwind",     NAME) /* likewise */ \
+    X(INLINE_NAMESPACE,  "inline-namespace",  NAME) /* qualified, but not by another one */ \
+    X(HAS_DEFAULTS,      "has-defaults",      NAME) /* a qualified template */ \
+    X(DEFAULT_ARGUMENT,  "default-argument",  NAME) /* likewise */ \
+    X(HAS_TEXT_ALIAS,    "has-text-alias",    NAME) /* likewise */ \
+    X(WRAPS_EXCEPTION,   "wraps-exception",   NAME) /* likewise */ \
+    X(WRAPS_STREAM_FAILURE, "wraps-stream-failure", NAME) /* a qualified class */ \
+    X(FOREIGN_NAMESPACE, "foreign-namespace", NAME) /* an outermost one */ \
+    X(INTERNAL_NAMESPACE, "internal-namespace", NAME) /* unqualified */ \
+    X(VENDOR_FOLDER,     "vendor-folder",     NAME) \
+    X(SOURCE_FOLDER,     "source-folder",     NAME) \
     X(C_LIBRARY,         "c-library",         NAME) /* a file */ \
     X(RUNTIME_LIBRARY,   "runtime-library",   NAME) \
     X(MODELLED_CALLBACKS, "modelled-callbacks", NAME) \

@@ -3,6 +3,7 @@
 
 #include "graph/link/identity.h"
 #include "throws/checks/leaks/leaks.h"
+#include "throws/interface.h"
 
 static const char *keep(struct throws_answers *answers, const char *text)
 {
@@ -125,6 +126,7 @@ uint32_t answers_export_at(struct throws_answers *answers, const struct exceptio
     struct export_answer answer = {
         .location = event_location(net, event),
         .function = answers_function(answers, event->function),
+        .definition = event->function,
         .symbol = keep(answers,
                        symbol_name(answers->linkage, definition_symbol(answers->linkage, event->function)))};
     uint32_t id;
@@ -262,6 +264,33 @@ static void note_all_written(struct throws_answers *answers, const struct progra
     exception_net_free(&net);
 }
 
+static void keep_interface(struct throws_answers *answers, struct library *library)
+{
+    struct linkage *linkage = answers->linkage;
+    entry_point_vec entries = {0};
+    VEC_EACH (export, &answers->exports) {
+        const struct gim_decl *decl = definition_decl(linkage, export->definition);
+        unit_id unit = linkage->definitions.items[export->definition].unit;
+        const char *main_file = linkage_path(linkage, unit, linkage->units[unit].header->source);
+        vec_push(&entries, (struct entry_point){.symbol = export->symbol,
+                                                .file = export->location.file,
+                                                .is_shared = decl->flags & DECL_IS_SHARED,
+                                                .is_method = decl->subject,
+                                                .is_artificial = decl->flags & DECL_IS_ARTIFICIAL,
+                                                .is_in_main_file = export->location.file == main_file});
+    }
+    interface_find(library, &entries);
+    answers->exports.count = 0;
+    for (uint32_t i = 0; i < entries.count; i++) {
+        if (entries.items[i].is_interface)
+            answers->exports.items[answers->exports.count++] = answers->exports.items[i];
+        else
+            vec_free(&answers->exports.items[i].throws);
+    }
+    answers->unlisted_exports += entries.count - answers->exports.count;
+    vec_free(&entries);
+}
+
 static void note_libraries(struct throws_answers *answers, const struct prebuilt_files *files)
 {
     VEC_EACH (entry, &files->files) {
@@ -278,6 +307,7 @@ bool throws_analyse(struct throws_answers *answers, const struct program_set *pr
     struct linkage *linkage = monitor->linkage;
     *answers = (struct throws_answers){.linkage = linkage, .monitor = monitor, .options = options};
     answers->library = &semantics->library;
+    plain_names_init(&answers->plain_names, &semantics->library, linkage);
     VEC_EACH (program, &programs->programs) {
         struct exception_net net;
         struct solution solution;
@@ -293,6 +323,8 @@ bool throws_analyse(struct throws_answers *answers, const struct program_set *pr
         answers->program_count += program->main != NO_ID;
     }
     note_all_written(answers, programs, semantics);
+    if (!options.lists_all_exports)
+        keep_interface(answers, &semantics->library);
     bool is_read = !options.libraries || list_prebuilt_exports(answers, semantics);
     note_libraries(answers, &semantics->surroundings.files);
     VEC_EACH (guard, &answers->guards) {
@@ -308,6 +340,8 @@ bool throws_analyse(struct throws_answers *answers, const struct program_set *pr
 void throws_answers_free(struct throws_answers *answers)
 {
     findings_free(&answers->findings);
+    plain_names_free(&answers->plain_names);
+    map_free(&answers->plain_texts);
     explanations_free(&answers->explanations);
     VEC_EACH (throw, &answers->throws) {
         vec_free(&throw->handlers);

@@ -3,6 +3,7 @@
 #ifndef GIMLET_THROWS_ANSWERS_H
 #define GIMLET_THROWS_ANSWERS_H
 
+#include "library/plain_names.h"
 #include "report/finding.h"
 #include "throws/explain/explain.h"
 
@@ -15,6 +16,7 @@ struct throws_options {
     bool reports[CAUSE_COUNT];
     enum unknown_policy unknown;
     const string_vec *libraries; /* prebuilt ones whose exports are to be listed, or NULL */
+    bool lists_all_exports;      /* those too that are no part of the interface */
     bool draws_paths;
     bool reports_aborting_handlers; /* the internal ones too */
     struct explained_line explained;
@@ -52,6 +54,7 @@ struct export_answer {
     const char *function;
     bool may_throw_unknown;
     const char *symbol;
+    definition_id definition; /* unless it is machine code */
     /* These three are set only for machine code, whose places have no line. */
     bool has_model;
     id_vec direct;              /* those of its throws that need no indirect call */
@@ -132,11 +135,13 @@ struct throws_answers {
     finding_vec unknown_calls; /* until they are among the findings */
     VEC(struct read_library) libraries;
     uint32_t program_count;
+    uint32_t unlisted_exports; /* see interface.h */
     explanation_vec explanations;
 
+    struct plain_names plain_names;
     struct names texts;
     struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, guard_ids, pairs, symbol_names,
-        unknown_call_ids;
+        unknown_call_ids, plain_texts;
 };
 
 /* Builds and solves each program's net. False, with the error reported, if a library to list is unreadable.
@@ -145,6 +150,9 @@ bool throws_analyse(struct throws_answers *answers, const struct program_set *pr
                     struct monitor *monitor, struct semantics *semantics, struct throws_options options);
 /* Groups the findings that are left after suppression and confirmation. */
 void boundaries_group(struct throws_answers *answers);
+/* Takes the noise out of the names in every sentence, and on request in the tables. Whatever hashes or
+ * compares names must come before this. */
+void answers_make_plain(struct throws_answers *answers, finding_vec *suppressed, bool with_tables);
 void throws_answers_free(struct throws_answers *answers);
 
 enum throws_detail { WITH_MAP = 1, WITH_GUARDS = 2 };

@@ -9,7 +9,7 @@ ANALYSES = [file for part in ("graph", "library", "analysis", "throws", "allocs"
 LIBRARY_SPELLING = re.compile(r"^(std::|__gnu|__cxa|_Z[A-Z]|N?St\d|\d+[a-z_]\w{3}|_[MS]_|unsigned long)")
 # Names in the models that are also gimlet's own words, or the language's.
 OWN_WORDS = {"abort", "read", "write", "size", "data", "empty", "find", "raise", "select", "signal", "system",
-             "operator="}
+             "operator=", "internal", "source"}
 # Comments, characters and includes match too, so that their quotes start no string.
 TOKEN = re.compile(r"""/\*.*?\*/|'(?:\\.|[^'\\])'|#include "[^"]*"|"((?:\\.|[^"\\])*)\"""", re.S)
 

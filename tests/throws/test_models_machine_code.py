@@ -49,7 +49,7 @@ def excuse_for(thrown, function):
 
 def test_models_and_machine_code_agree(gimlet):
     library = subprocess.check_output(["g++", "-print-file-name=libstdc++.so"], text=True).strip()
-    report = gimlet.json("throws", library, "--out-of-memory", "--preconditions")
+    report = gimlet.json("throws", library, "--all-exports", "--out-of-memory", "--preconditions")
     modelled = [export for export in report["exports"] if export["model"] is not None]
     assert len(modelled) > 3000
     lacking, invented, used = set(), set(), set()

@@ -200,6 +200,14 @@ static json_t *inputs_json(const struct unit *unit)
     return inputs;
 }
 
+static json_t *inline_namespaces_json(const struct unit *unit)
+{
+    json_t *names = json_array();
+    for (uint32_t id = 1; id < unit_count(unit, TABLE_INLINE_NAMESPACES); id++)
+        json_array_append_new(names, json_text(unit_string(unit, unit->inline_namespaces[id])));
+    return names;
+}
+
 json_t *unit_to_json(const struct unit *unit)
 {
     const struct gim_header *header = unit->header;
@@ -211,6 +219,8 @@ json_t *unit_to_json(const struct unit *unit)
     set_string(object, "stage", unit, header->stage);
     if (unit_holds(unit, HOLDS_INPUTS))
         json_object_set_new(object, "inputs", inputs_json(unit));
+    if (unit_count(unit, TABLE_INLINE_NAMESPACES) > 1)
+        json_object_set_new(object, "inline_namespaces", inline_namespaces_json(unit));
     json_t *types = json_array();
     for (uint32_t id = 1; id < unit_count(unit, TABLE_TYPES); id++)
         json_array_append_new(types, type_json(unit, id));

@@ -34,7 +34,7 @@ static struct abort_answer *offer_path(struct tracer *tracer, uint32_t throw, co
     VEC_EACH (event, &tracer->events)
         vec_push(&abort->events, *event);
     route_stop(&tracer->route, &path);
-    route_draw(&tracer->route, tracer->net, &abort->picture);
+    route_draw(&tracer->route, tracer->net, &tracer->answers->plain_names, &abort->picture);
     return abort;
 }
 

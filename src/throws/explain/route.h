@@ -2,6 +2,7 @@
 #ifndef GIMLET_THROWS_EXPLAIN_ROUTE_H
 #define GIMLET_THROWS_EXPLAIN_ROUTE_H
 
+#include "library/plain_names.h"
 #include "report/finding.h"
 #include "throws/solve/solve.h"
 
@@ -29,6 +30,7 @@ void route_stop_at(struct route *route, const step_vec *path, uint32_t instance)
 void route_free(struct route *route);
 
 /* route_picture.c: replaces the picture. */
-void route_draw(const struct route *route, struct exception_net *net, struct picture *picture);
+void route_draw(const struct route *route, struct exception_net *net, struct plain_names *names,
+                struct picture *picture);
 
 #endif

@@ -11,15 +11,18 @@ enum { MOST_DRAWN_STEPS = 100 };
 
 struct sketch {
     struct exception_net *net;
+    struct plain_names *names;
     FILE *stream;
     struct map nodes, arcs;
     uint32_t last_bar, last_node; /* of the hop before, or NO_ID */
 };
 
 /* The page tells the second line from the first by its colour. */
-static void write_caption(FILE *stream, const char *text, struct net_caption caption)
+static void write_caption(const struct sketch *sketch, const char *text, struct net_caption caption)
 {
-    dot_write_text(stream, text, LONGEST_LABEL);
+    FILE *stream = sketch->stream;
+    g_autofree char *plain = plain_text(sketch->names, text, WRAPPERS_DROPPED);
+    dot_write_text(stream, plain, LONGEST_LABEL);
     fputs("<br align=\"left\"/>", stream);
     if (!caption.file)
         return;
@@ -67,7 +70,7 @@ static uint32_t draw_bar(struct sketch *sketch, const struct hop *hop)
             "bgcolor=\"black\"></td><td cellpadding=\"2\"> </td><td>",
             hop->net, node, node, transition->rule ? " abort" : "");
     /* A net's border is at its cluster's line. */
-    write_caption(sketch->stream, text, transition->role == SYNC_ACCEPT ? (struct net_caption){0} : caption);
+    write_caption(sketch, text, transition->role == SYNC_ACCEPT ? (struct net_caption){0} : caption);
     fputs("</td></tr></table>>] }\n", sketch->stream);
     return node;
 }
@@ -76,7 +79,7 @@ static void draw_cluster(struct sketch *sketch, uint32_t id)
 {
     struct net_caption caption = exception_net_describe(sketch->net, &sketch->net->all.nets.items[id]);
     fprintf(sketch->stream, "subgraph cluster_%u { label=<", id);
-    write_caption(sketch->stream, caption.text, caption);
+    write_caption(sketch, caption.text, caption);
     fputs("> }\n", sketch->stream);
 }
 
@@ -148,14 +151,18 @@ static bool *choose_hops(const struct route *route)
     return is_drawn;
 }
 
-void route_draw(const struct route *route, struct exception_net *net, struct picture *picture)
+void route_draw(const struct route *route, struct exception_net *net, struct plain_names *names,
+                struct picture *picture)
 {
     picture_free(picture);
     if (route->hops.count == 0 || route->stops.count > MOST_DRAWN_STEPS)
         return;
     size_t size = 0;
-    struct sketch sketch = {
-        .net = net, .stream = open_memstream(&picture->dot, &size), .last_bar = NO_ID, .last_node = NO_ID};
+    struct sketch sketch = {.net = net,
+                            .names = names,
+                            .stream = open_memstream(&picture->dot, &size),
+                            .last_bar = NO_ID,
+                            .last_node = NO_ID};
     if (!sketch.stream)
         g_error("out of memory");
     fputs("digraph net {\n"

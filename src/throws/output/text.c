@@ -166,6 +166,8 @@ static void print_summary(const struct throws_answers *answers, const struct omi
     if (answers->exports.count)
         print_count(stream, answers->program_count ? " and a library of " : " in a library of ",
                     answers->exports.count, "exported function");
+    if (answers->unlisted_exports)
+        fprintf(stream, " (--all-exports lists %u more)", answers->unlisted_exports);
     if (answers->unknown.count)
         print_count(stream, "; ", answers->unknown.count, "unknown function");
     if (answers->opaque.count)

@@ -1,7 +1,9 @@
 /* What can leave each function of prebuilt libraries that no program calls. */
 #include "base/demangle.h"
 #include "base/diag.h"
+#include "graph/abi.h"
 #include "throws/answers.h"
+#include "throws/interface.h"
 
 #include <inttypes.h>
 
@@ -9,6 +11,7 @@ struct prebuilt_export {
     const char *symbol;
     struct prebuilt_place place;
     summary_id summary;
+    bool is_weak;
 };
 
 typedef VEC(struct prebuilt_export) prebuilt_export_vec;
@@ -20,8 +23,10 @@ static void add_exports_of(struct machine_summaries *summaries, struct prebuilt_
     VEC_EACH (export, &part->image.exported) {
         struct prebuilt_place place = {part, export->value};
         if (image_is_code(&part->image, place.address))
-            vec_push(exports, (struct prebuilt_export){part->image.symbols.items[export->at], place,
-                                                       machine_function(summaries, place)});
+            vec_push(exports,
+                     (struct prebuilt_export){part->image.symbols.items[export->at], place,
+                                              machine_function(summaries, place),
+                                              map_get(&part->image.weak_exports, export->at) != NO_ID});
     }
 }
 
@@ -81,6 +86,33 @@ static void add_export(struct throws_answers *answers, struct semantics *semanti
     vec_push(&answers->exports, answer);
 }
 
+static prebuilt_export_vec listed_exports(struct throws_answers *answers, struct library *library,
+                                          const prebuilt_export_vec *exports, uint32_t file)
+{
+    prebuilt_export_vec listed = {0};
+    entry_point_vec entries = {0};
+    /* Several members of an archive have the same inline function. */
+    struct names symbols = {0};
+    VEC_EACH (export, exports) {
+        if (export->place.part->file != file || names_intern(&symbols, export->symbol) != listed.count)
+            continue;
+        vec_push(&listed, *export);
+        vec_push(&entries,
+                 (struct entry_point){.symbol = export->symbol,
+                                      .is_shared = export->is_weak && abi_is(export->symbol, ABI_MANGLED),
+                                      .is_method = true});
+    }
+    interface_find(library, &entries);
+    listed.count = 0;
+    for (uint32_t i = 0; i < entries.count; i++)
+        if (entries.items[i].is_interface || answers->options.lists_all_exports)
+            listed.items[listed.count++] = listed.items[i];
+    answers->unlisted_exports += entries.count - listed.count;
+    names_free(&symbols);
+    vec_free(&entries);
+    return listed;
+}
+
 bool list_prebuilt_exports(struct throws_answers *answers, struct semantics *semantics)
 {
     struct prebuilt_files *files = &semantics->surroundings.files;
@@ -102,15 +134,12 @@ bool list_prebuilt_exports(struct throws_answers *answers, struct semantics *sem
     VEC_EACH (part, &parts)
         add_exports_of(summaries, files->parts.items[*part], &exports);
     machine_solve(summaries);
-    /* Several members of an archive have the same inline function. */
-    struct names listed = {0};
-    VEC_EACH (export, &exports) {
-        g_autofree char *key = g_strdup_printf("%u %s", export->place.part->file, export->symbol);
-        uint32_t known = listed.texts.count;
-        if (names_intern(&listed, key) == known)
+    for (uint32_t file = 0; file < files->files.count; file++) {
+        prebuilt_export_vec listed = listed_exports(answers, &semantics->library, &exports, file);
+        VEC_EACH (export, &listed)
             add_export(answers, semantics, summaries, &net.types, *export);
+        vec_free(&listed);
     }
-    names_free(&listed);
     vec_free(&exports);
     vec_free(&parts);
     machine_summaries_free(summaries);

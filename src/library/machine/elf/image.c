@@ -93,6 +93,7 @@ void image_free(struct image *image)
     map_free(&image->names);
     map_free(&image->exports);
     vec_free(&image->exported);
+    map_free(&image->weak_exports);
     map_free(&image->needed_imports);
     map_free(&image->resolvers);
     vec_free(&image->initialisers);

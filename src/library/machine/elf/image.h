@@ -51,6 +51,7 @@ struct image {
     struct map exports;                 /* a name's hash to an index in `exported` */
     VEC(struct image_pointer) exported; /* `at` is the symbol's index */
     struct map needed_imports;          /* the set of undefined symbols that are not weak, by index */
+    struct map weak_exports;            /* the set of defined symbols that are weak, by index */
     struct map resolvers;               /* the set of addresses that only choose a function at load time */
     address_vec initialisers;           /* and finalisers */
     struct image_section unwind_section;

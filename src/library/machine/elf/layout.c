@@ -146,6 +146,8 @@ static const char *read_symbols(struct image_layout *layout, const struct placed
             map_set(&image->names, address, image->symbols.count);
         if (is_defined && is_linked && is_public)
             add_export(image, name, address, !(version & HIDDEN_VERSION));
+        if (is_defined && is_linked && GELF_ST_BIND(symbol.st_info) == STB_WEAK)
+            map_add(&image->weak_exports, image->symbols.count);
         if (address_is_import(address) && GELF_ST_BIND(symbol.st_info) != STB_WEAK)
             map_add(&image->needed_imports, image->symbols.count);
         if (is_defined && GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
