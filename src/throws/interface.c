@@ -15,6 +15,7 @@ struct owner {
     struct names scopes, folders; /* its own */
     char *sources;                /* the folder that holds all its ordinary functions, or NULL */
     char *root;                   /* the project's folder, or NULL */
+    bool publishes_headers;       /* in include/, so that those among its sources are private */
 };
 
 static struct home home_of(struct library *library, const struct entry_point *entry)
@@ -127,6 +128,12 @@ static bool has_own_scope(const struct owner *owner, const struct home *home)
     return home->scope && !home->is_vendored && names_find(&owner->scopes, home->scope) != NO_ID;
 }
 
+static bool is_published(const struct owner *owner, const struct home *home)
+{
+    return owner->root && g_str_has_prefix(home->folder, owner->root) &&
+           g_str_has_prefix(home->folder + strlen(owner->root), "include/");
+}
+
 static bool is_own(const struct owner *owner, const struct home *home)
 {
     /* Without an ordinary function nothing tells. */
@@ -137,16 +144,16 @@ static bool is_own(const struct owner *owner, const struct home *home)
         return false;
     if (!home->folder)
         return !home->is_in_namespace;
-    return names_find(&owner->folders, home->folder) != NO_ID ||
-           (g_str_has_prefix(home->folder, owner->root) &&
-            (!home->is_in_namespace || g_str_has_prefix(home->folder + strlen(owner->root), "include/")));
+    return names_find(&owner->folders, home->folder) != NO_ID || is_published(owner, home) ||
+           (!home->is_in_namespace && g_str_has_prefix(home->folder, owner->root));
 }
 
-/* A template's instance in a source file may be an explicit one, which is made for clients. */
-static bool can_be_called(const struct entry_point *entry, const struct home *home)
+/* A template's instance in a private file may be an explicit one, which is made for clients. */
+static bool can_be_called(const struct owner *owner, const struct entry_point *entry, const struct home *home)
 {
-    return !home->is_internal && !abi_is(entry->symbol, ABI_LOCAL) &&
-           (!entry->is_in_main_file || home->is_template);
+    bool is_private = entry->is_in_main_file || (owner->publishes_headers && !is_published(owner, home) &&
+                                                 g_str_has_prefix(home->folder, owner->sources));
+    return !home->is_internal && !abi_is(entry->symbol, ABI_LOCAL) && (!is_private || home->is_template);
 }
 
 void interface_find(struct library *library, entry_point_vec *entries)
@@ -158,15 +165,18 @@ void interface_find(struct library *library, entry_point_vec *entries)
     spread_namespaces(entries->count, homes);
     find_folders(&owner, entries, homes);
     find_scopes(&owner, entries, homes);
-    for (uint32_t i = 0; i < entries->count; i++)
-        if (homes[i].folder && (!entries->items[i].is_shared || has_own_scope(&owner, &homes[i])))
-            names_intern(&owner.folders, homes[i].folder);
+    for (uint32_t i = 0; i < entries->count; i++) {
+        if (!homes[i].folder || (entries->items[i].is_shared && !has_own_scope(&owner, &homes[i])))
+            continue;
+        names_intern(&owner.folders, homes[i].folder);
+        owner.publishes_headers |= is_published(&owner, &homes[i]);
+    }
     for (uint32_t i = 0; i < entries->count; i++) {
         struct entry_point *entry = &entries->items[i];
         entry->is_interface =
             !entry->is_artificial && !abi_is(entry->symbol, ABI_SPECIAL) &&
             !abi_is(entry->symbol, ABI_GENERATED) &&
-            (!entry->is_shared || (can_be_called(entry, &homes[i]) && is_own(&owner, &homes[i])));
+            (!entry->is_shared || (can_be_called(&owner, entry, &homes[i]) && is_own(&owner, &homes[i])));
         g_free(homes[i].scope);
         g_free(homes[i].folder);
     }

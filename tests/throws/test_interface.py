@@ -18,6 +18,7 @@ def library(write):
         inline void guarded(int n) { try { if (n == 3) throw 3; } catch (int) {} }
         }""")
     write("src/third_party/tiny.h", "namespace fmt { inline void tiny() {} }")
+    write("src/private.h", "namespace shop { inline void secret() {} }")
     write("include/shop.h", """
         inline int twice(int n) { return 2 * n; }
         namespace shop {
@@ -29,6 +30,7 @@ def library(write):
         }""")
     write("src/shop.cpp", """
         #include "shop.h"
+        #include "private.h"
         #include "text.h"
         #include "tiny.h"
         template struct shop::Cart<long>;
@@ -38,7 +40,7 @@ def library(write):
         int price(int n) {
             Shelf shelf;
             Cart<int>().add(n);
-            text::firm(0), text::guarded(0), fmt::tiny();
+            text::firm(0), text::guarded(0), fmt::tiny(), secret();
             return text::Reader::read(checked(twice(n)));
         }
         }""")
@@ -62,6 +64,6 @@ def test_from_source(gimlet):
 def test_from_machine_code(gimlet, tmp_path):
     subprocess.run(["g++", "-w", "-shared", "-fPIC", *FLAGS, "src/shop.cpp", "-o", "libshop.so"],
                    cwd=tmp_path, check=True)
-    # A symbol does not say that the compiler wrote the function.
-    assert exports(gimlet.json("throws", "libshop.so")) == INTERFACE | {"shop::Shelf::Shelf"}
+    # A symbol does not say that the compiler wrote the function, nor in which header it is.
+    assert exports(gimlet.json("throws", "libshop.so")) == INTERFACE | {"shop::Shelf::Shelf", "shop::secret"}
     assert {"text::Reader::read", "fmt::tiny"} < exports(gimlet.json("throws", "libshop.so", "--all-exports"))
