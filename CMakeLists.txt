@@ -16,7 +16,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wconversion -Werror)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libxxhash zlib libelf libdw libzstd)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libxxhash zlib libelf libdw libzstd libseccomp)
 find_library(IBERTY iberty REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
 
@@ -44,8 +44,8 @@ add_part(analysis graph library)
 add_part(project graph)
 add_part(net base)
 add_part(report base)
-add_part(confirm base)
-add_part(throws analysis confirm net report)
+add_part(confirm project report)
+add_part(throws analysis net report confirm)
 add_part(recover analysis report)
 add_part(allocs analysis report)
 set_source_files_properties(src/recover/recover.c PROPERTIES
@@ -53,7 +53,7 @@ set_source_files_properties(src/recover/recover.c PROPERTIES
 
 file(GLOB commands CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gimlet ${commands})
-target_link_libraries(gimlet PRIVATE project throws recover allocs)
+target_link_libraries(gimlet PRIVATE project confirm throws recover allocs)
 install(TARGETS gimlet DESTINATION bin)
 
 # The build folder mirrors an installation, so that data is found the same way in both.

@@ -92,6 +92,16 @@ add_library(tracer MODULE $<TARGET_OBJECTS:tracing>)
 set_target_properties(tracer PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet)
 install(TARGETS tracer DESTINATION lib/gimlet)
 
+# It is loaded into the user's program, and runs in each of its basic blocks.
+file(GLOB runtime_sources CONFIGURE_DEPENDS confirm/*.c)
+add_library(confirm-runtime MODULE ${runtime_sources})
+target_include_directories(confirm-runtime PRIVATE ../src)
+target_compile_definitions(confirm-runtime PRIVATE _GNU_SOURCE)
+target_compile_options(confirm-runtime PRIVATE -O2 -fvisibility=hidden -fexceptions)
+target_link_options(confirm-runtime PRIVATE -shared-libgcc)
+set_target_properties(confirm-runtime PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet)
+install(TARGETS confirm-runtime DESTINATION lib/gimlet)
+
 # Only this executable links libclang, so everything else builds and runs without it.
 set(GIMLET_LLVM /usr/lib/llvm-19 CACHE PATH "Where libclang 19 is installed")
 if(NOT EXISTS ${GIMLET_LLVM}/include/clang-c/Index.h)

@@ -37,13 +37,13 @@ gzip -9n $docs/changelog $root/usr/share/man/man1/gimlet.1
 
 # Only `gimlet allocs` needs libclang and its headers.
 optional=()
-recommends="gfortran, graphviz"
+recommends="gfortran, graphviz, afl++, bubblewrap"
 if [[ -e $root/usr/lib/gimlet/export-clang ]]; then
     optional=(-dRecommends "$root/usr/lib/gimlet/export-clang")
     recommends+=", libclang-common-19-dev"
 fi
 # A plugin's undefined symbols are the compiler's, so the warnings about them are off.
-libraries=$(dpkg-shlibdeps -O --warnings=0 $root/usr/bin/gimlet $root/usr/lib/gimlet/{gcc-*/gimlet,tracer}.so "${optional[@]}")
+libraries=$(dpkg-shlibdeps -O --warnings=0 $root/usr/bin/gimlet $root/usr/lib/gimlet/{gcc-*/gimlet,tracer,confirm-runtime}.so "${optional[@]}")
 
 cat >$root/DEBIAN/control <<EOF
 Package: gimlet

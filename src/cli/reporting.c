@@ -23,7 +23,7 @@ bool reporting_load(struct reporting *reporting, struct options *options)
     return sources_open(&reporting->sources, reporting->root) && rules_load(&reporting->rules);
 }
 
-static void add_users_files(struct names *files, struct linkage *linkage, uint32_t id)
+void add_users_files(struct names *files, struct linkage *linkage, uint32_t id)
 {
     const struct unit *unit = &linkage->units[id];
     names_intern(files, linkage_path(linkage, id, unit->header->source));
@@ -167,6 +167,8 @@ enum exit_status reporting_write(struct reporting *reporting, const struct optio
         return EXIT_TROUBLE;
     uint32_t failures =
         reporting->fails_on_input_only ? findings_count(findings, TRIGGER_INPUT) : findings->count;
+    if (reporting->fails_on_confirmed_only)
+        failures = findings_count_confirmed(findings);
     return failures && !reporting->exits_zero ? EXIT_FINDINGS : EXIT_CLEAN;
 }
 

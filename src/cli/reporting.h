@@ -14,7 +14,7 @@ struct reporting {
     /* For the command to set before reporting_sift; see struct ignore_scope. */
     struct names checked;
     const char *open_prefix;
-    bool has_triggers, fails_on_input_only;
+    bool has_triggers, fails_on_input_only, fails_on_confirmed_only;
 
     rule_vec rules;
     struct sources sources;
@@ -39,6 +39,9 @@ bool reporting_load(struct reporting *reporting, struct options *options);
 /* Moves the suppressed findings to `omissions`, adds those about comments, and writes the new baseline. */
 bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct linkage *linkage,
                     const struct project *project);
+
+/* Adds the files of a unit that are not the system's. */
+void add_users_files(struct names *files, struct linkage *linkage, uint32_t id);
 
 /* The formats that each command writes in its own way. */
 struct report_printers {

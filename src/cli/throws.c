@@ -1,6 +1,7 @@
 #include "base/diag.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/confirming.h"
 #include "cli/reporting.h"
 #include "throws/answers.h"
 #include "throws/hints/hints.h"
@@ -8,6 +9,7 @@
 struct throws_command {
     struct reporting reporting;
     struct analysis analysis;
+    struct confirming confirming;
     gboolean with_map, is_verbose, out_of_memory, preconditions;
     gboolean abort_in_handler, all_exports;
     char *unknown, *explain, *fail_on;
@@ -29,11 +31,14 @@ static bool prepare(struct options *options, void *context)
     while (command->unknown && strcmp(command->unknown, policies[command->policy]) != 0)
         if (++command->policy == G_N_ELEMENTS(policies))
             return diag_error("--unknown takes `report`, `quiet` or `throws`, not '%s'", command->unknown);
-    if (command->fail_on && strcmp(command->fail_on, "any") != 0 && strcmp(command->fail_on, "input") != 0)
-        return diag_error("--fail-on takes `any` or `input`, not '%s'", command->fail_on);
+    if (command->fail_on &&
+        !g_strv_contains((const char *[]){"any", "input", "confirmed", NULL}, command->fail_on))
+        return diag_error("--fail-on takes `any`, `input` or `confirmed`, not '%s'", command->fail_on);
     command->reporting.has_triggers = true;
     command->reporting.fails_on_input_only = g_strcmp0(command->fail_on, "input") == 0;
+    command->reporting.fails_on_confirmed_only = g_strcmp0(command->fail_on, "confirmed") == 0;
     return (!command->explain || explained_line_parse(&command->explained, "--explain", command->explain)) &&
+           confirming_prepare(&command->confirming, &command->reporting) &&
            analysis_load(&command->analysis, options) && reporting_load(&command->reporting, options);
 }
 
@@ -115,9 +120,12 @@ static enum exit_status run(const struct options *options, const struct project 
     enum exit_status status = EXIT_TROUBLE;
     if (is_read && check_explained(command) &&
         reporting_sift(reporting, &answers->findings, &analysis->linkage, project)) {
+        bool is_searched =
+            confirming_run(&command->confirming, answers, &analysis->programs, reporting, &options->request);
         /* Scripts compare the names in JSON's tables with those that a run gives. */
         answers_make_plain(answers, &reporting->omissions.suppressed, !options_format_is(options, "json"));
         status = reporting_write(reporting, options, &answers->findings, &printers, command);
+        status = is_searched ? status : EXIT_TROUBLE;
     }
     throws_answers_free(answers);
     return status;
@@ -141,9 +149,10 @@ int command_throws(int argc, char **argv)
         {"all-exports", 0, 0, G_OPTION_ARG_NONE, &command.all_exports,
          "List every entry point of a library, not only its own interface", NULL},
         {"fail-on", 0, 0, G_OPTION_ARG_FILENAME, &command.fail_on, "Which findings give exit status 1",
-         "any|input"},
+         "any|input|confirmed"},
         {"explain", 0, 0, G_OPTION_ARG_FILENAME, &command.explain,
          "Show the paths of the throw, handler or function on a line", "FILE:LINE"},
+        CONFIRMING_OPTIONS(command.confirming),
         ANALYSIS_OPTIONS(command.analysis),
         REPORTING_OPTIONS(command.reporting),
         G_OPTION_ENTRY_NULL,
@@ -159,6 +168,7 @@ int command_throws(int argc, char **argv)
     };
     int status = command_run(&syntax, argc, argv, run, &command);
     reporting_free(&command.reporting);
+    confirming_free(&command.confirming);
     analysis_free(&command.analysis);
     g_free(command.unknown);
     g_free(command.explain);

@@ -10,12 +10,13 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: gimlet wrap COMPILER [ARGUMENT...]\n\n"
+    "usage: gimlet wrap [--instrument] COMPILER [ARGUMENT...]\n\n"
     "Compiles as usual, and stores each unit in a section of its object. The other commands then\n"
     "read the objects, archives, shared libraries and executables of the build.\n\n"
     "  make CXX='gimlet wrap g++'\n"
     "  cmake -DCMAKE_CXX_COMPILER_LAUNCHER='gimlet;wrap' ...\n"
-    "  gimlet throws ./app\n";
+    "  gimlet throws ./app\n\n"
+    "  --instrument   Also add the coverage that `gimlet throws --confirm` needs\n";
 
 int command_wrap(int argc, char **argv)
 {
@@ -24,9 +25,10 @@ int command_wrap(int argc, char **argv)
         return EXIT_CLEAN;
     }
     string_vec words = {0}, wrapped = {0};
-    for (int i = 1; i < argc; i++)
+    bool instruments = argc > 1 && g_str_equal(argv[1], "--instrument");
+    for (int i = 1 + instruments; i < argc; i++)
         words_add(&words, argv[i]);
-    if (wrap_command(&wrapped, &words)) {
+    if (wrap_command(&wrapped, &words, instruments)) {
         vec_push(&wrapped, NULL);
         /* The compiler takes over this process, and with it the streams, the signals and the exit status. */
         execvp(wrapped.items[0], wrapped.items);

@@ -26,6 +26,14 @@ uint32_t findings_count(const finding_vec *findings, enum trigger trigger)
     return count;
 }
 
+uint32_t findings_count_confirmed(const finding_vec *findings)
+{
+    uint32_t count = 0;
+    VEC_EACH (finding, findings)
+        count += finding->reproducer != NULL;
+    return count;
+}
+
 void findings_sort(finding_vec *findings)
 {
     vec_sort(findings, compare_findings);

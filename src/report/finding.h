@@ -67,6 +67,7 @@ struct omissions {
     const struct sources *sources; /* tells which files are no longer fit to quote */
     finding_vec suppressed;
     const spent_budget_vec *budgets;
+    const char *search; /* what a search for inputs came to, as a clause; NULL if there was none */
 };
 
 uint32_t suppressed_count(const struct omissions *omissions, enum suppression kind);
@@ -79,6 +80,7 @@ void suppressed_print(const struct omissions *omissions, FILE *stream);
 void budgets_print(const spent_budget_vec *budgets, FILE *stream);
 
 uint32_t findings_count(const finding_vec *findings, enum trigger trigger);
+uint32_t findings_count_confirmed(const finding_vec *findings);
 void findings_sort(finding_vec *findings);
 void findings_free(finding_vec *findings);
 

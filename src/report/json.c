@@ -23,8 +23,10 @@ static json_t *finding_to_json(const struct finding *finding)
     json_t *object = location_to_json(&finding->location);
     json_object_set_new(object, "rule", json_text(finding->rule));
     json_object_set_new(object, "message", json_text(finding->message));
-    if (finding->trigger != TRIGGER_NONE)
+    if (finding->trigger != TRIGGER_NONE) {
         json_object_set_new(object, "trigger", json_string(trigger_name(finding->trigger)));
+        json_object_set_new(object, "reproducer", json_text(finding->reproducer));
+    }
     json_object_set_new(object, "path", path_to_json(&finding->path));
     if (finding->fingerprint)
         json_object_set_new(object, "fingerprint", json_string(finding->fingerprint));

@@ -126,7 +126,9 @@ static json_t *result_to_json(const struct log *log, const struct finding *findi
                      "partialFingerprints", FINGERPRINT_KEY, finding->fingerprint, "primaryLocationLineHash",
                      line_hash(log, &finding->location), "codeFlows",
                      finding->path.count ? flow_to_json(log, &finding->path) : NULL, "properties",
-                     trigger ? json_pack("{s:s}", "trigger", trigger) : NULL);
+                     trigger ? json_pack("{s:s, s:o*}", "trigger", trigger, "reproducer",
+                                         finding->reproducer ? json_text(finding->reproducer) : NULL)
+                             : NULL);
 }
 
 static json_t *tool_to_json(const rule_vec *rules)

@@ -79,6 +79,12 @@ static void finding_print(const struct finding *finding, struct quoter *quoter, 
     fputs(is_coloured ? ": \033[1;35mwarning:\033[0m " : ": warning: ", stream);
     text_print(finding->message, stream);
     fprintf(stream, " [%s]\n", finding->rule);
+    if (finding->reproducer) {
+        location_print(&finding->location, stream);
+        fputs(is_coloured ? ": \033[1;36mnote:\033[0m confirmed by " : ": note: confirmed by ", stream);
+        text_print(finding->reproducer, stream);
+        fputc('\n', stream);
+    }
     if (!in_full)
         return;
     quote(quoter, &finding->location, stream);
@@ -118,6 +124,8 @@ void suppressed_print(const struct omissions *omissions, FILE *stream)
         fprintf(stream, "; %u suppressed by the baseline", accepted);
     if (gaps_make_incomplete(&omissions->gaps))
         fputs("; incomplete, as the warnings say", stream);
+    if (omissions->search)
+        fprintf(stream, "; %s", omissions->search);
 }
 
 void budgets_print(const spent_budget_vec *budgets, FILE *stream)

@@ -615,4 +615,4 @@ def test_fail_on(gimlet, write):
                 for options in ([], ["--fail-on", "any"], ["--fail-on", "input"])]
     assert statuses == [1, 1, 1, 1, 1, 0]
     refused = gimlet("throws", "both.cpp", "--fail-on", "inputs")
-    assert refused.returncode == 2 and "--fail-on takes `any` or `input`, not 'inputs'" in refused.stderr
+    assert refused.returncode == 2 and "--fail-on takes `any`, `input` or `confirmed`, not 'inputs'" in refused.stderr

@@ -1,6 +1,7 @@
 #include "project/binaries/wrap.h"
 
 #include "base/diag.h"
+#include "project/binaries/instrument.h"
 #include "project/commands/command.h"
 #include "project/commands/flags.h"
 #include "project/commands/words.h"
@@ -56,7 +57,7 @@ static bool add_plugin(string_vec *wrapped, const struct unit_command *command, 
     return ok;
 }
 
-bool wrap_command(string_vec *wrapped, const string_vec *words)
+bool wrap_command(string_vec *wrapped, const string_vec *words, bool instruments)
 {
     struct unit_command command = {.directory = g_get_current_dir(), .origin = COMPILER_FROM_WRAP};
     uint32_t first = command_take_compiler(&command, words);
@@ -79,6 +80,8 @@ bool wrap_command(string_vec *wrapped, const string_vec *words)
                   : diag_error("name the compiler first, as in `gimlet wrap g++ -c a.cpp`");
     for (uint32_t at = first; at < words->count; at++)
         words_add(wrapped, words->items[at]);
+    if (source && instruments)
+        instrument_command(wrapped);
     strings_free(&arguments);
     strings_free(&shortened);
     command_free(&command);

@@ -23,15 +23,21 @@ static void cut_to_terminal(char *line)
     *line = '\0';
 }
 
-void progress_show(struct progress *progress, uint32_t done, uint32_t total, const char *path)
+void progress_show_text(struct progress *progress, const char *text)
 {
     if (!isatty(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
         return;
-    g_autofree char *name = g_filename_display_basename(path);
-    g_autofree char *line = g_strdup_printf("[%u/%u] exporting %s", done, total, name);
+    g_autofree char *line = g_strdup(text);
     cut_to_terminal(line);
     fprintf(stderr, ERASE_LINE "%s", line);
     progress->is_shown = true;
+}
+
+void progress_show(struct progress *progress, uint32_t done, uint32_t total, const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    g_autofree char *line = g_strdup_printf("[%u/%u] exporting %s", done, total, name);
+    progress_show_text(progress, line);
 }
 
 void progress_clear(struct progress *progress)

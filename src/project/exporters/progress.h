@@ -11,6 +11,8 @@ struct progress {
 };
 
 void progress_show(struct progress *progress, uint32_t done, uint32_t total, const char *path);
+/* The text must be UTF-8. */
+void progress_show_text(struct progress *progress, const char *text);
 /* Must come before anything else is printed. */
 void progress_clear(struct progress *progress);
 

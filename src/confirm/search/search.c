@@ -1,0 +1,194 @@
+#include "confirm/search/search.h"
+
+#include "base/diag.h"
+#include "confirm/search/corpus.h"
+#include "confirm/search/seeds.h"
+#include "confirm/search/triage.h"
+#include "project/commands/words.h"
+#include "project/exporters/progress.h"
+
+#include <errno.h>
+
+enum {
+    REPLAY_MILLISECONDS = 3000,
+    SHORTEST_RUN_MILLISECONDS = 200,
+    LONGEST_RUN_MILLISECONDS = 2000,
+    SLOWEST_RUN = 10, /* times that on no input */
+    POLL_MILLISECONDS = 100,
+    MOST_RESTARTS = 3,
+};
+
+struct input_search {
+    struct triage triage;
+    const struct search_task *task;
+    struct sandboxed_program program;
+    bool stops_early;
+    uint32_t run_milliseconds;
+    struct progress progress;
+    struct run_report report;
+};
+
+uint32_t open_targets_in(const struct confirmation *confirmation, const struct searched_program *program)
+{
+    uint32_t count = 0;
+    VEC_EACH (target, &confirmation->targets)
+        count +=
+            target_is_open(target) && names_find(&program->files, target->finding->location.file) != NO_ID;
+    return count;
+}
+
+static bool goes_on(const struct input_search *search)
+{
+    const struct search_task *task = search->task;
+    return !search->triage.has_failed && g_get_monotonic_time() < task->deadline &&
+           !jobs_interrupted(task->jobs) &&
+           (!search->stops_early || open_targets_in(task->confirmation, task->program));
+}
+
+static void show_progress(struct input_search *search)
+{
+    const struct confirmation *confirmation = search->task->confirmation;
+    uint32_t confirmed = 0, open = 0;
+    VEC_EACH (target, &confirmation->targets) {
+        confirmed += target->finding->reproducer != NULL;
+        open += target_is_open(target);
+    }
+    g_autofree char *name = g_filename_display_basename(search->task->program->main.file);
+    g_autofree char *line = g_strdup_printf(
+        "[%u/%u s] searching %s: %u of %u confirmed, %u unpredicted",
+        (unsigned)((g_get_monotonic_time() - search->task->start) / G_USEC_PER_SEC), confirmation->seconds,
+        name, confirmed, confirmed + open, confirmation->unpredicted.count);
+    progress_show_text(&search->progress, line);
+}
+
+static struct settlement take_crash(struct input_search *search)
+{
+    progress_clear(&search->progress);
+    return triage_crash(&search->triage, &search->report);
+}
+
+static void try_input(struct input_search *search, const GByteArray *input)
+{
+    struct replayer *replayer = &search->triage.replayer;
+    if (!replay(replayer, input))
+        return;
+    search->report = replayer->report;
+    if (search->report.crash.signal)
+        take_crash(search);
+}
+
+/* No input at all, which also tells how long a run takes; then what crashed in earlier searches. */
+static void try_known_inputs(struct input_search *search)
+{
+    g_autoptr(GByteArray) nothing = g_byte_array_new();
+    try_input(search, nothing);
+    search->run_milliseconds = CLAMP(search->report.microseconds / 1000 * SLOWEST_RUN,
+                                     SHORTEST_RUN_MILLISECONDS, LONGEST_RUN_MILLISECONDS);
+    g_autoptr(GPtrArray) crashes = corpus_read(search->triage.corpus, CORPUS_CRASH);
+    for (unsigned i = 0; i < crashes->len && goes_on(search); i++) {
+        show_progress(search);
+        try_input(search, crashes->pdata[i]);
+    }
+}
+
+static bool prepare_engine(struct input_search *search, const char *folder)
+{
+    const struct search_hints *hints = &search->task->program->hints;
+    g_autoptr(GPtrArray) samples = corpus_read(search->triage.corpus, NULL);
+    g_autoptr(GPtrArray) seeds = corpus_read(search->triage.corpus, CORPUS_INPUT);
+    make_seeds(seeds, &search->program, hints, samples);
+    g_autofree char *seed_folder = g_build_filename(folder, ENGINE_SEEDS, NULL);
+    bool ok = true;
+    for (unsigned i = 0; ok && i < seeds->len; i++)
+        ok = corpus_add(seed_folder, CORPUS_INPUT, seeds->pdata[i]);
+    g_autofree char *dictionary = make_dictionary(&search->program, hints);
+    g_autofree char *path = g_build_filename(folder, ENGINE_DICTIONARY, NULL);
+    return (ok && g_file_set_contents(path, dictionary, -1, NULL)) ||
+           diag_error("%s: cannot write there: %s; set TMPDIR to a folder with room", folder,
+                      g_strerror(errno));
+}
+
+static bool keep_discoveries(const struct input_search *search, const char *folder)
+{
+    string_vec paths = {0};
+    engine_discoveries(folder, &paths);
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < paths.count; i++)
+        ok = corpus_add_file(search->triage.corpus, CORPUS_INPUT, paths.items[i]) ||
+             diag_error("%s: cannot keep the corpus there: %s; name another folder with --reproducers",
+                        search->triage.corpus, g_strerror(errno));
+    strings_free(&paths);
+    return ok;
+}
+
+/* Returns when the search is over, or the engine has stopped. */
+static void follow_engine(struct input_search *search, struct sandbox *engine)
+{
+    for (enum reception got = RECEIVED_NOTHING; got != RECEIVED_END && goes_on(search);) {
+        show_progress(search);
+        got = sandbox_receive(engine, &search->report, POLL_MILLISECONDS);
+        if (got == RECEIVED_REPORT) {
+            struct settlement settlement = take_crash(search);
+            sandbox_send(engine, &settlement, sizeof settlement);
+        }
+    }
+    progress_clear(&search->progress);
+}
+
+/* The program can stop the engine, as by a signal to every process; it is then started again. */
+static bool run_engine(struct input_search *search, bool is_last_try)
+{
+    g_autofree char *folder = g_build_filename(search->task->jobs->scratch, "engine-XXXXXX", NULL);
+    if (!g_mkdtemp(folder))
+        return diag_error("%s: cannot make this folder: %s", folder, g_strerror(errno));
+    struct sandbox engine = {0};
+    if (!prepare_engine(search, folder) ||
+        !engine_start(&engine, &search->program, folder, search->run_milliseconds))
+        return false;
+    follow_engine(search, &engine);
+    g_autofree char *log = sandbox_log(&engine);
+    sandbox_stop(&engine);
+    if (!keep_discoveries(search, folder))
+        return false;
+    if (!goes_on(search) || !is_last_try)
+        return true;
+    return diag_error("%s: afl-fuzz cannot search this program, which must end by itself within %u ms\n%s",
+                      search->task->program->main.file, search->run_milliseconds, log);
+}
+
+/* By the file's name alone, so that the corpus still serves when the checkout has moved. */
+static char *corpus_folder(const struct search_task *task)
+{
+    g_autofree char *name = g_path_get_basename(task->program->main.file);
+    return g_build_filename(task->confirmation->folder, "corpus", name, NULL);
+}
+
+bool search_program(const struct search_task *task)
+{
+    g_autofree char *corpus = corpus_folder(task);
+    g_autofree struct input_search *search = g_new0(struct input_search, 1);
+    search->task = task;
+    search->stops_early = open_targets_in(task->confirmation, task->program) > 0;
+    search->program.executable = task->executable;
+    choose_names(&search->program, &task->program->hints);
+    struct triage *triage = &search->triage;
+    *triage = (struct triage){
+        .task = task,
+        .corpus = corpus,
+        .replayer = {.program = &search->program, .milliseconds = REPLAY_MILLISECONDS},
+        .symboliser = {.executable = task->executable, .users_files = task->confirmation->files},
+        .failed_replays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    bool ok = replayer_start(&triage->replayer,
+                             task->program->binary ? task->program->binary : task->program->main.file);
+    if (ok)
+        try_known_inputs(search);
+    for (uint32_t restarts = 0; ok && goes_on(search); restarts++)
+        ok = run_engine(search, restarts == MOST_RESTARTS);
+    progress_clear(&search->progress);
+    sandbox_stop(&triage->replayer.sandbox);
+    symboliser_free(&triage->symboliser);
+    g_hash_table_unref(triage->failed_replays);
+    strings_free(&search->program.variables);
+    strings_free(&search->program.files);
+    return ok && !triage->has_failed;
+}
