@@ -62,6 +62,11 @@ void strings_sort(string_vec *strings)
     vec_sort(strings, compare_strings);
 }
 
+void texts_sort(text_vec *texts)
+{
+    vec_sort(texts, compare_strings);
+}
+
 void strings_free(string_vec *strings)
 {
     VEC_EACH (string, strings)

@@ -17,6 +17,7 @@
 
 typedef VEC(uint32_t) id_vec;
 typedef VEC(char *) string_vec;
+typedef VEC(const char *) text_vec; /* borrowed */
 
 void *vec_grown(void *items, uint32_t *capacity, size_t needed, size_t item_size);
 
@@ -54,6 +55,7 @@ uint32_t *ids_new_unset(size_t count);
 
 /* Sorts by bytes. */
 void strings_sort(string_vec *strings);
+void texts_sort(text_vec *texts);
 /* Frees each string, then the vector. */
 void strings_free(string_vec *strings);
 

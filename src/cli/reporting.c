@@ -2,7 +2,6 @@
 
 #include "base/diag.h"
 #include "cli/output_names.h"
-#include "report/baseline.h"
 #include "report/sarif.h"
 
 bool reporting_load(struct reporting *reporting, struct options *options)
@@ -72,16 +71,26 @@ static void warn_of_missing_source(struct reporting *reporting, const finding_ve
     }
 }
 
+/* One of the files that its fingerprints need, or NULL. */
+static const char *lost_file(struct reporting *reporting, const struct finding *finding)
+{
+    VEC_EACH (exit, &finding->exits)
+        if (has_lost_its_text(sources_get(&reporting->sources, exit->location.file)))
+            return exit->location.file;
+    const char *file = finding->location.file;
+    return has_lost_its_text(sources_get(&reporting->sources, file)) ? file : NULL;
+}
+
 static bool write_baseline(struct reporting *reporting, finding_vec *findings, const struct project *project)
 {
     if (project->failed.count)
         return diag_error("%s: not written, since some inputs failed; mend them or leave them out",
                           reporting->new_baseline);
     VEC_EACH (finding, findings)
-        if (has_lost_its_text(sources_get(&reporting->sources, finding->location.file)))
+        if (lost_file(reporting, finding))
             return diag_error(
                 "%s: not written, since %s has changed since the export; build or extract again",
-                reporting->new_baseline, finding->location.file);
+                reporting->new_baseline, lost_file(reporting, finding));
     struct output output;
     if (!output_open(&output, reporting->new_baseline))
         return false;
@@ -131,9 +140,14 @@ bool reporting_sift(struct reporting *reporting, finding_vec *findings, struct l
         vec_push(&reporting->omissions.gaps, *gap);
     if (reporting->baselines || reporting->new_baseline)
         warn_of_missing_source(reporting, findings);
-    uint32_t gone = baseline_apply(&reporting->accepted, findings, &reporting->sources);
-    if (gone && !reporting->new_baseline)
-        diag_note("this run does not have %u of the baseline's findings; --write-baseline renews it", gone);
+    struct baseline_outcome outcome = baseline_apply(&reporting->accepted, findings, &reporting->sources);
+    if (outcome.gone && !reporting->new_baseline)
+        diag_note("this run does not have %u of the baseline's findings; --write-baseline renews it",
+                  outcome.gone);
+    if (outcome.lacks_exits && !reporting->new_baseline)
+        diag_note("%s: is of an older kind, which also accepts new calls that lead to its findings; "
+                  "--write-baseline renews it",
+                  outcome.lacks_exits);
     if (reporting->new_baseline && !write_baseline(reporting, findings, project))
         return false;
     set_aside(findings, &reporting->omissions.suppressed);
@@ -180,7 +194,7 @@ void reporting_free(struct reporting *reporting)
     names_free(&reporting->checked);
     rules_free(&reporting->rules);
     sources_close(&reporting->sources);
-    names_free(&reporting->accepted);
+    baseline_free(&reporting->accepted);
     names_free(&reporting->files);
     findings_free(&reporting->omissions.suppressed);
     vec_free(&reporting->omissions.gaps);

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "graph/link/link.h"
+#include "report/baseline.h"
 #include "report/ignore.h"
 
 struct reporting {
@@ -18,7 +19,8 @@ struct reporting {
 
     rule_vec rules;
     struct sources sources;
-    struct names accepted, files;
+    struct baseline accepted;
+    struct names files;
     struct omissions omissions;
     input_gap_vec own_gaps;
     struct arena arena;

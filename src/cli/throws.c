@@ -122,6 +122,7 @@ static enum exit_status run(const struct options *options, const struct project 
         reporting_sift(reporting, &answers->findings, &analysis->linkage, project)) {
         bool is_searched =
             confirming_run(&command->confirming, answers, &analysis->programs, reporting, &options->request);
+        boundaries_group(answers);
         /* Scripts compare the names in JSON's tables with those that a run gives. */
         answers_make_plain(answers, &reporting->omissions.suppressed, !options_format_is(options, "json"));
         status = reporting_write(reporting, options, &answers->findings, &printers, command);

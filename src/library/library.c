@@ -56,6 +56,7 @@ static const struct {
     {"contract", "statements and a name", 3, read_contract_line},
     {"condition", "a class, the words and a name", 4, read_condition_line},
     {"provoke", "the words and a name", 3, read_provoke_line},
+    {"instead", "a class, the words and a name", 4, read_condition_line},
     {"failure", "a failure and a class", 3, read_failure_line},
     {"regex-flags", "a meaning and a number", 3, read_regex_flags_line},
     {"offset", "a field and a number", 3, read_offset_line},

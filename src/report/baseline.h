@@ -1,22 +1,37 @@
-/* Fingerprints, and the files that list those of accepted findings. */
+/* The findings that a user has accepted. baseline_file.c reads and writes them, and baseline.c matches them.
+ */
 #ifndef GIMLET_REPORT_BASELINE_H
 #define GIMLET_REPORT_BASELINE_H
 
-#include "base/names.h"
-#include "report/finding.h"
-#include "report/source.h"
+#include "base/map.h"
+#include "report/fingerprint.h"
 
-/* The key among a SARIF result's partialFingerprints. A new recipe needs a new key and BASELINE_VERSION. */
-#define FINGERPRINT_KEY "gimlet/v1"
+struct accepted_finding {
+    const char *file; /* the baseline that has it */
+    bool is_input;    /* also if its trigger is not on record */
+    bool takes_any_exit;
+    uint32_t exit_count;
+};
 
-/* Gives one to each finding that no comment suppresses: a hash, a colon, and its number among those of that
- * hash. The findings must be sorted. */
-void fingerprints_assign(finding_vec *findings, struct sources *sources, struct arena *arena);
+/* A zeroed one is empty. */
+struct baseline {
+    struct names fingerprints, exit_fingerprints;
+    VEC(struct accepted_finding) findings; /* by id in `fingerprints` */
+    struct map exits;                      /* a set of pairs of those ids */
+};
 
-/* Adds the fingerprints of a baseline, or of a JSON or SARIF report. */
-bool baseline_read(struct names *accepted, const char *path);
-/* Marks as many findings of each hash as were accepted. Returns how many accepted ones are left over. */
-uint32_t baseline_apply(const struct names *accepted, finding_vec *findings, struct sources *sources);
+/* Adds a baseline, or a JSON or SARIF report. `path` must last. */
+bool baseline_read(struct baseline *baseline, const char *path);
+void baseline_free(struct baseline *baseline);
+
+struct baseline_outcome {
+    uint32_t gone;           /* accepted findings that the run does not have */
+    const char *lacks_exits; /* a file without exits that has accepted an abort, or NULL */
+};
+
+/* Marks as many findings of each hash as were accepted, and says what is new about those that have grown. */
+struct baseline_outcome baseline_apply(const struct baseline *baseline, finding_vec *findings,
+                                       struct sources *sources);
 /* False, reported, if writing a baseline there would destroy a file of another kind. */
 bool baseline_may_replace(const char *path);
 /* Lists the findings that have a fingerprint. */

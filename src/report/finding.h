@@ -38,10 +38,12 @@ struct finding_exit {
     const char *function;    /* of the boundary */
     const char *callee;      /* that the statement calls; NULL if it throws, or the call is indirect */
     const char *handler;     /* the narrowest type that takes what leaves; NULL if no handler can */
-    const char *fingerprint; /* see baseline.h */
+    const char *fingerprint; /* see fingerprint.h */
     enum trigger trigger;
     bool is_new; /* a baseline has the finding, but not this */
 };
+
+typedef VEC(struct finding_exit) finding_exit_vec;
 
 struct finding {
     struct location location;
@@ -49,13 +51,15 @@ struct finding {
     step_vec path;
     const struct picture *picture; /* the analysis's, or NULL */
     const char *function;          /* may be NULL if the path names it */
-    const char *fingerprint;       /* see baseline.h */
+    const char *fingerprint;       /* see fingerprint.h */
     enum suppression suppression;
     enum trigger trigger;
     uint32_t lead_in; /* how many of the path's steps only lead up to it, and are no part of its identity */
-    VEC(struct finding_exit) exits; /* only an abort has any; sorted by boundary and place */
-    const char *remedy;             /* what would prevent it; NULL if only its rule's page says */
-    const char *reproducer;         /* the path of a script that makes the program abort here, or NULL */
+    finding_exit_vec exits;           /* only an abort has any; sorted by boundary and place */
+    const char *remedy;               /* what would prevent it; NULL if only its rule's page says */
+    const char *prevention, *thrower; /* the part of it that needs no handler, and the function to change */
+    const char *news;                 /* why a baseline that has it does not accept it, or NULL */
+    const char *reproducer;           /* the path of a script that makes the program abort here, or NULL */
 };
 
 typedef VEC(struct finding) finding_vec;
@@ -96,6 +100,10 @@ void text_print(const char *bytes, FILE *stream);
 json_t *location_to_json(const struct location *location);
 
 json_t *path_to_json(const step_vec *steps);
+
+#define EXITS_KEY "exit_fingerprints"
+/* Adds what a baseline compares besides the fingerprint: the trigger and the exits, if it has any. */
+void finding_add_facts(const struct finding *finding, json_t *object);
 
 /* Writes one object, an array element at a time, so that a large report is never whole in memory. */
 struct json_report {

@@ -18,13 +18,32 @@ json_t *path_to_json(const step_vec *steps)
     return path;
 }
 
+void finding_add_facts(const struct finding *finding, json_t *object)
+{
+    if (finding->trigger != TRIGGER_NONE)
+        json_object_set_new(object, "trigger", json_string(trigger_name(finding->trigger)));
+    if (!finding->exits.count || !finding->fingerprint)
+        return;
+    /* Sorted, so that a baseline stays the same when statements move. */
+    text_vec sorted = {0};
+    VEC_EACH (exit, &finding->exits)
+        vec_push(&sorted, exit->fingerprint);
+    texts_sort(&sorted);
+    json_t *exits = json_array();
+    VEC_EACH (fingerprint, &sorted)
+        json_array_append_new(exits, json_string(*fingerprint));
+    json_object_set_new(object, EXITS_KEY, exits);
+    vec_free(&sorted);
+}
+
 static json_t *finding_to_json(const struct finding *finding)
 {
     json_t *object = location_to_json(&finding->location);
     json_object_set_new(object, "rule", json_text(finding->rule));
     json_object_set_new(object, "message", json_text(finding->message));
+    finding_add_facts(finding, object);
     if (finding->trigger != TRIGGER_NONE) {
-        json_object_set_new(object, "trigger", json_string(trigger_name(finding->trigger)));
+        json_object_set_new(object, "remedy", json_text(finding->remedy));
         json_object_set_new(object, "reproducer", json_text(finding->reproducer));
     }
     json_object_set_new(object, "path", path_to_json(&finding->path));

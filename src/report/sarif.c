@@ -1,7 +1,7 @@
 #include "report/sarif.h"
 
 #include "base/diag.h"
-#include "report/baseline.h"
+#include "report/fingerprint.h"
 #include "report/line_hash.h"
 
 #include <zlib.h>
@@ -117,18 +117,20 @@ static const char *line_hash(const struct log *log, const struct location *locat
 static json_t *result_to_json(const struct log *log, const struct finding *finding)
 {
     const struct rule *rule = rules_find(log->input->rules, finding->rule);
-    const char *trigger = trigger_name(finding->trigger);
-    return json_pack("{s:o, s:o*, s:s, s:o, s:[o], s:{s:s, s:s*}, s:o*, s:o*}", "ruleId",
-                     json_text(finding->rule), "ruleIndex",
-                     rule ? json_integer(rule - log->input->rules->items) : NULL, "level",
-                     finding->trigger == TRIGGER_INTERNAL ? "note" : "warning", "message",
-                     message_to_json(finding->message), "locations", sarif_location(log, &finding->location),
-                     "partialFingerprints", FINGERPRINT_KEY, finding->fingerprint, "primaryLocationLineHash",
-                     line_hash(log, &finding->location), "codeFlows",
-                     finding->path.count ? flow_to_json(log, &finding->path) : NULL, "properties",
-                     trigger ? json_pack("{s:s, s:o*}", "trigger", trigger, "reproducer",
-                                         finding->reproducer ? json_text(finding->reproducer) : NULL)
-                             : NULL);
+    json_t *properties = finding->trigger == TRIGGER_NONE ? NULL : json_object();
+    finding_add_facts(finding, properties);
+    if (finding->remedy)
+        json_object_set_new(properties, "remedy", json_text(finding->remedy));
+    if (finding->reproducer)
+        json_object_set_new(properties, "reproducer", json_text(finding->reproducer));
+    return json_pack(
+        "{s:o, s:o*, s:s, s:o, s:[o], s:{s:s, s:s*}, s:o*, s:o*}", "ruleId", json_text(finding->rule),
+        "ruleIndex", rule ? json_integer(rule - log->input->rules->items) : NULL, "level",
+        finding->trigger == TRIGGER_INTERNAL ? "note" : "warning", "message",
+        message_to_json(finding->message), "locations", sarif_location(log, &finding->location),
+        "partialFingerprints", FINGERPRINT_KEY, finding->fingerprint, "primaryLocationLineHash",
+        line_hash(log, &finding->location), "codeFlows",
+        finding->path.count ? flow_to_json(log, &finding->path) : NULL, "properties", properties);
 }
 
 static json_t *tool_to_json(const rule_vec *rules)

@@ -71,6 +71,16 @@ static void quote(struct quoter *quoter, const struct location *location, FILE *
     fputs("^\n", stream);
 }
 
+static void note_print(const struct location *location, const char *start, const char *message,
+                       bool is_coloured, FILE *stream)
+{
+    location_print(location, stream);
+    fputs(is_coloured ? ": \033[1;36mnote:\033[0m " : ": note: ", stream);
+    fputs(start, stream);
+    text_print(message, stream);
+    fputc('\n', stream);
+}
+
 static void finding_print(const struct finding *finding, struct quoter *quoter, bool in_full, FILE *stream)
 {
     const char *refusal = g_getenv("NO_COLOR");
@@ -88,12 +98,15 @@ static void finding_print(const struct finding *finding, struct quoter *quoter, 
     if (!in_full)
         return;
     quote(quoter, &finding->location, stream);
-    VEC_EACH (step, &finding->path) {
-        location_print(&step->location, stream);
-        fputs(is_coloured ? ": \033[1;36mnote:\033[0m " : ": note: ", stream);
-        text_print(step->message, stream);
-        fputc('\n', stream);
-    }
+    VEC_EACH (step, &finding->path)
+        note_print(&step->location, "", step->message, is_coloured, stream);
+    if (finding->prevention)
+        note_print(&finding->location, "to prevent it, ", finding->prevention, is_coloured, stream);
+    const struct location *novelty = &finding->location;
+    VEC_EACH (exit, &finding->exits)
+        novelty = exit->is_new && novelty == &finding->location ? &exit->location : novelty;
+    if (finding->news)
+        note_print(novelty, "", finding->news, is_coloured, stream);
     fputc('\n', stream);
 }
 

@@ -357,8 +357,15 @@ void throws_answers_free(struct throws_answers *answers)
     VEC_EACH (abort, &answers->aborts) {
         vec_free(&abort->path);
         vec_free(&abort->types);
+        vec_free(&abort->checks);
         picture_free(&abort->picture);
     }
+    VEC_EACH (boundary, &answers->boundaries) {
+        vec_free(&boundary->exits);
+        vec_free(&boundary->findings);
+    }
+    vec_free(&answers->boundaries);
+    multimap_free(&answers->handler_types);
     vec_free(&answers->throws);
     vec_free(&answers->catches);
     vec_free(&answers->exports);
@@ -371,7 +378,8 @@ void throws_answers_free(struct throws_answers *answers)
     names_free(&answers->texts);
     struct map *maps[] = {&answers->throw_ids,    &answers->catch_ids, &answers->export_ids,
                           &answers->abort_ids,    &answers->gap_ids,   &answers->pairs,
-                          &answers->symbol_names, &answers->guard_ids, &answers->unknown_call_ids};
+                          &answers->symbol_names, &answers->guard_ids, &answers->unknown_call_ids,
+                          &answers->exit_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
 }

@@ -82,6 +82,10 @@ struct abort_answer {
     id_vec types; /* throw answers at that location */
     enum trigger trigger;
     uint32_t lead_in; /* as in a finding */
+    finding_exit_vec exits;
+    text_vec checks; /* that would prevent it, unless one of its types `is_unchecked` */
+    bool is_unchecked;
+    const char *alternative;
     /* Until the path has its lead-in, which is made while its net lasts. */
     bool has_lead_in;
     struct input_origin origin;
@@ -141,7 +145,8 @@ struct throws_answers {
     struct plain_names plain_names;
     struct names texts;
     struct map throw_ids, catch_ids, export_ids, abort_ids, gap_ids, guard_ids, pairs, symbol_names,
-        unknown_call_ids, plain_texts;
+        unknown_call_ids, exit_ids, plain_texts;
+    struct multimap handler_types; /* for a type's name: the names of those that catch it, narrowest first */
 };
 
 /* Builds and solves each program's net. False, with the error reported, if a library to list is unreadable.
@@ -182,6 +187,9 @@ uint32_t answers_catch_at(struct throws_answers *answers, const struct exception
 uint32_t answers_export_at(struct throws_answers *answers, const struct exception_net *net,
                            const struct event *event);
 struct abort_answer *answers_abort_at(struct throws_answers *answers, uint32_t throw, const char *rule);
+
+void abort_add_exit(struct throws_answers *answers, uint32_t abort, struct finding_exit exit);
+void finding_take_exits(struct throws_answers *answers, struct abort_answer *abort, struct finding *finding);
 
 bool list_prebuilt_exports(struct throws_answers *answers, struct semantics *semantics);
 

@@ -3,20 +3,15 @@
 
 #include <stdlib.h>
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static const char *abort_message(struct throws_answers *answers, const struct abort_answer *abort)
 {
     const struct throw_answer *throw = &answers->throws.items[abort->throw];
     if (!abort->ending)
         return abort->claim;
-    VEC(const char *) names = {0};
+    text_vec names = {0};
     VEC_EACH (id, &abort->types)
         vec_push(&names, answers->throws.items[*id].type);
-    vec_sort(&names, compare_texts);
+    texts_sort(&names);
     g_autoptr(GString) types = g_string_new(NULL);
     for (uint32_t i = 0; i < names.count; i++)
         if (i == 0 || names.items[i] != names.items[i - 1])
@@ -142,8 +137,10 @@ void answers_finish(struct throws_answers *answers)
                                   .path = abort->path,
                                   .trigger = abort->trigger,
                                   .lead_in = abort->lead_in,
+                                  .thrower = answers->throws.items[abort->throw].function,
                                   .picture = abort->picture.dot ? &abort->picture : NULL});
         abort->path = (step_vec){0};
+        finding_take_exits(answers, abort, &vec_last(&answers->findings));
     }
     VEC_EACH (finding, &answers->unknown_calls)
         vec_push(&answers->findings, *finding);

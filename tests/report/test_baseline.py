@@ -80,3 +80,66 @@ def test_errors(gimlet, write, text, options, message):
     done = gimlet("throws", "a.c", *options)
     assert (done.returncode, done.stdout, known.read_text()) == (2, "", text)
     assert message in done.stderr
+
+
+PORTS = """int port(int n) { if (n % 7 == 3) throw 1; return n; }
+int state = 3;
+int main(int argc, char **) {
+    state *= state;
+    port(state);
+    MORE
+}
+"""
+
+
+@pytest.mark.parametrize("options", [["--write-baseline"], ["--format=json", "-o"], ["--format=sarif", "-o"]])
+def test_a_new_way_to_a_known_throw_is_new(gimlet, write, options):
+    def after(text):
+        write("a.cpp", text)
+        report = gimlet.json("throws", "a.cpp", "--baseline=known")
+        return [(place["line"], place["new"]) for boundary in report["boundaries"] for place in boundary["exits"]]
+
+    known = PORTS.replace("MORE", "port(argc);")
+    gimlet("throws", write("a.cpp", known), *options, "known")
+    assert after("\n" + known) == []
+    assert after(PORTS.replace("MORE", "")) == []
+    assert after(PORTS.replace("MORE", "port(argc + 1);")) == [(5, False), (6, True)]
+    assert after(PORTS.replace("MORE", "port(argc);\nport(argc + 1);"))[-1] == (7, True)
+    done = gimlet("throws", "a.cpp", "--baseline=known")
+    assert (done.returncode, done.stderr) == (1, "")
+    assert "a.cpp:7:5: note: the baseline has this finding, but it now aborts through another" in done.stdout
+
+
+def test_a_second_boundary_is_new(gimlet, write):
+    text = "void fail(int n) { if (n == 3) throw 1; }\nvoid one(int n) noexcept { fail(n); }\n"
+    text += "void two(int n) noexcept { BODY }\nint main(int n, char **) { one(n - 1); two(n); }\n"
+    gimlet("throws", write("a.cpp", text.replace("BODY", "")), "--write-baseline=known")
+    write("a.cpp", text.replace("BODY", "fail(n);"))
+    boundaries = gimlet.json("throws", "a.cpp", "--baseline=known")["boundaries"]
+    assert [(boundary["function"], boundary["exits"][0]["new"]) for boundary in boundaries] == [
+        ("one", False), ("two", True)]
+
+
+def test_a_finding_that_outside_data_now_sets_off_is_new(gimlet, write):
+    text = """int state;
+    void fail() { if (state * state % 11 == 7) throw 1; }
+    int main(int argc, char **) {
+        for (int i = 0; i < 1000; i++) state += i * VALUE;
+        fail();
+    }
+    """
+    gimlet("throws", write("a.cpp", text.replace("VALUE", "i")), "--write-baseline=internal")
+    gimlet("throws", write("a.cpp", text.replace("VALUE", "argc")), "--write-baseline=input")
+    done = gimlet("throws", "a.cpp", "--baseline=internal")
+    assert done.returncode == 1 and "but outside data can now set it off" in done.stdout
+    write("a.cpp", text.replace("VALUE", "i"))
+    assert gimlet("throws", "a.cpp", "--baseline=input").returncode == 0
+
+
+def test_version_1_accepts_any_exit_and_says_so(gimlet, write):
+    [finding] = gimlet.json("throws", write("a.cpp", PORTS.replace("MORE", "port(argc);")))["findings"]
+    write("old", json.dumps({"gimlet-baseline": 1, "findings": [{"fingerprint": finding["fingerprint"]}]}))
+    write("a.cpp", PORTS.replace("MORE", "port(argc);\nport(argc + 1);"))
+    done = gimlet("throws", "a.cpp", "--baseline=old")
+    assert done.returncode == 0
+    assert "old: is of an older kind" in done.stderr and "--write-baseline renews it" in done.stderr

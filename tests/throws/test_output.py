@@ -73,7 +73,7 @@ def test_text_reads_like_a_compilers(gimlet, write):
     assert lines[1:3] == ["    3 |     if (n) throw app::Error();", "      |            ^"]
     path = [line.split(": note: ")[0] for line in lines[3:lines.index("")]]
     assert path[:5] == ["a.cpp:6:5", "a.cpp:3:5", "a.cpp:3:12", "a.cpp:5:20", "a.cpp:8:5"]
-    assert lines[-1] == "1 possible abort, 1 dead handler; 1 throw and 2 handlers in 1 program"
+    assert lines[-1] == "1 possible abort at 1 boundary, 1 dead handler; 1 throw and 2 handlers in 1 program"
 
 
 def test_map(gimlet, write):

@@ -1,5 +1,6 @@
 /* Records each abort with the best of its paths. */
 #include "throws/explain/tracer.h"
+#include "throws/remedies.h"
 
 #include <string.h>
 
@@ -17,7 +18,6 @@ static struct abort_answer *offer_path(struct tracer *tracer, uint32_t throw, co
                                        step_vec path, const struct trigger_verdict *verdict)
 {
     struct abort_answer *abort = answers_abort_at(tracer->answers, throw, outcome->rule);
-    ids_add(&abort->types, throw);
     if (abort->path.count &&
         (abort->trigger == verdict->trigger ? abort->path.count - abort->lead_in <= path.count
                                             : abort->trigger == TRIGGER_INPUT)) {
@@ -103,6 +103,18 @@ static bool ends_thread_cleanly(struct tracer *tracer, const struct outcome *out
     return !exits && !(tracer->is_in_thread[end->function] && tracer->is_in_thread[start->function]);
 }
 
+static void note_birth(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
+                       const struct edge *birth, enum trigger trigger)
+{
+    struct throws_answers *answers = tracer->answers;
+    struct abort_answer *abort = answers_abort_at(answers, throw, outcome->rule);
+    if (ids_add(&abort->types, throw))
+        abort_add_prevention(abort, tracer->net, event_of(tracer, birth->instance)->callee,
+                             answers->throws.items[throw].type);
+    map_set(&tracer->aborted_ids, (uint32_t)(birth - tracer->solution->edges.items), tracer->aborted.count);
+    vec_push(&tracer->aborted, (struct aborted_birth){(uint32_t)(abort - answers->aborts.items), trigger});
+}
+
 void record_abort(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
                   const struct edge *birth)
 {
@@ -120,6 +132,7 @@ void record_abort(struct tracer *tracer, uint32_t throw, const struct outcome *o
     add_abort_step(tracer, outcome, &path);
     struct step last = vec_last(&path);
     add_termination(&answers->throws.items[throw], (struct termination){last.location, outcome->rule});
+    note_birth(tracer, throw, outcome, birth, verdict.trigger);
     struct abort_answer *abort = offer_path(tracer, throw, outcome, path, &verdict);
     if (abort) {
         abort->ending = abort_ending(tracer, outcome);
@@ -188,7 +201,11 @@ void record_abort_without_exception(struct tracer *tracer, const struct outcome 
     tracer->events.count = 0;
     note_event(tracer, outcome->instance);
     struct trigger_verdict verdict = trigger_of_empty_rethrow(&tracer->triggers, event);
-    struct abort_answer *abort = offer_path(tracer, id, outcome, path, &verdict);
+    struct abort_answer *abort = answers_abort_at(answers, id, outcome->rule);
+    ids_add(&abort->types, id);
+    record_exit_without_exception(tracer, outcome, (uint32_t)(abort - answers->aborts.items),
+                                  verdict.trigger);
+    abort = offer_path(tracer, id, outcome, path, &verdict);
     if (abort)
         abort->claim = claim;
 }

@@ -134,6 +134,7 @@ static void search(struct tracer *tracer, const struct outcome *outcome)
     VEC_EACH (birth, &tracer->births)
         record_birth(tracer, outcome, &solution->edges.items[*birth]);
     tracer->later.count = tracer->births.count = 0;
+    record_exits(tracer, outcome);
 }
 
 /* Notes the outcome, and tells whether its throws are wanted. */
@@ -225,6 +226,8 @@ void trace_outcomes(struct throws_answers *answers, struct exception_net *net,
     g_free(tracer.is_in_thread);
     route_free(&tracer.route);
     vec_free(&tracer.births);
+    vec_free(&tracer.aborted);
+    g_free(tracer.statement_bits);
     vec_free(&tracer.events);
     triggers_free(&tracer.triggers);
     add_lead_ins(answers, net);

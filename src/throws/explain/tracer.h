@@ -1,11 +1,18 @@
 /* What the files that trace one solution share. trace.c searches, wording.c words a path, aborts.c records
- * the aborts, and unknown.c those that only an unknown function could cause. */
+ * the aborts, exits.c where they leave their boundaries, and unknown.c those that only an unknown function
+ * could cause. */
 #ifndef GIMLET_THROWS_EXPLAIN_TRACER_H
 #define GIMLET_THROWS_EXPLAIN_TRACER_H
 
 #include "throws/explain/inside.h"
 #include "throws/explain/route.h"
 #include "throws/explain/trigger.h"
+
+/* A birth that is part of a finding. */
+struct aborted_birth {
+    uint32_t abort;
+    enum trigger trigger;
+};
 
 struct tracer {
     struct throws_answers *answers;
@@ -21,7 +28,10 @@ struct tracer {
     struct route route; /* of the latest path, if paths are drawn */
     id_vec events;      /* of the latest path: see `struct abort_answer` */
     struct triggers triggers;
-    struct map unknown_births; /* the set of those that have been reported */
+    struct map unknown_births;         /* the set of those that have been reported */
+    VEC(struct aborted_birth) aborted; /* of the outcome being traced */
+    struct map aborted_ids;            /* by edge */
+    uint64_t *statement_bits;          /* for each node; all zero between outcomes */
     /* These two are found when a thread is first cancelled. */
     bool *is_in_thread;       /* by definition */
     struct map left_handlers; /* the set of the events of those that can end without a throw */
@@ -59,6 +69,12 @@ bool handler_aborts(struct tracer *tracer, const struct outcome *outcome);
 void record_abort(struct tracer *tracer, uint32_t throw, const struct outcome *outcome,
                   const struct edge *birth);
 void record_abort_without_exception(struct tracer *tracer, const struct outcome *outcome);
+
+/* exits.c */
+/* For the births that record_abort has taken since the last call. */
+void record_exits(struct tracer *tracer, const struct outcome *outcome);
+void record_exit_without_exception(struct tracer *tracer, const struct outcome *outcome, uint32_t abort,
+                                   enum trigger trigger);
 
 /* unknown.c */
 void record_unknown(struct tracer *tracer, const struct outcome *outcome, const struct edge *birth);

@@ -103,11 +103,31 @@ static json_t *export_to_json(const struct throws_answers *answers, const struct
     return object;
 }
 
+static json_t *boundary_to_json(const struct throws_answers *answers, const struct boundary *boundary)
+{
+    json_t *object = with_text(location_to_json(&boundary->location), "function", boundary->function);
+    with_text(with_text(object, "rule", boundary->rule), "trigger", trigger_name(boundary->trigger));
+    json_t *exits = json_array(), *findings = json_array();
+    VEC_EACH (exit, &boundary->exits) {
+        json_t *place = with_text(location_to_json(&exit->location), "callee", exit->callee);
+        json_object_set_new(place, "new", json_boolean(exit->is_new));
+        json_array_append_new(exits, place);
+    }
+    VEC_EACH (id, &boundary->findings)
+        json_array_append_new(findings, json_text(answers->findings.items[*id].fingerprint));
+    json_object_set_new(object, "exits", exits);
+    json_object_set_new(object, "findings", findings);
+    return with_text(object, "remedy", boundary->remedy);
+}
+
 void throws_print_json(const struct throws_answers *answers, const struct program_set *programs,
                        const struct omissions *omissions, FILE *stream)
 {
     struct json_report report;
     json_report_begin(&report, stream, &answers->findings, omissions);
+    json_report_array(&report, "boundaries");
+    VEC_EACH (boundary, &answers->boundaries)
+        json_report_add(&report, boundary_to_json(answers, boundary));
     json_report_array(&report, "throws");
     VEC_EACH (throw, &answers->throws)
         json_report_add(&report, throw_to_json(answers, throw));

@@ -15,6 +15,50 @@ static void line(FILE *stream, const char *before, const struct location *locati
     fputc('\n', stream);
 }
 
+/* An internal boundary lists that many exits, unless all is asked for. */
+enum { EXITS_OF_INTERNAL = 3 };
+
+static void print_boundary(const struct boundary *boundary, bool in_full, FILE *stream)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    g_string_printf(counts, "%u %sfinding%s", boundary->findings.count,
+                    boundary->trigger == TRIGGER_INTERNAL ? "internal " : "",
+                    boundary->findings.count == 1 ? "" : "s");
+    if (boundary->confirmed)
+        g_string_append_printf(counts, ", %u confirmed", boundary->confirmed);
+    line(stream, "  ", &boundary->location, "'%s', %s (%s)", boundary->function, boundary->rule, counts->str);
+    bool is_cut =
+        !in_full && boundary->trigger == TRIGGER_INTERNAL && boundary->exits.count > EXITS_OF_INTERNAL + 1;
+    uint32_t shown = 0;
+    VEC_EACH (exit, &boundary->exits) {
+        if (is_cut && shown >= EXITS_OF_INTERNAL && !exit->is_new)
+            continue;
+        g_autofree char *what =
+            exit->callee ? g_strdup_printf("the call to '%s'", exit->callee) : g_strdup("this statement");
+        g_autofree char *share = exit->finding_count < boundary->findings.count
+                                     ? g_strdup_printf(" (%u of them)", exit->finding_count)
+                                     : g_strdup("");
+        line(stream, "      ", &exit->location, "left through %s%s%s", what, share,
+             exit->is_new ? ", which is new" : "");
+        shown++;
+    }
+    if (shown < boundary->exits.count)
+        fprintf(stream, "      and through %u more that --verbose shows\n", boundary->exits.count - shown);
+    fputs("      remedy: ", stream);
+    text_print(boundary->remedy, stream);
+    fputc('\n', stream);
+}
+
+static void print_boundaries(const struct throws_answers *answers, bool in_full, FILE *stream)
+{
+    if (answers->boundaries.count == 0)
+        return;
+    fputs("Where exceptions abort, worst first\n", stream);
+    VEC_EACH (boundary, &answers->boundaries)
+        print_boundary(boundary, in_full, stream);
+    fputc('\n', stream);
+}
+
 static bool is_shown(const struct throws_answers *answers, const struct throw_answer *throw)
 {
     return answers->options.reports[throw->cause];
@@ -151,6 +195,9 @@ static void print_summary(const struct throws_answers *answers, const struct omi
     uint32_t unused = count_findings(answers, RULE_UNUSED_IGNORE);
     uint32_t unknown = count_findings(answers, RULE_UNKNOWN_CALL);
     print_count(stream, "", answers->findings.count - dead - leaks - unused - unknown, "possible abort");
+    if (answers->boundaries.count)
+        fprintf(stream, " at %u %s", answers->boundaries.count,
+                answers->boundaries.count == 1 ? "boundary" : "boundaries");
     if (unknown)
         print_count(stream, ", ", unknown, "unknown call");
     print_count(stream, ", ", dead, "dead handler");
@@ -185,6 +232,7 @@ void throws_print_text(const struct throws_answers *answers, unsigned details,
         print_summary(answers, omissions, stream);
         return;
     }
+    print_boundaries(answers, details & WITH_GUARDS, stream);
     findings_print(&answers->findings, omissions->sources, details & WITH_GUARDS, stream);
     if (details & WITH_GUARDS) {
         print_guards(answers, stream);

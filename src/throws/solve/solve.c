@@ -269,6 +269,14 @@ static bool is_guarded(const struct solver *solver, struct arc arc, uint32_t slo
            slot_colour(slot).is_in_library && slot_colour(slot).type == colour_unpack(event->value).type;
 }
 
+static void note_crossing(struct solution *out, uint32_t first_edge, struct crossing crossing)
+{
+    for (uint32_t id = first_edge; id < out->edges.count; id++)
+        if (out->edges.items[id].kind == EDGE_RETHROW)
+            map_set(&out->crossing_ids, id, out->crossings.count);
+    vec_push(&out->crossings, crossing);
+}
+
 static void resume(struct solver *solver, uint32_t waiter, uint32_t exit)
 {
     struct state waiting = solver->out->states.items[waiter];
@@ -290,11 +298,15 @@ static void resume(struct solver *solver, uint32_t waiter, uint32_t exit)
             continue;
         if (move.in_flight_kind == EDGE_UP)
             surface(solver, arc.instance, &move);
-        if (!pass(solver, waiting.context, arc, &move))
-            continue;
-        if (move.token.in_flight && instance_event(solver->net, arc.instance)->kind == EVENT_EXPORT)
-            add_outcome(solver, OUTCOME_ESCAPE, waiting.context, arc, move);
-        put_outputs(solver, waiting.context, arc, move);
+        bool is_crossed = move.in_flight_kind == EDGE_RETHROW;
+        uint32_t first_edge = solver->out->edges.count;
+        if (pass(solver, waiting.context, arc, &move)) {
+            if (move.token.in_flight && instance_event(solver->net, arc.instance)->kind == EVENT_EXPORT)
+                add_outcome(solver, OUTCOME_ESCAPE, waiting.context, arc, move);
+            put_outputs(solver, waiting.context, arc, move);
+        }
+        if (is_crossed)
+            note_crossing(solver->out, first_edge, (struct crossing){arc.instance, exit});
     }
 }
 
@@ -418,5 +430,7 @@ void solution_free(struct solution *solution)
     vec_free(&solution->edges);
     vec_free(&solution->last_edges);
     vec_free(&solution->outcomes);
+    vec_free(&solution->crossings);
+    map_free(&solution->crossing_ids);
     g_free(solution->has_fired);
 }

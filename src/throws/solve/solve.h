@@ -54,6 +54,11 @@ struct edge {
     enum edge_kind kind;
 };
 
+/* What an EDGE_RETHROW passes over: a handler or a callee, which `instance` entered and that state left. */
+struct crossing {
+    uint32_t instance, exit;
+};
+
 enum outcome_kind { OUTCOME_HANDLED, OUTCOME_ABORT, OUTCOME_ESCAPE };
 
 struct outcome {
@@ -69,11 +74,20 @@ struct solution {
     VEC(struct edge) edges;
     id_vec last_edges; /* for each node */
     VEC(struct outcome) outcomes;
-    bool *has_fired; /* for each instance */
+    VEC(struct crossing) crossings;
+    struct map crossing_ids; /* by edge */
+    bool *has_fired;         /* for each instance */
 };
 
 void solve(struct solution *solution, struct exception_net *net, uint32_t loader);
 void solution_free(struct solution *solution);
+
+/* NULL if the edge has none. */
+static inline const struct crossing *solution_crossing(const struct solution *solution, uint32_t edge)
+{
+    uint32_t id = map_get(&solution->crossing_ids, edge);
+    return id == NO_ID ? NULL : &solution->crossings.items[id];
+}
 
 #define FIRST_OUTCOME 0x80000000U
 

@@ -8,8 +8,6 @@
  * within the 19 continuation lines of the standard (X3.9-1978, 3.3). */
 enum { MOST_LIST_CHARACTERS = 600 };
 
-typedef VEC(const char *) text_vec;
-
 struct member {
     struct fortran_symbol *symbol;
     uint32_t field;       /* in the unit's members */
