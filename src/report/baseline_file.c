@@ -8,8 +8,8 @@
 #define BASELINE_KEY "gimlet-baseline"
 #define REMEDY "write it again with --write-baseline"
 
-/* Version 1 has neither triggers nor exits. */
-enum { BASELINE_VERSION = 2 };
+/* A finding's trigger and exits are optional. Without them it accepts any. */
+enum { BASELINE_VERSION = 1 };
 
 static const char *fingerprint_in(const json_t *value)
 {
@@ -72,8 +72,8 @@ static bool read_document(struct baseline *baseline, const json_t *root, const c
 {
     const json_t *version = json_object_get(root, BASELINE_KEY);
     const json_t *findings = json_object_get(root, "findings");
-    if (version && (json_integer_value(version) < 1 || json_integer_value(version) > BASELINE_VERSION))
-        return diag_error("%s: not a baseline of version 1 to %d, which this gimlet reads; " REMEDY, path,
+    if (version && json_integer_value(version) != BASELINE_VERSION)
+        return diag_error("%s: not a baseline of version %d, which this gimlet reads; " REMEDY, path,
                           BASELINE_VERSION);
     if (json_is_array(findings) && (version || json_object_get(root, "schema")))
         return read_findings(baseline, findings, path) &&

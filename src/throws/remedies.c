@@ -17,19 +17,49 @@ static void list_ancestors(const struct exception_types *types, uint32_t type, i
             ids_add(ancestors, base->type);
 }
 
+/* A class that is local to a function, or unnamed, has no name that a handler elsewhere could use. */
+static bool can_be_named(const char *name)
+{
+    return !strchr(name, '{') && !g_str_has_prefix(name, "main::") &&
+           !g_regex_match_simple("(?<!\\(anonymous namespace)\\)[ a-z&]*::", name, G_REGEX_RAW, 0);
+}
+
+/* The type itself, or the class that it only wraps, or else its nearest base with a name. */
+static uint32_t first_nameable(struct throws_answers *answers, struct exception_types *types, uint32_t thrown)
+{
+    id_vec ancestors = {0};
+    list_ancestors(types, thrown, &ancestors);
+    g_autofree char *wanted = plain_text(&answers->plain_names, types->types.items[thrown].name, WRAPPERS_DROPPED);
+    uint32_t unwrapped = thrown, found = ANY_TYPE;
+    VEC_EACH (ancestor, &ancestors) {
+        g_autofree char *name = plain_text(&answers->plain_names, types->types.items[*ancestor].name, WRAPPERS_KEPT);
+        unwrapped = g_str_equal(name, wanted) ? *ancestor : unwrapped;
+    }
+    ancestors.count = 0;
+    list_ancestors(types, unwrapped, &ancestors);
+    VEC_EACH (ancestor, &ancestors)
+        if (found == ANY_TYPE && can_be_named(types->types.items[*ancestor].name) &&
+            exception_match(types, *ancestor, thrown) == MATCH_ALWAYS)
+            found = *ancestor;
+    vec_free(&ancestors);
+    return found;
+}
+
 const char *handler_for(struct throws_answers *answers, struct exception_types *types, uint32_t thrown)
 {
-    uint32_t name = text_id(answers, thrown == ANY_TYPE ? "..." : types->types.items[thrown].name);
+    uint32_t caught = thrown == ANY_TYPE ? ANY_TYPE : first_nameable(answers, types, thrown);
+    uint32_t name = text_id(answers, caught == ANY_TYPE ? "..." : types->types.items[caught].name);
     id_vec family = {0}, ancestors = {0};
-    if (thrown != ANY_TYPE && multimap_first(&answers->handler_types, name) == NO_ID)
-        list_ancestors(types, thrown, &family);
+    if (caught != ANY_TYPE && multimap_first(&answers->handler_types, name) == NO_ID)
+        list_ancestors(types, caught, &family);
     VEC_EACH (type, &family) {
         uint32_t id = text_id(answers, types->types.items[*type].name);
         ancestors.count = 0;
         if (multimap_first(&answers->handler_types, id) == NO_ID)
             list_ancestors(types, *type, &ancestors);
         VEC_EACH (ancestor, &ancestors)
-            if (exception_match(types, *ancestor, *type) == MATCH_ALWAYS)
+            if (exception_match(types, *ancestor, *type) == MATCH_ALWAYS &&
+                can_be_named(types->types.items[*ancestor].name))
                 multimap_add(&answers->handler_types, id,
                              text_id(answers, types->types.items[*ancestor].name));
     }

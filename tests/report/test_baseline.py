@@ -83,10 +83,10 @@ def test_errors(gimlet, write, text, options, message):
 
 
 PORTS = """int port(int n) { if (n % 7 == 3) throw 1; return n; }
-int state = 3;
-int main(int argc, char **) {
-    state *= state;
-    port(state);
+int main(int argc, char **argv) {
+    int first = argv[0][0];
+    first *= first;
+    port(first);
     MORE
 }
 """
@@ -136,7 +136,7 @@ def test_a_finding_that_outside_data_now_sets_off_is_new(gimlet, write):
     assert gimlet("throws", "a.cpp", "--baseline=input").returncode == 0
 
 
-def test_version_1_accepts_any_exit_and_says_so(gimlet, write):
+def test_a_baseline_without_exits_accepts_any_exit_and_says_so(gimlet, write):
     [finding] = gimlet.json("throws", write("a.cpp", PORTS.replace("MORE", "port(argc);")))["findings"]
     write("old", json.dumps({"gimlet-baseline": 1, "findings": [{"fingerprint": finding["fingerprint"]}]}))
     write("a.cpp", PORTS.replace("MORE", "port(argc);\nport(argc + 1);"))

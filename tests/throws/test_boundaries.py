@@ -25,6 +25,8 @@ struct Guard { ~Guard() { maybe(); } };
 STATEMENTS = ["left();", "right();", "apart();", "quiet();", "both();", "sifted();", "recurse();",
               "table[maybe()]();", "if (maybe()) throw Right();", "if (maybe()) left(); else right();"]
 IN_HANDLERS = ["if (maybe()) throw;", "again();", "sift();"]
+# Each is fed all that it can take by a statement that is no exit. Otherwise enclosing one exit could starve another.
+HANDLERS = [("Left &", "left();"), ("Base &", "both();"), ("Apart &", "apart();"), ("...", "both(); apart();")]
 # Each kind of boundary: its head and tail, and how main starts it.
 KINDS = [("void {0}() noexcept {{", "}}", "{0}();"),
          ("struct {0} {{ ~{0}() {{", "}} }};", "{{ {0} object; }}"),
@@ -42,8 +44,8 @@ def block(chance, depth, is_handler=False):
         if shape == "plain":
             lines.append(chance.choice(IN_HANDLERS if is_handler and chance.random() < 0.7 else STATEMENTS))
         elif shape == "try":
-            lines += ["try {", *block(chance, depth - 1, is_handler),
-                      f"}} catch ({chance.choice(['Left &', 'Base &', 'Apart &', '...'])}) {{",
+            caught, feeder = chance.choice(HANDLERS)
+            lines += ["try {", feeder, *block(chance, depth - 1, is_handler), f"}} catch ({caught}) {{",
                       *block(chance, depth - 1, True), *block(chance, 0, True), "}"]
         else:
             lines += ["while (maybe()) {" if shape == "loop" else "{ Guard guard;",
@@ -94,7 +96,7 @@ def test_the_exits_are_enough_and_all_needed(gimlet, write, seed):
 
 def test_each_of_many_exits_has_its_own_findings(gimlet, write):
     count = 150
-    write("a.cpp", "".join(f"void f{i}(int n) {{ if (n == {i}) throw {i}; }}\n" for i in range(count))
+    write("a.cpp", "".join(f"void f{i}(int n) {{ if (n == {i + 1}) throw {i}; }}\n" for i in range(count))
           + "int main(int n, char **) {\n" + "".join(f"f{i}(n);\n" for i in range(count)) + "}\n")
     report = gimlet.json("throws", "a.cpp")
     assert [place["callee"] for place in report["boundaries"][0]["exits"]] == [f"f{i}" for i in range(count)]
@@ -118,7 +120,7 @@ def test_remedies_and_order(gimlet, write):
             std::thread(work, argv).join();
             if (argc == 5) lonely();
             if (argc == 6) throw 6;
-            check(argv[2]);
+            check(getenv("THIRD"));
             return argc > 3 && port(argv[3]) + there(argv[3]);
         }
         """)
@@ -152,3 +154,21 @@ def test_a_suppressed_finding_takes_its_exits_along(gimlet, write):
         """)
     [boundary] = gimlet.json("throws", "a.cpp")["boundaries"]
     assert (exit_lines(boundary), boundary["remedy"]) == ([4], "catch 'char' around that statement")
+
+
+def test_a_remedy_names_only_what_a_handler_can(gimlet, write):
+    write("a.cpp", """
+        #include <exception>
+        struct Base {};
+        namespace { struct Hidden : Base {}; struct Other : Base {}; }
+        void local(int n) { struct Own : Base {}; if (n == 1) throw Own(); }
+        void one(int n) noexcept { local(n); }
+        void two(int n) noexcept { if (n == 2) throw [] {}; }
+        void three(int n) noexcept { if (n == 3) std::throw_with_nested(Hidden()); }
+        void four(int n) noexcept { n == 4 ? std::throw_with_nested(Hidden()) : std::throw_with_nested(Other()); }
+        int main(int n, char **) { one(n); two(n); three(n); four(n); }
+        """)
+    remedies = {boundary["function"]: boundary["remedy"].split(" around")[0]
+                for boundary in gimlet.json("throws", "a.cpp")["boundaries"]}
+    assert remedies == {"one": "catch 'Base'", "two": "catch everything", "three": "catch 'Hidden'",
+                        "four": "catch 'Base'"}

@@ -66,7 +66,7 @@ def test_dead_handlers(gimlet, write):
 def test_text_reads_like_a_compilers(gimlet, write):
     write("a.cpp", SAMPLE)
     done = gimlet("throws", "a.cpp")
-    lines = done.stdout.splitlines()
+    lines = done.stdout.partition("\n\n")[2].splitlines()
     assert (done.returncode, done.stderr) == (1, "")
     assert lines[0].startswith("a.cpp:3:12: warning: 'app::Error' is thrown here")
     assert lines[0].endswith("[terminate-uncaught]")
@@ -109,7 +109,7 @@ def test_odd_bytes(gimlet, tmp_path):
     finding, = gimlet.json("throws", name)["findings"]
     assert (finding["file"], finding["line"]) == ('a "\ufffd\x1b.cpp', 2)
     assert "'\xc4'" in finding["message"]
-    _, source, caret, *_ = gimlet("throws", name, errors="strict").stdout.splitlines()
+    _, source, caret, *_ = gimlet("throws", name, errors="strict").stdout.split("\n\n")[1].splitlines()
     assert source == "    2 | int main() { /* \ufffd\\x1b */ throw \xc4(); }"
     assert caret.index("^") == source.index("throw")
 

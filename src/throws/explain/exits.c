@@ -13,6 +13,7 @@ struct last_statement {
 struct exit_search {
     struct tracer *tracer;
     const struct outcome *outcome;
+    const char *handler; /* NULL if the exception must not be caught */
     bool is_entry; /* the outcome's own net only starts the function that is left */
     VEC(struct last_statement) statements;
     struct map statement_ids;
@@ -122,9 +123,7 @@ static void add_exit(struct exit_search *search, const struct aborted_birth *bir
     const struct last_statement *last = &search->statements.items[statement];
     struct finding_exit exit = exit_at(tracer, search->outcome, last->event);
     exit.trigger = birth->trigger;
-    if (last->can_catch && !is_forced_unwinding(tracer, search->outcome))
-        exit.handler = handler_for(tracer->answers, &tracer->net->types,
-                                   slot_colour(node_slot(tracer->solution, search->outcome->node)).type);
+    exit.handler = last->can_catch ? search->handler : NULL;
     abort_add_exit(tracer->answers, birth->abort, exit);
 }
 
@@ -186,6 +185,9 @@ void record_exits(struct tracer *tracer, const struct outcome *outcome)
     search.is_entry = outcome->context == 0 || g_str_equal(outcome->rule, "terminate-unwinding") ||
                       g_str_equal(outcome->rule, "terminate-thread") ||
                       (end->boundary != BOUNDARY_PLAIN && end->boundary != BOUNDARY_PARALLEL);
+    if (!is_forced_unwinding(tracer, outcome))
+        search.handler = handler_for(tracer->answers, &tracer->net->types,
+                                     slot_colour(node_slot(tracer->solution, outcome->node)).type);
     if (!tracer->statement_bits)
         tracer->statement_bits = g_new0(uint64_t, tracer->solution->last_edges.count);
     find_statements(&search);

@@ -55,6 +55,7 @@ static void make_findings_plain(struct throws_answers *answers, finding_vec *fin
                 g_str_equal(finding->rule, "dead-catch") ? WRAPPERS_KEPT : WRAPPERS_DROPPED);
         finding->message = without_repeated_types(answers, finding->message);
         make_plain(answers, &finding->remedy);
+        make_plain(answers, &finding->prevention);
         make_steps_plain(answers, &finding->path);
         VEC_EACH (exit, &finding->exits) {
             make_plain(answers, &exit->function);
