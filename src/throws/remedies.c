@@ -29,10 +29,12 @@ static uint32_t first_nameable(struct throws_answers *answers, struct exception_
 {
     id_vec ancestors = {0};
     list_ancestors(types, thrown, &ancestors);
-    g_autofree char *wanted = plain_text(&answers->plain_names, types->types.items[thrown].name, WRAPPERS_DROPPED);
+    g_autofree char *wanted =
+        plain_text(&answers->plain_names, types->types.items[thrown].name, WRAPPERS_DROPPED);
     uint32_t unwrapped = thrown, found = ANY_TYPE;
     VEC_EACH (ancestor, &ancestors) {
-        g_autofree char *name = plain_text(&answers->plain_names, types->types.items[*ancestor].name, WRAPPERS_KEPT);
+        g_autofree char *name =
+            plain_text(&answers->plain_names, types->types.items[*ancestor].name, WRAPPERS_KEPT);
         unwrapped = g_str_equal(name, wanted) ? *ancestor : unwrapped;
     }
     ancestors.count = 0;

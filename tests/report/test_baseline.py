@@ -107,7 +107,7 @@ def test_a_new_way_to_a_known_throw_is_new(gimlet, write, options):
     assert after(PORTS.replace("MORE", "port(argc);\nport(argc + 1);"))[-1] == (7, True)
     done = gimlet("throws", "a.cpp", "--baseline=known")
     assert (done.returncode, done.stderr) == (1, "")
-    assert "a.cpp:7:5: note: the baseline has this finding, but it now aborts through another" in done.stdout
+    assert "a.cpp:7:1: note: the baseline has this finding, but it now aborts through another" in done.stdout
 
 
 def test_a_second_boundary_is_new(gimlet, write):

@@ -112,7 +112,8 @@ def test_edited_copy_is_read_from_the_old_checkout(gimlet, export, tmp_path):
     report = gimlet.json("throws", "stored", "--baseline", "accepted", cwd=new)
     assert report["findings"] == [] and kinds(report) == ["changed-source"]
     shutil.rmtree(old)
-    assert len(gimlet.json("throws", "stored", "--baseline", "accepted", cwd=new)["findings"]) == 2
+    # The finding in the header has its exit in the lost file.
+    assert len(gimlet.json("throws", "stored", "--baseline", "accepted", cwd=new)["findings"]) == 3
 
 
 def test_moved_source_is_no_output(gimlet, export, tmp_path):

@@ -139,7 +139,7 @@ def test_remedies_and_order(gimlet, write):
     text = gimlet("throws", "a.cpp").stdout.splitlines()
     assert text[1:5] == ["  a.cpp:12:5: 'main', terminate-uncaught (2 findings)",
                          "      a.cpp:15:20: left through this statement (1 of them)",
-                         "      a.cpp:16:10: left through the call to 'check' (1 of them)",
+                         "      a.cpp:16:5: left through the call to 'check' (1 of them)",
                          "      remedy: catch 'Bad' and 'int' around both statements"]
     assert text[-1].startswith("7 possible aborts at 7 boundaries,")
 

@@ -14,7 +14,7 @@ struct exit_search {
     struct tracer *tracer;
     const struct outcome *outcome;
     const char *handler; /* NULL if the exception must not be caught */
-    bool is_entry; /* the outcome's own net only starts the function that is left */
+    bool is_entry;       /* the outcome's own net only starts the function that is left */
     VEC(struct last_statement) statements;
     struct map statement_ids;
     struct multimap edges; /* by statement */
