@@ -60,6 +60,9 @@ The plugin for one release of GCC.
 .TP
 .I lib/gimlet/tracer.so
 Records the files that a compiler looks for.
+.TP
+.I lib/gimlet/confirm\-runtime.so
+Is loaded into the program that is searched for aborting inputs.
 .SH SEE ALSO
 .BR gcc (1),
 .BR gfortran (1),

@@ -18,8 +18,19 @@ enum { MOST_EXCEPTIONS = 256, MOST_FLYING = 8, SIGNAL_STACK_SIZE = 1 << 16 };
 #define GCC_EXCEPTION_CLASS 0x474e5543432b2bU
 
 struct abi_type {
-    const void *vtable;
+    const struct abi_type *const *vtable; /* before it is the type of the type_info itself */
     const char *name;
+    union {
+        const struct abi_type *base;
+        struct {
+            unsigned flags, count;
+        } bases; /* they follow */
+    };
+};
+
+struct abi_base {
+    const struct abi_type *type;
+    long offset_and_flags;
 };
 
 struct abi_exception {
@@ -190,6 +201,20 @@ static int claim_frames(struct dl_phdr_info *module, size_t size, void *data)
     return 0;
 }
 
+static void record_type(const struct abi_type *type)
+{
+    size_t used = strlen(crash->types);
+    const char *name = type->name + (*type->name == '*'), *kind = type->vtable[-1]->name;
+    if (used + strlen(name) + 2 > sizeof crash->types)
+        return;
+    memcpy(stpcpy(crash->types + used, name), " ", 2);
+    if (strstr(kind, "__si_class_type_info") || strstr(kind, "__iosfail_type_info"))
+        record_type(type->base);
+    else if (strstr(kind, "__vmi_class_type_info"))
+        for (unsigned i = 0; i < type->bases.count; i++)
+            record_type(((const struct abi_base *)(type + 1))[i].type);
+}
+
 /* GCC may call std::terminate while the exception still flies; the library catches it first. */
 static void record_exception(void)
 {
@@ -202,7 +227,7 @@ static void record_exception(void)
     }
     if (latest) {
         crash->thrown = latest->stack;
-        strncpy(crash->type, latest->type->name + (*latest->type->name == '*'), sizeof crash->type - 1);
+        record_type(latest->type);
     }
 }
 

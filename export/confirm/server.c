@@ -51,7 +51,7 @@ static pid_t start_run(void)
 {
     memset(&report->crash, 0, offsetof(struct crash, thrown));
     report->crash.thrown.count = report->crash.ended.count = 0;
-    report->crash.type[0] = '\0';
+    report->crash.types[0] = '\0';
     surroundings_prepare(report->input, report->size);
     pid_t run = fork();
     require(run >= 0, "fork");
@@ -102,8 +102,8 @@ static uint64_t hash_circumstances(const struct crash *crash)
 {
     uint64_t hash = mix(mix(crash->signal, crash->flying),
                         crash->is_caught + 2U * crash->is_in_thread + 4U * crash->is_outside_main);
-    for (size_t i = 0; i < sizeof crash->type && crash->type[i]; i++)
-        hash = mix(hash, (uint8_t)crash->type[i]);
+    for (size_t i = 0; i < sizeof crash->types && crash->types[i]; i++)
+        hash = mix(hash, (uint8_t)crash->types[i]);
     return hash;
 }
 

@@ -3,12 +3,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/landlock.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { FIXED_VARIABLES = 4, LONGEST_NAME = 256, DEEPEST_FOLDER = 64, MOST_PROCESSES = 4096 };
@@ -41,6 +42,21 @@ static void limit(int resource, rlim_t most)
         setrlimit((__rlimit_resource_t)resource, &(struct rlimit){most, most});
 }
 
+/* A read-only mount still lets a named pipe be written to. Only a kernel with Landlock can forbid that. */
+static void forbid_pipes(void)
+{
+    const struct landlock_ruleset_attr handled = {.handled_access_fs = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER};
+    int rules = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
+    if (rules < 0)
+        return;
+    const struct landlock_path_beneath_attr own = {handled.handled_access_fs, open("/dev", O_PATH)};
+    if (syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &own, 0) != 0 ||
+        syscall(SYS_landlock_restrict_self, rules, 0) != 0)
+        perror("Landlock");
+    close(own.parent_fd);
+    close(rules);
+}
+
 void surroundings_open(void)
 {
     read_names(&variables, VARIABLES_VARIABLE);
@@ -50,6 +66,7 @@ void surroundings_open(void)
     standard_input = memfd_create("input", 0);
     nowhere = open("/dev/null", O_WRONLY);
     scratch = open(SCRATCH_FOLDER, O_RDONLY | O_DIRECTORY);
+    forbid_pipes();
     /* With 0, the kernel would still pipe a core to the system's collector. */
     limit(RLIMIT_CORE, 1);
     limit(RLIMIT_AS, (rlim_t)RUN_MEMORY_MIB << 20);

@@ -41,6 +41,19 @@ static bool is_abort(const struct finding *finding)
     return g_str_has_prefix(finding->rule, "terminate-") || g_str_equal(finding->rule, "abort-in-handler");
 }
 
+static void add_throw(struct confirm_target *target, const struct throw_answer *throw)
+{
+    VEC_EACH (termination, &throw->terminations) {
+        if (!g_str_equal(termination->rule, target->finding->rule))
+            continue;
+        target->end_line = MAX(target->end_line, throw->end_line);
+        target->takes_any_type |= g_str_equal(throw->type, "(unknown)");
+        if (!g_str_equal(throw->type, "(nothing)"))
+            vec_push(&target->types, throw->type);
+        return;
+    }
+}
+
 static void add_targets(struct confirmation *confirmation, finding_vec *findings,
                         const struct throws_answers *answers)
 {
@@ -48,16 +61,10 @@ static void add_targets(struct confirmation *confirmation, finding_vec *findings
         if (!is_abort(finding))
             continue;
         struct confirm_target target = {.finding = finding};
-        VEC_EACH (throw, &answers->throws) {
-            if (throw->location.line != finding->location.line ||
-                location_compare(&throw->location, &finding->location) != 0)
-                continue;
-            target.end_line = MAX(target.end_line, throw->end_line);
-            target.is_throw |= !throw->callee;
-            if (g_str_equal(throw->type, "(nothing)"))
-                VEC_EACH (termination, &throw->terminations)
-                    target.lacks_exception |= g_str_equal(termination->rule, finding->rule);
-        }
+        VEC_EACH (throw, &answers->throws)
+            if (throw->location.line == finding->location.line &&
+                location_compare(&throw->location, &finding->location) == 0)
+                add_throw(&target, throw);
         vec_push(&confirmation->targets, target);
     }
 }
@@ -117,7 +124,6 @@ static void add_unpredicted(struct confirmation *confirmation, finding_vec *find
     vec_free(findings);
     *findings = *unpredicted;
     *unpredicted = (finding_vec){0};
-    confirmation->targets.count = 0;
 }
 
 bool confirming_run(struct confirming *confirming, struct throws_answers *answers,

@@ -104,6 +104,8 @@ void confirmation_free(struct confirmation *confirmation)
         search_hints_free(&program->hints);
     }
     vec_free(&confirmation->programs);
+    VEC_EACH (target, &confirmation->targets)
+        vec_free(&target->types);
     vec_free(&confirmation->targets);
     strings_free(&confirmation->libraries);
     findings_free(&confirmation->unpredicted);

@@ -11,9 +11,9 @@
 /* A finding that a run could confirm. */
 struct confirm_target {
     struct finding *finding;
-    uint32_t end_line; /* of its statement */
-    bool is_throw;     /* and not a call into a library */
-    bool lacks_exception;
+    uint32_t end_line;       /* of its statement, as line tables have it */
+    VEC(const char *) types; /* demangled; none if it aborts without an exception */
+    bool takes_any_type;
 };
 
 typedef VEC(struct confirm_target) confirm_target_vec;

@@ -20,7 +20,7 @@
 /* What instrumented code calls; see share/confirm/coverage.s. */
 #define COVERAGE_SYMBOL "gimlet_visit_block"
 
-enum { CHANNEL_DESCRIPTOR = 190, MOST_FRAMES = 48, RUN_MEMORY_MIB = 2048 };
+enum { CHANNEL_DESCRIPTOR = 190, MOST_FRAMES = 48, LONGEST_TYPES = 2048, RUN_MEMORY_MIB = 2048 };
 
 struct stack_frame {
     uint64_t address; /* within the call, as the module's file has it */
@@ -41,7 +41,7 @@ struct crash {
     uint8_t is_recorded;
     struct call_stack thrown; /* at the first throw of the latest live exception; empty if there is none */
     struct call_stack ended;
-    char type[512]; /* of that exception, mangled */
+    char types[LONGEST_TYPES]; /* of that exception, then its bases: mangled, each followed by a space */
     char modules[8192];
 };
 

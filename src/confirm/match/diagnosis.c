@@ -51,7 +51,7 @@ static bool is_raise(const char *symbol)
 static enum death find_death(struct symboliser *symboliser, const struct crash *crash, uint32_t *depth)
 {
     const struct call_stack *stack = &crash->ended;
-    bool has_exception = *crash->type;
+    bool has_exception = crash->thrown.count;
     for (uint32_t i = 0; crash->signal == SIGABRT && i + 1 < stack->count; i++) {
         const char *symbol = resolve(symboliser, crash, &stack->frames[i])->symbol;
         *depth = i + 1;
@@ -104,6 +104,7 @@ void diagnose(struct diagnosis *diagnosis, struct symboliser *symboliser, const 
     /* A thread that a handler destroys owes nothing to the exception. */
     if (death == DEATH_BY_SIGNAL || (death == DEATH_JOINABLE && crash->is_caught))
         return;
-    g_strlcpy(diagnosis->type, crash->type, sizeof diagnosis->type);
+    g_strlcpy(diagnosis->types, crash->types, sizeof diagnosis->types);
+    g_strlcpy(diagnosis->type, crash->types, strcspn(crash->types, " ") + 1);
     diagnosis->thrown_at = innermost_users(symboliser, crash, &crash->thrown, 0, &depths->thrown_frames);
 }

@@ -17,8 +17,9 @@ enum death {
 struct diagnosis {
     enum death death;
     uint32_t signal;
-    const char *rule;                           /* the likeliest; NULL for a signal */
-    char type[sizeof((struct crash *)0)->type]; /* mangled; empty if no exception has a part in it */
+    const char *rule; /* the likeliest; NULL for a signal */
+    /* As in a crash, and the first of them. Both are empty if no exception has a part in it. */
+    char types[LONGEST_TYPES], type[LONGEST_TYPES];
     /* The user's innermost frames. Either may be NULL. */
     const struct source_frame *thrown_at, *ended_at;
     struct settlement settlement; /* the frames that this was told from */

@@ -5,9 +5,9 @@
 /* Each outweighs all below it. A fit of 0 is none. */
 enum {
     FITS_NEARNESS = 1 << 16,
-    FITS_RULE = 1 << 17,
-    FITS_TYPE = 1 << 18,
-    FITS_COLUMN = 1 << 19,
+    FITS_ORDER = 1 << 17, /* the finding does not start after the code */
+    FITS_RULE = 1 << 18,
+    FITS_TYPE = 1 << 19,
     FITS_PLACE = 1 << 20,
     FITS_THROW = 1 << 21,
 };
@@ -31,21 +31,29 @@ static uint32_t nearness(uint32_t a, uint32_t b)
     return FITS_NEARNESS - MIN(a > b ? a - b : b - a, FITS_NEARNESS - 1);
 }
 
-/* The line is not enough, since it may have another call that throws. A call's column is the finding's, but
- * a throw's code has that of its end. A library's type may derive from the one that its model names. */
+static bool names_type(const struct confirm_target *target, const char *type)
+{
+    VEC_EACH (named, &target->types)
+        if (g_str_equal(*named, type))
+            return true;
+    return false;
+}
+
+/* The line is not enough, since it may have another call that throws. Nor can the column decide: a finding has
+ * that of the statement's start. A library's type may derive from the one that its model names. */
 static uint32_t fit_at(const struct confirm_target *target, const struct source_frame *frame,
-                       const char *quoted_type)
+                       const string_vec *types)
 {
     if (!is_in_statement(target, frame))
         return 0;
-    const struct location *start = &target->finding->location, *at = &frame->location;
-    bool has_type = strstr(target->finding->message, quoted_type) != NULL;
-    bool has_column = location_compare(start, at) == 0;
-    bool follows_throw = target->is_throw && location_compare(start, at) <= 0;
-    if (!has_type && !has_column && !follows_throw && at->column)
+    bool has_base = target->takes_any_type;
+    VEC_EACH (type, types)
+        has_base |= names_type(target, *type);
+    if (!has_base)
         return 0;
-    return FITS_PLACE + (has_column || (follows_throw && has_type) ? FITS_COLUMN : 0U) +
-           (has_type ? FITS_TYPE : 0U) + nearness(start->column, at->column);
+    const struct location *start = &target->finding->location, *at = &frame->location;
+    return FITS_PLACE + (names_type(target, types->items[0]) ? FITS_TYPE : 0U) +
+           (location_compare(start, at) <= 0 ? FITS_ORDER : 0U) + nearness(start->column, at->column);
 }
 
 /* A destructor runs at the end of a scope or of the program, and the finding is where the scope is left or
@@ -60,24 +68,24 @@ static uint32_t fit_without_exception(const struct confirm_target *target, const
         return 0;
     if (!frame || !g_str_equal(frame->location.file, location->file))
         return 1;
-    return (location->line <= frame->location.line ? FITS_RULE : 1U) +
+    return (location->line <= frame->location.line ? FITS_ORDER : 1U) +
            nearness(location->line, frame->location.line);
 }
 
 static uint32_t fit_of(const struct confirm_target *target, const struct diagnosis *diagnosis,
-                       const char *quoted_type)
+                       const string_vec *types)
 {
     bool has_rule = g_str_equal(target->finding->rule, diagnosis->rule);
     if (!has_rule && (is_distinct(target->finding->rule) || is_distinct(diagnosis->rule)))
         return 0;
-    if (target->lacks_exception)
+    if (!target->types.count)
         return fit_without_exception(target, diagnosis);
-    if (!*diagnosis->type)
+    if (!types->count)
         return 0;
-    uint32_t fit = fit_at(target, diagnosis->thrown_at, quoted_type);
+    uint32_t fit = fit_at(target, diagnosis->thrown_at, types);
     /* What a library made out of the user's sight is placed at the call that rethrows it. */
     if (!diagnosis->thrown_at)
-        fit = fit_at(target, diagnosis->ended_at, quoted_type);
+        fit = fit_at(target, diagnosis->ended_at, types);
     return fit ? fit + FITS_THROW + (has_rule ? FITS_RULE : 0U) : 0;
 }
 
@@ -85,15 +93,18 @@ uint32_t match_target(const confirm_target_vec *targets, const struct diagnosis 
 {
     if (!diagnosis->rule)
         return NO_ID;
-    g_autofree char *type = demangle_type(diagnosis->type);
-    g_autofree char *quoted_type = g_strconcat("'", type, "'", NULL);
+    g_auto(GStrv) mangled = g_strsplit(diagnosis->types, " ", -1);
+    string_vec types = {0};
+    for (char **type = mangled; *type && **type; type++)
+        vec_push(&types, demangle_type(*type));
     uint32_t found = NO_ID, best = 0;
     for (uint32_t i = 0; i < targets->count; i++) {
-        uint32_t fit = fit_of(&targets->items[i], diagnosis, quoted_type);
+        uint32_t fit = fit_of(&targets->items[i], diagnosis, &types);
         if (fit > best) {
             best = fit;
             found = i;
         }
     }
+    strings_free(&types);
     return found;
 }

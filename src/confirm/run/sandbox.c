@@ -187,7 +187,7 @@ enum reception sandbox_receive(struct sandbox *sandbox, struct run_report *repor
         return size > 0 ? RECEIVED_GREETING : RECEIVED_END;
     report->size = (uint32_t)MIN((size_t)size - offsetof(struct run_report, input), LONGEST_INPUT);
     struct crash *crash = &report->crash;
-    crash->type[sizeof crash->type - 1] = crash->modules[0] = crash->modules[sizeof crash->modules - 1] =
+    crash->types[sizeof crash->types - 1] = crash->modules[0] = crash->modules[sizeof crash->modules - 1] =
         '\0';
     bound_stack(&crash->thrown, sizeof crash->modules);
     bound_stack(&crash->ended, sizeof crash->modules);
