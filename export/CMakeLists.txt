@@ -92,15 +92,20 @@ add_library(tracer MODULE $<TARGET_OBJECTS:tracing>)
 set_target_properties(tracer PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet)
 install(TARGETS tracer DESTINATION lib/gimlet)
 
+# AFL++ loads it.
+file(GLOB mutator_sources CONFIGURE_DEPENDS confirm/mutator/*.c)
+add_library(confirm-mutator MODULE ${mutator_sources})
 # It is loaded into the user's program, and runs in each of its basic blocks.
 file(GLOB runtime_sources CONFIGURE_DEPENDS confirm/*.c)
 add_library(confirm-runtime MODULE ${runtime_sources})
-target_include_directories(confirm-runtime PRIVATE ../src)
-target_compile_definitions(confirm-runtime PRIVATE _GNU_SOURCE)
-target_compile_options(confirm-runtime PRIVATE -O2 -fvisibility=hidden -fexceptions)
 target_link_options(confirm-runtime PRIVATE -shared-libgcc)
-set_target_properties(confirm-runtime PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet)
-install(TARGETS confirm-runtime DESTINATION lib/gimlet)
+foreach(module confirm-mutator confirm-runtime)
+    target_include_directories(${module} PRIVATE ../src)
+    target_compile_definitions(${module} PRIVATE _GNU_SOURCE)
+    target_compile_options(${module} PRIVATE -O2 -fvisibility=hidden -fexceptions)
+    set_target_properties(${module} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/gimlet)
+    install(TARGETS ${module} DESTINATION lib/gimlet)
+endforeach()
 
 # Only this executable links libclang, so everything else builds and runs without it.
 set(GIMLET_LLVM /usr/lib/llvm-19 CACHE PATH "Where libclang 19 is installed")

@@ -43,7 +43,7 @@ if [[ -e $root/usr/lib/gimlet/export-clang ]]; then
     recommends+=", libclang-common-19-dev"
 fi
 # A plugin's undefined symbols are the compiler's, so the warnings about them are off.
-libraries=$(dpkg-shlibdeps -O --warnings=0 $root/usr/bin/gimlet $root/usr/lib/gimlet/{gcc-*/gimlet,tracer,confirm-runtime}.so "${optional[@]}")
+libraries=$(dpkg-shlibdeps -O --warnings=0 $root/usr/bin/gimlet $root/usr/lib/gimlet/{gcc-*/gimlet,tracer,confirm-*}.so "${optional[@]}")
 
 cat >$root/DEBIAN/control <<EOF
 Package: gimlet

@@ -61,8 +61,8 @@ The plugin for one release of GCC.
 .I lib/gimlet/tracer.so
 Records the files that a compiler looks for.
 .TP
-.I lib/gimlet/confirm\-runtime.so
-Is loaded into the program that is searched for aborting inputs.
+.I lib/gimlet/confirm\-*.so
+Are loaded into a program that is searched for aborting inputs, and into AFL++.
 .SH SEE ALSO
 .BR gcc (1),
 .BR gfortran (1),

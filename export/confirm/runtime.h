@@ -9,6 +9,12 @@
 
 enum { COVERAGE_BITS = 16, COVERAGE_SIZE = 1 << COVERAGE_BITS };
 
+static inline uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
 /* start.c */
 extern uint8_t *coverage;
 extern bool is_in_main;
@@ -25,6 +31,10 @@ void surroundings_prepare(const uint8_t *input, uint32_t size);
 void surroundings_clean(void);
 /* In the fork. */
 void surroundings_enter(void);
+
+/* comparisons.c: it logs while this is set. */
+extern EXPORTED struct comparison_log *gimlet_comparisons;
+void comparisons_open(void);
 
 /* crashes.c */
 void crashes_open(struct crash *shared);

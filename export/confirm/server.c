@@ -1,4 +1,5 @@
 /* The fork server. It takes its inputs from AFL++, by that engine's protocol, or else from gimlet. */
+#include "comparison_log.h"
 #include "runtime.h"
 
 #include <errno.h>
@@ -57,6 +58,7 @@ static pid_t start_run(void)
     require(run >= 0, "fork");
     if (run == 0) {
         close(CHANNEL_DESCRIPTOR);
+        close(COMPARISON_DESCRIPTOR);
         close(ENGINE_REQUESTS);
         close(ENGINE_REPLIES);
         setpgid(0, 0);
@@ -83,12 +85,6 @@ static void send_report(void)
     size_t size =
         offsetof(struct run_report, input) + (report->size < LONGEST_INPUT ? report->size : LONGEST_INPUT);
     exchange(send(CHANNEL_DESCRIPTOR, report, size, MSG_NOSIGNAL), size);
-}
-
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 32;
 }
 
 static uint64_t hash_frames(uint64_t hash, const struct call_stack *stack, uint32_t depth)
@@ -129,6 +125,15 @@ static void report_unless_settled(void)
     }
 }
 
+/* A file, or -1 for new memory. */
+static void *share(int file, size_t size)
+{
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | (file < 0 ? MAP_ANONYMOUS : 0), file, 0);
+    require(memory != MAP_FAILED, "mmap");
+    return memory;
+}
+
 static void *attach(const char *variable)
 {
     const char *id = getenv(variable);
@@ -142,6 +147,7 @@ static void serve_engine(void)
 {
     uint8_t *map = attach("__AFL_SHM_ID");
     const struct engine_input *input = attach("__AFL_SHM_FUZZ_ID");
+    struct comparison_log *log = share(COMPARISON_DESCRIPTOR, COMPARISON_LOG_SIZE);
     uint32_t word = ENGINE_GREETING;
     exchange(write(ENGINE_REPLIES, &word, sizeof word), sizeof word);
     exchange(read(ENGINE_REQUESTS, &word, sizeof word), sizeof word);
@@ -150,9 +156,12 @@ static void serve_engine(void)
         report->size = input->size < LONGEST_INPUT ? input->size : LONGEST_INPUT;
         memcpy(report->input, input->bytes, report->size);
         map[0] = 1;
+        bool logs = log->is_wanted;
+        log->is_wanted = false;
         pid_t run = start_run();
         if (run == 0) {
             coverage = map;
+            gimlet_comparisons = logs ? log : NULL;
             return;
         }
         exchange(write(ENGINE_REPLIES, &run, sizeof run), sizeof run);
@@ -171,9 +180,26 @@ static int64_t microseconds_now(void)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+/* Whether an edge was taken about as often as never before. Clears the map. */
+static bool take_novelty(uint8_t *map)
+{
+    static uint8_t magnitudes[COVERAGE_SIZE];
+    bool is_novel = false;
+    for (size_t i = 0; i < COVERAGE_SIZE; i++) {
+        if (!map[i])
+            continue;
+        uint8_t magnitude = (uint8_t)(1U << (31 - __builtin_clz(map[i])));
+        is_novel |= !(magnitudes[i] & magnitude);
+        magnitudes[i] |= magnitude;
+        map[i] = 0;
+    }
+    return is_novel;
+}
+
 static void serve_gimlet(void)
 {
     static struct run_request request;
+    uint8_t *map = share(-1, COVERAGE_SIZE);
     for (;;) {
         ssize_t size = recv(CHANNEL_DESCRIPTOR, &request, sizeof request, 0);
         exchange(size, offsetof(struct run_request, input));
@@ -181,8 +207,10 @@ static void serve_gimlet(void)
         memcpy(report->input, request.input, report->size);
         int64_t started = microseconds_now();
         pid_t run = start_run();
-        if (run == 0)
+        if (run == 0) {
+            coverage = request.is_seed ? map : coverage;
             return;
+        }
         struct pollfd ending = {.fd = (int)syscall(SYS_pidfd_open, run, 0), .events = POLLIN};
         require(ending.fd >= 0, "pidfd_open");
         if (poll(&ending, 1, (int)request.milliseconds) <= 0)
@@ -190,6 +218,7 @@ static void serve_gimlet(void)
         close(ending.fd);
         finish_run(run);
         report->microseconds = (uint32_t)(microseconds_now() - started);
+        report->is_novel = request.is_seed && take_novelty(map);
         send_report();
     }
 }
@@ -198,8 +227,8 @@ void serve(void)
 {
     /* This fails anywhere but under gimlet, before anything is touched. */
     require(send(CHANNEL_DESCRIPTOR, "", 1, MSG_NOSIGNAL) == 1, "gimlet's runtime");
-    report = mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(report != MAP_FAILED, "mmap");
+    report = share(-1, sizeof *report);
+    comparisons_open();
     surroundings_open();
     crashes_open(&report->crash);
     if (getenv("__AFL_SHM_ID"))

@@ -45,7 +45,8 @@ static void limit(int resource, rlim_t most)
 /* A read-only mount still lets a named pipe be written to. Only a kernel with Landlock can forbid that. */
 static void forbid_pipes(void)
 {
-    const struct landlock_ruleset_attr handled = {.handled_access_fs = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REFER};
+    const struct landlock_ruleset_attr handled = {.handled_access_fs = LANDLOCK_ACCESS_FS_WRITE_FILE |
+                                                                       LANDLOCK_ACCESS_FS_REFER};
     int rules = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
     if (rules < 0)
         return;

@@ -14,13 +14,18 @@
 /* Names, a line each. */
 #define VARIABLES_VARIABLE "GIMLET_VARIABLES"
 #define FILES_VARIABLE "GIMLET_FILES"
+/* A path, for the mutator. */
+#define DICTIONARY_VARIABLE "GIMLET_DICTIONARY"
 /* The sandbox's only writable folder. It is emptied after each run. */
 #define SCRATCH_FOLDER "/dev/shm"
 #define RUN_FOLDER SCRATCH_FOLDER "/run"
 /* What instrumented code calls; see share/confirm/coverage.s. */
 #define COVERAGE_SYMBOL "gimlet_visit_block"
 
-enum { CHANNEL_DESCRIPTOR = 190, MOST_FRAMES = 48, LONGEST_TYPES = 2048, RUN_MEMORY_MIB = 2048 };
+enum { MOST_FRAMES = 48, LONGEST_TYPES = 2048, RUN_MEMORY_MIB = 2048 };
+
+/* gimlet's socket, and the memory in which the runtime tells the engine's mutator what a run compared. */
+enum { CHANNEL_DESCRIPTOR = 190, COMPARISON_DESCRIPTOR = 192, COMPARISON_LOG_SIZE = 1 << 17 };
 
 struct stack_frame {
     uint64_t address; /* within the call, as the module's file has it */
@@ -48,12 +53,13 @@ struct crash {
 struct run_report {
     struct crash crash;
     uint32_t microseconds, timed_out;
+    uint32_t is_novel; /* a seed that reached what no earlier seed did */
     uint32_t size;
     uint8_t input[LONGEST_INPUT]; /* only `size` bytes are sent */
 };
 
 struct run_request {
-    uint32_t milliseconds;
+    uint32_t milliseconds, is_seed;
     uint8_t input[LONGEST_INPUT];
 };
 

@@ -68,8 +68,6 @@ CHANNELS = r"""
 
 def test_each_channel_is_searched_and_its_script_aborts_a_plain_build(gimlet, write, tmp_path):
     expected = marked_lines(write("a.cpp", CHANNELS))
-    sample = write("out/corpus/a.cpp/sample", "")
-    sample.write_bytes(b"-'$(touch x)`\\%s\377\n\n")
     findings, _ = confirm(gimlet, "a.cpp")
     assert {finding["line"] for finding in findings} == set(expected)
     (tmp_path / "odd = 'folder").mkdir()
@@ -81,7 +79,6 @@ def test_each_channel_is_searched_and_its_script_aborts_a_plain_build(gimlet, wr
     # The next search starts from the corpus, and replaces no file that the user has changed.
     edited = tmp_path / findings[0]["reproducer"]
     edited.write_text("mine")
-    sample.unlink()
     again, _ = confirm(gimlet, "a.cpp")
     assert edited.read_text() == "mine"
     assert reproduce(tmp_path, again[0], "odd = 'folder/plain")
@@ -142,14 +139,38 @@ def test_an_abort_is_matched_to_its_first_throw_and_its_rule(gimlet, write, tmp_
     assert arguments(12) == {"A": "a", "B": "b"}
 
 
+def test_values_that_only_a_run_knows_are_learnt_from_its_comparisons(gimlet, write, tmp_path):
+    write("a.cpp", r"""
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        int main(int argc, char **argv) {
+          char word[] = "drowssap", line[64] = "";
+          for (int i = 0; i < 4; i++) { char c = word[i]; word[i] = word[7 - i]; word[7 - i] = c; }
+          volatile int factor = 7919;
+          if (argc == 3 && !strcmp(argv[1], word) && atoi(argv[2]) == factor * 1009) throw 1;
+          if (!fgets(line, sizeof line, stdin)) return 0;
+          unsigned hash = 0;
+          for (char *at = line; *at; at++) hash = hash * 31 + *at;
+          if (hash * hash * hash == HASH * HASH * HASH) throw 2;
+        }
+        """)
+    write("out/corpus/a.cpp/mine.txt", "a sample")
+    digest = sum(byte * 31 ** power for power, byte in enumerate(reversed(b"a sample"))) % 2 ** 32
+    findings, _ = confirm(gimlet, "a.cpp", "--", f"-DHASH={digest}u")
+    build(tmp_path, "a.cpp", "-o", "plain", f"-DHASH={digest}u")
+    assert len(findings) == 2 and all(reproduce(tmp_path, finding) for finding in findings)
+    assert "'password' '7990271'" in (tmp_path / findings[0]["reproducer"]).read_text()
+
+
 def test_what_was_not_predicted_is_reported_and_what_was_suppressed_is_not(gimlet, write, tmp_path):
     write("library.cpp", "void check(int n) { if (n == 3) throw 1.5; }\n")
     build(tmp_path, "-shared", "-fPIC", "library.cpp", "-o", "libcheck.so")
-    write("wrong.model", "nothrow check\n")
+    write("wrong.model", "harmless check\n")
     write("a.cpp", """
         void check(int);
         int main(int argc, char **) {
-          if (argc == 2) throw 1;  // gimlet: ignore terminate-uncaught
+          if (argc == 2) throw 1;  // gimlet: ignore[terminate-uncaught]
           check(argc);
           if (argc == 4) *(volatile int *)0 = 0;
         }

@@ -39,8 +39,8 @@ static bool names_type(const struct confirm_target *target, const char *type)
     return false;
 }
 
-/* The line is not enough, since it may have another call that throws. Nor can the column decide: a finding has
- * that of the statement's start. A library's type may derive from the one that its model names. */
+/* The line is not enough, since it may have another call that throws. Nor can the column decide: a finding
+ * has that of the statement's start. A library's type may derive from the one that its model names. */
 static uint32_t fit_at(const struct confirm_target *target, const struct source_frame *frame,
                        const string_vec *types)
 {

@@ -35,6 +35,10 @@ bool engine_start(struct sandbox *sandbox, const struct sandboxed_program *progr
         return false;
     string_vec words = {0};
     words_add_each(&words, settings);
+    words_add(&words, "AFL_CUSTOM_MUTATOR_LIBRARY=" MUTATOR_INSIDE);
+    vec_push(&words, g_strconcat(DICTIONARY_VARIABLE "=", folder, "/" ENGINE_DICTIONARY, NULL));
+    /* It would run a slow input again, for longer. */
+    vec_push(&words, g_strdup_printf("AFL_HANG_TMOUT=%u", milliseconds));
     vec_push(&words, path);
     vec_push(&words, g_strconcat("-i", folder, "/" ENGINE_SEEDS, NULL));
     vec_push(&words, g_strconcat("-x", folder, "/" ENGINE_DICTIONARY, NULL));

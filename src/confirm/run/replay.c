@@ -20,10 +20,11 @@ bool replayer_start(struct replayer *replayer, const char *shown_as)
     return diag_error("%s: the program does not start in the sandbox\n%s", shown_as, log);
 }
 
-bool replay(struct replayer *replayer, const GByteArray *input)
+bool replay(struct replayer *replayer, const GByteArray *input, bool is_seed)
 {
     g_autofree struct run_request *request = g_new(struct run_request, 1);
-    request->milliseconds = replayer->milliseconds;
+    request->milliseconds = is_seed ? replayer->seed_milliseconds : replayer->milliseconds;
+    request->is_seed = is_seed;
     size_t size = MIN(input->len, LONGEST_INPUT);
     if (size)
         memcpy(request->input, input->data, size);

@@ -31,6 +31,8 @@ static void add_outer(string_vec *words, const char *bubblewrap, const char *wri
     /* Root without its capabilities may not make the inner sandbox. */
     if (geteuid() == 0)
         words_add_each(words, (const char *[]){"--uid", "65534", "--gid", "65534", NULL});
+    g_autofree char *mutator = install_path("lib/gimlet/confirm-mutator.so");
+    words_add_each(words, (const char *[]){"--ro-bind", mutator, MUTATOR_INSIDE, NULL});
     if (writable)
         words_add_each(words, (const char *[]){"--bind", writable, writable, NULL});
     words_add(words, "--");
@@ -102,13 +104,16 @@ static bool spawn(struct sandbox *sandbox, string_vec *words)
     vec_push(words, NULL);
     int ends[2] = {-1, -1};
     int filter = system_call_filter(), log = memfd_create("log", MFD_CLOEXEC);
+    int comparisons = memfd_create("comparisons", MFD_CLOEXEC);
     g_autoptr(GError) error = NULL;
     GPid process = 0;
-    bool ok = filter >= 0 && log >= 0 && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 &&
+    bool ok = filter >= 0 && log >= 0 && ftruncate(comparisons, COMPARISON_LOG_SIZE) == 0 &&
+              socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 &&
               g_spawn_async_with_pipes_and_fds(
                   NULL, (const char *const *)words->items, (const char *[]){"PATH=" RUN_PATH, NULL},
                   G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDIN_FROM_DEV_NULL, prepare_child, NULL, -1, log, log,
-                  (int[]){ends[1], filter}, (int[]){CHANNEL_DESCRIPTOR, FILTER_DESCRIPTOR}, 2, &process, NULL,
+                  (int[]){ends[1], filter, comparisons},
+                  (int[]){CHANNEL_DESCRIPTOR, FILTER_DESCRIPTOR, COMPARISON_DESCRIPTOR}, 3, &process, NULL,
                   NULL, NULL, &error);
     if (ok) {
         *sandbox = (struct sandbox){process, ends[0], log};
@@ -119,6 +124,7 @@ static bool spawn(struct sandbox *sandbox, string_vec *words)
     }
     close_if_open(ends[1]);
     close_if_open(filter);
+    close_if_open(comparisons);
     strings_free(words);
     return ok;
 }

@@ -9,6 +9,9 @@
 
 #include <sys/types.h>
 
+/* Where the engine finds gimlet's mutator. */
+#define MUTATOR_INSIDE "/dev/gimlet-mutator.so"
+
 /* The program, and the names that an input's fields pick from. */
 struct sandboxed_program {
     const char *executable;

@@ -11,11 +11,12 @@
 
 enum {
     REPLAY_MILLISECONDS = 3000,
-    SHORTEST_RUN_MILLISECONDS = 200,
+    SHORTEST_RUN_MILLISECONDS = 100,
     LONGEST_RUN_MILLISECONDS = 2000,
     SLOWEST_RUN = 10, /* times that on no input */
     POLL_MILLISECONDS = 100,
     MOST_RESTARTS = 3,
+    SEEDS_SHARE = 3, /* of the time, one in so many at most */
 };
 
 struct input_search {
@@ -24,7 +25,9 @@ struct input_search {
     struct sandboxed_program program;
     bool stops_early;
     uint32_t run_milliseconds;
+    GPtrArray *seeds;
     struct progress progress;
+    int64_t shown_at;
     struct run_report report;
 };
 
@@ -47,6 +50,10 @@ static bool goes_on(const struct input_search *search)
 
 static void show_progress(struct input_search *search)
 {
+    int64_t now = g_get_monotonic_time();
+    if (search->progress.is_shown && now - search->shown_at < POLL_MILLISECONDS * G_TIME_SPAN_MILLISECOND)
+        return;
+    search->shown_at = now;
     const struct confirmation *confirmation = search->task->confirmation;
     uint32_t confirmed = 0, open = 0;
     VEC_EACH (target, &confirmation->targets) {
@@ -54,10 +61,10 @@ static void show_progress(struct input_search *search)
         open += target_is_open(target);
     }
     g_autofree char *name = g_filename_display_basename(search->task->program->main.file);
-    g_autofree char *line = g_strdup_printf(
-        "[%u/%u s] searching %s: %u of %u confirmed, %u unpredicted",
-        (unsigned)((g_get_monotonic_time() - search->task->start) / G_USEC_PER_SEC), confirmation->seconds,
-        name, confirmed, confirmed + open, confirmation->unpredicted.count);
+    g_autofree char *line =
+        g_strdup_printf("[%u/%u s] searching %s: %u of %u confirmed, %u unpredicted",
+                        (unsigned)((now - search->task->start) / G_USEC_PER_SEC), confirmation->seconds, name,
+                        confirmed, confirmed + open, confirmation->unpredicted.count);
     progress_show_text(&search->progress, line);
 }
 
@@ -67,36 +74,57 @@ static struct settlement take_crash(struct input_search *search)
     return triage_crash(&search->triage, &search->report);
 }
 
-static void try_input(struct input_search *search, const GByteArray *input)
+/* False if it took too long, or brought the sandbox down. */
+static bool try_input(struct input_search *search, const GByteArray *input, bool is_seed)
 {
     struct replayer *replayer = &search->triage.replayer;
-    if (!replay(replayer, input))
-        return;
+    if (!replay(replayer, input, is_seed))
+        return false;
     search->report = replayer->report;
     if (search->report.crash.signal)
         take_crash(search);
+    return !search->report.timed_out;
 }
 
 /* No input at all, which also tells how long a run takes; then what crashed in earlier searches. */
 static void try_known_inputs(struct input_search *search)
 {
     g_autoptr(GByteArray) nothing = g_byte_array_new();
-    try_input(search, nothing);
+    try_input(search, nothing, false);
     search->run_milliseconds = CLAMP(search->report.microseconds / 1000 * SLOWEST_RUN,
                                      SHORTEST_RUN_MILLISECONDS, LONGEST_RUN_MILLISECONDS);
     g_autoptr(GPtrArray) crashes = corpus_read(search->triage.corpus, CORPUS_CRASH);
     for (unsigned i = 0; i < crashes->len && goes_on(search); i++) {
         show_progress(search);
-        try_input(search, crashes->pdata[i]);
+        try_input(search, crashes->pdata[i], false);
+    }
+}
+
+/* Each is run once, and the engine gets only those that differ in what they reach. */
+static void sift_seeds(struct input_search *search)
+{
+    g_autoptr(GPtrArray) samples = corpus_read(search->triage.corpus, NULL);
+    g_autoptr(GPtrArray) seeds = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    make_seeds(seeds, &search->program, &search->task->program->hints, samples);
+    search->triage.replayer.seed_milliseconds = search->run_milliseconds;
+    int64_t now = g_get_monotonic_time(), end = now + (search->task->deadline - now) / SEEDS_SHARE;
+    for (unsigned i = 0; i < seeds->len && goes_on(search); i++) {
+        GByteArray *seed = seeds->pdata[i];
+        if (search->seeds->len && g_get_monotonic_time() > end)
+            break;
+        show_progress(search);
+        /* The engine takes no empty one. */
+        if (seed->len && try_input(search, seed, true) && (search->report.is_novel || !search->seeds->len))
+            g_ptr_array_add(search->seeds, g_byte_array_ref(seed));
     }
 }
 
 static bool prepare_engine(struct input_search *search, const char *folder)
 {
     const struct search_hints *hints = &search->task->program->hints;
-    g_autoptr(GPtrArray) samples = corpus_read(search->triage.corpus, NULL);
     g_autoptr(GPtrArray) seeds = corpus_read(search->triage.corpus, CORPUS_INPUT);
-    make_seeds(seeds, &search->program, hints, samples);
+    for (unsigned i = 0; i < search->seeds->len; i++)
+        g_ptr_array_add(seeds, g_byte_array_ref(search->seeds->pdata[i]));
     g_autofree char *seed_folder = g_build_filename(folder, ENGINE_SEEDS, NULL);
     bool ok = true;
     for (unsigned i = 0; ok && i < seeds->len; i++)
@@ -180,12 +208,19 @@ bool search_program(const struct search_task *task)
         .failed_replays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     bool ok = replayer_start(&triage->replayer,
                              task->program->binary ? task->program->binary : task->program->main.file);
-    if (ok)
+    search->seeds = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    if (ok) {
         try_known_inputs(search);
+        sift_seeds(search);
+    }
+    if (ok && goes_on(search) && !search->seeds->len)
+        ok = diag_error("%s: its program ended on no input within %u ms, so it cannot be searched",
+                        task->program->main.file, search->run_milliseconds);
     for (uint32_t restarts = 0; ok && goes_on(search); restarts++)
         ok = run_engine(search, restarts == MOST_RESTARTS);
     progress_clear(&search->progress);
     sandbox_stop(&triage->replayer.sandbox);
+    g_ptr_array_unref(search->seeds);
     symboliser_free(&triage->symboliser);
     g_hash_table_unref(triage->failed_replays);
     strings_free(&search->program.variables);

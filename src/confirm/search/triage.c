@@ -68,7 +68,7 @@ static bool crashes_alike(void *context, const GByteArray *input)
 {
     const struct judged_crash *wanted = context;
     struct triage *triage = wanted->triage;
-    if (jobs_interrupted(triage->task->jobs) || !replay(&triage->replayer, input) ||
+    if (jobs_interrupted(triage->task->jobs) || !replay(&triage->replayer, input, false) ||
         !triage->replayer.report.crash.signal)
         return false;
     struct judged_crash judged;

@@ -20,8 +20,10 @@ void instrument_command(string_vec *words)
     if (!has_lines)
         words_add(words, "-g1");
     /* Each throw keeps a call of its own, and each caller its frame, so that a stack tells the place. */
-    words_add_each(words, (const char *[]){"-fsanitize-coverage=trace-pc", "-fno-lto", "-gno-split-dwarf",
-                                           "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf",
-                                           "-fno-optimize-sibling-calls", "-Xassembler", NULL});
+    words_add_each(words,
+                   (const char *[]){"-fsanitize-coverage=trace-pc,trace-cmp",
+                                    "--param=builtin-string-cmp-inline-length=0", "-fno-lto",
+                                    "-gno-split-dwarf", "-fno-crossjumping", "-fno-tree-tail-merge",
+                                    "-fno-ipa-icf", "-fno-optimize-sibling-calls", "-Xassembler", NULL});
     vec_push(words, install_path("share/gimlet/confirm/coverage.s"));
 }
