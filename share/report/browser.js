@@ -2,7 +2,7 @@
 // The address holds all that the reader chose, as in #table/key?search=words&step=2, so that links, reloading and
 // the back button work. A new row is a new entry in the history; a search, filter or step replaces the entry.
 /* global byId, element, fileName, placeName, SourcePane, PicturePane */
-/* global tables, keysOf, addressOf, byRank, badge, marksOf, badgesOf */
+/* global tables, keysOf, addressOf, byRank, badge, marksOf, badgesOf, excerpt */
 /* exported browse */
 
 const ROWS_AT_ONCE = 250;
@@ -84,7 +84,8 @@ function listUpTo(count) {
     for (; view.listed < Math.min(count, matches.length); view.listed++) {
         const row = table.rows[matches[view.listed]];
         byId("list").append(element("li", {}, element("a", {href: rowAddress(matches[view.listed])},
-            rowHead(table, row), element("span", {className: "row-text"}, table.text(row)))));
+            rowHead(table, row), element("span", {className: "row-text"}, table.text(row)),
+            excerpt(table.code(row)))));
     }
     byId("more").hidden = view.listed === matches.length;
 }
@@ -95,7 +96,7 @@ function searchText(table, row) {
     if (!searchTexts.has(row)) {
         const places = placesOf(table, row).flatMap(place =>
             [placeName(place), place.message, place.function, place.callee, place.fingerprint]);
-        const texts = new Set([table.tag(row), table.text(row), ...marksOf(table, row), ...places]);
+        const texts = new Set([table.tag(row), table.text(row), table.code(row), ...marksOf(table, row), ...places]);
         searchTexts.set(row, [...texts].join(" ").toLowerCase());
     }
     return searchTexts.get(row);

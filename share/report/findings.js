@@ -1,6 +1,6 @@
 // What the report of any analysis has: the tables of findings and files, and notices of what it lacks.
 /* global data, element, counted, addNotice, fileName, placeName, addNote, remedyOf, rulePage */
-/* global addTable, link, browse */
+/* global codeAt, addTable, link, browse */
 /* exported findingsTable, browseFindings */
 
 const findingsTable = {
@@ -8,11 +8,12 @@ const findingsTable = {
     tag: row => row.rule,
     tone: row => (row.trigger === "internal" && !row.reproducer ? "warn" : "bad"),
     text: row => row.message,
+    code: codeAt,
     marks: row => [row.reproducer && "confirmed", row.exits.some(exit => exit.isNew) && "new"],
     related: row => row.path,
     steps: {noun: "Step", of: row => row.path,
         entry: step => [element("span", {}, step.message), element("span", {className: "where"}, placeName(step))]},
-    advice: row => [remedyOf(row), rulePage(row.rule)],
+    advice: row => [remedyOf(row), rulePage(row)],
     whyGone: fingerprint => (data.accepted.includes(fingerprint) ? "It is still there, but the baseline accepts it." :
         "It was fixed or is ignored by a comment, or else its code has changed and it has a new fingerprint."),
 };

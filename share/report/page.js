@@ -1,5 +1,5 @@
 // What every report has: its data, a way to build elements, notices and the theme.
-/* exported data, byId, element, counted, setTitle, addNotice */
+/* exported data, byId, element, counted, sentence, setTitle, addNotice */
 "use strict";
 
 const byId = id => document.getElementById(id);
@@ -16,6 +16,10 @@ function element(tag, properties, ...children) {
 
 function counted(count, noun, plural = `${noun}s`) {
     return `${count} ${count === 1 ? noun : plural}`;
+}
+
+function sentence(clause) {
+    return `${clause[0].toUpperCase()}${clause.slice(1)}.`;
 }
 
 function setTitle(command) {

@@ -1,5 +1,5 @@
 // The rules' pages. They use little of Markdown: headings, paragraphs, lists, fenced code and code spans.
-/* global data, element */
+/* global data, element, sentence */
 /* exported remedyOf, rulePage */
 
 const REMEDY_HEADING = "## How to fix it";
@@ -27,10 +27,12 @@ const pageText = new Map(Object.entries(data.rules));
 function remedyOf({remedy, rule}) {
     const general = (pageText.get(rule) || "").split(REMEDY_HEADING)[1];
     return (remedy || general) && element("div", {id: "remedy"}, element("h3", {}, "How to fix it"),
-        remedy ? element("p", {}, remedy) : markdown(general));
+        remedy ? element("p", {}, sentence(remedy)) : markdown(general));
 }
 
-function rulePage(rule) {
-    return pageText.has(rule) && element("details", {id: "rule"}, element("summary", {}, `About ${rule}`),
-        markdown(pageText.get(rule).replace(/^# .*/, "")));
+// What remedyOf has shown of it is left out.
+function rulePage({remedy, rule}) {
+    const text = (pageText.get(rule) || "").replace(/^# .*/, "");
+    return text && element("details", {id: "rule"}, element("summary", {}, `About ${rule}`),
+        markdown(remedy ? text : text.split(REMEDY_HEADING)[0]));
 }

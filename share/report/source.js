@@ -1,6 +1,6 @@
 // The embedded source files, with notes under their lines.
 /* global data, element */
-/* exported fileName, placeName, linesOfFile, addNote, SourcePane */
+/* exported fileName, placeName, codeAt, addNote, SourcePane */
 
 function fileName(file) {
     return data.files[file].path;
@@ -17,6 +17,11 @@ function linesOfFile(file) {
     if (!splitFiles.has(file))
         splitFiles.set(file, text === null ? [] : text.replace(/^\ufeff|(\r\n?|\n)$/g, "").split(/\r\n?|\n/));
     return splitFiles.get(file);
+}
+
+// Empty without the source.
+function codeAt(place) {
+    return (linesOfFile(place.file)[place.line - 1] || "").trim();
 }
 
 const notesByFile = data.files.map(() => []);

@@ -2,6 +2,7 @@
 //
 // A table has an `id`, a `title`, a `noun` for one row, its `rows`, and these functions of a row:
 //   tag, tone, text  what the list shows
+//   code             a line of source that tells rows of one text apart
 //   details, advice  what is shown above the source, and beside it
 //   marks            words that make it stand out; false ones are dropped
 //   related          other places that the search and the filter by file find it by
@@ -9,7 +10,7 @@
 //   rank             lower ones are listed first
 // With `steps`, the reader steps through the places `of` a row, each called a `noun` and shown as an `entry`.
 /* global element, fileName, placeName */
-/* exported tables, addTable, keysOf, addressOf, badge, marksOf, badgesOf, link, linkList, noteLinks, byRank */
+/* exported tables, addTable, keysOf, addressOf, badge, marksOf, badgesOf, excerpt, link, linkList, noteLinks, byRank */
 
 const LINKS_IN_A_NOTE = 4;
 
@@ -17,7 +18,7 @@ const tables = new Map();
 
 function addTable(table) {
     tables.set(table.id, {allTags: "All kinds", details: () => null, advice: () => null, marks: () => [],
-        related: () => [], identity: table.text, rank: () => 0, ...table});
+        code: () => "", related: () => [], identity: table.text, rank: () => 0, ...table});
 }
 
 // A key has no line or position in it, so that a link holds in the next report.
@@ -55,6 +56,10 @@ function badgesOf(table, row) {
     return marksOf(table, row).map(mark => [badge(`mark warn ${mark}`, mark), " "]);
 }
 
+function excerpt(code) {
+    return code && element("code", {className: "excerpt", title: code}, code);
+}
+
 function link(id, index, ...children) {
     const table = tables.get(id);
     return element("a", {href: addressOf(table, keysOf(table)[index])}, children);
@@ -71,8 +76,8 @@ function noteLinks(table, indexes, restTable, restIndex) {
 
 function linkList(heading, id, indexes) {
     const table = tables.get(id);
-    const item = (row, index) =>
-        element("li", {}, badgesOf(table, row), link(id, index, placeName(row)), " ", table.text(row));
+    const item = (row, index) => element("li", {}, badgesOf(table, row), link(id, index, placeName(row)), " ",
+        table.text(row), excerpt(table.code(row)));
     return indexes.length > 0 && [element("h3", {}, heading),
         element("ul", {}, byRank(table, indexes).map(index => item(table.rows[index], index)))];
 }

@@ -1,6 +1,6 @@
 // The tables of `gimlet throws`.
 /* global data, element, counted, setTitle, addNotice, placeName, addNote, link, linkList, noteLinks */
-/* global linesOfFile, badge, remedyOf, rulePage, findingsTable, browseFindings, byId */
+/* global codeAt, excerpt, badge, remedyOf, rulePage, findingsTable, browseFindings, byId */
 
 // The rule of an abort that --confirm met and the analysis did not predict.
 const UNPREDICTED = "unpredicted-abort";
@@ -13,12 +13,11 @@ data.findings.forEach(finding => (finding.boundaries = []));
 data.boundaries.forEach((row, index) => findingsOf(row).forEach(finding => finding.boundaries.push(index)));
 
 function exitEntry(exit) {
-    const line = linesOfFile(exit.file)[exit.line - 1];
     return [
         element("span", {}, exit.isNew && [badge("warn", "new"), " "], exit.callee && `${exit.callee}: `,
             counted(exit.findingCount, "finding")),
         element("span", {className: "where"}, placeName(exit)),
-        line && element("code", {className: "excerpt"}, line.trim()),
+        excerpt(codeAt(exit)),
     ];
 }
 
@@ -32,7 +31,7 @@ const boundariesTable = {
     steps: {noun: "Exit", of: row => row.exits, entry: exitEntry},
     details: row => row.exits.length > 0 &&
         element("h3", {}, `Exceptions leave it through ${counted(row.exits.length, "statement")}`),
-    advice: row => [remedyOf(row), rulePage(row.rule), linkList("Findings", "findings", row.findings)],
+    advice: row => [remedyOf(row), rulePage(row), linkList("Findings", "findings", row.findings)],
 };
 
 function boundariesOfFinding(finding) {
@@ -60,7 +59,7 @@ const abortsTable = {
     rank: row => (row.rule === UNPREDICTED ? 0 : row.reproducer ? 1 : 2),
     related: row => [...row.path, ...row.exits, ...row.boundaries.map(index => data.boundaries[index])],
     advice: row => [row.reproducer && reproducerOf(row), remedyOf(row), boundariesOfFinding(row),
-        !row.reproducer && reproducerOf(row), rulePage(row.rule)],
+        !row.reproducer && reproducerOf(row), rulePage(row)],
 };
 
 function summarise() {

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -62,6 +63,7 @@ SHOP = {
         }
     """,
 }
+DATA = r'(?<=type="application/json">)[^<]*'
 HOSTILE = "</script><!--<script><img src=x onerror=document.title=1>\"'&amp;\\N@@data@@"
 
 
@@ -140,7 +142,7 @@ def report(gimlet, command, *args, status=1, **options):
 
 
 def data_of(path):
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', path.read_text(), re.S)[1])
+    return json.loads(re.search(DATA, path.read_text())[0])
 
 
 @pytest.fixture(scope="module")
@@ -170,7 +172,7 @@ def test_paths_start_at_the_root_which_names_the_page(shop, page):
 
 def test_search_and_filter_cover_the_places_of_steps(shop, page):
     page.open(shop, "#findings")
-    assert page.search("main.cpp:4") == ["lib/stock.cpp:4"]
+    assert page.search("main.cpp:4") == page.search("(n > 3) throw") == ["lib/stock.cpp:4"]
     page.search("")
     page.choose("#file", "lib/till.cpp")
     assert page.texts("#list .tag") == ["terminate-noexcept"]
@@ -264,7 +266,64 @@ def test_a_finding_has_its_rules_page(gimlet, shop, page):
     assert "--explain FILE:LINE" in page.texts("#remedy code")
     page.one("#rule summary").click()
     source = (gimlet.binary.parent / "share/gimlet/rules/dead-catch.md").read_text()
-    assert page.one("#rule").text.split() == ["About", *re.sub("```cpp|[`#]", "", source).split()]
+    shown = f"{page.one('#rule').text} {page.one('#remedy').text}"
+    assert shown.split() == ["About", *re.sub("```cpp|[`#]", "", source).split()]
+
+
+def test_boundaries_lead_and_link_to_their_findings(shop, page):
+    page.open(shop)
+    assert page.texts("#tabs [aria-current]") == ["Boundaries 2"]
+    assert page.one("#summary").text == "2 boundaries with 3 findings, and 1 other finding."
+    assert page.texts("#list .row-text") == ["main: 2 findings, 2 exits", "Till::~Till: 1 finding, 1 exit"]
+    assert page.texts("#steps .excerpt") == ["count(argv[1][0]);", "store(argv[1][1]);"]
+    assert page.texts("#steps .where") == ["app/main.cpp:4", "app/main.cpp:5"]
+    assert "catch" in page.one("#remedy").text and page.texts(".mark") == []
+    page.press("n")
+    assert page.line() == 5 and "exit of main" in page.one(".line.current").text
+    page.follow("#advice", "lib/stock.cpp:4")
+    page.await_heading("'Deep'")
+    assert "does not clear it" in page.one("#unconfirmed").text
+    page.follow("#advice", "app/main.cpp:2")
+    page.await_heading("main: 2 findings")
+    assert page.search("main.cpp:5") == page.search("stock.cpp:4") == ["app/main.cpp:2"]
+    page.search("")
+    page.choose("#file", "lib/till.cpp")
+    assert page.texts("#list .tag") == ["terminate-noexcept"]
+    page.open(shop, "#findings")
+    assert page.search("main.cpp:2 full uncaught") == ["lib/stock.cpp:6"]
+
+
+def test_an_exit_that_the_baseline_lacks_is_marked(gimlet, write, page):
+    head = "void port(int n) { if (n > 1) throw n; }\nint main(int n, char **v) {\n    port(n);\n"
+    write("a.cpp", head + "}\n")
+    assert gimlet("throws", "a.cpp", "--write-baseline", "accepted").returncode == 0
+    write("a.cpp", head + "    port(v[1][0]);\n}\n")
+    page.open(report(gimlet, "throws", "a.cpp", "--baseline", "accepted")[0], "#boundaries?mark=new")
+    assert [entry.startswith("new") for entry in page.texts("#steps li")] == [False, True]
+    page.follow("#advice", "a.cpp:1")
+    page.await_heading("'int'")
+    assert page.one("#fresh").text.endswith(" a.cpp:4.")
+
+
+def test_confirmed_and_unpredicted_findings_stand_out(shop, tmp_path, page):
+    """A search takes long, so the page is given what one would add."""
+    data = data_of(shop)
+    script = {"path": "found/it's.sh", "text": "#!/bin/sh\n# " + HOSTILE}
+    confirmed = next(finding for finding in data["findings"] if finding["rule"] == "terminate-noexcept")
+    confirmed["reproducer"] = script
+    data["findings"].append({**confirmed, "rule": "unpredicted-abort", "fingerprint": None, "exits": []})
+    text = json.dumps(data).replace("<", "\\u003c")
+    (tmp_path / "a.html").write_text(re.sub(DATA, lambda _: text, shop.read_text(), count=1))
+    page.open(tmp_path / "a.html")
+    assert page.texts("#list .mark") == ["confirmed"]
+    page.follow("#summary", "2 confirmed")
+    page.until(lambda: page.texts("#count") == ["2 of 5"])
+    assert page.texts("#list .tag:first-child") == ["unpredicted-abort", "terminate-noexcept"]
+    command, shown = page.texts("#reproducer pre")
+    assert shlex.split(command) == ["./found/it's.sh", "PROGRAM"] and shown == script["text"]
+    assert "no sandbox" in page.one("#reproducer").text
+    page.follow(".alarm", "1 abort")
+    page.until(lambda: page.texts("#count") == ["1 of 5"])
 
 
 def test_filter_follow_links_and_step(gimlet, write, page):
