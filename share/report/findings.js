@@ -9,7 +9,7 @@ const findingsTable = {
     tone: row => (row.trigger === "internal" && !row.reproducer ? "warn" : "bad"),
     text: row => row.message,
     code: codeAt,
-    marks: row => [row.reproducer && "confirmed", row.exits.some(exit => exit.isNew) && "new"],
+    marks: row => [row.reproducer && "confirmed", row.news && "new"],
     related: row => row.path,
     steps: {noun: "Step", of: row => row.path,
         entry: step => [element("span", {}, step.message), element("span", {className: "where"}, placeName(step))]},

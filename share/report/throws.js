@@ -1,6 +1,6 @@
 // The tables of `gimlet throws`.
 /* global data, element, counted, setTitle, addNotice, placeName, addNote, link, linkList, noteLinks */
-/* global codeAt, excerpt, badge, remedyOf, rulePage, findingsTable, browseFindings, byId */
+/* global sentence, codeAt, excerpt, badge, remedyOf, rulePage, findingsTable, browseFindings, byId */
 
 // The rule of an abort that --confirm met and the analysis did not predict.
 const UNPREDICTED = "unpredicted-abort";
@@ -34,11 +34,9 @@ const boundariesTable = {
     advice: row => [remedyOf(row), rulePage(row), linkList("Findings", "findings", row.findings)],
 };
 
-function boundariesOfFinding(finding) {
-    const places = isWanted => [...new Set(finding.exits.filter(isWanted).map(placeName))].join(", ");
-    const fresh = places(exit => exit.isNew);
-    return [linkList("Aborts in", "boundaries", finding.boundaries),
-        fresh && element("p", {id: "fresh"}, `The baseline has this finding, but not its way out at ${fresh}.`)];
+function newsOf({news, exits}) {
+    const places = [...new Set(exits.filter(exit => exit.isNew).map(placeName))].join(", ");
+    return news && element("p", {id: "news"}, sentence(places ? `${news}: ${places}` : news));
 }
 
 function reproducerOf({reproducer, boundaries}) {
@@ -58,8 +56,9 @@ const abortsTable = {
     ...findingsTable,
     rank: row => (row.rule === UNPREDICTED ? 0 : row.reproducer ? 1 : 2),
     related: row => [...row.path, ...row.exits, ...row.boundaries.map(index => data.boundaries[index])],
-    advice: row => [row.reproducer && reproducerOf(row), remedyOf(row), boundariesOfFinding(row),
-        !row.reproducer && reproducerOf(row), rulePage(row)],
+    details: newsOf,
+    advice: row => [row.reproducer && reproducerOf(row), remedyOf(row),
+        linkList("Aborts in", "boundaries", row.boundaries), !row.reproducer && reproducerOf(row), rulePage(row)],
 };
 
 function summarise() {

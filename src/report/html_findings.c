@@ -80,8 +80,8 @@ static void add_finding(struct html_report *report, json_t *table, const struct 
     json_t *row =
         html_report_row(report, table, &finding->location,
                         (const char *[]){"rule", finding->rule, "message", finding->message, "fingerprint",
-                                         finding->fingerprint, "remedy", finding->remedy, "trigger",
-                                         trigger_name(finding->trigger), NULL});
+                                         finding->fingerprint, "remedy", finding->remedy, "news",
+                                         finding->news, "trigger", trigger_name(finding->trigger), NULL});
     json_t *path = json_array();
     VEC_EACH (step, &finding->path)
         html_report_row(report, path, &step->location, (const char *[]){"message", step->message, NULL});

@@ -277,7 +277,7 @@ def test_boundaries_lead_and_link_to_their_findings(shop, page):
     assert page.texts("#list .row-text") == ["main: 2 findings, 2 exits", "Till::~Till: 1 finding, 1 exit"]
     assert page.texts("#steps .excerpt") == ["count(argv[1][0]);", "store(argv[1][1]);"]
     assert page.texts("#steps .where") == ["app/main.cpp:4", "app/main.cpp:5"]
-    assert "catch" in page.one("#remedy").text and page.texts(".mark") == []
+    assert "Catch 'Deep' and 'Full' around both" in page.one("#remedy").text and page.texts(".mark") == []
     page.press("n")
     assert page.line() == 5 and "exit of main" in page.one(".line.current").text
     page.follow("#advice", "lib/stock.cpp:4")
@@ -302,7 +302,7 @@ def test_an_exit_that_the_baseline_lacks_is_marked(gimlet, write, page):
     assert [entry.startswith("new") for entry in page.texts("#steps li")] == [False, True]
     page.follow("#advice", "a.cpp:1")
     page.await_heading("'int'")
-    assert page.one("#fresh").text.endswith(" a.cpp:4.")
+    assert page.one("#news").text.endswith(" a.cpp:4.")
 
 
 def test_confirmed_and_unpredicted_findings_stand_out(shop, tmp_path, page):
