@@ -20,7 +20,8 @@ const FILTERS = [
     {id: "file", label: "File", all: () => "All files",
         values: (table, row) => placesOf(table, row).map(place => fileName(place.file))},
     {id: "trigger", label: "Trigger", all: () => "All triggers", values: (_, row) => [row.trigger]},
-    {id: "mark", label: "Confirmed or new", all: () => "Any status", values: marksOf},
+    {id: "mark", label: "Status", all: () => "Any status",
+        values: (table, row) => [...marksOf(table, row), ...table.states(row)]},
 ];
 const CONTROLS = ["search", ...FILTERS.map(({id}) => id)];
 

@@ -5,12 +5,14 @@
 //   code             a line of source that tells rows of one text apart
 //   details, advice  what is shown above the source, and beside it
 //   marks            words that make it stand out; false ones are dropped
+//   states           more words for the filter by mark, which are not shown
 //   related          other places that the search and the filter by file find it by
 //   identity         what tells it from the others in its file, and outlasts edits; or a `fingerprint` in the row
 //   rank             lower ones are listed first
 // With `steps`, the reader steps through the places `of` a row, each called a `noun` and shown as an `entry`.
 /* global element, fileName, placeName */
-/* exported tables, addTable, keysOf, addressOf, badge, marksOf, badgesOf, excerpt, link, linkList, noteLinks, byRank */
+/* exported tables, addTable, keysOf, addressOf, byRank, badge, marksOf, badgesOf, excerpt */
+/* exported link, stepLink, linkList, noteLinks */
 
 const LINKS_IN_A_NOTE = 4;
 
@@ -18,7 +20,7 @@ const tables = new Map();
 
 function addTable(table) {
     tables.set(table.id, {allTags: "All kinds", details: () => null, advice: () => null, marks: () => [],
-        code: () => "", related: () => [], identity: table.text, rank: () => 0, ...table});
+        states: () => [], code: () => "", related: () => [], identity: table.text, rank: () => 0, ...table});
 }
 
 // A key has no line or position in it, so that a link holds in the next report.
@@ -63,6 +65,11 @@ function excerpt(code) {
 function link(id, index, ...children) {
     const table = tables.get(id);
     return element("a", {href: addressOf(table, keysOf(table)[index])}, children);
+}
+
+function stepLink(id, index, step, ...children) {
+    const table = tables.get(id);
+    return element("a", {href: addressOf(table, keysOf(table)[index], {step: step + 1})}, children);
 }
 
 // Links to rows by their places. The last link leads to the row that lists the rest.

@@ -1,12 +1,13 @@
 // The tables of `gimlet throws`.
 /* global data, element, counted, setTitle, addNotice, placeName, addNote, link, linkList, noteLinks */
-/* global sentence, codeAt, excerpt, badge, remedyOf, rulePage, findingsTable, browseFindings, byId */
+/* global stepLink, sentence, codeAt, excerpt, badge, remedyOf, rulePage, findingsTable, browseFindings, byId */
 
 // The rule of an abort that --confirm met and the analysis did not predict.
 const UNPREDICTED = "unpredicted-abort";
 
 const findingsOf = boundary => boundary.findings.map(index => data.findings[index]);
 const confirmedAmong = findings => findings.filter(finding => finding.reproducer).length;
+const confirmedCount = confirmedAmong(data.findings);
 const countedBoundaries = count => counted(count, "boundary", "boundaries");
 
 data.findings.forEach(finding => (finding.boundaries = []));
@@ -54,6 +55,8 @@ function reproducerOf({reproducer, boundaries}) {
 
 const abortsTable = {
     ...findingsTable,
+    states: row => [row.boundaries.length === 0 ? data.boundaries.length > 0 && "no boundary" :
+        confirmedCount > 0 && !row.reproducer && "unconfirmed"],
     rank: row => (row.rule === UNPREDICTED ? 0 : row.reproducer ? 1 : 2),
     related: row => [...row.path, ...row.exits, ...row.boundaries.map(index => data.boundaries[index])],
     details: newsOf,
@@ -64,7 +67,6 @@ const abortsTable = {
 function summarise() {
     const grouped = data.findings.filter(finding => finding.boundaries.length > 0).length;
     const others = data.findings.length - grouped;
-    const confirmed = confirmedAmong(data.findings);
     const unpredicted = data.findings.filter(finding => finding.rule === UNPREDICTED).length;
     const findings = (query, text) => element("a", {href: `#findings${query}`}, text);
     if (unpredicted > 0)
@@ -73,8 +75,8 @@ function summarise() {
     if (grouped > 0)
         byId("notices").append(element("p", {id: "summary"},
             `${countedBoundaries(data.boundaries.length)} with ${counted(grouped, "finding")}`,
-            others > 0 && [", and ", findings("", counted(others, "other finding"))], ".",
-            confirmed > 0 && [" ", findings("?mark=confirmed", `${confirmed} confirmed`),
+            others > 0 && [", and ", findings("?mark=no+boundary", counted(others, "other finding"))], ".",
+            confirmedCount > 0 && [" ", findings("?mark=confirmed", `${confirmedCount} confirmed`),
                 " by a real input. That clears no other."]));
 }
 
@@ -148,9 +150,9 @@ const gapsTable = {
 data.boundaries.forEach((row, index) => {
     const tone = boundariesTable.tone(row);
     addNote(row, tone, () => [link("boundaries", index, "boundary"), ` \u00b7 ${boundariesTable.text(row)}`]);
-    for (const exit of row.exits)
-        addNote(exit, tone, () => [link("boundaries", index, `exit of ${row.function}`), exit.isNew && " \u00b7 new",
-            exit.callee && ` \u00b7 ${exit.callee}`, ` \u00b7 ${counted(exit.findingCount, "finding")}`]);
+    row.exits.forEach((exit, step) => addNote(exit, tone, () => [
+        stepLink("boundaries", index, step, `exit of ${row.function}`), exit.isNew && " \u00b7 new",
+        exit.callee && ` \u00b7 ${exit.callee}`, ` \u00b7 ${counted(exit.findingCount, "finding")}`]));
 });
 data.throws.forEach((row, index) => addNote(row, throwsTable.tone(row), () => [
     link("throws", index, `throws ${row.type}`), fate(row) !== "caught" && ` \u00b7 ${fate(row)}`,

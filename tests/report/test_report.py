@@ -289,7 +289,10 @@ def test_boundaries_lead_and_link_to_their_findings(shop, page):
     page.search("")
     page.choose("#file", "lib/till.cpp")
     assert page.texts("#list .tag") == ["terminate-noexcept"]
-    page.open(shop, "#findings")
+    page.follow("#summary", "1 other")
+    page.await_heading("no exception reaches")
+    assert page.texts("#list .tag") == ["dead-catch"]
+    page.choose("#mark", "")
     assert page.search("main.cpp:2 full uncaught") == ["lib/stock.cpp:6"]
 
 
