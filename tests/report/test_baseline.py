@@ -97,7 +97,8 @@ def test_a_new_way_to_a_known_throw_is_new(gimlet, write, options):
     def after(text):
         write("a.cpp", text)
         report = gimlet.json("throws", "a.cpp", "--baseline=known")
-        return [(place["line"], place["new"]) for boundary in report["boundaries"] for place in boundary["exits"]]
+        return [(place["line"], place["new"])
+                for boundary in report["boundaries"] for place in boundary["exits"]]
 
     known = PORTS.replace("MORE", "port(argc);")
     gimlet("throws", write("a.cpp", known), *options, "known")

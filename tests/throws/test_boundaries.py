@@ -25,8 +25,10 @@ struct Guard { ~Guard() { maybe(); } };
 STATEMENTS = ["left();", "right();", "apart();", "quiet();", "both();", "sifted();", "recurse();",
               "table[maybe()]();", "if (maybe()) throw Right();", "if (maybe()) left(); else right();"]
 IN_HANDLERS = ["if (maybe()) throw;", "again();", "sift();"]
-# Each is fed all that it can take by a statement that is no exit. Otherwise enclosing one exit could starve another.
-HANDLERS = [("Left &", "left();"), ("Base &", "both();"), ("Apart &", "apart();"), ("...", "both(); apart();")]
+# Each is fed all that it can take by a statement that is no exit. Otherwise enclosing one exit could starve
+# another.
+HANDLERS = [("Left &", "left();"), ("Base &", "both();"), ("Apart &", "apart();"),
+            ("...", "both(); apart();")]
 # Each kind of boundary: its head and tail, and how main starts it.
 KINDS = [("void {0}() noexcept {{", "}}", "{0}();"),
          ("struct {0} {{ ~{0}() {{", "}} }};", "{{ {0} object; }}"),
@@ -84,7 +86,8 @@ def test_the_exits_are_enough_and_all_needed(gimlet, write, seed):
                                            "terminate-static", "terminate-unwinding"}
     exits = {key: exit_lines(boundary) for key, boundary in found.items()}
     assert {lines[line - 1] for listed in exits.values() for line in listed} >= set(IN_HANDLERS)
-    remedies = {line: " ".join(f"catch ({name} &) {{}}" for name in re.findall("'(.*?)'", found[key]["remedy"]))
+    names = {key: re.findall("'(.*?)'", boundary["remedy"]) for key, boundary in found.items()}
+    remedies = {line: " ".join(f"catch ({name} &) {{}}" for name in names[key])
                 for key, listed in exits.items() for line in listed}
     assert boundaries(remedies) == {}
     for index in range(max(map(len, exits.values())) + 1):
@@ -130,10 +133,11 @@ def test_remedies_and_order(gimlet, write):
         ("main", [15, 16], "catch 'Bad' and 'int' around both statements"),
         ("(initialiser of first)", [6], "make the value in a function that catches 'Bad'"),
         ("(initialiser of second)", [7], "make the value in a function that catches 'Bad'"),
-        ("port", [8], "catch 'std::logic_error' around that statement; or check first that the number fits its "
-                      "type and the text starts with a number; or use std::from_chars, which returns an error"),
-        ("there", [9], "catch 'std::filesystem::filesystem_error' around that statement; or call the overload "
-                       "that takes a std::error_code"),
+        ("port", [8], "catch 'std::logic_error' around that statement; or check first that the number fits "
+                      "its type and the text starts with a number; or use std::from_chars, which returns an "
+                      "error"),
+        ("there", [9], "catch 'std::filesystem::filesystem_error' around that statement; or call the "
+                       "overload that takes a std::error_code"),
         ("lonely", [10], "run the 'throw;' only while an exception is being handled"),
         ("work", [11], "catch 'Bad' around that statement")]
     text = gimlet("throws", "a.cpp").stdout.splitlines()
@@ -165,7 +169,9 @@ def test_a_remedy_names_only_what_a_handler_can(gimlet, write):
         void one(int n) noexcept { local(n); }
         void two(int n) noexcept { if (n == 2) throw [] {}; }
         void three(int n) noexcept { if (n == 3) std::throw_with_nested(Hidden()); }
-        void four(int n) noexcept { n == 4 ? std::throw_with_nested(Hidden()) : std::throw_with_nested(Other()); }
+        void four(int n) noexcept {
+            n == 4 ? std::throw_with_nested(Hidden()) : std::throw_with_nested(Other());
+        }
         int main(int n, char **) { one(n); two(n); three(n); four(n); }
         """)
     remedies = {boundary["function"]: boundary["remedy"].split(" around")[0]
