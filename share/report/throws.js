@@ -40,6 +40,12 @@ function newsOf({news, exits}) {
     return news && element("p", {id: "news"}, sentence(places ? `${news}: ${places}` : news));
 }
 
+// A reader on another machine has only the page.
+function saveLink({path, text}) {
+    return element("a", {href: `data:application/x-sh,${encodeURIComponent(text)}`, download: path.split("/").pop()},
+        "Save a copy");
+}
+
 function reproducerOf({reproducer, boundaries}) {
     if (!reproducer)
         return boundaries.length > 0 && element("p", {id: "unconfirmed", className: "aside"},
@@ -48,7 +54,8 @@ function reproducerOf({reproducer, boundaries}) {
     const word = /^[\w./+-]+$/.test(path) ? path : `'${path.replace(/'/g, "'\\''")}'`;
     return element("div", {id: "reproducer"}, element("h3", {}, "Reproducer"),
         element("pre", {}, `${word} PROGRAM`),
-        element("p", {}, "Run from the source root, this aborts your build of the program. It uses no sandbox."),
+        element("p", {}, path === reproducer.path ? "This" : "Run from the source root, this",
+            " aborts your build of the program. It uses no sandbox. ", reproducer.text && saveLink(reproducer)),
         reproducer.text && element("details", {}, element("summary", {}, "The script"),
             element("pre", {}, reproducer.text)));
 }
@@ -77,7 +84,7 @@ function summarise() {
             `${countedBoundaries(data.boundaries.length)} with ${counted(grouped, "finding")}`,
             others > 0 && [", and ", findings("?mark=no+boundary", counted(others, "other finding"))], ".",
             confirmedCount > 0 && [" ", findings("?mark=confirmed", `${confirmedCount} confirmed`),
-                " by a real input. That clears no other."]));
+                " by a real input.", confirmedCount < data.findings.length && " The others are not cleared."]));
 }
 
 const exportsOf = data.throws.map(() => []);

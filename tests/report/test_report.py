@@ -325,6 +325,11 @@ def test_confirmed_and_unpredicted_findings_stand_out(shop, tmp_path, page):
     command, shown = page.texts("#reproducer pre")
     assert shlex.split(command) == ["./found/it's.sh", "PROGRAM"] and shown == script["text"]
     assert "no sandbox" in page.one("#reproducer").text
+    page.browser.execute_cdp_cmd("Browser.setDownloadBehavior",
+                                 {"behavior": "allow", "downloadPath": str(tmp_path)})
+    page.follow("#reproducer", "Save a copy")
+    saved = tmp_path / "it's.sh"
+    page.until(lambda: saved.exists() and saved.read_text() == script["text"])
     page.follow(".alarm", "1 abort")
     page.until(lambda: page.texts("#count") == ["1 of 5"])
 
