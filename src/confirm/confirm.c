@@ -32,7 +32,7 @@ static uint32_t share_of(const struct confirmation *confirmation, const struct s
 static bool find_executables(struct confirmation *confirmation, struct jobs *jobs, bool needs_findings,
                              string_vec *executables)
 {
-    struct program_builder builder = {.confirmation = confirmation, .jobs = jobs};
+    struct coverage_builder builder = {.confirmation = confirmation, .jobs = jobs};
     bool ok = true;
     VEC_EACH (program, &confirmation->programs) {
         char *path = NULL;
@@ -43,7 +43,7 @@ static bool find_executables(struct confirmation *confirmation, struct jobs *job
         }
         vec_push(executables, path);
     }
-    program_builder_free(&builder);
+    coverage_builder_free(&builder);
     return ok;
 }
 

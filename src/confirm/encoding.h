@@ -12,7 +12,7 @@
 
 enum { FIELD_MARK = 0xfe, MOST_ARGUMENTS = 32, MOST_NAMES = 64, LONGEST_INPUT = 1 << 15 };
 
-enum field_kind {
+enum input_field_kind {
     FIELD_STANDARD_INPUT = 0,
     FIELD_ARGUMENT = 'A',
     FIELD_FILE_ARGUMENT = 'F', /* a file's contents; the argument is its name */
@@ -25,7 +25,7 @@ enum field_kind {
 #define RUN_PATH "/usr/local/bin:/usr/bin:/bin"
 
 struct input_field {
-    enum field_kind kind; /* only of arguments */
+    enum input_field_kind kind; /* only of arguments */
     uint32_t size;
     const uint8_t *bytes; /* NULL if the field is absent */
 };

@@ -131,7 +131,7 @@ def test_githubs_limits(gimlet, write, count, name_bytes):
 def test_every_rule_has_a_page_that_the_manual_links():
     code = "".join(path.read_text() for path in (ROOT / "src").rglob("*.[ch]") if path.name != "budgets.h")
     templates = "".join(path.read_text() for path in (ROOT / "share/templates").rglob("*.net"))
-    rules = {*re.findall(r'"((?:terminate|alloc|dead|leak|abort|unused|unknown)-[a-z-]+)"', code),
+    rules = {*re.findall(r'"((?:terminate|alloc|dead|leak|abort|unused|unknown|unpredicted)-[a-z-]+)"', code),
              *re.findall(r"terminate-[a-z-]+", templates)}
     assert rules == {page.stem for page in (ROOT / "share/rules").iterdir()}
     for rule in rules:

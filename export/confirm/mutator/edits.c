@@ -69,6 +69,9 @@ enum edit_kind {
     EDIT_WORD_BESIDE,
     EDIT_WORD_AS_LINE,
     EDIT_REPLACE_WORD,
+    EDIT_SET_BYTE,
+    EDIT_INSERT_BYTE,
+    EDIT_REMOVE_BYTES,
     EDIT_BORROW_END,
     EDIT_COUNT,
 };
@@ -78,7 +81,14 @@ size_t edit_at_random(struct mutator *mutator, struct span input, struct span ot
     size_t at = pick(mutator, input.size + 1), end = field_end(input, at),
            other_at = pick(mutator, other.size);
     struct span word = pick_word(mutator), line = run_around(input, at, is_in_line);
+    const uint8_t byte =
+        (uint8_t)(pick(mutator, 2) ? pick(mutator, UINT8_MAX + 1) : ' ' + pick(mutator, '~' - ' '));
     switch (pick(mutator, EDIT_COUNT)) {
+    case EDIT_SET_BYTE: return edit_replace(mutator, input, at, 1, (struct span){&byte, 1}, 1);
+    case EDIT_INSERT_BYTE: return edit_replace(mutator, input, at, 0, (struct span){&byte, 1}, 1);
+    case EDIT_REMOVE_BYTES:
+        return edit_replace(mutator, input, at, 1 + pick(mutator, pick(mutator, input.size - at + 1)), word,
+                            0);
     case EDIT_CUT: return edit_replace(mutator, input, at, end - at, word, 0);
     case EDIT_REPEAT_LINE: return add_beside(mutator, input, line, line, '\n');
     case EDIT_BORROW_LINE:

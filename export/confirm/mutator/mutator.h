@@ -4,7 +4,7 @@
 
 #include "../comparison_log.h"
 
-enum { MOST_WORDS = 1024, LONGEST_WORD = 128, MOST_SUBSTITUTIONS = 4096 };
+enum { MOST_WORDS = 1024, LONGEST_WORD = 128, MOST_SUBSTITUTIONS = 4096, TRIED_SLOTS = 1 << 20 };
 
 struct span {
     const uint8_t *bytes;
@@ -25,10 +25,10 @@ struct mutator {
     uint32_t word_count;
 
     /* Of the input whose turn it is. */
-    uint32_t step, substitution_count, most_substitutions;
+    uint32_t step, substitution_count, next_substitution;
     struct substitution substitutions[MOST_SUBSTITUTIONS];
 
-    uint8_t visited[1 << 16]; /* by an input's hash */
+    uint16_t tried[TRIED_SLOTS]; /* by an input's hash */
     uint8_t output[LONGEST_INPUT];
 };
 

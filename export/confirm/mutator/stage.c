@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { FIRST_SUBSTITUTIONS = 384, LATER_SUBSTITUTIONS = 96, EDITS = 160 };
+enum { SUBSTITUTIONS = 96, EDITS = 64, MOST_ATTEMPTS = 8 };
 
 /* gimlet spells every byte as \xNN. */
 static void read_dictionary(struct mutator *mutator, FILE *file)
@@ -42,14 +42,27 @@ EXPORTED void *afl_custom_init(void *engine, unsigned seed)
 
 EXPORTED unsigned afl_custom_fuzz_count(struct mutator *mutator, const uint8_t *bytes, size_t size)
 {
+    (void)bytes, (void)size;
+    mutator->step = mutator->substitution_count = mutator->next_substitution = 0;
+    return 1 + SUBSTITUTIONS + EDITS;
+}
+
+/* Small edits of short inputs often come to the same. A later input may take the slot. */
+static bool is_untried(struct mutator *mutator, size_t size)
+{
     uint64_t hash = size;
     for (size_t i = 0; i < size; i++)
-        hash = mix(hash, bytes[i]);
-    uint8_t *is_visited = &mutator->visited[hash % sizeof mutator->visited];
-    mutator->most_substitutions = *is_visited ? LATER_SUBSTITUTIONS : FIRST_SUBSTITUTIONS;
-    *is_visited = true;
-    mutator->step = mutator->substitution_count = 0;
-    return 1 + mutator->most_substitutions + EDITS;
+        hash = mix(hash, mutator->output[i]);
+    uint16_t *slot = &mutator->tried[hash % TRIED_SLOTS], tag = (uint16_t)(hash >> 48);
+    bool is_new = *slot != tag;
+    *slot = tag;
+    return is_new;
+}
+
+static size_t substitute(struct mutator *mutator, struct span input)
+{
+    const struct substitution *next = &mutator->substitutions[mutator->next_substitution++];
+    return edit_replace(mutator, input, next->at, next->removed, (struct span){next->bytes, next->size}, 1);
 }
 
 EXPORTED size_t afl_custom_fuzz(struct mutator *mutator, const uint8_t *bytes, size_t size, uint8_t **output,
@@ -59,7 +72,6 @@ EXPORTED size_t afl_custom_fuzz(struct mutator *mutator, const uint8_t *bytes, s
                       other = other_bytes ? (struct span){other_bytes, other_size} : input;
     *output = mutator->output;
     uint32_t step = mutator->step++;
-    size_t made = 0;
     if (step == 0) {
         mutator->log->text_count = mutator->log->number_count = 0;
         mutator->log->is_wanted = true;
@@ -67,14 +79,14 @@ EXPORTED size_t afl_custom_fuzz(struct mutator *mutator, const uint8_t *bytes, s
     }
     if (step == 1)
         find_substitutions(mutator, input);
-    if (step <= mutator->substitution_count) {
-        const struct substitution *next = &mutator->substitutions[step - 1];
-        made =
-            edit_replace(mutator, input, next->at, next->removed, (struct span){next->bytes, next->size}, 1);
-    } else if (step <= mutator->substitution_count + EDITS) {
-        made = edit_at_random(mutator, input, other);
+    for (uint32_t edits = 0; edits < MOST_ATTEMPTS;) {
+        bool substitutes = step <= SUBSTITUTIONS && mutator->next_substitution < mutator->substitution_count;
+        size_t made = substitutes ? substitute(mutator, input) : edit_at_random(mutator, input, other);
+        if (made && made <= most && is_untried(mutator, made))
+            return made;
+        edits += !substitutes;
     }
-    return made <= most ? made : 0;
+    return 0;
 }
 
 EXPORTED void afl_custom_deinit(struct mutator *mutator)

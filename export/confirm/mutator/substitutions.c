@@ -93,18 +93,15 @@ static void add_for_numbers(struct mutator *mutator, struct span input, uint64_t
                        in_decimal(digits, (int64_t)((uint64_t)to + (to > from ? 1 : UINT64_MAX))));
 }
 
-/* Keeps a random choice of those from `first` on. */
-static void keep_at_most(struct mutator *mutator, uint32_t first, uint32_t most)
+static void shuffle_from(struct mutator *mutator, uint32_t first)
 {
     struct substitution *all = mutator->substitutions;
-    for (uint32_t i = first; i < most && mutator->substitution_count > most; i++) {
+    for (uint32_t i = first; i < mutator->substitution_count; i++) {
         struct substitution *chosen = &all[i + pick(mutator, mutator->substitution_count - i)],
                             kept = *chosen;
         *chosen = all[i];
         all[i] = kept;
     }
-    if (mutator->substitution_count > most)
-        mutator->substitution_count = most;
 }
 
 /* The program can write anything to the log. Texts come first, since chance would never find them. */
@@ -116,7 +113,7 @@ void find_substitutions(struct mutator *mutator, struct span input)
         for (int side = 0; side < 2; side++)
             add_for_texts(mutator, input, operand(&texts, side), operand(&texts, !side));
     }
-    keep_at_most(mutator, 0, mutator->most_substitutions / 2);
+    shuffle_from(mutator, 0);
     uint32_t for_texts = mutator->substitution_count;
     size_t count = log->number_count < MOST_NUMBERS ? log->number_count : MOST_NUMBERS,
            start = pick(mutator, count);
@@ -125,5 +122,5 @@ void find_substitutions(struct mutator *mutator, struct span input)
         for (int side = 0; side < 2 && numbers.width - 1 < sizeof(uint64_t); side++)
             add_for_numbers(mutator, input, numbers.values[side], numbers.values[!side], numbers.width);
     }
-    keep_at_most(mutator, for_texts, mutator->most_substitutions);
+    shuffle_from(mutator, for_texts);
 }

@@ -12,13 +12,13 @@
 
 enum { LONGEST_LOG = 2000 };
 
-static struct unit_command *command_of(struct program_builder *builder, uint32_t input)
+static struct unit_command *command_of(struct coverage_builder *builder, uint32_t input)
 {
     return &builder->inputs.list.items[input].command;
 }
 
 /* A source that is compiled in several ways is told apart by its object. */
-static uint32_t find_input(struct program_builder *builder, const struct unit *unit)
+static uint32_t find_input(struct coverage_builder *builder, const struct unit *unit)
 {
     const char *directory = unit_string(unit, unit->header->directory);
     const char *object = unit_string(unit, unit->header->object);
@@ -36,12 +36,12 @@ static uint32_t find_input(struct program_builder *builder, const struct unit *u
     return found;
 }
 
-static char *product_path(const struct program_builder *builder, uint32_t input, const char *suffix)
+static char *product_path(const struct coverage_builder *builder, uint32_t input, const char *suffix)
 {
     return g_strdup_printf("%s/%u.%s", builder->jobs->scratch, input, suffix);
 }
 
-static void add_compiler(struct program_builder *builder, string_vec *words,
+static void add_compiler(struct coverage_builder *builder, string_vec *words,
                          const struct unit_command *command)
 {
     if (!command->compiler.count || gcc_is_clang(command, builder->probes))
@@ -51,7 +51,7 @@ static void add_compiler(struct program_builder *builder, string_vec *words,
 }
 
 /* Takes the words. */
-static bool start(struct program_builder *builder, uint32_t id, string_vec *words, const char *directory,
+static bool start(struct coverage_builder *builder, uint32_t id, string_vec *words, const char *directory,
                   const struct unit_command *command)
 {
     char *program = environment_find_program(&command->environment, command->directory, words->items[0]);
@@ -67,7 +67,7 @@ static bool start(struct program_builder *builder, uint32_t id, string_vec *word
     return !error;
 }
 
-static bool start_compiler(struct program_builder *builder, uint32_t input)
+static bool start_compiler(struct coverage_builder *builder, uint32_t input)
 {
     const struct unit_command *command = command_of(builder, input);
     string_vec words = {0};
@@ -83,7 +83,7 @@ static bool start_compiler(struct program_builder *builder, uint32_t input)
     return start(builder, input, &words, command->directory, command);
 }
 
-static char *read_log(const struct program_builder *builder, uint32_t id)
+static char *read_log(const struct coverage_builder *builder, uint32_t id)
 {
     g_autofree char *path = product_path(builder, id, "log");
     g_autofree char *text = NULL;
@@ -92,7 +92,7 @@ static char *read_log(const struct program_builder *builder, uint32_t id)
 }
 
 /* As in the export, flags that GCC refuses are dropped. */
-static bool compile_again(struct program_builder *builder, uint32_t input)
+static bool compile_again(struct coverage_builder *builder, uint32_t input)
 {
     g_autofree char *log = read_log(builder, input);
     string_vec refused = {0};
@@ -104,7 +104,7 @@ static bool compile_again(struct program_builder *builder, uint32_t input)
                       builder->inputs.list.items[input].name, log);
 }
 
-static bool compile(struct program_builder *builder, const id_vec *inputs)
+static bool compile(struct coverage_builder *builder, const id_vec *inputs)
 {
     struct jobs *jobs = builder->jobs;
     unsigned most = builder->confirmation->request->jobs;
@@ -172,7 +172,7 @@ static void add_users_libraries(string_vec *words, const struct confirmation *co
     strings_free(&flags);
 }
 
-static bool link_program(struct program_builder *builder, const struct searched_program *program,
+static bool link_program(struct coverage_builder *builder, const struct searched_program *program,
                          const id_vec *inputs, const char *executable)
 {
     const struct unit_command *driver = command_of(builder, inputs->items[0]);
@@ -201,7 +201,7 @@ static bool link_program(struct program_builder *builder, const struct searched_
                       program->main.file, log);
 }
 
-static bool open_builder(struct program_builder *builder)
+static bool open_builder(struct coverage_builder *builder)
 {
     builder->probes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     builder->inputs.failed = &builder->refused_inputs;
@@ -210,7 +210,7 @@ static bool open_builder(struct program_builder *builder)
     return ok;
 }
 
-char *program_build(struct program_builder *builder, const struct searched_program *program)
+char *program_build(struct coverage_builder *builder, const struct searched_program *program)
 {
     bool ok = builder->probes || open_builder(builder);
     id_vec inputs = {0};
@@ -229,7 +229,7 @@ char *program_build(struct program_builder *builder, const struct searched_progr
     return ok ? g_steal_pointer(&executable) : NULL;
 }
 
-void program_builder_free(struct program_builder *builder)
+void coverage_builder_free(struct coverage_builder *builder)
 {
     inputs_free(&builder->inputs);
     strings_free(&builder->refused_inputs);

@@ -7,7 +7,7 @@
 #include "project/exporters/jobs.h"
 
 /* Set the first two, and zero the rest. Programs share the objects that they have in common. */
-struct program_builder {
+struct coverage_builder {
     const struct confirmation *confirmation;
     struct jobs *jobs;
     struct inputs inputs;
@@ -18,7 +18,7 @@ struct program_builder {
 };
 
 /* The executable's path, which the caller frees; NULL, reported, on failure. */
-char *program_build(struct program_builder *builder, const struct searched_program *program);
-void program_builder_free(struct program_builder *builder);
+char *program_build(struct coverage_builder *builder, const struct searched_program *program);
+void coverage_builder_free(struct coverage_builder *builder);
 
 #endif

@@ -18,7 +18,7 @@ bool engine_check(void)
 }
 
 bool engine_start(struct sandbox *sandbox, const struct sandboxed_program *program, const char *folder,
-                  uint32_t milliseconds)
+                  uint32_t milliseconds, bool makes_havoc)
 {
     static const char *const settings[] = {
         "env",
@@ -39,6 +39,8 @@ bool engine_start(struct sandbox *sandbox, const struct sandboxed_program *progr
     vec_push(&words, g_strconcat(DICTIONARY_VARIABLE "=", folder, "/" ENGINE_DICTIONARY, NULL));
     /* It would run a slow input again, for longer. */
     vec_push(&words, g_strdup_printf("AFL_HANG_TMOUT=%u", milliseconds));
+    if (!makes_havoc)
+        words_add(&words, "AFL_CUSTOM_MUTATOR_ONLY=1");
     vec_push(&words, path);
     vec_push(&words, g_strconcat("-i", folder, "/" ENGINE_SEEDS, NULL));
     vec_push(&words, g_strconcat("-x", folder, "/" ENGINE_DICTIONARY, NULL));

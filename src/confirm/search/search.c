@@ -16,6 +16,8 @@ enum {
     SLOWEST_RUN = 10, /* times that on no input */
     POLL_MILLISECONDS = 100,
     MOST_RESTARTS = 3,
+    FIRST_ROUND_SECONDS = 24,
+    HAVOC_SHARE = 4,
     SEEDS_SHARE = 3, /* of the time, one in so many at most */
 };
 
@@ -24,7 +26,7 @@ struct input_search {
     const struct search_task *task;
     struct sandboxed_program program;
     bool stops_early;
-    uint32_t run_milliseconds;
+    uint32_t run_milliseconds, restarts;
     GPtrArray *seeds;
     struct progress progress;
     int64_t shown_at;
@@ -149,10 +151,11 @@ static bool keep_discoveries(const struct input_search *search, const char *fold
     return ok;
 }
 
-/* Returns when the search is over, or the engine has stopped. */
-static void follow_engine(struct input_search *search, struct sandbox *engine)
+/* False if the engine stopped by itself. */
+static bool follow_engine(struct input_search *search, struct sandbox *engine, int64_t end)
 {
-    for (enum reception got = RECEIVED_NOTHING; got != RECEIVED_END && goes_on(search);) {
+    enum reception got = RECEIVED_NOTHING;
+    while (got != RECEIVED_END && goes_on(search) && g_get_monotonic_time() < end) {
         show_progress(search);
         got = sandbox_receive(engine, &search->report, POLL_MILLISECONDS);
         if (got == RECEIVED_REPORT) {
@@ -161,27 +164,39 @@ static void follow_engine(struct input_search *search, struct sandbox *engine)
         }
     }
     progress_clear(&search->progress);
+    return got != RECEIVED_END;
 }
 
-/* The program can stop the engine, as by a signal to every process; it is then started again. */
-static bool run_engine(struct input_search *search, bool is_last_try)
+static bool run_engine(struct input_search *search, int64_t seconds, bool makes_havoc)
 {
     g_autofree char *folder = g_build_filename(search->task->jobs->scratch, "engine-XXXXXX", NULL);
     if (!g_mkdtemp(folder))
         return diag_error("%s: cannot make this folder: %s", folder, g_strerror(errno));
     struct sandbox engine = {0};
     if (!prepare_engine(search, folder) ||
-        !engine_start(&engine, &search->program, folder, search->run_milliseconds))
+        !engine_start(&engine, &search->program, folder, search->run_milliseconds, makes_havoc))
         return false;
-    follow_engine(search, &engine);
+    bool has_lasted = follow_engine(search, &engine, g_get_monotonic_time() + seconds * G_USEC_PER_SEC);
     g_autofree char *log = sandbox_log(&engine);
     sandbox_stop(&engine);
     if (!keep_discoveries(search, folder))
         return false;
-    if (!goes_on(search) || !is_last_try)
+    /* The program can stop the engine, as by a signal to every process. */
+    if (has_lasted || search->restarts++ < MOST_RESTARTS)
         return true;
     return diag_error("%s: afl-fuzz cannot search this program, which must end by itself within %u ms\n%s",
                       search->task->program->main.file, search->run_milliseconds, log);
+}
+
+/* The engine's own havoc stays with one input for thousands of runs, so it gets rounds apart from gimlet's
+ * stage, which goes through all inputs quickly. Rounds grow, since each starts by running the corpus. */
+static bool run_rounds(struct input_search *search)
+{
+    bool ok = true;
+    for (int64_t seconds = FIRST_ROUND_SECONDS; ok && goes_on(search); seconds *= 2)
+        ok = run_engine(search, seconds, false) &&
+             (!goes_on(search) || run_engine(search, seconds / HAVOC_SHARE, true));
+    return ok;
 }
 
 /* By the file's name alone, so that the corpus still serves when the checkout has moved. */
@@ -216,8 +231,7 @@ bool search_program(const struct search_task *task)
     if (ok && goes_on(search) && !search->seeds->len)
         ok = diag_error("%s: its program ended on no input within %u ms, so it cannot be searched",
                         task->program->main.file, search->run_milliseconds);
-    for (uint32_t restarts = 0; ok && goes_on(search); restarts++)
-        ok = run_engine(search, restarts == MOST_RESTARTS);
+    ok = ok && run_rounds(search);
     progress_clear(&search->progress);
     sandbox_stop(&triage->replayer.sandbox);
     g_ptr_array_unref(search->seeds);

@@ -97,8 +97,10 @@ static void add_word_seeds(GPtrArray *seeds, const input_channel_vec *channels,
         if (i >= MOST_PAIRED_WORDS || !hints->reads_arguments)
             continue;
         with_field(with_field(new_seed(seeds), &as_argument, word), &as_argument, "x");
-        if (hints->opens_arguments)
-            with_field(with_field(new_seed(seeds), &as_argument, word), &as_file, "x\n");
+        if (!hints->opens_arguments)
+            continue;
+        with_field(with_field(new_seed(seeds), &as_argument, word), &as_file, "x\n");
+        with_field(with_field(new_seed(seeds), &as_argument, word), &as_argument, ".");
     }
 }
 
