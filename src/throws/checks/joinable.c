@@ -17,6 +17,7 @@ struct watched_thread {
     thread_fields field; /* 0 if the variable itself is the thread, or holds some */
     bool is_shared;      /* another object has its address */
     id_vec handles;      /* the variable, and the temporaries that lead into it */
+    id_vec cursors;      /* the pointers and iterators to its items, if it holds several */
     id_vec destroyers;   /* the scopes whose cleanups destroy it */
 };
 
@@ -42,12 +43,38 @@ static bool names(const struct watched_thread *thread, const struct gim_node *no
            thread->variable;
 }
 
+static bool mentions_any(const struct unit *unit, const id_vec *decls, const struct gim_node *node)
+{
+    for (uint32_t i = 0; decls->count && i < node->operand_count; i++)
+        if (mentions_any(unit, decls, node_operand(unit, node, i)))
+            return true;
+    return node->op == OP_DECL && ids_contain(decls, node->ref);
+}
+
 static bool mentions(const struct watched_thread *thread, const struct gim_node *node)
 {
-    for (uint32_t i = 0; i < node->operand_count; i++)
-        if (mentions(thread, node_operand(thread->cfg->unit, node, i)))
-            return true;
-    return node->op == OP_DECL && ids_contain(&thread->handles, node->ref);
+    return mentions_any(thread->cfg->unit, &thread->handles, node);
+}
+
+static bool is_thread_array(struct library *library, const struct unit *unit, decl_id variable)
+{
+    const struct gim_type *type = type_resolved(unit, unit->decls[variable].type);
+    return type->kind == TYPE_ARRAY && class_has_role(library, unit, type->target, ROLE_THREAD);
+}
+
+static bool is_array(const struct watched_thread *thread)
+{
+    return is_thread_array(thread->uses->library, thread->cfg->unit, thread->variable);
+}
+
+/* Whether a call's argument is one of the several threads that the variable holds. */
+static bool is_item(const struct watched_thread *thread, const struct gim_node *call, uint32_t index)
+{
+    const struct unit *unit = thread->cfg->unit;
+    return call->op == OP_CALL && index < call_argument_count(call) && !thread->field && !is_single(thread) &&
+           has_role(thread, call_argument_pointee(unit, call, index), ROLE_THREAD) &&
+           (mentions(thread, call_argument(unit, call, index)) ||
+            mentions_any(unit, &thread->cursors, call_argument(unit, call, index)));
 }
 
 /* Whether a statement calls a method of the variable's own class on it. */
@@ -62,7 +89,7 @@ static bool is_receiver(const struct watched_thread *thread, const struct gim_no
 static bool destroys(const struct watched_thread *thread, const struct gim_node *statement)
 {
     return callee_of(thread->cfg->unit, statement)->flags & DECL_IS_DESTRUCTOR &&
-           is_receiver(thread, statement);
+           (is_receiver(thread, statement) || (is_array(thread) && is_item(thread, statement, 0)));
 }
 
 static bool stores_address(const struct watched_thread *thread, const struct gim_node *statement)
@@ -98,19 +125,30 @@ static struct thread_use use_of_variable(const struct watched_thread *thread,
 {
     const struct unit *unit = thread->cfg->unit;
     const struct gim_node *result = node_operand(unit, statement, CALL_RESULT);
-    enum thread_call call = is_receiver(thread, statement)
+    bool is_on_item = is_item(thread, statement, 0);
+    enum thread_call call = is_on_item || is_receiver(thread, statement)
                                 ? thread_call_of(thread->uses->library, unit, statement)
                                 : THREAD_OTHER_CALL;
-    if (call == THREAD_START && is_single(thread) &&
+    if (call == THREAD_START && (is_single(thread) || is_on_item) &&
         is_empty_temporary(thread, call_argument(unit, statement, 1)))
-        return (struct thread_use){.destroys = true};
+        return (struct thread_use){.destroys = !is_on_item};
     if (call == THREAD_START || (statement->op == OP_CALL && names(thread, result) &&
                                  is_one_thread(thread->uses->library, unit, result->type)))
         return (struct thread_use){.starts = true};
     if (thread->is_shared && thread_use_of_callee(thread->uses, thread->unit_index, statement).may_end_any)
         return (struct thread_use){.ends = true};
-    return (struct thread_use){.ends = call != THREAD_QUESTION && mentions(thread, statement) &&
-                                       !stores_address(thread, statement)};
+    /* The compiler takes an array's address to build and destroy it. */
+    bool is_used =
+        mentions(thread, statement) && !(is_array(thread) && statement->op == OP_ASSIGN &&
+                                         result->op == OP_DECL && ids_contain(&thread->cursors, result->ref));
+    for (uint32_t i = 0; statement->op == OP_CALL && i < call_argument_count(statement); i++)
+        is_used |=
+            is_item(thread, statement, i) ||
+            (is_array(thread) && mentions_any(unit, &thread->cursors, call_argument(unit, statement, i)));
+    is_used |= is_array(thread) && statement->op == OP_ASSIGN && result->op != OP_DECL &&
+               mentions_any(unit, &thread->cursors, node_operand(unit, statement, 1));
+    return (struct thread_use){.ends =
+                                   call != THREAD_QUESTION && is_used && !stores_address(thread, statement)};
 }
 
 /* A field is ended by whatever ends that field of any object. The library may take the whole object away. */
@@ -180,13 +218,33 @@ static bool step(struct dataflow *flow, void *state, const struct gim_node *stat
     return true;
 }
 
+/* A loop that joins the threads of a container, and starts none, is taken to run. Its test comes last. */
+static bool branch(struct dataflow *flow, void *state, const struct cfg_block *block, uint32_t successor)
+{
+    const struct watched_thread *thread = flow->context;
+    if (thread->field || is_single(thread) || successor != 1 || block->end != END_IF)
+        return true;
+    struct thread_use body = {0};
+    for (uint32_t at = flow->cfg->blocks.items[cfg_successor(flow->cfg, block, 0)].first; at < block->first;
+         at++) {
+        struct thread_use use =
+            use_of_variable(thread, node_operand(flow->cfg->unit, flow->cfg->statements, at));
+        body.starts |= use.starts;
+        body.ends |= use.ends;
+    }
+    if (body.ends && !body.starts)
+        *(unsigned *)state = THREAD_ENDED;
+    return true;
+}
+
 static void print(G_GNUC_UNUSED const struct dataflow *flow, const void *state, FILE *stream)
 {
     unsigned known = *(const unsigned *)state;
     fputs(!(known & THREAD_RUNNING) ? "idle" : known == THREAD_RUNNING ? "running" : "maybe running", stream);
 }
 
-static const struct domain domain = {.size = sizeof(unsigned), .join = join, .step = step, .print = print};
+static const struct domain domain = {
+    .size = sizeof(unsigned), .join = join, .step = step, .branch = branch, .print = print};
 
 static struct unjoined *entry_at(struct joinable *joinable, uint64_t key, struct unjoined first)
 {
@@ -215,8 +273,7 @@ static void note(const struct dataflow *flow, unsigned state, scope_id scope, ui
     record(thread, state, key, LOSS_BY_UNWINDING);
 }
 
-/* Where only some paths start a thread and only some join it, they are taken to be the same. So is a loop
- * that joins the threads of a container taken to run. */
+/* Where only some paths start a thread and only some join it, they are taken to be the same. */
 static bool is_left_running(const struct watched_thread *thread, unsigned state)
 {
     return state & THREAD_RUNNING &&
@@ -253,8 +310,22 @@ static void note_handlers(const struct dataflow *flow)
     }
 }
 
-/* Finds the handles and the destroyers. Returns what the variable's destructor does, with `may_end_any` set
- * if that of another object, such as a guard, may join a thread. */
+static void note_cursor(struct watched_thread *thread, const struct gim_node *statement,
+                        const struct gim_node *result)
+{
+    const struct unit *unit = thread->cfg->unit;
+    if (result->op != OP_DECL || result->ref == thread->variable ||
+        unit->decls[result->ref].kind == DECL_GLOBAL || is_single(thread) ||
+        has_role(thread, result->type, ROLE_HOLDS_THREADS))
+        return;
+    enum gim_type_kind kind = type_resolved(unit, result->type)->kind;
+    if ((kind == TYPE_POINTER || kind == TYPE_REFERENCE || kind == TYPE_STRUCT) &&
+        (mentions(thread, statement) || mentions_any(unit, &thread->cursors, statement)))
+        ids_add(&thread->cursors, result->ref);
+}
+
+/* Finds the handles, the cursors and the destroyers. Returns what the variable's destructor does, with
+ * `may_end_any` set if that of another object, such as a guard, may join a thread. */
 static struct thread_use survey_variable(struct watched_thread *thread)
 {
     const struct cfg *cfg = thread->cfg;
@@ -269,6 +340,7 @@ static struct thread_use survey_variable(struct watched_thread *thread)
             if (is_owner && result->op == OP_DECL && cfg->unit->decls[result->ref].kind == DECL_TEMPORARY &&
                 mentions(thread, statement))
                 ids_add(&thread->handles, result->ref);
+            note_cursor(thread, statement, result);
             if (!(callee_of(cfg->unit, statement)->flags & DECL_IS_DESTRUCTOR))
                 continue;
             struct thread_use use = thread_use_of_callee(thread->uses, thread->unit_index, statement);
@@ -300,7 +372,8 @@ static void watch(struct watched_thread *thread, struct monitor *monitor, defini
 }
 
 /* The locals that are threads or hold some, and those whose destructor destroys a field that is one. */
-static void find_candidates(struct thread_uses *uses, unit_id unit, const struct cfg *cfg, id_vec *variables)
+static void find_candidates(struct thread_uses *uses, unit_id unit, decl_id function, const struct cfg *cfg,
+                            id_vec *variables)
 {
     for (uint32_t i = 0; i < cfg->statements->operand_count; i++) {
         const struct gim_node *statement = node_operand(cfg->unit, cfg->statements, i);
@@ -314,6 +387,12 @@ static void find_candidates(struct thread_uses *uses, unit_id unit, const struct
             (class_has_role(uses->library, cfg->unit, decl->type, ROLE_HOLDS_THREADS) ||
              thread_use_of_callee(uses, unit, statement).destroys))
             vec_push(variables, variable);
+    }
+    const struct gim_node *locals = function_part(cfg->unit, function, FUNCTION_LOCALS);
+    for (uint32_t i = 0; i < locals->operand_count; i++) {
+        decl_id local = node_operand(cfg->unit, locals, i)->ref;
+        if (cfg->unit->decls[local].kind == DECL_LOCAL && is_thread_array(uses->library, cfg->unit, local))
+            vec_push(variables, local);
     }
     ids_sort_unique(variables);
 }
@@ -364,11 +443,12 @@ void joinable_find(struct joinable *joinable, struct monitor *monitor, struct th
     unit_id unit = monitor->linkage->definitions.items[function].unit;
     id_vec variables = {0};
     *joinable = (struct joinable){0};
-    find_candidates(uses, unit, cfg, &variables);
+    decl_id self = monitor->linkage->definitions.items[function].decl;
+    find_candidates(uses, unit, self, cfg, &variables);
     VEC_EACH (variable, &variables) {
         struct watched_thread thread = {joinable, uses, unit, cfg, .variable = *variable};
         struct thread_use destructor = survey_variable(&thread);
-        if (has_role(&thread, cfg->unit->decls[*variable].type, ROLE_HOLDS_THREADS)) {
+        if (is_array(&thread) || has_role(&thread, cfg->unit->decls[*variable].type, ROLE_HOLDS_THREADS)) {
             if (!thread.is_shared || !destructor.may_end_any)
                 watch(&thread, monitor, function);
         } else if (!thread.is_shared || !destructor.may_end_any) {
@@ -380,10 +460,10 @@ void joinable_find(struct joinable *joinable, struct monitor *monitor, struct th
         }
         vec_free(&thread.destroyers);
         vec_free(&thread.handles);
+        vec_free(&thread.cursors);
     }
     vec_free(&variables);
     note_forgotten(joinable, uses, unit, cfg);
-    decl_id self = monitor->linkage->definitions.items[function].decl;
     if (cfg->unit->decls[self].flags & DECL_IS_CONSTRUCTOR) {
         decl_id object = node_operand(cfg->unit, function_part(cfg->unit, self, FUNCTION_PARAMETERS), 0)->ref;
         watch_members(&(struct watched_thread){joinable, uses, unit, cfg, .variable = object}, monitor,

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -169,6 +171,68 @@ void ends_in_array() noexcept {
     std::thread threads[2];
     for (auto &thread : threads) thread = std::thread(idle);
     for (auto &thread : threads) thread.join();
+}
+
+void aborts_in_array() noexcept {
+    std::thread threads[2];
+    threads[yes] = std::thread(idle);
+}
+
+void aborts_in_array_by_exception() noexcept {
+    try {
+        std::thread threads[2];
+        for (auto &thread : threads) thread = std::thread(idle);
+        fail();
+        for (auto &thread : threads) thread.join();
+    } catch (int) {}
+}
+
+void aborts_in_initialised_array() noexcept {
+    try {
+        std::thread threads[] = {std::thread(idle), std::thread(idle)};
+        fail();
+        for (auto &thread : threads) thread.join();
+    } catch (int) {}
+}
+
+void aborts_in_standard_array() noexcept {
+    try {
+        std::array<std::thread, 2> threads;
+        for (auto &thread : threads) thread = std::thread(idle);
+        fail();
+        for (auto &thread : threads) thread.join();
+    } catch (int) {}
+}
+
+void aborts_in_sized_vector() noexcept {
+    try {
+        std::vector<std::thread> threads(2);
+        for (int i = 0; i < 2; i++) threads[i] = std::thread(idle);
+        fail();
+        for (int i = 0; i < 2; i++) threads[i].join();
+    } catch (int) {}
+}
+
+static void join_all(std::thread *threads, int count) { while (count--) threads[count].join(); }
+void ends_joined_before_the_exception() noexcept {
+    try {
+        std::thread indexed[2], handed[2], ranged[2];
+        std::array<std::thread, 2> standard;
+        std::vector<std::thread> sized(2);
+        for (int i = 0; i < 2; i++) {
+            indexed[i] = std::thread(idle);
+            handed[i] = std::thread(idle);
+            ranged[i] = std::thread(idle);
+            standard[i] = std::thread(idle);
+            sized[i] = std::thread(idle);
+        }
+        for (int i = 0; i < 2; i++) indexed[i].join();
+        join_all(handed, 2);
+        std::for_each(ranged, ranged + 2, [](std::thread &thread) { thread.join(); });
+        for (auto &thread : standard) if (thread.joinable()) thread.join();
+        for (size_t i = 0; i < sized.size(); i++) sized[i].join();
+        fail();
+    } catch (int) {}
 }
 
 void ends_stopped() noexcept {
