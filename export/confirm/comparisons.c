@@ -96,7 +96,7 @@ void comparisons_open(void)
 {
     /* Each is looked up once, and not in every run. */
     const char *volatile text = "";
-    volatile int sum = memcmp(text, text, 1) + strcmp(text, text) + strcasecmp(text, text) +
-                       strncmp(text, text, 1) + strncasecmp(text, text, 1) + !strstr(text, text);
+    volatile int sum = !memcmp(text, text, 1) + !strcmp(text, text) + !strcasecmp(text, text) +
+                       !strncmp(text, text, 1) + !strncasecmp(text, text, 1) + !strstr(text, text);
     (void)sum;
 }

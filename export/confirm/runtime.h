@@ -27,7 +27,7 @@ extern char *run_arguments[MOST_ARGUMENTS + 2];
 extern int run_argument_count;
 void surroundings_open(void);
 /* In the server, before and after each run. */
-void surroundings_prepare(const uint8_t *input, uint32_t size);
+void surroundings_prepare(const uint8_t *bytes, uint32_t size);
 void surroundings_clean(void);
 /* In the fork. */
 void surroundings_enter(void);

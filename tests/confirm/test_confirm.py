@@ -1,5 +1,6 @@
 """`throws --confirm`: the oracle is a plain build, which each script must abort in the way that it claims."""
 import contextlib
+import ctypes
 import json
 import os
 import select
@@ -70,10 +71,11 @@ def test_each_channel_is_searched_and_its_script_aborts_a_plain_build(gimlet, wr
     expected = marked_lines(write("a.cpp", CHANNELS))
     findings, _ = confirm(gimlet, "a.cpp")
     assert {finding["line"] for finding in findings} == set(expected)
-    (tmp_path / "odd = 'folder").mkdir()
-    build(tmp_path, "a.cpp", "-o", "odd = 'folder/plain")
+    plain = Path("odd = 'folder/plain")
+    (tmp_path / plain.parent).mkdir()
+    build(tmp_path, "a.cpp", "-o", plain)
     for finding in findings:
-        assert f"instance of '{expected[finding['line']]}'" in reproduce(tmp_path, finding, "odd = 'folder/plain")
+        assert f"instance of '{expected[finding['line']]}'" in reproduce(tmp_path, finding, plain)
         assert "outside any sandbox" in (tmp_path / finding["reproducer"]).read_text()
 
     # The next search starts from the corpus, and replaces no file that the user has changed.
@@ -81,16 +83,16 @@ def test_each_channel_is_searched_and_its_script_aborts_a_plain_build(gimlet, wr
     edited.write_text("mine")
     again, _ = confirm(gimlet, "a.cpp")
     assert edited.read_text() == "mine"
-    assert reproduce(tmp_path, again[0], "odd = 'folder/plain")
-    assert [finding["reproducer"] for finding in again[1:]] == [finding["reproducer"] for finding in findings[1:]]
+    assert reproduce(tmp_path, again[0], plain)
+    assert again[1:] == findings[1:]
 
 
 ENDINGS = r"""
     #include <exception>
     #include <stdexcept>
-    #include <stdlib.h>
     #include <thread>
-    struct A {}; struct B {}; struct Stored {}; struct Again {}; struct Threaded {}; struct Twice {}; struct Fatal {};
+    struct A {}; struct B {}; struct Stored {}; struct Again {};
+    struct Threaded {}; struct Twice {}; struct Fatal {};
     static void twice(int n) { if (n > 0) throw Twice(); }  // Twice
     static void barrier(int n) noexcept { twice(n); }
     static void again(int n) { try { if (n) throw Again(); } catch (...) { throw; } }  // Again
@@ -176,14 +178,15 @@ def test_what_was_not_predicted_is_reported_and_what_was_suppressed_is_not(gimle
         }
         """)
     flags = ["a.cpp", "--models", "wrong.model", "--fail-on", "confirmed", "--", "-L.", "-lcheck"]
-    (finding,), errors = confirm(gimlet, *flags, seconds=3)
+    (finding,), errors = confirm(gimlet, *flags, seconds=2)
     assert (finding["rule"], finding["line"]) == ("unpredicted-abort", 4) and "'double'" in finding["message"]
     assert "did not predict" in errors and "a.cpp:5: a run crashed here (Segmentation fault)" in errors
     build(tmp_path, "a.cpp", "-o", "plain", "-L.", "-lcheck", f"-Wl,-rpath,{tmp_path}")
     assert "double" in reproduce(tmp_path, finding)
     common = ["throws", "--confirm", 1, "--reproducers", "out"]
     (result,) = json.loads(gimlet(*common, "--format", "sarif", *flags).stdout)["runs"][0]["results"]
-    assert (result["ruleId"], result["properties"]["reproducer"]) == ("unpredicted-abort", finding["reproducer"])
+    assert result["ruleId"] == "unpredicted-abort"
+    assert result["properties"]["reproducer"] == finding["reproducer"]
     text = gimlet(*common, *flags).stdout
     assert "[unpredicted-abort]" in text and finding["reproducer"] in text
 
@@ -198,7 +201,8 @@ def test_a_finding_that_is_not_confirmed_stays_but_need_not_fail(gimlet, write):
     assert "confirmed 0 of 1 (not confirmed never means cleared)" in done.stdout
     assert f"are in {gimlet.folder}.cache/gimlet/reproducers/" in done.stderr
     assert os.listdir(gimlet.folder) == ["a.cpp"]
-    assert json.loads(gimlet("throws", "a.cpp", "--format", "json").stdout)["findings"][0]["reproducer"] is None
+    (finding,) = json.loads(gimlet("throws", "a.cpp", "--format", "json").stdout)["findings"]
+    assert finding["reproducer"] is None
 
 
 def test_a_wrapped_project_with_a_shared_library_and_a_plain_link(gimlet, write, tmp_path):
@@ -207,10 +211,12 @@ def test_a_wrapped_project_with_a_shared_library_and_a_plain_link(gimlet, write,
         static int ready = getenv("BREAK") ? throw 2 : 0;
         int parse(const char *text) { if (text[0] == 'o' && text[1] == 'k') throw 1; return ready; }
         """)
-    write("main.cpp", "int parse(const char *); int main(int n, char **v) { return n > 1 ? parse(v[1]) : 7; }\n")
+    write("main.cpp",
+          "int parse(const char *); int main(int n, char **v) { return n > 1 ? parse(v[1]) : 7; }\n")
     link = ["-L.", "-lparse", "-Wl,-rpath,$ORIGIN"]
     for name in ("library", "main"):
-        assert gimlet("wrap", "--instrument", "g++", "-O2", "-pipe", "-fPIC", "-c", f"{name}.cpp").returncode == 0
+        done = gimlet("wrap", "--instrument", "g++", "-O2", "-pipe", "-fPIC", "-c", f"{name}.cpp")
+        assert done.returncode == 0, done.stderr
     build(tmp_path, "-shared", "-Wl,-z,defs", "library.o", "-o", "libparse.so")
     build(tmp_path, "main.o", "-o", "app", *link)
     assert subprocess.run([tmp_path / "app"]).returncode == 7
@@ -231,7 +237,8 @@ def test_each_program_of_a_database_is_built_with_its_flags(gimlet, write, tmp_p
     write("one.cpp", "void check(int); int main(int n, char **) { check(n); }\n")
     write("two.cpp", "int main(int n, char **) { if (n == 2) throw 2; }\n")
     write("compile_commands.json", json.dumps([
-        {"directory": str(tmp_path), "file": f"{name}.cpp", "command": f"g++ -DLIMIT=4 -c {name}.cpp -o {name}.o"}
+        {"directory": str(tmp_path), "file": f"{name}.cpp",
+         "command": f"g++ -DLIMIT=4 -c {name}.cpp -o {name}.o"}
         for name in ("shared", "one", "two")]))
     shared, two = confirm(gimlet, "-p", ".")[0]
     assert not list(tmp_path.glob("*.o"))
@@ -255,7 +262,8 @@ INTRUDER = r"""
       if (connect(socket, (sockaddr *)&address, sizeof address) == 0) send(socket, "x", 1, 0);
     }
     int main(int argc, char **) {
-      if (close(open("own", O_WRONLY | O_CREAT | O_EXCL, 0600)) != 0 || getenv("SECRET") || chdir(FOLDER)) return 1;
+      if (close(open("own", O_WRONLY | O_CREAT | O_EXCL, 0600)) != 0) return 1;
+      if (getenv("SECRET") || chdir(FOLDER)) return 1;
       unlink("victim");
       unlink("out/kept");
       sockaddr_in address = {AF_INET, htons(PORT), {htonl(INADDR_LOOPBACK)}};
@@ -273,7 +281,8 @@ def test_the_program_reaches_nothing_outside_the_sandbox(gimlet, write, tmp_path
     files = [write("victim", ""), write("out/kept", "")]
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SECRET", "1")
-    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.create_server("stream", family=socket.AF_UNIX) as unix, \
+    with socket.create_server(("127.0.0.1", 0)) as tcp, \
+            socket.create_server("stream", family=socket.AF_UNIX) as unix, \
             socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as datagram:
         datagram.bind("datagram")
 
@@ -287,6 +296,42 @@ def test_the_program_reaches_nothing_outside_the_sandbox(gimlet, write, tmp_path
         build(tmp_path, "a.cpp", "-o", "plain", *flags)
         reproduce(tmp_path, finding)
         assert all(achieved())
+
+
+def has_landlock():
+    create_ruleset, ask_version = 444, 1
+    return ctypes.CDLL(None).syscall(create_ruleset, None, 0, ask_version) >= 2
+
+
+@pytest.mark.skipif(not has_landlock(), reason="the kernel has no Landlock")
+def test_the_program_cannot_write_to_a_named_pipe(gimlet, write, tmp_path):
+    write("a.cpp", """
+        #include <fcntl.h>
+        #include <unistd.h>
+        int main() { throw write(open(PIPE, O_WRONLY), "x", 1); }
+        """)
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDWR | os.O_NONBLOCK), "rb", buffering=0) as pipe:
+        assert confirm(gimlet, "a.cpp", "--", f'-DPIPE="{tmp_path}/pipe"')[0][0]["reproducer"]
+        assert pipe.read(1) is None
+
+
+def test_limits_hold_and_each_run_starts_afresh(gimlet, write):
+    write("a.cpp", """
+        #include <fcntl.h>
+        #include <stdlib.h>
+        #include <sys/stat.h>
+        #include <unistd.h>
+        int main(int argc, char **) {
+          while (argc == 2) pause();
+          bool is_fresh = mkdir("folder", 0700) == 0 && mkdir("../other", 0700) == 0;
+          int file = open("folder/large", O_WRONLY | O_CREAT, 0600);
+          chmod("folder", 0);
+          if (argc == 3 && is_fresh && file >= 0 && posix_fallocate(file, 0, 100 << 20) && !malloc(3UL << 30))
+            throw 1;
+        }
+        """)
+    assert confirm(gimlet, "a.cpp", "--", "-O0")[0][0]["reproducer"]
 
 
 def processes_naming(text):
@@ -329,7 +374,8 @@ def test_it_refuses_without_a_sandbox_or_an_engine(gimlet, write, tmp_path, prog
 
 
 @pytest.mark.parametrize("options, cause", [
-    *((["--confirm", value], "--confirm takes a whole number") for value in ("0", "-1", "1.5", "5m", "", "9" * 30)),
+    *((["--confirm", value], "--confirm takes a whole number")
+      for value in ("0", "-1", "1.5", "5m", "", "9" * 30)),
     (["--reproducers", "out"], "--reproducers needs --confirm"),
     (["--fail-on", "confirmed"], "--fail-on confirmed needs --confirm"),
     (["--confirm", "1", "--reproducers", "a.cpp"], "--reproducers takes a folder")])

@@ -85,7 +85,7 @@ static const char *describe(const struct judged_crash *judged, struct arena *are
         return judged->target->finding->message;
     if (diagnosis->death == DEATH_BY_SIGNAL)
         return diagnosis->signal == SIGABRT
-                   ? "a run aborted here with no exception, as a failed assertion does"
+                   ? "a run aborted here, though no exception escaped"
                    : arena_printf(arena, "a run crashed here (%s)", g_strsignal((int)diagnosis->signal));
     if (diagnosis->death == DEATH_IN_HANDLER)
         return arena_printf(arena, "a run aborted here while it handled '%s'", type);
