@@ -334,6 +334,11 @@ def test_limits_hold_and_each_run_starts_afresh(gimlet, write):
     assert confirm(gimlet, "a.cpp", "--", "-O0")[0][0]["reproducer"]
 
 
+def test_a_program_that_never_ends_is_not_passed_over_in_silence(gimlet, write):
+    write("a.cpp", "#include <unistd.h>\nint main() { pause(); }\n")
+    assert "cannot be searched" in confirm(gimlet, "a.cpp", seconds=1, status=2)[1]
+
+
 def processes_naming(text):
     found = []
     for path in Path("/proc").glob("[0-9]*/cmdline"):

@@ -25,7 +25,7 @@ struct input_search {
     struct triage triage;
     const struct search_task *task;
     struct sandboxed_program program;
-    bool stops_early;
+    bool stops_early, has_timed_out;
     uint32_t run_milliseconds, restarts;
     GPtrArray *seeds;
     struct progress progress;
@@ -85,6 +85,7 @@ static bool try_input(struct input_search *search, const GByteArray *input, bool
     search->report = replayer->report;
     if (search->report.crash.signal)
         take_crash(search);
+    search->has_timed_out |= search->report.timed_out;
     return !search->report.timed_out;
 }
 
@@ -199,6 +200,22 @@ static bool run_rounds(struct input_search *search)
     return ok;
 }
 
+/* Among several programs, one that cannot be searched must not stop the others. */
+static bool excuse_endless(const struct input_search *search)
+{
+    const struct search_task *task = search->task;
+    bool is_done = search->stops_early && !open_targets_in(task->confirmation, task->program);
+    if (!search->has_timed_out || is_done || jobs_interrupted(task->jobs))
+        return true;
+    g_autofree char *message = g_strdup_printf("%s: its program cannot be searched, since no run ended "
+                                               "within %u ms; it must exit at the end of its input",
+                                               search->task->program->main.file, search->run_milliseconds);
+    if (search->task->confirmation->programs.count == 1)
+        return diag_error("%s", message);
+    diag_warning("%s", message);
+    return true;
+}
+
 /* By the file's name alone, so that the corpus still serves when the checkout has moved. */
 static char *corpus_folder(const struct search_task *task)
 {
@@ -228,10 +245,7 @@ bool search_program(const struct search_task *task)
         try_known_inputs(search);
         sift_seeds(search);
     }
-    if (ok && goes_on(search) && !search->seeds->len)
-        ok = diag_error("%s: its program ended on no input within %u ms, so it cannot be searched",
-                        task->program->main.file, search->run_milliseconds);
-    ok = ok && run_rounds(search);
+    ok = ok && (search->seeds->len ? run_rounds(search) : excuse_endless(search));
     progress_clear(&search->progress);
     sandbox_stop(&triage->replayer.sandbox);
     g_ptr_array_unref(search->seeds);
