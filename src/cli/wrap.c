@@ -16,6 +16,7 @@ static const char usage[] =
     "  make CXX='gimlet wrap g++'\n"
     "  cmake -DCMAKE_CXX_COMPILER_LAUNCHER='gimlet;wrap' ...\n"
     "  gimlet throws ./app\n\n"
+    "  -h, --help     Show this\n"
     "  --instrument   Also add the coverage that `gimlet throws --confirm` needs\n";
 
 int command_wrap(int argc, char **argv)
