@@ -45,7 +45,7 @@ add_part(project graph)
 add_part(net base)
 add_part(report base)
 add_part(confirm project report)
-add_part(throws analysis net report confirm)
+add_part(throws analysis net report)
 add_part(recover analysis report)
 add_part(allocs analysis report)
 set_source_files_properties(src/recover/recover.c PROPERTIES

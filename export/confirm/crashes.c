@@ -4,6 +4,7 @@
 #include "runtime.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -48,6 +49,7 @@ struct abi_globals {
 struct exception {
     const struct abi_type *type;
     uint64_t raised_at; /* by `clock_of_throws` */
+    int error;          /* errno, as it was thrown */
     struct call_stack stack;
 };
 
@@ -117,6 +119,7 @@ static struct exception *note_exception(const void *object, const struct abi_typ
         exception = &exceptions[slot];
     }
     exception->type = type;
+    exception->error = errno;
     take_stack(&exception->stack);
     return exception;
 }
@@ -227,6 +230,8 @@ static void record_exception(void)
     }
     if (latest) {
         crash->thrown = latest->stack;
+        crash->follows_refusal = latest->error == EROFS || latest->error == ENETUNREACH ||
+                                 latest->error == ECONNREFUSED || latest->error == EAFNOSUPPORT;
         record_type(latest->type);
     }
 }

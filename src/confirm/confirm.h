@@ -2,9 +2,9 @@
 #ifndef GIMLET_CONFIRM_CONFIRM_H
 #define GIMLET_CONFIRM_CONFIRM_H
 
-#include "confirm/hints.h"
 #include "project/project.h"
 #include "report/finding.h"
+#include "report/search_hints.h"
 
 #define RULE_UNPREDICTED_ABORT "unpredicted-abort"
 

@@ -44,6 +44,7 @@ struct crash {
     uint8_t is_in_thread;    /* other than the first */
     uint8_t is_outside_main; /* before it or after it */
     uint8_t is_recorded;
+    uint8_t follows_refusal;  /* at the throw, the last error was one that the sandbox may have caused */
     struct call_stack thrown; /* at the first throw of the latest live exception; empty if there is none */
     struct call_stack ended;
     char types[LONGEST_TYPES]; /* of that exception, then its bases: mangled, each followed by a space */

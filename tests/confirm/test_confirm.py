@@ -298,6 +298,18 @@ def test_the_program_reaches_nothing_outside_the_sandbox(gimlet, write, tmp_path
         assert all(achieved())
 
 
+def test_an_abort_that_the_sandbox_may_have_caused_is_marked(gimlet, write, tmp_path):
+    write("a.cpp", """
+        #include <stdio.h>
+        int main(int argc, char **) {
+          if (argc == 3) throw 3;
+          if (!fopen(LOG, "w")) throw 4;
+        }
+        """)
+    _, messages = confirm(gimlet, "a.cpp", "--", f'-DLOG="{tmp_path}/log"')
+    assert "a.cpp:4: the sandbox had refused a write" in messages and "a.cpp:3: the sandbox" not in messages
+
+
 def has_landlock():
     create_ruleset, ask_version = 444, 1
     return ctypes.CDLL(None).syscall(create_ruleset, None, 0, ask_version) >= 2

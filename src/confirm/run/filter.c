@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define REFUSE SCMP_ACT_ERRNO(EACCES)
+#define REFUSE SCMP_ACT_ERRNO(EAFNOSUPPORT)
 
 enum { SOCKET_TYPE_MASK = 0xf };
 
@@ -40,7 +40,7 @@ int system_call_filter(void)
         return -1;
     bool ok = refuse_sockets(filter);
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
-        ok &= seccomp_rule_add(filter, REFUSE, refused[i], 0) == 0;
+        ok &= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), refused[i], 0) == 0;
     int file = ok ? memfd_create("filter", MFD_CLOEXEC) : -1;
     if (file >= 0 && (seccomp_export_bpf(filter, file) != 0 || lseek(file, 0, SEEK_SET) != 0)) {
         close(file);

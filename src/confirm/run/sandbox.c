@@ -16,6 +16,8 @@
 #define FILTER_DESCRIPTOR 191
 /* LD_PRELOAD cannot name a path with a space or a colon, as that of the installation may be. */
 #define RUNTIME_INSIDE "/dev/gimlet-runtime.so"
+#define RUNTIME_INSTALLED "lib/gimlet/confirm-runtime.so"
+#define MUTATOR_INSTALLED "lib/gimlet/confirm-mutator.so"
 #define SCRATCH_BYTES "67108864"
 
 enum { LONGEST_LOG = 700, ENDING_MILLISECONDS = 5000 };
@@ -31,7 +33,7 @@ static void add_outer(string_vec *words, const char *bubblewrap, const char *wri
     /* Root without its capabilities may not make the inner sandbox. */
     if (geteuid() == 0)
         words_add_each(words, (const char *[]){"--uid", "65534", "--gid", "65534", NULL});
-    g_autofree char *mutator = install_path("lib/gimlet/confirm-mutator.so");
+    g_autofree char *mutator = install_path(MUTATOR_INSTALLED);
     words_add_each(words, (const char *[]){"--ro-bind", mutator, MUTATOR_INSIDE, NULL});
     if (writable)
         words_add_each(words, (const char *[]){"--bind", writable, writable, NULL});
@@ -40,7 +42,7 @@ static void add_outer(string_vec *words, const char *bubblewrap, const char *wri
 
 static void add_inner(string_vec *words, const char *bubblewrap)
 {
-    g_autofree char *runtime = install_path("lib/gimlet/confirm-runtime.so");
+    g_autofree char *runtime = install_path(RUNTIME_INSTALLED);
     // clang-format off
     words_add_each(words, (const char *[]){
         bubblewrap, "--unshare-user", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev",
@@ -143,6 +145,12 @@ bool sandbox_check(void)
     g_autofree char *bubblewrap = find_bubblewrap();
     if (!bubblewrap)
         return false;
+    for (const char *const *name = (const char *[]){MUTATOR_INSTALLED, RUNTIME_INSTALLED, NULL}; *name;
+         name++) {
+        g_autofree char *path = install_path(*name);
+        if (access(path, R_OK) != 0)
+            return diag_error("%s: %s; --confirm needs it, so install gimlet again", path, g_strerror(errno));
+    }
     string_vec words = {0};
     add_outer(&words, bubblewrap, NULL);
     add_inner(&words, bubblewrap);

@@ -2,8 +2,8 @@
 #ifndef GIMLET_CONFIRM_SEARCH_SEEDS_H
 #define GIMLET_CONFIRM_SEARCH_SEEDS_H
 
-#include "confirm/hints.h"
 #include "confirm/run/sandbox.h"
+#include "report/search_hints.h"
 
 /* Takes those of the hints' variables and files that are safe for a reproducer to set and make. */
 void choose_names(struct sandboxed_program *program, const struct search_hints *hints);

@@ -148,6 +148,11 @@ static void keep(const struct judged_crash *judged, const struct crash *crash, c
     const char *reproducer = write_reproducer(judged, input, message);
     if (!reproducer)
         return;
+    if (crash->follows_refusal)
+        diag_warning(
+            "%s:%u: the sandbox had refused a write or a connection before this throw, so %s may not "
+            "abort the program outside it",
+            judged->location.file, judged->location.line, reproducer);
     if (judged->target) {
         judged->target->finding->reproducer = reproducer;
         return;

@@ -2,7 +2,7 @@
 #ifndef GIMLET_THROWS_HINTS_HINTS_H
 #define GIMLET_THROWS_HINTS_HINTS_H
 
-#include "confirm/hints.h"
+#include "report/search_hints.h"
 #include "throws/answers.h"
 
 /* Adds to zeroed hints. The words on the paths of the findings that are left in `answers` come first. */

@@ -1,4 +1,4 @@
-#include "confirm/hints.h"
+#include "report/search_hints.h"
 
 void search_hints_free(struct search_hints *hints)
 {

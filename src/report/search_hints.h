@@ -1,6 +1,6 @@
 /* What the analysis knows that helps a search for inputs. */
-#ifndef GIMLET_CONFIRM_HINTS_H
-#define GIMLET_CONFIRM_HINTS_H
+#ifndef GIMLET_REPORT_SEARCH_HINTS_H
+#define GIMLET_REPORT_SEARCH_HINTS_H
 
 #include "base/names.h"
 
