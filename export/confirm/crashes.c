@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
-enum { MOST_EXCEPTIONS = 256, MOST_FLYING = 8, SIGNAL_STACK_SIZE = 1 << 16 };
+enum { MOST_EXCEPTIONS = 256, MOST_FLYING = 8, DEEPEST_WALK = 10000, SIGNAL_STACK_SIZE = 1 << 16 };
 
 #define RETHROW_EXCEPTION "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE"
 /* "GNUCC++", before a byte that is 1 if the header only refers to a stored exception. */
@@ -86,20 +86,30 @@ static void find_real_functions(void)
     real.abort = dlsym(RTLD_NEXT, "abort");
 }
 
+struct stack_walk {
+    struct call_stack *stack;
+    unsigned depth;
+};
+
+/* A recursion is kept once, so that the user's frames beyond a library's still fit. */
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
 {
-    struct call_stack *stack = data;
+    struct stack_walk *walk = data;
+    struct call_stack *stack = walk->stack;
     int is_exact = 0;
     uintptr_t address = _Unwind_GetIPInfo(context, &is_exact);
-    if (address)
+    bool is_new = address;
+    for (uint32_t i = 0; i < stack->count && is_new; i++)
+        is_new = stack->frames[i].address != address - !is_exact;
+    if (is_new)
         stack->frames[stack->count++] = (struct stack_frame){address - !is_exact, UINT64_MAX};
-    return stack->count < MOST_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return stack->count < MOST_FRAMES && ++walk->depth < DEEPEST_WALK ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 static void take_stack(struct call_stack *stack)
 {
     stack->count = 0;
-    _Unwind_Backtrace(add_frame, stack);
+    _Unwind_Backtrace(add_frame, &(struct stack_walk){stack, 0});
 }
 
 static struct exception *find_exception(const void *object)

@@ -115,6 +115,7 @@
     X(READS_CLOCK,       "reads-clock",       FUNCTION) \
     X(COMPUTES,          "computes",          FUNCTION) /* although it has no body, it reads no outside data */ \
     X(REPORTS_STATUS,    "reports-status",    FUNCTION) \
+    X(BRINGS_NO_DATA,    "brings-no-data",    FUNCTION) \
     X(PASSES_ON,         "passes-on",         FUNCTION) /* these six: see `enum data_flow` */ \
     X(MEASURES,          "measures",          FUNCTION) \
     X(ACCESSES,          "accesses",          FUNCTION) \

@@ -18,6 +18,15 @@ const char *trigger_name(enum trigger trigger)
     return names[trigger];
 }
 
+void finding_confirm(struct finding *finding, const char *reproducer)
+{
+    finding->reproducer = reproducer;
+    if (finding->trigger == TRIGGER_INTERNAL)
+        VEC_EACH (exit, &finding->exits)
+            exit->trigger = TRIGGER_INPUT;
+    finding->trigger = TRIGGER_INPUT;
+}
+
 uint32_t findings_count(const finding_vec *findings, enum trigger trigger)
 {
     uint32_t count = 0;

@@ -83,6 +83,8 @@ void suppressed_print(const struct omissions *omissions, FILE *stream);
 /* A section that says where precision was lost; nothing if none was. */
 void budgets_print(const spent_budget_vec *budgets, FILE *stream);
 
+/* An input has set it off, whatever the analysis thought. */
+void finding_confirm(struct finding *finding, const char *reproducer);
 uint32_t findings_count(const finding_vec *findings, enum trigger trigger);
 uint32_t findings_count_confirmed(const finding_vec *findings);
 void findings_sort(finding_vec *findings);

@@ -310,6 +310,13 @@ def test_an_abort_that_the_sandbox_may_have_caused_is_marked(gimlet, write, tmp_
     assert "a.cpp:4: the sandbox had refused a write" in messages and "a.cpp:3: the sandbox" not in messages
 
 
+def test_a_throw_below_a_librarys_recursion_is_the_predicted_one(gimlet, write):
+    write("deep/deep.h", "inline int dive(int n) { if (n == 0) throw 1; return dive(n - 1) + 1; }\n")
+    write("a.cpp", "#include <deep.h>\nint main(int n, char **) {\n  return n == 2 && dive(500);\n}\n")
+    (finding,), _ = confirm(gimlet, "a.cpp", "--", "-isystem", "deep", "-O0")
+    assert (finding["rule"], finding["line"]) == ("terminate-uncaught", 3) and finding["reproducer"]
+
+
 def has_landlock():
     create_ruleset, ask_version = 444, 1
     return ctypes.CDLL(None).syscall(create_ruleset, None, 0, ask_version) >= 2

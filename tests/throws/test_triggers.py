@@ -616,3 +616,22 @@ def test_fail_on(gimlet, write):
     assert statuses == [1, 1, 1, 1, 1, 0]
     refused = gimlet("throws", "both.cpp", "--fail-on", "inputs")
     assert refused.returncode == 2 and "--fail-on takes `any`, `input` or `confirmed`, not 'inputs'" in refused.stderr
+
+
+def test_a_variable_that_no_unit_defines_is_outside_data(gimlet, write):
+    write("a.cpp", """
+        #include <iostream>
+        extern char *optarg;
+        int rounds;
+        int own() { int sum = rounds; for (int i = 0; i < 9999; i++) sum = (sum * 3 + i) % 11; return sum; }
+        int main() {
+            std::cout << "ready";
+            if (own() == 3) throw 1;
+            if (optarg) throw 2;
+            for (std::string line; std::getline(std::cin, line);)
+                std::cout << line.substr(9);
+        }
+        """)
+    findings = gimlet.json("throws", "a.cpp")["findings"]
+    assert [finding["trigger"] for finding in findings] == ["internal", "input", "input"]
+    assert findings[2]["path"][0]["message"] == "outside data enters through 'std::cin'"

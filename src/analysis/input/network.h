@@ -172,7 +172,7 @@ depth_mask depths_shifted(depth_mask depths, int levels);
 
 /* values.c. A global that no unit defines, such as `stdin`, belongs to the world outside. So does one that a
  * library exports. */
-bool is_outside_global(const struct program *program, unit_id unit, decl_id global);
+bool is_outside_global(const struct input_analysis *analysis, unit_id unit, decl_id global);
 /* Each of these adds what the user depends on. Stores count up to `time`. */
 void depend_on_value(struct asking asking, const struct gim_node *value, depth_mask depths, uint32_t time);
 void depend_on_address(struct asking asking, const struct gim_node *lvalue, uint32_t time);

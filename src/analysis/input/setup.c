@@ -17,7 +17,7 @@ static bool mentions_outside(const struct input_analysis *analysis, definition_i
     const struct unit *source = &program->linkage->units[unit];
     unsigned kind = node->op == OP_DECL ? source->decls[node->ref].kind : DECL_NONE;
     if (kind == DECL_PARAMETER ? function == program->main
-                               : kind == DECL_GLOBAL && is_outside_global(program, unit, node->ref))
+                               : kind == DECL_GLOBAL && is_outside_global(analysis, unit, node->ref))
         return true;
     for (uint32_t i = 0; i < node->operand_count; i++)
         if (mentions_outside(analysis, function, node_operand(source, node, i)))

@@ -20,18 +20,20 @@ void doubt_at(struct asking asking, uint32_t position)
                    EVIDENCE_DOUBT);
 }
 
-bool is_outside_global(const struct program *program, unit_id unit, decl_id global)
+bool is_outside_global(const struct input_analysis *analysis, unit_id unit, decl_id global)
 {
+    const struct program *program = analysis->reach->targets.program;
     const struct unit *source = &program->linkage->units[unit];
     const struct gim_decl *decl = &source->decls[global];
-    if (decl->owner || (decl->flags & (DECL_IS_ARTIFICIAL | DECL_IS_READONLY | DECL_IS_SHARED)) ||
+    if (decl->owner || (decl->flags & (DECL_IS_ARTIFICIAL | DECL_IS_READONLY)) ||
         (type_qualifiers(source, decl->type) & TYPE_IS_CONST))
         return false;
     definition_id definition = program_definition(program, linkage_symbol(program->linkage, unit, global));
-    return definition == NO_ID ||
-           (program->members[program->linkage->definitions.items[definition].unit] == MEMBER_EXPORTING &&
+    if (definition == NO_ID)
+        return !function_has_role(analysis->bodies.callees.library, source, global, ROLE_BRINGS_NO_DATA);
+    return (program->members[program->linkage->definitions.items[definition].unit] == MEMBER_EXPORTING &&
             (definition_decl(program->linkage, definition)->flags &
-             (DECL_IS_PUBLIC | DECL_IS_HIDDEN | DECL_IS_PRIVATE)) == DECL_IS_PUBLIC);
+             (DECL_IS_PUBLIC | DECL_IS_HIDDEN | DECL_IS_PRIVATE | DECL_IS_SHARED)) == DECL_IS_PUBLIC);
 }
 
 static void depend_on_global(struct asking asking, const struct data_variable *variable, depth_mask depths)
@@ -41,7 +43,7 @@ static void depend_on_global(struct asking asking, const struct data_variable *v
     /* Such as a vtable. */
     if ((flags & DECL_IS_ARTIFICIAL) && (flags & (DECL_IS_READONLY | DECL_IS_HIDDEN)))
         return;
-    if (is_outside_global(asking.analysis->reach->targets.program, body->unit_index, variable->decl)) {
+    if (is_outside_global(asking.analysis, body->unit_index, variable->decl)) {
         location_id location = body_statement(body, variable->last_mention)->location;
         network_decide(asking.analysis, asking.user,
                        (struct input_origin){ORIGIN_GLOBAL, body->definition, location, variable->global},

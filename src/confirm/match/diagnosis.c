@@ -107,4 +107,5 @@ void diagnose(struct diagnosis *diagnosis, struct symboliser *symboliser, const 
     g_strlcpy(diagnosis->types, crash->types, sizeof diagnosis->types);
     g_strlcpy(diagnosis->type, crash->types, strcspn(crash->types, " ") + 1);
     diagnosis->thrown_at = innermost_users(symboliser, crash, &crash->thrown, 0, &depths->thrown_frames);
+    diagnosis->is_too_deep = !diagnosis->thrown_at && crash->thrown.count == MOST_FRAMES;
 }

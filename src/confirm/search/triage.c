@@ -34,11 +34,12 @@ static bool is_out_of_memory(const struct diagnosis *diagnosis)
     return g_str_equal(diagnosis->type, "St9bad_alloc");
 }
 
-/* A handler that aborts does so on purpose, and the limit on memory is the sandbox's. */
+/* A handler that aborts does so on purpose, and the limit on memory is the sandbox's. A throw too deep
+ * for its stack to show the user's call may well have been predicted. */
 static enum crash_kind kind_without_finding(const struct diagnosis *diagnosis)
 {
     bool is_other = diagnosis->death == DEATH_BY_SIGNAL || diagnosis->death == DEATH_IN_HANDLER ||
-                    is_out_of_memory(diagnosis);
+                    is_out_of_memory(diagnosis) || diagnosis->is_too_deep;
     return is_other ? CRASH_OTHER : CRASH_UNPREDICTED;
 }
 
@@ -91,6 +92,8 @@ static const char *describe(const struct judged_crash *judged, struct arena *are
         return arena_printf(arena, "a run aborted here while it handled '%s'", type);
     if (is_out_of_memory(diagnosis))
         return arena_printf(arena, "a run aborted here for want of more than %d MiB", RUN_MEMORY_MIB);
+    if (diagnosis->is_too_deep)
+        return arena_printf(arena, "'%s' aborted a run, from too deep in a library to tell where", type);
     const char *cause = diagnosis->death == DEATH_EMPTY_RETHROW ? "'throw;' ran here with no exception"
                         : !*type ? "a thread that was not joined was destroyed here"
                                  : arena_printf(arena, "'%s' was thrown here", type);
@@ -154,7 +157,7 @@ static void keep(const struct judged_crash *judged, const struct crash *crash, c
             "abort the program outside it",
             judged->location.file, judged->location.line, reproducer);
     if (judged->target) {
-        judged->target->finding->reproducer = reproducer;
+        finding_confirm(judged->target->finding, reproducer);
         return;
     }
     names_intern(triage->task->met, judged->key);
