@@ -635,3 +635,4 @@ def test_a_variable_that_no_unit_defines_is_outside_data(gimlet, write):
     findings = gimlet.json("throws", "a.cpp")["findings"]
     assert [finding["trigger"] for finding in findings] == ["internal", "input", "input"]
     assert findings[2]["path"][0]["message"] == "outside data enters through 'std::cin'"
+    assert findings[2]["path"][1]["message"] == "'getline(cin, line)' is true"

@@ -144,6 +144,20 @@ static const struct gim_node *without_bases(const struct unit *unit, const struc
     return lvalue;
 }
 
+/* A virtual base's offset is read from before the vtable's first slot. */
+static bool is_base_offset(const struct speller *speller, const struct gim_node *bytes)
+{
+    static const enum gim_op chain[] = {OP_MEMORY, OP_POINTER_ADD};
+    for (size_t i = 0; i < G_N_ELEMENTS(chain); i++) {
+        bytes = value_of(speller, bytes);
+        if (bytes->op != chain[i])
+            return false;
+        bytes = node_operand(speller->unit, bytes, 0);
+    }
+    bytes = value_of(speller, bytes);
+    return bytes->op == OP_FIELD && speller->unit->members[bytes->ref].flags & MEMBER_IS_ARTIFICIAL;
+}
+
 /* What a pointer or a reference leads to. */
 static void spell_target(struct spelling at, const struct gim_node *pointer, enum setting setting)
 {
@@ -152,6 +166,8 @@ static void spell_target(struct spelling at, const struct gim_node *pointer, enu
     const struct gim_node *base = node_operand(unit, pointer, 0);
     if (pointer->op == OP_ADDRESS) {
         spell(at, base, setting);
+    } else if (pointer->op == OP_POINTER_ADD && is_base_offset(at.speller, node_operand(unit, pointer, 1))) {
+        spell_target(at, base, setting);
     } else if (pointer->op == OP_POINTER_ADD) {
         const struct gim_node *bytes = value_of(at.speller, node_operand(unit, pointer, 1));
         int64_t size = (int64_t)MAX(unit->types[type_pointee(unit, base->type)].bits / 8, 1);
