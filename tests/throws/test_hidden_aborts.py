@@ -18,3 +18,21 @@ FLAGS = {
 @pytest.mark.parametrize("name", FLAGS)
 def test_gimlet_says_what_the_run_does(gimlet, write, name):
     check_scenarios(gimlet, write, name, *FLAGS[name])
+
+
+def test_main_itself_may_start_or_join_a_member_or_a_global(gimlet, write):
+    write("a.cpp", """
+        #include <thread>
+        static void idle() {}
+        struct Service { std::thread worker{idle}; };
+        static std::thread joined, forgotten;
+        static void start() { joined = std::thread(idle); }
+        int main() {
+            Service service;
+            service.worker.join();
+            start();
+            joined.join();
+            forgotten = std::thread(idle);
+        }
+        """)
+    assert [finding["line"] for finding in gimlet.json("throws", "a.cpp")["findings"]] == [11]

@@ -33,7 +33,7 @@ struct reach {
     bool (*is_replaced)(void *context, symbol_id symbol);
     void *context;
 
-    uint8_t *is_reached; /* for each symbol */
+    uint8_t *is_reached; /* for each symbol; not for `main`, unless it is called */
     id_vec pending, addressed;
     struct map exposed_classes;
     VEC(uint64_t) exposed;

@@ -175,9 +175,8 @@ void thread_uses_find_forgotten(struct thread_uses *uses, const struct reach *re
     const struct linkage *linkage = uses->program->linkage;
     struct thread_use all = {0};
     for (symbol_id symbol = 0; uses->program->main != NO_ID && symbol < linkage->symbols.count; symbol++) {
-        definition_id definition =
-            reach->is_reached[symbol] ? program_definition(uses->program, symbol) : NO_ID;
-        if (definition == NO_ID)
+        definition_id definition = program_definition(uses->program, symbol);
+        if (definition == NO_ID || !(reach->is_reached[symbol] || definition == uses->program->main))
             continue;
         struct definition where = linkage->definitions.items[definition];
         const struct unit *unit = &linkage->units[where.unit];
