@@ -19,6 +19,7 @@ class Run:
     stderr: str
     cpu_seconds: float  # user and system time, children included
     peak_bytes: int  # of the largest single process
+    status: int
 
 
 def run(command: Sequence[str | Path], cwd: Path | None = None, env: Mapping[str, str] | None = None,
@@ -37,7 +38,8 @@ def run(command: Sequence[str | Path], cwd: Path | None = None, env: Mapping[str
         child.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
-        done = Run(out.read(), err.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+        done = Run(out.read(), err.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024,
+                   child.returncode)
     if child.returncode not in accept:
         raise Failure(f"{shlex.join(words)} exited with {child.returncode}:\n"
                       f"{done.stdout[-2000:]}{done.stderr[-2000:]}")

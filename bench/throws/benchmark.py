@@ -7,8 +7,10 @@ from common.projects import PROJECTS
 from common.results import Results
 from throws import careful, cost, findings, generated, leaks, libraries, pairs, split, values
 from throws.analysis import analyse
+from throws.confirm import benchmark as confirm
 
-PARTS = ["pairs", "libraries", "findings", "cost", "property", "split", "leaks", "careful", "values"]
+PARTS = ["pairs", "libraries", "findings", "cost", "property", "split", "leaks", "careful", "values",
+         "confirm"]
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +18,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--project", action="append", choices=[*PROJECTS, *C_PROJECTS],
                        help="only this project; repeatable")
     values.add_options(parser)
+    confirm.add_options(parser)
 
 
 def measure(options: argparse.Namespace, results: Results) -> None:
@@ -42,3 +45,5 @@ def measure(options: argparse.Namespace, results: Results) -> None:
         careful.measure(results)
     if "values" in parts:
         values.measure(options, results)
+    if "confirm" in parts:
+        confirm.measure(options, results)

@@ -20,7 +20,7 @@ class Line(NamedTuple):
         return f"{self.file}:{self.number}"
 
 
-def _user_lines(program: Path, addresses: set[str]) -> dict[str, Line]:
+def user_lines(program: Path, addresses: set[str]) -> dict[str, Line]:
     """The source lines of those addresses that are in the user's code."""
     ordered = sorted(addresses)
     lines = {}
@@ -43,7 +43,7 @@ def _events(program: Path) -> list[list[str]]:
 def record_types(program: Path) -> set[tuple[str, Line]]:
     """Each type that a handler in the user's code receives, demangled."""
     events = _events(program)
-    lines = _user_lines(program, {event[2] for event in events if event[0] == "catch" and event[2:]})
+    lines = user_lines(program, {event[2] for event in events if event[0] == "catch" and event[2:]})
     types: dict[str, str] = {}
     pairs = set()
     for event, exception, *rest in events:
@@ -62,7 +62,7 @@ def record(program: Path) -> Counter[tuple[Line, Line]]:
     An exception born in the standard library has the place of the innermost call in the user's code.
     """
     events = [event for event in _events(program) if event[0] != "type"]
-    lines = _user_lines(program, {address for event in events for address in event[2:]})
+    lines = user_lines(program, {address for event in events for address in event[2:]})
     born: dict[str, list[Line]] = {}
     pairs: Counter[tuple[Line, Line]] = Counter()
     for event, exception, *addresses in events:

@@ -1,0 +1,1 @@
+"""The benchmark of `gimlet throws --confirm`, beside plain AFL++."""
