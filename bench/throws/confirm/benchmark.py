@@ -32,9 +32,12 @@ def _outcomes(subject: Subject, options: argparse.Namespace) -> tuple[Outcome | 
 
 def _check_scripts(outcomes: list[Outcome], results: Results) -> None:
     broken = [name for outcome in outcomes for name in outcome.broken]
-    good = sum(len(outcome.reproduced) for outcome in outcomes)
+    good = sum(len(outcome.reproduced) + len(outcome.unpredicted) for outcome in outcomes)
     results.check("scripts that abort a plain build", f"{good} of {good + len(broken)}", "all", not broken)
     results.details(broken)
+    unpredicted = [name for outcome in outcomes for name in outcome.unpredicted]
+    results.figure("of those, for no predicted finding", len(unpredicted))
+    results.details(unpredicted)
 
 
 def _measure_group(title: str, cases: list[Case], options: argparse.Namespace, results: Results) -> None:
@@ -45,8 +48,8 @@ def _measure_group(title: str, cases: list[Case], options: argparse.Namespace, r
         gimlet, afl = _outcomes(case, options)
         own += [gimlet] if gimlet else []
         plain += [afl] if afl else []
-        said = [f"{name} {'yes' if outcome.places else 'NO'} in {outcome.seconds:.1f} s"
-                for name, outcome in (("gimlet", gimlet), ("AFL++", afl)) if outcome]
+        said = [f"gimlet {'yes' if gimlet.reproduced else 'NO'} in {gimlet.seconds:.1f} s"] if gimlet else []
+        said += [f"AFL++ {'yes' if afl.places else 'NO'} in {afl.seconds:.1f} s"] if afl else []
         results.details([f"{case.name:<30} {', '.join(said)}"])
     if own:
         found = sum(bool(outcome.reproduced) for outcome in own)

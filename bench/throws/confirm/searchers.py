@@ -21,6 +21,7 @@ class Outcome:
     places: list[str]  # of the throws that abort a plain build, once each
     reproduced: list[str] = field(default_factory=list)  # findings whose script aborts a plain build
     broken: list[str] = field(default_factory=list)  # those whose script does not
+    unpredicted: list[str] = field(default_factory=list)  # aborts that fit no finding of the analysis
     unconfirmed: list[str] = field(default_factory=list)
 
 
@@ -69,7 +70,8 @@ def _gimlet(subject: Subject) -> Outcome:
             outcome.unconfirmed.append(name)
             continue
         place = abort_place(plain, launcher=[subject.folder / finding["reproducer"]])
-        (outcome.reproduced if place else outcome.broken).append(name)
+        working = outcome.unpredicted if finding["rule"] == "unpredicted-abort" else outcome.reproduced
+        (working if place else outcome.broken).append(name)
         if place and place not in outcome.places:
             outcome.places.append(place)
     return outcome

@@ -92,6 +92,10 @@ class Tool:
                                    f"-DCMAKE_CXX_FLAGS={self.optimisation}"])
 
     def for_gimlet(self) -> list[str | Path]:
+        stamp, digest = self.folder / "instrumented-by", hashlib.sha256(workspace.GIMLET.read_bytes())
+        if not stamp.exists() or stamp.read_text() != digest.hexdigest():
+            shutil.rmtree(self.folder / "instrumented", ignore_errors=True)
+            stamp.write_text(digest.hexdigest())
         launcher = f"-DCMAKE_CXX_COMPILER_LAUNCHER={workspace.GIMLET};wrap;--instrument"
         return [self._build("instrumented", ["-DCMAKE_CXX_COMPILER=g++", launcher,
                                              f"-DCMAKE_CXX_FLAGS={self.optimisation}"])]
