@@ -11,6 +11,7 @@ from throws.confirm.subjects import TOOLS, Case, Subject, Tool, cases_in
 
 CASES = workspace.ROOT / "tests" / "throws" / "cases"
 MIN_SHARE = 0.85
+Pair = tuple[Outcome | None, Outcome | None]  # gimlet's and plain AFL++'s
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
                        help="run only this case, and show what is kept of the others; repeatable")
 
 
-def _outcomes(subject: Subject, options: argparse.Namespace) -> tuple[Outcome | None, Outcome | None]:
+def _outcomes(subject: Subject, options: argparse.Namespace) -> Pair:
     is_run = not options.case or subject.name in options.case
     gimlet, afl = (outcome_of(subject, name, is_run and options.searcher in (None, name))
                    for name in ("gimlet", "afl"))
@@ -40,33 +41,34 @@ def _check_scripts(outcomes: list[Outcome], results: Results) -> None:
     results.details(unpredicted)
 
 
-def _measure_group(title: str, cases: list[Case], options: argparse.Namespace, results: Results) -> None:
-    """A case that was never run counts as missed."""
-    results.heading(f"confirm: {title}, {Case.seconds} s each")
-    own, plain = [], []
-    for case in cases:
-        gimlet, afl = _outcomes(case, options)
-        own += [gimlet] if gimlet else []
-        plain += [afl] if afl else []
-        said = [f"gimlet {'yes' if gimlet.reproduced else 'NO'} in {gimlet.seconds:.1f} s"] if gimlet else []
-        said += [f"AFL++ {'yes' if afl.places else 'NO'} in {afl.seconds:.1f} s"] if afl else []
-        results.details([f"{case.name:<30} {', '.join(said)}"])
-    if own:
-        found = sum(bool(outcome.reproduced) for outcome in own)
-        results.check("with a reproducer", f"{found} of {len(cases)}", f"at least {MIN_SHARE:.0%}",
-                      found >= MIN_SHARE * len(cases))
-        _check_scripts(own, results)
-    if plain:
-        results.figure("aborted by plain AFL++", f"{sum(bool(one.places) for one in plain)} of {len(plain)}")
+def _measure_case(case: Case, options: argparse.Namespace, results: Results) -> Pair:
+    gimlet, afl = _outcomes(case, options)
+    said = [f"gimlet {'yes' if gimlet.reproduced else 'NO'} in {gimlet.seconds:.1f} s"] if gimlet else []
+    said += [f"AFL++ {'yes' if afl.places else 'NO'} in {afl.seconds:.1f} s"] if afl else []
+    results.details([f"{case.name:<30} {', '.join(said)}"])
+    return gimlet, afl
+
+
+def _count_cases(title: str, pairs: list[Pair], results: Results) -> None:
+    """A case on which gimlet was never run counts as missed."""
+    if any(gimlet for gimlet, _ in pairs):
+        found = sum(bool(gimlet and gimlet.reproduced) for gimlet, _ in pairs)
+        results.check(f"with a reproducer, {title}", f"{found} of {len(pairs)}", f"at least {MIN_SHARE:.0%}",
+                      found >= MIN_SHARE * len(pairs))
+    if plain := [afl for _, afl in pairs if afl]:
+        results.figure("  aborted by plain AFL++", f"{sum(bool(afl.places) for afl in plain)} of {len(plain)}")
 
 
 def _measure_cases(cases: list[Case], options: argparse.Namespace, results: Results) -> None:
+    results.heading(f"confirm: small programs, {Case.seconds} s each")
+    pairs = {case: _measure_case(case, options, results) for case in cases}
     unprompted = [case for case in cases if abort_place(case.plain())]
-    prompted = [case for case in cases if case not in unprompted]
-    for title, group in (("cases that need arguments or input", prompted),
-                         ("cases that abort without any", unprompted)):
-        if group:
-            _measure_group(title, group, options, results)
+    results.figure("abort without any input", len(unprompted))
+    results.details(case.name for case in unprompted)
+    _count_cases("of the others", [pairs[case] for case in cases if case not in unprompted], results)
+    _count_cases("of all", list(pairs.values()), results)
+    if own := [gimlet for gimlet, _ in pairs.values() if gimlet]:
+        _check_scripts(own, results)
 
 
 def _measure_tool(tool: Tool, options: argparse.Namespace, results: Results) -> None:
