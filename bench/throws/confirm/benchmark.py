@@ -56,7 +56,8 @@ def _count_cases(title: str, pairs: list[Pair], results: Results) -> None:
         results.check(f"with a reproducer, {title}", f"{found} of {len(pairs)}", f"at least {MIN_SHARE:.0%}",
                       found >= MIN_SHARE * len(pairs))
     if plain := [afl for _, afl in pairs if afl]:
-        results.figure("  aborted by plain AFL++", f"{sum(bool(afl.places) for afl in plain)} of {len(plain)}")
+        found = sum(bool(afl.places) for afl in plain)
+        results.figure("  aborted by plain AFL++", f"{found} of {len(plain)}")
 
 
 def _measure_cases(cases: list[Case], options: argparse.Namespace, results: Results) -> None:
