@@ -57,6 +57,7 @@ static const struct {
     {"condition", "a class, the words and a name", 4, read_condition_line},
     {"provoke", "the words and a name", 3, read_provoke_line},
     {"instead", "a class, the words and a name", 4, read_condition_line},
+    {"spell", "the words and a name", 3, read_spell_line},
     {"failure", "a failure and a class", 3, read_failure_line},
     {"regex-flags", "a meaning and a number", 3, read_regex_flags_line},
     {"offset", "a field and a number", 3, read_offset_line},
@@ -159,7 +160,8 @@ void library_free(struct library *library)
     vec_free(&library->demangled_allocators);
     vec_free(&library->known);
     contracts_free(&library->contracts);
-    provocations_free(&library->provocations);
+    input_words_free(&library->provocations);
+    input_words_free(&library->spellings);
     conditions_free(&library->conditions);
     vec_free(&library->ownerships);
 }

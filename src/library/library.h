@@ -6,9 +6,9 @@
 #include "library/allocators.h"
 #include "library/conditions.h"
 #include "library/contracts.h"
+#include "library/input_words.h"
 #include "library/models.h"
 #include "library/ownership.h"
-#include "library/provocations.h"
 #include "library/regex_syntax.h"
 #include "library/vocabulary.h"
 
@@ -43,7 +43,7 @@ struct library {
     VEC(struct model_class) classes;
     struct contracts contracts;
     struct conditions conditions;
-    struct provocations provocations;
+    struct input_words provocations, spellings;
     struct pattern_index model_names, addition_names, contract_names;
     id_vec additions_by_name; /* by index in `addition_names` */
     VEC(struct allocator) allocators;

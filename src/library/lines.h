@@ -16,6 +16,7 @@ bool read_regex_flags_line(struct library *library, const struct data_line *line
 bool read_role_line(struct library *library, const struct data_line *line);
 bool read_contract_line(struct library *library, const struct data_line *line);
 bool read_provoke_line(struct library *library, const struct data_line *line);
+bool read_spell_line(struct library *library, const struct data_line *line);
 bool read_condition_line(struct library *library, const struct data_line *line);
 
 /* Finds a word among `choices`, which NULL ends, or reports that it is no `what`. */

@@ -68,3 +68,26 @@ def test_words_are_capped_and_a_users_model_adds_some(gimlet, write):
     write("a.model", "function check throws int\nprovoke \"'a b' c\" check\n")
     words = named(hints(gimlet, "--models", "a.model", "a.cpp"), "word")
     assert words[:2] == ["a b", "c"] and len(words) == 400 and max(map(len, words)) <= 128
+
+
+def test_options_are_spelled_as_a_command_line_has_them(gimlet, write):
+    write("a.cpp", """
+    #include <getopt.h>
+    static const option known[] = {{"level", 1, 0, 1}, {}};
+    void declare(const char *names, const char *description);
+    int main(int n, char **words) {
+        declare("out,-o", "where it goes");
+        return getopt_long(n, words, "q:", known, 0);
+    }""")
+    write("a.model", "spell +<name> declare\n")
+    words = named(hints(gimlet, "--models", "a.model", "a.cpp"), "word")
+    assert {"-q", "--level"} <= set(words)
+    assert [word for word in words if word.startswith("+")] == ["+out", "+o"]
+
+
+@pytest.mark.parametrize("line, error", [("spell x f", "<name> or <letter>"), ("provoke \"'x\" f", "quoted as")])
+def test_bad_lines_are_refused(gimlet, write, line, error):
+    write("a.cpp", "int main() {}")
+    write("a.model", line + "\n")
+    done = gimlet("throws", "--models", "a.model", "a.cpp")
+    assert done.returncode == 2 and "a.model:1" in done.stderr and error in done.stderr

@@ -14,6 +14,9 @@ struct hinted_program {
 
 /* entries.c */
 void hints_find_entries(struct search_hints *hints, const struct hinted_program *code);
+/* spellings.c: adds the words of a direct call. False if no `spell` line fits its callee. */
+bool hints_spell_call(struct names *words, const struct hinted_program *code, definition_id function,
+                      const struct gim_node *call, symbol_id callee);
 /* words.c */
 void hints_find_words(struct names *words, const struct hinted_program *code, const finding_vec *findings);
 

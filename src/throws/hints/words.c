@@ -20,6 +20,7 @@ struct word_search {
     const struct hinted_program *code;
     struct map path_lines, called; /* sets: of files with lines; of symbols */
     struct map provoked, tables;   /* sets of symbols, each with a nearness */
+    struct map unspelled;          /* a set of symbols that no `spell` line fits */
     struct names ranked[NEARNESS_COUNT][WORD_USE_COUNT];
     enum nearness nearness;
 };
@@ -141,9 +142,11 @@ static bool is_on_path(const struct word_search *search, unit_id unit, const str
     return map_get(&search->path_lines, map_pair(g_str_hash(location.file), location.line)) != NO_ID;
 }
 
-static void add_statement(struct word_search *search, unit_id id, const struct gim_node *statement)
+static void add_statement(struct word_search *search, definition_id function,
+                          const struct gim_node *statement)
 {
     const struct hinted_program *code = search->code;
+    unit_id id = code->linkage->definitions.items[function].unit;
     const struct unit *unit = &code->linkage->units[id];
     struct word_site site = {id, WORD_PASSED, search->nearness == NEAR_ON_PATH};
     decl_id callee = statement->op == OP_CALL ? call_direct_callee(unit, statement) : 0;
@@ -156,7 +159,12 @@ static void add_statement(struct word_search *search, unit_id id, const struct g
                                  ? NEAR_CALLED
                                  : search->nearness;
         if (map_add(&search->provoked, map_pair(symbol, near)))
-            provoking_words(code->library, code->linkage, symbol, &search->ranked[near][WORD_PROVOKES]);
+            input_words_find(code->library, &code->library->provocations, code->linkage, symbol,
+                             &search->ranked[near][WORD_PROVOKES]);
+        if (map_get(&search->unspelled, symbol) == NO_ID &&
+            !hints_spell_call(&search->ranked[search->nearness][WORD_COMPARED], code, function, statement,
+                              symbol))
+            map_add(&search->unspelled, symbol);
         if (function_has_role(code->library, unit, callee, ROLE_SHOWS_TEXT))
             return;
         if (function_has_role(code->library, unit, callee, ROLE_COMPARES_TEXT))
@@ -189,8 +197,7 @@ static void add_function(struct word_search *search, definition_id function, enu
     const struct gim_node *statements = statements_of(linkage, function);
     search->nearness = nearness;
     for (uint32_t i = 0; i < statements->operand_count; i++)
-        add_statement(search, linkage->definitions.items[function].unit,
-                      node_operand(definition_unit(linkage, function), statements, i));
+        add_statement(search, function, node_operand(definition_unit(linkage, function), statements, i));
 }
 
 static void add_functions(struct word_search *search)
@@ -235,7 +242,8 @@ void hints_find_words(struct names *words, const struct hinted_program *code, co
             take_rank(words, &search.ranked[nearness][use]);
     for (enum nearness nearness = 0; nearness < NEARNESS_COUNT; nearness++)
         take_rank(words, &search.ranked[nearness][WORD_UNLIKELY]);
-    struct map *maps[] = {&search.path_lines, &search.called, &search.provoked, &search.tables};
+    struct map *maps[] = {&search.path_lines, &search.called, &search.provoked, &search.tables,
+                          &search.unspelled};
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
         map_free(maps[i]);
 }
