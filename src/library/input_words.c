@@ -8,7 +8,8 @@ static bool read_words(struct library *library, struct input_words *lines, const
                               line->words[0], line->words[1]);
     for (char **word = words; *word; word++) {
         if (lines == &library->spellings && !strstr(*word, "<name>") == !strstr(*word, "<letter>"))
-            return datafile_error(line, "each word of `spell` has either <name> or <letter>, unlike '%s'", *word);
+            return datafile_error(line, "each word of `spell` has either <name> or <letter>, unlike '%s'",
+                                  *word);
         const char *kept = arena_string(&library->names.arena, *word);
         for (uint32_t i = 2; i < line->count; i++) {
             pattern_index_add(&lines->names, &library->names, line->words[i]);

@@ -6,6 +6,8 @@ enum {
     MOST_SEED_ARGUMENTS = 8,
     MOST_WORD_SEEDS = 1200,
     MOST_PAIRED_WORDS = 100,
+    MOST_FILE_OPTIONS = 24,
+    MOST_FILE_WORDS = 24,
     MOST_TOKENS = 400,
     LONGEST_TOKEN = 100,
 };
@@ -104,6 +106,23 @@ static void add_word_seeds(GPtrArray *seeds, const input_channel_vec *channels,
     }
 }
 
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && g_ascii_isalpha(word[word[1] == '-' ? 2 : 1]);
+}
+
+/* If a library without coverage parses the file, nothing tells the engine which option names it. */
+static void add_option_file_seeds(GPtrArray *seeds, const struct names *words)
+{
+    uint32_t options = 0;
+    VEC_EACH (option, &words->texts) {
+        if (!is_option(*option) || options++ >= MOST_FILE_OPTIONS)
+            continue;
+        for (uint32_t i = 0; i < MIN(words->texts.count, MOST_FILE_WORDS); i++)
+            with_field(with_field(new_seed(seeds), &as_argument, *option), &as_file, names_text(words, i));
+    }
+}
+
 void make_seeds(GPtrArray *seeds, const struct sandboxed_program *program, const struct search_hints *hints,
                 const GPtrArray *samples)
 {
@@ -126,6 +145,8 @@ void make_seeds(GPtrArray *seeds, const struct sandboxed_program *program, const
     }
     if (channels.count)
         add_word_seeds(seeds, &channels, hints);
+    if (hints->opens_arguments)
+        add_option_file_seeds(seeds, &hints->words);
     vec_free(&channels);
 }
 
