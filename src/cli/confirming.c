@@ -46,6 +46,7 @@ static void add_throw(struct confirm_target *target, const struct throw_answer *
     VEC_EACH (termination, &throw->terminations) {
         if (!g_str_equal(termination->rule, target->finding->rule))
             continue;
+        target->callee = throw->callee;
         target->end_line = MAX(target->end_line, throw->end_line);
         target->takes_any_type |= g_str_equal(throw->type, "(unknown)");
         if (!g_str_equal(throw->type, "(nothing)"))

@@ -14,6 +14,7 @@ struct confirm_target {
     uint32_t end_line;       /* of its statement, as line tables have it */
     VEC(const char *) types; /* demangled; none if it aborts without an exception */
     bool takes_any_type;
+    const char *callee; /* the library function that they come out of, demangled; or NULL */
 };
 
 typedef VEC(struct confirm_target) confirm_target_vec;

@@ -407,3 +407,30 @@ def test_bad_options_are_refused(gimlet, write, options, cause):
     write("a.cpp", "int main() {}\n")
     done = gimlet("throws", "a.cpp", *options)
     assert done.returncode == 2 and cause in done.stderr
+
+
+def test_calls_of_a_library_on_one_line_each_get_their_own_script(gimlet, write, tmp_path):
+    write("item.h", "struct Item { const char *text; Item operator[](int) const; double real() const; };")
+    write("item.cpp", """
+        #include "item.h"
+        #include <stdio.h>
+        Item Item::operator[](int) const {
+          if (!*text) { fputs("Item::operator[]", stderr); throw 1; }
+          return *this;
+        }
+        double Item::real() const { if (*text == 'x') { fputs("Item::real", stderr); throw 2; } return 0; }
+        """)
+    write("a.cpp", """
+        #include "item.h"
+        int main(int argc, char **argv) {
+          Item item{argv[argc - 1]};
+          double each = item[1].real();
+          return each > 0;
+        }""")
+    build(tmp_path, "-shared", "-fPIC", "item.cpp", "-o", "libitem.so")
+    link = ["-L.", "-litem", f"-Wl,-rpath,{tmp_path}"]
+    build(tmp_path, "a.cpp", *link, "-o", "plain")
+    findings, _ = confirm(gimlet, "a.cpp", "--", *link, seconds=20)
+    assert len(findings) == 2
+    for finding in findings:
+        assert finding["message"].split("'")[1] in reproduce(tmp_path, finding, "./plain")

@@ -33,6 +33,22 @@ static const struct source_frame *innermost_users(struct symboliser *symboliser,
     return NULL;
 }
 
+/* The function of the frame just inside the user's innermost one. */
+static const char *callee_of_users(struct symboliser *symboliser, const struct crash *crash)
+{
+    const char *callee = NULL;
+    for (uint32_t i = 0; i < crash->thrown.count; i++) {
+        const struct resolved_address *resolved = resolve(symboliser, crash, &crash->thrown.frames[i]);
+        VEC_EACH (frame, &resolved->frames) {
+            if (frame->is_users)
+                return callee;
+            callee = frame->function;
+        }
+        callee = resolved->symbol;
+    }
+    return NULL;
+}
+
 static bool is_threads_member(const struct resolved_address *caller)
 {
     const char *name = caller->frames.count ? caller->frames.items[0].function : "";
@@ -107,5 +123,6 @@ void diagnose(struct diagnosis *diagnosis, struct symboliser *symboliser, const 
     g_strlcpy(diagnosis->types, crash->types, sizeof diagnosis->types);
     g_strlcpy(diagnosis->type, crash->types, strcspn(crash->types, " ") + 1);
     diagnosis->thrown_at = innermost_users(symboliser, crash, &crash->thrown, 0, &depths->thrown_frames);
+    diagnosis->callee = callee_of_users(symboliser, crash);
     diagnosis->is_too_deep = !diagnosis->thrown_at && crash->thrown.count == MOST_FRAMES;
 }

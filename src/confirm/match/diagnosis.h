@@ -22,6 +22,7 @@ struct diagnosis {
     char types[LONGEST_TYPES], type[LONGEST_TYPES];
     /* The user's innermost frames. Either may be NULL. */
     const struct source_frame *thrown_at, *ended_at;
+    const char *callee;           /* the symbol that `thrown_at` calls; NULL or empty if unknown */
     bool is_too_deep;             /* the stack of the throw was cut before the user's code */
     struct settlement settlement; /* the frames that this was told from */
 };

@@ -8,8 +8,9 @@ enum {
     FITS_ORDER = 1 << 17, /* the finding does not start after the code */
     FITS_RULE = 1 << 18,
     FITS_TYPE = 1 << 19,
-    FITS_PLACE = 1 << 20,
-    FITS_THROW = 1 << 21,
+    FITS_CALLEE = 1 << 20,
+    FITS_PLACE = 1 << 21,
+    FITS_THROW = 1 << 22,
 };
 
 /* These deaths cannot be mistaken for others. The rest can: a thread's entry may be noexcept, say. */
@@ -72,6 +73,16 @@ static uint32_t fit_without_exception(const struct confirm_target *target, const
            nearness(location->line, frame->location.line);
 }
 
+/* GCC adds a suffix such as `.cold` to the symbol of a function's part or copy. */
+static bool names_callee(const struct confirm_target *target, const char *symbol)
+{
+    if (!target->callee || !symbol || !*symbol)
+        return false;
+    g_autofree char *whole = g_strndup(symbol, strcspn(symbol, ".@"));
+    g_autofree char *bare = demangle_bare(whole), *shortened = demangle_short(whole);
+    return g_str_equal(target->callee, bare) || g_str_equal(target->callee, shortened);
+}
+
 static uint32_t fit_of(const struct confirm_target *target, const struct diagnosis *diagnosis,
                        const string_vec *types)
 {
@@ -86,7 +97,10 @@ static uint32_t fit_of(const struct confirm_target *target, const struct diagnos
     /* What a library made out of the user's sight is placed at the call that rethrows it. */
     if (!diagnosis->thrown_at)
         fit = fit_at(target, diagnosis->ended_at, types);
-    return fit ? fit + FITS_THROW + (has_rule ? FITS_RULE : 0U) : 0;
+    if (!fit)
+        return 0;
+    return fit + FITS_THROW + (has_rule ? FITS_RULE : 0U) +
+           (names_callee(target, diagnosis->callee) ? FITS_CALLEE : 0U);
 }
 
 uint32_t match_target(const confirm_target_vec *targets, const struct diagnosis *diagnosis)
