@@ -43,7 +43,7 @@
     \
     X(INPUT_STEPS,        "input-steps",        3000000, "steps to follow outside data in one program") \
     X(INPUT_DEMANDS,      "input-demands",      96,     "parameters and fields behind one value") \
-    X(LITERAL_DEPTH,      "literal-depth",      12,     "variables between a literal and its use as a name") \
+    X(LITERAL_DEPTH,      "literal-depth",      32,     "variables between a literal and its use as a name") \
     X(HINTED_NAMES,       "hinted-names",       32,     "files, or variables, that a search for inputs sets") \
     X(HINTED_WORDS,       "hinted-words",       400,    "words that a search for inputs is given") \
     X(HINTED_BYTES,       "hinted-bytes",       128,    "bytes in one of those words") \

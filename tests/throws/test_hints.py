@@ -21,7 +21,10 @@ static int parse(const std::string &text) {
     puts("printed");
     return std::stoi(text) == 4711;
 }
+struct Options { const char *input = "default.txt", *label = "label"; };
+static void load(const Options &options) { fopen(options.input, "r"); }
 int main(int argc, char **argv) {
+    load(Options());
     if (FILE *file = fopen(settings_file().c_str(), "r")) fclose(file);
     if (FILE *file = fopen("/etc/app.ini", "r")) fclose(file);
     if (FILE *file = fopen(argv[argc - 1], "r")) fclose(file);
@@ -46,7 +49,7 @@ def test_entries_and_words(gimlet, write, level):
     lines = hints(gimlet, "a.cpp", "--", level)
     assert [line for line in lines if '"' not in line] == ["reads arguments", "opens arguments"]
     assert named(lines, "variable") == ["APP_MODE"]
-    assert named(lines, "file") == ["conf/app.ini"]
+    assert sorted(named(lines, "file")) == ["conf/app.ini", "default.txt"]
     words = named(lines, "word")
     on_path = {"magic", "#", "@", "alpha", "beta", "4710", "4711", "4712", "99999999999999999999", ""}
     assert on_path <= set(words[:words.index("elsewhere")])
@@ -85,7 +88,8 @@ def test_options_are_spelled_as_a_command_line_has_them(gimlet, write):
     assert [word for word in words if word.startswith("+")] == ["+out", "+o"]
 
 
-@pytest.mark.parametrize("line, error", [("spell x f", "<name> or <letter>"), ("provoke \"'x\" f", "quoted as")])
+@pytest.mark.parametrize("line, error", [("spell x f", "<name> or <letter>"),
+                                         ("provoke \"'x\" f", "quoted as")])
 def test_bad_lines_are_refused(gimlet, write, line, error):
     write("a.cpp", "int main() {}")
     write("a.model", line + "\n")

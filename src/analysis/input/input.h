@@ -41,8 +41,7 @@ bool input_may_come_later(const struct input_analysis *analysis, definition_id f
 
 /* The text of a string constant of `char`, up to its first NUL; NULL for any other node. */
 const char *node_literal(const struct unit *unit, const struct gim_node *node);
-/* Adds literals that an expression of the function may be made from. It misses those that pass through
- * fields. */
+/* Adds literals that an expression of the function may be made from. */
 void input_find_literals(struct input_analysis *analysis, definition_id function,
                          const struct gim_node *value, struct names *found);
 

@@ -4,7 +4,7 @@
 struct literal_search {
     struct input_analysis *analysis;
     struct names *found;
-    struct map seen; /* by function and variable */
+    struct map seen; /* by function and variable, or by NO_ID and field */
 };
 
 const char *node_literal(const struct unit *unit, const struct gim_node *node)
@@ -28,28 +28,48 @@ static void search_value(struct literal_search *search, const struct data_body *
                          const struct gim_node *value, unsigned depth);
 
 static void search_stores(struct literal_search *search, const struct data_body *body, variable_id variable,
+                          unsigned depth);
+
+static void search_store(struct literal_search *search, const struct data_body *body,
+                         const struct cell_store *store, unsigned depth)
+{
+    const struct gim_node *statement = body_statement(body, store->position);
+    if (store->kind == STORE_VALUE)
+        search_value(search, body, node_operand(body->unit, statement, statement->op == OP_ASSIGN), depth);
+    if (store->kind != STORE_RESULT && store->kind != STORE_BY_LIBRARY)
+        return;
+    /* What a source hands back is not made from its arguments. */
+    const struct data_callee *callee = body_callee(body, store->position);
+    if (callee->flow != FLOW_NONE && callee->source == NO_ID)
+        for (uint32_t i = 0; i < call_argument_count(statement); i++)
+            search_value(search, body, call_argument(body->unit, statement, i), depth);
+    VEC_EACH (function, &callee->bodies)
+        if (depth < LIMIT_LITERAL_DEPTH && map_add(&search->seen, map_pair(*function, RESULT_VARIABLE)))
+            search_stores(search, data_body_get(&search->analysis->bodies, *function), RESULT_VARIABLE,
+                          depth + 1);
+}
+
+static void search_stores(struct literal_search *search, const struct data_body *body, variable_id variable,
                           unsigned depth)
 {
     uint32_t cell = variable_cell(variable);
-    for (uint32_t i = body->first_stores[cell]; i < body->first_stores[cell + 1]; i++) {
-        const struct cell_store *store = &body->stores.items[i];
-        const struct gim_node *statement = body_statement(body, store->position);
-        if (store->kind == STORE_VALUE) {
-            search_value(search, body, node_operand(body->unit, statement, statement->op == OP_ASSIGN),
-                         depth);
-            continue;
-        }
-        if (store->kind != STORE_RESULT && store->kind != STORE_BY_LIBRARY)
-            continue;
-        /* What a source hands back is not made from its arguments. */
-        const struct data_callee *callee = body_callee(body, store->position);
-        for (uint32_t a = 0;
-             callee->flow != FLOW_NONE && callee->source == NO_ID && a < call_argument_count(statement); a++)
-            search_value(search, body, call_argument(body->unit, statement, a), depth);
-        VEC_EACH (function, &callee->bodies)
-            if (depth < LIMIT_LITERAL_DEPTH && map_add(&search->seen, map_pair(*function, RESULT_VARIABLE)))
-                search_stores(search, data_body_get(&search->analysis->bodies, *function), RESULT_VARIABLE,
-                              depth + 1);
+    for (uint32_t i = body->first_stores[cell]; i < body->first_stores[cell + 1]; i++)
+        search_store(search, body, &body->stores.items[i], depth);
+}
+
+/* In any object of its class. */
+static void search_field(struct literal_search *search, field_id field, unsigned depth)
+{
+    struct use_index *uses = &search->analysis->uses;
+    if (depth >= LIMIT_LITERAL_DEPTH || !map_add(&search->seen, map_pair(NO_ID, field)))
+        return;
+    use_index_find_writers(uses, &search->analysis->bodies);
+    MULTIMAP_EACH (at, &uses->writers, map_pair(NO_ID, field)) {
+        const struct data_body *writer =
+            data_body_get(&search->analysis->bodies, multimap_value(&uses->writers, at));
+        VEC_EACH (store, &writer->stores)
+            if (store->storage.field == field)
+                search_store(search, writer, store, depth + 1);
     }
 }
 
@@ -89,6 +109,9 @@ static void search_value(struct literal_search *search, const struct data_body *
 {
     if (node_literal(body->unit, value))
         names_intern(search->found, node_literal(body->unit, value));
+    field_id field = value->op == OP_FIELD ? storage_of(body, value).field : NO_ID;
+    if (field != NO_ID)
+        search_field(search, field, depth);
     for (uint32_t i = 0; i < value->operand_count; i++)
         search_value(search, body, node_operand(body->unit, value, i), depth);
     variable_id id = value->op == OP_DECL ? map_get(&body->variable_ids, value->ref) : NO_ID;

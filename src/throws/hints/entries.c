@@ -1,6 +1,8 @@
 /* Where outside data enters a program. */
 #include "throws/hints/parts.h"
 
+enum { MOST_RIVALS = 2 };
+
 struct entry_search {
     struct search_hints *hints;
     const struct hinted_program *code;
@@ -37,14 +39,18 @@ static uint32_t name_argument(const struct unit *unit, const struct gim_node *ca
     return NO_ID;
 }
 
-static bool is_variable_name(const char *text)
+static bool is_variable_name(const char *text, uint32_t rivals)
 {
+    (void)rivals;
     return *text && !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")];
 }
 
-/* A file that can be made in the folder where the program runs. */
-static bool is_local_file(const char *text)
+/* A file that can be made in the folder where the program runs. A name that comes out of a map brings the
+ * map's keys along, so among many rivals only what has a dot is taken for one. */
+static bool is_local_file(const char *text, uint32_t rivals)
 {
+    if (rivals > MOST_RIVALS && !strchr(text, '.'))
+        return false;
     g_auto(GStrv) parts = g_strsplit(text, "/", -1);
     for (char **part = parts; *part; part++)
         if (!**part || g_str_equal(*part, "..") || (!part[1] && g_str_equal(*part, ".")) ||
@@ -54,12 +60,12 @@ static bool is_local_file(const char *text)
 }
 
 static void add_literals(const struct entry_search *search, const struct gim_node *value,
-                         bool (*fits)(const char *), struct names *names)
+                         bool (*fits)(const char *, uint32_t), struct names *names)
 {
     struct names literals = {0};
     input_find_literals(search->code->input, search->function, value, &literals);
     VEC_EACH (text, &literals.texts) {
-        if (fits(*text) && names->texts.count < LIMIT_HINTED_NAMES)
+        if (fits(*text, literals.texts.count - 1) && names->texts.count < LIMIT_HINTED_NAMES)
             names_intern(names, *text);
         if (name_has_role(search->code->library, *text, ROLE_INPUT_DEVICE))
             search->hints->reads_standard_input = true;
