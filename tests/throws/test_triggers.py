@@ -615,7 +615,8 @@ def test_fail_on(gimlet, write):
                 for options in ([], ["--fail-on", "any"], ["--fail-on", "input"])]
     assert statuses == [1, 1, 1, 1, 1, 0]
     refused = gimlet("throws", "both.cpp", "--fail-on", "inputs")
-    assert refused.returncode == 2 and "--fail-on takes `any`, `input` or `confirmed`, not 'inputs'" in refused.stderr
+    assert refused.returncode == 2
+    assert "--fail-on takes `any`, `input` or `confirmed`, not 'inputs'" in refused.stderr
 
 
 def test_a_variable_that_no_unit_defines_is_outside_data(gimlet, write):
@@ -623,7 +624,7 @@ def test_a_variable_that_no_unit_defines_is_outside_data(gimlet, write):
         #include <iostream>
         extern char *optarg;
         int rounds;
-        int own() { int sum = rounds; for (int i = 0; i < 9999; i++) sum = (sum * 3 + i) % 11; return sum; }
+        int own() { int n = rounds; for (int i = 0; i < 9999; i++) n = (n * 3 + i) % 11; return n; }
         int main() {
             std::cout << "ready";
             if (own() == 3) throw 1;
