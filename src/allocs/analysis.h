@@ -88,6 +88,8 @@ struct evidence {
 void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, struct allocation_site *site);
 /* Whether a block that was sized for one type may be used as another. */
 bool types_agree(struct c_types *types, c_type_id sized, c_type_id used);
+/* Whether the block is first given a byte type, and only later looked at in wider numbers. */
+bool is_viewed_as_words(struct c_types *types, const struct evidence *evidence);
 /* mismatch.c */
 void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence,
                 const struct allocation_site *site);

@@ -1,5 +1,6 @@
 /* Finds the sizes that disagree with their use. A site gets one finding at most, for its likeliest cause. */
 #include "allocs/analysis.h"
+#include "base/wrapping.h"
 
 struct check {
     struct allocs_analysis *analysis;
@@ -9,6 +10,7 @@ struct check {
     c_type_id used; /* the type that it is certainly used as, if that is complete and no byte; else 0 */
     const struct block_access *overrun;
     struct size needed; /* by the overrun */
+    bool is_spanned;    /* an access or an end pointer takes the size's unknown for bytes */
 };
 
 #define TEXT(check, ...) arena_printf(&(check)->analysis->code.arena, __VA_ARGS__)
@@ -110,6 +112,21 @@ static bool counts_past_one(const struct check *check, const struct block_access
            is_in_counting_loop(&check->analysis->evaluator, access);
 }
 
+static bool shares_byte_count(const struct check *check, const struct size *extent)
+{
+    const struct size *size = &check->evidence->size;
+    for (uint32_t i = 0; i < size->count && !extent->divisor; i++) {
+        const struct size_term *term = &size->terms[i];
+        int64_t bytes = 0;
+        for (uint32_t k = 0; k < extent->count; k++)
+            if (extent->terms[k].atom == term->atom)
+                bytes = wrapping_sum(bytes, term_bytes(check->types, &extent->terms[k]));
+        if (term->atom && !term->unit && term->coefficient == bytes)
+            return true;
+    }
+    return false;
+}
+
 static void find_overrun(struct check *check)
 {
     const struct evidence *evidence = check->evidence;
@@ -129,8 +146,10 @@ static void find_overrun(struct check *check)
         check->needed = extent;
         previous = access;
         budget_set_report(extent.spent, check->analysis->monitor, evidence->call->caller->definition);
+        check->is_spanned |= shares_byte_count(check, &extent);
         if (!extent.spent &&
-            (size_exceeds(check->types, &check->needed, &room) || counts_past_one(check, access))) {
+            (size_exceeds(check->types, &check->needed, &room) || counts_past_one(check, access)) &&
+            !(room.has_value && access_is_guarded(&check->analysis->evaluator, &evidence->uses, access))) {
             check->overrun = access;
             return;
         }
@@ -145,6 +164,24 @@ static bool is_multiple(const struct check *check)
         if (term_bytes(check->types, &size->terms[i]) % bytes_of(check, check->used) && size->terms[i].atom)
             return false;
     return !size->has_value || size->value % bytes_of(check, check->used) == 0;
+}
+
+/* A copy of an object, which is handed on under another pointer type that nothing looks through. */
+static bool is_opaque_copy(const struct check *check)
+{
+    const struct evidence *evidence = check->evidence;
+    const struct unit *unit = evidence->call->caller->unit;
+    if (!evidence->head || evidence->uses.is_dereferenced || evidence->uses.holder || evidence->uses.spent ||
+        !c_type_is_record(check->types, evidence->head->type))
+        return false;
+    for (uint32_t i = CALL_FIRST_ARGUMENT; i < evidence->call->node->operand_count; i++) {
+        const struct gim_node *source =
+            without_conversions(unit, node_operand(unit, evidence->call->node, i));
+        if (i - CALL_FIRST_ARGUMENT != evidence->allocator->old &&
+            c_type_of(check->types, unit, type_pointee(unit, source->type)) == evidence->head->type)
+            return true;
+    }
+    return false;
 }
 
 static bool check_named_type(const struct check *check)
@@ -212,6 +249,40 @@ static bool is_byte_count_of(const struct code *code, const struct unit *unit, c
     return false;
 }
 
+static bool is_scaled_by(const struct unit *unit, const struct gim_node *node, uint64_t fingerprint,
+                         int64_t bytes)
+{
+    for (uint32_t i = 0; i < node->operand_count; i++) {
+        const struct gim_node *factor = without_conversions(unit, node_operand(unit, node, i));
+        if (is_scaled_by(unit, factor, fingerprint, bytes) ||
+            (node->op == OP_MULTIPLY && factor->op == OP_SIZEOF &&
+             node_operand(unit, factor, 0)->op == OP_INTEGER &&
+             node_integer(unit, node_operand(unit, factor, 0)) == bytes &&
+             node_fingerprint(unit, node_operand(unit, node, 1 - i)) == fingerprint))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the function multiplies the whole size by that of `type` elsewhere, whatever its name suggests. */
+static bool is_count_elsewhere(const struct check *check, c_type_id type)
+{
+    const struct evidence *evidence = check->evidence;
+    const struct function *function = evidence->call->caller;
+    for (uint32_t i = 0;
+         i < MOST_PARAMETERS && evidence->size.tag == TAG_NONE && !evidence->size.has_sized_source; i++) {
+        if (evidence->allocator->parts[0].arguments != 1U << i)
+            continue;
+        uint64_t fingerprint =
+            node_fingerprint(function->unit, call_argument(function->unit, evidence->call->node, i));
+        for (position_id at = 0; at < function->cfg.statements->operand_count; at++)
+            if (is_scaled_by(function->unit, function_statement(function, at), fingerprint,
+                             bytes_of(check, type)))
+                return true;
+    }
+    return false;
+}
+
 /* Whether the function treats one of the allocator's arguments as a number of bytes elsewhere. */
 static bool is_bytes_elsewhere(const struct code *code, const struct evidence *evidence)
 {
@@ -234,12 +305,15 @@ static bool is_bytes_elsewhere(const struct code *code, const struct evidence *e
 static bool has_bare_count(const struct check *check, c_type_id type)
 {
     const struct size *size = &check->evidence->size;
-    if (is_bytes_elsewhere(&check->analysis->code, check->evidence))
+    /* An allocator's own factor may be the width of an element. */
+    if (check->is_spanned || check->evidence->allocator->parts[0].is_repeated ||
+        is_bytes_elsewhere(&check->analysis->code, check->evidence))
         return false;
+    bool is_count = is_count_elsewhere(check, type);
     for (uint32_t i = 0; i < size->count; i++) {
         const struct size_term *term = &size->terms[i];
         if (term->atom && (!term->unit || c_type_is_byte(check->types, term->unit)) &&
-            (!term->is_bytes || term->unit) && term->coefficient % bytes_of(check, type))
+            (!term->is_bytes || term->unit || is_count) && term->coefficient % bytes_of(check, type))
             return true;
     }
     return false;
@@ -282,6 +356,8 @@ static bool check_scale(const struct check *check)
                         amount(check, size), usage(check), right_size(check)));
         return is_slip;
     }
+    if (!check->overrun && is_viewed_as_words(check->types, evidence))
+        return false;
     bool is_odd = size->has_value && !is_multiple(check);
     if (!(is_array && (check->overrun ? !is_multiple(check) || size->has_value
                                       : is_odd || has_bare_count(check, check->used))))
@@ -305,6 +381,8 @@ void judge_size(struct allocs_analysis *analysis, const struct evidence *evidenc
                       (use && evidence->head && types_agree(check.types, evidence->head->type, use->type));
     if (use && use->is_certain && is_settled && bytes_of(&check, use->type) > 1)
         check.used = use->type;
+    if (is_opaque_copy(&check))
+        check.used = 0;
     find_overrun(&check);
     if (check.used &&
         (check_named_type(&check) || check_one_fits(&check) || check_tail(&check) || check_scale(&check)))

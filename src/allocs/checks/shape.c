@@ -86,6 +86,32 @@ static const struct use *choose_use(struct c_types *types, const struct evidence
                                                                                                  : NULL;
 }
 
+bool is_viewed_as_words(struct c_types *types, const struct evidence *evidence)
+{
+    const struct use *first = evidence->uses.types.items;
+    return evidence->use && first->is_certain && c_type_is_byte(types, first->type) &&
+           c_type_kind(types, evidence->use->type) == TYPE_INTEGER &&
+           (!evidence->head || c_type_is_byte(types, c_type_innermost(types, evidence->head->type)));
+}
+
+/* Whether a scalar's sizeof only helps to count bytes: the digits of a number, or the words of an arena. */
+static bool is_plain_number(struct c_types *types, const struct evidence *evidence)
+{
+    const struct site_part *head = evidence->head;
+    const struct use *use = evidence->use;
+    enum gim_type_kind kind = c_type_kind(types, head->type);
+    if (!use || evidence->part_count > 1 || c_type_is_byte(types, head->type) ||
+        (kind != TYPE_INTEGER && kind != TYPE_POINTER))
+        return false;
+    if (c_type_is_byte(types, use->type))
+        return use->is_certain &&
+               (evidence->uses.is_text || (!head->varies && head->count > 1 && evidence->bytes.count > 0));
+    return c_type_is_record(types, use->type) && !evidence->uses.is_subscripted && !head->varies &&
+           head->count > 1 && evidence->size.has_value &&
+           evidence->size.value >= c_type(types, use->type)->bytes &&
+           !(kind == TYPE_POINTER && c_type_is_record(types, c_type_target(types, head->type)));
+}
+
 static int rank_of_head(struct c_types *types, const struct evidence *evidence, const struct site_part *part)
 {
     const struct use *use = evidence->use;
@@ -122,6 +148,8 @@ static void shape_from_use(struct allocs_analysis *analysis, const struct eviden
                                              0};
         return;
     }
+    if (is_viewed_as_words(types, evidence) && (evidence->uses.has_byte_steps || evidence->uses.is_text))
+        use = evidence->uses.types.items;
     int64_t each = c_type(types, use->type)->bytes;
     bool is_multiple = each > 0;
     for (uint32_t i = 0; i < size->count && is_multiple; i++)
@@ -130,7 +158,8 @@ static void shape_from_use(struct allocs_analysis *analysis, const struct eviden
     if (size->has_value && size->value <= each)
         shape = SHAPE_OBJECT;
     else if (c_type_is_record(types, use->type) &&
-             (c_type_tail(types, use->type) || (!is_multiple && !evidence->uses.is_subscripted)))
+             (c_type_tail(types, use->type) ||
+              ((!is_multiple || evidence->part_count) && !evidence->uses.is_subscripted)))
         shape = SHAPE_TRAILING;
     set_type(analysis, site, shape, use->type, use->spelling);
 }
@@ -150,6 +179,11 @@ static enum shape shape_of_parts(struct c_types *types, const struct evidence *e
         return has_bytes || has_tail ? SHAPE_TRAILING : SHAPE_OBJECT;
     }
     const struct site_part *other = &evidence->parts[head == evidence->parts];
+    /* After the last element, its first member alone may mark the end. */
+    if (evidence->part_count == 2 && head->varies && !head->is_offset && is_header(other) &&
+        !c_type_is_record(types, other->type) && c_type_is_record(types, head->type) &&
+        c_type_starts_with(types, head->type, other->type))
+        return SHAPE_ARRAY;
     bool is_buffer = !is_header(other) || other->type == c_type_tail(types, head->type) || head->is_offset;
     return evidence->part_count == 2 && is_header(head) && is_buffer ? SHAPE_TRAILING : SHAPE_COMPOSITE;
 }
@@ -221,6 +255,8 @@ void judge_shape(struct allocs_analysis *analysis, struct evidence *evidence, st
                                    rank_of_head(types, evidence, evidence->head))
             evidence->head = &evidence->parts[k];
     if (evidence->is_in_doubt && evidence->head && !is_head_credible(types, evidence))
+        evidence->head = NULL;
+    if (evidence->head && is_plain_number(types, evidence))
         evidence->head = NULL;
     site->tag = evidence->size.tag;
     site->evidence = describe(analysis, evidence);

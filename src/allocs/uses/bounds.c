@@ -154,7 +154,7 @@ struct size access_extent(struct evaluator *evaluator, const struct block_access
     if (access->string) {
         const struct gim_node *literal = node_operand(unit, without_conversions(unit, access->string), 0);
         if (literal->op == OP_STRING)
-            return size_constant((int64_t)strlen(unit_string(unit, literal->ref)) + 1);
+            return size_constant(access->start + (int64_t)strlen(unit_string(unit, literal->ref)) + 1);
         extent = string_length(evaluator, access->frame, access->string, access->position);
     } else {
         const struct gim_node *counter = first_local(unit, access->offset);
@@ -168,6 +168,6 @@ struct size access_extent(struct evaluator *evaluator, const struct block_access
         evaluator->fixed_decl = 0;
         extent = size_binary(types, OP_MULTIPLY, &offset, &scale);
     }
-    struct size rest = size_constant(access->string ? 1 : access->start + access->length);
+    struct size rest = size_constant(access->start + (access->string ? 1 : access->length - access->spared));
     return size_binary(types, OP_ADD, &extent, &rest);
 }

@@ -1,5 +1,6 @@
 #include "allocs/uses/uses.h"
 
+#include "base/wrapping.h"
 #include "graph/link/identity.h"
 
 /* How a value relates to the block. */
@@ -9,7 +10,12 @@ struct view {
     bool is_typed;  /* a use has been recorded on the way */
     bool is_recast; /* cast on to another struct, which a test of the block's kind usually guards */
     bool is_remote; /* in a callee, which may serve other kinds of block as well */
+    bool is_shared; /* it has been in a `void *` field or global that holds other blocks too */
+    bool is_tested; /* a test of some number lies on the way */
+    bool is_stale;  /* a callee may have put another block in the holder */
     hop_id hop;
+    uint32_t use;   /* in `uses.types`, if it is typed */
+    int64_t header; /* the bytes that it points past, if it is inside and they are known; else 0 */
 };
 
 /* Storage that holds the block from a position on. */
@@ -68,16 +74,56 @@ static void add_use(struct use_follower *follower, const struct unit *unit, type
     vec_push(&follower->uses->types, use);
 }
 
+/* A cast down to a derived struct that no test guards says what the block is meant to be. */
+static bool is_plain_downcast(struct use_follower *follower, struct view view, type_id type)
+{
+    if (!view.is_typed || view.is_inside || view.is_recast || view.is_tested ||
+        follower->now.frame != follower->top)
+        return false;
+    struct c_types *types = &follower->code->types;
+    c_type_id base = follower->uses->types.items[view.use].type;
+    c_type_id derived = c_type_of(types, follower->unit, type);
+    return c_type_kind(types, base) == TYPE_STRUCT && c_type_kind(types, derived) == TYPE_STRUCT &&
+           c_type(types, derived)->bytes > c_type(types, base)->bytes &&
+           (c_type_starts_with(types, derived, base) || c_type_extends(types, derived, base));
+}
+
+/* A struct that the allocating function casts a block on to may be the one that it was sized for, as where a
+ * free list's link lends its pointer. A smaller one would only be a part of what the first use needs. */
+static void note_recast(struct use_follower *follower, struct view view, type_id type)
+{
+    struct c_types *types = &follower->code->types;
+    c_type_id first = follower->uses->types.items[view.use].type;
+    c_type_id second = c_type_of(types, follower->unit, type);
+    if (follower->now.frame == follower->top && !view.is_inside && first != second &&
+        c_type_kind(types, first) == TYPE_STRUCT &&
+        c_type(types, second)->bytes >= c_type(types, first)->bytes)
+        add_use(follower, follower->unit, type,
+                (struct use){.location = location_now(follower), .hop = view.hop});
+}
+
 /* A byte view leaves the way open for a real type. */
 static struct view use_as(struct use_follower *follower, struct view view, type_id type)
 {
     const struct gim_type *entry = type_resolved(follower->unit, type);
-    view.is_recast |= view.is_typed && entry->kind == TYPE_STRUCT;
+    if (is_plain_downcast(follower, view, type)) {
+        struct use *use = &follower->uses->types.items[view.use];
+        use->type = c_type_of(&follower->code->types, follower->unit, type);
+        use->spelling = c_type_spelling(&follower->code->types, follower->unit, type);
+        use->location = location_now(follower);
+        follower->uses->holder = NULL;
+        return view;
+    }
+    if (view.is_typed && entry->kind == TYPE_STRUCT) {
+        note_recast(follower, view, type);
+        view.is_recast = true;
+    }
     if (view.is_typed || view.is_inside || entry->kind == TYPE_VOID || entry->kind == TYPE_FUNCTION)
         return view;
     add_use(follower, follower->unit, type,
             (struct use){.location = location_now(follower), .hop = view.hop, .is_certain = !view.is_remote});
     view.is_typed = !c_type_is_byte(&follower->code->types, vec_last(&follower->uses->types).type);
+    view.use = follower->uses->types.count - 1;
     return view;
 }
 
@@ -88,6 +134,7 @@ static void add_access(struct use_follower *follower, struct block_access access
         return;
     access.frame = follower->now.frame;
     access.position = follower->now.position;
+    access.is_stale = follower->now.view.is_stale;
     vec_push(&follower->uses->accesses, access);
 }
 
@@ -99,6 +146,35 @@ static int64_t bytes_of(const struct unit *unit, type_id type)
     return bits == GIM_UNKNOWN_SIZE ? 0 : (int64_t)(bits / 8);
 }
 
+/* The value of an offset that is written as a constant; else 0. */
+static int64_t written_offset(const struct unit *unit, const struct gim_node *node)
+{
+    node = without_conversions(unit, node);
+    if (node->op == OP_MULTIPLY)
+        return wrapping_product(written_offset(unit, node_operand(unit, node, 0)),
+                                written_offset(unit, node_operand(unit, node, 1)));
+    if (node->op == OP_SIZEOF || node->op == OP_OFFSETOF)
+        node = node_operand(unit, node, 0);
+    return node->op == OP_INTEGER && node_integer(unit, node) <= INT32_MAX ? node_integer(unit, node) : 0;
+}
+
+/* The view of a pointer sum, given that of its pointer. `header + 1` finds a payload and is no subscript. */
+static struct view step_inside(struct use_follower *follower, struct view view, const struct gim_node *sum,
+                               bool is_accessed)
+{
+    const struct unit *unit = follower->unit;
+    type_id element = type_pointee(unit, sum->type);
+    int64_t each = bytes_of(unit, element);
+    view.header = view.is_inside ? 0 : written_offset(unit, node_operand(unit, sum, 1));
+    if (view.is_block && !view.is_inside) {
+        bool is_payload = !is_accessed && view.header == each && unit->types[element].kind == TYPE_STRUCT;
+        follower->uses->is_subscripted |= each > 1 && !is_payload;
+        follower->uses->has_byte_steps |= each == 1;
+    }
+    view.is_inside = true;
+    return view;
+}
+
 /* The view of a storage's address. */
 static struct view visit_storage(struct use_follower *follower, const struct gim_node *storage,
                                  bool is_accessed)
@@ -107,16 +183,19 @@ static struct view visit_storage(struct use_follower *follower, const struct gim
     const struct gim_node *base = node_operand(unit, storage, 0);
     if (storage->op == OP_MEMORY) {
         struct view view = visit(follower, base->op == OP_POINTER_ADD ? node_operand(unit, base, 0) : base);
+        follower->uses->is_dereferenced |= view.is_block && view.is_typed;
+        if (view.is_block)
+            vec_push(
+                &follower->uses->reads,
+                (struct holder_event){follower->now.frame, follower->now.position, follower->now.storage});
         if (base->op != OP_POINTER_ADD)
             return view;
         visit(follower, node_operand(unit, base, 1));
-        follower->uses->is_subscripted |= view.is_block && !view.is_inside;
         if (view.is_block && !view.is_inside && !view.is_recast && is_accessed)
             add_access(follower, (struct block_access){.length = bytes_of(unit, storage->type),
                                                        .offset = node_operand(unit, base, 1),
                                                        .scale = 1});
-        view.is_inside = true;
-        return view;
+        return step_inside(follower, view, base, is_accessed);
     }
     if (storage->op != OP_FIELD && storage->op != OP_INDEX)
         return (struct view){0};
@@ -132,7 +211,18 @@ static struct view visit_storage(struct use_follower *follower, const struct gim
         view.is_inside = true;
         return view;
     }
+    uint32_t known = follower->uses->accesses.count;
     struct view view = visit_storage(follower, base, is_accessed);
+    if (storage->op == OP_FIELD && !view.is_inside)
+        view.header = unit->members[storage->ref].offset / 8;
+    /* The last element may be a sentinel, with room for its first members only. */
+    if (storage->op == OP_FIELD && base->op == OP_MEMORY && view.is_block &&
+        follower->uses->accesses.count > known) {
+        struct block_access *access = &vec_last(&follower->uses->accesses);
+        int64_t end = unit->members[storage->ref].offset / 8 + bytes_of(unit, storage->type);
+        if (access->offset == node_operand(unit, node_operand(unit, base, 0), 1))
+            access->spared = MAX(access->length - end, 0);
+    }
     view.is_inside |= storage->op == OP_INDEX || unit->members[storage->ref].offset != 0;
     return view;
 }
@@ -175,25 +265,34 @@ static struct view visit(struct use_follower *follower, const struct gim_node *n
         return type_pointee(unit, node->type)
                    ? use_as(follower, view, type_resolved(unit, node->type)->target)
                    : view;
-    follower->uses->is_subscripted |= node->op == OP_POINTER_ADD && !view.is_inside;
     /* Even a pointer that is only compared may go no further than the block's end. */
     if (node->op == OP_POINTER_ADD && !view.is_inside && !view.is_recast)
         add_access(follower, (struct block_access){.offset = node_operand(unit, node, 1), .scale = 1});
-    view.is_block = node->op == OP_POINTER_ADD || node->op == OP_ADD || node->op == OP_BIT_AND;
+    if (node->op == OP_POINTER_ADD)
+        return step_inside(follower, view, node, false);
+    view.is_block = node->op == OP_ADD || node->op == OP_BIT_AND;
+    view.header = 0;
     view.is_inside = true;
     return view;
 }
 
-/* A `void *` field has the types that the program reads it as. */
-static void read_elsewhere(struct use_follower *follower, uint64_t key, struct view view)
+/* The stores to a field or global of anything but a constant. */
+static unsigned count_stores(const struct code *code, uint64_t key)
 {
-    const struct code *code = follower->code;
     unsigned stores = 0;
     MULTIMAP_EACH (at, &code->stores_by_key, key) {
         const struct store *store = &code->stores.items[multimap_value(&code->stores_by_key, at)];
         stores +=
             without_conversions(&code->linkage->units[store->unit_index], store->value)->op != OP_INTEGER;
     }
+    return stores;
+}
+
+/* A `void *` field has the types that the program reads it as. */
+static void read_elsewhere(struct use_follower *follower, uint64_t key, struct view view)
+{
+    const struct code *code = follower->code;
+    unsigned stores = count_stores(code, key);
     MULTIMAP_EACH (at, &code->readings_by_key, key) {
         const struct code_reading *reading =
             &code->readings.items[multimap_value(&code->readings_by_key, at)];
@@ -224,10 +323,19 @@ static void store_in(struct use_follower *follower, const struct gim_node *targe
         uses->out = parameter_index(frame->function, pointer);
         uses->has_hidden_header |= view.is_inside;
     }
+    /* What follows a header has another type; under the same one it is the next element. */
+    uses->is_subscripted |= view.is_typed && view.header > 0 &&
+                            c_type_of(&follower->code->types, unit, type_pointee(unit, target->type)) ==
+                                uses->types.items[view.use].type;
     uint64_t key = view.is_inside ? 0 : storage_key(follower->code, frame->unit_index, target, false);
     uses->is_subscripted |= key && map_get(&follower->code->subscripted, key) != NO_ID;
-    if (key && !view.is_typed && unit->types[type_pointee(unit, target->type)].kind == TYPE_VOID)
-        read_elsewhere(follower, key, view);
+    if (key && unit->types[type_pointee(unit, target->type)].kind == TYPE_VOID) {
+        view.is_shared = count_stores(follower->code, key) > 1;
+        if (!view.is_typed)
+            read_elsewhere(follower, key, view);
+    } else {
+        view.is_shared &= unit->types[type_pointee(unit, target->type)].kind == TYPE_VOID;
+    }
     hold_after(follower, frame, follower->now.position, target, view);
 }
 
@@ -244,11 +352,14 @@ static bool pass_to_library(struct use_follower *follower, const struct gim_node
     bool has_string = is_appended || call_has_role(code, unit, call, ROLE_COPIES_STRING);
     if (!has_length && !has_string && !call_has_role(code, unit, call, ROLE_APPENDS_PART))
         return false;
-    if (!view.is_inside && has_length)
-        add_access(follower, (struct block_access){.offset = call_argument(unit, call, 2), .scale = 1});
-    else if (!view.is_inside && has_string)
-        add_access(follower,
-                   (struct block_access){.string = call_argument(unit, call, 1), .is_appended = is_appended});
+    bool is_placed = !view.is_inside || (view.header > 0 && !view.is_recast && !is_appended);
+    if (is_placed && has_length)
+        add_access(follower, (struct block_access){
+                                 .start = view.header, .offset = call_argument(unit, call, 2), .scale = 1});
+    else if (is_placed && has_string)
+        add_access(follower, (struct block_access){.start = view.header,
+                                                   .string = call_argument(unit, call, 1),
+                                                   .is_appended = is_appended});
     hold_after(follower, follower->now.frame, follower->now.position, node_operand(unit, call, CALL_RESULT),
                view);
     return true;
@@ -266,6 +377,9 @@ static void pass_on(struct use_follower *follower, const struct gim_node *node, 
     const struct size_frame *frame = follower->now.frame;
     const struct allocs_call *call = code_call(follower->code, node);
     struct function *callee = call_body(follower->code, call);
+    type_id passed = type_pointee(follower->unit, call_argument(follower->unit, node, index)->type);
+    follower->uses->is_text |= !callee && !view.is_inside && bytes_of(follower->unit, passed) == 1 &&
+                               follower->unit->types[passed].kind == TYPE_INTEGER;
     if (pass_to_library(follower, node, index, view) || !callee || callee->wrapper)
         return;
     const struct gim_node *parameter =
@@ -315,6 +429,34 @@ static void hand_back(struct use_follower *follower, struct view view)
     }
 }
 
+/* Whether a call can reach the field or global that holds the block, which another function assigns. */
+static bool may_replace(const struct use_follower *follower, const struct gim_node *call)
+{
+    const struct code *code = follower->code;
+    const struct unit *unit = follower->unit;
+    const struct holder *now = &follower->now;
+    uint64_t key = storage_key(code, now->frame->unit_index, now->storage, false);
+    if (!key || !call_body(code, code_call(code, call)))
+        return false;
+    bool is_reached = now->storage->op == OP_DECL;
+    for (uint32_t i = CALL_FIRST_ARGUMENT; i < call->operand_count; i++) {
+        const struct gim_node *root = without_conversions(unit, node_operand(unit, call, i));
+        if (root->op == OP_ADDRESS)
+            for (; root->operand_count; root = node_operand(unit, root, 0))
+                continue;
+        is_reached |= root->op == OP_DECL && node_mentions(unit, now->storage, root->ref);
+    }
+    if (!is_reached)
+        return false;
+    MULTIMAP_EACH (at, &code->stores_by_key, key) {
+        const struct store *store = &code->stores.items[multimap_value(&code->stores_by_key, at)];
+        if (store->function && store->function != now->frame->function &&
+            without_conversions(store->function->unit, store->value)->op != OP_INTEGER)
+            return true;
+    }
+    return false;
+}
+
 /* Returns false once the holder is given another value. */
 static bool step(struct use_follower *follower, const struct gim_node *statement)
 {
@@ -341,6 +483,11 @@ static bool step(struct use_follower *follower, const struct gim_node *statement
                           node_fingerprint(unit, node_operand(unit, operand, 0)) == follower->now.fingerprint;
     }
     visit_storage(follower, first, true);
+    struct holder *now = &follower->now;
+    now->view.is_stale = now->view.is_stale || (statement->op == OP_CALL && may_replace(follower, statement));
+    if (is_overwritten && without_conversions(unit, node_operand(unit, statement, 1))->op != OP_INTEGER)
+        vec_push(&follower->uses->replacements,
+                 (struct holder_event){now->frame, now->position, now->storage});
     return !is_overwritten;
 }
 
@@ -354,6 +501,12 @@ static void run_block(struct use_follower *follower)
          now->position++, follower->steps++)
         if (!step(follower, function_statement(function, now->position)))
             return;
+    if (tests_a_number(function->unit, block)) {
+        now->view.is_tested = true;
+        /* It may be the tag that says what a shared `void *` holds. */
+        now->view.is_remote |= now->view.is_shared;
+        now->view.is_recast |= now->view.is_shared;
+    }
     for (uint32_t i = 0; i < block->successor_count; i++) {
         struct holder next = *now;
         next.block = cfg_successor(&function->cfg, block, i);
@@ -421,5 +574,7 @@ void uses_free(struct block_uses *uses)
     vec_free(&uses->types);
     vec_free(&uses->accesses);
     vec_free(&uses->hops);
+    vec_free(&uses->reads);
+    vec_free(&uses->replacements);
     arena_free(&uses->frames);
 }

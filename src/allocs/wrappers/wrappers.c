@@ -260,6 +260,17 @@ static bool returns_earlier_value(struct allocs_analysis *analysis, const struct
     return found;
 }
 
+/* Whether the function multiplies a field by something other than a literal. */
+static bool is_factor(const struct unit *unit, const struct gim_node *node, uint64_t field)
+{
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        if (is_factor(unit, node_operand(unit, node, i), field) ||
+            (node->op == OP_MULTIPLY && node_fingerprint(unit, node_operand(unit, node, i)) == field &&
+             without_conversions(unit, node_operand(unit, node, 1 - i))->op != OP_INTEGER))
+            return true;
+    return false;
+}
+
 /* A pool hands out the address that a cursor marks, and moves the cursor on by its argument. */
 static void try_pool(struct allocs_analysis *analysis, struct function *function)
 {
@@ -281,8 +292,11 @@ static void try_pool(struct allocs_analysis *analysis, struct function *function
         struct size advance = evaluate(&analysis->evaluator, &frame, node_operand(unit, sum, 1), at);
         analysis->evaluator.symbolic = NULL;
         struct allocator summary = {.out = NO_ID, .old = NO_ID};
-        if (summarise(&analysis->code.types, &advance, false, &summary))
-            add_wrapper(analysis, function, &summary, "a pool", advance.spent);
+        if (!summarise(&analysis->code.types, &advance, false, &summary))
+            continue;
+        /* The cursor may count elements of a width that the pool keeps. */
+        summary.parts[0].is_repeated |= is_factor(unit, function->cfg.statements, function->targets[at]);
+        add_wrapper(analysis, function, &summary, "a pool", advance.spent);
     }
 }
 
