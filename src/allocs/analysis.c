@@ -44,7 +44,7 @@ static void judge_call(struct allocs_analysis *analysis, const struct allocs_cal
     struct evidence evidence = {.call = call, .allocator = allocator};
     bool is_inside_allocator = is_allocator(analysis, call->caller);
     uses_follow(&evidence.uses, &analysis->code, &frame, call, allocator, !is_inside_allocator);
-    if (!is_inside_allocator || (!evidence.uses.is_returned && evidence.uses.out == NO_ID)) {
+    if (!is_callers_block(analysis, call, allocator, &evidence.uses)) {
         assume_returned_type(analysis, &evidence, &site);
         evaluate_begin(&analysis->evaluator);
         evidence.size = evaluate_request(&analysis->evaluator, &frame, call, allocator);
@@ -105,6 +105,7 @@ void allocs_analyse(struct allocs_analysis *analysis, struct monitor *monitor,
     VEC_EACH (function, &analysis->code.functions)
         judge_function(analysis, *function, &seen);
     map_free(&seen);
+    find_suspects(analysis);
 
     findings_sort(&analysis->findings);
     vec_sort(&analysis->sites, compare_sites);
@@ -121,6 +122,7 @@ void allocs_analysis_free(struct allocs_analysis *analysis)
     findings_free(&analysis->findings);
     vec_free(&analysis->sites);
     vec_free(&analysis->wrappers);
+    vec_free(&analysis->suspects);
     vec_free(&analysis->bases);
     map_free(&analysis->declared);
     evaluator_free(&analysis->evaluator);

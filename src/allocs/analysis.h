@@ -28,6 +28,13 @@ struct wrapper {
     const char *function, *size, *wraps;
 };
 
+struct suspect {
+    struct location location;
+    const char *function, *reason;
+    const char *declaration; /* the line that would make it an allocator */
+    uint32_t calls;          /* that pass it a size */
+};
+
 struct allocs_analysis {
     struct code code;
     struct evaluator evaluator;
@@ -38,6 +45,7 @@ struct allocs_analysis {
     finding_vec findings;
     VEC(struct allocation_site) sites;
     VEC(struct wrapper) wrappers;
+    VEC(struct suspect) suspects;
 };
 
 void allocs_analyse(struct allocs_analysis *analysis, struct monitor *monitor,
@@ -61,6 +69,12 @@ budget_set allocator_spent(const struct code *code, const struct allocs_call *ca
                            const struct allocator *allocator);
 /* Whether a function is an allocator itself, so that the blocks which it hands back are not sites. */
 bool is_allocator(struct allocs_analysis *analysis, const struct function *function);
+
+/* Whether the site of a block is not the call that made it, but each call of that call's function. */
+bool is_callers_block(struct allocs_analysis *analysis, const struct allocs_call *call,
+                      const struct allocator *allocator, const struct block_uses *uses);
+/* suspects.c: after the sites, whose sizes it must not affect. */
+void find_suspects(struct allocs_analysis *analysis);
 
 /* A size's terms, by unit. */
 struct site_part {

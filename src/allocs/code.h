@@ -22,6 +22,8 @@ struct function {
     uint32_t first_call, call_count;
     const struct allocator *wrapper; /* what it was found to be, or NULL */
     budget_set wrapper_spent;        /* if these leave that in doubt */
+    const char *refusal;             /* why it is no wrapper, though it hands a block back; or NULL */
+    bool appends;                    /* so a sizeof that it is passed is not its block's type */
 };
 
 struct allocs_callee {

@@ -7,7 +7,7 @@ static bool read_position(struct allocator *allocator, const struct data_line *l
     if (!g_strv_contains((const char *[]){"size", "out", "old", NULL}, clause))
         return datafile_error(line,
                               "'%s' is no clause; they are `size N`, `out N`, `old N`, `string`, `unsized`, "
-                              "`stream`, `stack` and `as NAME`",
+                              "`stream`, `stack`, `untracked` and `as NAME`",
                               clause);
     if (at + 1 == line->count ||
         !g_ascii_string_to_unsigned(line->words[at + 1], 10, 1, MOST_PARAMETERS, &number, NULL))
@@ -43,6 +43,8 @@ bool read_allocator_line(struct library *library, const struct data_line *line)
             allocator.is_string = true;
         else if (strcmp(clause, "stack") == 0)
             allocator.is_on_stack = true;
+        else if (strcmp(clause, "untracked") == 0)
+            allocator.is_untracked = true;
         else if (strcmp(clause, "unsized") == 0)
             is_unsized = true;
         else if (strcmp(clause, "stream") == 0)

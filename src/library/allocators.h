@@ -22,6 +22,9 @@ struct allocator {
     bool regrows;   /* it resizes a block that it keeps in a field */
     bool is_string; /* it copies a string, and takes no size */
     bool is_on_stack;
+    bool is_untracked;    /* leaks leave it out */
+    uint32_t container;   /* with `field`: the argument whose field keeps the block */
+    uint64_t field;       /* that field's storage key; 0 if the block is handed back */
     const char *resource; /* for messages; NULL for a wrapper */
 };
 

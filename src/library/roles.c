@@ -172,7 +172,8 @@ bool name_has_role(struct library *library, const char *name, enum library_role 
 const struct allocator *function_acquires(struct library *library, const struct unit *unit, decl_id decl)
 {
     uint32_t id = look_up(library, asked_function(unit, decl), true).allocator;
-    return id == NO_ID || library->allocators.items[id].is_on_stack ? NULL : &library->allocators.items[id];
+    const struct allocator *allocator = id == NO_ID ? NULL : &library->allocators.items[id];
+    return allocator && !allocator->is_on_stack && !allocator->is_untracked ? allocator : NULL;
 }
 
 const struct allocator *allocator_named(const struct library *library, const char *name)

@@ -167,6 +167,7 @@
     X(COUNTS_BYTES,      "counts-bytes",      NAME) /* a C function, in its third argument */ \
     X(COUNTS_ITEMS,      "counts-items",      NAME) /* its second argument times its third is bytes */ \
     X(FILLS_BYTES,       "fills-bytes",       NAME) /* as many as its third argument says */ \
+    X(SEARCHES_BLOCK,    "searches-block",    NAME) /* so its result is no new block */ \
     X(COPIES_STRING,     "copies-string",     NAME) \
     X(APPENDS_STRING,    "appends-string",    NAME) \
     X(APPENDS_PART,      "appends-part",      NAME) \

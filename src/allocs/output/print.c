@@ -37,6 +37,15 @@ void allocs_print_json(const struct allocs_analysis *analysis, const struct omis
         json_object_set_new(object, "wraps", json_text(wrapper->wraps));
         json_report_add(&report, object);
     }
+    json_report_array(&report, "suspects");
+    VEC_EACH (suspect, &analysis->suspects) {
+        json_t *object = location_to_json(&suspect->location);
+        json_object_set_new(object, "function", json_text(suspect->function));
+        json_object_set_new(object, "calls", json_integer(suspect->calls));
+        json_object_set_new(object, "reason", json_text(suspect->reason));
+        json_object_set_new(object, "declaration", json_text(suspect->declaration));
+        json_report_add(&report, object);
+    }
     json_report_end(&report);
 }
 
@@ -62,6 +71,21 @@ static void print_sites(const struct allocs_analysis *analysis, FILE *stream)
                                     type->len ? " " : "", type->str, site->allocator, site->function,
                                     site->evidence),
                     stream);
+    }
+    fputc('\n', stream);
+}
+
+static void print_suspects(const struct allocs_analysis *analysis, FILE *stream)
+{
+    fputs("Suspects (if one allocates, put its line in a file for --allocators)\n", stream);
+    VEC_EACH (suspect, &analysis->suspects) {
+        print_entry(&suspect->location,
+                    g_strdup_printf("'%s' takes a sizeof in %u call%s, but %s", suspect->function,
+                                    suspect->calls, suspect->calls == 1 ? "" : "s", suspect->reason),
+                    stream);
+        fputs("    ", stream);
+        text_print(suspect->declaration, stream);
+        fputc('\n', stream);
     }
     fputc('\n', stream);
 }
@@ -108,6 +132,24 @@ static uint32_t print_table(const struct allocs_analysis *analysis, FILE *stream
     return typed;
 }
 
+/* `char` says little of what a block holds, so those are counted apart. */
+static void print_counts(const struct allocs_analysis *analysis, uint32_t typed, FILE *stream)
+{
+    static const char *const character_types[] = {"char", "signed char", "unsigned char", NULL};
+    uint32_t sites = analysis->sites.count, suspects = analysis->suspects.count, characters = 0;
+    VEC_EACH (site, &analysis->sites)
+        characters += site->type && g_strv_contains(character_types, site->type);
+    if (sites)
+        fprintf(stream, "; %u of %u site%s typed (%u%%)", typed, sites, sites == 1 ? "" : "s",
+                (uint32_t)((uint64_t)typed * 100 / sites));
+    else
+        fputs("; no allocation sites", stream);
+    if (characters)
+        fprintf(stream, ": %u as char, %u as other types", characters, typed - characters);
+    if (suspects)
+        fprintf(stream, "; %u suspect%s not counted", suspects, suspects == 1 ? "" : "s");
+}
+
 void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites,
                        const struct omissions *omissions, FILE *stream)
 {
@@ -119,13 +161,13 @@ void allocs_print_text(const struct allocs_analysis *analysis, bool with_sites,
                                     wrapper->wraps),
                     stream);
     fputs(analysis->wrappers.count ? "\n" : "", stream);
+    if (analysis->suspects.count)
+        print_suspects(analysis, stream);
     if (with_sites)
         print_sites(analysis, stream);
     uint32_t typed = print_table(analysis, stream);
-    uint32_t sites = analysis->sites.count;
     fprintf(stream, "%u finding%s", analysis->findings.count, analysis->findings.count == 1 ? "" : "s");
     suppressed_print(omissions, stream);
-    fprintf(stream, "; %u of %u site%s typed (%u%%)%s\n", typed, sites, sites == 1 ? "" : "s",
-            sites ? (uint32_t)((uint64_t)typed * 100 / sites) : 100,
-            omissions->failed->count ? "; incomplete, since some inputs failed" : "");
+    print_counts(analysis, typed, stream);
+    fputs(omissions->failed->count ? "; incomplete, since some inputs failed\n" : "\n", stream);
 }

@@ -163,7 +163,7 @@ static struct size parameter_value(struct evaluator *evaluator, const struct siz
                         call_argument(frame->call->caller->unit, frame->call->node, index),
                         frame->call->position);
     struct size summary = passed_summary(evaluator, frame->function, index);
-    if (frame == evaluator->symbolic || summary.is_unset)
+    if (frame == evaluator->symbolic || summary.is_unset || frame->function->appends)
         summary = (struct size){.has_sized_source = summary.has_sized_source};
     struct size size = from_summary(&summary, atom_in(frame, identity_mix(3, index)), name);
     if (frame != evaluator->symbolic)

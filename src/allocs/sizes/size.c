@@ -177,7 +177,17 @@ static void add_all(struct size *result, const struct size *size, int64_t scale)
     }
 }
 
-/* Takes out what was added only to round up to `alignment`. */
+/* Whether it is a wrapper's size, in that wrapper's parameters. */
+static bool is_symbolic(const struct size *size)
+{
+    for (uint32_t i = 0; i < size->count; i++)
+        if (size->terms[i].parameters)
+            return true;
+    return false;
+}
+
+/* Takes out what was added only to round up to `alignment`. A wrapper's callers cannot count on its rounding,
+ * so there the rest is exact. */
 static void drop_rounding(const struct c_types *types, struct size *size, int64_t alignment)
 {
     struct size rest = *size;
@@ -186,7 +196,7 @@ static void drop_rounding(const struct c_types *types, struct size *size, int64_
     for (uint32_t i = 0; i < size->count; i++) {
         const struct size_term *term = &size->terms[i];
         bool is_alignment = term->unit && i > 0 && term_bytes(types, term) == alignment &&
-                            !c_type_is_record(types, term->unit);
+                            (is_symbolic(size) || !c_type_is_record(types, term->unit));
         if (!term->atom && (!term->unit || is_alignment))
             added = wrapping_sum(added, term_bytes(types, term));
         else
@@ -194,9 +204,9 @@ static void drop_rounding(const struct c_types *types, struct size *size, int64_
     }
     if (rest.count == 0)
         added = size->has_value ? size->value + alignment - 1 : added;
-    if (added > alignment || rest.count == 0)
+    if (added > alignment - is_symbolic(size) || rest.count == 0)
         add_term(&rest, (struct size_term){.coefficient = added - alignment + 1, .offset = -1});
-    rest.is_inexact = !size->has_value;
+    rest.is_inexact = is_symbolic(size) ? size->is_inexact : !size->has_value;
     *size = rest;
 }
 
@@ -261,7 +271,9 @@ static void divide(struct c_types *types, struct size *result, const struct size
         is_exact &= (first_unit(b) ? term_bytes(types, &x.terms[i]) : x.terms[i].coefficient) % b->value == 0;
     if (first_unit(b) && !is_exact) {
         /* Rounding up to a type's size, if a multiplication follows; else a count of elements. */
-        bool is_rounding = x.count > 1 && first_unit(&x) && first_unit(&x)->unit != first_unit(b)->unit;
+        bool is_rounding =
+            x.count > 1 && first_unit(&x) &&
+            (first_unit(&x)->unit != first_unit(b)->unit || (is_symbolic(&x) && !first_unit(&x)->atom));
         if (!is_rounding) {
             make_opaque(result, &x, b, OP_DIVIDE, NULL);
             result->terms[0].is_bytes = false;
@@ -476,6 +488,10 @@ struct size size_join(const struct size *left, const struct size *right, uint64_
         return left->is_unset ? *right : *left;
     struct size a = settled(left);
     struct size b = settled(right);
+    /* A fixed size beside a wrapper's argument is its minimum, and no type of the block. */
+    const struct size *asked = a.has_value ? &b : &a;
+    if ((a.has_value || b.has_value) && is_symbolic(asked) && !first_unit(asked))
+        return *asked;
     struct size result = blend(&a, &b);
     const struct size *tagged = a.tag == TAG_NONE ? &b : &a;
     bool disagree = a.tag != TAG_NONE && b.tag != TAG_NONE && (a.type != b.type || !a.type);

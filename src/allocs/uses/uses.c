@@ -1,5 +1,6 @@
 #include "allocs/uses/uses.h"
 
+#include "allocs/wrappers/containers.h"
 #include "base/wrapping.h"
 #include "graph/link/identity.h"
 
@@ -327,6 +328,8 @@ static void store_in(struct use_follower *follower, const struct gim_node *targe
     uses->is_subscripted |= view.is_typed && view.header > 0 &&
                             c_type_of(&follower->code->types, unit, type_pointee(unit, target->type)) ==
                                 uses->types.items[view.use].type;
+    if (frame == follower->top && !view.is_inside && owning_parameter(frame->function, target) != NO_ID)
+        uses->field = target;
     uint64_t key = view.is_inside ? 0 : storage_key(follower->code, frame->unit_index, target, false);
     uses->is_subscripted |= key && map_get(&follower->code->subscripted, key) != NO_ID;
     if (key && unit->types[type_pointee(unit, target->type)].kind == TYPE_VOID) {
@@ -522,6 +525,16 @@ static void start(struct use_follower *follower, const struct allocs_call *call,
 {
     const struct unit *unit = follower->unit;
     struct view view = {.is_block = true, .hop = NO_ID};
+    if (allocator->field) {
+        id_vec accessors = container_accessors(follower->code, call, allocator);
+        VEC_EACH (id, &accessors) {
+            const struct allocs_call *accessor = &follower->code->calls.items[*id];
+            hold_after(follower, follower->top, accessor->position,
+                       node_operand(unit, accessor->node, CALL_RESULT), view);
+        }
+        vec_free(&accessors);
+        return;
+    }
     if (allocator->old != NO_ID) {
         const struct gim_node *old =
             without_conversions(unit, call_argument(unit, call->node, allocator->old));

@@ -58,7 +58,8 @@ struct block_uses {
     bool may_lack_types; /* a budget ran out where it had no type yet */
     /* How the allocating function hands it to its caller. */
     bool is_returned, has_hidden_header;
-    uint32_t out; /* a parameter, or NO_ID */
+    uint32_t out;                 /* a parameter, or NO_ID */
+    const struct gim_node *field; /* of a parameter's object, that it is stored in; or NULL */
 };
 
 /* With `into_callers`, a block that is returned without a type is followed there. */

@@ -1,6 +1,8 @@
 /* Finds the functions whose callers supply a block's size, callees first. */
-#include "allocs/analysis.h"
+#include "allocs/wrappers/wrappers.h"
+
 #include "allocs/sizes/definitions.h"
+#include "allocs/wrappers/containers.h"
 #include "analysis/summaries.h"
 
 static_assert((int)LIMIT_WRAPPER_PARTS <= MOST_SIZE_PARTS, "an allocator holds them all");
@@ -73,9 +75,20 @@ bool is_allocator(struct allocs_analysis *analysis, const struct function *funct
            base_allocator(analysis, definition_symbol(analysis->code.linkage, function->definition));
 }
 
-/* The type that the function says the block has. */
-static c_type_id handed_type(struct code *code, const struct function *function,
-                             const struct block_uses *uses)
+bool is_callers_block(struct allocs_analysis *analysis, const struct allocs_call *call,
+                      const struct allocator *allocator, const struct block_uses *uses)
+{
+    const struct allocator *wrapper = call->caller->wrapper;
+    if (wrapper && wrapper->field)
+        return uses->field &&
+               storage_key(&analysis->code, call->caller->unit_index, uses->field, false) == wrapper->field;
+    /* A duplicator that works out the size itself may get it wrong. */
+    if (wrapper && wrapper->is_string && !allocator->is_string)
+        return false;
+    return is_allocator(analysis, call->caller) && (uses->is_returned || uses->out != NO_ID);
+}
+
+c_type_id handed_type(struct code *code, const struct function *function, const struct block_uses *uses)
 {
     const struct unit *unit = function->unit;
     type_id pointer = type_resolved(unit, unit->decls[function->decl].type)->target;
@@ -138,7 +151,7 @@ static const char *describe_size(struct code *code, const struct function *funct
                                  const struct allocator *summary)
 {
     const struct gim_node *parameters = function_part(function->unit, function->decl, FUNCTION_PARAMETERS);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(summary->is_string ? "a string" : NULL);
     for (uint32_t k = 0; k < summary->part_count; k++) {
         const char *separator = k ? " + " : "";
         for (uint32_t p = 0; p < MOST_PARAMETERS; p++)
@@ -161,6 +174,28 @@ static bool has_typed_part(const struct c_types *types, const struct size *size)
     return false;
 }
 
+/* Whether the arguments are only what is added to a length that the function finds out itself. */
+static bool appends(const struct size *size, const struct allocator *inner, const struct block_uses *uses)
+{
+    if (uses->has_hidden_header || !(inner->old != NO_ID || inner->regrows || size->counts_characters))
+        return false;
+    for (uint32_t i = 0; i < size->count; i++)
+        if (size->terms[i].atom && !size->terms[i].parameters && !size->spent)
+            return true;
+    return false;
+}
+
+static bool is_given_a_size(struct allocs_analysis *analysis, const struct function *function,
+                            const struct allocator *summary)
+{
+    for (uint32_t k = 0; k < summary->part_count; k++)
+        for (uint32_t p = 0; p < MOST_PARAMETERS; p++)
+            if ((summary->parts[k].arguments >> p & 1) &&
+                parameter_is_sized(&analysis->evaluator, function, p))
+                return true;
+    return false;
+}
+
 /* A function that names a type takes a size only if some caller passes one; else it takes a count. */
 static bool is_generic(struct allocs_analysis *analysis, struct function *function,
                        const struct block_uses *uses, const struct size *size,
@@ -170,20 +205,15 @@ static bool is_generic(struct allocs_analysis *analysis, struct function *functi
     c_type_id type = handed_type(code, function, uses);
     if (has_typed_part(&code->types, size) && !uses->has_hidden_header)
         return false;
-    if (c_type_kind(&code->types, type) == TYPE_VOID)
+    if (c_type_kind(&code->types, type) == TYPE_VOID || is_given_a_size(analysis, function, summary))
         return true;
-    for (uint32_t k = 0; k < summary->part_count; k++)
-        for (uint32_t p = 0; p < MOST_PARAMETERS; p++)
-            if ((summary->parts[k].arguments >> p & 1) &&
-                parameter_is_sized(&analysis->evaluator, function, p))
-                return true;
     return c_type_is_byte(&code->types, type) && is_cast_by_a_caller(analysis, function, summary);
 }
 
 static void add_wrapper(struct allocs_analysis *analysis, struct function *function,
                         const struct allocator *summary, const char *wraps, budget_set spent)
 {
-    assert(!function->wrapper && summary->part_count);
+    assert(!function->wrapper && (summary->part_count || summary->is_string));
     function->wrapper = arena_copy(&analysis->code.arena, summary, sizeof *summary);
     function->wrapper_spent = spent;
     budget_set_report(spent, analysis->monitor, function->definition);
@@ -193,13 +223,67 @@ static void add_wrapper(struct allocs_analysis *analysis, struct function *funct
     dump_wrapper(analysis, function, &vec_last(&analysis->wrappers));
 }
 
+static struct size request_in_parameters(struct evaluator *evaluator, const struct allocs_call *call,
+                                         const struct allocator *inner)
+{
+    struct size_frame frame = frame_of(call->caller);
+    evaluate_begin(evaluator);
+    evaluator->symbolic = &frame;
+    struct size size = evaluate_request(evaluator, &frame, call, inner);
+    evaluator->symbolic = NULL;
+    return size;
+}
+
+/* Whether the call's block is a count of elements whose size the callers give, kept in an untyped field. */
+static bool keeps_elements(struct allocs_analysis *analysis, const struct allocs_call *call,
+                           const struct allocator *inner, const struct block_uses *uses,
+                           struct allocator *summary)
+{
+    struct code *code = &analysis->code;
+    const struct function *function = call->caller;
+    const struct unit *unit = function->unit;
+    if (!uses->field || inner->is_string ||
+        type_pointee(unit, type_resolved(unit, unit->decls[function->decl].type)->target))
+        return false;
+    c_type_id held = c_type_of(&code->types, unit, type_pointee(unit, uses->field->type));
+    if (c_type_kind(&code->types, held) != TYPE_VOID && !c_type_is_byte(&code->types, held))
+        return false;
+    struct size size = request_in_parameters(&analysis->evaluator, call, inner);
+    if (size.spent || has_typed_part(&code->types, &size) ||
+        !summarise(&code->types, &size, false, summary) || summary->part_count > 1)
+        return false;
+    const struct size_part *part = summary->parts;
+    summary->slack = inner->slack ? -1 : summary->slack;
+    summary->container = owning_parameter(function, uses->field);
+    summary->field = storage_key(code, function->unit_index, uses->field, false);
+    return (part->is_repeated || part->coefficient > 1 || (part->arguments & (part->arguments - 1))) &&
+           is_given_a_size(analysis, function, summary);
+}
+
+/* For a function that hands back no block of its callers' size. */
+static void try_string_or_container(struct allocs_analysis *analysis, const struct allocs_call *call)
+{
+    const char *inner_name;
+    const struct allocator *inner = call_allocator(analysis, call, &inner_name);
+    if (!inner || inner->field)
+        return;
+    struct size_frame frame = frame_of(call->caller);
+    struct block_uses uses;
+    uses_follow(&uses, &analysis->code, &frame, call, inner, false);
+    struct allocator summary = {.out = uses.is_returned ? NO_ID : uses.out, .old = NO_ID};
+    summary.is_string = makes_callers_string(analysis, call, inner, &uses);
+    if (summary.is_string || (uses.out == NO_ID && keeps_elements(analysis, call, inner, &uses, &summary)))
+        add_wrapper(analysis, call->caller, &summary, inner_name,
+                    allocator_spent(&analysis->code, call, inner));
+    uses_free(&uses);
+}
+
 static void try_call(struct allocs_analysis *analysis, struct function *function,
                      const struct allocs_call *call)
 {
-    struct evaluator *evaluator = &analysis->evaluator;
     const char *inner_name;
     const struct allocator *inner = call_allocator(analysis, call, &inner_name);
-    if (!inner || inner->is_string)
+    if (!inner || inner->is_string || inner->field)
         return;
     struct size_frame frame = frame_of(function);
     struct block_uses uses;
@@ -215,12 +299,17 @@ static void try_call(struct allocs_analysis *analysis, struct function *function
     bool is_wrapper = (uses.is_returned || uses.out != NO_ID) && !(summary.regrows && uses.has_hidden_header);
     budget_set spent = allocator_spent(&analysis->code, call, inner);
     if (is_wrapper) {
-        evaluate_begin(evaluator);
-        evaluator->symbolic = &frame;
-        struct size size = evaluate_request(evaluator, &frame, call, inner);
-        evaluator->symbolic = NULL;
-        is_wrapper = summarise(&analysis->code.types, &size, uses.has_hidden_header, &summary) &&
-                     is_generic(analysis, function, &uses, &size, &summary);
+        struct size size = request_in_parameters(&analysis->evaluator, call, inner);
+        function->refusal = NULL;
+        if (!summarise(&analysis->code.types, &size, uses.has_hidden_header, &summary)) {
+            function->refusal = "the size of the block that it hands back is not its argument";
+        } else if (!is_generic(analysis, function, &uses, &size, &summary)) {
+            function->refusal = "it gives the block a type of its own";
+        } else if (appends(&size, inner, &uses)) {
+            function->refusal = "its argument is what it adds to a block";
+            function->appends = true;
+        }
+        is_wrapper = !function->refusal;
         spent |= size.spent;
     }
     uses_free(&uses);
@@ -323,6 +412,8 @@ static bool revise(struct summaries *table, uint32_t id, void *summary, const id
     struct function *function = analysis->code.functions.items[id];
     for (uint32_t i = 0; i < function->call_count && !function->wrapper; i++)
         try_call(analysis, function, &analysis->code.calls.items[function->first_call + i]);
+    for (uint32_t i = 0; i < function->call_count && !function->wrapper; i++)
+        try_string_or_container(analysis, &analysis->code.calls.items[function->first_call + i]);
     bool *is_wrapper = summary;
     bool has_changed = function->wrapper && !*is_wrapper;
     *is_wrapper |= has_changed;
