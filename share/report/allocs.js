@@ -1,5 +1,5 @@
 // The tables of `gimlet allocs`.
-/* global data, element, counted, setTitle, addNote, link, linkList, findingsTable, browseFindings */
+/* global data, element, counted, setTitle, addNote, addNotice, link, linkList, findingsTable, browseFindings */
 
 const indexesWhere = (rows, isWanted) => [...rows.keys()].filter(index => isWanted(rows[index]));
 
@@ -61,5 +61,41 @@ data.sites.forEach((row, index) =>
 data.wrappers.forEach((row, index) =>
     addNote(row, "plain", () => [link("wrappers", index, "wrapper"), ` of ${row.wraps}, size: ${row.size}`]));
 
+// With --profile. A type is shown at its first site, so the rest has a bar and no row.
+const heap = data.heap || [];
+const heapRows = heap.filter(row => row.type !== null).map(row => ({...row, ...row.sites[0]}));
+const heapPeak = heap.reduce((sum, row) => sum + row.peak_bytes, 0);
+const isAt = (row, places) => places.some(place => place.file === row.file && place.line === row.line);
+const grouped = count => count.toLocaleString("en");
+
+// The rows that have a type come first in `heap`, so their indexes are those of `heapRows`.
+function heapChart(chosen) {
+    const line = (cell, ...cells) => element("tr", {}, cells.map(content => element(cell, {}, content)));
+    const bar = (row, index) => line("td",
+        row.type === null ? "(no type)"
+            : element(row.type === chosen.type ? "strong" : "span", {}, link("heap", index, row.type)),
+        element("progress", {max: heapPeak || 1, value: row.peak_bytes}),
+        grouped(row.peak_bytes), grouped(row.leaked_bytes), grouped(row.allocations));
+    return element("table", {className: "chart"},
+        line("th", "Type", "Share of the peak", "Peak bytes", "Leaked bytes", "Allocations"), heap.map(bar));
+}
+
+const heapTable = {
+    id: "heap", title: "Heap", noun: "type", rows: heapRows, tag: row => (row.pool ? "pool" : "type"),
+    tone: row => (row.pool ? "plain" : "good"),
+    text: row => `${row.type} (${grouped(row.peak_bytes)} bytes at the peak)`,
+    identity: row => row.type,
+    related: row => row.sites,
+    details: row => [
+        heapChart(row),
+        linkList("Allocated at", "sites", indexesWhere(data.sites, site => isAt(site, row.sites))),
+    ],
+};
+
+if (data.heap) {
+    addNotice(`${data.heapSummary}.`);
+    data.contradictions.forEach(row => addNote(row, "bad", () => [`Recorded: ${row.message}`]));
+}
+
 setTitle("gimlet allocs");
-browseFindings([findingsTable, typesTable, sitesTable, wrappersTable]);
+browseFindings([findingsTable, ...(data.heap ? [heapTable] : []), typesTable, sitesTable, wrappersTable]);

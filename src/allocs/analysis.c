@@ -33,6 +33,7 @@ static void judge_site(struct allocs_analysis *analysis, struct evidence *eviden
         judge_size(analysis, evidence, site);
     budget_set_report(by_allocator | evidence->size.spent | evidence->uses.spent | types->spent,
                       analysis->monitor, evidence->call->caller->definition);
+    claim_site(analysis, evidence, site);
     dump_site(analysis, evidence, site);
     vec_push(&analysis->sites, *site);
 }
@@ -124,6 +125,7 @@ void allocs_analysis_free(struct allocs_analysis *analysis)
     vec_free(&analysis->wrappers);
     vec_free(&analysis->suspects);
     vec_free(&analysis->bases);
+    vec_free(&analysis->claims);
     map_free(&analysis->declared);
     evaluator_free(&analysis->evaluator);
     code_free(&analysis->code);

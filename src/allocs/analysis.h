@@ -42,6 +42,9 @@ struct allocs_analysis {
     struct map declared;                 /* symbols to `bases` */
     VEC(const struct allocator *) bases; /* NULL for a function that is none */
 
+    VEC(struct site_claim) claims;      /* one for each site, in no order */
+    const struct heap_profile *profile; /* for the reports to show, or NULL */
+
     finding_vec findings;
     VEC(struct allocation_site) sites;
     VEC(struct wrapper) wrappers;
@@ -106,6 +109,10 @@ bool types_agree(struct c_types *types, c_type_id sized, c_type_id used);
 bool is_viewed_as_words(struct c_types *types, const struct evidence *evidence);
 /* mismatch.c */
 void judge_size(struct allocs_analysis *analysis, const struct evidence *evidence,
+                const struct allocation_site *site);
+
+/* profile/claim.c */
+void claim_site(struct allocs_analysis *analysis, const struct evidence *evidence,
                 const struct allocation_site *site);
 
 /* dump.c: for `--dump`. */

@@ -1,4 +1,5 @@
 #include "allocs/analysis.h"
+#include "allocs/profile/profile.h"
 #include "analysis/monitor.h"
 #include "base/diag.h"
 #include "cli/commands.h"
@@ -9,6 +10,8 @@ struct allocs_command {
     gboolean with_sites, is_verbose;
     char *dumped;
     char **files;
+    char *recorded;
+    struct recording recording;
     struct library library;
     struct allocs_analysis analysis;
 };
@@ -21,13 +24,23 @@ static bool load_library(struct allocs_command *command)
     return is_loaded;
 }
 
+/* Before the slow export, so that a bad recording is reported at once. */
+static bool load_recording(struct allocs_command *command, const struct options *options)
+{
+    if (!command->recorded)
+        return true;
+    if (options_format_is(options, "sarif"))
+        return diag_error("--profile needs --format text, json or html");
+    return recording_read(&command->recording, command->recorded);
+}
+
 static bool prepare(struct options *options, void *context)
 {
     struct allocs_command *command = context;
     options->request.keeps_sizeof = true;
     static const char *const analyses[] = {"sizes", "uses", "wrappers", NULL};
     return monitor_check_dumped(command->dumped, analyses) && load_library(command) &&
-           reporting_load(&command->reporting, options);
+           reporting_load(&command->reporting, options) && load_recording(command, options);
 }
 
 /* A comment is unused only if this run would have made the finding that it names. */
@@ -77,6 +90,8 @@ static void print_text(void *context, FILE *stream)
     if (command->is_verbose)
         budgets_print(command->reporting.omissions.budgets, stream);
     allocs_print_text(&command->analysis, command->with_sites, &command->reporting.omissions, stream);
+    if (command->analysis.profile)
+        heap_profile_print_text(command->analysis.profile, stream);
 }
 
 static const struct report_printers printers = {make_html, print_json, print_text};
@@ -98,8 +113,12 @@ static enum exit_status run(const struct options *options, const struct project 
 
     name_checked_rules(reporting, options);
     enum exit_status status = EXIT_TROUBLE;
-    if (reporting_sift(reporting, &analysis->findings, &linkage, project))
+    struct heap_profile profile = {0};
+    analysis->profile = command->recorded ? &profile : NULL;
+    if ((!command->recorded || heap_profile_make(&profile, analysis, &command->recording)) &&
+        reporting_sift(reporting, &analysis->findings, &linkage, project))
         status = reporting_write(reporting, options, &analysis->findings, &printers, command);
+    heap_profile_free(&profile);
     allocs_analysis_free(analysis);
     monitor_free(&monitor);
     program_set_free(&programs);
@@ -114,6 +133,8 @@ int command_allocs(int argc, char **argv)
         {"sites", 0, 0, G_OPTION_ARG_NONE, &command.with_sites, "List each site with its evidence", NULL},
         {"allocators", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command.files, "Add the base allocators in FILE",
          "FILE"},
+        {"profile", 0, 0, G_OPTION_ARG_FILENAME, &command.recorded,
+         "Give the bytes of a heaptrack recording by type", "FILE"},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command.is_verbose, "Say which budgets ran out", NULL},
         {"dump", 0, 0, G_OPTION_ARG_FILENAME, &command.dumped,
          "Print what that analysis knows, on standard error", "sizes|uses|wrappers"},
@@ -132,6 +153,8 @@ int command_allocs(int argc, char **argv)
     reporting_free(&command.reporting);
     library_free(&command.library);
     g_strfreev(command.files);
+    recording_free(&command.recording);
+    g_free(command.recorded);
     g_free(command.dumped);
     return status;
 }

@@ -466,6 +466,27 @@ def test_prebuilt_libraries_and_unknown_calls(gimlet, write, tmp_path, page):
     assert ":0" not in page.one("#main").text
 
 
+def test_allocs_charts_a_heap_profile(gimlet, write, page):
+    write("a.c", """
+        #include <stdlib.h>
+        long *numbers(size_t n) { return malloc(n * sizeof(long)); }
+        short *halves(size_t n) { return malloc(n * sizeof(short)); }
+    """)
+    write("run", "\n".join(["v 10400 3", "s 1 a", "s 3 a.c", "s 7 numbers", "s 6 halves", "i 1 1 3 2 2",
+                            "i 2 1 4 2 3", "t 1 0", "t 2 0", "a 640 1", "a 12d 2", "a 63 0", "+ 0", "+ 1",
+                            "+ 2", "- 0", "# ips: 2\n"]))
+    page.open(report(gimlet, "allocs", "a.c", "--profile", "run", status=0)[0])
+    assert "95.0% of the peak of 2000 bytes" in page.one("#notices").text
+    page.one("#tabs").find_element(By.PARTIAL_LINK_TEXT, "Heap").click()
+    page.await_heading("long (1,600 bytes at the peak)")
+    bars = page.browser.find_elements(By.CSS_SELECTOR, ".chart progress")
+    assert [bar.get_property("position") for bar in bars] == [1600 / 2000, 301 / 2000, 99 / 2000]
+    page.one(".chart").find_element(By.LINK_TEXT, "short").click()
+    page.await_heading("short (301 bytes")
+    assert page.line() == 3
+    assert "301 bytes are no whole number of 'short'" in page.one("#main").text
+
+
 def test_allocs_of_an_incomplete_run(gimlet, write, tmp_path, page):
     write("a.c", """
         #include <stdlib.h>

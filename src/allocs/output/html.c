@@ -1,5 +1,6 @@
 /* The data of share/report/allocs.js. */
 #include "allocs/analysis.h"
+#include "allocs/profile/profile.h"
 #include "report/html_findings.h"
 
 char *allocs_html(const struct allocs_analysis *analysis, const struct omissions *omissions)
@@ -23,5 +24,7 @@ char *allocs_html(const struct allocs_analysis *analysis, const struct omissions
         html_report_row(&report, wrappers, &wrapper->location,
                         (const char *[]){"function", wrapper->function, "size", wrapper->size, "wraps",
                                          wrapper->wraps, NULL});
+    if (analysis->profile)
+        heap_profile_add_html(analysis->profile, &report);
     return html_report_end(&report, "allocs.js");
 }

@@ -1,4 +1,5 @@
 #include "allocs/analysis.h"
+#include "allocs/profile/profile.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,8 @@ void allocs_print_json(const struct allocs_analysis *analysis, const struct omis
         json_object_set_new(object, "declaration", json_text(suspect->declaration));
         json_report_add(&report, object);
     }
+    if (analysis->profile)
+        heap_profile_print_json(analysis->profile, &report);
     json_report_end(&report);
 }
 
