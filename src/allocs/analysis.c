@@ -29,8 +29,10 @@ static void judge_site(struct allocs_analysis *analysis, struct evidence *eviden
     evidence->is_in_doubt = by_allocator || size_is_in_doubt(types, &evidence->size);
     judge_shape(analysis, evidence, site);
     assert((site->shape == SHAPE_UNKNOWN) == !site->type);
+    uint32_t earlier = analysis->findings.count;
     if (!evidence->is_in_doubt)
         judge_size(analysis, evidence, site);
+    judge_surroundings(analysis, evidence, site, !by_allocator && analysis->findings.count == earlier);
     budget_set_report(by_allocator | evidence->size.spent | evidence->uses.spent | types->spent,
                       analysis->monitor, evidence->call->caller->definition);
     claim_site(analysis, evidence, site);
@@ -127,6 +129,8 @@ void allocs_analysis_free(struct allocs_analysis *analysis)
     vec_free(&analysis->bases);
     vec_free(&analysis->claims);
     map_free(&analysis->declared);
+    map_free(&analysis->handover_ids);
+    vec_free(&analysis->handovers);
     evaluator_free(&analysis->evaluator);
     code_free(&analysis->code);
 }

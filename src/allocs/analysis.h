@@ -35,10 +35,22 @@ struct suspect {
     uint32_t calls;          /* that pass it a size */
 };
 
+#define WRAPS_A_POOL "a pool"
+
+/* Where an allocator's blocks lie, or which blocks a function releases. */
+struct handover {
+    enum { HANDOVER_UNKNOWN, HANDOVER_HEAP, HANDOVER_STACK, HANDOVER_POOL } kind;
+    int64_t offset;      /* that it adds to the pointer */
+    bool is_conditional; /* a release depends on more than a test for null */
+};
+
 struct allocs_analysis {
     struct code code;
     struct evaluator evaluator;
     struct monitor *monitor;
+    struct map handover_ids;
+    VEC(struct handover) handovers;
+
     struct map declared;                 /* symbols to `bases` */
     VEC(const struct allocator *) bases; /* NULL for a function that is none */
 
@@ -114,6 +126,10 @@ void judge_size(struct allocs_analysis *analysis, const struct evidence *evidenc
 /* profile/claim.c */
 void claim_site(struct allocs_analysis *analysis, const struct evidence *evidence,
                 const struct allocation_site *site);
+
+/* site_check.c: text that is written to the block, products in its size, and its release. */
+void judge_surroundings(struct allocs_analysis *analysis, const struct evidence *evidence,
+                        const struct allocation_site *site, bool is_size_open);
 
 /* dump.c: for `--dump`. */
 void dump_site(const struct allocs_analysis *analysis, const struct evidence *evidence,

@@ -170,6 +170,14 @@
     X(SEARCHES_BLOCK,    "searches-block",    NAME) /* so its result is no new block */ \
     X(COPIES_STRING,     "copies-string",     NAME) \
     X(APPENDS_STRING,    "appends-string",    NAME) \
+    X(PRINTS_STRING,     "prints-string",     NAME) \
+    X(PRINTS_BOUNDED,    "prints-bounded",    NAME) \
+    X(COPIES_BOUNDED,    "copies-bounded",    NAME) \
+    X(PARSES_NUMBER,     "parses-number",     NAME) \
+    X(READS_NUMBERS,     "reads-numbers",     NAME) \
+    X(HEAP_BLOCK,        "heap-block",        NAME) \
+    X(POOLED_BLOCK,      "pooled-block",      NAME) \
+    X(FREES_BLOCK,       "frees-block",       NAME) \
     X(APPENDS_PART,      "appends-part",      NAME) \
     X(STRING_LENGTH,     "string-length",     NAME) \
     X(BOUNDED_LENGTH,    "bounded-length",    NAME) \

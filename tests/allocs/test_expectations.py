@@ -43,5 +43,6 @@ def test_case(gimlet, write, case):
 def test_every_rule_has_a_case():
     expected = {rule for path in CASES.rglob("*.c") for shape, rule in EXPECTATION.findall(path.read_text())
                 if shape == "mismatch"}
-    source = (CASES.parents[2] / "src" / "allocs" / "checks" / "mismatch.c").read_text()
+    checks = CASES.parents[2] / "src" / "allocs" / "checks"
+    source = "".join(path.read_text() for path in checks.glob("*.c"))
     assert expected == set(re.findall(r'"(alloc-[a-z-]+)"', source))

@@ -385,7 +385,7 @@ static void try_pool(struct allocs_analysis *analysis, struct function *function
             continue;
         /* The cursor may count elements of a width that the pool keeps. */
         summary.parts[0].is_repeated |= is_factor(unit, function->cfg.statements, function->targets[at]);
-        add_wrapper(analysis, function, &summary, "a pool", advance.spent);
+        add_wrapper(analysis, function, &summary, WRAPS_A_POOL, advance.spent);
     }
 }
 
