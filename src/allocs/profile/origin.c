@@ -46,9 +46,8 @@ void origin_search_init(struct origin_search *search, struct allocs_analysis *an
                                      .entries = ids_new_unset(recording->stacks.count)};
     for (uint32_t i = 0; i < analysis->claims.count; i++)
         map_set(&search->claims, call_key(search, analysis->claims.items[i].call), i);
-    /* What a pool wraps is described in words, where other wrappers name a function. */
     for (uint32_t i = 0; i < analysis->wrappers.count; i++)
-        if (strchr(analysis->wrappers.items[i].wraps, ' '))
+        if (g_str_equal(analysis->wrappers.items[i].wraps, WRAPS_A_POOL))
             map_set(&search->pools, place_key(analysis->wrappers.items[i].location), i);
     for (uint32_t stack = 0; stack < recording->stacks.count; stack++) {
         uint32_t caller = caller_of(search, stack);
