@@ -1,7 +1,7 @@
 #include "cli/confirming.h"
 
 #include "base/diag.h"
-#include "report/baseline.h"
+#include "report/fingerprint.h"
 #include "throws/hints/hints.h"
 
 enum { MOST_SECONDS = 1000000, FOLDER_HASH_DIGITS = 8 };

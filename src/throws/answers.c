@@ -37,9 +37,7 @@ const char *answers_function(struct throws_answers *answers, definition_id defin
 /* Files and texts are interned, so their addresses identify them. */
 static uint64_t key_of(struct location location, const char *text, uint32_t extra)
 {
-    uint64_t key =
-        identity_mix(identity_mix((uintptr_t)location.file, extra), map_pair(location.line, location.column));
-    return identity_mix(key, (uintptr_t)text);
+    return identity_mix(identity_mix_location(extra, location), (uintptr_t)text);
 }
 
 static bool is_new(struct map *ids, struct location location, const char *text, uint32_t extra, uint32_t *id)

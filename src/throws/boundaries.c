@@ -2,13 +2,6 @@
 #include "graph/link/identity.h"
 #include "throws/remedies.h"
 
-/* Files are interned. */
-static uint64_t place_key(uint64_t owner, const struct location *location)
-{
-    return identity_mix(identity_mix(owner, (uintptr_t)location->file),
-                        map_pair(location->line, location->column));
-}
-
 /* Template instances and a macro's calls share a place. The least name stands for all, in any order. */
 static const char *least_name(const char *first, const char *second)
 {
@@ -18,7 +11,7 @@ static const char *least_name(const char *first, const char *second)
 void abort_add_exit(struct throws_answers *answers, uint32_t abort, struct finding_exit exit)
 {
     finding_exit_vec *exits = &answers->aborts.items[abort].exits;
-    uint64_t key = place_key(place_key(abort, &exit.boundary), &exit.location);
+    uint64_t key = identity_mix_location(identity_mix_location(abort, exit.boundary), exit.location);
     uint32_t id = map_get(&answers->exit_ids, key);
     if (id == NO_ID) {
         map_set(&answers->exit_ids, key, exits->count);
@@ -57,8 +50,9 @@ static void add_to_boundary(struct grouping *grouping, uint32_t finding_id, cons
 {
     struct throws_answers *answers = grouping->answers;
     const struct finding *finding = &answers->findings.items[finding_id];
-    uint32_t id = map_intern(&grouping->boundary_ids,
-                             place_key(names_intern(&answers->texts, finding->rule), &exit->boundary));
+    uint32_t id =
+        map_intern(&grouping->boundary_ids,
+                   identity_mix_location(names_intern(&answers->texts, finding->rule), exit->boundary));
     if (id == answers->boundaries.count)
         vec_push(&answers->boundaries, (struct boundary){.location = exit->boundary,
                                                          .function = exit->function,
@@ -71,7 +65,7 @@ static void add_to_boundary(struct grouping *grouping, uint32_t finding_id, cons
         vec_push(&boundary->findings, finding_id);
         boundary->confirmed += finding->reproducer != NULL;
     }
-    uint64_t key = place_key(id, &exit->location);
+    uint64_t key = identity_mix_location(id, exit->location);
     if (map_get(&grouping->exit_ids, key) == NO_ID) {
         map_set(&grouping->exit_ids, key, boundary->exits.count);
         vec_push(&boundary->exits, (struct boundary_exit){exit->location, exit->callee, 0, false});

@@ -5,18 +5,14 @@
 /* How many frames outside a site a pool may be, whose helper the site is in. */
 enum { POOL_REACH = 2 };
 
-static uint64_t place_key(struct location location)
-{
-    return identity_mix((uintptr_t)location.file, map_pair(location.line, location.column));
-}
-
 /* The same for each unit's copy of a function in a header, of which only one is judged. */
 static uint64_t call_key(const struct origin_search *search, const struct allocs_call *call)
 {
     const struct code *code = &search->analysis->code;
     uint64_t ordinal = (uint64_t)(call - code->calls.items) - call->caller->first_call;
-    return identity_mix(
-        place_key(linkage_location(code->linkage, call->caller->unit_index, call->node->location)), ordinal);
+    return identity_mix(identity_mix_location(0, linkage_location(code->linkage, call->caller->unit_index,
+                                                                  call->node->location)),
+                        ordinal);
 }
 
 static const struct placed_frame *frame_at(const struct origin_search *search, uint32_t stack)
@@ -48,7 +44,7 @@ void origin_search_init(struct origin_search *search, struct allocs_analysis *an
         map_set(&search->claims, call_key(search, analysis->claims.items[i].call), i);
     for (uint32_t i = 0; i < analysis->wrappers.count; i++)
         if (g_str_equal(analysis->wrappers.items[i].wraps, WRAPS_A_POOL))
-            map_set(&search->pools, place_key(analysis->wrappers.items[i].location), i);
+            map_set(&search->pools, identity_mix_location(0, analysis->wrappers.items[i].location), i);
     for (uint32_t stack = 0; stack < recording->stacks.count; stack++) {
         uint32_t caller = caller_of(search, stack);
         if (caller != NO_ID && !frame_at(search, stack)->function)
@@ -73,8 +69,9 @@ static const struct wrapper *pool_near(const struct origin_search *search, uint3
         const struct function *function = frame_at(search, stack)->function;
         if (!function)
             break;
-        uint32_t id = map_get(&search->pools,
-                              place_key(definition_location(analysis->code.linkage, function->definition)));
+        uint32_t id = map_get(
+            &search->pools,
+            identity_mix_location(0, definition_location(analysis->code.linkage, function->definition)));
         if (id != NO_ID)
             return &analysis->wrappers.items[id];
     }

@@ -62,12 +62,6 @@ static const char *declaring_line(struct code *code, const char *name, const str
     return arena_string(&code->arena, line->str);
 }
 
-static uint64_t place_key(const struct location *location, const char *name)
-{
-    return identity_mix(identity_mix((uintptr_t)location->file, class_identity_of_name(name)),
-                        map_pair(location->line, location->column));
-}
-
 /* Both maps go by place, since a function in a header is in many units. */
 static void consider(struct allocs_analysis *analysis, const struct allocs_call *call, struct map *ids,
                      struct map *counted)
@@ -90,12 +84,12 @@ static void consider(struct allocs_analysis *analysis, const struct allocs_call 
     uint32_t size =
         sized_argument(&analysis->evaluator, call, out != NO_ID || points_to(unit, result, TYPE_VOID));
     struct location from = linkage_location(code->linkage, call->caller->unit_index, call->node->location);
-    if (size == NO_ID || !map_add(counted, place_key(&from, name)))
+    if (size == NO_ID || !map_add(counted, identity_mix_location(class_identity_of_name(name), from)))
         return;
     const struct function *body = callee->function;
     struct location location = body ? definition_location(code->linkage, body->definition)
                                     : linkage_location(code->linkage, home, decl->location);
-    uint64_t key = place_key(&location, name);
+    uint64_t key = identity_mix_location(class_identity_of_name(name), location);
     if (map_get(ids, key) == NO_ID) {
         const char *reason = !body           ? "its body is not among the inputs"
                              : body->refusal ? body->refusal

@@ -1,6 +1,7 @@
 /* Finds the start of a program that runs before any outside data has entered. No value there depends on any,
  * whatever is stored later in the same fields and globals. */
 #include "analysis/input/network.h"
+#include "analysis/memory/callees.h"
 #include "graph/abi.h"
 
 struct setup_search {
@@ -53,19 +54,13 @@ static bool lets_data_in(struct setup_search *search, definition_id function,
             !symbol_has_role(callees->library, linkage, callee->source, ROLE_REPORTS_STATUS));
 }
 
-static const struct gim_node *statements_of(const struct linkage *linkage, definition_id function)
-{
-    return function_part(definition_unit(linkage, function), linkage->definitions.items[function].decl,
-                         FUNCTION_STATEMENTS);
-}
-
 static bool callees_let_data_in(struct setup_search *search)
 {
     struct linkage *linkage = search->analysis->bodies.linkage;
     while (search->pending.count) {
         definition_id function = vec_pop(&search->pending);
         linkage_visit(linkage, function);
-        const struct gim_node *statements = statements_of(linkage, function);
+        const struct gim_node *statements = site_statements(linkage, function);
         for (uint32_t i = 0; i < statements->operand_count; i++)
             if (lets_data_in(search, function,
                              node_operand(definition_unit(linkage, function), statements, i)))
@@ -82,7 +77,7 @@ static struct setup find_setup(struct input_analysis *analysis)
     add_functions(&search, &analysis->reach->at_start);
     struct setup setup = {.is_known = true, .has_initialisers = !callees_let_data_in(&search)};
     const struct gim_node *statements =
-        main == NO_ID || !setup.has_initialisers ? NULL : statements_of(linkage, main);
+        main == NO_ID || !setup.has_initialisers ? NULL : site_statements(linkage, main);
     while (
         statements && setup.end < statements->operand_count &&
         !lets_data_in(&search, main, node_operand(definition_unit(linkage, main), statements, setup.end)) &&

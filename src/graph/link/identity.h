@@ -22,4 +22,11 @@ static inline uint64_t identity_mix(uint64_t hash, uint64_t value)
     return XXH3_64bits_withSeed(&value, sizeof value, hash * 0x9e3779b97f4a7c15U + 1);
 }
 
+/* For a location whose file is interned, as the linkage's are. */
+static inline uint64_t identity_mix_location(uint64_t hash, struct location location)
+{
+    return identity_mix(identity_mix(hash, (uintptr_t)location.file),
+                        map_pair(location.line, location.column));
+}
+
 #endif

@@ -5,17 +5,12 @@
 
 enum { STATEMENTS_AT_ONCE = 64 };
 
-struct last_statement {
-    const struct event *event;
-    bool can_catch;
-};
-
 struct exit_search {
     struct tracer *tracer;
     const struct outcome *outcome;
-    const char *handler; /* NULL if the exception must not be caught */
-    bool is_entry;       /* the outcome's own net only starts the function that is left */
-    VEC(struct last_statement) statements;
+    const char *handler;         /* NULL if the exception must not be caught */
+    bool is_entry;               /* the outcome's own net only starts the function that is left */
+    finding_exit_vec statements; /* without their triggers */
     struct map statement_ids;
     struct multimap edges; /* by statement */
 };
@@ -25,12 +20,33 @@ static const struct edge *edge_at(const struct exit_search *search, uint32_t id)
     return &search->tracer->solution->edges.items[id];
 }
 
+static struct finding_exit exit_at(struct tracer *tracer, const struct outcome *outcome,
+                                   const struct event *statement)
+{
+    struct throws_answers *answers = tracer->answers;
+    const struct event *end = event_of(tracer, outcome->instance);
+    struct finding_exit exit = {.boundary = definition_location(answers->linkage, statement->function),
+                                .location = event_location(tracer->net, statement),
+                                .function = answers_function(answers, statement->function)};
+    if (statement->kind != EVENT_THROW && statement->kind != EVENT_RETHROW && statement->callee != NO_ID)
+        exit.callee = answers_symbol(answers, statement->callee);
+    /* The compiler puts all of a unit's initialisers in one function. */
+    if (g_str_equal(outcome->rule, "terminate-static") && end->boundary == BOUNDARY_PLAIN &&
+        end->callee != NO_ID && end->function == statement->function) {
+        exit.boundary = event_location(tracer->net, end);
+        exit.function = answers_text(answers, INITIALISER_OF "%s)", answers_symbol(answers, end->callee));
+    }
+    return exit;
+}
+
 static void add_statement(struct exit_search *search, const struct event *event, bool can_catch,
                           uint32_t edge)
 {
     uint32_t id = map_intern(&search->statement_ids, map_pair(event->function, event->location));
-    if (id == search->statements.count)
-        vec_push(&search->statements, (struct last_statement){event, can_catch});
+    if (id == search->statements.count) {
+        vec_push(&search->statements, exit_at(search->tracer, search->outcome, event));
+        vec_last(&search->statements).handler = can_catch ? search->handler : NULL;
+    }
     multimap_add(&search->edges, id, edge);
 }
 
@@ -98,33 +114,11 @@ static void find_statements(struct exit_search *search)
     vec_free(&pending);
 }
 
-static struct finding_exit exit_at(struct tracer *tracer, const struct outcome *outcome,
-                                   const struct event *statement)
-{
-    struct throws_answers *answers = tracer->answers;
-    const struct event *end = event_of(tracer, outcome->instance);
-    struct finding_exit exit = {.boundary = definition_location(answers->linkage, statement->function),
-                                .location = event_location(tracer->net, statement),
-                                .function = answers_function(answers, statement->function)};
-    if (statement->kind != EVENT_THROW && statement->kind != EVENT_RETHROW && statement->callee != NO_ID)
-        exit.callee = answers_symbol(answers, statement->callee);
-    /* The compiler puts all of a unit's initialisers in one function. */
-    if (g_str_equal(outcome->rule, "terminate-static") && end->boundary == BOUNDARY_PLAIN &&
-        end->callee != NO_ID && end->function == statement->function) {
-        exit.boundary = event_location(tracer->net, end);
-        exit.function = answers_text(answers, INITIALISER_OF "%s)", answers_symbol(answers, end->callee));
-    }
-    return exit;
-}
-
 static void add_exit(struct exit_search *search, const struct aborted_birth *birth, uint32_t statement)
 {
-    struct tracer *tracer = search->tracer;
-    const struct last_statement *last = &search->statements.items[statement];
-    struct finding_exit exit = exit_at(tracer, search->outcome, last->event);
+    struct finding_exit exit = search->statements.items[statement];
     exit.trigger = birth->trigger;
-    exit.handler = last->can_catch ? search->handler : NULL;
-    abort_add_exit(tracer->answers, birth->abort, exit);
+    abort_add_exit(search->tracer->answers, birth->abort, exit);
 }
 
 /* Gives each node a bit for each of the statements, from `first` on, that its exception gets to. */

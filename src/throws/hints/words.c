@@ -1,4 +1,5 @@
 /* The constants that an input may have to spell, best first. */
+#include "analysis/memory/callees.h"
 #include "throws/hints/parts.h"
 
 #include <inttypes.h>
@@ -174,16 +175,10 @@ static void add_statement(struct word_search *search, definition_id function,
         add_constants(search, site, statement);
 }
 
-static const struct gim_node *statements_of(const struct linkage *linkage, definition_id function)
-{
-    return function_part(definition_unit(linkage, function), linkage->definitions.items[function].decl,
-                         FUNCTION_STATEMENTS);
-}
-
 static bool has_path(const struct word_search *search, definition_id function)
 {
     const struct linkage *linkage = search->code->linkage;
-    const struct gim_node *statements = statements_of(linkage, function);
+    const struct gim_node *statements = site_statements(linkage, function);
     for (uint32_t i = 0; i < statements->operand_count; i++)
         if (is_on_path(search, linkage->definitions.items[function].unit,
                        node_operand(definition_unit(linkage, function), statements, i)))
@@ -194,7 +189,7 @@ static bool has_path(const struct word_search *search, definition_id function)
 static void add_function(struct word_search *search, definition_id function, enum nearness nearness)
 {
     const struct linkage *linkage = search->code->linkage;
-    const struct gim_node *statements = statements_of(linkage, function);
+    const struct gim_node *statements = site_statements(linkage, function);
     search->nearness = nearness;
     for (uint32_t i = 0; i < statements->operand_count; i++)
         add_statement(search, function, node_operand(definition_unit(linkage, function), statements, i));

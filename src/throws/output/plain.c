@@ -60,7 +60,6 @@ static void make_findings_plain(struct throws_answers *answers, finding_vec *fin
         VEC_EACH (exit, &finding->exits) {
             make_plain(answers, &exit->function);
             make_plain(answers, &exit->callee);
-            make_plain(answers, &exit->handler);
         }
     }
 }
